@@ -1,0 +1,23 @@
+import tailwindcss from '@tailwindcss/vite';
+import react from '@vitejs/plugin-react';
+import { defineConfig } from 'electron-vite';
+
+// CommonJS starts faster than ESM, which matters to the bridge, and a sandboxed preload cannot be ESM.
+const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' } as const;
+
+export default defineConfig({
+  main: {
+    build: {
+      rolldownOptions: {
+        input: {
+          index: 'src/main/index.ts',
+          belay: 'src/cli/belay.ts',
+          watchdog: 'src/main/process/watchdog-entry.ts',
+        },
+        output: commonJs,
+      },
+    },
+  },
+  preload: { build: { rolldownOptions: { input: { index: 'src/preload/index.ts' }, output: commonJs } } },
+  renderer: { plugins: [react(), tailwindcss()], build: { minify: true } },
+});

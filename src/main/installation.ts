@@ -1,0 +1,16 @@
+import { join } from 'node:path';
+
+/** This file is two folders deep both as source and inside a bundle. */
+export const APP_ROOT: string = join(import.meta.dirname, '..', '..');
+
+/** An entry of the main build, by its name in `electron.vite.config.ts`. */
+export function builtScript(name: string): string {
+  return join(APP_ROOT, 'out', 'main', `${name}.cjs`);
+}
+
+export function resourcePath(...parts: string[]): string {
+  return join(APP_ROOT, 'resources', ...parts);
+}
+
+/** What makes `process.execPath` run a script: in the desktop app it is Electron. */
+export const RUN_AS_NODE: Record<string, string> = process.versions.electron ? { ELECTRON_RUN_AS_NODE: '1' } : {};

@@ -1,0 +1,105 @@
+import type { Access } from '../../shared/access.ts';
+import type { ApprovalRequest, Decision } from '../../shared/approval.ts';
+import type { AgentEvent } from '../../shared/event.ts';
+import type { Failure } from '../../shared/failure.ts';
+import type { AccountStatus } from '../../shared/provider.ts';
+import type { RunOptions } from '../../shared/run.ts';
+import type { Cli } from '../process/cli.ts';
+
+/** An agent CLI and its adapter. Nothing outside its folder branches on `id`. */
+export interface Provider {
+  id: string;
+  label: string;
+  /** The executable's name, or its path. */
+  command: string;
+  /** The oldest version that Belay will start. `null` skips the version check, `--version` included. */
+  minVersion: string | null;
+  /** A sentence that says how to install or upgrade it. */
+  installHint: string;
+  /** Something to read before first use, such as the vendor's terms. */
+  notice?: string;
+  /** The variables that only this provider receives. A trailing `*` matches a prefix. */
+  passEnv: string[];
+  /** Exceptions to `passEnv`. */
+  dropEnv?: string[];
+  /** The options that it honours. The host refuses a run that sets another, by name. */
+  supports: OptionalFeature[];
+
+  /** Why this access level can never be enforced here, or `null`. What depends on the machine is `open`'s to refuse. */
+  refuseAccess(access: Access): string | null;
+  /** Spends no token and opens no browser. The host ends whatever it started at the deadline. */
+  probe(cli: Cli): Promise<AccountStatus>;
+  /** The CLI's own custom agents and plugins, of the user and not of a project. */
+  listAgents?(cli: Cli): Promise<{ name: string; description: string }[]>;
+  /** Starts the CLI and its conversation. Throws `FailureError` where it knows the cause. */
+  open(context: SessionContext): Promise<Session>;
+
+  /** Commands for a real terminal. One that is absent is not offered. */
+  terminal?: {
+    interactive?: TerminalCommand;
+    signIn?: TerminalCommand;
+    signOut?: TerminalCommand;
+    resume?(conversationId: string): TerminalCommand;
+  };
+}
+
+export type OptionalFeature =
+  | 'model'
+  | 'effort'
+  | 'plan'
+  | 'addDirs'
+  | 'instructions'
+  | 'conversationId'
+  | 'slashCommands'
+  | 'project'
+  | 'newProject';
+
+export interface TerminalCommand {
+  args: string[];
+  env?: Record<string, string>;
+  /** Shown beside the pane, such as `Type /auth`. */
+  hint?: string;
+}
+
+export interface SessionContext {
+  /** The host ends every process started through this, with its descendants, when the session is over. */
+  cli: Cli;
+  cwd: string;
+  /** `agent` is set only for one of the CLI's own agents; Belay's roles arrive as `instructions`. */
+  options: RunOptions;
+  /** The text of the role and the instructions file, to add to the system prompt. Never put it in argv. */
+  instructions: string | null;
+  /** Whether the project's own hooks, MCP servers and settings may load. */
+  trusted: boolean;
+  /** The conversation to resume, or `null` for a new one. */
+  conversationId: string | null;
+  /** Writes a private file that lasts as long as the session, and returns its path. `name` may hold folders. */
+  writeScratchFile(name: string, content: string): Promise<string>;
+  /** Call this once the conversation can be resumed. */
+  setConversationId(id: string): void;
+  emit(event: AgentEvent): void;
+  /**
+   * Waits for a rule or a person, for as long as it takes. Abort `withdrawn` if the CLI takes its request back.
+   * A request that is withdrawn, or still open when its turn ends or is stopped, resolves as a denial.
+   */
+  ask(request: ApprovalRequest, withdrawn?: AbortSignal): Promise<Decision>;
+}
+
+/**
+ * One attached process. To end it the host calls `close`, closes stdin, and kills what is left after a grace period.
+ * If a process made by `cli.spawn` exits during `open` or a turn, the host fails the run with the exit status and stderr.
+ */
+export interface Session {
+  /**
+   * Resolves when the turn is over and its sub-agents have settled; never called again before that.
+   * The host takes the answer from the events, and decides between succeeded, blocked and an empty answer.
+   */
+  runTurn(prompt: string): Promise<TurnResult>;
+  /** Asks the CLI to cut the turn short. The host does not wait long. */
+  interrupt(): Promise<void>;
+  /** Releases whatever the adapter holds besides processes. */
+  close?(): void;
+}
+
+/** A failure of kind `timeout` reads as `timed_out`, `denied` as `blocked`, and `stopped` as `cancelled`. */
+export type TurnResult = { ok: true } | { ok: false; failure: Failure };

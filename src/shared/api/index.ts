@@ -1,0 +1,30 @@
+import { z } from 'zod';
+import { approvalsApi } from './approvals.ts';
+import { desktopApi } from './desktop.ts';
+import { hostApi } from './host.ts';
+import { providersApi } from './providers.ts';
+import { runsApi } from './runs.ts';
+
+export const api = { ...hostApi, ...runsApi, ...approvalsApi, ...providersApi, ...desktopApi };
+
+export type MethodName = keyof typeof api;
+export type Input<M extends MethodName> = z.input<(typeof api)[M]['input']>;
+export type ParsedInput<M extends MethodName> = z.output<(typeof api)[M]['input']>;
+export type Output<M extends MethodName> = Required<(typeof api)[M]>['output'];
+
+/** The one way in which the window, the tray, the command line and MCP talk to a host. */
+export type Call = <M extends MethodName>(
+  method: M,
+  ...input: undefined extends Input<M> ? [] : [Input<M>]
+) => Promise<Output<M>>;
+
+export function parseOrExplain<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  const result = schema.safeParse(input);
+  if (!result.success) throw new Error(`Bad arguments.\n${z.prettifyError(result.error)}`);
+  return result.data;
+}
+
+export function parseInput<M extends MethodName>(method: M, input: unknown): ParsedInput<M> {
+  if (!Object.hasOwn(api, method)) throw new Error(`This host has no method "${method}". Run "belay quit" and retry.`);
+  return parseOrExplain(api[method].input, input ?? undefined) as ParsedInput<M>;
+}

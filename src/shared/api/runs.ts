@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import type { StoredEvent } from '../event.ts';
+import { Prompt, type Run, RunRef, RunRequest, RunStatus, type RunSummary } from '../run.ts';
+import { returns } from './method.ts';
+
+const Id = z.number().int().positive();
+const Limit = z.number().int().min(1).max(2000);
+
+export const StatusFilter = z.enum([...RunStatus.options, 'exited']);
+
+export const runsApi = {
+  'runs.start': returns<Run>()(RunRequest),
+  'runs.get': returns<Run>()(RunRef),
+  /** Newest first. */
+  'runs.list': returns<{ runs: RunSummary[]; total: number }>()(
+    z.strictObject({
+      owner: z.string().optional(),
+      status: StatusFilter.optional(),
+      offset: z.number().int().min(0).default(0),
+      limit: Limit.default(50),
+    }),
+  ),
+  /** Runs that changed after `since`. From 0: every live run and the latest 100. Pass `cursor` back next time. */
+  'runs.changes': returns<{ runs: RunSummary[]; cursor: number }>()(z.strictObject({ since: z.number().int().min(0) })),
+  /** Events after a number, oldest first. With `wait`, holds until there is one. A page may be cut short by its size. */
+  'runs.events': returns<StoredEvent[]>()(
+    z.strictObject({
+      id: Id,
+      after: z.number().int().min(0),
+      limit: Limit.default(500),
+      wait: z.boolean().default(false),
+    }),
+  ),
+  /** The events just before a number, oldest first. A page may be cut short by its size, at its old end. */
+  'runs.eventsBefore': returns<StoredEvent[]>()(z.strictObject({ id: Id, before: Id, limit: Limit.default(500) })),
+  /** Returns when the run is idle or has ended, or at the timeout. */
+  'runs.wait': returns<Run>()(
+    z.strictObject({ id: Id, timeoutMs: z.number().min(0).max(2_000_000_000), untilExit: z.boolean().default(false) }),
+  ),
+  /** Queues a turn; an ended run resumes. `finish` ends the run after its last turn. */
+  'runs.send': returns<Run>()(
+    z.strictObject({ id: Id, prompt: Prompt.optional(), finish: z.boolean().default(false) }),
+  ),
+  /** Returns once the run's process tree is gone. */
+  'runs.stop': returns<Run>()(z.strictObject({ id: Id })),
+  /** Stops the run and closes its pane. */
+  'runs.close': returns<Run>()(z.strictObject({ id: Id })),
+};

@@ -1,0 +1,119 @@
+import { z } from 'zod';
+import type { Access } from './access.ts';
+
+export interface FileChange {
+  /** Absolute. */
+  path: string;
+  kind: 'add' | 'update' | 'delete';
+  /** Absolute; set when the change also renames the file. */
+  movedTo?: string;
+  /** Unified-diff hunks without file headers: each line starts with `@@`, `+`, `-`, `\` or a space. */
+  diff: string;
+}
+
+export interface Question {
+  id: string;
+  text: string;
+  options: { label: string; description?: string }[];
+  multiple: boolean;
+  /** Whether an answer outside `options` is accepted. */
+  freeText: boolean;
+}
+
+export type ApprovalSubject =
+  | {
+      kind: 'command';
+      /** Shell text, exactly as it will run. */
+      command: string;
+      cwd: string;
+      outsideSandbox: boolean;
+      /** Whether the provider can run an edited command in its place. */
+      editable: boolean;
+    }
+  | { kind: 'edit'; changes: FileChange[] }
+  | { kind: 'tool'; tool: string; input: string }
+  | { kind: 'question'; questions: Question[] }
+  | { kind: 'plan'; plan: string }
+  | { kind: 'access'; access: Access; ceiling: Access; prompt: string };
+
+export type ApprovalRequest = ApprovalSubject & {
+  /** The agent's or the CLI's own reason for asking. */
+  reason?: string;
+  /** The `tool-call` event that this request holds up. */
+  toolId?: string;
+  /** The sub-agent that asks. */
+  agentId?: string;
+  /** Set when the provider says that only a person may answer: no allow rule applies, and none is offered. */
+  personOnly?: boolean;
+};
+
+export const Decision = z.discriminatedUnion('verdict', [
+  z.strictObject({
+    verdict: z.literal('allow'),
+    /** Runs in place of an editable command. */
+    command: z.string().min(1).optional(),
+    /** By question id. */
+    answers: z.record(z.string(), z.array(z.string())).optional(),
+  }),
+  z.strictObject({ verdict: z.literal('deny'), message: z.string().max(10_000).optional() }),
+]);
+export type Decision = z.infer<typeof Decision>;
+
+/** A request that waits for a person. */
+export interface Approval {
+  id: number;
+  runId: number;
+  runTitle: string;
+  provider: string;
+  /** The name of the sub-agent that asks, if it is one. */
+  subAgent: string | null;
+  startedBy: string;
+  cwd: string;
+  createdAt: number;
+  request: ApprovalRequest;
+}
+
+export type ApprovalOutcome = 'allowed' | 'denied' | 'withdrawn';
+
+/** One line of the decision log. */
+export interface DecisionRecord {
+  approvalId: number;
+  runId: number;
+  provider: string;
+  cwd: string;
+  kind: ApprovalSubject['kind'];
+  summary: string;
+  outcome: ApprovalOutcome;
+  /** Who or what decided, such as `you (window)` or `rule "never push"`; for a withdrawal, why. */
+  by: string;
+  message: string | null;
+  askedAt: number;
+  decidedAt: number;
+}
+
+export const APPROVAL_HEADINGS: Record<ApprovalSubject['kind'], string> = {
+  command: 'Run a command',
+  edit: 'Edit a file',
+  tool: 'Use a tool',
+  question: 'Answer a question',
+  plan: 'Approve a plan',
+  access: 'Grant wider access',
+};
+
+/** What is being asked, for lists and logs. A card shows the whole request instead. */
+export function summarizeRequest(request: ApprovalSubject): string {
+  switch (request.kind) {
+    case 'command':
+      return request.command;
+    case 'edit':
+      return `edit ${request.changes.map((change) => change.path).join(', ')}`;
+    case 'tool':
+      return `use ${request.tool}`;
+    case 'question':
+      return request.questions.map((question) => question.text).join(' ');
+    case 'plan':
+      return 'carry out a plan';
+    case 'access':
+      return `run with ${request.access.sandbox} and approvals ${request.access.approvals}`;
+  }
+}

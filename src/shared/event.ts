@@ -1,0 +1,48 @@
+import type { ApprovalOutcome, ApprovalSubject, FileChange } from './approval.ts';
+import type { Failure } from './failure.ts';
+import type { RunStatus, SubAgentState } from './run.ts';
+import type { Usage } from './usage.ts';
+
+export type ToolKind = 'run' | 'read' | 'edit' | 'search' | 'fetch' | 'agent' | 'tool';
+
+/** What an adapter makes of its CLI's protocol. `agentId` marks the work of a sub-agent. */
+export type AgentEvent = { agentId?: string } & (
+  | /** A piece of a message. Pieces with one `id` join up, and no text is sent twice. */
+  { type: 'text'; id: string; text: string }
+  | { type: 'reasoning'; id: string; text: string }
+  | { type: 'plan'; text: string }
+  /** `title` is the command, path, pattern or tool name. A repeated `id` updates the call. */
+  | { type: 'tool-call'; id: string; kind: ToolKind; title: string }
+  /** A piece of a running tool's output. The result's `output` replaces all pieces. */
+  | { type: 'tool-output'; id: string; text: string }
+  /** `denied` also covers a refusal by the run's access level, where no card was shown. */
+  | { type: 'tool-result'; id: string; status: 'ok' | 'failed' | 'denied'; output: string; exitCode?: number }
+  /** What the tool call `id` changes, or would change if allowed. */
+  | { type: 'diff'; id: string; changes: FileChange[] }
+  /** `id` is the sub-agent, and `agentId` the sub-agent that started it, if any. A repeated `id` updates it. */
+  | { type: 'sub-agent'; id: string; state: SubAgentState; name?: string; role?: string }
+  /** New tokens only, never a running total. */
+  | { type: 'usage'; usage: Usage; model?: string }
+  | { type: 'notice'; level: 'info' | 'retry' | 'warning' | 'error'; text: string }
+  /** A message of the CLI that the adapter has never heard of. */
+  | { type: 'unknown'; name: string }
+);
+
+/** What the host itself records. */
+export type HostEvent = { agentId?: string } & (
+  | { type: 'prompt'; text: string }
+  /** A message that waits behind the current turn. It is recorded again as `prompt` when its turn comes. */
+  | { type: 'queued-prompt'; text: string }
+  | { type: 'approval'; approvalId: number; kind: ApprovalSubject['kind']; summary: string; toolId?: string }
+  | { type: 'decision'; approvalId: number; outcome: ApprovalOutcome; by: string; message?: string; toolId?: string }
+  | { type: 'turn-end'; status: RunStatus; error?: Failure }
+);
+
+export type RunEvent = AgentEvent | HostEvent;
+
+/** Events of one run are numbered from 1 without gaps. */
+export interface StoredEvent {
+  seq: number;
+  at: number;
+  event: RunEvent;
+}

@@ -1,0 +1,60 @@
+import type { Access } from './access.ts';
+
+export interface ModelInfo {
+  id: string;
+  label: string;
+  efforts: string[];
+  isDefault: boolean;
+}
+
+export interface QuotaWindow {
+  /** Such as `5 h` or `weekly`. */
+  label: string;
+  usedPercent: number;
+  /** Epoch ms. */
+  resetsAt: number | null;
+}
+
+/** What a CLI says of itself without spending a token. */
+export interface AccountStatus {
+  /** `null` when the CLI cannot tell. */
+  signedIn: boolean | null;
+  /** Which account or key pays for a run, such as `API key in ANTHROPIC_API_KEY`. Never the secret itself. */
+  payer: string | null;
+  models: ModelInfo[];
+  quota: QuotaWindow[];
+}
+
+/** What is known of a provider without starting its CLI. */
+export interface ProviderInfo {
+  id: string;
+  label: string;
+  installHint: string;
+  minVersion: string | null;
+  /** Something to read before first use, such as the vendor's terms. */
+  notice: string | null;
+  /** Every access level, with the reason where the provider refuses it. */
+  access: { access: Access; refusal: string | null }[];
+  canSignIn: boolean;
+  canSignOut: boolean;
+  hasTerminal: boolean;
+}
+
+export interface ProviderStatus extends ProviderInfo, AccountStatus {
+  installed: boolean;
+  path: string | null;
+  version: string | null;
+  supported: boolean;
+  /** Why it cannot be used, or could not be checked, with the remedy. */
+  problem: string | null;
+  /** Set while its queue is held because a run found it signed out. */
+  paused: boolean;
+  checkedAt: number;
+}
+
+export interface AgentInfo {
+  provider: string;
+  name: string;
+  description: string;
+  source: 'built-in' | 'user' | 'cli';
+}

@@ -1,0 +1,147 @@
+import { z } from 'zod';
+import { type Access, ApprovalMode, Sandbox } from './access.ts';
+import type { Failure } from './failure.ts';
+import type { Usage } from './usage.ts';
+
+export const LIVE_STATUSES = ['queued', 'running', 'waiting', 'idle'] as const;
+export const ENDED_STATUSES = ['succeeded', 'blocked', 'failed', 'timed_out', 'cancelled', 'interrupted'] as const;
+export const RunStatus = z.enum([...LIVE_STATUSES, ...ENDED_STATUSES]);
+export type RunStatus = z.infer<typeof RunStatus>;
+export type EndedStatus = (typeof ENDED_STATUSES)[number];
+
+export function hasEnded(status: RunStatus): status is EndedStatus {
+  return (ENDED_STATUSES as readonly string[]).includes(status);
+}
+
+export const MAX_PROMPT_BYTES = 2 * 1024 * 1024;
+export const MAX_INSTRUCTIONS_BYTES = 512 * 1024;
+
+export const Prompt = z
+  .string()
+  .refine((text) => text.trim() !== '', 'The prompt is empty. Say what the agent should do')
+  .refine(
+    (text) => text.length <= MAX_PROMPT_BYTES && new TextEncoder().encode(text).length <= MAX_PROMPT_BYTES,
+    'The prompt is over 2 MB. Put the material in a file and name the file instead',
+  );
+
+/** Values that reach a CLI's arguments. None may read as a flag or mean something to a Windows launcher. */
+const Word = z
+  .string()
+  .max(200)
+  .regex(/^[\p{L}\p{N}][\p{L}\p{N} _.:/@+[\]-]*$/u, 'Use letters, digits and _.:/@+-, starting with a letter or digit');
+const Label = z.string().trim().min(1).max(200);
+
+export const RunRequest = z.strictObject({
+  provider: z.string().describe('A provider id from list_providers, such as "codex" or "claude".'),
+  prompt: Prompt.describe('The whole task. The agent sees nothing of your conversation.'),
+  cwd: z.string().describe('Absolute path of the folder to work in.'),
+  agent: Word.optional().describe('A role or custom agent from list_agents.'),
+  model: Word.optional().describe("A model id from list_providers. Default: the CLI's own."),
+  effort: Word.optional().describe('Reasoning effort, such as "low", "medium" or "high".'),
+  sandbox: z
+    .enum([...Sandbox.options, 'none'])
+    .optional()
+    .describe('Default "workspace-write"; reviewing roles default to "read-only". "none" means "read-only".'),
+  approvals: ApprovalMode.optional().describe(
+    '"ask" (default): a person approves writes and commands. "auto": works unasked inside the sandbox.',
+  ),
+  plan: z.boolean().optional().describe('Have the agent propose a plan before it changes anything.'),
+  owner: Label.optional().describe('A label of yours, to tell your runs from those of others.'),
+  name: Label.optional().describe('A name to find the run by later.'),
+  keepOpen: z.boolean().optional().describe('Stay "idle" after each turn, so that follow-ups start at once.'),
+  conversationId: Word.optional().describe('Continue this conversation, in the folder where it began.'),
+  addDirs: z.array(z.string()).max(32).optional().describe('More absolute folders that the agent may use.'),
+  instructionsFile: z.string().optional().describe('A text file of standing instructions, absolute or under cwd.'),
+  timeoutSec: z
+    .number()
+    .min(0)
+    .max(2_000_000)
+    .optional()
+    .describe('Seconds of work per turn; 0 for no limit. Time spent waiting for a person does not count.'),
+  slashCommands: z.boolean().optional().describe('Let the CLI act on a leading /command in the prompt. Default off.'),
+  project: Word.optional().describe('Antigravity only: the project to work in.'),
+  newProject: z.boolean().optional().describe('Antigravity only: start a new project.'),
+});
+export type RunRequest = z.infer<typeof RunRequest>;
+
+/** How a run's agent is started, fixed when the run is made. */
+export interface RunOptions {
+  access: Access;
+  agent?: string;
+  model?: string;
+  effort?: string;
+  plan: boolean;
+  /** Absolute, with links resolved. */
+  addDirs: string[];
+  instructionsFile?: string;
+  timeoutSec?: number;
+  slashCommands: boolean;
+  project?: string;
+  newProject?: boolean;
+}
+
+export type SubAgentState = 'running' | 'succeeded' | 'failed' | 'cancelled';
+
+export interface SubAgent {
+  id: string;
+  /** The sub-agent that started this one; `null` for the run's main agent. */
+  parentId: string | null;
+  name: string;
+  role: string | null;
+  state: SubAgentState;
+  steps: number;
+  action: string | null;
+  startedAt: number;
+  endedAt: number | null;
+}
+
+export interface Progress {
+  turns: number;
+  /** Tool calls so far. */
+  steps: number;
+  /** What the run is doing or waiting for, in a few words. */
+  action: string | null;
+}
+
+export interface Run {
+  id: number;
+  name: string;
+  /** The start of the first prompt, or the name that the caller chose. */
+  title: string;
+  provider: string;
+  owner: string | null;
+  /** `you` for the window, `terminal`, or an MCP client's name. */
+  startedBy: string;
+  /** The run whose agent delegated this one. */
+  parentId: number | null;
+  /** Absolute, with links resolved. */
+  cwd: string;
+  options: RunOptions;
+  status: RunStatus;
+  /** The last message of the latest turn. */
+  answer: string | null;
+  error: Failure | null;
+  /** What was denied in the latest turn. */
+  denied: string[];
+  progress: Progress;
+  subAgents: SubAgent[];
+  conversationId: string | null;
+  usage: Usage;
+  /** Whether its pane has been closed. */
+  closed: boolean;
+  createdAt: number;
+  /** When the latest turn ended, while no other has begun. */
+  endedAt: number | null;
+  /** The number of its last stored event. */
+  lastSeq: number;
+}
+
+/** A run in a list. The answer can be long, so lists leave it out. */
+export type RunSummary = Omit<Run, 'answer'>;
+
+export const RunRef = z.object({
+  id: z.number().int().positive().optional().describe('The run id. It wins over name.'),
+  name: z.string().optional().describe('A run name: the newest match, live runs first.'),
+  owner: z.string().optional().describe('If given, the run must have this owner.'),
+});
+export type RunRef = z.infer<typeof RunRef>;

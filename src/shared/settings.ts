@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import { Access, ASK_FIRST } from './access.ts';
+
+const AcpAgent = z.strictObject({
+  label: z.string().min(1).optional(),
+  command: z.string().min(1),
+  args: z.array(z.string()).default([]),
+  /** Names of variables that this agent alone receives. A trailing `*` matches a prefix. */
+  passEnv: z.array(z.string()).default([]),
+});
+export type AcpAgent = z.infer<typeof AcpAgent>;
+
+export const MaxRuns = z.number().int().min(1).max(50);
+
+export const Settings = z.strictObject({
+  maxRuns: MaxRuns.default(5),
+  maxDepth: z.number().int().min(0).max(10).default(3),
+  timeoutSec: z.number().min(0).max(2_000_000).default(3600),
+  graceSec: z.number().min(0).max(600).default(15),
+  ceiling: Access.default(ASK_FIRST),
+  /** By MCP client name. */
+  clientCeilings: z.record(z.string(), Access).default({}),
+  trustedFolders: z.array(z.string()).default([]),
+  terminalApprovals: z.boolean().default(false),
+  passEnv: z.array(z.string()).default([]),
+  /** By provider id: the executable to use in place of the one on PATH. */
+  providerPaths: z.record(z.string(), z.string().min(1)).default({}),
+  /** By provider id. */
+  acpAgents: z.record(z.string().regex(/^[a-z][a-z0-9-]*$/), AcpAgent).default({}),
+  notifications: z.boolean().default(true),
+  startAtLogin: z.boolean().default(false),
+  theme: z.enum(['system', 'light', 'dark']).default('system'),
+});
+export type Settings = z.infer<typeof Settings>;
+
+export interface SettingsState {
+  path: string;
+  /** While the file is broken these are the last good values, or the defaults. */
+  values: Settings;
+  /** What is wrong with the file. No run starts until it is mended. */
+  problem: string | null;
+}

@@ -1,0 +1,62 @@
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+
+export const REPO = join(import.meta.dirname, '..', '..');
+
+// Codex treats the system temporary folder as writable and dislikes a home inside it.
+const SCRATCH = existsSync('/var/tmp') ? '/var/tmp' : tmpdir();
+
+export type World = ReturnType<typeof makeWorld>;
+
+/** A scratch machine: a home, a project, and an environment that holds nothing of the real one. */
+export function makeWorld() {
+  const root = realpathSync(mkdtempSync(join(SCRATCH, 'belay-test-')));
+  const folder = (...parts: string[]) => {
+    mkdirSync(join(root, ...parts), { recursive: true });
+    return join(root, ...parts);
+  };
+  const [home, bin] = [folder('home'), folder('bin')];
+  const dataFolder = join(home, '.belay');
+  const cleanups: (() => unknown)[] = [];
+  symlinkSync(process.execPath, join(bin, 'node'));
+
+  const env: Record<string, string> = {
+    HOME: home,
+    TMPDIR: folder('tmp'),
+    PATH: [bin, '/usr/bin', '/bin'].join(delimiter),
+    SHELL: '/bin/bash',
+    LANG: 'C.UTF-8',
+    TERM: 'xterm-256color',
+  };
+
+  function write(path: string, content: string, mode?: number) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content, { mode });
+    return path;
+  }
+
+  return {
+    root,
+    home,
+    bin,
+    dataFolder,
+    project: folder('home', 'project'),
+    /** A folder that no run is given. */
+    outside: folder('outside'),
+    /** Fixtures add to this; start the host after them. */
+    env,
+    folder,
+    write,
+    writeSettings: (settings: object) => write(join(dataFolder, 'settings.json'), JSON.stringify(settings)),
+    /** Puts one of the pinned real CLIs on this world's PATH. */
+    installCli(name: string) {
+      symlinkSync(realpathSync(join(REPO, 'test', 'clis', 'node_modules', '.bin', name)), join(bin, name));
+    },
+    onDispose: (cleanup: () => unknown) => void cleanups.push(cleanup),
+    async dispose() {
+      for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
+      rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}
