@@ -1,0 +1,63 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import type { HostStatus } from '../../shared/api/host.ts';
+import type { Call } from '../../shared/api/index.ts';
+import type { Approval } from '../../shared/approval.ts';
+import { hasEnded, type RunSummary } from '../../shared/run.ts';
+import type { SettingsState } from '../../shared/settings.ts';
+
+/** What the tray, the notifications and the window's frame need to know of the host. */
+export interface Overview {
+  status: HostStatus;
+  settings: SettingsState;
+  approvals: Approval[];
+  /** Every live run and the latest ended ones, newest first. */
+  runs: RunSummary[];
+  /** The runs that changed since the previous overview. */
+  changed: RunSummary[];
+}
+
+const ENDED_RUNS_KEPT = 5;
+/** Busy agents change their runs far more often than a tray needs to be redrawn. */
+const PAUSE_MS = 100;
+const RETRY_MS = 2000;
+
+export function mergeRuns(known: RunSummary[], changed: RunSummary[]): RunSummary[] {
+  const byId = new Map([...known, ...changed].map((run) => [run.id, run]));
+  const runs = [...byId.values()].filter((run) => !run.closed).sort((a, b) => b.id - a.id);
+  const latestEnded = runs
+    .filter((run) => hasEnded(run.status))
+    .sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0))
+    .slice(0, ENDED_RUNS_KEPT);
+  return runs.filter((run) => !hasEnded(run.status) || latestEnded.includes(run));
+}
+
+/** Calls `show` now and after each change, for as long as the app runs. */
+export async function followHost(
+  call: Call,
+  report: (error: unknown) => void,
+  show: (overview: Overview) => void,
+): Promise<never> {
+  let seen = { host: -1, runs: -1, approvals: -1, settings: -1 };
+  let runs: RunSummary[] = [];
+  let since = 0;
+  for (;;) {
+    try {
+      const now = await call('host.watch', seen);
+      const [status, settings, approvals, changes] = await Promise.all([
+        call('host.status'),
+        call('settings.get'),
+        call('approvals.pending'),
+        call('runs.changes', { since }),
+      ]);
+      seen = { host: now.host, runs: now.runs, approvals: now.approvals, settings: now.settings };
+      since = changes.cursor;
+      runs = mergeRuns(runs, changes.runs);
+      show({ status, settings, approvals, runs, changed: changes.runs });
+      await pause(PAUSE_MS);
+    } catch (error) {
+      // If the host has gone, the app exits during this pause and there is nothing to report.
+      await pause(RETRY_MS);
+      report(error);
+    }
+  }
+}

@@ -1,0 +1,48 @@
+import { app, dialog, powerMonitor } from 'electron';
+import { messageOf } from '../../shared/failure.ts';
+import { hasEnded } from '../../shared/run.ts';
+import type { HostLink } from './host-link.ts';
+import type { MainWindow } from './window.ts';
+
+/** Every way out goes through the host, and the app exits once that has ended. Call it when the app is ready. */
+export function handleQuit(link: HostLink, window: MainWindow): void {
+  const leave = (): void =>
+    void link.leave().catch((error: unknown) => {
+      console.error(`Belay did not stop cleanly. ${messageOf(error)}`);
+      app.exit(1);
+    });
+
+  let asking = false;
+  app.on('before-quit', async (event) => {
+    event.preventDefault();
+    if (asking) return;
+    asking = true;
+    // A host that cannot list its runs must still let the user out.
+    if (!link.owned || (await mayStopRuns(link, window).catch(() => true))) leave();
+    asking = false;
+  });
+
+  // Nobody is there to answer a question. Set any earlier, these would be replaced by Electron's own handlers.
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, leave);
+  powerMonitor.on('shutdown', leave);
+}
+
+async function mayStopRuns(link: HostLink, window: MainWindow): Promise<boolean> {
+  const { runs } = await link.call('runs.changes', { since: 0 });
+  const live = runs.filter((run) => !hasEnded(run.status)).length;
+  if (live === 0) return true;
+  const question: Electron.MessageBoxOptions = {
+    type: 'question',
+    title: 'Belay',
+    message: live === 1 ? 'Quit and stop 1 agent?' : `Quit and stop ${live} agents?`,
+    detail: 'Their output is kept, and a message resumes them later. To let them go on, close the window instead.',
+    buttons: ['Keep running', 'Quit'],
+    defaultId: 0,
+    cancelId: 0,
+    noLink: true,
+  };
+  const { response } = await (window.current?.isVisible()
+    ? dialog.showMessageBox(window.current, question)
+    : dialog.showMessageBox(question));
+  return response === 1;
+}

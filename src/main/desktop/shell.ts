@@ -1,0 +1,86 @@
+import { app, dialog, nativeTheme } from 'electron';
+import { messageOf } from '../../shared/failure.ts';
+import { resourcePath } from '../installation.ts';
+import { installAppMenu } from './app-menu.ts';
+import { type HostLink, linkToHost } from './host-link.ts';
+import { setStartAtLogin } from './login-item.ts';
+import { Notifier } from './notifier.ts';
+import { followHost } from './overview.ts';
+import { registerPageScheme, servePage } from './page.ts';
+import { servePorts } from './ports.ts';
+import { handleQuit } from './quit.ts';
+import { AppTray } from './tray.ts';
+import { MainWindow } from './window.ts';
+
+interface ShellOptions {
+  dataFolder: string;
+  /** Where Chromium keeps its own files. */
+  profileFolder: string;
+  inTray: boolean;
+}
+
+export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptions): Promise<void> {
+  // Electron takes both only before it is ready, so no `await` may come first.
+  app.setPath('userData', profileFolder);
+  registerPageScheme();
+  // Without a listener Electron would quit with its last window, and the agents with it.
+  app.on('window-all-closed', () => {});
+
+  const link = await linkToHost(dataFolder);
+  void link.ended.then(() => app.exit(0));
+  if (!link.owned && (await defersToOtherApp(link, inTray))) return app.exit(0);
+  await app.whenReady();
+
+  // Windows shows notifications only for an id that it can trace to a program.
+  if (process.platform === 'win32') app.setAppUserModelId(process.execPath);
+  app.dock?.setIcon(resourcePath('icons', 'app.png'));
+  const window = new MainWindow(profileFolder);
+  servePage();
+  servePorts(link, window);
+  installAppMenu();
+  handleQuit(link, window);
+  app.on('activate', () => window.show());
+  app.on('second-instance', (_event, argv) => {
+    if (!argv.includes('--tray')) window.show();
+  });
+
+  const reveal = (runId?: number): void => void link.call('host.reveal', { runId }).catch(report);
+  const tray = new AppTray(reveal);
+  const notifier = new Notifier(reveal);
+  // A host of our own may have been asked for the window while we were starting.
+  let revealed = link.owned ? 0 : (await link.call('host.status')).reveal.serial;
+  let showNext = !inTray;
+  let startAtLogin: boolean | undefined;
+
+  followHost(link.call, report, (overview) => {
+    const { values, problem } = overview.settings;
+    nativeTheme.themeSource = values.theme;
+    if (showNext || overview.status.reveal.serial > revealed) window.show();
+    [showNext, revealed] = [false, overview.status.reveal.serial];
+    tray.update(overview);
+    notifier.update(overview, values.notifications && !window.isInFront());
+    // A broken file reads as the defaults, which is not the user turning this off.
+    if (!problem && values.startAtLogin !== startAtLogin) {
+      startAtLogin = values.startAtLogin;
+      setStartAtLogin(dataFolder, startAtLogin);
+    }
+  });
+}
+
+/** One app per data folder. The host's lock sees to that, unless the host is windowless. */
+async function defersToOtherApp(link: HostLink, inTray: boolean): Promise<boolean> {
+  if ((await link.call('host.status')).mode === 'windowless') return !app.requestSingleInstanceLock();
+  if (!inTray) await link.call('host.reveal', {});
+  return true;
+}
+
+function report(error: unknown): void {
+  console.error(`Belay: ${messageOf(error)}`);
+}
+
+export async function failToStart(error: unknown): Promise<void> {
+  console.error(`Belay could not start. ${messageOf(error)}`);
+  await app.whenReady();
+  await dialog.showMessageBox({ type: 'error', message: 'Belay could not start', detail: messageOf(error) });
+  app.exit(1);
+}

@@ -1,0 +1,99 @@
+import { join } from 'node:path';
+import { app, BrowserWindow, dialog, nativeTheme, screen } from 'electron';
+import { APP_ROOT, resourcePath } from '../installation.ts';
+import { showTextMenu } from './app-menu.ts';
+import { loadPlacement, savePlacement } from './bounds.ts';
+import { isOurPage, PAGE_URL } from './page.ts';
+
+/** A page that crashes more often than this is not reloaded unasked. */
+const CRASH_LIMIT = { count: 3, withinMs: 30_000 };
+
+/** The one window. It exists only while it is open: all that it shows comes from the host. */
+export class MainWindow {
+  current: BrowserWindow | undefined;
+  readonly #placementFile: string;
+
+  constructor(profileFolder: string) {
+    this.#placementFile = join(profileFolder, 'window.json');
+    // The app exits without closing its window first.
+    app.on('quit', () => this.#remember());
+  }
+
+  /** A window behind the user's editor is as good as hidden. */
+  isInFront(): boolean {
+    return this.current?.isFocused() ?? false;
+  }
+
+  show(): void {
+    this.current ??= this.#open();
+    if (this.current.isMinimized()) this.current.restore();
+    this.current.show();
+    app.focus({ steal: true });
+  }
+
+  #remember(): void {
+    const window = this.current;
+    if (window)
+      savePlacement(this.#placementFile, { bounds: window.getNormalBounds(), maximized: window.isMaximized() });
+  }
+
+  #open(): BrowserWindow {
+    const screens = screen.getAllDisplays().map((display) => display.bounds);
+    const placement = loadPlacement(this.#placementFile, screens);
+    const room = screen.getPrimaryDisplay().workAreaSize;
+    const window = new BrowserWindow({
+      ...(placement?.bounds ?? { width: Math.min(1440, room.width), height: Math.min(900, room.height) }),
+      minWidth: 720,
+      minHeight: 480,
+      title: 'Belay',
+      icon: resourcePath('icons', 'app.png'),
+      backgroundColor: nativeTheme.shouldUseDarkColors ? '#0f1115' : '#f6f7f9',
+      autoHideMenuBar: true,
+      webPreferences: {
+        preload: join(APP_ROOT, 'out', 'preload', 'index.cjs'),
+        sandbox: true,
+        contextIsolation: true,
+        nodeIntegration: false,
+        spellcheck: false,
+      },
+    });
+    if (placement?.maximized) window.maximize();
+    window.on('close', () => this.#remember());
+    window.on('closed', () => {
+      this.current = undefined;
+    });
+
+    const page = window.webContents;
+    page.setWindowOpenHandler(() => ({ action: 'deny' }));
+    page.on('will-frame-navigate', (event) => {
+      if (!event.isMainFrame || !isOurPage(event.url)) event.preventDefault();
+    });
+    page.on('context-menu', (_event, click) => showTextMenu(window, click));
+    reloadAfterCrashes(window);
+    load(window);
+    return window;
+  }
+}
+
+function load(window: BrowserWindow): void {
+  window.loadURL(PAGE_URL).catch((error: Error) => console.error(`Belay: the window did not load. ${error.message}`));
+}
+
+function reloadAfterCrashes(window: BrowserWindow): void {
+  let crashes: number[] = [];
+  window.webContents.on('render-process-gone', async (_event, { reason }) => {
+    crashes = [...crashes.filter((at) => at > Date.now() - CRASH_LIMIT.withinMs), Date.now()];
+    if (crashes.length > CRASH_LIMIT.count) {
+      const { response } = await dialog.showMessageBox(window, {
+        type: 'error',
+        message: 'The window keeps crashing',
+        detail: `The reason given is "${reason}". Your agents are still running.`,
+        buttons: ['Reload', 'Close window'],
+        cancelId: 1,
+      });
+      if (response === 1) return window.destroy();
+    }
+    // Chromium is still tearing the old process down while this event runs.
+    setImmediate(() => window.isDestroyed() || load(window));
+  });
+}

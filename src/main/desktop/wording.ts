@@ -1,0 +1,71 @@
+import { APPROVAL_HEADINGS, type Approval, summarizeRequest } from '../../shared/approval.ts';
+import type { RunStatus, RunSummary } from '../../shared/run.ts';
+import { oneLine } from '../../shared/text.ts';
+
+export interface Notice {
+  title: string;
+  body: string;
+}
+
+const STATUS_WORDS: Record<RunStatus, string> = {
+  queued: 'Queued',
+  running: 'Running',
+  waiting: 'Waiting for you',
+  idle: 'Idle',
+  succeeded: 'Finished',
+  blocked: 'Blocked',
+  failed: 'Failed',
+  timed_out: 'Timed out',
+  cancelled: 'Stopped',
+  interrupted: 'Interrupted',
+};
+
+/** This text shows on a lock screen and stays in the system's history. Masking comes first, as a cut could hide a key. */
+function publicLine(text: string, max: number): string {
+  return oneLine(text, max);
+}
+
+function askerOf({ provider, subAgent }: Approval): string {
+  return subAgent ? `${publicLine(subAgent, 30)} (sub-agent of ${provider})` : provider;
+}
+
+export function approvalNotice(approval: Approval): Notice {
+  return {
+    title: `${APPROVAL_HEADINGS[approval.request.kind]}: ${askerOf(approval)}`,
+    body: `${publicLine(summarizeRequest(approval.request), 160)}\n${publicLine(approval.runTitle, 60)}`,
+  };
+}
+
+/** How the latest turn ended; nothing while it goes on, or if someone stopped it and so knows already. */
+export function endNotice(run: RunSummary): Notice | undefined {
+  if (['queued', 'running', 'waiting', 'cancelled'].includes(run.status)) return undefined;
+  const idleOutcome = run.error ? 'Did not finish' : STATUS_WORDS.succeeded;
+  const denied = run.denied.length > 0 ? `Denied: ${run.denied.join(', ')}` : undefined;
+  const caveat = run.error?.message ?? denied;
+  return {
+    title: `${run.status === 'idle' ? idleOutcome : STATUS_WORDS[run.status]}: ${run.provider}`,
+    body: publicLine(run.title, 60) + (caveat ? `\n${publicLine(caveat, 160)}` : ''),
+  };
+}
+
+/** Linux notification servers read the body as markup, with links and images. */
+export function plainBody(body: string, platform: NodeJS.Platform): string {
+  return platform === 'linux' ? body.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;') : body;
+}
+
+/** In a menu a lone `&` marks a shortcut key and vanishes. */
+function menuLabel(text: string): string {
+  return text.replaceAll('&', '&&');
+}
+
+export function approvalLabel(approval: Approval): string {
+  return menuLabel(`${askerOf(approval)}: ${publicLine(summarizeRequest(approval.request), 50)}`);
+}
+
+export function runLabel(run: RunSummary): string {
+  return menuLabel(`${STATUS_WORDS[run.status]} · ${run.provider} · ${publicLine(run.title, 40)}`);
+}
+
+export function waitingLabel(count: number): string {
+  return count === 1 ? '1 approval waiting' : `${count || 'No'} approvals waiting`;
+}
