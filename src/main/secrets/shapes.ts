@@ -1,0 +1,132 @@
+import { either, oneOf, type Piece, run, type Shape, sequence, shape, type Tail, where } from './pattern.ts';
+
+const ALPHANUMERIC = '[A-Za-z0-9]';
+const URL_SAFE = '[\\w-]';
+const CREDENTIAL = '[\\w+/=~%-]';
+
+/** A prefix that also occurs inside words counts only at the start of one, or after an escape such as `\n` or `%20`. */
+function startingWord(...prefixes: string[]): Piece {
+  const { whole, partial, reach } = oneOf(...prefixes);
+  const boundary = String.raw`(?<=(?:^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{2}|\\u[0-9a-f]{4})${whole})`;
+  // Looking back only after the prefix has matched keeps the scan fast.
+  return { whole: whole + boundary, partial, reach };
+}
+
+/** At least `min` characters with a sign of randomness, which tells a credential from a name or a placeholder. */
+function opaque(min: number, sign = '\\d'): Piece {
+  const whole = `(?=${CREDENTIAL}{0,64}?(?:${sign}))${CREDENTIAL}{${min}}`;
+  return { whole, partial: `${CREDENTIAL}{0,128}`, reach: 128 };
+}
+
+/** A full stop belongs to a secret only when more of the secret follows it. */
+function dotted(characters: string): Tail {
+  return {
+    run: new RegExp(`${characters}*`, 'y'),
+    bridge: { whole: new RegExp(String.raw`(?:\.{1,2}|\\/)${characters}`, 'y'), undecided: /(?:\.{0,2}|\\)$/y },
+  };
+}
+
+const TOKEN = shape({
+  secret: either(
+    sequence(
+      oneOf('sk-ant-', 'sk-proj-', 'sk-svcacct-', 'sk-admin-', 'sk-or-v1-', 'github_pat_', 'glpat-', 'GOCSPX-'),
+      run(URL_SAFE, 20),
+    ),
+    sequence(oneOf('ghp_', 'gho_', 'ghu_', 'ghs_', 'ghr_', 'dop_v1_', 'shpat_', 'lin_api_'), run(ALPHANUMERIC, 30)),
+    sequence(oneOf('sk_live_', 'sk_test_', 'rk_live_', 'rk_test_', 'whsec_'), run(ALPHANUMERIC, 20)),
+    sequence(oneOf('xoxb-', 'xoxp-', 'xoxa-', 'xoxr-', 'xoxs-', 'xapp-'), run('\\d', 1), run(URL_SAFE, 16)),
+    sequence(oneOf('ya29.', 'pypi-AgE', 'AGE-SECRET-KEY-1'), run(URL_SAFE, 20)),
+    sequence(startingWord('sk-'), run(ALPHANUMERIC, 20)),
+    sequence(startingWord('npm_', 'hf_', 'gsk_', 'xai-', 'pplx-'), run(ALPHANUMERIC, 30)),
+    sequence(startingWord('AIza', '1//0'), run(URL_SAFE, 35)),
+    sequence(startingWord('AKIA', 'ASIA'), run('[A-Z0-9]', 16), where('(?![A-Za-z0-9+/])')),
+    sequence(startingWord('SG.'), run(URL_SAFE, 22), oneOf('.'), run(URL_SAFE, 43)),
+  ),
+  tail: dotted(URL_SAFE),
+});
+
+// A start inside a run of its own alphabet would rescan that run, which is quadratic.
+const JWT = shape({
+  secret: sequence(startingWord('eyJ'), run('(?:(?![_-]eyJ)[\\w-])', 10, 2048), oneOf('.', '..'), run(URL_SAFE, 10)),
+  tail: dotted(URL_SAFE),
+});
+
+const QUOTE = run(String.raw`[\\"']`, 0, 4);
+const SPACE = run('[ \\t]', 0, 4);
+const IS = sequence(QUOTE, SPACE, run('[:=]', 1), SPACE, QUOTE);
+
+const AUTHORIZATION = shape({
+  label: sequence(
+    oneOf('Authorization', 'authorization', 'AUTHORIZATION'),
+    IS,
+    oneOf('Bearer', 'bearer', 'BEARER', 'Basic', 'basic', 'BASIC', 'Token', 'token', 'Bot', 'Negotiate'),
+    run(' ', 1, 4),
+  ),
+  secret: either(
+    opaque(6, '\\d|=|[a-z][A-Z]{2}|[A-Z][a-z]{1,2}[A-Z]|[a-z]{16}'),
+    sequence(run(URL_SAFE, 1, 16), oneOf('.', '|'), opaque(16)),
+  ),
+  tail: dotted('[\\w+/=~%|-]'),
+});
+
+const LABELLED = shape({
+  label: either(
+    sequence(oneOf('bearer'), run(' ', 1, 4)),
+    sequence(
+      oneOf(
+        ...['authorization', 'api-key', 'api_key', 'apikey', 'auth-token', 'authtoken', 'private-token'],
+        ...['_token', 'accesstoken', 'refreshtoken', '_secret', 'secret_key', 'secret_access_key', '_password'],
+      ),
+      IS,
+    ),
+  ),
+  secret: sequence(where('(?![/~=])'), opaque(20)),
+  tail: dotted(CREDENTIAL),
+  ignoreCase: true,
+});
+
+const COOKIE_TEXT = "[^\\r\\n'`$<{]";
+const COOKIE = shape({
+  label: sequence(oneOf('cookie'), QUOTE, oneOf(':'), SPACE, run('\\[', 0, 1), QUOTE),
+  secret: sequence(run('[\\w.-]', 1, 64), oneOf('='), {
+    whole: String.raw`(?=[\w%"\\;[])(?=${COOKIE_TEXT}{0,200}?(?:\d|(?<==)[\w%+/-]{12}))`,
+    partial: `${COOKIE_TEXT}{0,212}`,
+    reach: 212,
+  }),
+  tail: {
+    run: /[^\s"'`\\;]*/y,
+    bridge: { whole: /(?:\\?")?; ?\w|(?<=[^=]=)\\?"\w|\\\//y, undecided: /\\?"?(?:; ?)?$/y },
+  },
+  ignoreCase: true,
+});
+
+const PASSWORD_TEXT = '[^\\s/?#"\'`<>\\\\{}[\\]]';
+const URL_PASSWORD = shape({
+  label: sequence(oneOf(':'), where(String.raw`(?<=:\\?/\\?/[^\s/:"'<>]{0,256}:)`)),
+  secret: {
+    whole: String.raw`(?!\$[A-Za-z_(]\w{0,64}\)?@|(?:pass|password|passwd|pwd|\*{1,16}|%s)@)${PASSWORD_TEXT}{1,2048}(?=@)`,
+    partial: `${PASSWORD_TEXT}{0,2048}`,
+    reach: 2049,
+  },
+  ignoreCase: true,
+});
+
+// Between a key's lines there may be anything: `\n`, quotes, line numbers, diff marks or `Proc-Type` headers.
+const KEY_GAP = '(?:(?!-----[BE])[^])';
+const KEY_LINE = '[A-Za-z0-9+/]{40}';
+const PRIVATE_KEY = shape({
+  label: sequence(oneOf('-----BEGIN '), run('[A-Z0-9 ]', 0, 24), oneOf('PRIVATE KEY-----', 'PRIVATE KEY BLOCK-----')),
+  secret: { whole: `${KEY_GAP}{0,200}?${KEY_LINE}`, partial: `${KEY_GAP}{0,246}`, reach: 246 },
+  tail: {
+    run: /[A-Za-z0-9+/=]*/y,
+    bridge: {
+      whole: new RegExp(`${KEY_GAP}{1,200}?(?=${KEY_LINE}|-----END)`, 'y'),
+      undecided: /(?!-----END)[\s\S]{0,240}$/y,
+    },
+  },
+});
+
+export const SHAPES: readonly Shape[] = [PRIVATE_KEY, AUTHORIZATION, COOKIE, URL_PASSWORD, LABELLED, TOKEN, JWT];
+
+/** No shape looks further back than this. */
+export const LOOKBEHIND = 300;
