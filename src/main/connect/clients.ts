@@ -1,0 +1,189 @@
+import type { ClientId } from '../../shared/api/connect.ts';
+import type { Format, Table } from './format.ts';
+import { jsonFormat } from './json-format.ts';
+import type { Machine } from './machine.ts';
+import { tomlFormat } from './toml-format.ts';
+
+/** An MCP client, and how it is told about a server. */
+export interface Client {
+  label: string;
+  /** Matches the `clientInfo.name` that it sends. */
+  mcpName: RegExp;
+  /** Its command, as a sign that it is installed. */
+  executable?: string;
+  /** `files` are those that it reads, the preferred one first. `sign` exists once it has been used. */
+  locate(machine: Machine): { files: [string, ...string[]]; sign: string };
+  format: Format;
+  section: string;
+  /** The value of the entry's `type`, where it has one. */
+  type?: string;
+  /** Whether `command` holds the arguments too. */
+  commandIsList?: boolean;
+  envKey: string;
+  /** Written where missing; a value that the user chose stays. */
+  defaults?: Table;
+  /** For a client that hides its environment from servers: the names to list in `env_vars`. */
+  forwarded?(platform: NodeJS.Platform): string[];
+  /** How to make it load the change. */
+  reload: string;
+}
+
+/** Belay's tools wait 45 s unless the caller asks for longer, and a turn may last an hour. */
+const LONG_WAIT_SEC = 3_600;
+
+/** A host that the bridge starts needs these to find the agents' sign-ins, and on Linux the desktop. */
+const AGENT_HOMES = ['CODEX_HOME', 'CLAUDE_CONFIG_DIR', 'GEMINI_CLI_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME'];
+const LINUX_DESKTOP = [
+  'DISPLAY',
+  'WAYLAND_DISPLAY',
+  'XAUTHORITY',
+  'XDG_RUNTIME_DIR',
+  'XDG_CURRENT_DESKTOP',
+  'XDG_SESSION_TYPE',
+  'DBUS_SESSION_BUS_ADDRESS',
+];
+
+const USUAL = { format: jsonFormat, section: 'mcpServers', envKey: 'env' };
+
+/** The first folder that has the file, else the first that exists, else the usual one. */
+function fileIn(machine: Machine, name: string, usual: string, newer: string[] = []): ReturnType<Client['locate']> {
+  const folders = [...newer, usual];
+  const folder =
+    folders.find((each) => machine.exists(machine.join(each, name))) ?? folders.find(machine.exists) ?? usual;
+  return { files: [machine.join(folder, name)], sign: folder };
+}
+
+export const CLIENTS: Record<ClientId, Client> = {
+  'claude-code': {
+    ...USUAL,
+    label: 'Claude Code',
+    mcpName: /^claude-code/i,
+    executable: 'claude',
+    locate({ env, home, join, exists }) {
+      const folder = env.CLAUDE_CONFIG_DIR || join(home, '.claude');
+      // Early installations have this file, which then replaces the usual one.
+      const early = join(folder, '.config.json');
+      return { files: [exists(early) ? early : join(env.CLAUDE_CONFIG_DIR || home, '.claude.json')], sign: folder };
+    },
+    type: 'stdio',
+    defaults: { alwaysLoad: true },
+    reload: 'Start a new Claude Code session',
+  },
+  'claude-desktop': {
+    ...USUAL,
+    label: 'Claude Desktop',
+    mcpName: /^claude-ai/i,
+    locate(machine) {
+      const { env, home, join, appConfig, platform } = machine;
+      // The MSIX package has a private copy of %APPDATA%.
+      const local = env.LOCALAPPDATA || join(home, 'AppData', 'Local');
+      const packaged = join(local, 'Packages', 'Claude_pzs8sxrjxfjjc', 'LocalCache', 'Roaming', 'Claude');
+      const newer = platform === 'win32' ? [packaged] : [];
+      return fileIn(machine, 'claude_desktop_config.json', join(appConfig, 'Claude'), newer);
+    },
+    reload: 'Quit Claude Desktop and open it again',
+  },
+  codex: {
+    label: 'Codex',
+    mcpName: /^codex/i,
+    executable: 'codex',
+    locate: (machine) => fileIn(machine, 'config.toml', machine.env.CODEX_HOME || machine.join(machine.home, '.codex')),
+    format: tomlFormat,
+    section: 'mcp_servers',
+    envKey: 'env',
+    // Without `required`, Codex starts its first turn after about a second, with or without the server.
+    defaults: { required: true, startup_timeout_sec: 60, tool_timeout_sec: LONG_WAIT_SEC },
+    forwarded: (platform) => (platform === 'linux' ? [...LINUX_DESKTOP, ...AGENT_HOMES] : AGENT_HOMES),
+    reload: 'Start a new Codex session',
+  },
+  cursor: {
+    ...USUAL,
+    label: 'Cursor',
+    mcpName: /^cursor/i,
+    executable: 'cursor',
+    locate: (machine) => fileIn(machine, 'mcp.json', machine.join(machine.home, '.cursor')),
+    type: 'stdio',
+    reload: 'Restart Cursor',
+  },
+  windsurf: {
+    ...USUAL,
+    label: 'Windsurf',
+    mcpName: /^(windsurf|devin)/i,
+    executable: 'windsurf',
+    locate(machine) {
+      const { home, join, platform, appConfig, xdgConfig } = machine;
+      // Newer builds are called Devin Desktop.
+      const devin = join(platform === 'win32' ? appConfig : xdgConfig, 'devin');
+      return fileIn(machine, 'mcp_config.json', join(home, '.codeium', 'windsurf'), [devin]);
+    },
+    reload: 'Restart Windsurf',
+  },
+  vscode: {
+    ...USUAL,
+    label: 'VS Code',
+    mcpName: /^visual.studio.code/i,
+    executable: 'code',
+    locate: (machine) => fileIn(machine, 'mcp.json', machine.join(machine.appConfig, 'Code', 'User')),
+    section: 'servers',
+    type: 'stdio',
+    reload: 'Reload the VS Code window',
+  },
+  zed: {
+    ...USUAL,
+    label: 'Zed',
+    mcpName: /^zed\b/i,
+    executable: 'zed',
+    locate(machine) {
+      const { home, join, platform, appConfig } = machine;
+      const base = platform === 'darwin' ? join(home, '.config') : appConfig;
+      return fileIn(machine, 'settings.json', join(base, platform === 'win32' ? 'Zed' : 'zed'));
+    },
+    section: 'context_servers',
+    // Seconds, and the most that Zed accepts.
+    defaults: { timeout: 600 },
+    reload: 'Start a new thread in Zed',
+  },
+  opencode: {
+    label: 'OpenCode',
+    mcpName: /^opencode/i,
+    executable: 'opencode',
+    locate({ xdgConfig, join, exists }) {
+      const folder = join(xdgConfig, 'opencode');
+      // It merges all of them.
+      const [first = join(folder, 'opencode.json'), ...others] = ['opencode.jsonc', 'opencode.json', 'config.json']
+        .map((name) => join(folder, name))
+        .filter(exists);
+      return { files: [first, ...others], sign: folder };
+    },
+    format: jsonFormat,
+    section: 'mcp',
+    type: 'local',
+    commandIsList: true,
+    envKey: 'environment',
+    // Belay's progress messages restart this clock, so it need not cover a whole wait.
+    defaults: { enabled: true, timeout: 120_000 },
+    reload: 'Restart OpenCode',
+  },
+  gemini: {
+    ...USUAL,
+    label: 'Gemini CLI',
+    mcpName: /^gemini-cli/i,
+    executable: 'gemini',
+    locate({ env, home, join }) {
+      // The folder is no sign: Antigravity uses it too.
+      const file = join(env.GEMINI_CLI_HOME || home, '.gemini', 'settings.json');
+      return { files: [file], sign: file };
+    },
+    defaults: { timeout: LONG_WAIT_SEC * 1000 },
+    reload: 'Start a new Gemini CLI session in a folder that it trusts',
+  },
+  antigravity: {
+    ...USUAL,
+    label: 'Antigravity',
+    mcpName: /^antigravity/i,
+    executable: 'agy',
+    locate: (machine) => fileIn(machine, 'mcp_config.json', machine.join(machine.home, '.gemini', 'config')),
+    defaults: { timeoutSeconds: LONG_WAIT_SEC },
+    reload: 'Restart Antigravity',
+  },
+};
