@@ -1,0 +1,91 @@
+import { type AnyMessage, type ClientApp, client, RequestError } from '@agentclientprotocol/sdk';
+import { z } from 'zod';
+import manifest from '../../../../package.json' with { type: 'json' };
+import { FailureError } from '../../../shared/failure.ts';
+import type { Cli } from '../../process/cli.ts';
+import type { AcpLaunch } from './descriptor.ts';
+import { AgentError, classifyError, toAcpError } from './errors.ts';
+import { Initialized, type Update, UpdateNotification } from './protocol.ts';
+
+const PROTOCOL_VERSION = 1;
+/** An agent that waits for a sign-in on its terminal never answers. */
+export const INITIALIZE_DEADLINE_MS = 60_000;
+
+export interface AcpConnection {
+  capabilities: Initialized['agentCapabilities'];
+  /** An error from the agent, or an answer of the wrong shape, rejects with `FailureError`. */
+  request<T>(method: string, params: object, answer: z.ZodType<T>): Promise<T>;
+  notify(method: string, params: object): Promise<void>;
+  close(): void;
+}
+
+interface Receivers {
+  /** Answers the agent's requests. Any other, such as `fs/write_text_file`, gets "method not found". */
+  app?: ClientApp;
+  onUpdate?(sessionId: string, update: Update): void;
+}
+
+/** Starts the agent and shakes hands. The host ends the process. */
+export async function connect(cli: Cli, launch: AcpLaunch, receivers: Receivers = {}): Promise<AcpConnection> {
+  const { label } = launch;
+  const child = cli.spawn(launch.args, { env: launch.env });
+  if (launch.onStderr) child.onStderr(launch.onStderr);
+
+  let reading = true;
+  const readable = new ReadableStream<AnyMessage>({
+    start(queue) {
+      child.onMessage((message) => {
+        if (!reading) return;
+        // The SDK takes one message per event-loop task, so a flood of updates would pile up in its queue.
+        const notification = UpdateNotification.safeParse(message).data;
+        if (notification) receivers.onUpdate?.(notification.params.sessionId, notification.params.update);
+        else queue.enqueue(message as AnyMessage);
+      });
+      void child.exited.then(() => reading && queue.close());
+    },
+    cancel() {
+      reading = false;
+    },
+  });
+  const writable = new WritableStream<AnyMessage>({ write: (message) => child.send(message) });
+  const connection = (receivers.app ?? client({ name: 'belay' })).connect({ readable, writable });
+
+  async function request<T>(method: string, params: object, answer: z.ZodType<T>): Promise<T> {
+    const result = await connection.agent.request(method, params).catch(async (error: unknown) => {
+      if (error instanceof RequestError) throw new AgentError(classifyError(toAcpError(method, error), launch));
+      if (error instanceof FailureError) throw error;
+      const { code, signal, stderr } = await child.exited;
+      throw new FailureError('crash', `${label} exited (${signal ?? code}) during ${method}. ${stderr}`.trim());
+    });
+    const parsed = answer.safeParse(result ?? {});
+    if (parsed.success) return parsed.data;
+    throw new FailureError(
+      'protocol',
+      `${label} gave an invalid answer to ${method}: ${z.prettifyError(parsed.error)}`,
+    );
+  }
+
+  const deadline = setTimeout(() => {
+    const remedy = 'Start it in a terminal to see whether it waits for a sign-in, and check that it speaks ACP.';
+    const silence = `${label} did not answer within ${INITIALIZE_DEADLINE_MS / 1000} s.`;
+    connection.close(new FailureError('protocol', `${silence} ${remedy}`));
+  }, INITIALIZE_DEADLINE_MS);
+  const hello = {
+    protocolVersion: PROTOCOL_VERSION,
+    clientInfo: { name: 'belay', version: manifest.version },
+    clientCapabilities: { elicitation: { form: {} } },
+  };
+  const agent = await request('initialize', hello, Initialized).finally(() => clearTimeout(deadline));
+  if (agent.protocolVersion !== PROTOCOL_VERSION) {
+    const versions = `${label} speaks ACP version ${agent.protocolVersion}, and Belay version ${PROTOCOL_VERSION}.`;
+    throw new FailureError('unsupported', `${versions} Use a release of it that speaks the same.`);
+  }
+
+  return {
+    capabilities: agent.agentCapabilities,
+    request,
+    // An agent that has gone needs no telling.
+    notify: (method, params) => connection.agent.notify(method, params).catch(() => {}),
+    close: () => connection.close(new FailureError('stopped', 'The run was stopped.')),
+  };
+}

@@ -1,0 +1,70 @@
+import { realpath } from 'node:fs/promises';
+import { z } from 'zod';
+import { FailureError } from '../../../shared/failure.ts';
+import { clip } from '../../../shared/text.ts';
+import type { SessionContext } from '../provider.ts';
+import type { AcpConnection } from './connection.ts';
+import type { AcpControl, AcpDescriptor } from './descriptor.ts';
+import { SessionState } from './protocol.ts';
+
+const NewSession = SessionState.extend({ sessionId: z.string().min(1) });
+const NOUNS = { model: 'model', thought_level: 'effort', mode: 'mode' } as const;
+
+/** Makes the conversation, or loads exactly the one that was asked for. */
+export async function openConversation(
+  connection: AcpConnection,
+  { cwd, conversationId }: Pick<SessionContext, 'cwd' | 'conversationId'>,
+  { label, sessionParams }: Pick<AcpDescriptor, 'label' | 'sessionParams'>,
+): Promise<AcpControl> {
+  const params = { cwd, mcpServers: [], ...sessionParams };
+  if (conversationId === null) {
+    const state = await connection.request('session/new', params, NewSession);
+    return control(connection, label, state.sessionId, state);
+  }
+
+  const { loadSession, sessionCapabilities } = connection.capabilities ?? {};
+  if (!sessionCapabilities?.resume && !loadSession) {
+    const remedy = 'Start a new run, with keepOpen if it needs several turns.';
+    throw new FailureError('conversation', `${label} cannot resume a conversation. ${remedy}`);
+  }
+  const method = sessionCapabilities?.resume ? 'session/resume' : 'session/load';
+  const state = await connection.request(method, { ...params, sessionId: conversationId }, SessionState);
+  if ((state.sessionId ?? conversationId) !== conversationId) {
+    throw new FailureError('conversation', `${label} does not have conversation ${conversationId}. Start a new run.`);
+  }
+  return control(connection, label, conversationId, state);
+}
+
+/** `cwd` has its links resolved; `origin` is as the agent recorded it. */
+export async function requireSameFolder(origin: string, cwd: string): Promise<void> {
+  if ((await realpath(origin).catch(() => origin)) === cwd) return;
+  throw new FailureError('conversation', `That conversation began in ${origin}. Resume it there, or start a new run.`);
+}
+
+function control(connection: AcpConnection, label: string, sessionId: string, state: SessionState): AcpControl {
+  const send = (method: string, params: object) => connection.request(method, { sessionId, ...params }, SessionState);
+  return {
+    sessionId,
+    capabilities: connection.capabilities,
+    state,
+    request: (method, params) => connection.request(method, { sessionId, ...params }, z.unknown()),
+    async select(category, value) {
+      const option = state.configOptions?.find((each) => (each.category ?? each.id) === category);
+      const offered = option?.options.map((choice) => choice.value) ?? offeredWithoutOptions(state, category);
+      if (!offered.includes(value)) {
+        const remedy = offered.length > 0 ? `Use one of: ${clip(offered.join(', '), 600)}` : 'Leave it out';
+        throw new FailureError('unsupported', `${label} offers no ${NOUNS[category]} "${value}" here. ${remedy}.`);
+      }
+      if (option) {
+        const changed = await send('session/set_config_option', { configId: option.id, value });
+        state.configOptions = changed.configOptions ?? state.configOptions;
+      } else if (category === 'model') await send('session/set_model', { modelId: value });
+      else await send('session/set_mode', { modeId: value });
+    },
+  };
+}
+
+function offeredWithoutOptions({ models, modes }: SessionState, category: keyof typeof NOUNS): string[] {
+  if (category === 'model') return models?.availableModels.map((model) => model.modelId) ?? [];
+  return category === 'mode' ? (modes?.availableModes.map((mode) => mode.id) ?? []) : [];
+}

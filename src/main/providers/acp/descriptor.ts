@@ -1,0 +1,78 @@
+import type { ApprovalSubject, FileChange } from '../../../shared/approval.ts';
+import type { Failure } from '../../../shared/failure.ts';
+import type { Usage } from '../../../shared/usage.ts';
+import type { Environment } from '../../process/cli.ts';
+import type { Initialized, PromptResult, SessionState, ToolCall, Update } from './protocol.ts';
+
+/** What sets one ACP agent apart. It is made for one session, so its hooks can keep state and call `context.emit`. */
+export interface AcpDescriptor extends AcpLaunch, ToolHooks {
+  /** Added to `session/new`, `session/load` and `session/resume`. */
+  sessionParams?: { _meta?: Record<string, unknown>; additionalDirectories?: string[] };
+  /** For an agent with no way to add to its system prompt: the instructions lead the first prompt. */
+  instructionsInPrompt?: boolean;
+  /** For an agent that asks before every change: under `plan`, all are denied until a person approves its plan. */
+  planByDenial?: boolean;
+  /** Runs after the conversation is made or loaded, before any prompt. Throw `FailureError` to refuse the run. */
+  configure?(session: AcpControl): Promise<void>;
+  /** Sees each live update first, never replayed history. `null` drops it. */
+  rewrite?(update: Update): Update | null;
+  /** Finds the failure in a prompt that looks finished. With `null` the stop reason decides. */
+  judgeTurn?(turn: FinishedTurn): Failure | null | Promise<Failure | null>;
+  /** The new tokens of one prompt, in place of the standard reading. `result` is `null` if the prompt failed. */
+  readUsage?(result: PromptResult | null): { usage: Usage; model?: string }[];
+}
+
+export interface AcpLaunch {
+  label: string;
+  args: string[];
+  env?: Environment;
+  /** A sentence that says how to sign in. */
+  signInHint: string;
+  onStderr?(line: string): void;
+  /** With `null` the error's code and words decide. */
+  classifyError?(error: AcpError): Failure | null;
+}
+
+export interface ToolHooks {
+  /** What only this agent's own fields tell. `call` holds every update so far; what is left out is read as standard. */
+  readTool?(call: ToolCall): ToolReading;
+  /** The sub-agent that made a tool call, if one did. */
+  subAgentOf?(toolCallId: string): string | undefined;
+}
+
+export interface ToolReading {
+  command?: string;
+  cwd?: string;
+  changes?: FileChange[];
+  output?: string;
+  exitCode?: number;
+  /** Set when the agent's own policy refused the call. */
+  denied?: boolean;
+  /** The card to show, where it is neither the command nor the changes. */
+  subject?: ApprovalSubject;
+}
+
+export interface AcpControl {
+  sessionId: string;
+  capabilities: Initialized['agentCapabilities'];
+  /** Kept current by `select`. */
+  state: SessionState;
+  /** Sends a request with this session's id added. Fails with `FailureError`. */
+  request(method: string, params: object): Promise<unknown>;
+  /** Picks one of the values that the agent offers, and refuses any other by name. */
+  select(category: 'model' | 'thought_level' | 'mode', value: string): Promise<void>;
+}
+
+export interface FinishedTurn extends Pick<PromptResult, 'stopReason' | 'usage'> {
+  /** The message chunks of this prompt that `rewrite` let through. */
+  chunks: string[];
+}
+
+export interface AcpError {
+  /** The request that failed. */
+  method: string;
+  code: number;
+  /** With the details from `data`, where it has some. */
+  message: string;
+  data: unknown;
+}

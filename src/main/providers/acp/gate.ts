@@ -1,0 +1,135 @@
+import type { CreateElicitationResponse, RequestPermissionResponse } from '@agentclientprotocol/sdk';
+import {
+  type ApprovalRequest,
+  type ApprovalSubject,
+  type Decision,
+  summarizeRequest,
+} from '../../../shared/approval.ts';
+import { oneLine } from '../../../shared/text.ts';
+import type { SessionContext } from '../provider.ts';
+import type { ToolHooks } from './descriptor.ts';
+import { type Elicitation, fillForm, questionsOf } from './elicitation.ts';
+import { type PermissionRequest, type ToolCall, toolText } from './protocol.ts';
+import { subjectOf } from './tool-call.ts';
+import type { Translator } from './translator.ts';
+
+type Option = PermissionRequest['options'][number];
+const CANCELLED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
+const READING = new Set<string | undefined>(['read', 'search']);
+const CHANGING = new Set<string | undefined>(['execute', 'edit', 'delete', 'move', 'switch_mode']);
+
+/** Answers the agent's requests from the run's access level, or else through the host's rules and inbox. */
+export class Gate {
+  /** While set, the run is treated as read-only. */
+  planning = false;
+  readonly #context: SessionContext;
+  readonly #hooks: ToolHooks;
+  readonly #translator: Translator;
+  readonly #waiting = new Map<AbortController, string | undefined>();
+  /** Each reason of this turn, and whether the model has been told it. */
+  readonly #reasons = new Map<string, boolean>();
+  #stopped = false;
+
+  constructor(context: SessionContext, hooks: ToolHooks, translator: Translator) {
+    this.#context = context;
+    this.#hooks = hooks;
+    this.#translator = translator;
+  }
+
+  get stopped(): boolean {
+    return this.#stopped;
+  }
+
+  beginTurn(): void {
+    this.#stopped = false;
+    this.#reasons.clear();
+  }
+
+  /** Answers every open request at once: some agents do not act on a cancel until then. */
+  stop(): void {
+    this.#stopped = true;
+    for (const request of this.#waiting.keys()) request.abort();
+  }
+
+  /** Takes back the card of a call that has ended without its answer. */
+  withdraw(toolId: string): void {
+    for (const [request, id] of this.#waiting) if (id === toolId) request.abort();
+  }
+
+  /** ACP's rejection carries no words. Each reason is given once a turn, so that a rule cannot cause a loop. */
+  takeReasons(): string[] {
+    const untold = [...this.#reasons].flatMap(([reason, told]) => (told ? [] : reason));
+    for (const reason of untold) this.#reasons.set(reason, true);
+    return untold;
+  }
+
+  async permission({ toolCall, options }: PermissionRequest, signal: AbortSignal): Promise<RequestPermissionResponse> {
+    if (this.#stopped) return CANCELLED;
+    const { call, reading, events } = this.#translator.asked(toolCall);
+    for (const event of events) this.#context.emit(event);
+
+    // An `always` option would outlast this decision inside the agent, out of reach of Belay's rules and log.
+    const allows = options.filter(({ kind }) => kind === 'allow_once');
+    const deny = (why: string): RequestPermissionResponse => {
+      for (const event of this.#translator.end(call.toolCallId, 'denied', why)) this.#context.emit(event);
+      return choose(options.find(({ kind }) => kind === 'reject_once'));
+    };
+    const { sandbox, approvals } = this.#context.options.access;
+    const action = subjectOf(call, reading, sandbox === 'workspace-write' && approvals === 'auto');
+    const subject = allows.length > 1 ? asQuestion(call, action, allows) : action;
+    const acts = action.kind === 'command' || action.kind === 'edit' || CHANGING.has(call.kind);
+    const harmless = !acts && (READING.has(call.kind) || subject.kind === 'question');
+
+    if (sandbox === 'read-only' && !harmless) return deny('This run is read-only.');
+    if (this.planning && !harmless) return deny('Nothing may change until the plan is approved.');
+    if (allows.length === 0) return deny('The agent offered no way to allow this just once.');
+    const personOnly = subject.kind === 'question' || subject.kind === 'plan' || call.kind === 'switch_mode';
+    if (sandbox === 'danger-full-access' && approvals === 'auto' && !personOnly) return choose(allows[0]);
+
+    const toolId = call.toolCallId;
+    const reason = (subject.kind === 'command' || subject.kind === 'edit') && toolText(call);
+    const agentId = this.#hooks.subAgentOf?.(toolId);
+    const extras = { ...(reason && { reason }), ...(agentId && { agentId }), ...(personOnly && { personOnly }) };
+    const decision = await this.#ask({ ...subject, toolId, ...extras }, signal);
+    if (!decision) return CANCELLED;
+    if (decision.verdict === 'deny') return deny(decision.message ?? 'Denied.');
+    const chosen = allows.length > 1 ? allows.find(({ name }) => name === decision.answers?.choice?.[0]) : allows[0];
+    return chosen ? choose(chosen) : deny('None of the options was chosen.');
+  }
+
+  async elicit(form: Elicitation, signal: AbortSignal): Promise<CreateElicitationResponse> {
+    if (!form.requestedSchema) return { action: 'decline' };
+    const decision = await this.#ask({ kind: 'question', questions: questionsOf(form), personOnly: true }, signal);
+    if (!decision) return { action: 'cancel' };
+    if (decision.verdict === 'deny') return { action: 'decline' };
+    return { action: 'accept', content: fillForm(form, decision.answers ?? {}) };
+  }
+
+  /** `null` if the request was withdrawn or the turn stopped. */
+  async #ask(request: ApprovalRequest, signal: AbortSignal): Promise<Decision | null> {
+    if (this.#stopped) return null;
+    const own = new AbortController();
+    const withdrawn = AbortSignal.any([signal, own.signal]);
+    this.#waiting.set(own, request.toolId);
+    const decision = await this.#context.ask(request, withdrawn).finally(() => this.#waiting.delete(own));
+    if (withdrawn.aborted) return null;
+    if (decision.verdict === 'deny' && decision.message) {
+      const reason = `Your request (${oneLine(summarizeRequest(request), 200)}) was denied: ${decision.message}`;
+      if (!this.#reasons.has(reason)) this.#reasons.set(reason, false);
+    }
+    return decision;
+  }
+}
+
+function choose(option: Option | undefined): RequestPermissionResponse {
+  return option ? { outcome: { outcome: 'selected', optionId: option.optionId } } : CANCELLED;
+}
+
+/** Several ways to say yes are a choice that only a person can make. */
+function asQuestion(call: ToolCall, action: ApprovalSubject, allows: Option[]): ApprovalSubject {
+  const diffs = action.kind === 'edit' ? action.changes.flatMap(({ path, diff }) => [path, diff]) : [];
+  const lines = [call.title, toolText(call), action.kind === 'command' && action.command, ...diffs];
+  const text = [...new Set(lines.filter(Boolean))].join('\n') || 'Choose one.';
+  const options = allows.map(({ name }) => ({ label: name }));
+  return { kind: 'question', questions: [{ id: 'choice', text, options, multiple: false, freeText: false }] };
+}

@@ -1,0 +1,141 @@
+import { randomUUID } from 'node:crypto';
+import { client } from '@agentclientprotocol/sdk';
+import type { AgentEvent } from '../../../shared/event.ts';
+import { type Failure, toFailure } from '../../../shared/failure.ts';
+import type { Session, SessionContext, TurnResult } from '../provider.ts';
+import { connect } from './connection.ts';
+import { openConversation } from './conversation.ts';
+import type { AcpDescriptor } from './descriptor.ts';
+import { Elicitation } from './elicitation.ts';
+import { AgentError, judgeStopReason } from './errors.ts';
+import { Gate } from './gate.ts';
+import { Cost, chunkText, PermissionRequest, PromptResult, type Update } from './protocol.ts';
+import { Translator } from './translator.ts';
+import { CostMeter, standardUsage } from './usage.ts';
+
+const STOPPED: Failure = { kind: 'stopped', message: 'The turn was stopped.' };
+const PLAN_FIRST = 'Change nothing and run no command yet. Read what you need, then reply with your plan for approval.';
+const CARRY_OUT = 'The plan is approved. Carry it out.';
+const GO_ON = 'Take this into account, go on with the task, and end with your complete answer.';
+
+/** Starts an ACP agent and opens the run's conversation in it. */
+export async function openAcpSession(context: SessionContext, descriptor: AcpDescriptor): Promise<Session> {
+  const { options } = context;
+  const translator = new Translator(context.cwd, descriptor, randomUUID().slice(0, 8));
+  const gate = new Gate(context, descriptor, translator);
+  const cost = new CostMeter(context.conversationId !== null);
+  let instructions = descriptor.instructionsInPrompt ? context.instructions : null;
+  /** Set by the first prompt: whatever comes before it is replayed history or set-up. */
+  let liveSessionId: string | null = null;
+  let chunks: string[] = [];
+  let lastMessage = { id: '', text: '' };
+
+  function emit(events: AgentEvent[]): void {
+    for (const event of events) {
+      if (event.type === 'tool-result') gate.withdraw(event.id);
+      if (event.type === 'text' && gate.planning) {
+        lastMessage = { id: event.id, text: (lastMessage.id === event.id ? lastMessage.text : '') + event.text };
+      }
+      context.emit(event);
+    }
+  }
+
+  function onUpdate(sessionId: string, received: Update): void {
+    if (liveSessionId !== null && sessionId !== liveSessionId) return;
+    const total = received.sessionUpdate === 'usage_update' ? Cost.safeParse(received).data?.cost.amount : undefined;
+    if (total !== undefined) cost.observe(total);
+    if (liveSessionId === null) return;
+    const update = descriptor.rewrite ? descriptor.rewrite(received) : received;
+    if (!update) return;
+    const text = descriptor.judgeTurn && chunkText(update, 'agent_message_chunk');
+    if (text) chunks.push(text);
+    emit(translator.translate(update));
+  }
+
+  const app = client({ name: 'belay' })
+    .onRequest('session/request_permission', PermissionRequest, ({ params, signal }) => gate.permission(params, signal))
+    .onRequest('elicitation/create', Elicitation, ({ params, signal }) => gate.elicit(params, signal));
+  const connection = await connect(context.cli, descriptor, { app, onUpdate });
+  const control = await openConversation(connection, context, descriptor);
+  const { sessionId } = control;
+  await descriptor.configure?.(control);
+  context.setConversationId(sessionId);
+  gate.planning = Boolean(descriptor.planByDenial) && options.plan;
+
+  function countUsage(result: PromptResult | null): void {
+    const usage = standardUsage(result?.usage, cost.take());
+    const spent = descriptor.readUsage?.(result) ?? (usage ? [{ usage, model: options.model }] : []);
+    emit(spent.map((each) => ({ type: 'usage', ...each })));
+  }
+
+  async function prompt(text: string): Promise<Failure | null> {
+    if (gate.stopped) return STOPPED;
+    if (liveSessionId === null) cost.take();
+    liveSessionId = sessionId;
+    chunks = [];
+    translator.endMessage();
+    let result: PromptResult;
+    try {
+      result = await connection.request(
+        'session/prompt',
+        { sessionId, prompt: [{ type: 'text', text }] },
+        PromptResult,
+      );
+    } catch (error) {
+      emit(translator.abandon());
+      countUsage(null);
+      return error instanceof AgentError ? error.failure : toFailure(error);
+    }
+    countUsage(result);
+    if (gate.stopped) return STOPPED;
+    const { stopReason, usage } = result;
+    const failure = await descriptor.judgeTurn?.({ stopReason, usage, chunks });
+    return failure ?? judgeStopReason(descriptor.label, stopReason);
+  }
+
+  /** One prompt, and another for as long as denials have reasons that the model has not heard. */
+  async function converse(text: string): Promise<Failure | null> {
+    const failure = await prompt(text);
+    const reasons = failure ? [] : gate.takeReasons();
+    return reasons.length > 0 ? converse([...reasons, GO_ON].join('\n\n')) : failure;
+  }
+
+  async function planThenAct(text: string): Promise<Failure | null> {
+    lastMessage = { id: '', text: '' };
+    const failure = await converse(`${text}\n\n${PLAN_FIRST}`);
+    const plan = lastMessage.text.trim();
+    if (failure || plan === '' || options.access.sandbox === 'read-only') return failure;
+    const decision = await context.ask({ kind: 'plan', plan, personOnly: true });
+    if (gate.stopped) return STOPPED;
+    if (decision.verdict === 'allow') {
+      gate.planning = false;
+      return converse(CARRY_OUT);
+    }
+    return decision.message ? planThenAct(`The plan was not approved: ${decision.message}`) : null;
+  }
+
+  return {
+    async runTurn(message): Promise<TurnResult> {
+      gate.beginTurn();
+      // Agents act on a leading / or $ themselves, some with no permission request.
+      const looksLikeCommand = /^\s*[/$]/.test(message);
+      let failure: Failure | null;
+      if (looksLikeCommand && options.slashCommands) failure = await converse(message);
+      else {
+        const lead = instructions ? `<instructions>\n${instructions}\n</instructions>\n\n` : '';
+        const text = (lead || (looksLikeCommand ? 'Message:\n' : '')) + message;
+        failure = await (gate.planning ? planThenAct(text) : converse(text));
+        // A prompt that fails may be dropped from the agent's history, and the instructions with it.
+        if (!failure) instructions = null;
+      }
+      return failure ? { ok: false, failure } : { ok: true };
+    },
+    async interrupt() {
+      const sent = connection.notify('session/cancel', { sessionId });
+      gate.stop();
+      emit(translator.abandon());
+      await sent;
+    },
+    close: connection.close,
+  };
+}
