@@ -1,0 +1,71 @@
+import { IS_ROOT, isInstalled, mustRun, outputOf, SetupError, say } from './run.mjs';
+
+/** By need, the packages of each package manager. Debian and Ubuntu renamed some libraries with a `t64` suffix. */
+const PACKAGES = {
+  gtk: {
+    'apt-get': ['libgtk-3-0t64 | libgtk-3-0', 'libnss3', 'libasound2t64 | libasound2', 'libgbm1'],
+    dnf: ['gtk3', 'nss', 'alsa-lib', 'mesa-libgbm'],
+    pacman: ['gtk3', 'nss', 'alsa-lib', 'mesa'],
+  },
+  xvfb: {
+    'apt-get': ['xvfb', 'xauth'],
+    dnf: ['xorg-x11-server-Xvfb', 'xorg-x11-xauth'],
+    pacman: ['xorg-server-xvfb', 'xorg-xauth'],
+  },
+  bubblewrap: { 'apt-get': ['bubblewrap'], dnf: ['bubblewrap'], pacman: ['bubblewrap'] },
+  socat: { 'apt-get': ['socat'], dnf: ['socat'], pacman: ['socat'] },
+  iproute2: { 'apt-get': ['iproute2'], dnf: ['iproute'], pacman: ['iproute2'] },
+  procps: { 'apt-get': ['procps'], dnf: ['procps-ng'], pacman: ['procps-ng'] },
+  fonts: {
+    'apt-get': ['fontconfig', 'fonts-wqy-microhei', 'fonts-noto-color-emoji'],
+    dnf: ['fontconfig', 'google-noto-sans-cjk-fonts', 'google-noto-color-emoji-fonts'],
+    pacman: ['fontconfig', 'noto-fonts-cjk', 'noto-fonts-emoji'],
+  },
+};
+
+const INSTALLERS = {
+  'apt-get': (names) => ['apt-get -q update', `apt-get -q satisfy -y --no-install-recommends '${names.join(', ')}'`],
+  dnf: (names) => [`dnf install -y ${names.join(' ')}`],
+  pacman: (names) => [`pacman -S --needed --noconfirm ${names.join(' ')}`],
+};
+
+export function installCommand(manager, needs, isRoot) {
+  const names = needs.flatMap((need) => PACKAGES[need][manager]);
+  return INSTALLERS[manager](names)
+    .map((command) => (isRoot ? command : `sudo ${command}`))
+    .join(' && ');
+}
+
+const hasGlyph = (codePoint) => Boolean(outputOf(['fc-list', `:charset=${codePoint}`]));
+
+export const appNeeds = (electron) => ({ gtk: () => !outputOf(['ldd', electron])?.includes('not found') });
+
+/** The agents' own sandboxes use bubblewrap and socat, and `ip` brings up loopback in the tests' network. */
+export const testNeeds = (electron) => ({
+  ...appNeeds(electron),
+  xvfb: () => ['xvfb-run', 'xauth'].every(isInstalled),
+  bubblewrap: () => isInstalled('bwrap'),
+  socat: () => isInstalled('socat'),
+  iproute2: () => isInstalled('ip'),
+  procps: () => isInstalled('ps'),
+  fonts: () => ['4e2d', '1f680'].every(hasGlyph),
+});
+
+/** Takes a check for each need. Installs what is missing as root; anyone else is told the command. */
+export async function ensureSystemPackages(checks) {
+  if (process.platform !== 'linux') return;
+  const findMissing = () => Object.keys(checks).filter((need) => !checks[need]());
+  const missing = findMissing();
+  if (missing.length === 0) return;
+  const lack = `This machine lacks ${missing.join(', ')}.`;
+  const manager = Object.keys(INSTALLERS).find(isInstalled);
+  if (!manager) throw new SetupError(`${lack} Install them with your package manager, then retry.`);
+  const command = installCommand(manager, missing, IS_ROOT);
+  if (!IS_ROOT) throw new SetupError(`${lack} Run this, then retry:\n  ${command}`);
+  say(`${lack} Running: ${command}`);
+  await mustRun('The installation', ['sh', '-c', command], {
+    env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' },
+  });
+  const still = findMissing();
+  if (still.length > 0) throw new SetupError(`Still missing: ${still.join(', ')}. Install by hand, then retry.`);
+}

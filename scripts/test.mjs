@@ -1,0 +1,77 @@
+// npm test [-- unit|e2e [the runner's arguments]]
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { ensureTestSetup, runIsolated, withVirtualDisplay } from './setup/isolate.mjs';
+import { buildCommand } from './setup/packages.mjs';
+import { ROOT, readJson, run, SetupError, say, script, tool } from './setup/run.mjs';
+import { judge, readPlaywright, readVitest } from './setup/tally.mjs';
+
+const [only, ...runnerArgs] = process.argv.slice(2);
+const results = [];
+
+async function step(name, work) {
+  say(name);
+  const started = Date.now();
+  const result = await work();
+  results.push({ name, seconds: Math.round((Date.now() - started) / 1000), ...result });
+  return result.failed === 0;
+}
+
+/** A check counts as one test. */
+const check = (name, command) =>
+  step(name, async () => {
+    const failed = (await run(command)) === 0 ? 0 : 1;
+    return { passed: 1 - failed, failed, skipped: 0 };
+  });
+
+const suite = (name, read, start) =>
+  step(name, async () => {
+    const report = join(ROOT, 'test-results', `${name.toLowerCase()}.json`);
+    rmSync(report, { force: true });
+    return judge(await start(report), existsSync(report) ? read(readJson(report)) : undefined);
+  });
+
+const SUITES = {
+  unit: () =>
+    suite('Vitest', readVitest, (report) =>
+      runIsolated([
+        ...tool('vitest'),
+        'run',
+        '--reporter=default',
+        '--reporter=json',
+        `--outputFile.json=${report}`,
+        ...runnerArgs,
+      ]),
+    ),
+  e2e: () =>
+    suite('Playwright', readPlaywright, (report) =>
+      runIsolated(
+        withVirtualDisplay([...tool('@playwright/test', 'playwright'), 'test', '--reporter=list,json', ...runnerArgs]),
+        {
+          PLAYWRIGHT_JSON_OUTPUT_FILE: report,
+        },
+      ),
+    ),
+};
+
+await script(async () => {
+  if (only && !Object.hasOwn(SUITES, only))
+    throw new SetupError(`"${only}" is no suite. Use: npm test -- unit|e2e [FILE]`);
+  await ensureTestSetup();
+  if (!only) {
+    await check('Biome', [...tool('@biomejs/biome', 'biome'), 'check', '--error-on-warnings']);
+    await check('Types of the host', [...tool('typescript', 'tsc'), '-p', 'tsconfig.json']);
+    await check('Types of the window', [...tool('typescript', 'tsc'), '-p', 'tsconfig.web.json']);
+  }
+  if (await check('Build', buildCommand())) {
+    for (const name of only ? [only] : Object.keys(SUITES)) await SUITES[name]();
+  }
+
+  console.log();
+  for (const { name, seconds, failed, skipped } of results) {
+    console.log(`${failed ? 'FAIL' : 'ok  '} ${name} (${seconds} s${skipped ? `, ${skipped} skipped` : ''})`);
+  }
+  const total = (key) => results.reduce((sum, result) => sum + result[key], 0);
+  console.log(`${total('passed')} passed, ${total('failed')} failed`);
+  return total('failed') === 0 ? 0 : 1;
+});
