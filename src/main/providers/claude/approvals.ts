@@ -1,0 +1,157 @@
+import { join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import type { ApprovalRequest, ApprovalSubject } from '../../../shared/approval.ts';
+import { stripControls } from '../../../shared/text.ts';
+import type { SessionContext } from '../provider.ts';
+import { configFolder, destination, readText } from './files.ts';
+import { judge, leavesSandbox, type Verdict } from './gate.ts';
+import { workingMode } from './launch.ts';
+import type { CliRequest, HookCall, PermissionRequest, ToolInput, ToolUse } from './protocol.ts';
+import { describeTool, textField, toolCallEvent, toolChanges } from './tool-events.ts';
+
+/**
+ * Has the CLI hold every tool call until Belay replies. Its own permission prompt cannot serve for that: the user's
+ * allow rules skip it, and a PermissionRequest hook answers it before a person can. The timeout is 23 days.
+ */
+export const HOOKS = { PreToolUse: [{ hookCallbackIds: ['belay'], timeout: 2_000_000, onFailure: 'block' }] };
+
+const Questions = z.array(
+  z.object({
+    question: z.string(),
+    options: z.array(z.object({ label: z.string(), description: z.string().optional() })).default([]),
+    multiSelect: z.boolean().default(false),
+  }),
+);
+
+type Answer = { input: ToolInput } | { deny: string };
+
+/** Refuses a request without asking anyone. */
+export function refusal(request: CliRequest, message: string): object {
+  return request.subtype === 'hook_callback' ? hookReply('deny', message) : { behavior: 'deny', message };
+}
+
+function hookReply(permissionDecision: 'ask' | 'deny', reason?: string, updatedInput?: ToolInput): object {
+  const output = { hookEventName: 'PreToolUse', permissionDecision, permissionDecisionReason: reason, updatedInput };
+  return { hookSpecificOutput: output };
+}
+
+/** Holds one session to its access level. Nothing that it replies is saved to a settings file. */
+export class Approvals {
+  private readonly context: SessionContext;
+  private readonly sandboxed: boolean;
+  private planning: boolean;
+  /** Where commands run: the CLI's shell keeps its folder between calls. */
+  private cwd: string;
+  /** What was allowed in the hook, by call id, until the CLI's own prompt for it arrives. */
+  private readonly allowed = new Map<string, ToolInput>();
+
+  constructor(context: SessionContext, sandboxed: boolean) {
+    this.context = context;
+    this.sandboxed = sandboxed;
+    this.planning = context.options.plan;
+    this.cwd = context.cwd;
+  }
+
+  answer(request: CliRequest, withdrawn: AbortSignal): Promise<object> {
+    return request.subtype === 'hook_callback' ? this.hold(request.input, withdrawn) : this.prompt(request, withdrawn);
+  }
+
+  private async hold(call: HookCall, withdrawn: AbortSignal): Promise<object> {
+    const tool = { id: call.tool_use_id, name: call.tool_name, input: call.tool_input };
+    const { agent_id: agentId } = call;
+    this.cwd = call.cwd;
+    const verdict = this.judge(tool, call.permission_mode === 'plan');
+    if (typeof verdict === 'object') return hookReply('deny', verdict.deny);
+
+    // Only now is the file as the call will find it, after the calls before it.
+    const subject = this.subject(tool);
+    if (subject.kind === 'edit') this.context.emit({ type: 'diff', id: tool.id, changes: subject.changes, agentId });
+    if (subject.kind === 'plan') this.context.emit({ type: 'plan', text: subject.plan, agentId });
+    if (verdict === 'pass') return {};
+
+    const reason = textField(tool.input, 'description') || undefined;
+    const answer = await this.ask(tool, { ...subject, agentId, reason }, withdrawn);
+    if ('deny' in answer) return hookReply('deny', answer.deny);
+    if (subject.kind === 'plan') this.planning = false;
+    this.allowed.set(tool.id, answer.input);
+    // Not `allow`: the CLI's deny rules and safety checks still get their say.
+    return hookReply('ask', undefined, answer.input === tool.input ? undefined : answer.input);
+  }
+
+  private async prompt(request: PermissionRequest, withdrawn: AbortSignal): Promise<object> {
+    const tool = { id: request.tool_use_id, name: request.tool_name, input: request.input };
+    const isPlan = tool.name === 'ExitPlanMode';
+    const personOnly = request.suppress_always_allow_rule || request.default_to_no;
+    // A rule may have given the first answer, and another hook may have rewritten the call since.
+    const settled = isDeepStrictEqual(this.allowed.get(tool.id), tool.input) && (isPlan || !personOnly);
+    this.allowed.delete(tool.id);
+
+    let answer: Answer = { input: tool.input };
+    if (!settled) {
+      const verdict = this.judge(tool, false);
+      if (typeof verdict === 'object') return refusal(request, verdict.deny);
+      const reason = request.decision_reason && stripControls(request.decision_reason);
+      const card = { ...this.subject(tool), agentId: request.agent_id, reason, personOnly };
+      answer = await this.ask(tool, card, withdrawn);
+    }
+    if ('deny' in answer) return refusal(request, answer.deny);
+    const setMode = { type: 'setMode', mode: workingMode(this.context.options.access), destination: 'session' };
+    return { behavior: 'allow', updatedInput: answer.input, updatedPermissions: isPlan ? [setMode] : undefined };
+  }
+
+  private judge(tool: ToolUse, inPlanMode: boolean): Verdict {
+    const { cli, cwd, options } = this.context;
+    const { kind, title } = describeTool(tool);
+    return judge(tool, {
+      access: options.access,
+      roots: [cwd, ...options.addDirs],
+      planning: this.planning,
+      plansFolder: inPlanMode || this.planning ? destination(join(configFolder(cli), 'plans')) : null,
+      target: kind === 'edit' && !title.startsWith('~') ? destination(resolve(this.cwd, title)) : null,
+    });
+  }
+
+  private subject(tool: ToolUse): ApprovalSubject {
+    if (tool.name === 'ExitPlanMode') return { kind: 'plan', plan: textField(tool.input, 'plan') };
+    if (tool.name === 'AskUserQuestion') {
+      const questions = Questions.parse(tool.input.questions).map(({ question, options, multiSelect }, index) => ({
+        id: String(index),
+        text: question,
+        options,
+        multiple: multiSelect,
+        freeText: true,
+      }));
+      return { kind: 'question', questions };
+    }
+    const { kind, title } = describeTool(tool);
+    if (kind === 'run') {
+      const outsideSandbox = !this.sandboxed || leavesSandbox(tool);
+      return { kind: 'command', command: title, cwd: this.cwd, outsideSandbox, editable: true };
+    }
+    // The card names the file that will change, not a link to it.
+    const changes = toolChanges(tool, this.cwd, readText).map((change) => ({
+      ...change,
+      path: destination(change.path) ?? change.path,
+    }));
+    if (changes.length > 0) return { kind: 'edit', changes };
+    return { kind: 'tool', tool: tool.name, input: JSON.stringify(tool.input, null, 2) };
+  }
+
+  private async ask(tool: ToolUse, card: ApprovalRequest, withdrawn: AbortSignal): Promise<Answer> {
+    const decision = await this.context.ask({ ...card, toolId: tool.id }, withdrawn);
+    if (decision.verdict === 'deny') return { deny: `The user denied this. ${decision.message ?? ''}`.trim() };
+    if (card.kind === 'question') {
+      const answered = card.questions.flatMap(({ id, text }) => {
+        const labels = decision.answers?.[id];
+        return labels?.length ? [[text, labels.join(', ')]] : [];
+      });
+      return { input: { ...tool.input, answers: Object.fromEntries(answered) } };
+    }
+    if (card.kind !== 'command' || !decision.command) return { input: tool.input };
+    // The CLI's stream keeps the original command.
+    const input = { ...tool.input, command: decision.command };
+    this.context.emit({ ...toolCallEvent({ ...tool, input }), agentId: card.agentId });
+    return { input };
+  }
+}

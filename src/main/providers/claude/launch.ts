@@ -1,0 +1,76 @@
+import type { Access } from '../../../shared/access.ts';
+import type { Environment } from '../../process/cli.ts';
+import type { SessionContext } from '../provider.ts';
+import { projectInstructions } from './project-instructions.ts';
+import { isSandboxed, MANAGED_SETTINGS, SANDBOX } from './sandbox.ts';
+
+/** Each starts turns while the run is idle, when Belay lets nothing happen. */
+const SCHEDULING_TOOLS = 'CronCreate,ScheduleWakeup';
+
+const PLAN_IN_WORDS = 'The user wants a plan. Change nothing, and give the plan as your answer.';
+
+/** The CLI's permission mode once there is no plan to wait for. */
+export function workingMode({ sandbox, approvals }: Access): string {
+  if (sandbox === 'read-only') return 'dontAsk';
+  if (approvals === 'ask') return 'default';
+  return sandbox === 'workspace-write' ? 'acceptEdits' : 'bypassPermissions';
+}
+
+/** These outrank the user's and the project's settings. */
+function settings(access: Access): object {
+  const sandbox = access.sandbox === 'danger-full-access' ? { enabled: false } : undefined;
+  return {
+    sandbox: isSandboxed(access) ? SANDBOX : sandbox,
+    useAutoModeDuringPlan: false,
+    crossSessionInbound: 'refuse',
+    // A skill's inline commands run without a tool call that Belay could hold.
+    disableSkillShellExecution: workingMode(access) !== 'bypassPermissions' || undefined,
+  };
+}
+
+function accessArgs(access: Access, plan: boolean): string[] {
+  const mode = workingMode(access);
+  if (mode === 'dontAsk') return ['--permission-mode', mode, '--tools', 'Read,Glob,Grep', '--strict-mcp-config'];
+  const args = ['--permission-mode', plan ? 'plan' : mode, '--disallowedTools', SCHEDULING_TOOLS];
+  // Naming the search tools makes the CLI offer them, so that looking around takes no command and no card.
+  args.push('--allowedTools', 'Glob(./**),Grep(./**)');
+  if (mode === 'bypassPermissions') args.push('--allow-dangerously-skip-permissions');
+  if (isSandboxed(access)) args.push('--managed-settings', JSON.stringify(MANAGED_SETTINGS));
+  return args;
+}
+
+export async function prepareLaunch(context: SessionContext): Promise<{ args: string[]; env: Environment }> {
+  const { access, plan, model, effort, agent, addDirs } = context.options;
+  const readOnly = access.sandbox === 'read-only';
+  // A project's hooks can write, so a read-only run goes without them even where they are trusted.
+  const loadsProject = context.trusted && !readOnly;
+  const prompt = [loadsProject ? '' : projectInstructions(context.cwd), context.instructions]
+    .concat(plan && readOnly ? PLAN_IN_WORDS : [])
+    .filter(Boolean)
+    .join('\n\n');
+
+  const values = {
+    '--permission-prompt-tool': 'stdio',
+    '--thinking-display': 'summarized',
+    '--setting-sources': loadsProject ? 'user,project,local' : 'user',
+    '--settings': await context.writeScratchFile('settings.json', JSON.stringify(settings(access))),
+    '--append-system-prompt-file': prompt && (await context.writeScratchFile('instructions.md', prompt)),
+    // A resumed conversation would otherwise keep the instructions that it began with.
+    '--system-prompt-snapshot': context.conversationId && 'off',
+    '--resume': context.conversationId,
+    '--model': model,
+    '--effort': effort,
+    '--agent': agent,
+  };
+  const args = [
+    ...['--include-partial-messages', '--forward-subagent-text'],
+    ...accessArgs(access, plan),
+    ...addDirs.flatMap((folder) => ['--add-dir', folder]),
+    ...Object.entries(values).flatMap(([flag, value]) => (value ? [flag, value] : [])),
+  ];
+  // The variable for effort outranks the flag.
+  return {
+    args,
+    env: { CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: '1', ...(effort && { CLAUDE_CODE_EFFORT_LEVEL: effort }) },
+  };
+}

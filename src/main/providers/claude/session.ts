@@ -1,0 +1,139 @@
+import { randomUUID } from 'node:crypto';
+import { type Failure, FailureError } from '../../../shared/failure.ts';
+import type { RunOptions } from '../../../shared/run.ts';
+import type { Session, SessionContext, TurnResult } from '../provider.ts';
+import { Approvals, HOOKS, refusal } from './approvals.ts';
+import { Connection, type Listener } from './connection.ts';
+import { checkResumable } from './conversation.ts';
+import { type Clues, resultFailure, STOPPED, signedOut } from './failures.ts';
+import { configFolder } from './files.ts';
+import { prepareLaunch } from './launch.ts';
+import { type CliRequest, type Message, Ready } from './protocol.ts';
+import { confineSandbox, isSandboxed } from './sandbox.ts';
+import { Translator } from './translator.ts';
+
+export async function openSession(context: SessionContext): Promise<Session> {
+  const { cli, conversationId, options } = context;
+  if (conversationId) await checkResumable(configFolder(cli), conversationId, context.cwd);
+  const { args, env } = await prepareLaunch(context);
+  const connection = new Connection(cli, args, env);
+  const ready = Ready.parse(await connection.request('initialize', { hooks: HOOKS }));
+  if (!ready.hooks_applied) {
+    const message = "Claude Code did not accept Belay's check of tool calls, so no access level holds. Update it.";
+    throw new FailureError('unsupported', message);
+  }
+  checkChoices(options, ready);
+  if (isSandboxed(options.access)) await confineSandbox(connection, context);
+  return new ClaudeSession(context, connection, new Approvals(context, ready.sandbox_enabled === true));
+}
+
+/** The CLI ignores an agent or an effort that it does not know. */
+function checkChoices({ agent, effort, model = 'default' }: RunOptions, { agents, models }: Ready): void {
+  const chosen = models.find(({ value, resolvedModel }) => model === value || model === resolvedModel);
+  const efforts = new Set((chosen ? [chosen] : models).flatMap(({ supportedEffortLevels }) => supportedEffortLevels));
+  const check = (what: string, value: string | undefined, known: string[]): void => {
+    if (!value || known.includes(value)) return;
+    const remedy = known.length > 0 ? `Use one of: ${known.join(', ')}.` : 'Leave it out for this model.';
+    throw new FailureError('unsupported', `Claude Code has no ${what} "${value}". ${remedy}`);
+  };
+  const names = agents.map(({ name }) => name);
+  check('agent', agent, names);
+  check('effort', effort, [...efforts]);
+}
+
+/** One prompt. The CLI may answer it in several turns of its own, one more after each background sub-agent. */
+interface Turn {
+  uuid: string;
+  /** Whether the CLI has taken up the prompt. What comes earlier belongs to a turn that it began itself. */
+  started: boolean;
+  clues: Clues;
+  /** From the latest result; `undefined` until there is one. */
+  failure?: Failure | null;
+  /** Why Belay cut it short. */
+  cut?: Failure;
+  resolve(result: TurnResult): void;
+}
+
+class ClaudeSession implements Session, Listener {
+  private readonly context: SessionContext;
+  private readonly connection: Connection;
+  private readonly approvals: Approvals;
+  private readonly translator = new Translator();
+  private conversationId: string | undefined;
+  private turn: Turn | null = null;
+
+  constructor(context: SessionContext, connection: Connection, approvals: Approvals) {
+    this.context = context;
+    this.connection = connection;
+    this.approvals = approvals;
+    connection.listener = this;
+  }
+
+  runTurn(prompt: string): Promise<TurnResult> {
+    return new Promise((resolve) => {
+      this.turn = { uuid: randomUUID(), started: false, clues: {}, resolve };
+      this.connection.prompt(this.turn.uuid, prompt, !this.context.options.slashCommands);
+    });
+  }
+
+  async interrupt(): Promise<void> {
+    this.cut(STOPPED);
+  }
+
+  async request(request: CliRequest, withdrawn: AbortSignal): Promise<object> {
+    if (this.turn?.started && !this.turn.cut) return this.approvals.answer(request, withdrawn);
+    return refusal(request, "Nothing can be done until the user's next message.");
+  }
+
+  message(message: Message): void {
+    const { turn } = this;
+    if (turn && message.type === 'command_lifecycle' && message.command_uuid === turn.uuid) {
+      if (message.state === 'started') turn.started = true;
+      else if (message.state !== 'queued' && !turn.started) this.finish(turn, STOPPED);
+    }
+    for (const event of this.translator.translate(message)) {
+      if (turn?.started || event.type === 'usage' || event.type === 'notice') this.context.emit(event);
+    }
+    if (turn?.started) this.follow(turn, message);
+    // When a background command ends the CLI starts a turn by itself, but an idle run holds no lock on its folder.
+    else if (!turn && stateOf(message) === 'running') this.cut(STOPPED);
+  }
+
+  private follow(turn: Turn, message: Message): void {
+    // By now the prompt is on disk. A slash command can change the id.
+    if ('session_id' in message && message.session_id && message.session_id !== this.conversationId) {
+      this.conversationId = message.session_id;
+      this.context.setConversationId(message.session_id);
+    }
+    if (message.type === 'assistant' && !message.agent_id) {
+      turn.clues.error = message.error;
+    } else if (message.type === 'rate_limit_event') {
+      const { status, resetsAt } = message.rate_limit_info;
+      turn.clues.resetsAt = status === 'rejected' && resetsAt ? resetsAt * 1000 : undefined;
+    } else if (message.type === 'result') {
+      turn.failure = resultFailure(message, turn.clues);
+    } else if (message.type === 'system' && message.subtype === 'api_retry') {
+      // One retry can renew an expired sign-in. The other nine take three minutes and change nothing.
+      if (message.error_status === 401 && message.attempt > 1) this.cut(signedOut('its key or sign-in was rejected'));
+    } else if (stateOf(message) === 'idle' && turn.failure !== undefined) {
+      // Unlike a result, `idle` waits for sub-agents and for what follows them, though not for background commands.
+      this.finish(turn, turn.failure);
+    }
+  }
+
+  private cut(cause: Failure): void {
+    if (this.turn) this.turn.cut ??= cause;
+    // It fails only when the process has gone, which the host sees for itself.
+    this.connection.request('interrupt', { cancel_queued: true }).catch(() => {});
+  }
+
+  private finish(turn: Turn, outcome: Failure | null): void {
+    const failure = turn.cut ?? outcome;
+    this.turn = null;
+    turn.resolve(failure ? { ok: false, failure } : { ok: true });
+  }
+}
+
+function stateOf(message: Message): string | null {
+  return message.type === 'system' && message.subtype === 'session_state_changed' ? message.state : null;
+}

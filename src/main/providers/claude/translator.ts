@@ -1,0 +1,128 @@
+import type { AgentEvent } from '../../../shared/event.ts';
+import type { SubAgentState } from '../../../shared/run.ts';
+import type { Message, Result, SystemMessage } from './protocol.ts';
+import { toolCallEvent, toolResultEvent } from './tool-events.ts';
+
+type Of<Type> = Extract<Message, { type: Type }>;
+type Prose = 'text' | 'reasoning';
+
+const ENDINGS: Record<string, SubAgentState> = { completed: 'succeeded', stopped: 'cancelled' };
+
+/** Turns the CLI's messages into events, with no input or output of its own. */
+export class Translator {
+  /** The reply being streamed, and how much of its unfinished blocks has been sent. */
+  private streaming = { id: '', text: 0, reasoning: 0 };
+  /** Each running sub-agent's parent. */
+  private readonly subAgents = new Map<string, string | undefined>();
+
+  translate(message: Message): AgentEvent[] {
+    switch (message.type) {
+      case 'stream_event':
+        return this.delta(message);
+      case 'assistant':
+        return by(message.agent_id, this.blocks(message));
+      case 'user':
+        return by(message.agent_id, toolResults(message));
+      case 'system':
+        return this.system(message);
+      case 'result':
+        return usage(message);
+      case 'unknown':
+        return [message];
+      default:
+        return [];
+    }
+  }
+
+  private delta({ event, parent_tool_use_id: parent }: Of<'stream_event'>): AgentEvent[] {
+    // Sub-agents run side by side, so their words are taken from whole blocks.
+    if (parent) return [];
+    if (event.message) this.streaming = { id: event.message.id, text: 0, reasoning: 0 };
+    const type = event.delta?.thinking ? 'reasoning' : 'text';
+    const text = event.delta?.thinking || event.delta?.text || '';
+    this.streaming[type] += text.length;
+    return prose(type, this.streaming.id, text);
+  }
+
+  private blocks({ message, error, agent_id: agentId }: Of<'assistant'>): AgentEvent[] {
+    return message.content.flatMap((block): AgentEvent[] => {
+      if (block?.type === 'tool_use') return [toolCallEvent(block)];
+      if (block?.type === 'thinking') return this.unsent('reasoning', message.id, block.thinking);
+      if (!block) return [];
+      if (!error) return this.unsent('text', message.id, block.text);
+      // The CLI words a failed model call as a reply. It is no answer, and the main agent's comes again in the result.
+      return agentId ? [{ type: 'notice', level: 'error', text: block.text }] : [];
+    });
+  }
+
+  /** A finished block repeats its deltas. */
+  private unsent(type: Prose, id: string, whole: string): AgentEvent[] {
+    if (id !== this.streaming.id) return prose(type, id, whole);
+    const sent = this.streaming[type];
+    this.streaming[type] = Math.max(0, sent - whole.length);
+    return prose(type, id, whole.slice(sent));
+  }
+
+  private system(message: SystemMessage): AgentEvent[] {
+    switch (message.subtype) {
+      case 'api_retry': {
+        const { attempt, max_retries: max, error_status: status, error = 'error' } = message;
+        const cause = status ? `${status}, ${error.replaceAll('_', ' ')}` : 'no connection';
+        const text = `The model call failed (${cause}). Retry ${attempt} of ${max} in ${Math.ceil(message.retry_delay_ms / 1000)} s.`;
+        return [{ type: 'notice', level: 'retry', text }];
+      }
+      case 'task_started': {
+        const { task_id: id, parent_task_id: parent, description: name, subagent_type: role } = message;
+        if (!/agent|workflow|teammate/.test(message.task_type ?? '')) return [];
+        this.subAgents.set(id, parent);
+        return by(parent, [{ type: 'sub-agent', id, state: 'running', name, role }]);
+      }
+      case 'task_notification': {
+        const { task_id: id, status, summary } = message;
+        const parent = this.subAgents.get(id);
+        if (!this.subAgents.delete(id)) return summary ? [{ type: 'notice', level: 'info', text: summary }] : [];
+        return by(parent, [{ type: 'sub-agent', id, state: ENDINGS[status] ?? 'failed' }]);
+      }
+      case 'informational':
+        return [{ type: 'notice', level: message.level === 'warning' ? 'warning' : 'info', text: message.content }];
+      case 'model_refusal_fallback':
+        return [{ type: 'notice', level: 'warning', text: message.content }];
+      case 'local_command_output':
+        return prose('text', message.uuid, message.content);
+      case 'compact_boundary':
+        return [{ type: 'notice', level: 'info', text: 'The conversation was summarized to free up context.' }];
+      default:
+        return [];
+    }
+  }
+}
+
+function by(agentId: string | undefined, events: AgentEvent[]): AgentEvent[] {
+  return agentId ? events.map((event) => ({ ...event, agentId })) : events;
+}
+
+function prose(type: Prose, messageId: string, text: string): AgentEvent[] {
+  return text === '' ? [] : [{ type, id: `${messageId}:${type}`, text }];
+}
+
+function toolResults({ message, tool_result_meta: meta = [] }: Of<'user'>): AgentEvent[] {
+  const rejected = meta.filter((call) => call.permission_decision?.decision === 'reject').map(({ id }) => id);
+  return message.content.flatMap((block) =>
+    block ? toolResultEvent(block, rejected.includes(block.tool_use_id)) : [],
+  );
+}
+
+/** A result's other totals leave out sub-agents, or run on across turns and resumes. */
+function usage(result: Result): AgentEvent[] {
+  return Object.entries(result.model_usage_since_last_result ?? {}).map(([model, used]) => ({
+    type: 'usage',
+    model,
+    usage: {
+      inputTokens: used.inputTokens + used.cacheReadInputTokens + used.cacheCreationInputTokens,
+      outputTokens: used.outputTokens,
+      cachedTokens: used.cacheReadInputTokens,
+      reasoningTokens: used.thinkingTokens,
+      costUsd: used.costUSD ?? null,
+    },
+  }));
+}
