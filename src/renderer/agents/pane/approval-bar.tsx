@@ -1,0 +1,42 @@
+import type { ReactNode } from 'react';
+import { APPROVAL_HEADINGS, type Approval } from '../../../shared/approval.ts';
+import { oneLine, revealHidden } from '../../../shared/text.ts';
+import { relativePath } from '../../../shared/transcript/format.ts';
+import { focusCard } from '../../inbox/card.tsx';
+import { DecisionButton, useDecider } from '../../inbox/decision-buttons.tsx';
+import { useDraft } from '../../stores/approvals.ts';
+import { Button } from '../../ui/button.tsx';
+
+/** The request in full, if it is plain enough to be judged from the pane. Anything else needs its card. */
+function shortQuestion({ request, cwd }: Approval): string | undefined {
+  if (request.kind === 'edit' && request.changes.length === 1) {
+    const [change] = request.changes;
+    if (!change || change.movedTo) return undefined;
+    return `${change.kind === 'delete' ? 'Delete' : 'Edit'} ${revealHidden(relativePath(change.path, cwd))}?`;
+  }
+  if (request.kind !== 'command' || revealHidden(oneLine(request.command, 120)) !== request.command) return undefined;
+  return `Run ${request.command}${request.outsideSandbox ? ' outside the sandbox' : ''}?`;
+}
+
+export function ApprovalBar({ approval }: { approval: Approval }): ReactNode {
+  const { row, allow, deny } = useDecider(approval);
+  const edited = useDraft(approval.id).command !== undefined;
+  const question = edited ? undefined : shortQuestion(approval);
+  return (
+    <div className="mb-2 flex items-center gap-2 bg-ask-wash py-2 pr-2 pl-2.5">
+      <p className="min-w-0 flex-1 text-ask wrap-anywhere">{question ?? APPROVAL_HEADINGS[approval.request.kind]}</p>
+      <div ref={row} className="flex gap-1.5">
+        {question ? (
+          <>
+            <DecisionButton look="primary" onClick={allow}>
+              Allow once
+            </DecisionButton>
+            <DecisionButton onClick={deny}>Deny</DecisionButton>
+          </>
+        ) : (
+          <Button onClick={() => focusCard(approval.id)}>Review</Button>
+        )}
+      </div>
+    </div>
+  );
+}

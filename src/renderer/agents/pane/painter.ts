@@ -1,0 +1,62 @@
+import type { Terminal } from '@xterm/xterm';
+import type { Line } from '../../../shared/transcript/line.ts';
+import { paintAll, paintChange, type Row, wrapLine } from '../../../shared/transcript/rows.ts';
+import { CELL_WIDTHS } from '../../terminal/cell-widths.ts';
+
+/** Keeps a terminal showing a transcript, writing as little as it can. */
+export class Painter {
+  readonly #terminal: Terminal;
+  #blocks: Line[][] = [];
+  #rows: Row[] = [];
+  #wrapped = new WeakMap<Line[], Row[]>();
+  #columns = 0;
+  /** Set when the terminal no longer holds `#rows` as they were written. */
+  #resized = false;
+  #painting: Promise<void> = Promise.resolve();
+
+  constructor(terminal: Terminal) {
+    this.#terminal = terminal;
+    terminal.onResize(() => {
+      this.#resized = true;
+      void this.show(this.#blocks);
+    });
+  }
+
+  /** Resolves once the terminal has parsed it. */
+  show(blocks: Line[][]): Promise<void> {
+    this.#blocks = blocks;
+    this.#painting = this.#painting.then(() => this.#paint());
+    return this.#painting;
+  }
+
+  #wrap(block: Line[]): Row[] {
+    const rows =
+      this.#wrapped.get(block) ?? block.flatMap((line) => wrapLine(line, this.#columns, CELL_WIDTHS.wcwidth));
+    this.#wrapped.set(block, rows);
+    return rows;
+  }
+
+  async #paint(): Promise<void> {
+    const terminal = this.#terminal;
+    const { cursorY, viewportY, baseY } = terminal.buffer.active;
+    const rewrapped = terminal.cols !== this.#columns;
+    if (rewrapped) [this.#columns, this.#wrapped] = [terminal.cols, new WeakMap()];
+    const [before, after] = [this.#rows, this.#blocks.flatMap((block) => this.#wrap(block))];
+    const change = this.#resized ? undefined : paintChange(before, after, cursorY);
+    [this.#rows, this.#resized] = [after, false];
+    if (change === '') return;
+
+    if (after.length > (terminal.options.scrollback ?? 0)) terminal.options.scrollback = after.length * 2;
+    await new Promise<void>((resolve) => terminal.write(change ?? paintAll(after), resolve));
+    if (change !== undefined) return;
+    if (viewportY === baseY) terminal.scrollToBottom();
+    else if (rewrapped) terminal.scrollToLine(Math.round((viewportY / baseY) * terminal.buffer.active.baseY));
+    else terminal.scrollToLine(findAgain(before.slice(viewportY, viewportY + terminal.rows), after, viewportY));
+  }
+}
+
+/** Where the rows that a person was reading are now, after rows above them came or went. */
+function findAgain(reading: Row[], rows: Row[], oldPlace: number): number {
+  const likeness = (place: number): number => reading.filter(({ text }, n) => rows[place + n]?.text === text).length;
+  return rows.reduce((best, _row, place) => (likeness(place) > likeness(best) ? place : best), oldPlace);
+}

@@ -1,0 +1,71 @@
+import type { StoredEvent } from '../../../shared/event.ts';
+import { messageOf } from '../../../shared/failure.ts';
+import { Transcript, type TranscriptOptions } from '../../../shared/transcript/transcript.ts';
+import { call } from '../../host/connection.ts';
+import { BREATHER_MS, pause, RETRY_MS } from '../../host/follow.ts';
+import type { Painter } from './painter.ts';
+
+/** About how many rows a pane keeps, and how many more each request for earlier output allows. */
+const ROWS = 1000;
+const PAGE = 2000;
+
+/** How much of a run to show: from the page of events before `before`, and about `rows` rows at most. */
+export interface Extent {
+  before: number;
+  rows: number;
+}
+
+export const LATEST: Extent = { before: Number.MAX_SAFE_INTEGER, rows: ROWS };
+
+/** A wait cannot be called off, so a pane that comes back takes up the one it left. */
+const waits = new Map<string, Promise<StoredEvent[]>>();
+
+function eventsAfter(id: number, after: number): Promise<StoredEvent[]> {
+  const key = `${id} ${after}`;
+  const wait =
+    waits.get(key) ?? call('runs.events', { id, after, limit: PAGE, wait: true }).finally(() => waits.delete(key));
+  waits.set(key, wait);
+  return wait;
+}
+
+export interface FeedState {
+  /** The extent to ask for next, if there is earlier output. */
+  earlier?: () => Extent;
+  error?: string;
+}
+
+interface Feed {
+  runId: number;
+  extent: Extent;
+  options: TranscriptOptions;
+  painter: Painter;
+  signal: AbortSignal;
+  report(state: FeedState): void;
+}
+
+/** Draws a run until the signal aborts. It asks for a page only once the last is parsed, so nothing piles up. */
+export async function feedRun({ runId: id, extent, options, painter, signal, report }: Feed): Promise<void> {
+  const transcript = new Transcript(options);
+  const earlier = (): Extent => ({ before: transcript.firstSeq, rows: Math.ceil(transcript.size()) + ROWS });
+  let [caughtUpAt, started] = [0, false];
+  while (!signal.aborted) {
+    try {
+      if (!started && extent !== LATEST) caughtUpAt = (await call('runs.get', { id })).lastSeq;
+      const page = started
+        ? await eventsAfter(id, transcript.lastSeq)
+        : await call('runs.eventsBefore', { id, before: extent.before, limit: PAGE });
+      if (signal.aborted) return;
+      started = true;
+      for (const stored of page) transcript.add(stored);
+      transcript.trim(extent.rows);
+      // Reading earlier output replays what is on the screen, which must not blink out meanwhile.
+      if (transcript.lastSeq < caughtUpAt) continue;
+      await painter.show(transcript.blocks());
+      if (!signal.aborted) report({ earlier: transcript.firstSeq > 1 ? earlier : undefined });
+      await pause(BREATHER_MS);
+    } catch (error) {
+      if (!signal.aborted) report({ error: messageOf(error) });
+      await pause(RETRY_MS);
+    }
+  }
+}

@@ -1,0 +1,84 @@
+import { X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { describeAccess } from '../../../shared/access.ts';
+import { hasEnded, type RunSummary } from '../../../shared/run.ts';
+import { STATUS_LABELS } from '../../../shared/transcript/format.ts';
+import { totalTokens } from '../../../shared/usage.ts';
+import { call } from '../../host/connection.ts';
+import { useApprovals } from '../../stores/approvals.ts';
+import { closeRun, runPaneKey } from '../../stores/panes.ts';
+import { useProviderLabel } from '../../stores/providers.ts';
+import { useRuns } from '../../stores/runs.ts';
+import type { TerminalView } from '../../terminal/terminal-view.ts';
+import { Button, IconButton } from '../../ui/button.tsx';
+import { dotted, formatTokens } from '../../ui/format.ts';
+import { Mark } from '../../ui/mark.tsx';
+import { attempt } from '../../ui/toasts.tsx';
+import { ApprovalBar } from './approval-bar.tsx';
+import { MessageBox } from './message-box.tsx';
+import { PaneFrame } from './pane-frame.tsx';
+import { copyOutput, RunOutput } from './run-output.tsx';
+
+function describeRun({ status, options, startedBy, usage }: RunSummary, provider: string): string {
+  return dotted(
+    status !== 'running' && status !== 'waiting' && STATUS_LABELS[status],
+    provider,
+    options.agent,
+    options.model,
+    startedBy !== 'you' && `from ${startedBy}`,
+    describeAccess(options.access),
+    totalTokens(usage) > 0 && formatTokens(totalTokens(usage)),
+    usage.costUsd !== null && (usage.costUsd > 0 && usage.costUsd < 0.01 ? '<$0.01' : `$${usage.costUsd.toFixed(2)}`),
+  );
+}
+
+export function RunPane({ id }: { id: number }): ReactNode {
+  const run = useRuns(({ byId }) => byId.get(id));
+  const approval = useApprovals(({ pending }) => pending.find(({ runId }) => runId === id));
+  const provider = useProviderLabel(run?.provider ?? '');
+  const [view, setView] = useState<TerminalView>();
+  const [detailed, setDetailed] = useState(false);
+  if (!run) return null;
+
+  const { conversationId } = run;
+  const live = !hasEnded(run.status);
+  const finish = (): void => attempt(call('runs.send', { id, finish: true }));
+  const close = (): void => attempt(closeRun(id));
+  return (
+    <PaneFrame
+      paneKey={runPaneKey(id)}
+      mark={<Mark state={run.status} label={STATUS_LABELS[run.status]} />}
+      title={run.title}
+      number={id}
+      subtitle={describeRun(run, provider)}
+      asking={approval !== undefined}
+      view={view}
+      actions={
+        live ? (
+          <Button look="quiet" onClick={run.status === 'idle' ? finish : () => attempt(call('runs.stop', { id }))}>
+            {run.status === 'idle' ? 'Finish' : 'Stop'}
+          </Button>
+        ) : (
+          <IconButton icon={X} label="Close" onClick={close} />
+        )
+      }
+      menu={[
+        view !== undefined && { label: 'Copy output', onSelect: () => copyOutput(view.terminal) },
+        conversationId !== null && {
+          label: 'Copy conversation id',
+          onSelect: () => attempt(call('desktop.copy', { text: conversationId })),
+        },
+        { label: `${detailed ? 'Hide' : 'Show'} tool output and diffs`, onSelect: () => setDetailed(!detailed) },
+        live && run.status !== 'idle' && { label: 'Finish after this turn', onSelect: finish },
+        { label: live ? 'Stop and close' : 'Close', onSelect: close },
+      ]}
+    >
+      <RunOutput runId={id} cwd={run.cwd} detailed={detailed} onOpen={setView} />
+      {run.status === 'queued' && run.progress.action && (
+        <p className="px-2.5 pb-2 text-muted">{run.progress.action}</p>
+      )}
+      {approval && <ApprovalBar key={approval.id} approval={approval} />}
+      <MessageBox run={run} />
+    </PaneFrame>
+  );
+}

@@ -1,0 +1,96 @@
+import { memo, type ReactNode } from 'react';
+import { hasEnded, type RunSummary, type SubAgent } from '../../shared/run.ts';
+import { formatDuration, STATUS_LABELS } from '../../shared/transcript/format.ts';
+import { runPaneKey, selectPane, usePanes } from '../stores/panes.ts';
+import { useProviderLabel } from '../stores/providers.ts';
+import { dotted } from '../ui/format.ts';
+import { Mark } from '../ui/mark.tsx';
+import { Age, Moment } from '../ui/time.tsx';
+import type { RunNode } from './run-tree.ts';
+
+interface RowProps {
+  paneKey: string;
+  mark: ReactNode;
+  title: string;
+  time: ReactNode;
+  detail: string;
+  current?: boolean;
+}
+
+/** A line of the list that brings up a pane. */
+function Row({ paneKey, mark, title, time, detail, current }: RowProps): ReactNode {
+  return (
+    <button
+      type="button"
+      aria-current={current}
+      title={`${title}\n${detail}`}
+      className={`grid w-full grid-cols-[auto_1fr_auto] gap-x-1.5 rounded-md px-1.5 py-1.5 text-left ${current ? 'bg-raised' : 'hover:bg-raised/50'}`}
+      onClick={() => selectPane(paneKey)}
+    >
+      {mark}
+      <span className="truncate">{title}</span>
+      <span className="pt-0.5 text-xs text-muted">{time}</span>
+      <span className="col-span-2 col-start-2 truncate text-xs text-muted">{detail}</span>
+    </button>
+  );
+}
+
+function describe({ status, progress, error }: RunSummary, provider: string): string {
+  const label = STATUS_LABELS[status];
+  if (hasEnded(status)) return error && status !== 'cancelled' ? `${label}: ${error.message}` : dotted(label, provider);
+  return dotted(
+    provider,
+    (status === 'running' || status === 'queued' ? progress.action : null) ?? label.toLowerCase(),
+  );
+}
+
+const RunRow = memo(function RunRow({ run }: { run: RunSummary }): ReactNode {
+  const paneKey = runPaneKey(run.id);
+  const current = usePanes(({ selected }) => selected === paneKey);
+  const provider = useProviderLabel(run.provider);
+  return (
+    <Row
+      paneKey={paneKey}
+      current={current}
+      mark={<Mark state={run.status} />}
+      title={run.title}
+      time={hasEnded(run.status) ? <Moment at={run.endedAt ?? run.createdAt} /> : <Age since={run.createdAt} />}
+      detail={describe(run, provider)}
+    />
+  );
+});
+
+const NESTED = 'ml-3.25 border-l pl-0.5 empty:hidden';
+
+function SubAgents({ run, parentId }: { run: RunSummary; parentId: string | null }): ReactNode {
+  const detail = ({ state, action, steps }: SubAgent): string =>
+    state === 'running' ? (action ?? `step ${steps}`) : STATUS_LABELS[state].toLowerCase();
+  return run.subAgents
+    .filter((agent) => agent.parentId === parentId)
+    .map((agent) => (
+      <li key={agent.id}>
+        <Row
+          paneKey={runPaneKey(run.id)}
+          mark={<Mark state={agent.state} />}
+          title={agent.name}
+          time={agent.endedAt ? formatDuration(agent.endedAt - agent.startedAt) : <Age since={agent.startedAt} />}
+          detail={dotted('Sub-agent', detail(agent))}
+        />
+        <ul className={NESTED}>
+          <SubAgents run={run} parentId={agent.id} />
+        </ul>
+      </li>
+    ));
+}
+
+export function RunRows({ nodes }: { nodes: RunNode[] }): ReactNode {
+  return nodes.map(({ run, children }) => (
+    <li key={run.id}>
+      <RunRow run={run} />
+      <ul className={NESTED}>
+        {!hasEnded(run.status) && <SubAgents run={run} parentId={null} />}
+        <RunRows nodes={children} />
+      </ul>
+    </li>
+  ));
+}

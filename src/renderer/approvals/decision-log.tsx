@@ -1,0 +1,138 @@
+import { ChevronLeft, ChevronRight, Download } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import type { ApprovalOutcome, DecisionRecord } from '../../shared/approval.ts';
+import { call } from '../host/connection.ts';
+import { OUTCOME_LABELS, OutcomeMark, shortSummary } from '../inbox/outcome.tsx';
+import { useApprovals } from '../stores/approvals.ts';
+import { showRun } from '../stores/panes.ts';
+import { useProviderLabel } from '../stores/providers.ts';
+import { Button } from '../ui/button.tsx';
+import { Field, Select } from '../ui/field.tsx';
+import { Revealed } from '../ui/revealed.tsx';
+import { SectionHeading } from '../ui/text.tsx';
+import { Moment } from '../ui/time.tsx';
+import { announce, attempt } from '../ui/toasts.tsx';
+import { exportLog, type LogFilter } from './log-export.ts';
+
+const PAGE = 100;
+const OUTCOMES = [
+  { value: '', label: 'Any' },
+  ...Object.entries(OUTCOME_LABELS).map(([value, label]) => ({ value, label })),
+];
+
+function LogRow({ record }: { record: DecisionRecord }): ReactNode {
+  const provider = useProviderLabel(record.provider);
+  return (
+    <tr className="border-t align-top *:px-1.5 *:py-2">
+      <td>
+        <span className="flex gap-1.5">
+          <OutcomeMark outcome={record.outcome} />
+          {OUTCOME_LABELS[record.outcome]}
+        </span>
+      </td>
+      <td className="w-full wrap-anywhere">
+        <p className="font-mono text-[12px] whitespace-pre-wrap">
+          <Revealed text={shortSummary(record)} />
+        </p>
+        <p className="text-xs text-muted">
+          <Revealed text={record.message ? `${record.by}: “${record.message}”` : record.by} />
+        </p>
+      </td>
+      <td className="whitespace-nowrap text-muted">
+        <button type="button" className="hover:text-ink hover:underline" onClick={() => attempt(showRun(record.runId))}>
+          #{record.runId} {provider}
+        </button>
+      </td>
+      <td className="whitespace-nowrap text-muted">
+        <Moment at={record.decidedAt} />
+      </td>
+    </tr>
+  );
+}
+
+export function DecisionLog(): ReactNode {
+  const [{ filter, offset }, setQuery] = useState<{ filter: LogFilter; offset: number }>({ filter: {}, offset: 0 });
+  const [records, setRecords] = useState<DecisionRecord[]>();
+  const latest = useApprovals(({ decided }) => decided[0]?.approvalId);
+  const narrow = (change: LogFilter): void => setQuery({ filter: { ...filter, ...change }, offset: 0 });
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new decision is a reason to fetch again
+  useEffect(() => {
+    let current = true;
+    attempt(call('approvals.log', { ...filter, offset, limit: PAGE + 1 }).then((page) => current && setRecords(page)));
+    return () => {
+      current = false;
+    };
+  }, [filter, offset, latest]);
+
+  async function save(): Promise<void> {
+    const path = await exportLog(filter);
+    if (path) announce(`Saved to ${path}`);
+  }
+
+  return (
+    <section aria-label="Decision log" className="min-w-0 flex-1 overflow-y-auto p-4">
+      <SectionHeading>Decision log</SectionHeading>
+      <div className="grid grid-cols-[3fr_1fr_7.5rem_auto] items-end gap-2 px-1.5 pt-1 pb-3">
+        <Field label="Text">
+          {(id) => (
+            <input id={id} className="field" onChange={({ target }) => narrow({ text: target.value || undefined })} />
+          )}
+        </Field>
+        <Field label="Run">
+          {(id) => (
+            <input
+              id={id}
+              className="field"
+              placeholder="#"
+              value={filter.runId ?? ''}
+              onChange={({ target }) => narrow({ runId: Number(/\d{1,12}/.exec(target.value)?.[0]) || undefined })}
+            />
+          )}
+        </Field>
+        <Select
+          label="Outcome"
+          value={filter.outcome ?? ''}
+          options={OUTCOMES}
+          onChange={(value) => narrow({ outcome: (value || undefined) as ApprovalOutcome | undefined })}
+        />
+        <Button className="h-8.25" disabled={!records?.length} onClick={() => attempt(save())}>
+          <Download size={14} /> Export JSONL
+        </Button>
+      </div>
+      {records?.length === 0 ? (
+        <p className="py-10 text-center text-muted">
+          {Object.values(filter).some(Boolean) ? 'No decision matches.' : 'Every decision will be recorded here.'}
+        </p>
+      ) : (
+        <table className="w-full">
+          <thead>
+            <tr className="text-left text-xs text-muted *:px-1.5 *:pb-1 *:font-medium">
+              <th>Outcome</th>
+              <th>Request, and who decided</th>
+              <th>Run</th>
+              <th>When</th>
+            </tr>
+          </thead>
+          <tbody>
+            {records?.slice(0, PAGE).map((record) => (
+              <LogRow key={record.approvalId} record={record} />
+            ))}
+          </tbody>
+        </table>
+      )}
+      <div className="mt-2 flex justify-center gap-2">
+        {offset > 0 && (
+          <Button onClick={() => setQuery({ filter, offset: offset - PAGE })}>
+            <ChevronLeft size={14} /> Newer
+          </Button>
+        )}
+        {records && records.length > PAGE && (
+          <Button onClick={() => setQuery({ filter, offset: offset + PAGE })}>
+            Older <ChevronRight size={14} />
+          </Button>
+        )}
+      </div>
+    </section>
+  );
+}

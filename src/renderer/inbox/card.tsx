@@ -1,0 +1,116 @@
+import { MessageSquareText, Pencil } from 'lucide-react';
+import { type KeyboardEvent, memo, type ReactNode } from 'react';
+import { APPROVAL_HEADINGS, type Approval } from '../../shared/approval.ts';
+import { editDraft, useDraft } from '../stores/approvals.ts';
+import { useShortFolder } from '../stores/host.ts';
+import { showRun } from '../stores/panes.ts';
+import { useProviderLabel } from '../stores/providers.ts';
+import { IconButton } from '../ui/button.tsx';
+import { dotted } from '../ui/format.ts';
+import { Revealed } from '../ui/revealed.tsx';
+import { isShortcut, shortcutLabel } from '../ui/shortcut.ts';
+import { Age } from '../ui/time.tsx';
+import { attempt } from '../ui/toasts.tsx';
+import { DecisionButton, useDecider } from './decision-buttons.tsx';
+import { RequestBody } from './request-body.tsx';
+
+const ALLOW = { key: 'Y', shift: true };
+const DENY = { key: 'D', shift: true };
+
+export function focusCard(id: number): void {
+  document.getElementById(`approval-${id}`)?.focus();
+}
+
+/** Apart from the card, which renders again whenever the list may have moved. */
+const Details = memo(function Details({ approval }: { approval: Approval }): ReactNode {
+  const { request, runId, subAgent } = approval;
+  const provider = useProviderLabel(approval.provider);
+  const folder = useShortFolder(request.kind === 'command' ? request.cwd : approval.cwd);
+  const agent = `${provider}${subAgent ? `, sub-agent ${subAgent}` : ''}, started by ${approval.startedBy}`;
+  return (
+    <>
+      <div className="text-xs text-muted wrap-anywhere">
+        <button
+          type="button"
+          title="Show this run"
+          className="block max-w-full truncate hover:text-ink hover:underline"
+          onClick={() => attempt(showRun(runId))}
+        >
+          #{runId} <Revealed text={approval.runTitle} />
+        </button>
+        <Revealed text={dotted(agent, folder)} />
+      </div>
+      <RequestBody approval={approval} />
+      {request.reason && (
+        <p className="text-xs text-muted wrap-anywhere">
+          Reason given: <Revealed text={request.reason} />
+        </p>
+      )}
+    </>
+  );
+});
+
+export function Card({ approval }: { approval: Approval }): ReactNode {
+  const { id, request } = approval;
+  const draft = useDraft(id);
+  const { row, allow, deny } = useDecider(approval);
+  const manyFiles = request.kind === 'edit' && request.changes.length > 1;
+  const heading = manyFiles ? `Edit ${request.changes.length} files` : APPROVAL_HEADINGS[request.kind];
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (isShortcut(event, ALLOW)) allow?.();
+    if (isShortcut(event, DENY)) deny?.();
+  }
+
+  return (
+    <article
+      id={`approval-${id}`}
+      tabIndex={-1}
+      aria-label={`${heading}, run ${approval.runId}`}
+      className="group space-y-2 rounded-lg border bg-panel p-3"
+      onKeyDown={onKeyDown}
+    >
+      <div className="mb-0 flex items-center gap-1">
+        <h3 className="font-semibold">{heading}</h3>
+        <span className="min-w-0 flex-1 truncate text-muted">
+          · <Age since={approval.createdAt} suffix=" ago" />
+        </span>
+        {request.kind === 'command' && request.editable && (
+          <IconButton
+            icon={Pencil}
+            label="Edit the command"
+            aria-pressed={draft.command !== undefined}
+            onClick={() => editDraft(id, { command: draft.command === undefined ? request.command : undefined })}
+          />
+        )}
+        <IconButton
+          icon={MessageSquareText}
+          label="Give a reason for refusing"
+          aria-pressed={draft.message !== undefined}
+          onClick={() => editDraft(id, { message: draft.message === undefined ? '' : undefined })}
+        />
+      </div>
+      <Details approval={approval} />
+      {draft.message !== undefined && (
+        <textarea
+          // biome-ignore lint/a11y/noAutofocus: it appears only on the person's own click
+          autoFocus
+          aria-label="Reason for refusing"
+          placeholder="Sent to the agent with Deny"
+          maxLength={10_000}
+          className="field block field-sizing-content resize-none"
+          value={draft.message}
+          onChange={({ target }) => editDraft(id, { message: target.value })}
+        />
+      )}
+      <div ref={row} className="flex flex-wrap gap-1.5">
+        <DecisionButton look="primary" title={shortcutLabel(ALLOW)} onClick={allow}>
+          {request.kind === 'question' ? 'Allow once and answer' : 'Allow once'}
+        </DecisionButton>
+        <DecisionButton className="ml-auto" title={shortcutLabel(DENY)} onClick={deny}>
+          Deny
+        </DecisionButton>
+      </div>
+    </article>
+  );
+}

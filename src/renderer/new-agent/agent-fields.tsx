@@ -1,0 +1,53 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import type { AgentInfo, ProviderInfo, ProviderStatus } from '../../shared/provider.ts';
+import { call } from '../host/connection.ts';
+import { Select } from '../ui/field.tsx';
+import { attempt } from '../ui/toasts.tsx';
+import { useForm } from './form-store.ts';
+
+const DEFAULT = { value: '', label: 'Default' };
+
+export function ProviderNotes({ info, status }: { info: ProviderInfo; status: ProviderStatus | undefined }): ReactNode {
+  const problem = status?.problem ?? (status?.installed === false ? info.installHint : null);
+  return (
+    <div className="min-h-4 space-y-1 text-xs wrap-anywhere">
+      {status?.payer && <p className="text-muted">Paid for by: {status.payer}</p>}
+      {problem && <p className="text-bad">{problem}</p>}
+      {info.notice && <p className="rounded-md bg-ask-wash px-2.5 py-1.5 text-ask">{info.notice}</p>}
+    </div>
+  );
+}
+
+export function AgentFields({ provider, status }: { provider: string; status: ProviderStatus | undefined }): ReactNode {
+  const { model, effort, role } = useForm();
+  const [roles, setRoles] = useState<AgentInfo[]>([]);
+  useEffect(() => attempt(call('providers.agents', { provider }).then(setRoles)), [provider]);
+  const models = status?.models ?? [];
+  const efforts = models.find(({ id, isDefault }) => (model ? id === model : isDefault))?.efforts ?? [];
+  const description = roles.find(({ name }) => name === role)?.description;
+  return (
+    <div>
+      <div className="flex gap-3">
+        <Select
+          label="Model"
+          value={model}
+          options={[DEFAULT, ...models.map(({ id, label }) => ({ value: id, label }))]}
+          onChange={(value) => useForm.setState({ model: value, effort: '' })}
+        />
+        <Select
+          label="Effort"
+          value={effort}
+          options={[DEFAULT, ...efforts.map((value) => ({ value, label: value }))]}
+          onChange={(value) => useForm.setState({ effort: value })}
+        />
+        <Select
+          label="Role"
+          value={role}
+          options={[{ value: '', label: 'None' }, ...roles.map(({ name }) => ({ value: name, label: name }))]}
+          onChange={(value) => useForm.setState({ role: value })}
+        />
+      </div>
+      {description && <p className="mt-1 line-clamp-2 text-xs text-muted">{description}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,27 @@
+import { create } from 'zustand';
+import { persist } from 'zustand/middleware';
+import type { Access } from '../../shared/access.ts';
+
+export interface NewAgentForm {
+  /** Empty for the first usable one. Likewise, an empty model, effort or role means the default. */
+  provider: string;
+  model: string;
+  effort: string;
+  role: string;
+  cwd: string;
+  prompt: string;
+  /** Unset until the person picks a level. */
+  access?: Access;
+  plan: boolean;
+}
+
+/** What is cleared once a run has started. Wider access is chosen anew each time. */
+export const PER_RUN = { prompt: '', role: '', access: undefined, plan: false };
+
+/** A store, so that closing the dialog by mistake loses no prompt. */
+export const useForm = create<NewAgentForm>()(
+  persist((): NewAgentForm => ({ provider: '', model: '', effort: '', cwd: '', ...PER_RUN }), {
+    name: 'new-agent',
+    partialize: ({ provider, cwd }) => ({ provider, cwd }),
+  }),
+);

@@ -1,0 +1,128 @@
+import { type ReactNode, type RefObject, type SyntheticEvent, useRef, useState } from 'react';
+import { ASK_FIRST, READ_ONLY } from '../../shared/access.ts';
+import { messageOf } from '../../shared/failure.ts';
+import { call } from '../host/connection.ts';
+import { useHost } from '../stores/host.ts';
+import { useNavigation } from '../stores/navigation.ts';
+import { showRun } from '../stores/panes.ts';
+import { Button } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Choice, Field, Select } from '../ui/field.tsx';
+import { isShortcut, shortcutLabel } from '../ui/shortcut.ts';
+import { ErrorText, Key } from '../ui/text.tsx';
+import { attempt } from '../ui/toasts.tsx';
+import { AccessPicker, isSameAccess } from './access-picker.tsx';
+import { AgentFields, ProviderNotes } from './agent-fields.tsx';
+import { FolderField } from './folder-field.tsx';
+import { PER_RUN, useForm } from './form-store.ts';
+import { describeStatus, isUsable, useStatuses } from './use-statuses.ts';
+
+const START = { key: 'Enter' };
+
+function close(): void {
+  useNavigation.setState({ newAgentOpen: false });
+}
+
+function expandHome(folder: string): string {
+  return folder.trim().replace(/^~(?=$|[\\/])/, () => useHost.getState().status?.homeFolder ?? '~');
+}
+
+function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement | null> }): ReactNode {
+  const form = useForm();
+  const providers = useStatuses();
+  const [starting, setStarting] = useState(false);
+  const [error, setError] = useState<string>();
+  // The default is the first that is usable or still being checked, so that it does not depend on who answers first.
+  const chosen =
+    providers.find(({ info }) => info.id === form.provider) ??
+    providers.find(({ status }) => !status || isUsable(status)) ??
+    providers[0];
+  if (!chosen) return null;
+  const { info, status } = chosen;
+  const canAsk = info.access.some((level) => level.refusal === null && isSameAccess(level.access, ASK_FIRST));
+  const access = form.access ?? (canAsk ? ASK_FIRST : READ_ONLY);
+
+  async function start(event: SyntheticEvent): Promise<void> {
+    event.preventDefault();
+    if (starting) return;
+    setStarting(true);
+    try {
+      const { id } = await call('runs.start', {
+        provider: info.id,
+        prompt: form.prompt,
+        cwd: expandHome(form.cwd),
+        model: form.model || undefined,
+        effort: form.effort || undefined,
+        agent: form.role || undefined,
+        plan: form.plan,
+        keepOpen: true,
+        ...access,
+      });
+      useForm.setState({ ...PER_RUN, provider: info.id });
+      close();
+      attempt(showRun(id));
+    } catch (failure) {
+      setError(messageOf(failure));
+      setStarting(false);
+    }
+  }
+
+  return (
+    <form
+      className="space-y-3"
+      onSubmit={start}
+      onKeyDown={(event) => isShortcut(event, START) && event.currentTarget.requestSubmit()}
+    >
+      <div className="space-y-1">
+        <Select
+          label="Provider"
+          value={info.id}
+          options={providers.map((each) => ({
+            value: each.info.id,
+            label: isUsable(each.status) ? each.info.label : `${each.info.label} (${describeStatus(each.status)})`,
+          }))}
+          onChange={(provider) => useForm.setState({ provider, model: '', effort: '', role: '', access: undefined })}
+        />
+        <ProviderNotes info={info} status={status} />
+      </div>
+      <AgentFields key={info.id} provider={info.id} status={status} />
+      <FolderField value={form.cwd} onChange={(cwd) => useForm.setState({ cwd })} />
+      <Field label="Prompt">
+        {(id) => (
+          <textarea
+            id={id}
+            ref={promptBox}
+            required
+            placeholder="What should the agent do?"
+            className="field block field-sizing-content max-h-64 min-h-24 resize-none"
+            value={form.prompt}
+            onChange={({ target }) => useForm.setState({ prompt: target.value })}
+          />
+        )}
+      </Field>
+      <AccessPicker levels={info.access} value={access} onChange={(level) => useForm.setState({ access: level })} />
+      {error && <ErrorText>{error}</ErrorText>}
+      <div className="flex items-center gap-2 border-t pt-3">
+        <div className="flex-1">
+          <Choice type="checkbox" checked={form.plan} onChange={(plan) => useForm.setState({ plan })}>
+            Propose a plan first
+          </Choice>
+        </div>
+        <Key>{shortcutLabel(START)}</Key>
+        <Button look="primary" type="submit" aria-disabled={starting}>
+          Start
+        </Button>
+      </div>
+    </form>
+  );
+}
+
+export function NewAgentDialog(): ReactNode {
+  const open = useNavigation(({ newAgentOpen }) => newAgentOpen);
+  const promptBox = useRef<HTMLTextAreaElement>(null);
+  return (
+    <Dialog title="New agent" open={open} onClose={close} initialFocus={promptBox}>
+      <NewAgentForm promptBox={promptBox} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,34 @@
+import { TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { NewAgentDialog } from '../new-agent/new-agent-dialog.tsx';
+import { useNavigation } from '../stores/navigation.ts';
+import { useProblems } from '../stores/problems.ts';
+import { Toasts } from '../ui/toasts.tsx';
+import { SCREENS } from './screens.tsx';
+import { StatusBar } from './status-bar.tsx';
+import { TopBar } from './top-bar.tsx';
+
+function Banners(): ReactNode {
+  return useProblems().map((problem) => (
+    <div key={problem} role="alert" className="flex shrink-0 gap-2 border-b bg-bad-wash px-3.5 py-2">
+      <TriangleAlert size={15} className="mt-0.5 shrink-0 text-bad" />
+      <p className="line-clamp-6 whitespace-pre-wrap wrap-anywhere">{problem}</p>
+    </div>
+  ));
+}
+
+export function App(): ReactNode {
+  const screen = useNavigation((state) => SCREENS.find(({ id }) => id === state.screen) ?? SCREENS[0]);
+  return (
+    <div className="flex h-screen flex-col">
+      <TopBar current={screen} />
+      <Banners />
+      <main className="flex min-h-0 flex-1">
+        <screen.View />
+      </main>
+      <StatusBar />
+      <NewAgentDialog />
+      <Toasts />
+    </div>
+  );
+}

@@ -1,0 +1,28 @@
+import type { ComponentType, ReactNode } from 'react';
+import { AgentsScreen } from '../agents/agents-screen.tsx';
+import { ApprovalsScreen } from '../approvals/approvals-screen.tsx';
+import { useApprovals } from '../stores/approvals.ts';
+
+export interface Screen {
+  id: string;
+  label: string;
+  View: ComponentType;
+  Badge?: ComponentType;
+}
+
+function WaitingCount(): ReactNode {
+  const count = useApprovals(({ pending }) => pending.length);
+  if (count === 0) return null;
+  return (
+    <span className="min-w-5 rounded-full bg-ask px-1.5 text-xs font-semibold text-window">
+      {count}
+      <span className="sr-only"> waiting</span>
+    </span>
+  );
+}
+
+/** The tabs of the top bar, in order. Each gets the shortcut of its number. */
+export const SCREENS: [Screen, ...Screen[]] = [
+  { id: 'agents', label: 'Agents', View: AgentsScreen },
+  { id: 'approvals', label: 'Approvals', View: ApprovalsScreen, Badge: WaitingCount },
+];

@@ -1,0 +1,53 @@
+import { type ReactNode, useEffect } from 'react';
+import { useShallow } from 'zustand/shallow';
+import { hasEnded } from '../../shared/run.ts';
+import { useHost } from '../stores/host.ts';
+import { usePanes } from '../stores/panes.ts';
+import { checkProviders, useProviders } from '../stores/providers.ts';
+import { useRuns } from '../stores/runs.ts';
+import { dotted, formatTokens } from '../ui/format.ts';
+import { attempt } from '../ui/toasts.tsx';
+
+/** The fullest limit of each provider that is at work. */
+function Quotas(): ReactNode {
+  const working = useRuns(
+    useShallow(({ byId }) => [
+      ...new Set([...byId.values()].filter(({ status }) => !hasEnded(status)).map(({ provider }) => provider)),
+    ]),
+  );
+  useEffect(() => attempt(checkProviders(working)), [working]);
+  const statuses = useProviders((state) => state.statuses);
+  return Object.values(statuses).map(({ id, label, quota }) => {
+    const [fullest] = quota.toSorted((a, b) => b.usedPercent - a.usedPercent);
+    return fullest && <span key={id}>{`${label} ${Math.round(fullest.usedPercent)}% of ${fullest.label} limit`}</span>;
+  });
+}
+
+export function StatusBar(): ReactNode {
+  const status = useHost((state) => state.status);
+  const hidden = usePanes((state) => (state.room > 0 ? state.hidden : 0));
+  const clients = [...new Set(status?.clients)].join(', ');
+  return (
+    <footer className="flex h-6.5 shrink-0 items-center gap-5 border-t px-3.5 text-xs whitespace-nowrap text-muted">
+      {status ? (
+        <>
+          <span className="flex min-w-0 items-center gap-1.5">
+            <span className={`size-2 shrink-0 rounded-full ${clients ? 'bg-good' : 'border border-muted'}`} />
+            <span className="truncate">Bridge: {clients || 'no client connected'}</span>
+          </span>
+          <span className="flex-1">
+            {dotted(
+              `${status.slots.used} of ${status.slots.total} slots`,
+              status.slots.queued > 0 && `${status.slots.queued} queued`,
+              hidden > 0 && `${hidden} not in the grid`,
+            )}
+          </span>
+          <Quotas />
+          <span>Today {formatTokens(status.tokensToday)}</span>
+        </>
+      ) : (
+        'Connecting…'
+      )}
+    </footer>
+  );
+}

@@ -1,0 +1,29 @@
+/** Something that can have a pane. `key` is `KIND:ID`, such as `run:12`. */
+export interface PaneCandidate {
+  key: string;
+  live: boolean;
+  /** Whether it has appeared since the grid was last arranged. */
+  fresh: boolean;
+}
+
+/**
+ * Picks the panes to show, from candidates listed oldest first. A pane keeps its place for as long as it can: the
+ * selected one always gets a place, live ones take those of ended ones, and an ended one that has left stays away.
+ */
+export function arrange(shown: string[], candidates: PaneCandidate[], selected: string | null, room: number): string[] {
+  const rank = ({ key, live, fresh }: PaneCandidate): number => {
+    if (key === selected) return 5;
+    if (live) return shown.includes(key) ? 4 : 3;
+    return fresh ? 2 : Number(shown.includes(key));
+  };
+  const chosen = new Set(
+    [...candidates.filter(({ live }) => live), ...candidates.filter(({ live }) => !live).reverse()]
+      .filter((candidate) => rank(candidate) > 0)
+      .sort((a, b) => rank(b) - rank(a))
+      .slice(0, room)
+      .map(({ key }) => key),
+  );
+  const arriving = candidates.map(({ key }) => key).filter((key) => chosen.has(key) && !shown.includes(key));
+  const inPlace = shown.flatMap((key) => (chosen.has(key) ? [key] : arriving.splice(0, 1)));
+  return [...inPlace, ...arriving];
+}

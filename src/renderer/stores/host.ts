@@ -1,0 +1,26 @@
+import { create } from 'zustand';
+import type { HostStatus } from '../../shared/api/host.ts';
+import type { SettingsState } from '../../shared/settings.ts';
+import { pathInside } from '../../shared/transcript/format.ts';
+import { call } from '../host/connection.ts';
+import { follow } from '../host/follow.ts';
+
+export const useHost = create<{ status?: HostStatus; settings?: SettingsState }>(() => ({}));
+
+export function followHost(onReveal: (runId: number) => void): void {
+  void follow(['host', 'runs'], async () => {
+    const status = await call('host.status');
+    const { serial, runId } = status.reveal;
+    const isNew = serial !== useHost.getState().status?.reveal.serial;
+    useHost.setState({ status });
+    if (isNew && runId !== null) onReveal(runId);
+  });
+  void follow(['settings'], async () => useHost.setState({ settings: await call('settings.get') }));
+}
+
+/** The folder as `~/…` where it lies in the user's home. */
+export function useShortFolder(folder: string): string {
+  const home = useHost(({ status }) => status?.homeFolder);
+  if (home === undefined) return folder;
+  return folder === home || pathInside(folder, home) ? `~${folder.slice(home.length)}` : folder;
+}

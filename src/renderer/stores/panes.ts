@@ -1,0 +1,88 @@
+import { create } from 'zustand';
+import { hasEnded } from '../../shared/run.ts';
+import { call } from '../host/connection.ts';
+import { arrange, type PaneCandidate } from './arrange.ts';
+import { showScreen } from './navigation.ts';
+import { rememberRuns, useRuns } from './runs.ts';
+
+interface PanesState {
+  /** Keys of the panes in the grid, in reading order. */
+  shown: string[];
+  selected: string | null;
+  /** Whether the selected pane fills the grid. */
+  zoomed: boolean;
+  /** How many panes fit. It is 0 until the grid has been measured. */
+  room: number;
+  /** Live panes for which there is no room. */
+  hidden: number;
+  /** Unsent messages, by pane. They outlast the pane's place in the grid. */
+  messages: Record<string, string>;
+}
+
+export const usePanes = create<PanesState>(() => ({
+  shown: [],
+  selected: null,
+  zoomed: false,
+  room: 0,
+  hidden: 0,
+  messages: {},
+}));
+
+export function runPaneKey(id: number): string {
+  return `run:${id}`;
+}
+
+/** Everything that could have a pane. Another kind of pane adds its own here. */
+function openPanes(selected: string | null): Omit<PaneCandidate, 'fresh'>[] {
+  return [...useRuns.getState().byId.values()]
+    .filter(({ id, closed, status }) => !closed || !hasEnded(status) || runPaneKey(id) === selected)
+    .sort((a, b) => a.id - b.id)
+    .map(({ id, status }) => ({ key: runPaneKey(id), live: !hasEnded(status) }));
+}
+
+const arranged = new Set<string>();
+
+export function rearrange(change: Partial<PanesState> = {}): void {
+  const state = { ...usePanes.getState(), ...change };
+  const candidates = openPanes(state.selected).map((pane) => ({ ...pane, fresh: !arranged.has(pane.key) }));
+  if (state.room > 0) for (const { key } of candidates) arranged.add(key);
+  const shown = arrange(state.shown, candidates, state.selected, state.room);
+  usePanes.setState({
+    ...state,
+    shown: shown.join() === state.shown.join() ? state.shown : shown,
+    hidden: candidates.filter(({ key, live }) => live && !shown.includes(key)).length,
+  });
+}
+
+export function followPanes(): void {
+  useRuns.subscribe(({ byId }, before) => {
+    const { selected } = usePanes.getState();
+    const justClosed = [...byId.values()].some(
+      ({ id, closed }) => closed && runPaneKey(id) === selected && before.byId.get(id)?.closed === false,
+    );
+    rearrange(justClosed ? { selected: null, zoomed: false } : {});
+  });
+}
+
+export function selectPane(key: string): void {
+  if (usePanes.getState().selected !== key) rearrange({ selected: key });
+}
+
+export function toggleZoom(key: string): void {
+  rearrange({ selected: key, zoomed: !usePanes.getState().zoomed });
+}
+
+export async function showRun(id: number): Promise<void> {
+  if (!useRuns.getState().byId.has(id)) rememberRuns([await call('runs.get', { id })]);
+  selectPane(runPaneKey(id));
+  showScreen('agents');
+}
+
+export async function closeRun(id: number): Promise<void> {
+  await call('runs.close', { id });
+  if (usePanes.getState().selected === runPaneKey(id)) rearrange({ selected: null, zoomed: false });
+}
+
+export function setMessage(key: string, text: string): void {
+  usePanes.setState(({ messages }) => ({ messages: { ...messages, [key]: text } }));
+}

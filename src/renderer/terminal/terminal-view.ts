@@ -1,0 +1,65 @@
+import { FitAddon } from '@xterm/addon-fit';
+import { SearchAddon } from '@xterm/addon-search';
+import { WebLinksAddon } from '@xterm/addon-web-links';
+import { type ITerminalOptions, type ITheme, Terminal } from '@xterm/xterm';
+import { openLink } from '../ui/markdown.tsx';
+import { CELL_WIDTHS } from './cell-widths.ts';
+
+export interface TerminalView {
+  terminal: Terminal;
+  search: SearchAddon;
+  dispose(): void;
+}
+
+export function themeValue(name: string): string {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+}
+
+function currentTheme(): ITheme {
+  return {
+    background: themeValue('color-panel'),
+    foreground: themeValue('color-ink'),
+    cursor: themeValue('color-ink'),
+    selectionBackground: themeValue('color-selection'),
+    selectionInactiveBackground: themeValue('color-selection'),
+    brightBlack: themeValue('color-muted'),
+    red: themeValue('color-bad'),
+    green: themeValue('color-good'),
+    yellow: themeValue('color-ask'),
+    blue: themeValue('color-busy'),
+  };
+}
+
+/** An xterm that fills `element` and follows the theme, with search and links. Any kind of pane can use it. */
+export function openTerminal(element: HTMLElement, options: ITerminalOptions): TerminalView {
+  const terminal = new Terminal({
+    allowProposedApi: true,
+    fontFamily: themeValue('font-mono'),
+    fontSize: 12,
+    lineHeight: 1.2,
+    theme: currentTheme(),
+    ...options,
+  });
+  const [fit, search] = [new FitAddon(), new SearchAddon()];
+  for (const addon of [fit, search, new WebLinksAddon((_event, url) => openLink(url))]) terminal.loadAddon(addon);
+  terminal.unicode.register(CELL_WIDTHS);
+  terminal.unicode.activeVersion = CELL_WIDTHS.version;
+  terminal.open(element);
+  fit.fit();
+
+  const sizes = new ResizeObserver(() => fit.fit());
+  sizes.observe(element);
+  const scheme = matchMedia('(prefers-color-scheme: dark)');
+  scheme.onchange = () => {
+    terminal.options.theme = currentTheme();
+  };
+  return {
+    terminal,
+    search,
+    dispose() {
+      scheme.onchange = null;
+      sizes.disconnect();
+      terminal.dispose();
+    },
+  };
+}

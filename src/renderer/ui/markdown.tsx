@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react';
+import ReactMarkdown, { type Components } from 'react-markdown';
+import remarkGfm from 'remark-gfm';
+import { revealHidden } from '../../shared/text.ts';
+import { call } from '../host/connection.ts';
+import { attempt } from './toasts.tsx';
+
+export function openLink(url: string): void {
+  attempt(call('desktop.openLink', { url }));
+}
+
+const COMPONENTS: Components = {
+  a: ({ href = '', children }) =>
+    /^https?:\/\//i.test(href) ? (
+      <button type="button" title={href} className="text-left text-busy underline" onClick={() => openLink(href)}>
+        {children}
+      </button>
+    ) : (
+      children
+    ),
+  img: ({ alt }) => <span className="text-muted">[image{alt && `: ${alt}`}]</span>,
+  input: ({ checked }) => (checked ? '☑' : '☐'),
+};
+
+/** For an agent's text: HTML stays text, and nothing is fetched. */
+export function Markdown({ text }: { text: string }): ReactNode {
+  return (
+    <div className="markdown">
+      <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
+        {revealHidden(text.replaceAll('\r\n', '\n'))}
+      </ReactMarkdown>
+    </div>
+  );
+}

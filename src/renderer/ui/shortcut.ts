@@ -1,0 +1,36 @@
+import { useEffect, useEffectEvent } from 'react';
+
+const IS_MAC = navigator.userAgent.includes('Mac');
+
+/** A key with Command on macOS and Control elsewhere. There are no bare keys, since people type while things move. */
+export interface Shortcut {
+  key: string;
+  shift?: boolean;
+}
+
+type KeyPress = Pick<KeyboardEvent, 'key' | 'code' | 'ctrlKey' | 'metaKey' | 'shiftKey' | 'altKey' | 'repeat'>;
+
+export function isShortcut(event: KeyPress, { key, shift = false }: Shortcut): boolean {
+  const modified = IS_MAC ? event.metaKey && !event.ctrlKey : event.ctrlKey && !event.metaKey;
+  // On a layout without Latin letters or plain digits, the key's place stands in for its letter.
+  const pressed = /^[a-z]+$/i.test(event.key) ? event.key : event.code.replace(/^(Key|Digit)/, '');
+  const held = event.repeat || event.altKey;
+  return modified && !held && event.shiftKey === shift && pressed.toLowerCase() === key.toLowerCase();
+}
+
+export function shortcutLabel({ key, shift }: Shortcut): string {
+  return IS_MAC ? `${shift ? '⇧' : ''}⌘${key}` : `Ctrl+${shift ? 'Shift+' : ''}${key}`;
+}
+
+/** Works wherever the focus is, for as long as the component is mounted. */
+export function useShortcut(shortcut: Shortcut, act: () => void): void {
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    if (!isShortcut(event, shortcut)) return;
+    event.preventDefault();
+    act();
+  });
+  useEffect(() => {
+    window.addEventListener('keydown', onKeyDown);
+    return () => window.removeEventListener('keydown', onKeyDown);
+  }, []);
+}

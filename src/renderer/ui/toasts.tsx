@@ -1,0 +1,41 @@
+import { Toast } from '@base-ui/react/toast';
+import { X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { messageOf } from '../../shared/failure.ts';
+import { IconButton } from './button.tsx';
+import { Mark } from './mark.tsx';
+
+const manager = Toast.createToastManager();
+
+export function announce(title: string): void {
+  manager.add({ title });
+}
+
+/** For work that a click starts and nothing awaits: a failure is shown, never dropped. */
+export function attempt(work: Promise<unknown>): void {
+  work.catch((error: unknown) => manager.add({ title: messageOf(error), type: 'error', timeout: 15_000 }));
+}
+
+function ToastList(): ReactNode {
+  return Toast.useToastManager().toasts.map((toast) => (
+    <Toast.Root
+      key={toast.id}
+      toast={toast}
+      className="flex gap-2 rounded-lg border border-edge bg-panel p-3 shadow-xl data-limited:hidden"
+    >
+      <Mark state={toast.type === 'error' ? 'failed' : 'succeeded'} />
+      <Toast.Title className="min-w-0 flex-1 wrap-anywhere" />
+      <Toast.Close render={<IconButton icon={X} label="Dismiss" />} />
+    </Toast.Root>
+  ));
+}
+
+export function Toasts(): ReactNode {
+  return (
+    <Toast.Provider toastManager={manager}>
+      <Toast.Viewport className="fixed bottom-9 left-3 z-40 w-96 space-y-2">
+        <ToastList />
+      </Toast.Viewport>
+    </Toast.Provider>
+  );
+}

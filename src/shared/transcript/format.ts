@@ -1,0 +1,43 @@
+import type { FileChange } from '../approval.ts';
+import type { RunStatus } from '../run.ts';
+
+export const STATUS_LABELS: Record<RunStatus, string> = {
+  queued: 'Queued',
+  running: 'Working',
+  waiting: 'Needs approval',
+  idle: 'Idle',
+  succeeded: 'Succeeded',
+  blocked: 'Blocked',
+  failed: 'Failed',
+  timed_out: 'Timed out',
+  cancelled: 'Stopped',
+  interrupted: 'Interrupted',
+};
+
+export function formatDuration(ms: number): string {
+  if (ms < 10_000) return `${(Math.max(0, ms) / 1000).toFixed(1)}s`;
+  if (ms < 60_000) return `${Math.floor(ms / 1000)}s`;
+  if (ms < 3_600_000) return `${Math.floor(ms / 60_000)}m`;
+  return ms < 86_400_000 ? `${Math.floor(ms / 3_600_000)}h` : `${Math.floor(ms / 86_400_000)}d`;
+}
+
+/** The rest of `path` if it lies in `folder`. A path with `..` in it may lead anywhere, so it is never shortened. */
+export function pathInside(path: string, folder: string): string | undefined {
+  const rest = path.slice(folder.length);
+  const inside = path.startsWith(folder) && /^[\\/]./.test(rest) && !rest.split(/[\\/]/).includes('..');
+  return inside ? rest.slice(1) : undefined;
+}
+
+export function relativePath(path: string, folder: string): string {
+  return pathInside(path, folder) ?? path;
+}
+
+export function diffLines(change: FileChange): string[] {
+  return change.diff === '' ? [] : change.diff.replace(/\n$/, '').split('\n');
+}
+
+export function countChanges(changes: FileChange[]): { added: number; removed: number } {
+  const lines = changes.flatMap(diffLines);
+  const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
+  return { added: count('+'), removed: count('-') };
+}

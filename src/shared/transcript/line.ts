@@ -1,0 +1,30 @@
+import { stripControls } from '../text.ts';
+
+export type Tone = 'plain' | 'muted' | 'thought' | 'busy' | 'good' | 'bad' | 'ask';
+
+export interface Span {
+  text: string;
+  tone: Tone;
+}
+
+/** One line before wrapping. Its text holds no control character. */
+export type Line = Span[];
+
+export function span(tone: Tone, text: string): Span {
+  return { tone, text };
+}
+
+/** The only way in for text of an agent or a user. */
+export function splitText(text: string): string[] {
+  return stripControls(text).replaceAll('\t', '    ').split('\n');
+}
+
+/** `lead` starts the first line, and the other lines are indented to match. */
+export function paragraph(lead: Span[], tone: Tone, text: string): Line[] {
+  const indent = lead.length > 0 ? [span('plain', '  ')] : [];
+  return splitText(text).map((line, index) => [...(index === 0 ? lead : indent), span(tone, line)]);
+}
+
+export function plainText(line: Line): string {
+  return line.map(({ text }) => text).join('');
+}
