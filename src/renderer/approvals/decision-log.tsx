@@ -56,7 +56,6 @@ export function DecisionLog(): ReactNode {
   const latest = useApprovals(({ decided }) => decided[0]?.approvalId);
   const narrow = (change: LogFilter): void => setQuery({ filter: { ...filter, ...change }, offset: 0 });
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new decision is a reason to fetch again
   useEffect(() => {
     let current = true;
     attempt(call('approvals.log', { ...filter, offset, limit: PAGE + 1 }).then((page) => current && setRecords(page)));

@@ -11,7 +11,7 @@ export function useStatuses(): { info: ProviderInfo; status: ProviderStatus | un
 }
 
 export function isUsable(status: ProviderStatus | undefined): boolean {
-  return status !== undefined && status.installed && status.supported && status.signedIn !== false;
+  return status?.installed === true && status.supported && status.signedIn !== false;
 }
 
 export function describeStatus(status: ProviderStatus | undefined): string {

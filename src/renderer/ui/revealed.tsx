@@ -7,7 +7,6 @@ export function Revealed({ text }: { text: string }): ReactNode {
     index % 2 === 0 ? (
       part
     ) : (
-      // biome-ignore lint/suspicious/noArrayIndexKey: the parts of a text have no identity but their place
       <mark key={index} title="A hidden character" className="rounded-sm bg-ask px-0.5 text-window">
         {codePointLabel(part)}
       </mark>
