@@ -1,0 +1,37 @@
+import type { Provider } from '../provider.ts';
+import { probeAccount } from './account.ts';
+import { readAgents } from './agents.ts';
+import { openSession } from './session.ts';
+
+export const codex: Provider = {
+  id: 'codex',
+  label: 'Codex',
+  command: 'codex',
+  minVersion: '0.177.0',
+  installHint: 'Install or upgrade it with `npm install -g @openai/codex`.',
+  passEnv: ['CODEX_*', 'OPENAI_*', 'AZURE_OPENAI_*'],
+  // Codex sets these for its own commands. Inherited from one, they would describe another conversation.
+  dropEnv: [
+    'CODEX_CI',
+    'CODEX_INTERNAL_*',
+    'CODEX_MCP_PARENT*',
+    'CODEX_NETWORK_*',
+    'CODEX_PERMISSION_PROFILE',
+    'CODEX_SANDBOX*',
+    'CODEX_SESSION_ID',
+    'CODEX_THREAD_ID',
+    'CODEX_TOOL_CALL_*',
+  ],
+  supports: ['model', 'effort', 'plan', 'addDirs', 'instructions', 'conversationId'],
+  refuseAccess: () => null,
+  probe: probeAccount,
+  listAgents: async (cli) => (await readAgents(cli)).map(({ name, description }) => ({ name, description })),
+  open: openSession,
+  terminal: {
+    // Without the flag Codex starts a daemon and an updater that outlive the pane and keep hold of the conversation.
+    interactive: { args: ['--no-daemon'] },
+    resume: (conversationId) => ({ args: ['resume', '--no-daemon', conversationId] }),
+    signIn: { args: ['login'], hint: 'Finish signing in in your browser.' },
+    signOut: { args: ['logout'] },
+  },
+};

@@ -1,0 +1,120 @@
+import { parse } from 'unbash';
+import { z } from 'zod';
+import type { FileChange } from '../../../shared/approval.ts';
+import type { AgentEvent, ToolKind } from '../../../shared/event.ts';
+import { describeChange } from '../file-change.ts';
+
+const Change = z.object({
+  path: z.string(),
+  kind: z.object({ type: z.enum(['add', 'update', 'delete']), move_path: z.string().nullish() }),
+  diff: z.string(),
+});
+
+const item = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), id: z.string(), ...shape });
+
+export const ToolItem = z.discriminatedUnion('type', [
+  item('commandExecution', {
+    command: z.string(),
+    status: z.string(),
+    aggregatedOutput: z.string().nullish(),
+    exitCode: z.number().nullish(),
+  }),
+  item('fileChange', { status: z.string(), changes: z.array(Change) }),
+  item('mcpToolCall', {
+    server: z.string(),
+    tool: z.string(),
+    status: z.string(),
+    result: z
+      .object({
+        content: z.array(z.object({ type: z.string(), text: z.string().optional() })),
+        structuredContent: z.unknown().optional(),
+      })
+      .nullish(),
+    error: z.object({ message: z.string() }).nullish(),
+  }),
+  item('collabAgentToolCall', { tool: z.string(), status: z.string(), receiverThreadIds: z.array(z.string()) }),
+  item('webSearch', { query: z.string() }),
+  item('imageView', { path: z.string() }),
+  item('imageGeneration', { status: z.string().optional() }),
+  item('sleep', {}),
+]);
+export type ToolItem = z.infer<typeof ToolItem>;
+
+export const Item = z.discriminatedUnion('type', [
+  ToolItem,
+  item('agentMessage', { text: z.string() }),
+  item('reasoning', { summary: z.array(z.string()), content: z.array(z.string()) }),
+  item('plan', { text: z.string() }),
+  item('subAgentActivity', { kind: z.string(), agentThreadId: z.string(), agentPath: z.string() }),
+  item('contextCompaction', {}),
+  item('userMessage', {}),
+  item('hookPrompt', {}),
+  item('functionCallOutput', {}),
+]);
+export type Item = z.infer<typeof Item>;
+
+const SYSTEM_SHELL = /^(\/usr|\/usr\/local|\/opt\/homebrew)?\/bin\/(ba|z)?sh -l?c /;
+
+/** The script inside `/bin/bash -lc '…'`. Anything else stays whole, so that no part of a command is hidden. */
+export function shellScript(command: string, guardPrefix = ''): string {
+  if (!SYSTEM_SHELL.test(command)) return command;
+  const [statement, ...others] = parse(command).commands;
+  const call = statement?.command;
+  if (others.length > 0 || call?.type !== 'Command' || call.suffix.length !== 2) return command;
+  const word = call.suffix[1];
+  if (word?.type !== 'Word' || word.end !== command.length) return command;
+  return word.value.startsWith(guardPrefix) ? word.value.slice(guardPrefix.length) : word.value;
+}
+
+/** For a file that is added or deleted, Codex sends its content in place of a diff. */
+export function toFileChange({ path, kind, diff }: z.infer<typeof Change>): FileChange {
+  if (kind.type === 'add') return describeChange(path, null, diff);
+  if (kind.type === 'delete') return describeChange(path, diff, null);
+  const lines = diff.split('\n');
+  const hunks = lines.slice(
+    Math.max(
+      0,
+      lines.findIndex((line) => line.startsWith('@@')),
+    ),
+  );
+  return {
+    path,
+    kind: 'update',
+    ...(kind.move_path && { movedTo: kind.move_path }),
+    diff: hunks.filter((line) => /^[@+\\ -]/.test(line)).join('\n'),
+  };
+}
+
+export function describeTool(tool: ToolItem, guardPrefix?: string): { kind: ToolKind; title: string } {
+  switch (tool.type) {
+    case 'commandExecution':
+      return { kind: 'run', title: shellScript(tool.command, guardPrefix) };
+    case 'fileChange':
+      return { kind: 'edit', title: tool.changes.map(({ path }) => path).join(', ') };
+    case 'mcpToolCall':
+      return { kind: 'tool', title: `${tool.server}/${tool.tool}` };
+    case 'collabAgentToolCall':
+      return { kind: 'agent', title: tool.tool };
+    case 'webSearch':
+      return { kind: 'fetch', title: tool.query || 'web search' };
+    case 'imageView':
+      return { kind: 'read', title: tool.path };
+    default:
+      return { kind: 'tool', title: tool.type };
+  }
+}
+
+/** Codex reports a refused MCP call as failed, so the caller says whether it was `denied`. */
+export function toolResult(tool: ToolItem, denied: boolean): AgentEvent {
+  const reported = ('status' in tool && tool.status) || 'completed';
+  const status = denied || reported === 'declined' ? 'denied' : reported === 'completed' ? 'ok' : 'failed';
+  const result = { type: 'tool-result', id: tool.id, status, output: '' } as const;
+  if (tool.type === 'commandExecution') {
+    return { ...result, output: tool.aggregatedOutput ?? '', exitCode: tool.exitCode ?? undefined };
+  }
+  if (tool.type !== 'mcpToolCall') return result;
+  const text = tool.result?.content.map((part) => part.text ?? `[${part.type}]`).join('\n');
+  const structured = tool.result?.structuredContent;
+  return { ...result, output: tool.error?.message ?? (text || (structured ? JSON.stringify(structured) : '')) };
+}

@@ -1,0 +1,92 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { FailureError } from '../../../shared/failure.ts';
+import { RUN_AS_NODE } from '../../installation.ts';
+import type { SessionContext } from '../provider.ts';
+import { codexHome, lineage, readFilesUnder } from './files.ts';
+import type { Config } from './policy.ts';
+
+/**
+ * Codex never asks about a command that its saved rules allow, and `app-server` cannot be told to ignore them.
+ * It does ask when any part of a script matches no rule. So a hook, for this process alone, puts a command that does
+ * nothing in front of each script. Rules that forbid a command still apply.
+ */
+export interface RuleGuard {
+  /** For `codex app-server`. */
+  args: string[];
+  prefix: string;
+}
+
+export const HookList = z.object({
+  data: z.array(
+    z.object({
+      hooks: z.array(z.object({ key: z.string(), eventName: z.string(), source: z.string(), currentHash: z.string() })),
+    }),
+  ),
+});
+
+type GuardContext = Pick<SessionContext, 'cli' | 'cwd' | 'trusted' | 'writeScratchFile'>;
+
+const FAILED = 'Belay could not prepare this command for approval';
+
+/** `null` when there is no saved rule to guard against. */
+export async function prepareRuleGuard(context: GuardContext, platform: NodeJS.Platform): Promise<RuleGuard | null> {
+  const projects = context.trusted ? lineage(context.cwd).map((folder) => join(folder, '.codex')) : [];
+  const folders = [codexHome(context.cli), ...projects];
+  const rules = await Promise.all(folders.map((folder) => readFilesUnder(join(folder, 'rules'), '.rules')));
+  if (!rules.flat().some((text) => text.includes('prefix_rule'))) return null;
+
+  const prefix = platform === 'win32' ? 'Out-Null; ' : ':; ';
+  const script = await context.writeScratchFile('rule-guard.cjs', hookScript(prefix));
+  const command = await (platform === 'win32' ? windowsLauncher : posixLauncher)(context, script);
+  const hook = `{matcher="^Bash$",hooks=[{type="command",command=${JSON.stringify(command)}}]}`;
+  return { args: ['-c', `hooks.PreToolUse=[${hook}]`], prefix };
+}
+
+/** Trusts the guard's hook, and turns off the hooks that would answer an approval in a person's place. */
+export function hookStates({ data }: z.infer<typeof HookList>, guard: RuleGuard | null): Config {
+  const hooks = data.flatMap((entry) => entry.hooks);
+  const own = hooks.find(({ source }) => source === 'sessionFlags');
+  if (guard && !own) throw guardFailure('Hooks are turned off in Codex');
+  const answering = hooks.filter(({ eventName }) => eventName === 'permissionRequest');
+  return {
+    ...Object.fromEntries(answering.map(({ key }) => [key, { enabled: false }])),
+    ...(own && { [own.key]: { enabled: true, trusted_hash: own.currentHash } }),
+  };
+}
+
+export function guardFailure(cause: string): FailureError {
+  return new FailureError(
+    'unsupported',
+    `${cause}, so Belay cannot keep Codex's saved rules from running commands unasked. ` +
+      'Check features.hooks and your PreToolUse hooks in config.toml, or move the files out of .codex/rules.',
+  );
+}
+
+function hookScript(prefix: string): string {
+  return `const { tool_input } = JSON.parse(require('node:fs').readFileSync(0, 'utf8'));
+const updatedInput = { command: ${JSON.stringify(prefix)} + tool_input.command };
+const hookSpecificOutput = { hookEventName: 'PreToolUse', permissionDecision: 'allow', updatedInput };
+console.log(JSON.stringify({ hookSpecificOutput }));
+`;
+}
+
+// Codex goes on after a hook that fails, unless its status is 2.
+async function posixLauncher(context: GuardContext, script: string): Promise<string> {
+  const quote = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
+  const variables = Object.entries(RUN_AS_NODE).map(([name, value]) => `${name}=${value} `);
+  const run = `${variables.join('')}${quote(process.execPath)} ${quote(script)}`;
+  const launcher = await context.writeScratchFile('rule-guard.sh', `${run} || { echo ${FAILED} >&2; exit 2; }\n`);
+  return `/bin/sh ${quote(launcher)}`;
+}
+
+async function windowsLauncher(context: GuardContext, script: string): Promise<string> {
+  const quote = (word: string): string => `"${word.replaceAll('%', '%%')}"`;
+  const lines = [
+    '@echo off',
+    'chcp 65001 >nul',
+    ...Object.entries(RUN_AS_NODE).map(([name, value]) => `set ${name}=${value}`),
+    `${quote(process.execPath)} ${quote(script)} || (echo ${FAILED} 1>&2 & exit /b 2)`,
+  ];
+  return `cmd /d /c "${await context.writeScratchFile('rule-guard.cmd', `${lines.join('\r\n')}\r\n`)}"`;
+}

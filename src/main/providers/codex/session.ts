@@ -1,0 +1,172 @@
+import { z } from 'zod';
+import type { Decision } from '../../../shared/approval.ts';
+import { type Failure, messageOf, toFailure } from '../../../shared/failure.ts';
+import type { Session, SessionContext, TurnResult } from '../provider.ts';
+import { toPrompt } from './approvals.ts';
+import { Connection, type Listener, RequestId } from './connection.ts';
+import { policyFor } from './policy.ts';
+import { guardFailure, prepareRuleGuard, type RuleGuard } from './rule-guard.ts';
+import { addMessage, openThread, type Thread } from './thread.ts';
+import { Translator } from './translator.ts';
+
+const Addressed = z.object({ threadId: z.string() });
+const Resolved = z.object({ requestId: RequestId });
+
+const STOPPED: Failure = { kind: 'stopped', message: 'The turn was stopped.' };
+const READ_ONLY_DENIAL: Decision = { verdict: 'deny', message: 'You may only read. Do not try another way to write.' };
+
+export async function openSession(context: SessionContext): Promise<Session> {
+  const asksFirst = policyFor(context.options.access).approvalPolicy === 'untrusted';
+  const guard = asksFirst ? await prepareRuleGuard(context, process.platform) : null;
+  const session = new CodexSession(context, guard);
+  await session.open();
+  return session;
+}
+
+class CodexSession implements Session, Listener {
+  readonly #context: SessionContext;
+  readonly #guard: RuleGuard | null;
+  readonly #translator: Translator;
+  readonly #connection: Connection;
+  readonly #pending = new Map<RequestId, AbortController>();
+  #thread: Thread | undefined;
+  /** Until a person approves a plan the thread is read-only, since Codex's plan mode does not stop writes. */
+  #planning: boolean;
+  #cutShort: Failure | undefined;
+  #settled = Promise.withResolvers<TurnResult>();
+
+  constructor(context: SessionContext, guard: RuleGuard | null) {
+    this.#context = context;
+    this.#guard = guard;
+    this.#planning = context.options.plan;
+    this.#translator = new Translator(guard?.prefix);
+    this.#connection = new Connection(context.cli, guard?.args, this);
+    void this.#connection.lost.then((why) => this.#settled.resolve({ ok: false, failure: toFailure(why) }));
+  }
+
+  async open(): Promise<void> {
+    await this.#connection.initialize();
+    this.#thread = await openThread(this.#connection, this.#context, this.#guard, process.platform);
+    this.#translator.root = this.#thread.thread.id;
+    this.#translator.model = this.#thread.model;
+  }
+
+  async runTurn(prompt: string): Promise<TurnResult> {
+    this.#cutShort = undefined;
+    const { access } = this.#context.options;
+    let result = await this.#turn(prompt);
+    while (result.ok && this.#planning && this.#translator.plan && access.sandbox !== 'read-only') {
+      const decision = await this.#context.ask({ kind: 'plan', plan: this.#translator.plan, personOnly: true });
+      if (this.#cutShort) return { ok: false, failure: this.#cutShort };
+      if (decision.verdict === 'allow') {
+        this.#planning = false;
+        return this.#turn('The plan is approved. Carry it out.', policyFor(access));
+      }
+      if (!decision.message) {
+        return { ok: false, failure: { kind: 'denied', message: 'The plan was denied. Send a message to revise it.' } };
+      }
+      result = await this.#turn(`The plan was denied. Revise it.\n\n${decision.message}`);
+    }
+    return result;
+  }
+
+  async interrupt(): Promise<void> {
+    this.#cutShort ??= STOPPED;
+    const { root, working, subAgents } = this.#translator;
+    // A turn may end by itself meanwhile, and then there is nothing to interrupt.
+    await Promise.allSettled([...working].map(([threadId, turnId]) => this.#interruptTurn(threadId, turnId)));
+    // An interrupt leaves commands running.
+    const clean = (threadId?: string): Promise<unknown> =>
+      this.#connection.request('thread/backgroundTerminals/clean', { threadId });
+    await Promise.allSettled([root, ...subAgents.keys()].map(clean));
+  }
+
+  onNotification(method: string, params: unknown): void {
+    const translator = this.#translator;
+    for (const event of translator.translate(method, params)) this.#context.emit(event);
+    if (method === 'serverRequest/resolved') {
+      this.#pending.get(Resolved.safeParse(params).data?.requestId ?? '')?.abort();
+    } else if (method === 'turn/started') {
+      // Codex saves a conversation with its first turn.
+      const threadId = Addressed.safeParse(params).data?.threadId ?? '';
+      if (threadId === translator.root) this.#context.setConversationId(threadId);
+      if (this.#cutShort) void this.interrupt();
+    } else if (method === 'item/started') this.#checkGuard();
+    if (translator.result && translator.working.size === 0) this.#settled.resolve(translator.result);
+  }
+
+  async onRequest(method: string, params: unknown, id: RequestId): Promise<unknown> {
+    const withdrawn = new AbortController();
+    this.#pending.set(id, withdrawn);
+    try {
+      return await this.#answer(method, params, withdrawn.signal);
+    } catch (error) {
+      const why = error instanceof z.ZodError ? 'Belay cannot read it.' : messageOf(error);
+      this.#context.emit({ type: 'notice', level: 'warning', text: `Codex's request ${method} was refused. ${why}` });
+      throw error;
+    } finally {
+      this.#pending.delete(id);
+    }
+  }
+
+  async #turn(text: string, settings?: object): Promise<TurnResult> {
+    this.#settled = Promise.withResolvers();
+    this.#translator.result = undefined;
+    this.#translator.plan = undefined;
+    const thread = this.#thread;
+    const mode = {
+      mode: this.#planning ? 'plan' : 'default',
+      settings: { model: thread?.model, reasoning_effort: thread?.reasoningEffort, developer_instructions: null },
+    };
+    await this.#connection.request('turn/start', {
+      threadId: this.#translator.root,
+      input: [{ type: 'text', text }],
+      collaborationMode: mode,
+      ...settings,
+    });
+    const result = await this.#settled.promise;
+    return this.#cutShort ? { ok: false, failure: this.#cutShort } : result;
+  }
+
+  async #interruptTurn(threadId: string, turnId: string | null): Promise<void> {
+    if (turnId) await this.#connection.request('turn/interrupt', { threadId, turnId });
+  }
+
+  async #answer(method: string, params: unknown, withdrawn: AbortSignal): Promise<unknown> {
+    const { threadId } = Addressed.parse(params);
+    const { cwd, options } = this.#context;
+    const calls = this.#translator.tools;
+    const tools = [...calls.values()].flatMap((call) => (call.threadId === threadId ? call.item : []));
+    const { request, acts, reply } = toPrompt(method, params, { cwd, tools, guardPrefix: this.#guard?.prefix });
+    const decision =
+      acts && (this.#planning || options.access.sandbox === 'read-only')
+        ? READ_ONLY_DENIAL
+        : await this.#context.ask({ ...request, agentId: this.#translator.agentId(threadId) }, withdrawn);
+    if (decision.verdict === 'deny' && !withdrawn.aborted && !this.#cutShort) {
+      const call = calls.get(request.toolId ?? '');
+      if (call) call.denied = true;
+      if (decision.message) await this.#explainDenial(threadId, decision.message);
+    }
+    return reply(decision);
+  }
+
+  /** A reply has no room for a reason, so it goes into the conversation first. */
+  async #explainDenial(threadId: string, reason: string): Promise<void> {
+    const text = `<denial>\nYour request was denied, for this reason: ${reason}\n</denial>`;
+    await addMessage(this.#connection, threadId, 'user', text).catch((error) => {
+      const why = `The reason for the denial did not reach the agent. ${messageOf(error)}`;
+      this.#context.emit({ type: 'notice', level: 'warning', text: why });
+    });
+  }
+
+  /** Another hook can undo the guard's change, and a hook that cannot start is skipped. */
+  #checkGuard(): void {
+    const mark = this.#guard?.prefix.trim();
+    if (!mark || this.#cutShort) return;
+    const calls = [...this.#translator.tools.values()];
+    if (calls.some(({ item }) => item.type === 'commandExecution' && !item.command.includes(mark))) {
+      this.#cutShort = toFailure(guardFailure("A command got past Belay's hook"));
+      void this.interrupt();
+    }
+  }
+}
