@@ -1,0 +1,12 @@
+/** What rules need to know about the run that asks, and about the machine. */
+export interface RuleContext {
+  runId: number;
+  /** The run's folder. */
+  cwd: string;
+  dataFolder: string;
+  home: string;
+  /** The environment that the CLIs get, which may move their configuration. */
+  env: Record<string, string | undefined>;
+  platform: NodeJS.Platform;
+  now: number;
+}
