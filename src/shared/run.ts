@@ -106,7 +106,7 @@ export interface Progress {
 export interface Run {
   id: number;
   name: string;
-  /** The start of the first prompt, or the name that the caller chose. */
+  /** The start of the first prompt. */
   title: string;
   provider: string;
   owner: string | null;
@@ -127,6 +127,8 @@ export interface Run {
   subAgents: SubAgent[];
   conversationId: string | null;
   usage: Usage;
+  /** Whether it goes `idle` after a turn instead of ending. */
+  keepOpen: boolean;
   /** Whether its pane has been closed. */
   closed: boolean;
   createdAt: number;

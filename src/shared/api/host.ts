@@ -26,7 +26,7 @@ export interface HostStatus {
 
 export const hostApi = {
   'host.status': returns<HostStatus>()(z.void()),
-  /** Returns once a topic's revision differs from the one given. */
+  /** Returns once a topic's revision differs from the one given, or after 30 s. */
   'host.watch': returns<Revisions>()(z.partialRecord(Topic, z.number())),
   /** Shows the window, starting it if the host is windowless. */
   'host.reveal': returns<void>()(z.strictObject({ runId: z.number().int().optional() })),

@@ -10,7 +10,7 @@ export const api = { ...hostApi, ...runsApi, ...approvalsApi, ...providersApi, .
 export type MethodName = keyof typeof api;
 export type Input<M extends MethodName> = z.input<(typeof api)[M]['input']>;
 export type ParsedInput<M extends MethodName> = z.output<(typeof api)[M]['input']>;
-export type Output<M extends MethodName> = Required<(typeof api)[M]>['output'];
+export type Output<M extends MethodName> = ReturnType<NonNullable<(typeof api)[M]['output']>>;
 
 /** The one way in which the window, the tray, the command line and MCP talk to a host. */
 export type Call = <M extends MethodName>(

@@ -4,7 +4,7 @@ import type { z } from 'zod';
 export interface Method<Input extends z.ZodType, Output> {
   input: Input;
   /** Never set: it only carries the type. */
-  output?: Output;
+  output?: () => Output;
 }
 
 /** Curried, so that the output can be named while the input is inferred. */

@@ -16,13 +16,14 @@ export const runsApi = {
     z.strictObject({
       owner: z.string().optional(),
       status: StatusFilter.optional(),
+      parentId: Id.optional(),
       offset: z.number().int().min(0).default(0),
       limit: Limit.default(50),
     }),
   ),
   /** Runs that changed after `since`. From 0: every live run and the latest 100. Pass `cursor` back next time. */
   'runs.changes': returns<{ runs: RunSummary[]; cursor: number }>()(z.strictObject({ since: z.number().int().min(0) })),
-  /** Events after a number, oldest first. With `wait`, holds until there is one. A page may be cut short by its size. */
+  /** Events after a number, oldest first. With `wait`, holds up to 30 s for one. A page may be cut short by its size. */
   'runs.events': returns<StoredEvent[]>()(
     z.strictObject({
       id: Id,

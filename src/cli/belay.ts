@@ -1,0 +1,12 @@
+#!/usr/bin/env node
+import { bridge, bridgeToolSet } from './bridge.ts';
+
+function fail(error: unknown): void {
+  console.error(`belay: ${error instanceof Error ? error.message : error}`);
+  process.exit(1);
+}
+
+// An IDE starts the bridge for every session, so it skips the argument parser and everything else.
+const tools = bridgeToolSet(process.argv.slice(2));
+if (tools) bridge(tools).catch(fail);
+else import('./program.ts').then(({ main }) => main()).catch(fail);

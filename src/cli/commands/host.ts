@@ -1,0 +1,77 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { type Command, Option } from 'commander';
+import { findDisplay } from '../../main/host/display.ts';
+import { ALREADY_RUNNING } from '../../main/host/launch.ts';
+import { dataFolderOf } from '../../main/host/paths.ts';
+import { CAN_HOST, findHostRuntime } from '../../main/host/runtimes.ts';
+import { builtScript } from '../../main/installation.ts';
+import { copyEnvironment } from '../../main/process/environment.ts';
+import { bridge } from '../bridge.ts';
+import { runningHost, withHost } from '../with-host.ts';
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+export function addHostCommands(program: Command): void {
+  program
+    .option('--tray', 'start in the tray, without the window')
+    .allowExcessArguments()
+    .action(async ({ tray }: { tray?: boolean }) => {
+      const [unknown] = program.args;
+      if (unknown !== undefined) program.error(`error: unknown command '${unknown}'`);
+      if (!tray && !findDisplay(copyEnvironment(process.env))) {
+        throw new Error('there is no display, so there is no window. "belay serve" runs the host without one.');
+      }
+      await withHost(async (call) => (tray ? undefined : call('host.reveal', {})));
+    })
+    .helpCommand(true);
+  // Subcommands copy this setting when they are made.
+  program.hook('preSubcommand', (_, command) => void command.allowExcessArguments(false));
+
+  program
+    .command('mcp')
+    .description('serve MCP on stdio, starting the host if there is none')
+    .addOption(new Option('--tools <set>', 'which tools to offer').choices(['belay', 'antigravity']).default('belay'))
+    .action(({ tools }: { tools: string }) => bridge(tools));
+
+  program
+    .command('serve')
+    .description('run a windowless host in the foreground')
+    .action(CAN_HOST ? serve : serveOnNewerNode);
+
+  program
+    .command('quit')
+    .description('stop the host; live runs are interrupted and can be resumed')
+    .action(async () => {
+      const host = await runningHost();
+      if (!host) return console.log('Belay is not running.');
+      await host.call('host.quit');
+      await host.closed;
+      console.log('Belay has stopped.');
+    });
+}
+
+async function serve(): Promise<void> {
+  const [{ startHost }, { HostRunningError }] = await Promise.all([
+    import('../../main/host/host.ts'),
+    import('../../main/host/lock.ts'),
+  ]);
+  const dataFolder = dataFolderOf(process.env);
+  const host = await startHost({ dataFolder, env: process.env, mode: 'windowless' }).catch((error: unknown) => {
+    if (!(error instanceof HostRunningError)) throw error;
+    console.error(`belay: ${error.message}`);
+    return process.exit(ALREADY_RUNNING);
+  });
+  for (const signal of STOP_SIGNALS) process.on(signal, () => void host.stop());
+  console.log(`Belay is serving ${dataFolder} without a window. Answer approvals with "belay approvals".`);
+  await host.stopped;
+  process.exit(0);
+}
+
+async function serveOnNewerNode(): Promise<void> {
+  const { file, env } = findHostRuntime(process.env);
+  const child = spawn(file, [builtScript('belay'), 'serve'], { stdio: 'inherit', env: { ...process.env, ...env } });
+  for (const signal of STOP_SIGNALS) process.on(signal, () => child.kill(signal));
+  const [code] = (await once(child, 'exit')) as [number | null];
+  process.exitCode = code ?? 1;
+}

@@ -1,0 +1,134 @@
+import { resolve } from 'node:path';
+import { text as readAll } from 'node:stream/consumers';
+import { type Command, Option } from 'commander';
+import { ApprovalMode, describeAccess, Sandbox } from '../../shared/access.ts';
+import { type Call, type Input, parseOrExplain } from '../../shared/api/index.ts';
+import { StatusFilter } from '../../shared/api/runs.ts';
+import { readOutput } from '../../shared/output.ts';
+import { hasEnded, type Run, type RunRef, RunRequest } from '../../shared/run.ts';
+import { totalTokens } from '../../shared/usage.ts';
+import { collect, type JsonOption, print, printJson, printTable, warn, wholeNumber } from '../print.ts';
+import { withHost } from '../with-host.ts';
+
+interface RunFlags extends JsonOption, Record<string, unknown> {
+  cwd: string;
+  addDir?: string[];
+  instructions?: string;
+  conversation?: string;
+  timeout?: number;
+  detach?: boolean;
+}
+
+export function addRunCommands(program: Command): void {
+  program
+    .command('run')
+    .description('run an agent and print its answer; exits 0 only if the run succeeded')
+    .argument('[prompt...]', 'the task; read from stdin if left out')
+    .requiredOption('-p, --provider <id>', 'codex, claude, antigravity, gemini, opencode, or one of your own')
+    .option('-C, --cwd <folder>', 'the folder to work in', '.')
+    .option('--agent <name>', 'a role or custom agent')
+    .option('--model <id>', 'the model')
+    .option('--effort <level>', 'reasoning effort')
+    .addOption(new Option('--sandbox <level>', 'default: workspace-write').choices([...Sandbox.options, 'none']))
+    .addOption(new Option('--approvals <mode>', 'default: ask').choices(ApprovalMode.options))
+    .option('--plan', 'propose a plan first')
+    .option('--name <name>', 'a name to find the run by')
+    .option('--owner <label>', 'a label to filter by')
+    .option('--add-dir <folder>', 'another folder that the agent may use; repeatable', collect)
+    .option('--instructions <file>', 'a file of standing instructions')
+    .option('--conversation <id>', 'continue this conversation')
+    .option('--slash-commands', 'let the CLI act on a leading /command')
+    .option('--timeout <seconds>', 'seconds of work; 0 for no limit', wholeNumber)
+    .option('-d, --detach', 'print the id and return at once')
+    .option('--json', 'print the run as JSON')
+    .action(run);
+
+  program
+    .command('ls')
+    .description('list runs, newest first')
+    .addOption(new Option('--status <status>', 'only these').choices(StatusFilter.options))
+    .option('--owner <label>', 'only those of this owner')
+    .option('-n, --limit <count>', 'how many', wholeNumber, 30)
+    .option('--json', 'print JSON')
+    .action(async ({ json, ...filter }: JsonOption & Input<'runs.list'>) => {
+      const list = await withHost((call) => call('runs.list', filter));
+      if (json) return printJson(list);
+      if (list.runs.length === 0) return print('No runs.');
+      const rows = list.runs.map(({ id, status, name, cwd, title }) => [String(id), status, name, cwd, title]);
+      printTable([['ID', 'STATUS', 'NAME', 'FOLDER', 'TASK'], ...rows]);
+    });
+
+  program
+    .command('show')
+    .description("print a run's state and output")
+    .argument('<run>', 'an id or a name')
+    .option('--json', 'print the run as JSON')
+    .action((given: string, { json }: JsonOption) =>
+      withHost(async (call) => {
+        const found = await call('runs.get', refOf(given));
+        if (json) return printJson(found);
+        print(`#${found.id} ${found.name}: ${found.status}`);
+        print(`${found.cwd}, ${describeAccess(found.options.access)}, ${totalTokens(found.usage)} tokens\n`);
+        for await (const lines of readOutput(call, found.id)) if (lines.length > 0) print(lines.join('\n'));
+      }),
+    );
+
+  program
+    .command('stop')
+    .description('stop a run and end its processes')
+    .argument('<run>', 'an id or a name')
+    .option('--json', 'print the run as JSON')
+    .action((given: string, { json }: JsonOption) =>
+      withHost(async (call) => {
+        const stopped = await call('runs.stop', { id: (await call('runs.get', refOf(given))).id });
+        if (json) printJson(stopped);
+        else print(`#${stopped.id} ${stopped.name}: ${stopped.status}`);
+      }),
+    );
+}
+
+function refOf(given: string): RunRef {
+  return /^#?\d+$/.test(given) ? { id: Number(given.replace('#', '')) } : { name: given };
+}
+
+async function run(words: string[], flags: RunFlags): Promise<void> {
+  const { cwd, addDir, instructions, conversation, timeout, detach, json, ...same } = flags;
+  if (words.length === 0 && process.stdin.isTTY) throw new Error('give a prompt, or pipe one in.');
+  const request = parseOrExplain(RunRequest, {
+    ...same,
+    prompt: words.length > 0 ? words.join(' ') : await readAll(process.stdin),
+    cwd: resolve(cwd),
+    addDirs: addDir?.map((folder) => resolve(folder)),
+    instructionsFile: instructions && resolve(instructions),
+    conversationId: conversation,
+    timeoutSec: timeout,
+  });
+  const result = await withHost(async (call) => {
+    const started = await call('runs.start', request);
+    return detach ? started : follow(call, started.id);
+  });
+  if (json) printJson(result);
+  else if (detach) print(String(result.id));
+  else if (result.answer) print(result.answer);
+  if (detach) return;
+  for (const denied of result.denied) warn(`denied: ${denied}`);
+  if (result.status === 'succeeded') return;
+  warn(`run ${result.id} ${result.status}. ${result.error?.message ?? ''}`);
+  process.exitCode = 1;
+}
+
+/** Ctrl+C stops the run; any other end of this process leaves it going. */
+async function follow(call: Call, id: number): Promise<Run> {
+  process.once('SIGINT', () => void call('runs.stop', { id }).catch(() => {}));
+  const told = new Set<number>();
+  for (;;) {
+    const current = await call('runs.wait', { id, timeoutMs: 500 });
+    if (hasEnded(current.status)) return current;
+    if (current.status !== 'waiting') continue;
+    for (const approval of await call('approvals.pending')) {
+      if (approval.runId !== id || told.has(approval.id)) continue;
+      told.add(approval.id);
+      warn(`run ${id} waits for approval ${approval.id}. Answer in the window, or see "belay approvals".`);
+    }
+  }
+}

@@ -1,0 +1,20 @@
+import { Command } from 'commander';
+import { VERSION } from '../shared/version.ts';
+import { addApprovalCommands } from './commands/approvals.ts';
+import { addDoctorCommand } from './commands/doctor.ts';
+import { addHostCommands } from './commands/host.ts';
+import { addRunCommands } from './commands/runs.ts';
+
+export async function main(): Promise<void> {
+  // As when the output goes to `head`.
+  process.stdout.on('error', () => process.exit());
+  const program = new Command('belay')
+    .description('A control center for coding agents. With no command, opens the window.')
+    .version(VERSION)
+    .showHelpAfterError('Run "belay --help" for the commands.');
+  addHostCommands(program);
+  addRunCommands(program);
+  addApprovalCommands(program);
+  addDoctorCommand(program);
+  await program.parseAsync();
+}

@@ -1,0 +1,20 @@
+import { dial } from '../main/host/address.ts';
+import { callsOver, type HostConnection } from '../main/host/client.ts';
+import { launchHost } from '../main/host/launch.ts';
+import { dataFolderOf } from '../main/host/paths.ts';
+import type { Call } from '../shared/api/index.ts';
+
+export async function runningHost(): Promise<HostConnection | null> {
+  const socket = await dial(dataFolderOf(process.env), { kind: 'terminal' });
+  return socket && callsOver(socket);
+}
+
+/** Starts a host if there is none. */
+export async function withHost<T>(work: (call: Call) => Promise<T>): Promise<T> {
+  const host = (await runningHost()) ?? callsOver(await launchHost(dataFolderOf(process.env), { kind: 'terminal' }));
+  try {
+    return await work(host.call);
+  } finally {
+    host.close();
+  }
+}

@@ -1,0 +1,163 @@
+import {
+  type Approval,
+  type ApprovalOutcome,
+  type ApprovalRequest,
+  type Decision,
+  summarizeRequest,
+} from '../../shared/approval.ts';
+import type { HostEvent } from '../../shared/event.ts';
+import { messageOf } from '../../shared/failure.ts';
+import type { Run } from '../../shared/run.ts';
+import type { Changes } from '../host/changes.ts';
+import type { DecisionLog } from '../store/decision-log.ts';
+
+/** The run on whose behalf a card is shown. */
+export interface Asker {
+  run: Run;
+  /** Who caused the request, where that is not whoever started the run. */
+  startedBy?: string;
+  record(event: HostEvent): void;
+  /** How many of its cards wait for a person now. */
+  waiting(count: number): void;
+}
+
+export interface Ruling {
+  decision: Decision;
+  by: string;
+}
+
+export interface InboxParts {
+  log: DecisionLog;
+  changes: Changes;
+  redact(text: string): string;
+  /** What the rules say, or `null` to leave it to a person. */
+  rule(approval: Approval): Ruling | null;
+}
+
+interface Card {
+  approval: Approval;
+  asker: Asker;
+  resolve(decision: Decision): void;
+}
+
+/** Holds the true requests, in memory only. The log and the events get redacted summaries. */
+export class Inbox {
+  readonly #parts: InboxParts;
+  readonly #cards = new Map<number, Card>();
+
+  constructor(parts: InboxParts) {
+    this.#parts = parts;
+  }
+
+  get pending(): Approval[] {
+    return [...this.#cards.values()].map(({ approval }) => approval);
+  }
+
+  /** Fails closed: a request that cannot be logged is denied. */
+  async ask(asker: Asker, request: ApprovalRequest, withdrawn?: AbortSignal): Promise<Decision> {
+    if (withdrawn?.aborted) return { verdict: 'deny', message: 'The request was withdrawn.' };
+    const { promise, resolve } = Promise.withResolvers<Decision>();
+    try {
+      const card = { approval: this.#open(asker, request), asker, resolve };
+      const ruling = this.#parts.rule(card.approval);
+      if (ruling) this.#decide(card, ruling);
+      else {
+        this.#cards.set(card.approval.id, card);
+        withdrawn?.addEventListener('abort', () => this.#withdraw(card, 'the agent took it back'));
+        this.#publish(asker);
+      }
+    } catch (error) {
+      const message = `Belay denied a request that it could not record: ${messageOf(error)}`;
+      return { verdict: 'deny', message };
+    }
+    return promise;
+  }
+
+  decide(id: number, decision: Decision, by: string): void {
+    const card = this.#cards.get(id);
+    if (!card) {
+      const past = this.#parts.log.outcomeOf(id);
+      throw new Error(
+        past
+          ? `Approval ${id} no longer waits: it was ${past.outcome} (${past.by}).`
+          : `There is no approval ${id}. "belay approvals" lists those that wait.`,
+      );
+    }
+    checkFits(card.approval.request, decision);
+    this.#decide(card, { decision, by });
+  }
+
+  /** Lets a new rule answer the cards that already wait. */
+  applyRules(): void {
+    for (const card of this.#cards.values()) {
+      const ruling = this.#parts.rule(card.approval);
+      if (ruling) this.#decide(card, ruling);
+    }
+  }
+
+  withdrawAll(runId: number, why: string): void {
+    for (const card of this.#cards.values()) if (card.approval.runId === runId) this.#withdraw(card, why);
+  }
+
+  #open({ run, startedBy, record }: Asker, request: ApprovalRequest): Approval {
+    const { kind, toolId, agentId } = request;
+    const summary = this.#parts.redact(summarizeRequest(request));
+    const about = { runId: run.id, provider: run.provider, cwd: run.cwd };
+    const createdAt = Date.now();
+    const id = this.#parts.log.open({ ...about, kind, summary, askedAt: createdAt });
+    record({ type: 'approval', approvalId: id, kind, summary, toolId, agentId });
+    const subAgent = agentId ? (run.subAgents.find((agent) => agent.id === agentId)?.name ?? 'Sub-agent') : null;
+    return { id, ...about, runTitle: run.title, subAgent, startedBy: startedBy ?? run.startedBy, createdAt, request };
+  }
+
+  /** Logged first: if that throws, nothing was decided and the card still waits. */
+  #decide(card: Card, { decision, by }: Ruling): void {
+    const outcome = decision.verdict === 'allow' ? 'allowed' : 'denied';
+    const message = describeDecision(decision);
+    this.#log(card, outcome, by, message);
+    this.#settle(card, outcome, by, message, decision);
+  }
+
+  #withdraw(card: Card, why: string): void {
+    if (!this.#cards.has(card.approval.id)) return;
+    try {
+      this.#log(card, 'withdrawn', why, undefined);
+    } catch {
+      // The card must go even on a full disk; the next start closes its row.
+    }
+    this.#settle(card, 'withdrawn', why, undefined, { verdict: 'deny', message: `Withdrawn: ${why}.` });
+  }
+
+  #log({ approval }: Card, outcome: ApprovalOutcome, by: string, message: string | undefined): void {
+    const { log, redact } = this.#parts;
+    log.close({ approvalId: approval.id, outcome, by: redact(by), message: message ? redact(message) : null });
+  }
+
+  #settle(card: Card, outcome: ApprovalOutcome, by: string, message: string | undefined, decision: Decision): void {
+    const { id, request } = card.approval;
+    this.#cards.delete(id);
+    const { toolId, agentId } = request;
+    card.asker.record({ type: 'decision', approvalId: id, outcome, by, message, toolId, agentId });
+    card.resolve(decision);
+    this.#publish(card.asker);
+  }
+
+  #publish({ run, waiting }: Asker): void {
+    waiting(this.pending.filter(({ runId }) => runId === run.id).length);
+    this.#parts.changes.bump('approvals');
+  }
+}
+
+function checkFits(request: ApprovalRequest, decision: Decision): void {
+  if (decision.verdict === 'deny') return;
+  if (decision.command !== undefined && !(request.kind === 'command' && request.editable)) {
+    throw new Error('This agent cannot run an edited command. Deny it and say what to run instead.');
+  }
+  if (request.kind === 'question' && !decision.answers) throw new Error('This is a question: answer it, or deny it.');
+}
+
+function describeDecision(decision: Decision): string | undefined {
+  if (decision.verdict === 'deny') return decision.message || undefined;
+  if (decision.command !== undefined) return `edited to: ${decision.command}`;
+  return decision.answers && Object.values(decision.answers).flat().join('; ');
+}

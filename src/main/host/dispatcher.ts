@@ -1,0 +1,32 @@
+import type { HostStatus } from '../../shared/api/host.ts';
+import { type Call, parseInput } from '../../shared/api/index.ts';
+import { messageOf } from '../../shared/failure.ts';
+import { explainStorageError, sqliteCode } from '../store/database.ts';
+import type { Caller } from './caller.ts';
+import type { Handlers, HostMethod } from './handlers.ts';
+import { authorize } from './permissions.ts';
+import type { Services } from './services.ts';
+
+export type CallAs = (caller: Caller) => Call;
+
+/** Every call, from wherever, is validated and authorized here, and its error is masked. */
+export function dispatcher(
+  { settings, redactor, dataFolder }: Services,
+  mode: HostStatus['mode'],
+  handlers: Handlers,
+): CallAs {
+  return (caller) => {
+    async function call(method: HostMethod, input: unknown): Promise<unknown> {
+      try {
+        const parsed = parseInput(method, input);
+        await authorize(method, caller, { mode, terminalApprovals: settings.values.terminalApprovals });
+        const handler = handlers[method] as ((input: unknown, caller: Caller) => unknown) | undefined;
+        if (!handler) throw new Error(`${method} needs the desktop app.`);
+        return await handler(parsed, caller);
+      } catch (error) {
+        throw new Error(redactor.text(sqliteCode(error) ? explainStorageError(error, dataFolder) : messageOf(error)));
+      }
+    }
+    return call as Call;
+  };
+}

@@ -1,0 +1,43 @@
+import { type HostStatus, Topic } from '../../shared/api/host.ts';
+import { VERSION } from '../../shared/version.ts';
+import { type HandlersOf, LONG_POLL_MS } from './handlers.ts';
+import { openWindow } from './launch.ts';
+import { homeOf } from './paths.ts';
+import type { Presence } from './presence.ts';
+import type { Services } from './services.ts';
+
+export function hostHandlers(
+  { dataFolder, env, changes, settings, queue, store, journal, runs }: Services,
+  mode: HostStatus['mode'],
+  presence: Presence,
+  stop: () => void,
+): HandlersOf<'host' | 'settings'> {
+  return {
+    'host.status': () => ({
+      version: VERSION,
+      pid: process.pid,
+      mode,
+      dataFolder,
+      homeFolder: homeOf(env),
+      slots: queue.load,
+      clients: presence.clients,
+      tokensToday: store.tokensSince(new Date().setHours(0, 0, 0, 0)),
+      problem: journal.problem,
+      reveal: presence.reveal,
+    }),
+    async 'host.watch'(seen, { signal }) {
+      const differs = (topic: Topic): boolean => topic in seen && seen[topic] !== changes.revisions[topic];
+      await changes.until('any', () => Topic.options.some(differs), LONG_POLL_MS, signal);
+      return { ...changes.revisions };
+    },
+    async 'host.reveal'({ runId }) {
+      if (runId !== undefined) runs.get({ id: runId });
+      if (mode === 'windowless' && !presence.hasWindow) await openWindow(dataFolder, env, () => presence.hasWindow);
+      presence.requestWindow(runId ?? null);
+    },
+    // After the reply has gone out.
+    'host.quit': () => void setImmediate(stop),
+    'settings.get': () => settings.state,
+    'settings.update': (patch) => settings.update(patch),
+  };
+}

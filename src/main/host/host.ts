@@ -1,0 +1,85 @@
+import { setMaxListeners } from 'node:events';
+import { chmodSync, mkdirSync, realpathSync, statSync } from 'node:fs';
+import type { HostStatus } from '../../shared/api/host.ts';
+import type { Call } from '../../shared/api/index.ts';
+import { approvalHandlers } from '../approvals/handlers.ts';
+import { copyEnvironment } from '../process/environment.ts';
+import { providerHandlers } from '../providers/handlers.ts';
+import type { Provider } from '../providers/provider.ts';
+import { BUILT_IN_PROVIDERS } from '../providers/registry.ts';
+import { runHandlers } from '../runs/handlers.ts';
+import { explainStorageError } from '../store/database.ts';
+import { dispatcher } from './dispatcher.ts';
+import { hostHandlers } from './host-handlers.ts';
+import { writeLauncher } from './launcher.ts';
+import { lockDataFolder } from './lock.ts';
+import { servePeer } from './peers.ts';
+import { Presence } from './presence.ts';
+import { openServices } from './services.ts';
+import { listen } from './socket-server.ts';
+
+export interface HostOptions {
+  dataFolder: string;
+  env: NodeJS.ProcessEnv;
+  mode: HostStatus['mode'];
+  providers?: Provider[];
+}
+
+export interface Host {
+  /** For a window in this process. */
+  connect(caller: { kind: 'window' }): { call: Call; close(): void };
+  stop(): Promise<void>;
+  stopped: Promise<void>;
+}
+
+/** Throws `HostRunningError` if another host owns the data folder. */
+export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...options }: HostOptions): Promise<Host> {
+  const cleanUps: (() => unknown)[] = [];
+  const stopped = Promise.withResolvers<void>();
+  let stopping: Promise<void> | undefined;
+  function stop(): Promise<void> {
+    stopping ??= (async () => {
+      for (const step of cleanUps.toReversed()) await Promise.try(step).catch(console.error);
+      stopped.resolve();
+    })();
+    return stopping;
+  }
+
+  try {
+    const dataFolder = preparePrivateFolder(options.dataFolder);
+    cleanUps.push(lockDataFolder(dataFolder));
+    // Clients see the socket close only when everything else has ended.
+    let closeSocket = (): void => {};
+    cleanUps.push(() => closeSocket());
+    const services = await openServices(dataFolder, copyEnvironment(options.env), providers, (step) =>
+      cleanUps.push(step),
+    );
+    const presence = new Presence(services.changes);
+    const callAs = dispatcher(services, mode, {
+      ...hostHandlers(services, mode, presence, stop),
+      ...runHandlers(services.runs, services.store, services.changes),
+      ...approvalHandlers(services.inbox, services.log, services.redactor),
+      ...providerHandlers(services.providers, dataFolder),
+    });
+    writeLauncher(dataFolder);
+    closeSocket = await listen(dataFolder, (peer) => servePeer(peer, { services, mode, presence, callAs }));
+
+    function connect(): ReturnType<Host['connect']> {
+      const open = new AbortController();
+      setMaxListeners(0, open.signal);
+      return { call: callAs({ kind: 'window', name: 'you', signal: open.signal }), close: () => open.abort() };
+    }
+    return { connect, stop, stopped: stopped.promise };
+  } catch (error) {
+    await stop();
+    const fromDisk = error instanceof Error && 'code' in error;
+    throw fromDisk ? new Error(explainStorageError(error, options.dataFolder)) : error;
+  }
+}
+
+function preparePrivateFolder(path: string): string {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+  const { mode } = statSync(path);
+  if (mode & 0o077) chmodSync(path, mode & 0o700);
+  return realpathSync.native(path);
+}

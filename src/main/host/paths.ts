@@ -1,0 +1,22 @@
+import { join, resolve } from 'node:path';
+
+// On the bridge's fast path: import nothing that Node has not already loaded.
+
+export function homeOf(env: NodeJS.ProcessEnv): string {
+  const home = process.platform === 'win32' ? env.USERPROFILE : (env.HOME ?? env.USERPROFILE);
+  return home || process.getBuiltinModule('node:os').homedir();
+}
+
+export function expandHome(path: string, env: NodeJS.ProcessEnv): string {
+  return /^~(?:$|[/\\])/.test(path) ? join(homeOf(env), path.slice(1)) : path;
+}
+
+/** Never from `XDG_*`, which some clients hide from the bridge. */
+export function dataFolderOf(env: NodeJS.ProcessEnv): string {
+  return resolve(expandHome(env.BELAY_HOME || '~/.belay', env));
+}
+
+/** Where a running host says how to reach it. */
+export function addressFile(dataFolder: string): string {
+  return join(dataFolder, 'host.json');
+}

@@ -1,0 +1,85 @@
+import { setMaxListeners } from 'node:events';
+import { serveCalls } from '../../shared/api/channel.ts';
+import type { HostStatus } from '../../shared/api/host.ts';
+import type { Call } from '../../shared/api/index.ts';
+import { serveMcp } from '../mcp/server.ts';
+import type { ProcessOrigin } from '../process/supervisor.ts';
+import type { Caller } from './caller.ts';
+import type { CallAs } from './dispatcher.ts';
+import { mayAttachAsWindow } from './permissions.ts';
+import type { Presence } from './presence.ts';
+import type { Services } from './services.ts';
+import type { Peer, PeerHandler } from './socket-server.ts';
+
+const MAX_OPEN_CALLS = 500;
+
+export interface PeerParts {
+  services: Services;
+  mode: HostStatus['mode'];
+  presence: Presence;
+  callAs: CallAs;
+}
+
+/** Gives a socket client its identity, and the protocol that it asked for. */
+export function servePeer(peer: Peer, { services, mode, presence, callAs }: PeerParts): PeerHandler {
+  const { hello, signal } = peer;
+  setMaxListeners(0, signal);
+  let origin: Promise<ProcessOrigin> | undefined;
+  const identity: Caller['peer'] = {
+    cwd: hello.cwd,
+    interactive: hello.interactive,
+    origin() {
+      origin ??= services.supervisor.originOf(hello.pid, hello.marker);
+      return origin;
+    },
+  };
+  const limited = openCallLimit();
+
+  if (hello.kind === 'mcp') {
+    const callerNamed = (name: string): Caller => ({ kind: 'mcp', name, peer: identity, signal });
+    return serveMcp(peer, {
+      introduced: (name) => presence.add(callerNamed(name)),
+      callAs: (name, ofCall) => limited(callAs({ ...callerNamed(name), signal: ofCall })),
+    });
+  }
+
+  const call = (async (): Promise<Call> => {
+    const isWindow = hello.kind === 'window' && (await mayAttachAsWindow({ peer: identity }, mode));
+    const caller: Caller = {
+      kind: isWindow ? 'window' : 'terminal',
+      name: isWindow ? 'you' : 'terminal',
+      peer: identity,
+      signal,
+    };
+    if (isWindow) presence.add(caller);
+    return callAs(caller);
+  })();
+  let receive: (message: unknown) => unknown = () => {};
+  serveCalls(
+    {
+      post: peer.send,
+      listen(listener) {
+        receive = listener;
+      },
+    },
+    limited(async (method, ...input) => (await call)(method, ...input)),
+  );
+  signal.addEventListener('abort', peer.end);
+  return { message: (value) => void Promise.try(receive, value).catch(peer.end), unreadable: peer.end };
+}
+
+/** One budget for all the calls of a connection. */
+function openCallLimit(): (call: Call) => Call {
+  let open = 0;
+  return (call) =>
+    async (method, ...input) => {
+      if (open >= MAX_OPEN_CALLS)
+        throw new Error(`${MAX_OPEN_CALLS} calls are open on this connection. Wait for some.`);
+      open++;
+      try {
+        return await call(method, ...input);
+      } finally {
+        open--;
+      }
+    };
+}

@@ -1,0 +1,90 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { MaxRuns } from '../../shared/settings.ts';
+import { Inbox } from '../approvals/inbox.ts';
+import type { Environment } from '../process/cli.ts';
+import { hostEnvironment } from '../process/host-environment.ts';
+import { Supervisor } from '../process/supervisor.ts';
+import type { Provider } from '../providers/provider.ts';
+import { ProviderService } from '../providers/service.ts';
+import { attacher } from '../runs/attach.ts';
+import { Journal } from '../runs/journal.ts';
+import { recoverRuns } from '../runs/recovery.ts';
+import { RunService } from '../runs/service.ts';
+import { TurnQueue } from '../runs/turn-queue.ts';
+import { Redactor } from '../secrets/redact.ts';
+import { SettingsFile } from '../settings/settings-file.ts';
+import { openDatabase } from '../store/database.ts';
+import { DecisionLog } from '../store/decision-log.ts';
+import { RunStore } from '../store/run-store.ts';
+import { MIGRATIONS } from '../store/schema.ts';
+import { Changes } from './changes.ts';
+
+export interface Services {
+  dataFolder: string;
+  env: Environment;
+  changes: Changes;
+  settings: SettingsFile;
+  supervisor: Supervisor;
+  redactor: Redactor;
+  store: RunStore;
+  log: DecisionLog;
+  journal: Journal;
+  queue: TurnQueue;
+  inbox: Inbox;
+  providers: ProviderService;
+  runs: RunService;
+}
+
+/** Builds a host's services. `cleanUp` takes what must be undone, last first, also if a later step fails. */
+export async function openServices(
+  dataFolder: string,
+  startEnv: Environment,
+  builtIn: Provider[],
+  cleanUp: (step: () => unknown) => void,
+): Promise<Services> {
+  const slotOverride = readSlotOverride(startEnv);
+  const databasePath = join(dataFolder, 'belay.db');
+  const database = openDatabase(databasePath, MIGRATIONS);
+  cleanUp(() => database.close());
+
+  const changes = new Changes();
+  const settings = new SettingsFile(dataFolder, () => changes.bump('settings'));
+  cleanUp(() => settings.close());
+  const store = new RunStore(database);
+  const log = new DecisionLog(database);
+  const journal = new Journal(store, databasePath, changes);
+  cleanUp(() => journal.close());
+
+  const supervisor = new Supervisor(dataFolder);
+  await supervisor.sweep();
+  recoverRuns(store, journal, log);
+  const scratchFolder = join(dataFolder, 'scratch');
+  const probeFolder = join(scratchFolder, 'probe');
+  rmSync(scratchFolder, { recursive: true, force: true });
+  mkdirSync(probeFolder, { recursive: true });
+  cleanUp(() => supervisor.close());
+
+  const env = await hostEnvironment(startEnv, supervisor);
+  const redactor = new Redactor(env);
+  const providers = new ProviderService({ builtIn, settings, supervisor, env, changes, probeFolder });
+  const queue = new TurnQueue(
+    () => slotOverride ?? settings.values.maxRuns,
+    () => changes.bump('host'),
+  );
+  changes.on('settings', () => queue.review());
+  changes.on('providers', () => queue.review());
+  const inbox = new Inbox({ log, changes, redact: (text) => redactor.text(text), rule: () => null });
+  const attach = attacher({ dataFolder, scratchFolder, providers, settings, supervisor });
+  const parts = { dataFolder, changes, settings, redactor, store, journal, queue, inbox, providers };
+  const runs = new RunService({ ...parts, attach });
+  cleanUp(() => runs.quit());
+  return { ...parts, env, supervisor, log, runs };
+}
+
+function readSlotOverride({ BELAY_MAX_RUNS: text }: Environment): number | undefined {
+  if (!text) return undefined;
+  const slots = MaxRuns.safeParse(Number(text)).data;
+  if (slots === undefined) throw new Error(`BELAY_MAX_RUNS is "${text}". Set it to a whole number from 1 to 50.`);
+  return slots;
+}

@@ -1,0 +1,128 @@
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
+import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { z } from 'zod';
+import { readLines } from '../process/lines.ts';
+import type { Address } from './address.ts';
+import { addressFile } from './paths.ts';
+
+/** A 2 MB prompt can grow sixfold in JSON. */
+const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
+const MAX_UNREAD_BYTES = 64 * 1024 * 1024;
+const MAX_CONNECTIONS = 256;
+const HELLO_DEADLINE_MS = 10_000;
+const MAX_SOCKET_PATH_BYTES = 100;
+
+const Hello = z.object({
+  token: z.string(),
+  kind: z.enum(['window', 'terminal', 'mcp']),
+  tools: z.enum(['belay', 'antigravity']).default('belay'),
+  defaults: z.record(z.string(), z.string()).default({}),
+  pid: z.number().int(),
+  cwd: z.string(),
+  marker: z.string().nullable(),
+  interactive: z.boolean(),
+});
+export type Hello = z.infer<typeof Hello>;
+
+export interface Peer {
+  hello: Hello;
+  send(message: unknown): void;
+  /** Aborts when the peer has nothing more to say. */
+  signal: AbortSignal;
+  end(): void;
+}
+
+export interface PeerHandler {
+  message(value: unknown): void;
+  unreadable(problem: string): void;
+}
+
+/** Where to listen. A path that is too long for a socket moves to a private folder with a short one. */
+export function socketPath(dataFolder: string, platform: NodeJS.Platform = process.platform): string {
+  if (platform === 'win32') return `\\\\.\\pipe\\belay-${randomBytes(16).toString('hex')}`;
+  const path = join(dataFolder, 'host.sock');
+  return Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES ? path : join(mkdtempSync('/tmp/belay-'), 'host.sock');
+}
+
+/** Call only while holding the data folder's lock: it replaces whatever socket is there. Returns the way to close. */
+export async function listen(dataFolder: string, accept: (peer: Peer) => PeerHandler): Promise<() => void> {
+  const address: Address = { socket: socketPath(dataFolder), token: randomBytes(32).toString('hex') };
+  const isFile = process.platform !== 'win32';
+  const sockets = new Set<Socket>();
+  const server = createServer({ allowHalfOpen: true }, (socket) => {
+    sockets.add(socket);
+    socket.once('close', () => sockets.delete(socket));
+    greet(socket, address.token, accept);
+  });
+  server.maxConnections = MAX_CONNECTIONS;
+  const close = (): void => {
+    rmSync(addressFile(dataFolder), { force: true });
+    server.close();
+    for (const socket of sockets) socket.destroy();
+    if (isFile && dirname(address.socket) !== dataFolder) rmSync(dirname(address.socket), { recursive: true });
+  };
+  try {
+    if (isFile) rmSync(address.socket, { force: true });
+    await once(server.listen(address.socket), 'listening');
+    if (isFile) chmodSync(address.socket, 0o600);
+    writeFileAtomic.sync(addressFile(dataFolder), JSON.stringify(address), { mode: 0o600, fsync: false });
+  } catch (error) {
+    close();
+    throw error;
+  }
+  return close;
+}
+
+function greet(socket: Socket, token: string, accept: (peer: Peer) => PeerHandler): void {
+  const done = new AbortController();
+  const helloDeadline = setTimeout(() => socket.destroy(), HELLO_DEADLINE_MS);
+  let handler: PeerHandler | undefined;
+
+  const peer: Omit<Peer, 'hello'> = {
+    signal: done.signal,
+    end: () => void socket.end(),
+    send(message) {
+      if (socket.writableLength > MAX_UNREAD_BYTES) socket.destroy();
+      else if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
+    },
+  };
+  const unreadable = (problem: string): void => (handler ? handler.unreadable(problem) : void socket.destroy());
+
+  readLines(socket, MAX_MESSAGE_BYTES, {
+    tooLong: () => unreadable('The message is over 16 MB. Prompts are limited to 2 MB.'),
+    line(text) {
+      if (socket.destroyed) return;
+      let value: unknown;
+      try {
+        value = JSON.parse(text);
+      } catch {
+        return unreadable('The line is not valid JSON.');
+      }
+      if (handler) return handler.message(value);
+      const hello = Hello.safeParse(value).data;
+      if (!hello || !sameToken(hello.token, token)) return void socket.destroy();
+      clearTimeout(helloDeadline);
+      handler = accept({ ...peer, hello });
+    },
+  });
+  // One chunk per turn of the event loop, so that a flood leaves room for everyone else.
+  socket.on('data', () => {
+    socket.pause();
+    setImmediate(() => socket.resume());
+  });
+  socket.on('error', () => socket.destroy());
+  socket.on('end', () => (handler ? done.abort() : socket.destroy()));
+  socket.on('close', () => {
+    clearTimeout(helloDeadline);
+    done.abort();
+  });
+}
+
+function sameToken(given: string, expected: string): boolean {
+  const [a, b] = [Buffer.from(given), Buffer.from(expected)];
+  return a.length === b.length && timingSafeEqual(a, b);
+}

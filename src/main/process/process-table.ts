@@ -1,0 +1,85 @@
+import { execFile } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { promisify } from 'node:util';
+import { MARKER_VARIABLE } from './environment.ts';
+
+export interface ProcessRow {
+  pid: number;
+  parent: number;
+  group: number;
+  /** Tells a process from a later one with the same pid. */
+  started: string;
+  marker: string | null;
+  hasTerminal: boolean;
+}
+
+const MARKER = new RegExp(`(?:^|[\\0 ])${MARKER_VARIABLE}=([\\w.-]+)`);
+const WINDOWS_QUERY =
+  'Get-CimInstance Win32_Process | ForEach-Object { $_.ProcessId, $_.ParentProcessId, $_.CreationDate.Ticks -join " " }';
+
+/** Every process that is alive. Zombies are left out. */
+export async function readProcessTable(platform: NodeJS.Platform = process.platform): Promise<ProcessRow[]> {
+  if (platform === 'linux') return readdirSync('/proc').flatMap((name) => readLinuxRow(Number(name)) ?? []);
+  if (platform === 'win32') {
+    const query = Buffer.from(WINDOWS_QUERY, 'utf16le').toString('base64');
+    return parseWindowsTable(await output('powershell.exe', ['-NoProfile', '-EncodedCommand', query]));
+  }
+  return parsePsTable(await output('/bin/ps', ['-axwwE', '-o', 'pid=,ppid=,pgid=,state=,tty=,lstart=,command=']));
+}
+
+async function output(file: string, args: string[]): Promise<string> {
+  const env = { ...process.env, LC_ALL: 'C' };
+  return (await promisify(execFile)(file, args, { env, maxBuffer: 2 ** 28, windowsHide: true })).stdout;
+}
+
+/** Empty for a process that has gone or is another user's. */
+export function readProcFile(pid: number, name: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+export function readLinuxRow(pid: number): ProcessRow | null {
+  const stat = Number.isInteger(pid) ? readProcFile(pid, 'stat') : '';
+  // The name, in brackets, may itself hold spaces and brackets.
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  const [state, parent, group, , terminal] = fields;
+  if (!state || state === 'Z') return null;
+  return {
+    pid,
+    parent: Number(parent),
+    group: Number(group),
+    started: fields[19] ?? '',
+    marker: MARKER.exec(readProcFile(pid, 'environ'))?.[1] ?? null,
+    hasTerminal: terminal !== '0',
+  };
+}
+
+export function parsePsTable(text: string): ProcessRow[] {
+  return [...text.matchAll(/^ *(\d+) +(\d+) +(\d+) +([^Z\s]\S*) +(\S+) +(.{24}) (.*)$/gm)].map(
+    ([, pid, parent, group, , terminal, started = '', command = '']) => ({
+      pid: Number(pid),
+      parent: Number(parent),
+      group: Number(group),
+      started,
+      marker: MARKER.exec(command)?.[1] ?? null,
+      hasTerminal: terminal !== '??',
+    }),
+  );
+}
+
+/** Windows has no process groups, shows no environment, and keeps a parent's pid after that pid has been reused. */
+export function parseWindowsTable(text: string): ProcessRow[] {
+  const rows = [...text.matchAll(/^(\d+) (\d+) (\d+)\r?$/gm)].map(([, pid, parent, started = '']) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    started,
+  }));
+  const startOf = new Map(rows.map(({ pid, started }) => [pid, BigInt(started)]));
+  return rows.map((row) => {
+    const parent = (startOf.get(row.parent) ?? 0n) > BigInt(row.started) ? 0 : row.parent;
+    return { ...row, parent, group: row.pid, marker: null, hasTerminal: true };
+  });
+}

@@ -1,0 +1,63 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type ProcessRow, readProcessTable } from './process-table.ts';
+
+const POLL_MS = 40;
+/** A process stuck in the kernel survives even SIGKILL; waiting longer would hang Stop. */
+const GIVE_UP_MS = 1500;
+
+/** A set of processes, known by three kinds of evidence because a process can shed any one of them. */
+export class ProcessTree {
+  /** Process groups whose leader is still alive, so that the id cannot have been reused. */
+  readonly groups = new Set<number>();
+  readonly #marker: string;
+  readonly #seen = new Set<string>();
+
+  /** Takes in every process whose marker starts with `marker`. */
+  constructor(marker: string) {
+    this.#marker = marker;
+  }
+
+  /** Also remembers them, so that one whose parent dies is still known. */
+  members(table: ProcessRow[]): ProcessRow[] {
+    const identity = (row: ProcessRow): string => `${row.pid}@${row.started}`;
+    const others = table.filter((row) => row.pid !== process.pid);
+    const children = Map.groupBy(others, (row) => row.parent);
+    const groups = Map.groupBy(others, (row) => row.group);
+    const found = new Set(
+      others.filter(
+        (row) => row.marker?.startsWith(this.#marker) || this.groups.has(row.group) || this.#seen.has(identity(row)),
+      ),
+    );
+    for (const row of found) {
+      this.#seen.add(identity(row));
+      for (const relative of [...(children.get(row.pid) ?? []), ...(groups.get(row.pid) ?? [])]) found.add(relative);
+    }
+    return [...found];
+  }
+
+  /** SIGTERM once, then SIGKILL after `patienceMs` until none is left. */
+  async kill(patienceMs: number): Promise<void> {
+    const forceAt = performance.now() + patienceMs;
+    const asked = new Set<number>();
+    for (;;) {
+      const alive = this.members(await readProcessTable());
+      const overdue = performance.now() - forceAt;
+      for (const { pid } of alive) {
+        if (overdue >= 0) signal(pid, 'SIGKILL');
+        else if (!asked.has(pid)) signal(pid, 'SIGTERM');
+        asked.add(pid);
+      }
+      if (alive.length === 0 || overdue > GIVE_UP_MS) return;
+      await sleep(POLL_MS);
+    }
+  }
+}
+
+/** A negative pid is a process group. */
+export function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name);
+  } catch {
+    // It ended by itself.
+  }
+}

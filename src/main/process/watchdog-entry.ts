@@ -1,0 +1,16 @@
+// Outlives the host and ends whatever it started. The host writes "+PID" and "-PID" for process groups; the pipe
+// closes however the host dies.
+import { createInterface } from 'node:readline';
+import { ProcessTree } from './tree.ts';
+
+const marker = process.argv[2];
+if (!marker) throw new Error('usage: watchdog MARKER');
+const tree = new ProcessTree(marker);
+
+createInterface({ input: process.stdin })
+  .on('line', (line) => {
+    const pid = Number(line.slice(1));
+    if (line.startsWith('+')) tree.groups.add(pid);
+    else tree.groups.delete(pid);
+  })
+  .on('close', () => void tree.kill(0));

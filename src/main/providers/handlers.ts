@@ -1,0 +1,35 @@
+import { messageOf } from '../../shared/failure.ts';
+import type { HandlersOf } from '../host/handlers.ts';
+import { type RoleFile, readRole, roleFiles } from '../runs/roles.ts';
+import { describeProvider, type ProviderService } from './service.ts';
+
+export function providerHandlers(providers: ProviderService, dataFolder: string): HandlersOf<'providers'> {
+  return {
+    'providers.list': () => providers.all().map(describeProvider),
+    'providers.status': ({ provider, refresh }) => providers.status(provider, refresh),
+    async 'providers.agents'({ provider: id }) {
+      const roles = roleFiles(dataFolder).map((file) => ({
+        name: file.name,
+        description: descriptionOf(file),
+        source: file.source,
+      }));
+      const lists = (id === undefined ? providers.all() : [providers.get(id)]).map(async (provider) => [
+        ...(provider.supports.includes('instructions') ? roles : []).map((role) => ({
+          ...role,
+          provider: provider.id,
+        })),
+        // In a list of all, one CLI that will not answer must not hide the rest.
+        ...(await providers.agentsOf(provider).catch((error: unknown) => (id ? Promise.reject(error) : []))),
+      ]);
+      return (await Promise.all(lists)).flat();
+    },
+  };
+}
+
+function descriptionOf(file: RoleFile): string {
+  try {
+    return readRole(file).description;
+  } catch (error) {
+    return `Cannot be used. ${messageOf(error)}`;
+  }
+}

@@ -1,0 +1,102 @@
+import { resolve } from 'node:path';
+import { type Access, READ_ONLY } from '../../shared/access.ts';
+import type { Run, RunOptions, RunRequest } from '../../shared/run.ts';
+import { oneLine } from '../../shared/text.ts';
+import { NO_USAGE } from '../../shared/usage.ts';
+import { overlap, realFolder } from '../folders.ts';
+import type { OptionalFeature, Provider } from '../providers/provider.ts';
+import { readInstructions } from './instructions.ts';
+import type { Role } from './roles.ts';
+
+export interface DraftContext {
+  provider: Provider;
+  role: Role | undefined;
+  /** With links resolved. */
+  dataFolder: string;
+  startedBy: string;
+  parentId: number | null;
+  redact(text: string): string;
+}
+
+/** Checks a request against the disk and the provider, and makes the run that it asks for. */
+export function draftRun(request: RunRequest, context: DraftContext): Omit<Run, 'id'> {
+  const { provider, role, redact } = context;
+  const cwd = realFolder(request.cwd, 'cwd');
+  const options: RunOptions = {
+    access: accessOf(request, role),
+    agent: request.agent,
+    model: request.model,
+    effort: request.effort,
+    plan: request.plan ?? false,
+    addDirs: (request.addDirs ?? []).map((folder) => realFolder(folder, 'An entry of addDirs')),
+    instructionsFile: request.instructionsFile ? resolve(cwd, request.instructionsFile) : undefined,
+    timeoutSec: request.timeoutSec,
+    slashCommands: request.slashCommands ?? false,
+    project: request.project,
+    newProject: request.newProject,
+  };
+  checkSupported(request, context);
+  checkAccess(options, cwd, context);
+  if (options.instructionsFile) readInstructions(options.instructionsFile);
+
+  const name = redact(request.name ?? `${provider.id}:${request.agent ?? 'default'}`);
+  return {
+    name,
+    title: oneLine(redact(request.prompt.trim().split('\n', 1)[0] ?? ''), 80) || name,
+    provider: provider.id,
+    owner: request.owner ?? null,
+    startedBy: context.startedBy,
+    parentId: context.parentId,
+    cwd,
+    options,
+    status: 'queued',
+    answer: null,
+    error: null,
+    denied: [],
+    progress: { turns: 0, steps: 0, action: null },
+    subAgents: [],
+    conversationId: request.conversationId ?? null,
+    usage: NO_USAGE,
+    keepOpen: request.keepOpen ?? false,
+    closed: false,
+    createdAt: Date.now(),
+    endedAt: null,
+    lastSeq: 0,
+  };
+}
+
+function accessOf(request: RunRequest, role: Role | undefined): Access {
+  const sandbox = request.sandbox ?? role?.sandbox ?? 'workspace-write';
+  return sandbox === 'none' || sandbox === 'read-only' ? READ_ONLY : { sandbox, approvals: request.approvals ?? 'ask' };
+}
+
+function checkSupported(request: RunRequest, { provider, role }: DraftContext): void {
+  const used: [argument: string, feature: OptionalFeature, value: unknown][] = [
+    ['model', 'model', request.model],
+    ['effort', 'effort', request.effort],
+    ['plan', 'plan', request.plan],
+    ['addDirs', 'addDirs', request.addDirs?.length],
+    ['instructionsFile', 'instructions', request.instructionsFile],
+    ['agent', 'instructions', role],
+    ['conversationId', 'conversationId', request.conversationId],
+    ['slashCommands', 'slashCommands', request.slashCommands],
+    ['project', 'project', request.project],
+    ['newProject', 'newProject', request.newProject],
+  ];
+  const refused = used.filter(([, feature, value]) => value && !provider.supports.includes(feature));
+  if (refused.length === 0) return;
+  const names = refused.map(([argument]) => argument).join(' or ');
+  throw new Error(`${provider.label} does not support ${names}. Leave it out, or use another provider.`);
+}
+
+function checkAccess({ access, addDirs }: RunOptions, cwd: string, { provider, dataFolder }: DraftContext): void {
+  const refusal = provider.refuseAccess(access);
+  if (refusal)
+    throw new Error(`${provider.label} cannot run with ${access.sandbox} and ${access.approvals}. ${refusal}`);
+  const sandboxedAndUnasked = access.sandbox === 'workspace-write' && access.approvals === 'auto';
+  if (sandboxedAndUnasked && [cwd, ...addDirs].some((folder) => overlap(folder, dataFolder))) {
+    throw new Error(
+      `An agent that works unasked there could rewrite Belay's own settings in ${dataFolder}. Choose a project folder, or approvals "ask".`,
+    );
+  }
+}

@@ -1,0 +1,43 @@
+import { type Access, describeAccess, isWithin } from '../../shared/access.ts';
+import type { RunSummary } from '../../shared/run.ts';
+import type { Settings } from '../../shared/settings.ts';
+import { isInside } from '../folders.ts';
+
+type Reach = Pick<RunSummary, 'cwd' | 'options'>;
+
+export function ceilingOf(settings: Settings, callerName: string): Access {
+  const own = Object.hasOwn(settings.clientCeilings, callerName) ? settings.clientCeilings[callerName] : undefined;
+  return own ?? settings.ceiling;
+}
+
+/** An agent gets no more through another run than it has itself, and no person is asked to make an exception. */
+export function checkWithinParent(child: Reach, parent: RunSummary): void {
+  const [wanted, held] = [child.options.access, parent.options.access];
+  if (!isWithin(wanted, held)) {
+    throw new Error(
+      `Run ${parent.id} (${describeAccess(held)}) cannot delegate with more access than its own (${describeAccess(wanted)}). Ask for the same or less.`,
+    );
+  }
+  if (wanted.approvals === 'ask' || held.sandbox === 'danger-full-access') return;
+  const allowed = [parent.cwd, ...parent.options.addDirs];
+  const outside = [child.cwd, ...child.options.addDirs].find((path) => !allowed.some((own) => isInside(path, own)));
+  if (outside) {
+    throw new Error(
+      `Run ${parent.id} cannot delegate unasked work in ${outside}, outside its own folders. Use approvals "ask".`,
+    );
+  }
+}
+
+export function checkDepth(ancestors: number[], maxDepth: number): void {
+  if (ancestors.length <= maxDepth) return;
+  throw new Error(`Delegation is limited to a depth of ${maxDepth} (maxDepth in Settings). Do this task yourself.`);
+}
+
+/** A conversation belongs to the folder where it began, and to one run at a time. */
+export function checkConversation(cwd: string, earlier: RunSummary[], isLive: (id: number) => boolean): void {
+  const holder = earlier.find(({ id }) => isLive(id));
+  if (holder) throw new Error(`That conversation is open in run ${holder.id}. Send your message to that run.`);
+  const origin = earlier.find(({ error }) => error?.kind !== 'conversation');
+  if (origin && origin.cwd !== cwd)
+    throw new Error(`That conversation began in ${origin.cwd}, and resumes only there.`);
+}

@@ -1,0 +1,276 @@
+import type { Access } from '../../shared/access.ts';
+import type { ApprovalRequest, Decision } from '../../shared/approval.ts';
+import { messageOf } from '../../shared/failure.ts';
+import { hasEnded, type Run } from '../../shared/run.ts';
+import type { Inbox } from '../approvals/inbox.ts';
+import type { Changes } from '../host/changes.ts';
+import type { Provider } from '../providers/provider.ts';
+import type { ProviderService } from '../providers/service.ts';
+import type { Redactor } from '../secrets/redact.ts';
+import type { SettingsFile } from '../settings/settings-file.ts';
+import type { Attachment, AttachmentPlan } from './attachment.ts';
+import type { Journal } from './journal.ts';
+import {
+  type Message,
+  type Outcome,
+  type RunEffect,
+  type RunInput,
+  type RunState,
+  restingState,
+  statusOf,
+  transition,
+} from './machine.ts';
+import { Recorder } from './recorder.ts';
+import { outcomeOfFailure } from './tally.ts';
+import type { TurnQueue } from './turn-queue.ts';
+import { WorkClock } from './work-clock.ts';
+
+const IDLE_PROCESS_MS = 30 * 60_000;
+
+export interface LiveRunParts {
+  journal: Journal;
+  queue: TurnQueue;
+  inbox: Inbox;
+  providers: ProviderService;
+  settings: SettingsFile;
+  changes: Changes;
+  redactor: Redactor;
+  attach(run: Run, provider: Provider, link: Pick<AttachmentPlan, 'context' | 'lost'>): Attachment;
+  ceilingOf(callerName: string): Access;
+  /** The run has ended and its process is gone. */
+  retired(id: number): void;
+}
+
+/** Carries out what the state machine decides, for one run that is live or still has a process. */
+export class LiveRun {
+  readonly run: Run;
+  readonly ancestors: number[];
+  /** Callers whom a person has granted this run's access. */
+  readonly grantedTo = new Set<string>();
+  readonly #provider: Provider;
+  readonly #parts: LiveRunParts;
+  readonly #recorder: Recorder;
+  readonly #clock = new WorkClock(() => this.#timeOut());
+  readonly #inputs: RunInput[] = [];
+  #state: RunState;
+  #attachment: Attachment | undefined;
+  #idleTimer: NodeJS.Timeout | undefined;
+  #timeoutSec = 0;
+  #lending = 0;
+
+  constructor(run: Run, provider: Provider, ancestors: number[], parts: LiveRunParts) {
+    this.run = run;
+    this.ancestors = ancestors;
+    this.#provider = provider;
+    this.#parts = parts;
+    this.#recorder = new Recorder(run, parts.journal, parts.redactor);
+    this.#state = restingState(run.keepOpen, hasEnded(run.status) ? { status: run.status, error: run.error } : null);
+  }
+
+  get isStopping(): boolean {
+    return this.#state.phase === 'stopping';
+  }
+
+  get hasProcess(): boolean {
+    return this.#state.process !== 'none';
+  }
+
+  /** An effect may cause another input; that one waits, so that each sees a settled state. */
+  dispatch(input: RunInput): void {
+    if (this.#inputs.push(input) > 1) return;
+    try {
+      for (const next of this.#inputs) {
+        const [state, ...effects] = transition(this.#state, next);
+        this.#state = state;
+        for (const effect of effects) this.#perform(effect);
+      }
+    } finally {
+      this.#inputs.length = 0;
+    }
+    this.#publish();
+  }
+
+  /** While this run only waits for one that it delegated, its slot, lock and clock are on hold. */
+  async whileLending<T>(wait: () => Promise<T>): Promise<T> {
+    const takeBack = this.#parts.queue.lend(this.run.id);
+    this.#lending++;
+    this.#setClock();
+    try {
+      return await wait();
+    } finally {
+      takeBack();
+      this.#lending--;
+      this.#setClock();
+    }
+  }
+
+  #publish(): void {
+    const { run } = this;
+    const { journal, redactor, changes, retired } = this.#parts;
+    const status = statusOf(this.#state);
+    const ended = hasEnded(status);
+    const resting = ended || status === 'idle';
+    run.status = status;
+    run.keepOpen = this.#state.keepOpen;
+    run.error = ended ? redactor.value(this.#state.outcome?.error ?? null) : null;
+    run.endedAt = resting ? (run.endedAt ?? Date.now()) : null;
+    if (resting || this.isStopping) run.progress.action = resting ? null : 'stopping';
+    this.#setClock();
+    clearTimeout(this.#idleTimer);
+    if (status === 'idle') this.#idleTimer = setTimeout(() => this.dispatch({ type: 'detach' }), IDLE_PROCESS_MS);
+    if (ended && !this.hasProcess) retired(run.id);
+    journal.touch(run);
+    journal.flush();
+    changes.notify(`run:${run.id}`);
+  }
+
+  #setClock(): void {
+    this.#clock.setRunning(this.#state.phase === 'turn' && this.#state.asking === 0 && this.#lending === 0);
+  }
+
+  #perform(effect: RunEffect): void {
+    switch (effect.type) {
+      case 'announce':
+        this.#recorder.record({ type: effect.queued ? 'queued-prompt' : 'prompt', text: effect.text });
+        break;
+      case 'ask-grant':
+        void this.#askGrant(effect.message);
+        break;
+      case 'enqueue':
+        this.#enqueue();
+        break;
+      case 'release':
+        this.#parts.queue.release(this.run.id);
+        break;
+      case 'start-turn':
+        void this.#runTurn(effect.text);
+        break;
+      case 'withdraw-approvals':
+        this.#parts.inbox.withdrawAll(this.run.id, 'its turn ended');
+        break;
+      case 'record-outcome':
+        this.#recordOutcome(effect.outcome, effect.unsent);
+        break;
+      case 'close-process':
+        void this.#closeProcess(effect.gracefully);
+        break;
+    }
+  }
+
+  async #askGrant({ text, needsGrant }: Message): Promise<void> {
+    const caller = needsGrant ?? this.run.startedBy;
+    const { access } = this.run.options;
+    const request: ApprovalRequest = { kind: 'access', access, ceiling: this.#parts.ceilingOf(caller), prompt: text };
+    this.run.progress.action = 'waiting for wider access';
+    const asked = this.#state.messages[0];
+    const decision = await this.#ask(request, undefined, caller);
+    if (this.#state.phase !== 'grant' || this.#state.messages[0] !== asked) return;
+    if (decision.verdict === 'allow') {
+      this.grantedTo.add(caller);
+      this.dispatch({ type: 'granted' });
+      return;
+    }
+    const why = decision.message ? ` (${decision.message})` : '';
+    const message = `Wider access was denied${why}. Start a run with the default sandbox and approvals instead.`;
+    this.dispatch({ type: 'stop', outcome: outcomeOfFailure({ kind: 'denied', message }) });
+  }
+
+  #ask(request: ApprovalRequest, withdrawn?: AbortSignal, startedBy?: string): Promise<Decision> {
+    const asker = {
+      run: this.run,
+      startedBy,
+      record: this.#recorder.record.bind(this.#recorder),
+      waiting: (count: number) => this.dispatch({ type: 'asking', count }),
+    };
+    return this.#parts.inbox.ask(asker, request, withdrawn);
+  }
+
+  #enqueue(): void {
+    const { run } = this;
+    const { queue, providers, journal } = this.#parts;
+    const queuedAt = performance.now();
+    queue.enqueue({
+      runId: run.id,
+      writes: run.options.access.sandbox === 'read-only' ? [] : [run.cwd, ...run.options.addDirs],
+      ancestors: this.ancestors,
+      heldBack: () => (providers.isPausedFor(run.provider, queuedAt) ? `${this.#provider.label} is signed out` : null),
+      admitted: () => this.dispatch({ type: 'admitted' }),
+      waits(reason) {
+        if (run.progress.action === reason) return;
+        run.progress.action = reason;
+        journal.touch(run);
+      },
+    });
+  }
+
+  async #runTurn(prompt: string): Promise<void> {
+    this.#recorder.tally.beginTurn();
+    this.run.progress.action = this.#attachment ? 'thinking' : 'starting';
+    this.#timeoutSec = this.run.options.timeoutSec ?? this.#parts.settings.values.timeoutSec;
+    this.#clock.reset(this.#timeoutSec);
+    this.#attachment ??= this.#attach();
+    const attachment = this.#attachment;
+    const result = await attachment.runTurn(prompt);
+    if (attachment !== this.#attachment) return;
+    this.#recorder.flush();
+    const outcome = result.ok
+      ? this.#recorder.tally.judgeFinishedTurn(this.#provider.label)
+      : outcomeOfFailure(result.failure);
+    this.dispatch({ type: 'turn-ended', outcome });
+  }
+
+  #attach(): Attachment {
+    const { run } = this;
+    const isCurrent = (): boolean => attachment === this.#attachment;
+    const attachment: Attachment = this.#parts.attach(run, this.#provider, {
+      lost: (failure) =>
+        this.dispatch(
+          failure ? { type: 'stop', outcome: outcomeOfFailure(failure), evenIfIdle: true } : { type: 'detach' },
+        ),
+      context: {
+        cwd: run.cwd,
+        conversationId: run.conversationId,
+        setConversationId: (id) => {
+          if (!isCurrent()) return;
+          run.conversationId = id;
+          this.#parts.journal.touch(run);
+        },
+        emit: (event) => {
+          if (isCurrent()) this.#recorder.record(event);
+        },
+        // Outside a turn the run holds no lock, so nothing may be done then.
+        ask: async (request, withdrawn) =>
+          isCurrent() && this.#state.phase === 'turn'
+            ? this.#ask(request, withdrawn)
+            : { verdict: 'deny', message: 'The turn is over.' },
+      },
+    });
+    return attachment;
+  }
+
+  #recordOutcome({ status, error }: Outcome, unsent: number): void {
+    if (status === 'succeeded' || error?.kind === 'signed-out') {
+      this.#parts.providers.noteSignIn(this.run.provider, status === 'succeeded');
+    }
+    if (unsent > 0) {
+      const text = `${unsent === 1 ? 'A message above was' : `${unsent} messages above were`} not sent to the agent.`;
+      this.#recorder.record({ type: 'notice', level: 'warning', text });
+    }
+    this.#recorder.record({ type: 'turn-end', status, error: error ?? undefined });
+  }
+
+  async #closeProcess(gracefully: boolean): Promise<void> {
+    const attachment = this.#attachment;
+    await attachment?.close(gracefully ? this.#parts.settings.values.graceSec * 1000 : 0).catch((error: unknown) => {
+      this.#recorder.record({ type: 'notice', level: 'error', text: `Cleaning up failed: ${messageOf(error)}` });
+    });
+    if (attachment !== this.#attachment) return;
+    this.#attachment = undefined;
+    this.dispatch({ type: 'process-gone' });
+  }
+
+  #timeOut(): void {
+    const message = `The turn was stopped after ${this.#timeoutSec} s of work. Send a message to go on, or raise timeoutSec.`;
+    this.dispatch({ type: 'stop', outcome: outcomeOfFailure({ kind: 'timeout', message }) });
+  }
+}

@@ -1,0 +1,160 @@
+import type { Failure } from '../../shared/failure.ts';
+import type { EndedStatus, RunStatus } from '../../shared/run.ts';
+
+export interface Outcome {
+  status: EndedStatus;
+  error: Failure | null;
+}
+
+export interface Message {
+  text: string;
+  /** The caller who must first be granted the run's access by a person. */
+  needsGrant: string | null;
+}
+
+export interface RunState {
+  /** `grant` waits for a person, `queue` for a slot, and `stopping` for the process tree to die. */
+  phase: 'resting' | 'grant' | 'queue' | 'turn' | 'stopping';
+  process: 'none' | 'attached' | 'closing';
+  /** Not yet sent to the agent, oldest first. */
+  messages: readonly Message[];
+  keepOpen: boolean;
+  /** Open approvals of the agent. */
+  asking: number;
+  /** Why it ended or is stopping; `null` while it goes on. */
+  outcome: Outcome | null;
+}
+
+export type RunInput =
+  | { type: 'message'; message: Message }
+  | { type: 'finish' }
+  | { type: 'granted' }
+  | { type: 'admitted' }
+  | { type: 'asking'; count: number }
+  | { type: 'turn-ended'; outcome: Outcome }
+  /** An idle run has nothing to cut short, so it only ends this way if `evenIfIdle`. */
+  | { type: 'stop'; outcome: Outcome; evenIfIdle?: boolean }
+  /** Lets go of an idle run's process. The next message resumes. */
+  | { type: 'detach' }
+  | { type: 'process-gone' };
+
+export type RunEffect =
+  | { type: 'announce'; text: string; queued: boolean }
+  | { type: 'ask-grant'; message: Message }
+  | { type: 'enqueue' }
+  /** Leaves the queue, or gives up the slot and the folder lock. */
+  | { type: 'release' }
+  | { type: 'start-turn'; text: string }
+  | { type: 'withdraw-approvals' }
+  | { type: 'record-outcome'; outcome: Outcome; unsent: number }
+  /** Answered by `process-gone`. */
+  | { type: 'close-process'; gracefully: boolean };
+
+export type Step = [RunState, ...RunEffect[]];
+
+const SUCCEEDED: Outcome = { status: 'succeeded', error: null };
+
+export function restingState(keepOpen: boolean, outcome: Outcome | null): RunState {
+  return { phase: 'resting', process: 'none', messages: [], keepOpen, asking: 0, outcome };
+}
+
+export function statusOf(state: RunState): RunStatus {
+  if (state.phase === 'stopping') return 'running';
+  if (state.phase === 'grant' || state.asking > 0) return 'waiting';
+  if (state.phase === 'turn') return 'running';
+  if (state.messages.length > 0) return 'queued';
+  return state.outcome?.status ?? 'idle';
+}
+
+export function transition(state: RunState, input: RunInput): Step {
+  switch (input.type) {
+    case 'message': {
+      const queued = state.phase === 'turn' || state.messages.length > 0;
+      const outcome = state.phase === 'stopping' ? state.outcome : null;
+      const next = { ...state, outcome, messages: [...state.messages, input.message] };
+      return advance(next, { type: 'announce', text: input.message.text, queued });
+    }
+    case 'finish': {
+      const next = { ...state, keepOpen: false };
+      return statusOf(state) === 'idle' ? close({ ...next, outcome: SUCCEEDED }, true) : [next];
+    }
+    case 'granted':
+      return state.phase === 'grant' ? grant(state) : [state];
+    case 'admitted': {
+      const [message, ...messages] = state.messages;
+      if (state.phase !== 'queue' || !message) return [state];
+      return [
+        { ...state, phase: 'turn', process: 'attached', messages },
+        { type: 'start-turn', text: message.text },
+      ];
+    }
+    case 'asking':
+      return [{ ...state, asking: state.phase === 'turn' ? input.count : 0 }];
+    case 'turn-ended':
+      return state.phase === 'turn' ? endTurn(state, input.outcome) : [state];
+    case 'stop':
+      return stop(state, input.outcome, input.evenIfIdle ?? false);
+    case 'detach':
+      return statusOf(state) === 'idle' ? close(state, true) : [state];
+    case 'process-gone':
+      return state.process === 'closing' ? afterProcess(state) : [state];
+  }
+}
+
+/** Moves the oldest message on, unless the last process still has to let go of the conversation. */
+function advance(state: RunState, ...effects: RunEffect[]): Step {
+  const [message] = state.messages;
+  if (state.phase !== 'resting' || state.process === 'closing' || !message) return [state, ...effects];
+  return message.needsGrant === null
+    ? [{ ...state, phase: 'queue' }, ...effects, { type: 'enqueue' }]
+    : [{ ...state, phase: 'grant' }, ...effects, { type: 'ask-grant', message }];
+}
+
+function grant(state: RunState): Step {
+  const caller = state.messages[0]?.needsGrant;
+  const messages = state.messages.map((each) => (each.needsGrant === caller ? { ...each, needsGrant: null } : each));
+  return advance({ ...state, phase: 'resting', messages });
+}
+
+function endTurn(state: RunState, outcome: Outcome): Step {
+  const resting: RunState = { ...state, phase: 'resting', asking: 0 };
+  const [next] = state.messages;
+  const goesOn = outcome.status === 'succeeded' && (next !== undefined || state.keepOpen);
+  const effects: RunEffect[] = [
+    { type: 'withdraw-approvals' },
+    { type: 'record-outcome', outcome, unsent: goesOn ? 0 : state.messages.length },
+  ];
+  // The lock is held until the process is gone: what it left running may still write.
+  if (!goesOn) return close({ ...resting, messages: [], outcome }, true, ...effects);
+  const announce: RunEffect[] = next ? [{ type: 'announce', text: next.text, queued: false }] : [];
+  return advance(resting, ...effects, { type: 'release' }, ...announce);
+}
+
+function stop(state: RunState, cause: Outcome, evenIfIdle: boolean): Step {
+  const status = statusOf(state);
+  // The first cause of an ending wins; a later stop only hurries the process along.
+  if (state.outcome) return close({ ...state, messages: [] }, false);
+  if (status === 'idle' && !evenIfIdle) return close({ ...state, outcome: SUCCEEDED }, false);
+
+  const stopped: RunState = { ...state, messages: [], asking: 0, outcome: cause };
+  if (state.phase === 'turn') return close({ ...stopped, phase: 'stopping' }, false, { type: 'withdraw-approvals' });
+  const leaveQueue: RunEffect[] = state.phase === 'queue' ? [{ type: 'release' }] : [];
+  return close({ ...stopped, phase: 'resting' }, false, { type: 'withdraw-approvals' }, ...leaveQueue, {
+    type: 'record-outcome',
+    outcome: cause,
+    unsent: state.messages.length,
+  });
+}
+
+function close(state: RunState, gracefully: boolean, ...effects: RunEffect[]): Step {
+  if (state.process === 'none') return [state, ...effects];
+  return [{ ...state, process: 'closing' }, ...effects, { type: 'close-process', gracefully }];
+}
+
+function afterProcess(state: RunState): Step {
+  const resting: RunState = { ...state, phase: 'resting', process: 'none' };
+  const { outcome } = state;
+  const record: RunEffect[] =
+    state.phase === 'stopping' && outcome ? [{ type: 'record-outcome', outcome, unsent: 0 }] : [];
+  return advance({ ...resting, outcome: state.messages.length > 0 ? null : outcome }, ...record, { type: 'release' });
+}

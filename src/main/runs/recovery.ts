@@ -1,0 +1,32 @@
+import type { DecisionLog } from '../store/decision-log.ts';
+import type { RunStore } from '../store/run-store.ts';
+import type { Journal } from './journal.ts';
+import type { Outcome } from './machine.ts';
+import { Tally } from './tally.ts';
+
+export function interruptedBy(cause: string): Outcome {
+  return { status: 'interrupted', error: { kind: 'stopped', message: `${cause} Send a message to resume.` } };
+}
+
+/** Closes out what a host that died left open. An idle run had finished its work, so it has succeeded. */
+export function recoverRuns(store: RunStore, journal: Journal, log: DecisionLog): void {
+  const by = 'Belay stopped';
+  const cards = Map.groupBy(log.withdrawOpen(by), ({ runId }) => runId);
+  const at = Date.now();
+  for (const summary of store.live()) {
+    const run = { ...summary, answer: store.get(summary.id)?.answer ?? null };
+    if (run.status === 'idle') run.status = 'succeeded';
+    else {
+      const { status, error } = interruptedBy('Belay stopped unexpectedly during this run.');
+      for (const { approvalId } of cards.get(run.id) ?? []) {
+        journal.append(run, { type: 'decision', approvalId, outcome: 'withdrawn', by }, at);
+      }
+      const end = { type: 'turn-end', status, error: error ?? undefined } as const;
+      new Tally(run).add(end, at);
+      journal.append(run, end, at);
+      Object.assign(run, { status, error, endedAt: at, progress: { ...run.progress, action: null } });
+    }
+    journal.touch(run);
+  }
+  journal.flush();
+}

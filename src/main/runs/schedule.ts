@@ -1,0 +1,54 @@
+import { overlap } from '../folders.ts';
+
+/** A run's wish for a slot and, if it writes, for its folders. */
+export interface Claim {
+  runId: number;
+  /** Empty for a reader. */
+  writes: string[];
+  /** The runs that delegated it, nearest first. */
+  ancestors: number[];
+}
+
+export interface Load {
+  holders: readonly Claim[];
+  /** Oldest first. */
+  queue: readonly Claim[];
+  slots: number;
+  /** Holders that only wait for a run which they delegated. */
+  lending: ReadonlySet<number>;
+  /** Why a run must wait whatever is free, or `null`. */
+  heldBack(runId: number): string | null;
+}
+
+/**
+ * For each queued run, why it waits, or `null` if it may start.
+ * A waiting parent lends its slot and lock to delegated runs only: anyone else could still be writing when it wakes.
+ */
+export function schedule({ holders, queue, slots, lending, heldBack }: Load): Map<number, string | null> {
+  const reasons = new Map<number, string | null>();
+  const active = [...holders];
+  const passedOver: Claim[] = [];
+
+  function obstacle(claim: Claim): string | null {
+    const delegated = claim.ancestors.length > 0;
+    // A delegated run passes others: they may be waiting for the very lock that its parent holds.
+    const rivals = delegated ? active : [...active, ...passedOver];
+    const rival = rivals.find(
+      (other) =>
+        !(lending.has(other.runId) && claim.ancestors.includes(other.runId)) &&
+        other.writes.some((folder) => claim.writes.some((wanted) => overlap(folder, wanted))),
+    );
+    if (rival) return `folder in use by #${rival.runId}`;
+    const used = active.filter((other) => !(delegated && lending.has(other.runId))).length;
+    return used < slots ? null : `all ${slots} slots in use`;
+  }
+
+  for (const claim of queue) {
+    const held = heldBack(claim.runId);
+    const reason = held ?? obstacle(claim);
+    reasons.set(claim.runId, reason);
+    if (reason === null) active.push(claim);
+    else if (held === null) passedOver.push(claim);
+  }
+  return reasons;
+}

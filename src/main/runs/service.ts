@@ -1,0 +1,198 @@
+import { isWithin } from '../../shared/access.ts';
+import { hasEnded, type Run, type RunRef, type RunRequest } from '../../shared/run.ts';
+import { type Caller, callingRun } from '../host/caller.ts';
+import type { Provider } from '../providers/provider.ts';
+import type { RunStore } from '../store/run-store.ts';
+import { draftRun } from './draft.ts';
+import { ceilingOf, checkConversation, checkDepth, checkWithinParent } from './limits.ts';
+import { LiveRun, type LiveRunParts } from './live-run.ts';
+import type { Outcome } from './machine.ts';
+import { interruptedBy } from './recovery.ts';
+import { findRole, type Role, roleFiles } from './roles.ts';
+import { outcomeOfFailure } from './tally.ts';
+
+const MAX_LIVE_RUNS = 1000;
+/** Only a backstop: a stop ends within five seconds. */
+const STOP_WAIT_MS = 30_000;
+
+export interface RunServiceParts extends Omit<LiveRunParts, 'retired' | 'ceilingOf'> {
+  store: RunStore;
+  dataFolder: string;
+}
+
+/** Starts, finds, continues and stops runs for a caller. */
+export class RunService {
+  readonly #parts: RunServiceParts & LiveRunParts;
+  readonly #live = new Map<number, LiveRun>();
+  #quitting = false;
+
+  constructor(parts: RunServiceParts) {
+    this.#parts = {
+      ...parts,
+      retired: (id) => this.#live.delete(id),
+      ceilingOf: (name) => ceilingOf(parts.settings.values, name),
+    };
+    parts.changes.on('host', () => {
+      const { problem } = parts.journal;
+      // Work that cannot be recorded must not go on.
+      if (problem) queueMicrotask(() => this.#stopBusy(outcomeOfFailure({ kind: 'other', message: problem })));
+    });
+  }
+
+  get({ id, name, owner }: RunRef): Run {
+    if (id === undefined && name === undefined) throw new Error("Give the run's id or name.");
+    const found = id ?? this.#parts.store.idOfName(name ?? '', owner ?? null);
+    const run = found === undefined ? undefined : this.#parts.journal.get(found);
+    if (!run) {
+      const wanted = id ?? `named "${name}"${owner ? ` with owner "${owner}"` : ''}`;
+      throw new Error(`There is no run ${wanted}. list_terminals or "belay ls" shows the runs.`);
+    }
+    if (owner !== undefined && run.owner !== owner) {
+      throw new Error(`Run ${run.id} does not have the owner "${owner}". Check the id, or leave owner out.`);
+    }
+    return run;
+  }
+
+  async start(request: RunRequest, caller: Caller): Promise<Run> {
+    const { providers, settings, store, journal, redactor, dataFolder } = this.#parts;
+    const { maxDepth } = settings.requireValid();
+    const provider = providers.get(request.provider);
+    const parentId = await callingRun(caller);
+    const role = await this.#roleFor(provider, request.agent);
+    const redact = (text: string): string => redactor.text(text);
+    const draft = draftRun(request, { provider, role, dataFolder, startedBy: caller.name, parentId, redact });
+    await providers.ready(provider);
+
+    this.#checkAccepting();
+    if (parentId !== null) checkWithinParent(draft, this.#working(parentId));
+    checkDepth(this.#lineage(parentId), maxDepth);
+    if (draft.conversationId) {
+      const earlier = store.inConversation(provider.id, draft.conversationId);
+      await Promise.all(earlier.map(({ id, status }) => (hasEnded(status) ? this.#untilDetached(id) : undefined)));
+      checkConversation(draft.cwd, store.inConversation(provider.id, draft.conversationId), (id) => this.#live.has(id));
+    }
+    const run = journal.create(draft);
+    this.#deliver(this.#revive(run), request.prompt, caller);
+    return this.get({ id: run.id });
+  }
+
+  async send(id: number, prompt: string | undefined, finish: boolean, caller: Caller): Promise<Run> {
+    if (prompt === undefined && !finish) throw new Error('Give a prompt, or set finish to end the run.');
+    if (prompt !== undefined) {
+      const senderId = await callingRun(caller);
+      if (this.#live.get(id)?.isStopping) await this.#untilDetached(id);
+      this.#parts.settings.requireValid();
+      this.#checkAccepting();
+      const run = this.get({ id });
+      if (senderId !== null) checkWithinParent(run, this.#working(senderId));
+      if (run.conversationId) {
+        const others = this.#parts.store.inConversation(run.provider, run.conversationId).filter((it) => it.id !== id);
+        checkConversation(run.cwd, others, (other) => this.#live.has(other));
+      }
+      const live = this.#live.get(id) ?? this.#revive(run);
+      live.run.closed = false;
+      this.#deliver(live, prompt, caller);
+    }
+    if (finish) this.#live.get(id)?.dispatch({ type: 'finish' });
+    return this.get({ id });
+  }
+
+  async wait(id: number, timeoutMs: number, untilExit: boolean, caller: Caller): Promise<Run> {
+    const isDone = (): boolean => {
+      const { status } = this.get({ id });
+      return untilExit ? hasEnded(status) && !this.#live.has(id) : hasEnded(status) || status === 'idle';
+    };
+    const wait = (): Promise<void> => this.#parts.changes.until(`run:${id}`, isDone, timeoutMs, caller.signal);
+    const waiter = this.#live.get((await callingRun(caller)) ?? 0);
+    const isAncestor = waiter && this.#live.get(id)?.ancestors.includes(waiter.run.id);
+    await (isAncestor && timeoutMs > 0 ? waiter.whileLending(wait) : wait());
+    return this.get({ id });
+  }
+
+  /** Also stops the runs that it delegated, at any depth. */
+  async stop(id: number, caller: Caller): Promise<Run> {
+    this.get({ id });
+    const tree = [...this.#live.values()].filter(({ run, ancestors }) => run.id === id || ancestors.includes(id));
+    const outcomeFor = ({ run }: LiveRun): Outcome => {
+      const cause = run.id === id ? `Stopped by ${caller.name}.` : `Stopped with run ${id}, which delegated it.`;
+      return outcomeOfFailure({ kind: 'stopped', message: `${cause} Send a message to resume.` });
+    };
+    await this.#stop(tree, outcomeFor);
+    return this.get({ id });
+  }
+
+  async close(id: number, caller: Caller): Promise<Run> {
+    const stopped = await this.stop(id, caller);
+    const run = this.#live.get(id)?.run ?? stopped;
+    run.closed = true;
+    this.#parts.journal.touch(run);
+    this.#parts.journal.flush();
+    return this.get({ id });
+  }
+
+  async quit(): Promise<void> {
+    this.#quitting = true;
+    await this.#stop([...this.#live.values()], () => interruptedBy('Belay quit during this run.'));
+  }
+
+  /** Runs that have not started go first, or a freed slot would start them. */
+  async #stop(runs: LiveRun[], outcomeFor: (live: LiveRun) => Outcome): Promise<void> {
+    for (const live of runs.toSorted((a, b) => Number(a.hasProcess) - Number(b.hasProcess) || b.run.id - a.run.id)) {
+      live.dispatch({ type: 'stop', outcome: outcomeFor(live) });
+    }
+    await Promise.all(runs.map(({ run }) => this.#untilDetached(run.id)));
+  }
+
+  #stopBusy(outcome: Outcome): void {
+    const busy = [...this.#live.values()].filter(({ run }) => ['queued', 'running', 'waiting'].includes(run.status));
+    void this.#stop(
+      busy.filter((live) => !live.isStopping),
+      () => outcome,
+    );
+  }
+
+  #untilDetached(id: number): Promise<void> {
+    return this.#parts.changes.until(`run:${id}`, () => !this.#live.get(id)?.hasProcess, STOP_WAIT_MS);
+  }
+
+  #checkAccepting(): void {
+    if (this.#quitting) throw new Error('Belay is quitting. Start it again and retry.');
+    if (this.#parts.journal.problem) throw new Error(this.#parts.journal.problem);
+    if (this.#live.size >= MAX_LIVE_RUNS) throw new Error(`${MAX_LIVE_RUNS} runs are live. Stop or finish some first.`);
+  }
+
+  /** A request that was on its way when its sender was stopped must not outlive the stop. */
+  #working(id: number): Run {
+    const live = this.#live.get(id);
+    if (!live || live.isStopping || hasEnded(live.run.status))
+      throw new Error(`Run ${id} has ended and cannot delegate.`);
+    return live.run;
+  }
+
+  #lineage(id: number | null): number[] {
+    return id === null ? [] : [id, ...this.#lineage(this.get({ id }).parentId)];
+  }
+
+  #revive(run: Run): LiveRun {
+    const live = new LiveRun(run, this.#parts.providers.get(run.provider), this.#lineage(run.parentId), this.#parts);
+    this.#live.set(run.id, live);
+    return live;
+  }
+
+  /** The ceiling holds for every message: steering a wider run is as good as starting one. */
+  #deliver(live: LiveRun, text: string, { kind, name }: Caller): void {
+    const allowed =
+      kind === 'window' || live.grantedTo.has(name) || isWithin(live.run.options.access, this.#parts.ceilingOf(name));
+    live.dispatch({ type: 'message', message: { text, needsGrant: allowed ? null : name } });
+  }
+
+  async #roleFor(provider: Provider, agent: string | undefined): Promise<Role | undefined> {
+    const role = findRole(this.#parts.dataFolder, agent);
+    if (role || agent === undefined) return role;
+    await this.#parts.providers.ready(provider);
+    const own = await this.#parts.providers.agentsOf(provider);
+    if (own.some(({ name }) => name === agent)) return undefined;
+    const names = [...roleFiles(this.#parts.dataFolder), ...own].map(({ name }) => name).join(', ');
+    throw new Error(`${provider.label} has no agent "${agent}". Use one of: ${names}.`);
+  }
+}

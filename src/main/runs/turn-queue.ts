@@ -1,0 +1,72 @@
+import { type Claim, schedule } from './schedule.ts';
+
+export interface Ticket extends Claim {
+  heldBack(): string | null;
+  admitted(): void;
+  waits(reason: string): void;
+}
+
+/** Hands out slots and folder locks by `schedule`. */
+export class TurnQueue {
+  readonly #holders = new Map<number, Ticket>();
+  readonly #queue = new Map<number, Ticket>();
+  /** How many waits each lending run has open. */
+  readonly #lending = new Map<number, number>();
+  readonly #slots: () => number;
+  readonly #changed: () => void;
+
+  constructor(slots: () => number, changed: () => void) {
+    this.#slots = slots;
+    this.#changed = changed;
+  }
+
+  get load(): { used: number; total: number; queued: number } {
+    const used = [...this.#holders.keys()].filter((runId) => !this.#lending.has(runId)).length;
+    return { used, total: this.#slots(), queued: this.#queue.size };
+  }
+
+  enqueue(ticket: Ticket): void {
+    this.#queue.set(ticket.runId, ticket);
+    this.review();
+  }
+
+  release(runId: number): void {
+    if (this.#holders.delete(runId) || this.#queue.delete(runId)) this.review();
+  }
+
+  /** Call the result when the wait is over. */
+  lend(runId: number): () => void {
+    this.#lending.set(runId, (this.#lending.get(runId) ?? 0) + 1);
+    this.review();
+    return () => {
+      const open = (this.#lending.get(runId) ?? 1) - 1;
+      if (open > 0) this.#lending.set(runId, open);
+      else this.#lending.delete(runId);
+      this.#changed();
+    };
+  }
+
+  /** Call whenever something that a ticket depends on has changed. */
+  review(): void {
+    const reasons = schedule({
+      holders: [...this.#holders.values()],
+      queue: [...this.#queue.values()],
+      slots: this.#slots(),
+      lending: new Set(this.#lending.keys()),
+      heldBack: (runId) => this.#queue.get(runId)?.heldBack() ?? null,
+    });
+    const tickets = [...this.#queue.values()];
+    const admitted = tickets.filter(({ runId }) => reasons.get(runId) === null);
+    // The books are settled before anyone is told, since a run that is told may call back in.
+    for (const ticket of admitted) {
+      this.#queue.delete(ticket.runId);
+      this.#holders.set(ticket.runId, ticket);
+    }
+    for (const ticket of tickets) {
+      const reason = reasons.get(ticket.runId);
+      if (reason) ticket.waits(reason);
+    }
+    for (const ticket of admitted) ticket.admitted();
+    this.#changed();
+  }
+}

@@ -1,0 +1,133 @@
+import type { DatabaseSync, SQLTagStore } from 'node:sqlite';
+import type { RunEvent, StoredEvent } from '../../shared/event.ts';
+import { ENDED_STATUSES, LIVE_STATUSES, type Run, type RunStatus, type RunSummary } from '../../shared/run.ts';
+import { totalTokens } from '../../shared/usage.ts';
+import { parseRows, transaction } from './database.ts';
+
+const MAX_PAGE_CHARS = 512 * 1024;
+const LIVE = JSON.stringify(LIVE_STATUSES);
+const RECENT_RUNS = 100;
+
+export interface RunFilter {
+  owner?: string;
+  status?: RunStatus | 'exited';
+  parentId?: number;
+  offset: number;
+  limit: number;
+}
+
+export class RunStore {
+  readonly #database: DatabaseSync;
+  readonly #sql: SQLTagStore;
+  #revision: number;
+
+  constructor(database: DatabaseSync) {
+    this.#database = database;
+    this.#sql = database.createTagStore();
+    this.#revision = Number(this.#sql.get`SELECT max(revision) AS last FROM runs`?.last);
+  }
+
+  create(draft: Omit<Run, 'id'>): Run {
+    return transaction(this.#database, () => {
+      const { lastInsertRowid } = this.#sql.run`
+        INSERT INTO runs (revision, status, name, owner, parent_id, data)
+        VALUES (0, ${draft.status}, ${draft.name}, ${draft.owner}, ${draft.parentId}, '')`;
+      const run = { id: Number(lastInsertRowid), ...draft };
+      this.#update(run);
+      return run;
+    });
+  }
+
+  /** Events and the state that they led to are stored together or not at all. */
+  save(batches: Iterable<{ run: Run; events: StoredEvent[] }>): void {
+    transaction(this.#database, () => {
+      for (const { run, events } of batches) {
+        for (const { seq, at, event } of events) {
+          const tokens = event.type === 'usage' ? totalTokens(event.usage) : null;
+          this.#sql.run`INSERT INTO events VALUES (${run.id}, ${seq}, ${at}, ${tokens}, ${JSON.stringify(event)})`;
+        }
+        this.#update(run);
+      }
+    });
+  }
+
+  get(id: number): Run | undefined {
+    const row = this.#sql.get`SELECT data, answer FROM runs WHERE id = ${id}`;
+    return row && { ...(JSON.parse(String(row.data)) as RunSummary), answer: row.answer as string | null };
+  }
+
+  /** The newest with that name, live ones first. */
+  idOfName(name: string, owner: string | null): number | undefined {
+    return this.#sql.get`
+      SELECT id FROM runs WHERE name = ${name} AND (${owner} IS NULL OR owner = ${owner})
+      ORDER BY status IN (SELECT value FROM json_each(${LIVE})) DESC, id DESC LIMIT 1`?.id as number | undefined;
+  }
+
+  list({ owner, status, parentId, offset, limit }: RunFilter): { runs: RunSummary[]; total: number } {
+    const conditions = Object.entries({
+      'owner = ?': owner,
+      'parent_id = ?': parentId,
+      'status IN (SELECT value FROM json_each(?))':
+        status && JSON.stringify(status === 'exited' ? ENDED_STATUSES : [status]),
+    }).filter((entry): entry is [string, string | number] => entry[1] !== undefined);
+    const matching = `FROM runs WHERE ${conditions.map(([sql]) => sql).join(' AND ') || 'true'}`;
+    const values = conditions.map(([, value]) => value);
+    const page = this.#database.prepare(`SELECT data ${matching} ORDER BY id DESC LIMIT ? OFFSET ?`);
+    const count = this.#database.prepare(`SELECT count(*) AS total ${matching}`);
+    return { runs: parseRows(page.all(...values, limit, offset)), total: Number(count.get(...values)?.total) };
+  }
+
+  live(): RunSummary[] {
+    return parseRows(this.#sql.all`SELECT data FROM runs WHERE status IN (SELECT value FROM json_each(${LIVE}))`);
+  }
+
+  inConversation(provider: string, conversationId: string): RunSummary[] {
+    const rows = this.#sql.all`SELECT data FROM runs WHERE conversation_id = ${conversationId} ORDER BY id`;
+    return parseRows<RunSummary>(rows).filter((run) => run.provider === provider);
+  }
+
+  changes(since: number): { runs: RunSummary[]; cursor: number } {
+    const rows =
+      since > 0
+        ? this.#sql.all`SELECT data FROM runs WHERE revision > ${since}`
+        : this.#sql.all`
+            SELECT data FROM runs WHERE status IN (SELECT value FROM json_each(${LIVE}))
+            OR id IN (SELECT id FROM runs ORDER BY revision DESC LIMIT ${RECENT_RUNS})`;
+    return { runs: parseRows(rows), cursor: this.#revision };
+  }
+
+  eventsAfter(id: number, after: number, limit: number): StoredEvent[] {
+    return pageOf(
+      this.#sql.iterate`SELECT * FROM events WHERE run_id = ${id} AND seq > ${after} ORDER BY seq LIMIT ${limit}`,
+    );
+  }
+
+  eventsBefore(id: number, before: number, limit: number): StoredEvent[] {
+    return pageOf(
+      this.#sql.iterate`SELECT * FROM events WHERE run_id = ${id} AND seq < ${before} ORDER BY seq DESC LIMIT ${limit}`,
+    ).reverse();
+  }
+
+  tokensSince(time: number): number {
+    return Number(this.#sql.get`SELECT sum(tokens) AS sum FROM events WHERE tokens IS NOT NULL AND at >= ${time}`?.sum);
+  }
+
+  #update({ answer, ...run }: Run): void {
+    this.#sql.run`
+      UPDATE runs SET revision = ${++this.#revision}, status = ${run.status}, conversation_id = ${run.conversationId},
+        data = ${JSON.stringify(run)}, answer = ${answer}
+      WHERE id = ${run.id}`;
+  }
+}
+
+function pageOf(rows: Iterable<Record<string, unknown>>): StoredEvent[] {
+  const page: StoredEvent[] = [];
+  let size = 0;
+  for (const row of rows) {
+    const data = String(row.data);
+    page.push({ seq: Number(row.seq), at: Number(row.at), event: JSON.parse(data) as RunEvent });
+    size += data.length;
+    if (size > MAX_PAGE_CHARS) break;
+  }
+  return page;
+}
