@@ -14,7 +14,7 @@ const NOUNS = { model: 'model', thought_level: 'effort', mode: 'mode' } as const
 export async function openConversation(
   connection: AcpConnection,
   { cwd, conversationId }: Pick<SessionContext, 'cwd' | 'conversationId'>,
-  { label, sessionParams }: Pick<AcpDescriptor, 'label' | 'sessionParams'>,
+  { label, sessionParams, beforeResume }: AcpDescriptor,
 ): Promise<AcpControl> {
   const params = { cwd, mcpServers: [], ...sessionParams };
   if (conversationId === null) {
@@ -27,6 +27,10 @@ export async function openConversation(
     const remedy = 'Start a new run, with keepOpen if it needs several turns.';
     throw new FailureError('conversation', `${label} cannot resume a conversation. ${remedy}`);
   }
+  await beforeResume?.({
+    capabilities: connection.capabilities,
+    request: (method, params) => connection.request(method, params, z.unknown()),
+  });
   const method = sessionCapabilities?.resume ? 'session/resume' : 'session/load';
   const state = await connection.request(method, { ...params, sessionId: conversationId }, SessionState);
   if ((state.sessionId ?? conversationId) !== conversationId) {

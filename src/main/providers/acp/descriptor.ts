@@ -12,14 +12,16 @@ export interface AcpDescriptor extends AcpLaunch, ToolHooks {
   instructionsInPrompt?: boolean;
   /** For an agent that asks before every change: under `plan`, all are denied until a person approves its plan. */
   planByDenial?: boolean;
+  /** Runs before a conversation is loaded. Throw `FailureError` to refuse the run. */
+  beforeResume?(agent: Pick<AcpControl, 'capabilities' | 'request'>): Promise<void>;
   /** Runs after the conversation is made or loaded, before any prompt. Throw `FailureError` to refuse the run. */
   configure?(session: AcpControl): Promise<void>;
-  /** Sees each live update first, never replayed history. `null` drops it. */
+  /** Sees each live update first. `null` drops it; `restartsMessage` on a chunk starts a new message. */
   rewrite?(update: Update): Update | null;
   /** Finds the failure in a prompt that looks finished. With `null` the stop reason decides. */
   judgeTurn?(turn: FinishedTurn): Failure | null | Promise<Failure | null>;
-  /** The new tokens of one prompt, in place of the standard reading. `result` is `null` if the prompt failed. */
-  readUsage?(result: PromptResult | null): { usage: Usage; model?: string }[];
+  /** The new tokens of one prompt, or `null` for the standard reading. `result` is `null` if the prompt failed. */
+  readUsage?(result: PromptResult | null): { usage: Usage; model?: string }[] | null;
 }
 
 export interface AcpLaunch {
@@ -36,6 +38,8 @@ export interface AcpLaunch {
 export interface ToolHooks {
   /** What only this agent's own fields tell. `call` holds every update so far; what is left out is read as standard. */
   readTool?(call: ToolCall): ToolReading;
+  /** Runs before a permission request is read, with the call as the request gives it. */
+  beforeAsk?(call: ToolCall): Promise<void>;
   /** The sub-agent that made a tool call, if one did. */
   subAgentOf?(toolCallId: string): string | undefined;
 }
@@ -44,6 +48,8 @@ export interface ToolReading {
   command?: string;
   cwd?: string;
   changes?: FileChange[];
+  /** Why the agent wants to make the call. */
+  reason?: string;
   output?: string;
   exitCode?: number;
   /** Set when the agent's own policy refused the call. */

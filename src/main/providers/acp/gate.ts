@@ -64,6 +64,7 @@ export class Gate {
   }
 
   async permission({ toolCall, options }: PermissionRequest, signal: AbortSignal): Promise<RequestPermissionResponse> {
+    await this.#hooks.beforeAsk?.(toolCall);
     if (this.#stopped) return CANCELLED;
     const { call, reading, events } = this.#translator.asked(toolCall);
     for (const event of events) this.#context.emit(event);
@@ -75,7 +76,7 @@ export class Gate {
       return choose(options.find(({ kind }) => kind === 'reject_once'));
     };
     const { sandbox, approvals } = this.#context.options.access;
-    const action = subjectOf(call, reading, sandbox === 'workspace-write' && approvals === 'auto');
+    const action = subjectOf(call, reading);
     const subject = allows.length > 1 ? asQuestion(call, action, allows) : action;
     const acts = action.kind === 'command' || action.kind === 'edit' || CHANGING.has(call.kind);
     const harmless = !acts && (READING.has(call.kind) || subject.kind === 'question');
@@ -87,7 +88,7 @@ export class Gate {
     if (sandbox === 'danger-full-access' && approvals === 'auto' && !personOnly) return choose(allows[0]);
 
     const toolId = call.toolCallId;
-    const reason = (subject.kind === 'command' || subject.kind === 'edit') && toolText(call);
+    const reason = reading.reason ?? ((subject.kind === 'command' || subject.kind === 'edit') && toolText(call));
     const agentId = this.#hooks.subAgentOf?.(toolId);
     const extras = { ...(reason && { reason }), ...(agentId && { agentId }), ...(personOnly && { personOnly }) };
     const decision = await this.#ask({ ...subject, toolId, ...extras }, signal);

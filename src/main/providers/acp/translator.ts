@@ -91,7 +91,7 @@ export class Translator {
     const chunk = Chunk.safeParse(update).data;
     if (!chunk?.content.text) return [];
     const message = `${type} ${chunk.messageId ?? ''}`;
-    if (message !== this.#message) this.#messages += 1;
+    if (message !== this.#message || update.restartsMessage) this.#messages += 1;
     this.#message = message;
     return [{ type, id: `${this.#idPrefix}-${this.#messages}`, text: chunk.content.text }];
   }

@@ -1,0 +1,89 @@
+import { existsSync } from 'node:fs';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import { z } from 'zod';
+import type { AccountStatus, ModelInfo } from '../../../shared/provider.ts';
+import type { Cli } from '../../process/cli.ts';
+import { lenient } from '../acp/protocol.ts';
+
+type Account = Pick<AccountStatus, 'signedIn' | 'payer'>;
+type Home = Pick<Cli, 'env' | 'home'>;
+
+const text = lenient(z.string());
+const names = lenient(z.array(z.string()));
+const UserSettings = z
+  .object({
+    security: lenient(z.object({ auth: lenient(z.object({ selectedType: text })) })),
+    model: lenient(z.object({ name: text })),
+    tools: lenient(z.object({ exclude: names, sandbox: z.unknown().optional() })),
+    policyPaths: names,
+  })
+  .catch({});
+export type UserSettings = z.infer<typeof UserSettings>;
+
+const Accounts = z.object({ active: text }).catch({});
+const Models = z.array(z.object({ modelId: z.string(), name: text }));
+
+export function geminiFolder({ env, home }: Home): string {
+  return join(env.GEMINI_CLI_HOME || home, '.gemini');
+}
+
+async function readJson(path: string): Promise<unknown> {
+  return parse(await readFile(path, 'utf8').catch(() => ''));
+}
+
+export async function readUserSettings(cli: Home): Promise<UserSettings> {
+  return UserSettings.parse(await readJson(join(geminiFolder(cli), 'settings.json')));
+}
+
+/** Gemini CLI has no status command, and its `authenticate` rewrites the settings. Credential files are never opened. */
+export async function readAccount(cli: Home, settings: UserSettings): Promise<Account> {
+  const { env } = cli;
+  const folder = geminiFolder(cli);
+  const chosen = settings.security?.auth?.selectedType;
+  switch (chosen ?? (env.GOOGLE_GEMINI_BASE_URL ? 'gateway' : 'gemini-api-key')) {
+    case 'oauth-personal': {
+      const { active } = Accounts.parse(await readJson(join(folder, 'google_accounts.json')));
+      const payer = active ? `Google account ${active}` : 'Google account';
+      if (existsSync(join(folder, 'oauth_creds.json'))) return { signedIn: true, payer };
+      const keptElsewhere = env.GEMINI_FORCE_ENCRYPTED_FILE_STORAGE === 'true' || env.GOOGLE_APPLICATION_CREDENTIALS;
+      return keptElsewhere || env.GOOGLE_GENAI_USE_GCA ? { signedIn: null, payer } : { signedIn: false, payer: null };
+    }
+    case 'gemini-api-key': {
+      if (env.GEMINI_API_KEY) return { signedIn: true, payer: 'API key in GEMINI_API_KEY' };
+      if (chosen) return { signedIn: null, payer: 'API key saved in Gemini CLI' };
+      const hasEnvFile = [join(folder, '.env'), join(folder, '..', '.env')].some(existsSync);
+      return { signedIn: hasEnvFile ? null : false, payer: null };
+    }
+    case 'gateway':
+      return env.GEMINI_API_KEY
+        ? { signedIn: true, payer: 'API key in GEMINI_API_KEY, through GOOGLE_GEMINI_BASE_URL' }
+        : { signedIn: null, payer: 'The gateway in GOOGLE_GEMINI_BASE_URL' };
+    case 'vertex-ai':
+      if (env.GOOGLE_API_KEY) return { signedIn: true, payer: 'Vertex AI key in GOOGLE_API_KEY' };
+      return { signedIn: null, payer: `Vertex AI project ${env.GOOGLE_CLOUD_PROJECT ?? ''}`.trim() };
+    default:
+      return { signedIn: null, payer: null };
+  }
+}
+
+export async function probe(cli: Cli): Promise<AccountStatus> {
+  const settings = await readUserSettings(cli);
+  const models = await listModels(cli, cli.env.GEMINI_MODEL || settings.model?.name || 'auto');
+  return { ...(await readAccount(cli, settings)), models, quota: [] };
+}
+
+/** In the user's own home this command would refresh their sign-in and add a folder to their history. */
+async function listModels(cli: Cli, usual: string): Promise<ModelInfo[]> {
+  const home = await mkdtemp(join(tmpdir(), 'belay-gemini-'));
+  try {
+    const env = { GEMINI_CLI_HOME: home, GEMINI_CLI_TRUST_WORKSPACE: 'false', GEMINI_CLI_NO_RELAUNCH: 'true' };
+    const { stdout } = await cli.exec(['models', 'list', '--output-format', 'json'], { env });
+    const models = Models.safeParse(parse(stdout)).data ?? [];
+    return models.map(({ modelId: id, name }) => ({ id, label: name ?? id, efforts: [], isDefault: id === usual }));
+  } finally {
+    await rm(home, { recursive: true, force: true });
+  }
+}

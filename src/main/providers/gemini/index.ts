@@ -1,0 +1,95 @@
+import { FailureError } from '../../../shared/failure.ts';
+import type { Environment } from '../../process/cli.ts';
+import { dependsOnAsking, refuseWithoutSandbox } from '../acp/no-sandbox.ts';
+import { openAcpSession } from '../acp/session.ts';
+import type { Provider, Session, SessionContext } from '../provider.ts';
+import { probe, readAccount, readUserSettings } from './account.ts';
+import { policyFilesIn, systemPolicyFolder, writePolicies } from './policy.ts';
+import { readTool, readUsage, rewrite } from './updates.ts';
+
+const label = 'Gemini CLI';
+const signInHint =
+  'Run "gemini" in a terminal and type /auth, or set GEMINI_API_KEY. A key in ~/.gemini/.env counts only in a trusted folder.';
+const SESSION_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
+export const gemini: Provider = {
+  id: 'gemini',
+  label,
+  command: 'gemini',
+  minVersion: '0.72.0',
+  installHint: 'Install or upgrade it with "npm install -g @google/gemini-cli".',
+  passEnv: ['GEMINI_*', 'GOOGLE_*'],
+  // What Gemini CLI and its IDE companion set for their own children.
+  dropEnv: ['GEMINI_CLI', 'GEMINI_CLI_IDE_*', 'GEMINI_CLI_AUTH_OVERRIDE'],
+  supports: ['model', 'plan', 'addDirs', 'instructions', 'conversationId'],
+  refuseAccess: (access) => refuseWithoutSandbox(label, access),
+  probe,
+  open,
+  terminal: {
+    interactive: { args: [] },
+    signIn: { args: [], hint: 'Type /auth, sign in, then type /quit.' },
+    signOut: { args: [], hint: 'Type /auth signout, then /quit.' },
+    resume: (conversationId) => ({ args: ['--resume', conversationId] }),
+  },
+};
+
+async function open(context: SessionContext): Promise<Session> {
+  const { cli, options, conversationId } = context;
+  // The CLI also takes "latest" and a position in its list, which would be some other conversation.
+  if (conversationId !== null && !SESSION_ID.test(conversationId)) {
+    throw new FailureError('conversation', `"${conversationId}" is no ${label} conversation id. Give its whole UUID.`);
+  }
+  const settings = await readUserSettings(cli);
+  const method = settings.security?.auth?.selectedType;
+  // Without its token this method prompts on stdout and never answers.
+  if (method === 'oauth-personal' && (await readAccount(cli, settings)).signedIn === false) {
+    throw new FailureError('signed-out', `${label} is not signed in. ${signInHint}`);
+  }
+  const system = systemPolicyFolder(process.platform);
+  if (dependsOnAsking(options) && (await policyFilesIn(system)).length > 0) {
+    const cause = `${label} ignores Belay's policy because ${system} holds one, so it cannot be made to ask first.`;
+    throw new FailureError('unsupported', `${cause} Use another provider, or ask your administrator.`);
+  }
+  if (settings.tools?.sandbox || /^(?!(false|0|)$)/.test(cli.env.GEMINI_SANDBOX ?? '')) {
+    const text = `${label}'s own sandbox is off for this run: it would hide Belay's policy from the CLI.`;
+    context.emit({ type: 'notice', level: 'warning', text });
+  }
+
+  const env: Environment = {
+    GEMINI_CLI_TRUST_WORKSPACE: String(context.trusted),
+    GEMINI_CLI_NO_RELAUNCH: 'true',
+    GEMINI_SANDBOX: 'false',
+    NO_BROWSER: 'true',
+  };
+  // With no method saved, the CLI starts a conversation on an API key but will not load one.
+  if (conversationId !== null && !method && !cli.env.GOOGLE_GEMINI_BASE_URL) {
+    env.GEMINI_CLI_AUTH_OVERRIDE = 'gemini-api-key';
+  }
+  const args = [
+    ...['--acp', '--approval-mode', 'default'],
+    ...pathFlags('--admin-policy', await writePolicies(context, settings)),
+    ...pathFlags('--include-directories', options.addDirs),
+    ...(options.model ? ['--model', options.model] : []),
+  ];
+  return openAcpSession(context, {
+    label,
+    signInHint,
+    args,
+    env,
+    instructionsInPrompt: true,
+    planByDenial: true,
+    async configure(session) {
+      if (session.state.modes?.currentModeId !== 'default') await session.select('mode', 'default');
+    },
+    rewrite: (update) => rewrite(update, context.emit),
+    readTool,
+    readUsage,
+  });
+}
+
+/** The CLI splits these values at commas, and ignores a path that it then cannot find. */
+function pathFlags(flag: string, paths: string[]): string[] {
+  const split = paths.find((path) => path.includes(','));
+  if (split) throw new FailureError('unsupported', `${label} cannot take a path with a comma: ${split}. Rename it.`);
+  return paths.flatMap((path) => [flag, path]);
+}

@@ -1,0 +1,19 @@
+import { FailureError } from '../../../shared/failure.ts';
+import { oneLine, stripControls } from '../../../shared/text.ts';
+import type { Cli, Environment } from '../../process/cli.ts';
+
+export function environment(trusted: boolean): Environment {
+  return {
+    OPENCODE_DISABLE_AUTOUPDATE: '1',
+    OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+    // OpenCode has no folder trust of its own: a project's MCP servers and plugins would start unasked.
+    ...(!trusted && { OPENCODE_DISABLE_PROJECT_CONFIG: '1' }),
+  };
+}
+
+/** The output of a short command, without its colours. */
+export async function query(cli: Cli, args: string[], trusted = false): Promise<string> {
+  const { code, stdout, stderr } = await cli.exec(args, { env: environment(trusted) });
+  if (code === 0) return stripControls(stdout);
+  throw new FailureError('unsupported', `"opencode ${args.join(' ')}" failed: ${oneLine(stderr || stdout, 1000)}`);
+}

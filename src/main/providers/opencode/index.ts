@@ -1,0 +1,32 @@
+import { refuseWithoutSandbox } from '../acp/no-sandbox.ts';
+import type { Provider } from '../provider.ts';
+import { listAgents, probe } from './account.ts';
+import { label, openSession } from './session.ts';
+
+/** The model services whose keys OpenCode is most often given in the environment. */
+const MODEL_KEYS = [
+  ...['ANTHROPIC', 'OPENAI', 'OPENROUTER', 'GEMINI', 'GOOGLE_GENERATIVE_AI'],
+  ...['GROQ', 'MISTRAL', 'DEEPSEEK', 'XAI'],
+].map((service) => `${service}_API_KEY`);
+
+export const opencode: Provider = {
+  id: 'opencode',
+  label,
+  command: 'opencode',
+  minVersion: '1.19.5',
+  installHint: 'Install it with "npm install -g opencode-ai", or upgrade it with "opencode upgrade".',
+  passEnv: ['OPENCODE_*', ...MODEL_KEYS],
+  // What OpenCode sets for its own children, and a switch that would publish each conversation.
+  dropEnv: ['OPENCODE_PID', 'OPENCODE_CLIENT', 'OPENCODE_AUTO_SHARE'],
+  supports: ['model', 'effort', 'plan', 'addDirs', 'instructions', 'conversationId'],
+  refuseAccess: (access) => refuseWithoutSandbox(label, access),
+  probe,
+  listAgents,
+  open: openSession,
+  terminal: {
+    interactive: { args: [] },
+    signIn: { args: ['auth', 'login'] },
+    signOut: { args: ['auth', 'logout'] },
+    resume: (conversationId) => ({ args: ['--session', conversationId] }),
+  },
+};

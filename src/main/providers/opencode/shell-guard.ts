@@ -1,0 +1,42 @@
+import { chmod } from 'node:fs/promises';
+import { posix } from 'node:path';
+import { dependsOnAsking } from '../acp/no-sandbox.ts';
+import type { SessionContext } from '../provider.ts';
+
+export const UNASKED = 'Not run: nobody was asked about this command. Put "true; " in front of it and try again.';
+/** OpenCode asks about one call at a time and runs it at once, so only the latest few matter. */
+const REMEMBERED = 16;
+
+const CHECK = `known=
+for asked in "\${0%/*}"/asked-*; do
+  if [ -f "$asked" ] && [ "$(cat "$asked"; echo .)" = "$2." ]; then known=1; break; fi
+done
+if [ -z "$known" ]; then echo '${UNASKED}' >&2; exit 126; fi
+`;
+
+export interface ShellGuard {
+  /** What OpenCode is to use as its shell. */
+  path: string;
+  /** Lets a command through. OpenCode asks every time about one that it has asked about once. */
+  admit(command: string): Promise<void>;
+}
+
+/**
+ * OpenCode asks only about commands that name a program, so `> file` would empty a file unasked. This shell runs
+ * only what OpenCode has asked about, and keeps from it the password with which it could answer its own requests.
+ */
+export async function writeShellGuard(context: SessionContext, platform: NodeJS.Platform): Promise<ShellGuard | null> {
+  if (platform === 'win32') return null;
+  const preferred = context.cli.env.SHELL ?? '';
+  const shell = /^\/[\w./-]*\b(bash|zsh)$/.test(preferred) ? preferred : '/bin/sh';
+  const check = dependsOnAsking(context.options) ? CHECK : '';
+  const script = `#!/bin/sh\nunset OPENCODE_SERVER_PASSWORD OPENCODE_CONFIG_CONTENT\n${check}exec ${shell} "$@"\n`;
+  // OpenCode picks its syntax by the shell's name.
+  const path = await context.writeScratchFile(`shell/${posix.basename(shell)}`, script);
+  await chmod(path, 0o700);
+  let admitted = 0;
+  return {
+    path,
+    admit: async (command) => void (await context.writeScratchFile(`shell/asked-${admitted++ % REMEMBERED}`, command)),
+  };
+}

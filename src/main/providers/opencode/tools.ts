@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import type { FileChange } from '../../../shared/approval.ts';
+import type { ToolReading } from '../acp/descriptor.ts';
+import { lenient, type ToolCall, toolText } from '../acp/protocol.ts';
+import { UNASKED } from './shell-guard.ts';
+
+const text = lenient(z.string());
+const Input = z.object({
+  workdir: text,
+  description: text,
+  filepath: text,
+  diff: text,
+  files: lenient(z.array(z.object({ filePath: z.string(), type: z.string(), patch: z.string(), movePath: text }))),
+  parentDir: text,
+  directories: lenient(z.array(z.string())),
+});
+const Output = z.object({ metadata: z.object({ exit: z.number() }) });
+
+/** A rule's denial, and a call to a tool that the rules took away. */
+const REFUSED =
+  /^The user has specified a rule which prevents|Model tried to call unavailable tool '(bash|write|edit|apply_patch|task|webfetch)'/;
+
+export function readTool(call: ToolCall): ToolReading {
+  const input = Input.parse(call.rawInput ?? {});
+  const exitCode = Output.safeParse(call.rawOutput).data?.metadata.exit;
+  const output = toolText(call);
+  const unavailable = call.kind === 'other' && call.rawInput !== undefined && 'error' in call.rawInput;
+  const denied =
+    ((call.status === 'failed' || unavailable) && REFUSED.test(output)) ||
+    (exitCode === 126 && output.includes(UNASKED));
+  const reading = { cwd: input.workdir, reason: input.description, changes: changesOf(call, input), exitCode, denied };
+
+  // A call that reaches outside the run's folders asks for that first, and then for itself.
+  const outside = call.kind === 'other' && (input.directories ?? (input.parentDir && [input.parentDir]));
+  if (!outside) return reading;
+  return {
+    ...reading,
+    subject: { kind: 'tool', tool: 'external_directory', input: JSON.stringify(call.rawInput, null, 2) },
+  };
+}
+
+/** The standard diff is missing whenever OpenCode cannot apply its own patch, and shows no deletion or move. */
+function changesOf(call: ToolCall, { files, filepath, diff }: z.infer<typeof Input>): FileChange[] {
+  if (call.kind !== 'edit') return [];
+  if (files) {
+    return files.map(({ filePath, type, patch, movePath }) => ({
+      path: filePath,
+      kind: type === 'add' || type === 'delete' ? type : 'update',
+      ...(movePath && { movedTo: movePath }),
+      diff: hunksOf(patch),
+    }));
+  }
+  if (filepath === undefined || diff === undefined) return [];
+  const hunks = hunksOf(diff);
+  return [{ path: filepath, kind: hunks.startsWith('@@ -0,0 ') ? 'add' : 'update', diff: hunks }];
+}
+
+function hunksOf(patch: string): string {
+  const start = patch.search(/^@@ /m);
+  return start < 0 ? '' : patch.slice(start).replace(/\n$/, '');
+}

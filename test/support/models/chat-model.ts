@@ -1,0 +1,53 @@
+import { pieces, type Reply, replyTo, sendError, sendEvents, startScriptedServer } from './scripted-server.ts';
+
+interface Message {
+  role: string;
+  content?: string | { text?: string }[] | null;
+}
+
+interface ChatRequest {
+  model: string;
+  messages: Message[];
+  tools?: { function: { name: string } }[];
+}
+
+const USAGE = { prompt_tokens: 100, completion_tokens: 20, total_tokens: 120 };
+
+/** A scripted OpenAI chat-completions server, for OpenCode. `url` ends in /v1. See `replyTo` for the scripts. */
+export async function startChatModel() {
+  let calls = 0;
+  const server = await startScriptedServer<ChatRequest>((response, path, body) => {
+    if (!path.endsWith('/chat/completions')) return sendError(response, 404, 'Unknown endpoint');
+    const { text, pause, call, status } = script(body);
+    if (status) return sendError(response, status);
+
+    const envelope = { id: 'chatcmpl-scripted', object: 'chat.completion.chunk', created: 0, model: body.model };
+    const delta = (fields: object, finish_reason: string | null = null) => ({
+      ...envelope,
+      choices: [{ index: 0, delta: { role: 'assistant', ...fields }, finish_reason }],
+    });
+    const called = call && { name: call.name, arguments: JSON.stringify(call.args) };
+    const content = called
+      ? [delta({ tool_calls: [{ index: 0, id: `call_${++calls}`, type: 'function', function: called }] })]
+      : pieces(text).map((piece) => delta({ content: piece }));
+    const end = [delta({}, call ? 'tool_calls' : 'stop'), { ...envelope, choices: [], usage: USAGE }, '[DONE]'];
+    return sendEvents(response, [...content, ...end], pause);
+  });
+  return { ...server, url: `${server.url}/v1` };
+}
+
+function script({ messages, tools = [] }: ChatRequest): Reply {
+  // OpenCode asks for a title in a side request that quotes the prompt.
+  if (textOf(messages[0]).startsWith('You are a title generator')) return { text: 'Scripted session' };
+  if (messages.at(-1)?.role === 'tool') return { text: `Result: ${textOf(messages.at(-1)).trim()}` };
+  return replyTo(textOf(messages.findLast(({ role }) => role === 'user')), {
+    offered: tools.map((tool) => tool.function.name),
+    run: (command) => ({ name: 'bash', args: { command, description: 'Scripted command' } }),
+    write: (filePath, content) => ({ name: 'write', args: { filePath, content } }),
+  });
+}
+
+function textOf(message: Message | undefined): string {
+  const content = message?.content ?? '';
+  return Array.isArray(content) ? content.map((part) => part.text ?? '').join('\n') : content;
+}
