@@ -1,0 +1,19 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { makeWorld } from '../../../../test/support/world.ts';
+import { projectInstructions } from './project-instructions.ts';
+
+test("gathers a repository's instructions and their imports, once each, and nothing from outside it", () => {
+  const { project, outside, folder, write, dispose } = makeWorld();
+  onTestFinished(dispose);
+  folder('home', 'project', '.git');
+  const secret = write(join(outside, 'CLAUDE.md'), 'secret');
+  write(join(project, 'CLAUDE.md'), `\ufeffROOT\r\n@AGENTS.md\r\n@${secret} @../../outside/CLAUDE.md`);
+  write(join(project, 'AGENTS.md'), 'IMPORTED @CLAUDE.md');
+  write(join(project, 'app', 'CLAUDE.md'), 'NESTED');
+  symlinkSync(outside, join(project, '.claude'));
+
+  const text = projectInstructions(join(project, 'app'));
+  expect(text.match(/ROOT|IMPORTED|NESTED|secret|\ufeff/g)).toEqual(['ROOT', 'IMPORTED', 'NESTED']);
+});
