@@ -1,4 +1,5 @@
 import type { ClientId } from '../../shared/api/connect.ts';
+import { MARKER_VARIABLE } from '../process/environment.ts';
 import type { Format, Table } from './format.ts';
 import { jsonFormat } from './json-format.ts';
 import type { Machine } from './machine.ts';
@@ -31,6 +32,8 @@ export interface Client {
 /** Belay's tools wait 45 s unless the caller asks for longer, and a turn may last an hour. */
 const LONG_WAIT_SEC = 3_600;
 
+/** The marker tells the host which of its runs is calling, if one is. */
+const BELAY_VARIABLES = [MARKER_VARIABLE, 'BELAY_MAX_RUNS'];
 /** A host that the bridge starts needs these to find the agents' sign-ins, and on Linux the desktop. */
 const AGENT_HOMES = ['CODEX_HOME', 'CLAUDE_CONFIG_DIR', 'GEMINI_CLI_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME'];
 const LINUX_DESKTOP = [
@@ -93,7 +96,7 @@ export const CLIENTS: Record<ClientId, Client> = {
     envKey: 'env',
     // Without `required`, Codex starts its first turn after about a second, with or without the server.
     defaults: { required: true, startup_timeout_sec: 60, tool_timeout_sec: LONG_WAIT_SEC },
-    forwarded: (platform) => (platform === 'linux' ? [...LINUX_DESKTOP, ...AGENT_HOMES] : AGENT_HOMES),
+    forwarded: (platform) => [...(platform === 'linux' ? LINUX_DESKTOP : []), ...AGENT_HOMES, ...BELAY_VARIABLES],
     reload: 'Start a new Codex session',
   },
   cursor: {

@@ -18,11 +18,11 @@ function listOf(value: unknown): unknown[] {
 }
 
 function commandLine(bridge: Bridge, entry: Table): unknown[] {
-  const current = [entry.command, entry.args].flat();
+  const current = [entry.command, listOf(entry.args)].flat();
   const usersOptions = current.includes('mcp') ? current.slice(current.indexOf('mcp') + 1) : [];
   // `/d` keeps AutoRun scripts off the protocol's stream; `call` keeps the quotes around a path with brackets.
   const shell = bridge.platform === 'win32' ? ['cmd', '/d', '/c', 'call'] : [];
-  return [...shell, bridge.launcher, 'mcp', ...usersOptions.filter((option) => option !== undefined)];
+  return [...shell, bridge.launcher, 'mcp', ...usersOptions];
 }
 
 /** What must change for `entry` to start this Belay. Whatever else the user put there stays. */

@@ -1,0 +1,87 @@
+import { createInterface } from 'node:readline';
+import { Argument, type Command } from 'commander';
+import { type ConnectHandlers, connectHandlers } from '../../main/connect/handlers.ts';
+import { dataFolderOf } from '../../main/host/paths.ts';
+import { ClientId, type ClientStatus, type ConnectChange, type ConnectPreview } from '../../shared/api/connect.ts';
+import { revealHidden } from '../../shared/text.ts';
+import { type JsonOption, print, printJson, printTable } from '../print.ts';
+import { runningHost } from '../with-host.ts';
+
+interface Options extends JsonOption {
+  yes?: boolean;
+}
+
+function handlersWith(clients: string[]): ConnectHandlers {
+  return connectHandlers({ dataFolder: dataFolderOf(process.env), env: process.env, connectedClients: () => clients });
+}
+
+/** Asks the host if there is one, and starts none. */
+async function connectedClients(): Promise<string[]> {
+  const host = await runningHost();
+  return host ? (await host.call('host.status').finally(host.close)).clients : [];
+}
+
+function rowOf({ id, state, installed, connected, file }: ClientStatus): string[] {
+  const status = state === 'absent' && !installed ? 'not installed' : state;
+  return [id, connected ? `${status}, connected` : status, file];
+}
+
+async function list({ json }: Options): Promise<void> {
+  const clients = handlersWith(await connectedClients())['connect.list']();
+  if (json) return printJson({ clients });
+  printTable([['CLIENT', 'STATE', 'FILE'], ...clients.map(rowOf)]);
+  for (const { id, problem } of clients) if (problem) print(`\n${id}: ${problem}`);
+  print('\nRun "belay connect CLIENT" to see the change and make it.');
+}
+
+function describeChange({ effect, file, diff }: ConnectPreview): string {
+  return revealHidden(`This will ${effect} ${file}:\n\n${diff}`);
+}
+
+/** Ctrl-C and Ctrl-D mean no. */
+function confirm(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  return new Promise((resolve) => {
+    terminal.once('close', () => resolve(false));
+    terminal.question(`${question} [y/N] `, (answer) => {
+      resolve(/^y(es)?$/i.test(answer.trim()));
+      terminal.close();
+    });
+  });
+}
+
+async function change(request: ConnectChange, { yes, json }: Options): Promise<void> {
+  const handlers = handlersWith([]);
+  const preview = handlers['connect.preview'](request);
+  if (preview.effect !== 'none') {
+    if (!json) print(describeChange(preview));
+    if (!yes && (json || !process.stdin.isTTY || !process.stdout.isTTY)) {
+      if (json) printJson(preview);
+      throw new Error('Nothing was changed. Add --yes to make this change.');
+    }
+    if (!yes && !(await confirm('Make this change?'))) throw new Error('Nothing was changed.');
+  }
+  const result = handlers['connect.apply']({ ...request, fingerprint: preview.fingerprint });
+  if (json) return printJson({ ...result, diff: preview.diff });
+  if (result.backup) print(`Backup: ${result.backup}`);
+  print(result.message);
+}
+
+export function addConnectCommands(program: Command): void {
+  function add(name: string, description: string, client: string): Command {
+    return program
+      .command(name)
+      .description(description)
+      .addArgument(new Argument(client, 'an IDE or agent CLI').choices(ClientId.options))
+      .option('-y, --yes', 'make the change without asking')
+      .option('--json', 'print JSON');
+  }
+
+  add('connect', 'register Belay with an MCP client, or list the clients', '[client]').action(
+    (client: ClientId | undefined, options: Options) =>
+      client ? change({ client, action: 'connect' }, options) : list(options),
+  );
+  add('disconnect', 'remove Belay from an MCP client', '<client>').action((client: ClientId, options: Options) =>
+    change({ client, action: 'disconnect' }, options),
+  );
+}
