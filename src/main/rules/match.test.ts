@@ -169,6 +169,12 @@ test.each([
   [exact('rm -rf *'), 'rm -rf *.log', 'ask'],
 ])('denying %j, %j: %s', (match, text, expected) => expect(verdict([deny(match)], command(text))).toBe(expected));
 
+test('a command nested too deeply to search for denied ones is not allowed', () => {
+  const nested = (words: number) => `${'a $('.repeat(200)}${'b '.repeat(words)}${')'.repeat(200)}`;
+  const verdicts = [1, 9000].map(nested).map((text) => verdict([allow(exact(text)), deny(prefix('c'))], command(text)));
+  expect(verdicts).toEqual(['allow', 'ask']);
+});
+
 test('an exact rule covers a compound command by its identical text, if it can be parsed', () => {
   const rules = ['a && b', 'a $(b', "pwsh -c 'a; b'"].map((text) => allow(exact(text)));
   const texts = ["bash -lc 'a && b'", 'a && b c', 'a $(b', "pwsh -c 'a; b'"];

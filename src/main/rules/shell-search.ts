@@ -1,7 +1,8 @@
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import { LAUNCHERS, LAUNCHING_TOOLS, LAUNCHING_WORDS, programName, SHELLS } from './programs.ts';
 
-const MAX_SCRIPTS = 200;
+/** Each level of nesting is parsed anew, so deep nesting in a long command could hold up the host. */
+const MAX_CHARACTERS_VISITED = 2_000_000;
 const MAX_LAUNCHER_WORDS = 64;
 
 export interface Contents {
@@ -17,9 +18,10 @@ export interface Contents {
 export function searchCommand(source: string, platform: NodeJS.Platform): Contents {
   const scripts = new Set([source]);
   const commands: string[][] = [];
+  const budget = { left: MAX_CHARACTERS_VISITED };
   for (const script of scripts) {
-    if (scripts.size > MAX_SCRIPTS) return { scripts: [...scripts], commands, complete: false };
-    const { found, texts, isBroken } = walk(script);
+    if (budget.left < 0) break;
+    const { found, texts, isBroken } = walk(script, budget);
     const all = [...found, ...(isBroken || platform === 'win32' ? splitRoughly(script) : [])].flatMap(withLaunched);
     for (const words of all) commands.push(words);
     // A shell may get its script as an argument, from a pipe or from a here-document.
@@ -27,15 +29,16 @@ export function searchCommand(source: string, platform: NodeJS.Platform): Conten
       for (const text of texts) if (/[\s;&|]/.test(text)) scripts.add(text);
     }
   }
-  return { scripts: [...scripts], commands, complete: true };
+  return { scripts: [...scripts], commands, complete: budget.left >= 0 };
 }
 
-function walk(script: string): { found: string[][]; texts: string[]; isBroken: boolean } {
+function walk(script: string, budget: { left: number }): { found: string[][]; texts: string[]; isBroken: boolean } {
   const found: string[][] = [];
   const texts: string[] = [];
   let isBroken = false;
   const pending: SyntaxNode[] = [parse(script)];
-  for (let node = pending.pop(); node; node = pending.pop()) {
+  for (let node = pending.pop(); node && budget.left >= 0; node = pending.pop()) {
+    budget.left -= node.end - node.pos;
     if (node.type === 'Script' && node.errors?.length) isBroken = true;
     if (node.type === 'Word') texts.push(node.value);
     if (node.type === 'HereDocBody') texts.push(node.text);

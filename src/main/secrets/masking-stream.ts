@@ -1,4 +1,4 @@
-import type { Found, Shape, Tail } from './pattern.ts';
+import { type Found, type Shape, search, type Tail } from './pattern.ts';
 import { LOOKBEHIND } from './shapes.ts';
 
 export const MASK = '[redacted]';
@@ -137,9 +137,4 @@ export class MaskingStream {
     if (action === 'copy') this.#output += this.#text.slice(this.#cursor, to);
     this.#cursor = to;
   }
-}
-
-function search(pattern: RegExp, text: string, from: number): RegExpExecArray | null {
-  pattern.lastIndex = from;
-  return pattern.exec(text);
 }

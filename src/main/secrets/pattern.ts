@@ -66,8 +66,22 @@ export function either(...pieces: Piece[]): Piece {
   };
 }
 
-export function shape(parts: { label?: Piece; secret: Piece; tail?: Tail; ignoreCase?: boolean }): Shape {
-  const { label, secret, tail, ignoreCase } = parts;
+interface ShapeParts {
+  /** Comes before the secret, and stays. */
+  label?: Piece;
+  secret: Piece;
+  tail?: Tail;
+  /** Global, quick to search for, and found inside every match: the text before it is skipped. */
+  hint?: RegExp;
+  ignoreCase?: boolean;
+}
+
+export function search(pattern: RegExp, text: string, from: number): RegExpExecArray | null {
+  pattern.lastIndex = from;
+  return pattern.exec(text);
+}
+
+export function shape({ label, secret, tail, hint, ignoreCase }: ShapeParts): Shape {
   const flags = ignoreCase ? 'gi' : 'g';
   const { partial, reach } = label ? sequence(label, secret) : secret;
   const whole = new RegExp(label ? `(${label.whole})${secret.whole}` : secret.whole, flags);
@@ -75,13 +89,12 @@ export function shape(parts: { label?: Piece; secret: Piece; tail?: Tail; ignore
   return {
     tail,
     find(text, from) {
-      whole.lastIndex = from;
-      const match = whole.exec(text);
+      const near = hint ? search(hint, text, from)?.index : from;
+      const match = near === undefined ? null : search(whole, text, Math.max(from, near - reach));
       return match && { index: match.index, start: match.index + (match[1]?.length ?? 0), end: whole.lastIndex };
     },
     undecidedFrom(text, from) {
-      undecided.lastIndex = Math.max(from, text.length - reach);
-      return undecided.exec(text)?.index ?? text.length;
+      return search(undecided, text, Math.max(from, text.length - reach))?.index ?? text.length;
     },
   };
 }

@@ -26,18 +26,35 @@ function dotted(characters: string): Tail {
   };
 }
 
-const TOKEN = shape({
+/** Prefixes that hold a `-` or `_`, and what follows them. */
+const PREFIXES: [string[], Piece][] = [
+  [['sk-ant-', 'sk-proj-', 'sk-svcacct-', 'sk-admin-', 'sk-or-v1-'], run(URL_SAFE, 20)],
+  [['github_pat_', 'glpat-', 'GOCSPX-', 'pypi-AgE', 'AGE-SECRET-KEY-1'], run(URL_SAFE, 20)],
+  [['ghp_', 'gho_', 'ghu_', 'ghs_', 'ghr_', 'dop_v1_', 'shpat_', 'lin_api_'], run(ALPHANUMERIC, 30)],
+  [['sk_live_', 'sk_test_', 'rk_live_', 'rk_test_', 'whsec_'], run(ALPHANUMERIC, 20)],
+  [['xoxb-', 'xoxp-', 'xoxa-', 'xoxr-', 'xoxs-', 'xapp-'], sequence(run('\\d', 1), run(URL_SAFE, 16))],
+];
+const SHORT_PREFIXES: [string[], Piece][] = [
+  [['sk-'], run(ALPHANUMERIC, 20)],
+  [['npm_', 'hf_', 'gsk_', 'xai-', 'pplx-'], run(ALPHANUMERIC, 30)],
+];
+const STEMS = [...PREFIXES, ...SHORT_PREFIXES].flatMap(([words]) =>
+  words.map((word) => word.replace(/(?<=[_-]).*/, '')),
+);
+
+const PREFIXED_TOKEN = shape({
+  // Looking for so many prefixes at every character takes five times as long.
+  hint: new RegExp(`[_-](?<=${STEMS.join('|')})`, 'g'),
   secret: either(
-    sequence(
-      oneOf('sk-ant-', 'sk-proj-', 'sk-svcacct-', 'sk-admin-', 'sk-or-v1-', 'github_pat_', 'glpat-', 'GOCSPX-'),
-      run(URL_SAFE, 20),
-    ),
-    sequence(oneOf('ghp_', 'gho_', 'ghu_', 'ghs_', 'ghr_', 'dop_v1_', 'shpat_', 'lin_api_'), run(ALPHANUMERIC, 30)),
-    sequence(oneOf('sk_live_', 'sk_test_', 'rk_live_', 'rk_test_', 'whsec_'), run(ALPHANUMERIC, 20)),
-    sequence(oneOf('xoxb-', 'xoxp-', 'xoxa-', 'xoxr-', 'xoxs-', 'xapp-'), run('\\d', 1), run(URL_SAFE, 16)),
-    sequence(oneOf('ya29.', 'pypi-AgE', 'AGE-SECRET-KEY-1'), run(URL_SAFE, 20)),
-    sequence(startingWord('sk-'), run(ALPHANUMERIC, 20)),
-    sequence(startingWord('npm_', 'hf_', 'gsk_', 'xai-', 'pplx-'), run(ALPHANUMERIC, 30)),
+    ...PREFIXES.map(([words, rest]) => sequence(oneOf(...words), rest)),
+    ...SHORT_PREFIXES.map(([words, rest]) => sequence(startingWord(...words), rest)),
+  ),
+  tail: dotted(URL_SAFE),
+});
+
+const OTHER_TOKEN = shape({
+  secret: either(
+    sequence(oneOf('ya29.'), run(URL_SAFE, 20)),
     sequence(startingWord('AIza', '1//0'), run(URL_SAFE, 35)),
     sequence(startingWord('AKIA', 'ASIA'), run('[A-Z0-9]', 16), where('(?![A-Za-z0-9+/])')),
     sequence(startingWord('SG.'), run(URL_SAFE, 22), oneOf('.'), run(URL_SAFE, 43)),
@@ -126,7 +143,16 @@ const PRIVATE_KEY = shape({
   },
 });
 
-export const SHAPES: readonly Shape[] = [PRIVATE_KEY, AUTHORIZATION, COOKIE, URL_PASSWORD, LABELLED, TOKEN, JWT];
+export const SHAPES: readonly Shape[] = [
+  PRIVATE_KEY,
+  AUTHORIZATION,
+  COOKIE,
+  URL_PASSWORD,
+  LABELLED,
+  PREFIXED_TOKEN,
+  OTHER_TOKEN,
+  JWT,
+];
 
 /** No shape looks further back than this. */
 export const LOOKBEHIND = 300;
