@@ -1,3 +1,4 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import type { Call } from '../../shared/api/index.ts';
 import { connectToHost } from '../host/client.ts';
 import { startHost } from '../host/host.ts';
@@ -20,7 +21,9 @@ export interface HostLink {
   ended: Promise<void>;
 }
 
-export async function linkToHost(dataFolder: string): Promise<HostLink> {
+const RETRY_MS = 500;
+
+async function startOwnHost(dataFolder: string): Promise<HostLink | undefined> {
   try {
     const host = await startHost({ dataFolder, env: process.env, mode: 'desktop' });
     return {
@@ -31,8 +34,12 @@ export async function linkToHost(dataFolder: string): Promise<HostLink> {
       ended: host.stopped,
     };
   } catch (error) {
-    if (!(error instanceof HostRunningError)) throw error;
+    if (error instanceof HostRunningError) return undefined;
+    throw error;
   }
+}
+
+async function attach(dataFolder: string): Promise<HostLink> {
   const connection = await connectToHost(dataFolder, 'window');
   return {
     owned: false,
@@ -41,4 +48,19 @@ export async function linkToHost(dataFolder: string): Promise<HostLink> {
     leave: async () => connection.close(),
     ended: connection.closed,
   };
+}
+
+export async function linkToHost(dataFolder: string): Promise<HostLink> {
+  let attaching: Promise<HostLink> | undefined;
+  // A host that holds the folder and does not answer is either starting, and will, or stopping, and we take its place.
+  for (;;) {
+    const own = await startOwnHost(dataFolder);
+    if (own) {
+      attaching?.then((other) => other.leave()).catch(() => {});
+      return own;
+    }
+    attaching ??= attach(dataFolder);
+    const other = await Promise.race([attaching, pause(RETRY_MS)]);
+    if (other) return other;
+  }
 }

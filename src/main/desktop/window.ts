@@ -47,7 +47,7 @@ export class MainWindow {
       minHeight: 480,
       title: 'Belay',
       icon: resourcePath('icons', 'app.png'),
-      backgroundColor: nativeTheme.shouldUseDarkColors ? '#0f1115' : '#f4f5f7',
+      backgroundColor: nativeTheme.shouldUseDarkColors ? '#0e1013' : '#f4f5f7',
       autoHideMenuBar: true,
       webPreferences: {
         preload: join(APP_ROOT, 'out', 'preload', 'index.cjs'),

@@ -1,6 +1,7 @@
 import { APPROVAL_HEADINGS, type Approval, summarizeRequest } from '../../shared/approval.ts';
 import type { RunStatus, RunSummary } from '../../shared/run.ts';
-import { oneLine } from '../../shared/text.ts';
+import { oneLine, stripControls } from '../../shared/text.ts';
+import { redactSecrets } from '../secrets/redact.ts';
 
 export interface Notice {
   title: string;
@@ -22,7 +23,7 @@ const STATUS_WORDS: Record<RunStatus, string> = {
 
 /** This text shows on a lock screen and stays in the system's history. Masking comes first, as a cut could hide a key. */
 function publicLine(text: string, max: number): string {
-  return oneLine(text, max);
+  return oneLine(redactSecrets(stripControls(text)), max);
 }
 
 function askerOf({ provider, subAgent }: Approval): string {

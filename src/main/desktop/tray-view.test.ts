@@ -1,0 +1,98 @@
+import { existsSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import type { Approval } from '../../shared/approval.ts';
+import type { RunSummary } from '../../shared/run.ts';
+import { resourcePath } from '../installation.ts';
+import { mergeRuns } from './overview.ts';
+import { trayView } from './tray-view.ts';
+import { approvalNotice, endNotice, plainBody } from './wording.ts';
+
+const approval = (command = 'ls', more: Partial<Approval> = {}) =>
+  ({
+    id: 1,
+    runId: 7,
+    runTitle: 'Fix it',
+    provider: 'codex',
+    subAgent: null,
+    request: { kind: 'command', command },
+    ...more,
+  }) as Approval;
+
+const run = (id: number, status: RunSummary['status'], more: Partial<RunSummary> = {}) =>
+  ({
+    id,
+    status,
+    provider: 'codex',
+    title: `Task ${id}`,
+    error: null,
+    denied: [],
+    endedAt: null,
+    ...more,
+  }) as RunSummary;
+
+describe('the tray', () => {
+  test.each(['linux', 'win32', 'darwin'] as const)('shows every count on %s with an icon that exists', (platform) => {
+    const views = Array.from({ length: 11 }, (_, count) =>
+      trayView({ approvals: Array(count).fill(approval()), runs: [] }, platform),
+    );
+    for (const { icon } of views) expect(existsSync(resourcePath('icons', icon)), icon).toBe(true);
+    expect(new Set(views.map(({ icon, title }) => (platform === 'darwin' ? title : icon))).size).toBe(11);
+  });
+
+  test('lists approvals, live runs and ended runs, with an ampersand kept as text', () => {
+    const runs = [run(8, 'failed'), run(7, 'waiting')];
+    expect(trayView({ approvals: [approval('a && b')], runs }, 'linux').sections).toEqual([
+      [{ label: '1 approval waiting' }, { label: 'codex: a &&&& b', runId: 7 }],
+      [{ label: 'Waiting for you · codex · Task 7', runId: 7 }],
+      [{ label: 'Failed · codex · Task 8', runId: 8 }],
+    ]);
+  });
+
+  test('says how many runs do not fit', () => {
+    const runs = Array.from({ length: 50 }, (_, id) => run(id, 'running'));
+    expect(trayView({ approvals: [], runs }, 'linux').sections[1]?.at(-1)).toEqual({ label: 'and 38 more' });
+  });
+
+  test('keeps every live run and the five that ended last, but no closed one', () => {
+    const known = [
+      run(1, 'running'),
+      run(2, 'running'),
+      ...[3, 4, 5, 6, 7, 8].map((id) => run(id, 'succeeded', { endedAt: id })),
+    ];
+    const changed = [run(2, 'failed', { endedAt: 99 }), run(8, 'succeeded', { endedAt: 8, closed: true })];
+    expect(mergeRuns(known, changed).map(({ id }) => id)).toEqual([7, 6, 5, 4, 2, 1]);
+  });
+});
+
+describe('a notification', () => {
+  test('names the sub-agent that asks', () => {
+    expect(approvalNotice(approval('ls', { subAgent: 'Check migrations' }))).toEqual({
+      title: 'Run a command: Check migrations (sub-agent of codex)',
+      body: 'ls\nFix it',
+    });
+  });
+
+  test('shows no part of a key, wherever the text is cut', () => {
+    const key = `ghp_${'Zq7Lm2Xw9'.repeat(4)}`;
+    for (let before = 100; before < 160; before += 5) {
+      expect(approvalNotice(approval(`${'x'.repeat(before)} ${key}`)).body).not.toContain('Zq7');
+    }
+  });
+
+  test('never calls a failure finished', () => {
+    const error = { kind: 'quota', message: 'The quota is spent.' } as const;
+    expect(endNotice(run(1, 'idle', { error }))).toEqual({
+      title: 'Did not finish: codex',
+      body: 'Task 1\nThe quota is spent.',
+    });
+    expect(endNotice(run(1, 'timed_out'))?.title).toBe('Timed out: codex');
+    expect(endNotice(run(1, 'succeeded', { denied: ['git push'] }))?.body).toBe('Task 1\nDenied: git push');
+    expect(endNotice(run(1, 'waiting'))).toBeUndefined();
+  });
+
+  test('is escaped only where it would be read as markup', () => {
+    expect(plainBody('<a href="x">a & b</a>', 'linux')).toBe('&lt;a href="x"&gt;a &amp; b&lt;/a&gt;');
+    expect(plainBody('a > b', 'darwin')).toBe('a > b');
+    expect(plainBody('a > b', 'win32')).toBe('a > b');
+  });
+});
