@@ -1,6 +1,7 @@
+/// <reference types="electron-vite/node" />
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Call } from '../../shared/api/index.ts';
-import { connectToHost } from '../host/client.ts';
+import { connectToHost, type HostConnection } from '../host/client.ts';
 import { startHost } from '../host/host.ts';
 import { HostRunningError } from '../host/lock.ts';
 
@@ -13,6 +14,8 @@ export interface Connection {
 export interface HostLink {
   /** Whether the host, and so every agent, ends with this app. */
   owned: boolean;
+  /** The serial of the last request for the window that was not meant for this app. */
+  revealed: number;
   call: Call;
   /** A further connection, whose open calls end when it is closed. */
   connect(): Promise<Connection>;
@@ -28,6 +31,7 @@ async function startOwnHost(dataFolder: string): Promise<HostLink | undefined> {
     const host = await startHost({ dataFolder, env: process.env, mode: 'desktop' });
     return {
       owned: true,
+      revealed: 0,
       call: host.connect({ kind: 'window' }).call,
       connect: async () => host.connect({ kind: 'window' }),
       leave: () => host.stop(),
@@ -39,10 +43,11 @@ async function startOwnHost(dataFolder: string): Promise<HostLink | undefined> {
   }
 }
 
-async function attach(dataFolder: string): Promise<HostLink> {
+async function attach(dataFolder: string, revealed: number): Promise<HostLink> {
   const connection = await connectToHost(dataFolder, 'window');
   return {
     owned: false,
+    revealed,
     call: connection.call,
     connect: () => connectToHost(dataFolder, 'window'),
     leave: async () => connection.close(),
@@ -50,17 +55,33 @@ async function attach(dataFolder: string): Promise<HostLink> {
   };
 }
 
-export async function linkToHost(dataFolder: string): Promise<HostLink> {
-  let attaching: Promise<HostLink> | undefined;
-  // A host that holds the folder and does not answer is either starting, and will, or stopping, and we take its place.
+/** Returns nothing if another desktop app is the host; unless `inTray`, that one has then been asked for its window. */
+export async function linkToHost(dataFolder: string, inTray: boolean): Promise<HostLink | undefined> {
+  let dialling: Promise<HostConnection> | undefined;
+  // A host that holds the folder is either starting, and will answer, or stopping, and we take its place.
   for (;;) {
     const own = await startOwnHost(dataFolder);
     if (own) {
-      attaching?.then((other) => other.leave()).catch(() => {});
+      dialling?.then((other) => other.close()).catch(() => {});
       return own;
     }
-    attaching ??= attach(dataFolder);
-    const other = await Promise.race([attaching, pause(RETRY_MS)]);
-    if (other) return other;
+    // As a terminal, because a desktop host lets no other window attach.
+    dialling ??= connectToHost(dataFolder, 'terminal');
+    const other = await Promise.race([dialling, pause(RETRY_MS)]);
+    if (!other) continue;
+    dialling = undefined;
+    try {
+      const { mode, reveal } = await other.call('host.status');
+      if (mode === 'windowless') return await attach(dataFolder, reveal.serial);
+      if (import.meta.env.MODE !== 'development') {
+        if (!inTray) await other.call('host.reveal', {});
+        return undefined;
+      }
+      // After a rebuild, the new app is started while the old one is still stopping its agents.
+      console.error(`Belay: waiting for the app that holds ${dataFolder} to quit.`);
+      await other.closed;
+    } finally {
+      other.close();
+    }
   }
 }

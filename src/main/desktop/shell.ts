@@ -1,8 +1,8 @@
-import { app, dialog, nativeTheme } from 'electron';
+import { app, dialog, Notification, nativeTheme } from 'electron';
 import { messageOf } from '../../shared/failure.ts';
 import { resourcePath } from '../installation.ts';
 import { installAppMenu } from './app-menu.ts';
-import { type HostLink, linkToHost } from './host-link.ts';
+import { linkToHost } from './host-link.ts';
 import { setStartAtLogin } from './login-item.ts';
 import { Notifier } from './notifier.ts';
 import { followHost } from './overview.ts';
@@ -11,6 +11,7 @@ import { servePorts } from './ports.ts';
 import { handleQuit } from './quit.ts';
 import { AppTray } from './tray.ts';
 import { MainWindow } from './window.ts';
+import { plainBody } from './wording.ts';
 
 interface ShellOptions {
   dataFolder: string;
@@ -26,9 +27,10 @@ export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptio
   // Without a listener Electron would quit with its last window, and the agents with it.
   app.on('window-all-closed', () => {});
 
-  const link = await linkToHost(dataFolder);
+  const link = await linkToHost(dataFolder, inTray);
+  // One app per data folder. The host's lock sees to that, unless the host is windowless.
+  if (!link || !(link.owned || app.requestSingleInstanceLock())) return app.exit(0);
   void link.ended.then(() => app.exit(0));
-  if (!link.owned && (await defersToOtherApp(link, inTray))) return app.exit(0);
   await app.whenReady();
 
   // Windows shows notifications only for an id that it can trace to a program.
@@ -47,8 +49,7 @@ export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptio
   const reveal = (runId?: number): void => void link.call('host.reveal', { runId }).catch(report);
   const tray = new AppTray(reveal);
   const notifier = new Notifier(reveal);
-  // A host of our own may have been asked for the window while we were starting.
-  let revealed = link.owned ? 0 : (await link.call('host.status')).reveal.serial;
+  let { revealed } = link;
   let showNext = !inTray;
   let startAtLogin: boolean | undefined;
 
@@ -67,20 +68,16 @@ export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptio
   });
 }
 
-/** One app per data folder. The host's lock sees to that, unless the host is windowless. */
-async function defersToOtherApp(link: HostLink, inTray: boolean): Promise<boolean> {
-  if ((await link.call('host.status')).mode === 'windowless') return !app.requestSingleInstanceLock();
-  if (!inTray) await link.call('host.reveal', {});
-  return true;
-}
-
 function report(error: unknown): void {
   console.error(`Belay: ${messageOf(error)}`);
 }
 
-export async function failToStart(error: unknown): Promise<void> {
-  console.error(`Belay could not start. ${messageOf(error)}`);
+export async function failToStart(error: unknown, inTray: boolean): Promise<void> {
+  const [message, detail] = ['Belay could not start', messageOf(error)];
+  console.error(`${message}. ${detail}`);
   await app.whenReady();
-  await dialog.showMessageBox({ type: 'error', message: 'Belay could not start', detail: messageOf(error) });
+  // An IDE that started us is waiting for our exit, and would wait as long as a dialog stayed open.
+  if (inTray) new Notification({ title: message, body: plainBody(detail, process.platform) }).show();
+  else await dialog.showMessageBox({ type: 'error', message, detail });
   app.exit(1);
 }
