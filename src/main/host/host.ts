@@ -7,6 +7,7 @@ import { copyEnvironment } from '../process/environment.ts';
 import { providerHandlers } from '../providers/handlers.ts';
 import type { Provider } from '../providers/provider.ts';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.ts';
+import { ruleHandlers } from '../rules/handlers.ts';
 import { runHandlers } from '../runs/handlers.ts';
 import { explainStorageError } from '../store/database.ts';
 import { dispatcher } from './dispatcher.ts';
@@ -59,6 +60,7 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
       ...hostHandlers(services, mode, presence, stop),
       ...runHandlers(services.runs, services.store, services.changes),
       ...approvalHandlers(services.inbox, services.log, services.redactor),
+      ...ruleHandlers(services.rules, services.inbox),
       ...providerHandlers(services.providers, dataFolder),
     });
     writeLauncher(dataFolder);

@@ -7,6 +7,8 @@ import { hostEnvironment } from '../process/host-environment.ts';
 import { Supervisor } from '../process/supervisor.ts';
 import type { Provider } from '../providers/provider.ts';
 import { ProviderService } from '../providers/service.ts';
+import { RuleService } from '../rules/service.ts';
+import { RuleStore } from '../store/rule-store.ts';
 import { attacher } from '../runs/attach.ts';
 import { Journal } from '../runs/journal.ts';
 import { recoverRuns } from '../runs/recovery.ts';
@@ -32,6 +34,7 @@ export interface Services {
   journal: Journal;
   queue: TurnQueue;
   inbox: Inbox;
+  rules: RuleService;
   providers: ProviderService;
   runs: RunService;
 }
@@ -74,12 +77,13 @@ export async function openServices(
   );
   changes.on('settings', () => queue.review());
   changes.on('providers', () => queue.review());
-  const inbox = new Inbox({ log, changes, redact: (text) => redactor.text(text), rule: () => null });
+  const rules = new RuleService({ store: new RuleStore(database), changes, redactor, dataFolder, env });
+  const inbox = new Inbox({ log, changes, redact: (text) => redactor.text(text), rule: (asked) => rules.rule(asked) });
   const attach = attacher({ dataFolder, scratchFolder, providers, settings, supervisor });
   const parts = { dataFolder, changes, settings, redactor, store, journal, queue, inbox, providers };
   const runs = new RunService({ ...parts, attach });
   cleanUp(() => runs.quit());
-  return { ...parts, env, supervisor, log, runs };
+  return { ...parts, env, supervisor, log, rules, runs };
 }
 
 function readSlotOverride({ BELAY_MAX_RUNS: text }: Environment): number | undefined {

@@ -1,0 +1,37 @@
+import { isAbsolute, sep } from 'node:path';
+import type { ApprovalRequest } from '../../shared/approval.ts';
+import type { Inbox } from '../approvals/inbox.ts';
+import { realFolder } from '../folders.ts';
+import type { HandlersOf } from '../host/handlers.ts';
+import type { RuleService } from './service.ts';
+
+export function ruleHandlers(rules: RuleService, inbox: Inbox): HandlersOf<'rules'> {
+  function thenAnswerCards<T>(result: T): T {
+    inbox.applyRules();
+    return result;
+  }
+
+  return {
+    'rules.list': () => rules.list(),
+    'rules.save': ({ id, draft }) => thenAnswerCards(rules.save(draft, id)),
+    'rules.revoke': ({ id }) => rules.revoke(id),
+    'rules.setStarterSet': ({ on }) => thenAnswerCards(rules.setStarterSet(on)),
+    'rules.offers': ({ approvalId }) => inbox.pending.filter(({ id }) => id === approvalId).flatMap((it) => rules.offers(it)),
+    'rules.allowAlways'({ approvalId, draft }) {
+      if (draft.effect !== 'allow') throw new Error('"Always allow" takes an allow rule.');
+      rules.check(draft);
+      inbox.decide(approvalId, { verdict: 'allow' }, 'you (window)');
+      return thenAnswerCards(rules.save(draft));
+    },
+    'rules.try'({ kind, text, cwd: given, runId = 0 }) {
+      const cwd = realFolder(given, 'The folder');
+      // Not `join`, which would resolve ".." before links.
+      const path = isAbsolute(text) ? text : cwd + sep + text;
+      const request: ApprovalRequest =
+        kind === 'command'
+          ? { kind, command: text, cwd, outsideSandbox: false, editable: false }
+          : { kind, changes: [{ path, kind: 'update', diff: '' }] };
+      return rules.match({ runId, cwd, request });
+    },
+  };
+}
