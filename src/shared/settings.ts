@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { Access, ASK_FIRST } from './access.ts';
 
+const BUILT_IN_IDS = ['codex', 'claude', 'antigravity', 'gemini', 'opencode'];
+
 const AcpAgent = z.strictObject({
   label: z.string().min(1).optional(),
   command: z.string().min(1),
@@ -26,7 +28,13 @@ export const Settings = z.strictObject({
   /** By provider id: the executable to use in place of the one on PATH. */
   providerPaths: z.record(z.string(), z.string().min(1)).default({}),
   /** By provider id. */
-  acpAgents: z.record(z.string().regex(/^[a-z][a-z0-9-]*$/), AcpAgent).default({}),
+  acpAgents: z
+    .record(z.string(), AcpAgent)
+    .refine(
+      (agents) => Object.keys(agents).every((id) => /^[a-z][a-z0-9-]*$/.test(id) && !BUILT_IN_IDS.includes(id)),
+      `An id is lower-case letters, digits and "-", and none of: ${BUILT_IN_IDS.join(', ')}`,
+    )
+    .default({}),
   notifications: z.boolean().default(true),
   startAtLogin: z.boolean().default(false),
   theme: z.enum(['system', 'light', 'dark']).default('system'),

@@ -8,6 +8,7 @@ import type { Supervisor } from '../process/supervisor.ts';
 import type { SettingsFile } from '../settings/settings-file.ts';
 import { bindCli, CliFinder, type InstalledCli, versionProblem } from './installed-cli.ts';
 import type { Provider } from './provider.ts';
+import { userProviders } from './registry.ts';
 
 const PROBE_DEADLINE_MS = 40_000;
 const STATUS_LIFETIME_MS = 60_000;
@@ -45,7 +46,7 @@ export class ProviderService {
   }
 
   all(): Provider[] {
-    return this.#parts.builtIn;
+    return [...this.#parts.builtIn, ...userProviders(this.#parts.settings.values)];
   }
 
   get(id: string): Provider {

@@ -16,7 +16,8 @@ export function ruleHandlers(rules: RuleService, inbox: Inbox): HandlersOf<'rule
     'rules.save': ({ id, draft }) => thenAnswerCards(rules.save(draft, id)),
     'rules.revoke': ({ id }) => rules.revoke(id),
     'rules.setStarterSet': ({ on }) => thenAnswerCards(rules.setStarterSet(on)),
-    'rules.offers': ({ approvalId }) => inbox.pending.filter(({ id }) => id === approvalId).flatMap((it) => rules.offers(it)),
+    'rules.offers': ({ approvalId }) =>
+      inbox.pending.filter(({ id }) => id === approvalId).flatMap((it) => rules.offers(it)),
     'rules.allowAlways'({ approvalId, draft }) {
       if (draft.effect !== 'allow') throw new Error('"Always allow" takes an allow rule.');
       rules.check(draft);
