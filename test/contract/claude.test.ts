@@ -30,7 +30,7 @@ test('carries reasoning, a question, an edited command, a reason for a denial an
   expect((await belay.settle(id)).answer).toContain('Use the build script.');
 
   const file = belay.world.write(join(project, 'notes.txt'), 'old\n');
-  const edit = tool('Edit', { file_path: file, old_string: 'new', new_string: 'newer' });
+  const edit = tool('Edit', { file_path: 'notes.txt', old_string: 'new', new_string: 'newer' });
   const script = [tool('Read', { file_path: file }), tool('Write', { file_path: file, content: 'new\n' }), edit];
   await belay.call('runs.send', { id, prompt: script.join('\n') });
   for (const diff of ['@@ -1,1 +1,1 @@\n-old\n+new', '@@ -1,1 +1,1 @@\n-new\n+newer']) {
@@ -81,11 +81,12 @@ test('a background command does not hold the turn, and its end lets nothing happ
   expect(await belay.settle(id)).toMatchObject({ status: 'idle', answer: 'Started.' });
 
   belay.world.write(join(belay.world.project, 'go'), '');
-  await belay.waitForEvent(id, (event) => event.type === 'notice' && event.text.includes('completed'));
+  await belay.waitForEvent(id, (event) => event.type === 'notice' && event.text.includes('Send a message'));
   expect(await belay.call('runs.get', { id })).toMatchObject({ status: 'idle', answer: 'Started.' });
   expect(await belay.send(id, 'say: Next.')).toMatchObject({ status: 'idle', answer: 'Next.' });
   expect((await belay.events(id)).filter(({ type }) => type === 'approval')).toHaveLength(1);
   expect(belay.existing('unasked')).toEqual([]);
+  expect(belay.sent()).toContain('<task-notification>');
 });
 
 test('classes errors, shows retries, and gives up early on a rejected key', async () => {
@@ -194,6 +195,26 @@ test('resumes a conversation only where it began, and only when no other process
   const instructionsFile = world.write(join(world.project, 'rules.md'), 'Be brief.');
   expect((await other.run({ prompt: 'say: again', conversationId, instructionsFile })).answer).toBe('again');
   expect(belay.sent()).toContain('Be brief.');
+});
+
+test("asks before a tool of the user's own MCP server, even where the run works unasked", async () => {
+  const belay = await useClaude((world) => {
+    const sdk = (path: string) => JSON.stringify(import.meta.resolve(`@modelcontextprotocol/sdk/server/${path}`));
+    const source = `import { McpServer } from ${sdk('mcp.js')};
+      import { StdioServerTransport } from ${sdk('stdio.js')};
+      const server = new McpServer({ name: 'own', version: '1' });
+      server.registerTool('ping', {}, () => ({ content: [{ type: 'text', text: 'pong' }] }));
+      await server.connect(new StdioServerTransport());`;
+    const own = { command: 'node', args: [world.write(join(world.root, 'server.mjs'), source)] };
+    world.write(join(world.home, '.claude.json'), JSON.stringify({ mcpServers: { own } }));
+    userSettings(world, { permissions: { allow: ['mcp__own'] } });
+  });
+  const { id } = await belay.start({ prompt: 'mcp: ping', approvals: 'auto' });
+  expect((await belay.decide(id, { verdict: 'allow' })).request).toMatchObject({
+    kind: 'tool',
+    tool: 'mcp__own__ping',
+  });
+  expect(await belay.settle(id)).toMatchObject({ status: 'succeeded', answer: 'pong' });
 });
 
 test("keeps a project's hooks, environment, key helper and servers off until it is trusted", async () => {

@@ -3,8 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { ApprovalRequest, ApprovalSubject } from '../../../shared/approval.ts';
 import { stripControls } from '../../../shared/text.ts';
+import { realPath } from '../../rules/real-paths.ts';
 import type { SessionContext } from '../provider.ts';
-import { configFolder, destination, readText } from './files.ts';
+import { configFolder, readText } from './files.ts';
 import { judge, leavesSandbox, type Verdict } from './gate.ts';
 import { workingMode } from './launch.ts';
 import type { CliRequest, HookCall, PermissionRequest, ToolInput, ToolUse } from './protocol.ts';
@@ -107,8 +108,8 @@ export class Approvals {
       access: options.access,
       roots: [cwd, ...options.addDirs],
       planning: this.planning,
-      plansFolder: inPlanMode || this.planning ? destination(join(configFolder(cli), 'plans')) : null,
-      target: kind === 'edit' && !title.startsWith('~') ? destination(resolve(this.cwd, title)) : null,
+      plansFolder: inPlanMode || this.planning ? realPath(join(configFolder(cli), 'plans')) : null,
+      target: kind === 'edit' ? realPath(resolve(this.cwd, title)) : null,
     });
   }
 
@@ -130,10 +131,12 @@ export class Approvals {
       return { kind: 'command', command: title, cwd: this.cwd, outsideSandbox, editable: true };
     }
     // The card names the file that will change, not a link to it.
-    const changes = toolChanges(tool, this.cwd, readText).map((change) => ({
-      ...change,
-      path: destination(change.path) ?? change.path,
-    }));
+    const changes = toolChanges(tool, this.cwd, (path) => (realPath(path) ? readText(path) : undefined)).map(
+      (change) => ({
+        ...change,
+        path: realPath(change.path) ?? change.path,
+      }),
+    );
     if (changes.length > 0) return { kind: 'edit', changes };
     return { kind: 'tool', tool: tool.name, input: JSON.stringify(tool.input, null, 2) };
   }

@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
-import { destination, readText } from './files.ts';
+import { realPath } from '../../rules/real-paths.ts';
+import { readText } from './files.ts';
 
 const Located = z.object({ cwd: z.string() });
 const Holder = z.object({ pid: z.number().int().positive(), sessionId: z.string(), startedAt: z.number() });
@@ -17,7 +18,7 @@ export async function checkResumable(config: string, id: string, cwd: string): P
   }
   for await (const file of glob(`projects/*/${id}.jsonl`, { cwd: config })) {
     const began = await firstFolder(join(config, file));
-    if (began && destination(began) !== cwd) {
+    if (began && (realPath(began) ?? began) !== cwd) {
       throw new FailureError('conversation', `Conversation ${id} began in ${began}. Resume it with that as cwd.`);
     }
   }

@@ -1,6 +1,6 @@
-import { relative, sep } from 'node:path';
+import { relative } from 'node:path';
 import type { Access } from '../../../shared/access.ts';
-import { contains } from './files.ts';
+import { contains, looseNames } from '../../rules/real-paths.ts';
 import type { ToolUse } from './protocol.ts';
 import { describeTool } from './tool-events.ts';
 
@@ -51,6 +51,5 @@ export function leavesSandbox({ name, input }: ToolUse): boolean {
 }
 
 function isOrdinaryFile(root: string, path: string): boolean {
-  const parts = relative(root, path).toLowerCase().split(sep);
-  return contains(root, path) && !parts.some((part) => CONFIGURATION.has(part));
+  return contains(root, path) && !looseNames(relative(root, path)).some((name) => CONFIGURATION.has(name));
 }

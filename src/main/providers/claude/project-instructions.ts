@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { MAX_INSTRUCTIONS_BYTES } from '../../../shared/run.ts';
 import { clip } from '../../../shared/text.ts';
-import { contains, destination, readText } from './files.ts';
+import { contains, realPath } from '../../rules/real-paths.ts';
+import { readText } from './files.ts';
 
 const NAMES = ['CLAUDE.md', join('.claude', 'CLAUDE.md'), 'CLAUDE.local.md'];
 const IMPORT = /(?<=^|\s)@(\S+\.md)\b/g;
@@ -17,7 +18,7 @@ export function projectInstructions(cwd: string): string {
   const sections = new Map<string, string>();
 
   function add(path: string): void {
-    const file = destination(path);
+    const file = realPath(path);
     const text = file && contains(root, file) && !sections.has(file) && readText(file);
     if (!text) return;
     sections.set(file, `# Project instructions from ${path}\n\n${text.replace(/^\ufeff/, '')}`);

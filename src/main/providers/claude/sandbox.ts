@@ -2,9 +2,10 @@ import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { Access } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
+import { contains, realPath } from '../../rules/real-paths.ts';
 import type { SessionContext } from '../provider.ts';
 import type { Connection } from './connection.ts';
-import { configFolder, contains, destination } from './files.ts';
+import { configFolder } from './files.ts';
 
 export const SANDBOX = {
   enabled: true,
@@ -68,7 +69,7 @@ export async function confineSandbox(connection: Connection, { cli, cwd, options
     throw cannotConfine('let some commands skip it (sandbox.excludedCommands)');
   }
   const roots = [cwd, ...options.addDirs];
-  const real = (path: string): string => destination(path) ?? path;
+  const real = (path: string): string => realPath(path) ?? path;
   const beyond = sources
     .flatMap(({ source, settings }) =>
       openedPaths(settings, source === 'userSettings' ? configFolder(cli) : cwd, cwd, cli.home),

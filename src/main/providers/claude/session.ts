@@ -61,6 +61,8 @@ class ClaudeSession implements Session, Listener {
   private readonly translator = new Translator();
   private conversationId: string | undefined;
   private turn: Turn | null = null;
+  /** Set while a turn that the CLI began by itself is being ended. A prompt sent now would be folded into it. */
+  private unprompted: { next?(): void } | null = null;
 
   constructor(context: SessionContext, connection: Connection, approvals: Approvals) {
     this.context = context;
@@ -71,8 +73,14 @@ class ClaudeSession implements Session, Listener {
 
   runTurn(prompt: string): Promise<TurnResult> {
     return new Promise((resolve) => {
-      this.turn = { uuid: randomUUID(), started: false, clues: {}, resolve };
-      this.connection.prompt(this.turn.uuid, prompt, !this.context.options.slashCommands);
+      const turn: Turn = { uuid: randomUUID(), started: false, clues: {}, resolve };
+      const send = (): void => {
+        if (turn.cut) this.finish(turn, null);
+        else this.connection.prompt(turn.uuid, prompt, !this.context.options.slashCommands);
+      };
+      this.turn = turn;
+      if (this.unprompted) this.unprompted.next = send;
+      else send();
     });
   }
 
@@ -95,8 +103,20 @@ class ClaudeSession implements Session, Listener {
       if (turn?.started || event.type === 'usage' || event.type === 'notice') this.context.emit(event);
     }
     if (turn?.started) this.follow(turn, message);
-    // When a background command ends the CLI starts a turn by itself, but an idle run holds no lock on its folder.
-    else if (!turn && stateOf(message) === 'running') this.cut(STOPPED);
+    else this.holdStill(stateOf(message));
+  }
+
+  /** When a background command ends the CLI starts a turn by itself, but an idle run holds no lock on its folder. */
+  private holdStill(state: string | null): void {
+    if (state === 'running' && !this.turn && !this.unprompted) {
+      this.unprompted = {};
+      this.cut(STOPPED);
+      this.context.emit({ type: 'notice', level: 'info', text: 'Send a message for the agent to take this up.' });
+    } else if (state === 'idle') {
+      const next = this.unprompted?.next;
+      this.unprompted = null;
+      next?.();
+    }
   }
 
   private follow(turn: Turn, message: Message): void {
