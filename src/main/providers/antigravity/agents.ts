@@ -1,0 +1,60 @@
+import { readFileSync } from 'node:fs';
+import { z } from 'zod';
+import { FailureError } from '../../../shared/failure.ts';
+import { parseFrontMatter } from '../../front-matter.ts';
+import type { Cli } from '../../process/cli.ts';
+import { lenient } from '../acp/protocol.ts';
+import type { SessionContext } from '../provider.ts';
+import { query } from './query.ts';
+import { configFolder, enabledPlugins, findFiles } from './user-config.ts';
+
+const Definition = z.looseObject({ name: z.string(), description: lenient(z.string()) });
+const Listing = z.object({ agents: z.array(z.string()).nullish() });
+
+/** The front matter of the user's agents and of their plugins' agents. */
+export function agentDefinitions(home: string): z.infer<typeof Definition>[] {
+  return [configFolder(home), ...enabledPlugins(home).map(({ folder }) => folder)]
+    .flatMap((folder) => findFiles(folder, ['agents/*.md', 'agents/*/agent.md']))
+    .flatMap((path) => {
+      try {
+        return Definition.parse(parseFrontMatter(readFileSync(path, 'utf8')).header);
+      } catch {
+        // A broken definition defines no agent, and must not hide the others.
+        return [];
+      }
+    });
+}
+
+async function agentNames(cli: Cli): Promise<string[]> {
+  const answer = await query(cli, ['agents'], Listing);
+  return answer.ok ? (answer.data.agents ?? []) : agentDefinitions(cli.home).map(({ name }) => name);
+}
+
+export async function listAgents(cli: Cli): Promise<{ name: string; description: string }[]> {
+  const names = await agentNames(cli);
+  const definitions = agentDefinitions(cli.home);
+  const agents = names.map((name) => ({
+    name,
+    description: definitions.find((each) => each.name === name)?.description ?? 'Custom agent',
+  }));
+  const plugins = enabledPlugins(cli.home)
+    .filter(({ name }) => !names.includes(name))
+    .map(({ name, description }) => ({ name, description: description ? `Plugin: ${description}` : 'Plugin' }));
+  return [...agents, ...plugins];
+}
+
+/** No flag selects a plugin, so it is named in the instructions. Before 1.3.4 an unknown agent ran as the default one. */
+export async function resolveAgent(context: SessionContext): Promise<SessionContext> {
+  const { cli, options, instructions } = context;
+  const { agent } = options;
+  if (agent === undefined || (await agentNames(cli)).includes(agent)) return context;
+  if (!enabledPlugins(cli.home).some(({ name }) => name === agent)) {
+    throw new FailureError('unsupported', `Antigravity has no agent or plugin "${agent}". Pick one from list_agents.`);
+  }
+  const lead = `Do this work with the skills, rules and agents of the installed plugin "${agent}".`;
+  return {
+    ...context,
+    options: { ...options, agent: undefined },
+    instructions: instructions ? `${lead}\n\n${instructions}` : lead,
+  };
+}

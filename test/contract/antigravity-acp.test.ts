@@ -1,0 +1,4 @@
+import { antigravityFixture } from '../support/fixtures/antigravity.ts';
+import { providerContract } from './suite.ts';
+
+providerContract(antigravityFixture);
