@@ -57,8 +57,8 @@ export class Attachment {
         return session.runTurn(prompt);
       })
       .catch(async (error: unknown): Promise<TurnResult> => {
-        if (error instanceof FailureError) return { ok: false, failure: toFailure(error) };
-        // A library's "connection closed" says less than the exit that caused it.
+        if (error instanceof FailureError && error.kind !== 'crash') return { ok: false, failure: toFailure(error) };
+        // "The connection closed" says less than the exit that caused it.
         const exits = [...this.#processes].map(({ exited }) => exited);
         if (exits.length > 0) await withDeadline<unknown>(Promise.race(exits), HURRIED_EXIT_MS, () => undefined);
         return { ok: false, failure: this.#crash ?? toFailure(error) };

@@ -1,0 +1,122 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import type { RuleDraft } from '../../src/shared/rule.ts';
+import { mcpClient } from '../support/belay.ts';
+import { puppetHost, puppetWorld } from './puppet-host.ts';
+
+const allowPrefix = (prefix: string): RuleDraft => ({
+  effect: 'allow',
+  match: { kind: 'prefix', prefix },
+  scope: { kind: 'everywhere' },
+  expiresAt: null,
+});
+
+test('the first answer wins, and the log says who gave it', async () => {
+  const { world, start, nextApproval, settle, call } = await puppetHost();
+  const { id } = await start('run: touch made');
+  const card = await nextApproval(id);
+  const answers = await Promise.allSettled([
+    call('approvals.decide', { id: card.id, decision: { verdict: 'deny', message: 'not today' } }),
+    call('approvals.decide', { id: card.id, decision: { verdict: 'allow' } }),
+  ]);
+  expect(answers.map(({ status }) => status)).toEqual(['fulfilled', 'rejected']);
+  await settle(id);
+  expect(existsSync(join(world.project, 'made'))).toBe(false);
+  expect(await call('approvals.log', { text: 'TODAY' })).toMatchObject([
+    { runId: id, summary: 'touch made', outcome: 'denied', by: 'you (window)', message: 'not today' },
+  ]);
+  expect(await call('approvals.log', { outcome: 'allowed' })).toEqual([]);
+});
+
+test('a card left for 12 hours is still answerable, and the wait is not counted as work', async () => {
+  vi.useFakeTimers({ shouldAdvanceTime: true, toFake: ['setTimeout', 'clearTimeout', 'Date', 'performance'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { start, nextApproval, decide, settle } = await puppetHost();
+  const { id } = await start('run: true');
+  await nextApproval(id);
+  vi.advanceTimersByTime(12 * 3_600_000);
+  await decide(id, { verdict: 'allow' });
+  expect((await settle(id)).status).toBe('succeeded');
+});
+
+describe('rules', () => {
+  test('"Always allow" answers its card, waiting cards and later requests, but not a chained command', async () => {
+    const { world, start, run, nextApproval, settle, call } = await puppetHost();
+    const [one, two] = [await start('run: echo hi 1'), await start('run: echo hi 2', { cwd: world.outside })];
+    const [card] = [await nextApproval(one.id), await nextApproval(two.id)];
+    expect(await call('rules.offers', { approvalId: card.id })).toContainEqual({ kind: 'exact', command: 'echo hi 1' });
+    const rule = await call('rules.allowAlways', { approvalId: card.id, draft: allowPrefix('echo hi') });
+    expect([(await settle(one.id)).answer, (await settle(two.id)).answer]).toEqual(['done hi 1', 'done hi 2']);
+    expect((await run('run: echo hi 3')).status).toBe('succeeded');
+    expect((await call('rules.list')).rules).toMatchObject([{ id: rule.id, hits: 2 }]);
+    expect((await call('approvals.log', { limit: 1 }))[0]?.by).toContain(`rule ${rule.id}`);
+
+    const chained = await start('run: echo hi && touch made');
+    await nextApproval(chained.id);
+    await expect(call('rules.allowAlways', { approvalId: card.id, draft: allowPrefix('echo') })).rejects.toThrow();
+    await call('rules.revoke', { id: rule.id });
+    expect((await call('rules.list')).rules).toEqual([]);
+  });
+
+  test('a deny rule beats an allow rule, and both outlast a restart', async () => {
+    const before = await puppetHost();
+    await before.call('rules.save', { draft: allowPrefix('touch') });
+    const deny = await before.call('rules.save', { draft: { ...allowPrefix('touch made'), effect: 'deny' } });
+    await before.host.stop();
+    const { world, run, call } = await puppetHost(before.world);
+    expect((await call('rules.try', { kind: 'command', text: 'touch made', cwd: world.project }))?.id).toBe(deny.id);
+    expect(await run('run: touch made')).toMatchObject({ denied: ['touch made'] });
+    expect(readdirSync(world.project)).toEqual([]);
+  });
+
+  test('the starter set turns on and off as one', async () => {
+    const { world, call } = await puppetHost();
+    const ls = { kind: 'command', text: 'ls -la', cwd: world.project } as const;
+    await call('rules.setStarterSet', { on: true });
+    expect([(await call('rules.list')).starterSetOn, (await call('rules.try', ls))?.effect]).toEqual([true, 'allow']);
+    await call('rules.setStarterSet', { on: false });
+    expect([(await call('rules.list')).rules, await call('rules.try', ls)]).toEqual([[], null]);
+  });
+
+  test('three "allow once" options are a question, which no rule answers', async () => {
+    const { start, nextApproval, call } = await puppetHost();
+    await call('rules.save', { draft: allowPrefix('echo') });
+    const options = ['Red', 'Green', 'Blue'].map((name) => ({ optionId: name, name, kind: 'allow_once' }));
+    const toolCall = { toolCallId: 'q', kind: 'execute', title: 'echo which', rawInput: { command: 'echo which' } };
+    const card = await nextApproval((await start(`request: ${JSON.stringify({ toolCall, options })}`)).id);
+    expect(card.request.kind).toBe('question');
+    expect(await call('rules.offers', { approvalId: card.id })).toEqual([]);
+    await expect(call('approvals.decide', { id: card.id, decision: { verdict: 'allow' } })).rejects.toThrow(
+      'a question',
+    );
+  });
+});
+
+test('credentials reach neither the store nor an MCP reply, while the card shows the true command', async () => {
+  const world = puppetWorld();
+  const shaped = ['sk', 'ant', 'api03', 'Zx9'.repeat(14)].join('-');
+  const known = 'correct-horse-7-battery';
+  world.env.DEPLOY_TOKEN = known;
+  const { start, nextApproval, decide, settle, host } = await puppetHost(world);
+  const { tool } = await mcpClient(world);
+  const { id } = await start(`drip: key ${shaped} and ${known} end\nrun: echo ${shaped}\nstderr: ${known}\nexit: 3`);
+  expect((await nextApproval(id)).request).toMatchObject({ command: `echo ${shaped}` });
+  const waiting = await tool('wait_for_completion', { id, timeoutMs: 0 });
+  expect(waiting.pendingApprovals).toHaveLength(1);
+  await decide(id, { verdict: 'allow' });
+  await settle(id);
+  const output = await tool('read_output', { id });
+  expect(output.text).toMatch(/^key \S+ and \S+ end$/m);
+  const replies = JSON.stringify([
+    waiting,
+    output,
+    await tool('wait_for_completion', { id }),
+    await tool('list_terminals'),
+  ]);
+  await host.stop();
+  const files = readdirSync(world.dataFolder, { recursive: true, withFileTypes: true }).filter((file) => file.isFile());
+  const stored = files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'latin1')).join();
+  expect(stored).toContain('drip: key');
+  for (const secret of [shaped.slice(-20), known]) expect(replies + stored).not.toContain(secret);
+});
