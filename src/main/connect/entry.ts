@@ -62,7 +62,7 @@ function masked(entry: Table): Table {
 /** Drawn from the entry and not from the file, where one line can hold another server's key too. */
 export function diffEntries(client: Client, before: Table | undefined, after: Table | undefined): string {
   const show = (entry: Table | undefined): string =>
-    entry ? client.format.set('', [client.section, ENTRY], masked(entry)) : '';
+    entry ? client.format.showEntry(masked(entry), client.section) : '';
   return diffLines(show(before), show(after))
     .map(({ added, removed, value }) => value.replace(/[^\n]*\n/g, `${added ? '+' : removed ? '-' : ' '} $&`))
     .join('');

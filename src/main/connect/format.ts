@@ -10,6 +10,8 @@ export interface Format {
   set(text: string, path: string[], value: unknown): string;
   /** With `prune`, a section that is left with nothing in it goes too. */
   removeEntry(text: string, section: string, prune: boolean): string;
+  /** The entry by itself, for a person to read. */
+  showEntry(entry: Table, section: string): string;
 }
 
 export function isTable(value: unknown): value is Table {

@@ -110,5 +110,9 @@ function removeEntry(text: string, section: string, prune: boolean): string {
   return prune ? removeProperty(text, servers.parent) : splice(text, servers.offset, endOf(servers), '{}');
 }
 
+function showEntry(entry: Table): string {
+  return `"${ENTRY}": ${JSON.stringify(entry, null, 2)}\n`;
+}
+
 /** JSON with comments and trailing commas. */
-export const jsonFormat: Format = { parse, set, removeEntry };
+export const jsonFormat: Format = { parse, set, removeEntry, showEntry };

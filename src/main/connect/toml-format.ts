@@ -83,10 +83,16 @@ function removeEntry(text: string, section: string): string {
     .filter(({ path }) => startsWith(path, [section, ENTRY]))
     .reduceRight((kept, { start, end, value }) => {
       const before = kept.slice(0, start);
-      // A header takes along the blank line that set it apart.
-      return (value ? before : before.replace(/(?<=\n)\r?\n$/, '')) + kept.slice(end);
+      const after = kept.slice(end);
+      if (value) return before + after;
+      // A header takes along the blank line that set its table apart.
+      return before ? before.replace(/(?<=\n)\r?\n$/, '') + after : after.replace(/^\r?\n/, '');
     }, text);
   return text.endsWith('\n') ? rest : rest.replace(/\r?\n$/, '');
 }
 
-export const tomlFormat: Format = { parse, set, removeEntry };
+function showEntry(entry: Table, section: string): string {
+  return set('', [section, ENTRY], entry);
+}
+
+export const tomlFormat: Format = { parse, set, removeEntry, showEntry };
