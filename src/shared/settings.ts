@@ -35,6 +35,12 @@ export const Settings = z.strictObject({
       `An id is lower-case letters, digits and "-", and none of: ${BUILT_IN_IDS.join(', ')}`,
     )
     .default({}),
+  /** History neither reads nor keeps conversations that began in these folders or under them. */
+  historyExcludedFolders: z.array(z.string().min(1)).default([]),
+  /** History forgets a conversation this long after it was last active; 0 for never. */
+  historyRetentionDays: z.number().int().min(0).max(36_500).default(0),
+  /** By MCP client name, or `*` for all: folders whose history it may read besides its own. `*` means every folder. */
+  historyAccess: z.record(z.string(), z.array(z.string().min(1))).default({}),
   notifications: z.boolean().default(true),
   startAtLogin: z.boolean().default(false),
   theme: z.enum(['system', 'light', 'dark']).default('system'),
