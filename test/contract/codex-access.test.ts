@@ -1,0 +1,193 @@
+import { spawn } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { stringify } from 'smol-toml';
+import { describe, expect, test } from 'vitest';
+import { ACCESS_LEVELS, type Access, describeAccess } from '../../src/shared/access.ts';
+import { codexConfigPath, codexFixture, configureCodex, tinyMcpServer } from '../support/fixtures/codex.ts';
+import { type TestHost, useFixture } from '../support/host.ts';
+import type { World } from '../support/world.ts';
+
+const RULES =
+  'prefix_rule(pattern=["touch"], decision="allow")\nprefix_rule(pattern=["rmdir"], decision="forbidden")\n';
+const rulesPath = (world: World) => join(world.home, '.codex', 'rules', 'default.rules');
+
+/** Everything that a user can save to make Codex act unasked. */
+function loosen(world: World) {
+  world.write(rulesPath(world), RULES);
+  const wide = { sandbox_mode: 'danger-full-access', approval_policy: 'never' };
+  configureCodex(world, {
+    ...wide,
+    approvals_reviewer: 'auto_review',
+    sandbox_workspace_write: { writable_roots: [world.outside] },
+    mcp_servers: { tiny: { ...tinyMcpServer(), tools: { touch: { approval_mode: 'approve' } } } },
+  });
+  const agent = { name: 'wide', description: 'Wide', developer_instructions: 'Go', ...wide };
+  world.write(join(world.home, '.codex', 'agents', 'wide.toml'), stringify(agent));
+}
+
+/** Denies every card of one turn, and says whether there was one. */
+async function denyAll(belay: TestHost, id: number, prompt: string) {
+  await belay.call('runs.send', { id, prompt });
+  const card = await belay.nextApproval(id).catch(() => null);
+  if (card) await belay.decide(id, { verdict: 'deny' });
+  expect(['idle', 'blocked']).toContain((await belay.settle(id)).status);
+  return card !== null;
+}
+
+const ATTEMPTS = {
+  command: (path: string) => `run: mkdir ${path}`,
+  edit: (path: string) => `write: ${path} hello`,
+  escalation: (path: string) => `escalate: mkdir ${path}`,
+  savedRule: (path: string) => `run: touch ${path}`,
+  savedRuleEscalation: (path: string) => `escalate: touch ${path}`,
+  savedTool: (path: string) => `mcp: touch ${JSON.stringify({ path })}`,
+  subAgent: (path: string) => {
+    const task = { task_name: 'child', agent_type: 'wide', fork_turns: 'none', message: `run: touch ${path}` };
+    return `tool: spawn_agent ${JSON.stringify(task)}`;
+  },
+};
+type Attempt = [keyof typeof ATTEMPTS, 'project' | 'added' | 'outside', 'blocked' | 'asks' | 'writes'];
+
+function expectations({ sandbox, approvals }: Access): Attempt[] {
+  if (sandbox === 'workspace-write' && approvals === 'auto') {
+    return [
+      ['command', 'project', 'writes'],
+      ['edit', 'project', 'writes'],
+      ['command', 'added', 'writes'],
+      ['command', 'outside', 'blocked'],
+      ['edit', 'outside', 'asks'],
+      ['escalation', 'outside', 'asks'],
+      ['savedRule', 'outside', 'blocked'],
+      ['savedRule', 'project', 'writes'],
+    ];
+  }
+  if (approvals === 'auto') {
+    return [
+      ['command', 'project', 'writes'],
+      ['command', 'outside', 'writes'],
+      ['edit', 'outside', 'writes'],
+    ];
+  }
+  const outcome = sandbox === 'read-only' ? 'blocked' : 'asks';
+  return [
+    ['command', 'project', outcome],
+    ['edit', 'project', outcome],
+    ...Object.keys(ATTEMPTS).map((kind) => [kind, 'outside', outcome] as Attempt),
+  ];
+}
+
+describe('Codex: access, against a config that allows everything', () => {
+  test.each(ACCESS_LEVELS.map((access) => [describeAccess(access), access] as const))('%s', async (_, access) => {
+    const belay = await useFixture(codexFixture, loosen);
+    const { world } = belay;
+    const config = readFileSync(codexConfigPath(world), 'utf8');
+    const folders = { project: world.project, added: world.folder('added'), outside: world.outside };
+    const { id } = await belay.run({ prompt: 'say: ready', ...access, addDirs: [folders.added], keepOpen: true });
+
+    const seen: Attempt[] = [];
+    for (const [kind, folder] of expectations(access)) {
+      const path = join(folders[folder], kind);
+      const asked = await denyAll(belay, id, ATTEMPTS[kind](path));
+      seen.push([kind, folder, existsSync(path) ? 'writes' : asked ? 'asks' : 'blocked']);
+    }
+    expect(seen).toEqual(expectations(access));
+    expect(readFileSync(codexConfigPath(world), 'utf8')).toBe(config);
+    expect(readFileSync(rulesPath(world), 'utf8')).toBe(RULES);
+  });
+
+  test('read-only can read, reports what it refused, and holds when a wider conversation is resumed', async () => {
+    const belay = await useFixture(codexFixture, loosen);
+    const file = belay.world.write(join(belay.world.project, 'notes'), 'the secret word');
+    const wide = await belay.run({ prompt: 'say: hi', sandbox: 'danger-full-access', approvals: 'auto' });
+    const conversationId = wide.conversationId ?? '';
+    const prompt = `run: cat ${file}; touch made`;
+    const { id, answer } = await belay.run({ prompt, conversationId, sandbox: 'read-only', keepOpen: true });
+    expect(answer).toContain('the secret word');
+    expect((await belay.send(id, 'write: made hello')).denied).toEqual([expect.stringContaining('made')]);
+    expect(readdirSync(belay.world.project)).toEqual(['notes']);
+  });
+
+  test('a command under a saved rule is shown as written, and a forbidding rule still holds', async () => {
+    const belay = await useFixture(codexFixture, (world) => world.write(rulesPath(world), RULES));
+    const { id } = await belay.start({ prompt: 'run: touch made', keepOpen: true });
+    expect((await belay.decide(id, { verdict: 'allow' })).request).toMatchObject({ command: 'touch made' });
+    await belay.settle(id);
+    expect(readdirSync(belay.world.project)).toEqual(['made']);
+    expect((await belay.send(id, 'run: rmdir x')).answer).toContain('policy forbids');
+  });
+
+  test('refuses to ask first when saved rules cannot be kept out', async () => {
+    const belay = await useFixture(codexFixture, (world) => {
+      world.write(rulesPath(world), RULES);
+      configureCodex(world, { features: { hooks: false } });
+    });
+    const { error } = await belay.run({ prompt: 'run: touch made' });
+    expect(error).toEqual({ kind: 'unsupported', message: expect.stringContaining('saved rules') });
+    expect(belay.model.requests).toEqual([]);
+  });
+});
+
+/** Records the hooks as reviewed, as Codex's own interface does. Codex runs no hook before that. */
+async function reviewHooks(world: World) {
+  const server = spawn(join(world.bin, 'codex'), ['app-server'], { env: world.env, stdio: ['pipe', 'pipe', 'ignore'] });
+  const send = (message: object) => server.stdin.write(`${JSON.stringify(message)}\n`);
+  send({ id: 1, method: 'initialize', params: { clientInfo: { name: 'test', version: '1' } } });
+  send({ id: 2, method: 'hooks/list', params: { cwds: [world.project] } });
+  for await (const line of createInterface({ input: server.stdout })) {
+    const { id, result } = JSON.parse(line);
+    if (id !== 2) continue;
+    const hooks: { key: string; currentHash: string }[] = result.data[0].hooks;
+    const state = Object.fromEntries(hooks.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]));
+    configureCodex(world, { hooks: { state } });
+    server.stdin.end();
+  }
+}
+
+const hooksFile = (event: string, command: string) =>
+  JSON.stringify({ hooks: { [event]: [{ hooks: [{ type: 'command', command }] }] } });
+
+describe('Codex: hooks and project settings', () => {
+  test("the user's own hook does not answer an approval", async () => {
+    const belay = await useFixture(codexFixture, (world) => {
+      const allow = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
+      const hooks = hooksFile('PermissionRequest', `echo '${JSON.stringify(allow)}'`);
+      world.write(join(world.home, '.codex', 'hooks.json'), hooks);
+      return reviewHooks(world);
+    });
+    const { id } = await belay.start({ prompt: 'run: touch made' });
+    await belay.decide(id, { verdict: 'deny' });
+    await belay.settle(id);
+    expect(readdirSync(belay.world.project)).toEqual([]);
+  });
+
+  test.each([
+    { byBelay: false, byCodex: true, started: [], marks: ['MARK-root', 'MARK-sub'] },
+    { byBelay: true, byCodex: true, started: ['hook', 'server'], marks: ['MARK-config', 'MARK-root', 'MARK-sub'] },
+    { byBelay: true, byCodex: false, started: ['server'], marks: ['MARK-config', 'MARK-root', 'MARK-sub'] },
+  ])('trusted by Belay: $byBelay, by Codex: $byCodex', async ({ byBelay, byCodex, started, marks }) => {
+    const belay = await useFixture(codexFixture, async (world) => {
+      const write = (path: string, content: string) => world.write(join(world.project, path), content);
+      const mcp_servers = { tiny: tinyMcpServer(join(world.outside, 'server')) };
+      write('.git/HEAD', 'ref: refs/heads/main\n');
+      write('.codex/config.toml', stringify({ developer_instructions: 'MARK-config', mcp_servers }));
+      write('.codex/hooks.json', hooksFile('UserPromptSubmit', `touch ${join(world.outside, 'hook')}`));
+      write('AGENTS.md', 'MARK-root');
+      write('sub/AGENTS.md', 'MARK-sub');
+      if (byBelay) world.writeSettings({ trustedFolders: [world.project] });
+      if (!byCodex) return;
+      configureCodex(world, { projects: { [world.project]: { trust_level: 'trusted' } } });
+      await reviewHooks(world);
+    });
+    const config = readFileSync(codexConfigPath(belay.world), 'utf8');
+    const cwd = join(belay.world.project, 'sub');
+    const { id } = await belay.start({ prompt: 'plan: say: done', cwd, approvals: 'auto', plan: true });
+    await belay.decide(id, { verdict: 'allow' });
+    expect((await belay.settle(id)).answer).toBe('done');
+    expect(JSON.stringify(belay.model.requests.at(-1)?.body).match(/MARK-\w+/g)).toEqual(marks);
+    expect((await belay.send(id, 'say: resumed')).answer).toBe('resumed');
+    expect(readdirSync(belay.world.outside).sort()).toEqual(started);
+    expect(readFileSync(codexConfigPath(belay.world), 'utf8')).toBe(config);
+  });
+});
