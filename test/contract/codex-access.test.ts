@@ -163,10 +163,10 @@ describe('Codex: hooks and project settings', () => {
   });
 
   test.each([
-    { byBelay: false, byCodex: true, started: [], marks: ['MARK-root', 'MARK-sub'] },
-    { byBelay: true, byCodex: true, started: ['hook', 'server'], marks: ['MARK-config', 'MARK-root', 'MARK-sub'] },
-    { byBelay: true, byCodex: false, started: ['server'], marks: ['MARK-config', 'MARK-root', 'MARK-sub'] },
-  ])('trusted by Belay: $byBelay, by Codex: $byCodex', async ({ byBelay, byCodex, started, marks }) => {
+    { byBelay: false, byCodex: true, started: [] },
+    { byBelay: true, byCodex: true, started: ['hook', 'server'] },
+    { byBelay: true, byCodex: false, started: ['server'] },
+  ])('trusted by Belay: $byBelay, by Codex: $byCodex', async ({ byBelay, byCodex, started }) => {
     const belay = await useFixture(codexFixture, async (world) => {
       const write = (path: string, content: string) => world.write(join(world.project, path), content);
       const mcp_servers = { tiny: tinyMcpServer(join(world.outside, 'server')) };
@@ -176,7 +176,9 @@ describe('Codex: hooks and project settings', () => {
       write('AGENTS.md', 'MARK-root');
       write('sub/AGENTS.md', 'MARK-sub');
       if (byBelay) world.writeSettings({ trustedFolders: [world.project] });
+      world.write(join(world.home, '.codex', 'AGENTS.md'), 'MARK-home');
       if (!byCodex) return;
+      world.write(rulesPath(world), RULES);
       configureCodex(world, { projects: { [world.project]: { trust_level: 'trusted' } } });
       await reviewHooks(world);
     });
@@ -185,7 +187,10 @@ describe('Codex: hooks and project settings', () => {
     const { id } = await belay.start({ prompt: 'plan: say: done', cwd, approvals: 'auto', plan: true });
     await belay.decide(id, { verdict: 'allow' });
     expect((await belay.settle(id)).answer).toBe('done');
-    expect(JSON.stringify(belay.model.requests.at(-1)?.body).match(/MARK-\w+/g)).toEqual(marks);
+    const marks = JSON.stringify(belay.model.requests.at(-1)?.body)
+      .match(/MARK-\w+/g)
+      ?.sort();
+    expect(marks).toEqual([...(byBelay ? ['MARK-config'] : []), 'MARK-home', 'MARK-root', 'MARK-sub']);
     expect((await belay.send(id, 'say: resumed')).answer).toBe('resumed');
     expect(readdirSync(belay.world.outside).sort()).toEqual(started);
     expect(readFileSync(codexConfigPath(belay.world), 'utf8')).toBe(config);

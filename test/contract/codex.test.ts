@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { codexFixture, configureCodex, tinyMcpServer } from '../support/fixtures/codex.ts';
 import { startTestHost, useFixture, useWorld } from '../support/host.ts';
 import { QUOTA_RESETS_AT } from '../support/models/openai-model.ts';
@@ -75,8 +75,8 @@ describe('Codex: conversations', () => {
     const { id } = await belay.start({ prompt: `spawn: run: touch ${file}`, model, keepOpen: true });
     const card = await belay.nextApproval(id);
     expect(card.subAgent).toEqual(expect.any(String));
-    // The parent's second request is its last.
-    await expect.poll(async () => (await belay.call('runs.get', { id })).usage.inputTokens).toBe(300);
+    // The parent's second request is its last. The child's is counted once its command has ended.
+    await expect.poll(async () => (await belay.call('runs.get', { id })).usage.inputTokens).toBe(200);
     expect((await belay.call('runs.get', { id })).status).toBe('waiting');
     await belay.decide(id, { verdict: 'allow' });
     const run = await belay.settle(id);
@@ -85,12 +85,22 @@ describe('Codex: conversations', () => {
     expect(existsSync(file)).toBe(true);
   });
 
-  test('tells a sub-agent why it was denied', async () => {
+  test('a stop at a plan asks for no revision', async () => {
+    const belay = await useFixture(codexFixture);
+    const { id } = await belay.start({ prompt: 'plan: say: first', plan: true });
+    await belay.nextApproval(id);
+    await belay.call('runs.stop', { id });
+    expect((await belay.send(id, 'say: next')).answer).toBe('next');
+    expect(JSON.stringify(belay.model.requests)).not.toContain('Revise it');
+  });
+
+  test('tells the main agent why its sub-agent was denied', async () => {
     const belay = await useFixture(codexFixture);
     const { id } = await belay.start({ prompt: 'spawn: run: touch made' });
     await belay.decide(id, { verdict: 'deny', message: 'Leave that file alone' });
     await belay.settle(id);
-    expect(JSON.stringify(belay.model.requests)).toContain('Leave that file alone');
+    await belay.send(id, 'say: next');
+    expect(lastRequest(belay)).toContain('Leave that file alone');
   });
 
   test('a stop ends the running command', async () => {
@@ -100,7 +110,7 @@ describe('Codex: conversations', () => {
     const { id } = await belay.start({ prompt, sandbox: 'danger-full-access', approvals: 'auto' });
     await expect.poll(() => existsSync(file)).toBe(true);
     expect((await belay.call('runs.stop', { id })).status).toBe('cancelled');
-    await expect.poll(() => () => process.kill(Number(readFileSync(file, 'utf8')), 0)).toThrow();
+    await vi.waitFor(() => expect(() => process.kill(Number(readFileSync(file, 'utf8')), 0)).toThrow(), 60_000);
   });
 
   test('passes the model, effort, custom agent and instructions, each once across a resume', async () => {

@@ -202,7 +202,7 @@ function nextToolCall({ verb, argument, outputs, searched }: ReturnType<typeof r
     case 'spawn':
       return find('spawn_agent')?.parameters?.properties.task_name
         ? callNamed('spawn_agent', { task_name: 'child', message: argument, fork_turns: 'none' })
-        : callNamed('spawn_agent', { message: argument });
+        : call({ namespace: 'multi_agent_v1', name: 'spawn_agent' }, { message: argument });
     case 'tool': {
       const [name = '', namespace] = head.split('.').reverse();
       return call(namespace ? { name, namespace } : (find(name) ?? { name }), JSON.parse(rest || '{}'));

@@ -20,10 +20,12 @@ export function policyFor({ sandbox, approvals }: Access): Policy {
 
 /**
  * Codex runs a command that matches a saved allow rule outside the sandbox, even a read-only one, unless the
- * profile hides some file from it. So this one hides a file of no importance.
+ * profile hides some file from it. So where there are rules, this one hides a file of no importance.
  */
-export function readOnlyProfile(hiddenFile: string): Config {
-  return { [READ_ONLY_PROFILE]: { extends: ':read-only', filesystem: { [hiddenFile]: 'deny' } } };
+export function readOnlyProfile(hiddenFile: string | null): Config {
+  return {
+    [READ_ONLY_PROFILE]: { extends: ':read-only', ...(hiddenFile && { filesystem: { [hiddenFile]: 'deny' } }) },
+  };
 }
 
 /** Overrides for the settings, at any depth, by which a tool call would be approved without a person. */

@@ -2,25 +2,25 @@ import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
-import { expect, onTestFinished, test } from 'vitest';
-import { makeWorld } from '../../../../test/support/world.ts';
+import { expect, test } from 'vitest';
+import { useWorld } from '../../../../test/support/host.ts';
 import type { Cli } from '../../process/cli.ts';
-import { prepareRuleGuard } from './rule-guard.ts';
+import { hasSavedRules, prepareRuleGuard } from './rule-guard.ts';
 
-async function prepare(platform: NodeJS.Platform, trusted = true) {
-  const world = makeWorld();
-  onTestFinished(world.dispose);
-  world.write(join(world.project, '.codex/rules/a.rules'), 'prefix_rule(pattern=["git"])');
+async function prepare(platform: NodeJS.Platform) {
+  const world = useWorld();
   const scratch = world.folder("it's a folder");
   const writeScratchFile = async (name: string, content: string) => world.write(join(scratch, name), content);
-  const cli = { env: world.env, home: world.home } as Cli;
-  const guard = await prepareRuleGuard({ cli, cwd: world.project, trusted, writeScratchFile }, platform);
-  const config = parse(guard?.args[1] ?? '') as { hooks?: { PreToolUse: [{ hooks: [{ command: string }] }] } };
+  const guard = await prepareRuleGuard({ writeScratchFile }, platform);
+  const config = parse(guard.args[1] ?? '') as { hooks?: { PreToolUse: [{ hooks: [{ command: string }] }] } };
   return { guard, scratch, command: config.hooks?.PreToolUse[0].hooks[0].command ?? '' };
 }
 
-test("an untrusted project's rules never load, so they need no guard", async () => {
-  expect((await prepare('linux', false)).guard).toBeNull();
+test.each([true, false])("a project's rules count only if it is trusted: %s", async (trusted) => {
+  const world = useWorld();
+  world.write(join(world.project, '.codex/rules/a.rules'), 'prefix_rule(pattern=["git"])');
+  const cli = { env: world.env, home: world.home } as Cli;
+  expect(await hasSavedRules({ cli, cwd: world.project, trusted })).toBe(trusted);
 });
 
 test('the hook changes the command, and blocks it if that fails', async () => {
@@ -35,5 +35,5 @@ test('the hook changes the command, and blocks it if that fails', async () => {
 test('Windows gets a batch file and a PowerShell command', async () => {
   const { guard, command, scratch } = await prepare('win32');
   expect(command).toBe(`cmd /d /c "${join(scratch, 'rule-guard.cmd')}"`);
-  expect(guard?.prefix).toBe('Out-Null; ');
+  expect(guard.prefix).toBe('Out-Null; ');
 });

@@ -25,17 +25,22 @@ export const HookList = z.object({
   ),
 });
 
-type GuardContext = Pick<SessionContext, 'cli' | 'cwd' | 'trusted' | 'writeScratchFile'>;
+type GuardContext = Pick<SessionContext, 'writeScratchFile'>;
 
 const FAILED = 'Belay could not prepare this command for approval';
 
-/** `null` when there is no saved rule to guard against. */
-export async function prepareRuleGuard(context: GuardContext, platform: NodeJS.Platform): Promise<RuleGuard | null> {
-  const projects = context.trusted ? lineage(context.cwd).map((folder) => join(folder, '.codex')) : [];
-  const folders = [codexHome(context.cli), ...projects];
+export async function hasSavedRules({
+  cli,
+  cwd,
+  trusted,
+}: Pick<SessionContext, 'cli' | 'cwd' | 'trusted'>): Promise<boolean> {
+  const projects = trusted ? lineage(cwd).map((folder) => join(folder, '.codex')) : [];
+  const folders = [codexHome(cli), '/etc/codex', ...projects];
   const rules = await Promise.all(folders.map((folder) => readFilesUnder(join(folder, 'rules'), '.rules')));
-  if (!rules.flat().some((text) => text.includes('prefix_rule'))) return null;
+  return rules.flat().some((text) => text.includes('prefix_rule'));
+}
 
+export async function prepareRuleGuard(context: GuardContext, platform: NodeJS.Platform): Promise<RuleGuard> {
   const prefix = platform === 'win32' ? 'Out-Null; ' : ':; ';
   const script = await context.writeScratchFile('rule-guard.cjs', hookScript(prefix));
   const command = await (platform === 'win32' ? windowsLauncher : posixLauncher)(context, script);

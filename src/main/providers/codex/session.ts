@@ -5,7 +5,7 @@ import type { Session, SessionContext, TurnResult } from '../provider.ts';
 import { toPrompt } from './approvals.ts';
 import { Connection, type Listener, RequestId } from './connection.ts';
 import { policyFor } from './policy.ts';
-import { guardFailure, prepareRuleGuard, type RuleGuard } from './rule-guard.ts';
+import { guardFailure, hasSavedRules, prepareRuleGuard, type RuleGuard } from './rule-guard.ts';
 import { addMessage, openThread, type Thread } from './thread.ts';
 import { Translator } from './translator.ts';
 
@@ -16,11 +16,18 @@ const STOPPED: Failure = { kind: 'stopped', message: 'The turn was stopped.' };
 const READ_ONLY_DENIAL: Decision = { verdict: 'deny', message: 'You may only read. Do not try another way to write.' };
 
 export async function openSession(context: SessionContext): Promise<Session> {
-  const asksFirst = policyFor(context.options.access).approvalPolicy === 'untrusted';
-  const guard = asksFirst ? await prepareRuleGuard(context, process.platform) : null;
+  const { access } = context.options;
+  const rulesCouldWiden = access.sandbox !== 'read-only' && policyFor(access).approvalPolicy !== 'never';
+  const savedRules = await hasSavedRules(context);
+  const guard = savedRules && rulesCouldWiden ? await prepareRuleGuard(context, process.platform) : null;
   const session = new CodexSession(context, guard);
-  await session.open();
+  await session.open(savedRules);
   return session;
+}
+
+/** The host withdraws a stopped run's cards before it interrupts, and that is no reason to pass on to the model. */
+function wasWithdrawn(decision: Decision): boolean {
+  return decision.verdict === 'deny' && decision.message?.startsWith('Withdrawn:') === true;
 }
 
 class CodexSession implements Session, Listener {
@@ -44,9 +51,13 @@ class CodexSession implements Session, Listener {
     void this.#connection.lost.then((why) => this.#settled.resolve({ ok: false, failure: toFailure(why) }));
   }
 
-  async open(): Promise<void> {
+  async open(savedRules: boolean): Promise<void> {
     await this.#connection.initialize();
-    this.#thread = await openThread(this.#connection, this.#context, this.#guard, process.platform);
+    this.#thread = await openThread(this.#connection, this.#context, {
+      savedRules,
+      guard: this.#guard,
+      platform: process.platform,
+    });
     this.#translator.root = this.#thread.thread.id;
     this.#translator.model = this.#thread.model;
   }
@@ -62,7 +73,7 @@ class CodexSession implements Session, Listener {
         this.#planning = false;
         return this.#turn('The plan is approved. Carry it out.', policyFor(access));
       }
-      if (!decision.message) {
+      if (!decision.message || wasWithdrawn(decision)) {
         return { ok: false, failure: { kind: 'denied', message: 'The plan was denied. Send a message to revise it.' } };
       }
       result = await this.#turn(`The plan was denied. Revise it.\n\n${decision.message}`);
@@ -142,7 +153,7 @@ class CodexSession implements Session, Listener {
       acts && (this.#planning || options.access.sandbox === 'read-only')
         ? READ_ONLY_DENIAL
         : await this.#context.ask({ ...request, agentId: this.#translator.agentId(threadId) }, withdrawn);
-    if (decision.verdict === 'deny' && !withdrawn.aborted && !this.#cutShort) {
+    if (decision.verdict === 'deny' && !wasWithdrawn(decision) && !this.#cutShort) {
       const call = calls.get(request.toolId ?? '');
       if (call) call.denied = true;
       if (decision.message) await this.#explainDenial(threadId, decision.message);
@@ -152,11 +163,17 @@ class CodexSession implements Session, Listener {
 
   /** A reply has no room for a reason, so it goes into the conversation first. */
   async #explainDenial(threadId: string, reason: string): Promise<void> {
-    const text = `<denial>\nYour request was denied, for this reason: ${reason}\n</denial>`;
-    await addMessage(this.#connection, threadId, 'user', text).catch((error) => {
-      const why = `The reason for the denial did not reach the agent. ${messageOf(error)}`;
-      this.#context.emit({ type: 'notice', level: 'warning', text: why });
-    });
+    const tell = (id: string, whose: string): Promise<void> =>
+      addMessage(this.#connection, id, 'user', `<denial>\n${whose} request was denied. Reason: ${reason}\n</denial>`);
+    const warn = (text: string): void => this.#context.emit({ type: 'notice', level: 'warning', text });
+    const { root = threadId } = this.#translator;
+    await tell(threadId, 'Your')
+      .catch(async (error) => {
+        if (threadId === root) throw error;
+        await tell(root, "A sub-agent's");
+        warn('Codex lets no one write to this sub-agent, so the reason went to the main agent.');
+      })
+      .catch((error) => warn(`The reason for the denial did not reach the agent. ${messageOf(error)}`));
   }
 
   /** Another hook can undo the guard's change, and a hook that cannot start is skipped. */

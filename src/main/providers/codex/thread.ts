@@ -41,8 +41,7 @@ export type Thread = z.infer<typeof Thread>;
 export async function openThread(
   connection: Connection,
   context: SessionContext,
-  guard: RuleGuard | null,
-  platform: NodeJS.Platform,
+  { savedRules, guard, platform }: { savedRules: boolean; guard: RuleGuard | null; platform: NodeJS.Platform },
 ): Promise<Thread> {
   const { cli, cwd, options, trusted, conversationId } = context;
   const access = options.plan ? READ_ONLY : options.access;
@@ -52,14 +51,16 @@ export async function openThread(
     connection.read('config/read', { includeLayers: true, ...(trusted && { cwd }) }, ConfigReply),
     connection.read('hooks/list', { cwds: [cwd] }, HookList),
     options.agent ? findAgent(cli, options.agent) : undefined,
-    access.sandbox === 'read-only' && context.writeScratchFile('hidden', ''),
+    savedRules && access.sandbox === 'read-only' ? context.writeScratchFile('hidden', '') : null,
     conversationId && checkFolder(connection, conversationId, cwd),
     platform === 'win32' && needsSandbox && checkWindowsSandbox(connection),
   ]);
   // Codex would start the turn all the same, and fail only after its retries.
   if (isSignedOut(account)) throw new FailureError('signed-out', `Codex is signed out. ${SIGN_IN}`);
 
-  const docs = trusted ? [] : await readProjectDocs(cwd, config);
+  // Codex also loses the AGENTS.md of parent folders when it leaves a profile that hides a file.
+  const passDocs = !trusted || (options.plan && savedRules);
+  const docs = passDocs ? await readProjectDocs(cwd, config) : [];
   const added = [agent?.developer_instructions ?? [], context.instructions ?? [], docs].flat();
   // Ours replace those in the user's config, so they must include them.
   const own = layers.flatMap((layer) => layer.config.developer_instructions ?? []).slice(0, 1);
@@ -85,7 +86,8 @@ export async function openThread(
       'hooks.state': hookStates(hooks, guard),
       // Otherwise a turn without a network never ends.
       'features.unbounded_connection_retries': false,
-      ...(hiddenFile && { permissions: readOnlyProfile(hiddenFile) }),
+      permissions: readOnlyProfile(hiddenFile),
+      ...(passDocs && { project_doc_max_bytes: 0 }),
       ...(effort && { model_reasoning_effort: effort }),
     },
   };
