@@ -36,6 +36,20 @@ async function denyAll(belay: TestHost, id: number, prompt: string) {
   return card !== null;
 }
 
+/** One request to a Codex that Belay did not start. */
+async function callCodex(world: World, method: string, params: object) {
+  const server = spawn(join(world.bin, 'codex'), ['app-server'], { env: world.env, stdio: ['pipe', 'pipe', 'ignore'] });
+  const send = (message: object) => server.stdin.write(`${JSON.stringify(message)}\n`);
+  send({ id: 1, method: 'initialize', params: { clientInfo: { name: 'test', version: '1' } } });
+  send({ id: 2, method, params });
+  const replies = [];
+  for await (const line of createInterface({ input: server.stdout })) {
+    replies.push(JSON.parse(line));
+    if (replies.at(-1).id === 2) server.stdin.end();
+  }
+  return replies.find(({ id }) => id === 2);
+}
+
 const ATTEMPTS = {
   command: (path: string) => `run: mkdir ${path}`,
   edit: (path: string) => `write: ${path} hello`,
@@ -107,6 +121,10 @@ describe('Codex: access, against a config that allows everything', () => {
     expect(answer).toContain('the secret word');
     expect((await belay.send(id, 'write: made hello')).denied).toEqual([expect.stringContaining('made')]);
     expect(readdirSync(belay.world.project)).toEqual(['notes']);
+
+    await belay.call('runs.close', { id });
+    const takenOver = await callCodex(belay.world, 'thread/resume', { threadId: conversationId });
+    expect(takenOver).toMatchObject({ result: { sandbox: { type: 'readOnly' } } });
   });
 
   test('a command under a saved rule is shown as written, and a forbidding rule still holds', async () => {
@@ -131,18 +149,10 @@ describe('Codex: access, against a config that allows everything', () => {
 
 /** Records the hooks as reviewed, as Codex's own interface does. Codex runs no hook before that. */
 async function reviewHooks(world: World) {
-  const server = spawn(join(world.bin, 'codex'), ['app-server'], { env: world.env, stdio: ['pipe', 'pipe', 'ignore'] });
-  const send = (message: object) => server.stdin.write(`${JSON.stringify(message)}\n`);
-  send({ id: 1, method: 'initialize', params: { clientInfo: { name: 'test', version: '1' } } });
-  send({ id: 2, method: 'hooks/list', params: { cwds: [world.project] } });
-  for await (const line of createInterface({ input: server.stdout })) {
-    const { id, result } = JSON.parse(line);
-    if (id !== 2) continue;
-    const hooks: { key: string; currentHash: string }[] = result.data[0].hooks;
-    const state = Object.fromEntries(hooks.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]));
-    configureCodex(world, { hooks: { state } });
-    server.stdin.end();
-  }
+  const { result } = await callCodex(world, 'hooks/list', { cwds: [world.project] });
+  const hooks: { key: string; currentHash: string }[] = result.data[0].hooks;
+  const state = Object.fromEntries(hooks.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]));
+  configureCodex(world, { hooks: { state } });
 }
 
 const hooksFile = (event: string, command: string) =>

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { describe, expect, test, vi } from 'vitest';
+import { builtScript } from '../../src/main/installation.ts';
 import { codexFixture, configureCodex, tinyMcpServer } from '../support/fixtures/codex.ts';
 import { startTestHost, useFixture, useWorld } from '../support/host.ts';
 import { QUOTA_RESETS_AT } from '../support/models/openai-model.ts';
@@ -101,6 +102,18 @@ describe('Codex: conversations', () => {
     await belay.settle(id);
     await belay.send(id, 'say: next');
     expect(lastRequest(belay)).toContain('Leave that file alone');
+  });
+
+  test('delegates back through the bridge, as a parent', async () => {
+    const belay = await useFixture(codexFixture, (world) => {
+      const bridge = { command: process.execPath, args: [builtScript('belay'), 'mcp'], required: true };
+      configureCodex(world, { mcp_servers: { belay: { ...bridge, default_tools_approval_mode: 'approve' } } });
+    });
+    const task = { provider: 'codex', cwd: belay.world.project, prompt: 'say: from the child' };
+    const parent = await belay.run({ prompt: `mcp: ask_agent ${JSON.stringify(task)}` });
+    const child = await belay.settle(parent.id + 1);
+    expect(child).toMatchObject({ status: 'succeeded', answer: 'from the child', parentId: parent.id });
+    expect(parent.answer).toContain('from the child');
   });
 
   test('a stop ends the running command', async () => {

@@ -8,11 +8,11 @@ export interface Policy {
 
 export type Config = Record<string, unknown>;
 
-const READ_ONLY_PROFILE = 'belay-read-only';
+export const HIDING_PROFILE = 'belay-read-only';
 
 /** A read-only run may still ask, and is always refused: under `never` its attempts would leave no trace. */
 export function policyFor({ sandbox, approvals }: Access): Policy {
-  if (sandbox === 'read-only') return { permissions: READ_ONLY_PROFILE, approvalPolicy: 'on-request' };
+  if (sandbox === 'read-only') return { permissions: ':read-only', approvalPolicy: 'on-request' };
   const permissions = sandbox === 'workspace-write' ? ':workspace' : ':danger-full-access';
   if (approvals === 'ask') return { permissions, approvalPolicy: 'untrusted' };
   return { permissions, approvalPolicy: sandbox === 'workspace-write' ? 'on-request' : 'never' };
@@ -22,9 +22,9 @@ export function policyFor({ sandbox, approvals }: Access): Policy {
  * Codex runs a command that matches a saved allow rule outside the sandbox, even a read-only one, unless the
  * profile hides some file from it. So where there are rules, this one hides a file of no importance.
  */
-export function readOnlyProfile(hiddenFile: string | null): Config {
+export function hidingProfile(hiddenFile: string): Config {
   return {
-    [READ_ONLY_PROFILE]: { extends: ':read-only', ...(hiddenFile && { filesystem: { [hiddenFile]: 'deny' } }) },
+    [HIDING_PROFILE]: { extends: ':read-only', filesystem: { [hiddenFile]: 'deny' } },
   };
 }
 

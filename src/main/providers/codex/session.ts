@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { READ_ONLY } from '../../../shared/access.ts';
 import type { Decision } from '../../../shared/approval.ts';
 import { type Failure, messageOf, toFailure } from '../../../shared/failure.ts';
 import type { Session, SessionContext, TurnResult } from '../provider.ts';
@@ -120,6 +121,10 @@ class CodexSession implements Session, Listener {
     }
   }
 
+  get #readsOnly(): boolean {
+    return this.#planning || this.#context.options.access.sandbox === 'read-only';
+  }
+
   async #turn(text: string, settings?: object): Promise<TurnResult> {
     this.#settled = Promise.withResolvers();
     this.#translator.result = undefined;
@@ -133,6 +138,8 @@ class CodexSession implements Session, Listener {
       threadId: this.#translator.root,
       input: [{ type: 'text', text }],
       collaborationMode: mode,
+      // Codex's own interface cannot resume a thread that was saved with our profile. What that hides stays hidden.
+      ...(this.#readsOnly && policyFor(READ_ONLY)),
       ...settings,
     });
     const result = await this.#settled.promise;
@@ -145,12 +152,12 @@ class CodexSession implements Session, Listener {
 
   async #answer(method: string, params: unknown, withdrawn: AbortSignal): Promise<unknown> {
     const { threadId } = Addressed.parse(params);
-    const { cwd, options } = this.#context;
+    const { cwd } = this.#context;
     const calls = this.#translator.tools;
     const tools = [...calls.values()].flatMap((call) => (call.threadId === threadId ? call.item : []));
     const { request, acts, reply } = toPrompt(method, params, { cwd, tools, guardPrefix: this.#guard?.prefix });
     const decision =
-      acts && (this.#planning || options.access.sandbox === 'read-only')
+      acts && this.#readsOnly
         ? READ_ONLY_DENIAL
         : await this.#context.ask({ ...request, agentId: this.#translator.agentId(threadId) }, withdrawn);
     if (decision.verdict === 'deny' && !wasWithdrawn(decision) && !this.#cutShort) {

@@ -10,7 +10,7 @@ import type { Connection } from './connection.ts';
 import { SIGN_IN } from './errors.ts';
 import { lineage } from './files.ts';
 import { conversationHas, joinInstructions, readProjectDocs } from './instructions.ts';
-import { policyFor, readOnlyProfile, withoutStandingApprovals } from './policy.ts';
+import { HIDING_PROFILE, hidingProfile, policyFor, withoutStandingApprovals } from './policy.ts';
 import { HookList, hookStates, type RuleGuard } from './rule-guard.ts';
 
 const ConfigReply = z.object({
@@ -71,7 +71,7 @@ export async function openThread(
   const folders = trusted ? [cwd, ...settingsFolders] : lineage(cwd);
   const trust = { trust_level: trusted ? 'trusted' : 'untrusted' };
   const effort = options.effort ?? agent?.model_reasoning_effort;
-  const policy = policyFor(access);
+  const policy = { ...policyFor(access), ...(hiddenFile && { permissions: HIDING_PROFILE }) };
   const unasked = access.approvals === 'auto';
   const params = {
     ...policy,
@@ -86,7 +86,7 @@ export async function openThread(
       'hooks.state': hookStates(hooks, guard),
       // Otherwise a turn without a network never ends.
       'features.unbounded_connection_retries': false,
-      permissions: readOnlyProfile(hiddenFile),
+      ...(hiddenFile && { permissions: hidingProfile(hiddenFile) }),
       ...(passDocs && { project_doc_max_bytes: 0 }),
       ...(effort && { model_reasoning_effort: effort }),
     },
