@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { VERSION } from '../shared/version.ts';
 import { addApprovalCommands } from './commands/approvals.ts';
+import { addConnectCommands } from './commands/connect.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addHostCommands } from './commands/host.ts';
 import { addRunCommands } from './commands/runs.ts';
@@ -15,6 +16,7 @@ export async function main(): Promise<void> {
   addHostCommands(program);
   addRunCommands(program);
   addApprovalCommands(program);
+  addConnectCommands(program);
   addDoctorCommand(program);
   await program.parseAsync();
 }

@@ -3,6 +3,7 @@ import { chmodSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import type { HostStatus } from '../../shared/api/host.ts';
 import type { Call } from '../../shared/api/index.ts';
 import { approvalHandlers } from '../approvals/handlers.ts';
+import { connectHandlers } from '../connect/handlers.ts';
 import { copyEnvironment } from '../process/environment.ts';
 import { providerHandlers } from '../providers/handlers.ts';
 import type { Provider } from '../providers/provider.ts';
@@ -61,6 +62,7 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
       ...runHandlers(services.runs, services.store, services.changes),
       ...approvalHandlers(services.inbox, services.log, services.redactor),
       ...ruleHandlers(services.rules, services.inbox),
+      ...connectHandlers({ dataFolder, env: services.env, connectedClients: () => presence.clients }),
       ...providerHandlers(services.providers, dataFolder),
     });
     writeLauncher(dataFolder);

@@ -1,12 +1,21 @@
 import { z } from 'zod';
 import { approvalsApi } from './approvals.ts';
+import { connectApi } from './connect.ts';
 import { desktopApi } from './desktop.ts';
 import { hostApi } from './host.ts';
 import { providersApi } from './providers.ts';
 import { rulesApi } from './rules.ts';
 import { runsApi } from './runs.ts';
 
-export const api = { ...hostApi, ...runsApi, ...approvalsApi, ...rulesApi, ...providersApi, ...desktopApi };
+export const api = {
+  ...hostApi,
+  ...runsApi,
+  ...approvalsApi,
+  ...rulesApi,
+  ...connectApi,
+  ...providersApi,
+  ...desktopApi,
+};
 
 export type MethodName = keyof typeof api;
 export type Input<M extends MethodName> = z.input<(typeof api)[M]['input']>;

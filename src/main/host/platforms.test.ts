@@ -1,0 +1,47 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { useWorld } from '../../../test/support/host.ts';
+import { findDisplay } from './display.ts';
+import { launcherPath, launcherScript } from './launcher.ts';
+import { dataFolderOf } from './paths.ts';
+import { socketPath } from './socket-server.ts';
+
+test('the display comes from the nearest process that mentions one, and nothing else comes with it', () => {
+  const desktop = { DISPLAY: ':1', XAUTHORITY: '/x', API_KEY: 'secret' };
+  expect(findDisplay({}, 'linux', [{ HOME: '/h' }, desktop])).toEqual({ DISPLAY: ':1', XAUTHORITY: '/x' });
+  expect(findDisplay({ WAYLAND_DISPLAY: 'w' }, 'linux', [desktop])).toEqual({ WAYLAND_DISPLAY: 'w' });
+  expect(findDisplay({ DISPLAY: '' }, 'linux', [desktop])).toBeNull();
+  expect(findDisplay({}, 'linux', [])).toBeNull();
+  expect([findDisplay({}, 'darwin'), findDisplay({ SSH_CONNECTION: 'x' }, 'win32')]).toEqual([{}, null]);
+});
+
+test('the data folder ignores XDG variables and expands ~', () => {
+  const env = { HOME: '/h', USERPROFILE: '/h', XDG_DATA_HOME: '/x' };
+  expect([dataFolderOf(env), dataFolderOf({ ...env, BELAY_HOME: '~/b' })]).toEqual([
+    join('/h', '.belay'),
+    join('/h', 'b'),
+  ]);
+});
+
+test('Windows gets a pipe whose name cannot be guessed, and a .cmd launcher', () => {
+  expect(socketPath('C:\\data', 'win32')).toMatch(/^\\\\\.\\pipe\\belay-[0-9a-f]{32}$/);
+  expect(launcherPath('data', 'win32')).toMatch(/belay\.cmd$/);
+  const script = launcherScript('C:\\100% Apps\\Belay.exe', 'C:\\b.cjs', { ELECTRON_RUN_AS_NODE: '1' }, 'win32');
+  expect(script).toContain('set "ELECTRON_RUN_AS_NODE=1"\r\n"C:\\100%% Apps\\Belay.exe" "C:\\b.cjs" %*\r\n');
+});
+
+test('the launcher keeps odd paths as text, and says when the app has moved', () => {
+  const world = useWorld();
+  const odd = "it's $(here)";
+  const script = join(world.root, odd, 'belay.cjs');
+  const launcher = world.write(
+    join(world.bin, 'belay'),
+    launcherScript(process.execPath, script, { A: odd }, 'linux'),
+    0o755,
+  );
+  const run = () => spawnSync(launcher, ['a b'], { encoding: 'utf8', env: world.env });
+  expect(run()).toMatchObject({ status: 1, stderr: expect.stringContaining('has moved') });
+  world.write(script, 'console.log(process.env.A, process.argv.slice(2).join("|"))');
+  expect(run().stdout).toBe(`${odd} a b\n`);
+});
