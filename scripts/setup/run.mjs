@@ -28,7 +28,7 @@ export function withoutNpm(env, root = ROOT) {
   return Object.fromEntries(
     Object.entries(env)
       // An editor built on Electron may pass on ELECTRON_RUN_AS_NODE, which would start the app as plain Node.
-      .filter(([name]) => !/^(npm_|(INIT_CWD|NODE|ELECTRON_RUN_AS_NODE)$)/.test(name))
+      .filter(([name]) => !/^(npm_|(INIT_CWD|COLOR|NODE|ELECTRON_RUN_AS_NODE)$)/.test(name))
       .map(([name, value]) => [name, name.toUpperCase() === 'PATH' ? userPath(value) : value]),
   );
 }

@@ -76,7 +76,10 @@ export class MainWindow {
 }
 
 function load(window: BrowserWindow): void {
-  window.loadURL(PAGE_URL).catch((error: Error) => console.error(`Belay: the window did not load. ${error.message}`));
+  window.loadURL(PAGE_URL).catch((error: Error) => {
+    // Closing a window that is still loading also ends here.
+    setImmediate(() => window.isDestroyed() || console.error(`Belay: the window did not load. ${error.message}`));
+  });
 }
 
 function reloadAfterCrashes(window: BrowserWindow): void {
