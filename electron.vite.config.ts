@@ -20,5 +20,5 @@ export default defineConfig({
     },
   },
   preload: { build: { rolldownOptions: { input: { index: 'src/preload/index.ts' }, output: commonJs } } },
-  renderer: { plugins: [react(), tailwindcss()], build: { minify: true } },
+  renderer: { plugins: [react(), tailwindcss()], build: { minify: true, chunkSizeWarningLimit: 2000 } },
 });

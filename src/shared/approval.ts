@@ -59,6 +59,9 @@ export const Decision = z.discriminatedUnion('verdict', [
 ]);
 export type Decision = z.infer<typeof Decision>;
 
+/** What the agent is told. A request that nobody decided is a denial marked `withdrawn`. */
+export type Answer = Decision & { withdrawn?: true };
+
 /** A request that waits for a person. */
 export interface Approval {
   id: number;

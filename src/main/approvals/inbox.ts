@@ -1,4 +1,5 @@
 import {
+  type Answer,
   type Approval,
   type ApprovalOutcome,
   type ApprovalRequest,
@@ -37,7 +38,7 @@ export interface InboxParts {
 interface Card {
   approval: Approval;
   asker: Asker;
-  resolve(decision: Decision): void;
+  resolve(answer: Answer): void;
 }
 
 /** Holds the true requests, in memory only. The log and the events get redacted summaries. */
@@ -54,9 +55,9 @@ export class Inbox {
   }
 
   /** Fails closed: a request that cannot be logged is denied. */
-  async ask(asker: Asker, request: ApprovalRequest, withdrawn?: AbortSignal): Promise<Decision> {
-    if (withdrawn?.aborted) return { verdict: 'deny', message: 'The request was withdrawn.' };
-    const { promise, resolve } = Promise.withResolvers<Decision>();
+  async ask(asker: Asker, request: ApprovalRequest, withdrawn?: AbortSignal): Promise<Answer> {
+    if (withdrawn?.aborted) return { verdict: 'deny', message: 'The request was withdrawn.', withdrawn: true };
+    const { promise, resolve } = Promise.withResolvers<Answer>();
     try {
       const card = { approval: this.#open(asker, request), asker, resolve };
       const ruling = this.#parts.rule(card.approval);
@@ -125,7 +126,11 @@ export class Inbox {
     } catch {
       // The card must go even on a full disk; the next start closes its row.
     }
-    this.#settle(card, 'withdrawn', why, undefined, { verdict: 'deny', message: `Withdrawn: ${why}.` });
+    this.#settle(card, 'withdrawn', why, undefined, {
+      verdict: 'deny',
+      message: `Withdrawn: ${why}.`,
+      withdrawn: true,
+    });
   }
 
   #log({ approval }: Card, outcome: ApprovalOutcome, by: string, message: string | undefined): void {
@@ -133,12 +138,12 @@ export class Inbox {
     log.close({ approvalId: approval.id, outcome, by: redact(by), message: message ? redact(message) : null });
   }
 
-  #settle(card: Card, outcome: ApprovalOutcome, by: string, message: string | undefined, decision: Decision): void {
+  #settle(card: Card, outcome: ApprovalOutcome, by: string, message: string | undefined, answer: Answer): void {
     const { id, request } = card.approval;
     this.#cards.delete(id);
     const { toolId, agentId } = request;
     card.asker.record({ type: 'decision', approvalId: id, outcome, by, message, toolId, agentId });
-    card.resolve(decision);
+    card.resolve(answer);
     this.#publish(card.asker);
   }
 

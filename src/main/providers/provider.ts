@@ -1,5 +1,5 @@
 import type { Access } from '../../shared/access.ts';
-import type { ApprovalRequest, Decision } from '../../shared/approval.ts';
+import type { Answer, ApprovalRequest } from '../../shared/approval.ts';
 import type { AgentEvent } from '../../shared/event.ts';
 import type { Failure } from '../../shared/failure.ts';
 import type { AccountStatus } from '../../shared/provider.ts';
@@ -82,7 +82,7 @@ export interface SessionContext {
    * Waits for a rule or a person, for as long as it takes. Abort `withdrawn` if the CLI takes its request back.
    * A request that is withdrawn, or still open when its turn ends or is stopped, resolves as a denial.
    */
-  ask(request: ApprovalRequest, withdrawn?: AbortSignal): Promise<Decision>;
+  ask(request: ApprovalRequest, withdrawn?: AbortSignal): Promise<Answer>;
 }
 
 /**

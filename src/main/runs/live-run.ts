@@ -1,5 +1,5 @@
 import type { Access } from '../../shared/access.ts';
-import type { ApprovalRequest, Decision } from '../../shared/approval.ts';
+import type { Answer, ApprovalRequest } from '../../shared/approval.ts';
 import { messageOf } from '../../shared/failure.ts';
 import { hasEnded, type Run } from '../../shared/run.ts';
 import type { Inbox } from '../approvals/inbox.ts';
@@ -162,9 +162,8 @@ export class LiveRun {
     const { access } = this.run.options;
     const request: ApprovalRequest = { kind: 'access', access, ceiling: this.#parts.ceilingOf(caller), prompt: text };
     this.run.progress.action = 'waiting for wider access';
-    const asked = this.#state.messages[0];
     const decision = await this.#ask(request, undefined, caller);
-    if (this.#state.phase !== 'grant' || this.#state.messages[0] !== asked) return;
+    if (decision.withdrawn) return;
     if (decision.verdict === 'allow') {
       this.grantedTo.add(caller);
       this.dispatch({ type: 'granted' });
@@ -175,7 +174,7 @@ export class LiveRun {
     this.dispatch({ type: 'stop', outcome: outcomeOfFailure({ kind: 'denied', message }) });
   }
 
-  #ask(request: ApprovalRequest, withdrawn?: AbortSignal, startedBy?: string): Promise<Decision> {
+  #ask(request: ApprovalRequest, withdrawn?: AbortSignal, startedBy?: string): Promise<Answer> {
     const asker = {
       run: this.run,
       startedBy,
@@ -242,7 +241,7 @@ export class LiveRun {
         ask: async (request, withdrawn) =>
           isCurrent() && this.#state.phase === 'turn'
             ? this.#ask(request, withdrawn)
-            : { verdict: 'deny', message: 'The turn is over.' },
+            : { verdict: 'deny', message: 'The turn is over.', withdrawn: true },
       },
     });
     return attachment;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { READ_ONLY } from '../../../shared/access.ts';
-import type { Decision } from '../../../shared/approval.ts';
+import type { Answer } from '../../../shared/approval.ts';
 import { type Failure, messageOf, toFailure } from '../../../shared/failure.ts';
 import type { Session, SessionContext, TurnResult } from '../provider.ts';
 import { toPrompt } from './approvals.ts';
@@ -14,7 +14,7 @@ const Addressed = z.object({ threadId: z.string() });
 const Resolved = z.object({ requestId: RequestId });
 
 const STOPPED: Failure = { kind: 'stopped', message: 'The turn was stopped.' };
-const READ_ONLY_DENIAL: Decision = { verdict: 'deny', message: 'You may only read. Do not try another way to write.' };
+const READ_ONLY_DENIAL: Answer = { verdict: 'deny', message: 'You may only read. Do not try another way to write.' };
 
 export async function openSession(context: SessionContext): Promise<Session> {
   const { access } = context.options;
@@ -24,11 +24,6 @@ export async function openSession(context: SessionContext): Promise<Session> {
   const session = new CodexSession(context, guard);
   await session.open(savedRules);
   return session;
-}
-
-/** The host withdraws a stopped run's cards before it interrupts, and that is no reason to pass on to the model. */
-function wasWithdrawn(decision: Decision): boolean {
-  return decision.verdict === 'deny' && decision.message?.startsWith('Withdrawn:') === true;
 }
 
 class CodexSession implements Session, Listener {
@@ -74,7 +69,7 @@ class CodexSession implements Session, Listener {
         this.#planning = false;
         return this.#turn('The plan is approved. Carry it out.', policyFor(access));
       }
-      if (!decision.message || wasWithdrawn(decision)) {
+      if (!decision.message || decision.withdrawn) {
         return { ok: false, failure: { kind: 'denied', message: 'The plan was denied. Send a message to revise it.' } };
       }
       result = await this.#turn(`The plan was denied. Revise it.\n\n${decision.message}`);
@@ -160,7 +155,7 @@ class CodexSession implements Session, Listener {
       acts && this.#readsOnly
         ? READ_ONLY_DENIAL
         : await this.#context.ask({ ...request, agentId: this.#translator.agentId(threadId) }, withdrawn);
-    if (decision.verdict === 'deny' && !wasWithdrawn(decision) && !this.#cutShort) {
+    if (decision.verdict === 'deny' && !decision.withdrawn && !this.#cutShort) {
       const call = calls.get(request.toolId ?? '');
       if (call) call.denied = true;
       if (decision.message) await this.#explainDenial(threadId, decision.message);
