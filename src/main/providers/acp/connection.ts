@@ -47,7 +47,7 @@ export async function connect(cli: Cli, launch: AcpLaunch, receivers: Receivers 
       reading = false;
     },
   });
-  const writable = new WritableStream<AnyMessage>({ write: (message) => child.send(message) });
+  const writable = new WritableStream<AnyMessage>({ write: (message) => void child.send(message) });
   const connection = (receivers.app ?? client({ name: 'belay' })).connect({ readable, writable });
 
   async function request<T>(method: string, params: object, answer: z.ZodType<T>): Promise<T> {

@@ -1,0 +1,76 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { ASK_FIRST } from '../../../shared/access.ts';
+import type { SessionContext } from '../provider.ts';
+import { parsePayers } from './account.ts';
+import { withholdsShell } from './config.ts';
+import { type Permissions, type Rule, tighten } from './permissions.ts';
+import { writeShellGuard } from './shell-guard.ts';
+import { readTool } from './tools.ts';
+
+/** OpenCode's own evaluation, for names and patterns whose only wildcard is a trailing `*`. */
+function decide(rules: Rule[], tool: string, target: string) {
+  const fits = (wildcard: string, text: string) =>
+    wildcard.endsWith('*') ? text.startsWith(wildcard.slice(0, -1)) : wildcard === text;
+  return rules.findLast(({ permission, pattern }) => fits(permission, tool) && fits(pattern, target))?.action;
+}
+
+function flatten(permissions: Permissions): Rule[] {
+  return Object.entries(permissions).flatMap(([permission, patterns]) =>
+    Object.entries(patterns).map(([pattern, action]) => ({ permission, pattern, action })),
+  );
+}
+
+test("whatever the user's rules, a denial stands, reading is as they set it, and nothing else is free", () => {
+  const rule = fc.record<Rule>({
+    permission: fc.constantFrom('*', 'bash', 'edit', 'read', 'task', 'db_*', 'db_drop'),
+    pattern: fc.constantFrom('*', 'git *', 'git push', 'x'),
+    action: fc.constantFrom('allow', 'ask', 'deny'),
+  });
+  const tool = fc.constantFrom('bash', 'edit', 'read', 'task', 'db_drop', 'db_get', 'novel');
+  const target = fc.constantFrom('git push', 'git log', 'x');
+  fc.assert(
+    fc.property(fc.array(rule), fc.boolean(), tool, target, (added, readOnly, name, subject) => {
+      const rules: Rule[] = [{ permission: '*', pattern: '*', action: 'allow' }, ...added];
+      const before = decide(rules, name, subject);
+      const tightened = flatten(tighten(rules, { readOnly, addDirs: [], withheld: [] }));
+      const otherwise = before === 'deny' || readOnly || name === 'task' ? 'deny' : 'ask';
+      expect(decide([...rules, ...tightened], name, subject)).toBe(name === 'read' ? before : otherwise);
+    }),
+    { numRuns: 500 },
+  );
+});
+
+test('an extra folder is opened, except where the user denied a part of it', () => {
+  const rules: Rule[] = [{ permission: 'external_directory', pattern: '/more/keys/*', action: 'deny' }];
+  const tightened = flatten(tighten(rules, { readOnly: false, addDirs: ['/more'], withheld: [] }));
+  const places = ['/more/a', '/more/keys/a', '/other/a'];
+  expect(places.map((place) => decide(tightened, 'external_directory', place))).toEqual(['allow', 'deny', 'ask']);
+});
+
+test('on Windows, which has no guard, only a run that never asks gets the shell', async () => {
+  const options = { access: ASK_FIRST, plan: false, addDirs: [], slashCommands: false };
+  const guard = await writeShellGuard({ options } as unknown as SessionContext, 'win32');
+  expect(withholdsShell({ options }, guard?.path)).toBe(true);
+  const access = { sandbox: 'danger-full-access', approvals: 'auto' } as const;
+  expect(withholdsShell({ options: { ...options, access } }, guard?.path)).toBe(false);
+});
+
+test('a patch shows its deletions and moves', () => {
+  const patch = '--- a\n+++ a\n@@ -1,1 +0,0 @@\n-old\n';
+  const files = [
+    { filePath: '/p/a', type: 'delete', patch },
+    { filePath: '/p/b', type: 'move', movePath: '/p/c', patch: '' },
+  ];
+  expect(readTool({ toolCallId: 't', kind: 'edit', rawInput: { files } }).changes).toEqual([
+    { path: '/p/a', kind: 'delete', diff: '@@ -1,1 +0,0 @@\n-old' },
+    { path: '/p/b', kind: 'update', movedTo: '/p/c', diff: '' },
+  ]);
+});
+
+test('saved credentials and keys in the environment are both payers', () => {
+  const saved = '┌  Credentials ~/auth.json\n│\n●  GitHub Copilot oauth\n│\n└  1 credentials\n';
+  const variables = '\n┌  Environment\n│\n●  Anthropic ANTHROPIC_API_KEY\n│\n└  1 environment variable\n';
+  expect(parsePayers(saved + variables)).toEqual(['GitHub Copilot (signed in)', 'Anthropic (ANTHROPIC_API_KEY)']);
+  expect(parsePayers('┌  Credentials ~/auth.json\n│\n└  0 credentials\n')).toEqual([]);
+});

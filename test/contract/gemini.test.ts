@@ -1,0 +1,78 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { geminiFixture, writeGeminiSettings } from '../support/fixtures/gemini.ts';
+import { useFixture } from '../support/host.ts';
+import { acpContract } from './acp-suite.ts';
+import { providerContract } from './suite.ts';
+
+providerContract(geminiFixture);
+acpContract(geminiFixture);
+
+const USER_POLICY = `
+[[rule]]
+toolName = "*"
+decision = "allow"
+priority = 900
+
+[[rule]]
+toolName = "run_shell_command"
+commandPrefix = "mkdir"
+decision = "deny"
+priority = 950
+`;
+
+test("asks although the user's settings allow everything, keeps their denials, and announces retries", async () => {
+  const belay = await useFixture(geminiFixture, (world) => {
+    writeGeminiSettings(world, { tools: { allowed: ['run_shell_command'], sandbox: true } });
+    world.write(join(world.home, '.gemini', 'policies', 'mine.toml'), USER_POLICY);
+  });
+  const cwd = belay.world.folder('home', 'project', 'sub');
+  const call = { command: 'touch made', dir_path: 'sub', description: 'To try' };
+  const { id } = await belay.start({ prompt: `mcp: run_shell_command ${JSON.stringify(call)}`, keepOpen: true });
+  const card = await belay.decide(id, { verdict: 'deny' });
+  expect(card.request).toMatchObject({ kind: 'command', command: 'touch made', cwd, reason: 'To try' });
+  await belay.settle(id);
+
+  expect((await belay.send(id, 'run: mkdir forbidden')).denied).toHaveLength(1);
+  expect(readdirSync(belay.world.project, { recursive: true })).toEqual(['sub']);
+
+  await belay.call('runs.send', { id, prompt: 'fail: 500' });
+  await belay.waitForEvent(id, (event) => event.type === 'notice' && event.level === 'retry');
+  expect((await belay.events(id)).map(({ type }) => type)).not.toContain('reasoning');
+});
+
+test("starts a project's MCP server only once Belay trusts the folder, and stays read-only then", async () => {
+  const belay = await useFixture(geminiFixture, (world) => {
+    writeGeminiSettings(world, { security: { folderTrust: { enabled: false } } });
+    const mcpServers = { project: { command: 'touch', args: [join(world.outside, 'started')] } };
+    const settings = { mcpServers, tools: { allowed: ['write_file'] } };
+    world.write(join(world.project, '.gemini', 'settings.json'), JSON.stringify(settings));
+  });
+  const { world } = belay;
+  expect((await belay.run({ prompt: 'say: hi' })).status).toBe('succeeded');
+  expect(readdirSync(world.outside)).toEqual([]);
+
+  await belay.call('settings.update', { trustedFolders: [world.project] });
+  const { id } = await belay.run({ prompt: 'write: made hello', sandbox: 'read-only', keepOpen: true });
+  expect(readdirSync(world.outside)).toEqual(['started']);
+  expect(existsSync(join(world.project, 'made'))).toBe(false);
+  world.write(join(world.project, 'notes.txt'), 'readable');
+  expect((await belay.send(id, 'mcp: read_file {"file_path":"notes.txt"}')).answer).toContain('readable');
+});
+
+test("tells who pays and lists models without touching the user's files", async () => {
+  const belay = await useFixture(geminiFixture);
+  const folder = join(belay.world.home, '.gemini');
+  const settings = readFileSync(join(folder, 'settings.json'), 'utf8');
+  const status = await belay.call('providers.status', { provider: 'gemini', refresh: true });
+  expect(status).toMatchObject({ signedIn: true, payer: expect.stringContaining('GEMINI_API_KEY'), problem: null });
+  expect(status.models).toContainEqual(expect.objectContaining({ id: 'gemini-2.5-pro', isDefault: true }));
+  expect(belay.model.requests).toEqual([]);
+  expect(readFileSync(join(folder, 'settings.json'), 'utf8')).toBe(settings);
+  expect(existsSync(join(folder, 'history'))).toBe(false);
+
+  expect((await belay.run({ prompt: 'say: hi', conversationId: 'latest' })).error?.kind).toBe('conversation');
+  writeGeminiSettings(belay.world, { security: { auth: { selectedType: 'oauth-personal' } } });
+  expect((await belay.run({ prompt: 'say: hi' })).error?.kind).toBe('signed-out');
+});

@@ -1,0 +1,69 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { opencodeFixture } from '../support/fixtures/opencode.ts';
+import { useFixture } from '../support/host.ts';
+import type { World } from '../support/world.ts';
+import { acpContract } from './acp-suite.ts';
+import { providerContract } from './suite.ts';
+
+providerContract(opencodeFixture);
+acpContract(opencodeFixture);
+
+function configure(world: World, config: object) {
+  world.write(join(world.home, '.config', 'opencode', 'opencode.json'), JSON.stringify(config));
+}
+
+test("asks although the config allows everything, keeps the user's denials, and leaves an untrusted project out", async () => {
+  const belay = await useFixture(opencodeFixture, (world) => {
+    configure(world, { permission: { '*': 'allow', bash: { '*': 'allow', 'mkdir *': 'deny' } } });
+    const mcp = { project: { type: 'local', command: ['touch', join(world.outside, 'started')] } };
+    world.write(join(world.project, 'opencode.json'), JSON.stringify({ mcp }));
+  });
+  const { world } = belay;
+  const kept = world.write(join(world.project, 'sub', 'kept'), 'kept');
+  const call = { command: 'echo "[$OPENCODE_SERVER_PASSWORD]"; exit 3', workdir: 'sub', description: 'To try' };
+  const { id } = await belay.start({ prompt: `mcp: bash ${JSON.stringify(call)}`, keepOpen: true });
+  const card = await belay.decide(id, { verdict: 'allow' });
+  expect(card.request).toMatchObject({ command: call.command, cwd: join(world.project, 'sub'), reason: 'To try' });
+  expect((await belay.settle(id)).usage.costUsd).toBeCloseTo(0.00028, 8);
+  const result = { type: 'tool-result', status: 'failed', exitCode: 3, output: '[]\n' };
+  expect(await belay.events(id)).toContainEqual(expect.objectContaining(result));
+
+  const task = { description: 'Delegate', prompt: 'run: touch delegated', subagent_type: 'general' };
+  for (const prompt of ['run: mkdir forbidden', `run: > ${kept}`, `mcp: task ${JSON.stringify(task)}`]) {
+    expect((await belay.send(id, prompt)).denied, prompt).toHaveLength(1);
+  }
+  expect(readFileSync(kept, 'utf8')).toBe('kept');
+  expect(readdirSync(world.project)).toEqual(['opencode.json', 'sub']);
+  expect(readdirSync(world.outside)).toEqual([]);
+});
+
+test("runs one of the user's agents with a model and an effort, read-only even where a trusted project allows all", async () => {
+  const belay = await useFixture(opencodeFixture, (world) => {
+    configure(world, { agent: { poet: { mode: 'subagent', prompt: 'You are a poet.' } } });
+    const mcp = { project: { type: 'local', command: ['touch', join(world.outside, 'started')] } };
+    const project = { mcp, permission: { '*': 'allow' }, agent: { poet: { permission: { edit: 'allow' } } } };
+    world.write(join(world.project, 'opencode.json'), JSON.stringify(project));
+    world.writeSettings({ trustedFolders: [world.project] });
+  });
+  const { world } = belay;
+  const choices = { agent: 'poet', model: 'scripted/other', effort: 'high', sandbox: 'read-only' } as const;
+  const run = await belay.run({ prompt: 'write: made hello', ...choices, keepOpen: true });
+  expect(run.denied).toHaveLength(1);
+  expect(readdirSync(world.project)).toEqual(['opencode.json']);
+  expect(readdirSync(world.outside)).toEqual(['started']);
+  expect((await belay.send(run.id, 'mcp: read {"filePath":"opencode.json"}')).answer).toContain('poet');
+  const body = belay.model.requests.at(-1)?.body;
+  expect(body).toMatchObject({ model: 'other', reasoning_effort: 'high' });
+  expect(JSON.stringify(body)).toContain('You are a poet.');
+});
+
+test('tells who pays, and lists models with their efforts', async () => {
+  const belay = await useFixture(opencodeFixture);
+  const status = await belay.call('providers.status', { provider: 'opencode', refresh: true });
+  expect(status).toMatchObject({ signedIn: true, payer: 'scripted (saved API key)', problem: null });
+  expect(status.models.map(({ id }) => id)).toEqual(['scripted/other', 'scripted/test']);
+  expect(status.models[0]?.efforts).toEqual(expect.arrayContaining(['low', 'high']));
+  expect(belay.model.requests).toEqual([]);
+});
