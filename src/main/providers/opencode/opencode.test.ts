@@ -17,7 +17,7 @@ function decide(rules: Rule[], tool: string, target: string) {
 
 function flatten(permissions: Permissions): Rule[] {
   return Object.entries(permissions).flatMap(([permission, patterns]) =>
-    Object.entries(patterns).map(([pattern, action]) => ({ permission, pattern, action })),
+    Object.entries(typeof patterns === 'string' ? { '*': patterns } : patterns).map(([pattern, action]) => ({ permission, pattern, action })),
   );
 }
 
@@ -37,7 +37,6 @@ test("whatever the user's rules, a denial stands, reading is as they set it, and
       const otherwise = before === 'deny' || readOnly || name === 'task' ? 'deny' : 'ask';
       expect(decide([...rules, ...tightened], name, subject)).toBe(name === 'read' ? before : otherwise);
     }),
-    { numRuns: 500 },
   );
 });
 

@@ -4,12 +4,14 @@ import { z } from 'zod';
 export const Rule = z.object({ permission: z.string(), pattern: z.string(), action: z.enum(['allow', 'ask', 'deny']) });
 export type Rule = z.infer<typeof Rule>;
 
-export type Permissions = Record<string, Record<string, Rule['action']>>;
+export type Permissions = Record<string, Rule['action'] | Record<string, Rule['action']>>;
 
 /** `external_directory` only lets a call go on to its own permission. */
 const READING = ['read', 'glob', 'grep', 'list', 'todowrite', 'skill', 'external_directory'];
 /** A sub-agent ignores these rules and its questions never arrive. The others need OpenCode's own interface. */
 const NEVER = ['task', 'question', 'plan_enter', 'plan_exit'];
+/** The config takes no patterns for these. */
+const PLAIN = ['todowrite', 'doom_loop', 'webfetch', 'websearch'];
 
 interface Limits {
   readOnly: boolean;
@@ -34,9 +36,9 @@ export function tighten(rules: Rule[], { readOnly, addDirs, withheld }: Limits):
         patterns.delete(pattern);
         patterns.set(pattern, READING.includes(name) ? action : readOnly || action === 'deny' ? 'deny' : 'ask');
       }
-      return [name, Object.fromEntries(patterns)];
+      return [name, PLAIN.includes(name) ? patterns.get('*') : Object.fromEntries(patterns)];
     });
-  return Object.fromEntries([...entries, ...denied.map((name) => [name, { '*': 'deny' }])]);
+  return Object.fromEntries([...entries, ...denied.map((name) => [name, 'deny'])]);
 }
 
 /** Opens the run's extra folders, except for the places in them that the user denied by name. */
