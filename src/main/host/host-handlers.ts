@@ -7,7 +7,7 @@ import type { Presence } from './presence.ts';
 import type { Services } from './services.ts';
 
 export function hostHandlers(
-  { dataFolder, env, changes, settings, queue, store, journal, runs }: Services,
+  { dataFolder, env, changes, settings, queue, store, journal, runs, supervisor }: Services,
   mode: HostStatus['mode'],
   presence: Presence,
   stop: () => void,
@@ -32,7 +32,9 @@ export function hostHandlers(
     },
     async 'host.reveal'({ runId }) {
       if (runId !== undefined) runs.get({ id: runId });
-      if (mode === 'windowless' && !presence.hasWindow) await openWindow(dataFolder, env, () => presence.hasWindow);
+      if (mode === 'windowless' && !presence.hasWindow) {
+        await openWindow(dataFolder, env, () => presence.hasWindow, supervisor.privateDescriptors);
+      }
       presence.requestWindow(runId ?? null);
     },
     // After the reply has gone out.

@@ -11,6 +11,7 @@ import { BUILT_IN_PROVIDERS } from '../providers/registry.ts';
 import { ruleHandlers } from '../rules/handlers.ts';
 import { runHandlers } from '../runs/handlers.ts';
 import { explainStorageError } from '../store/database.ts';
+import { terminalHandlers } from '../terminals/handlers.ts';
 import { dispatcher } from './dispatcher.ts';
 import { hostHandlers } from './host-handlers.ts';
 import { writeLauncher } from './launcher.ts';
@@ -63,6 +64,7 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
       ...approvalHandlers(services.inbox, services.log, services.redactor),
       ...ruleHandlers(services.rules, services.inbox),
       ...connectHandlers({ dataFolder, env: services.env, connectedClients: () => presence.clients }),
+      ...terminalHandlers(services.terminals, services.changes),
       ...providerHandlers(services.providers, dataFolder),
     });
     writeLauncher(dataFolder);

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../shared/failure.ts';
 import { APP_ROOT, builtScript } from '../installation.ts';
 import type { Environment } from '../process/cli.ts';
+import { hiding } from '../process/descriptors.ts';
 import { copyEnvironment, MARKER_VARIABLE } from '../process/environment.ts';
 import { BACKGROUND_VARIABLE } from '../process/host-environment.ts';
 import { dial, type Greeting } from './address.ts';
@@ -56,6 +57,7 @@ export async function openWindow(
   dataFolder: string,
   env: Environment,
   isUp: () => boolean | Promise<boolean>,
+  privateDescriptors: ReadonlySet<number>,
 ): Promise<void> {
   const command = desktopCommand(env, []);
   if (!command) {
@@ -65,7 +67,7 @@ export async function openWindow(
         : 'There is no display, so Belay has no window. "belay ls" and "belay approvals" work in a terminal.',
     );
   }
-  const started = startDetached(command, dataFolder, env);
+  const started = startDetached(command, dataFolder, env, privateDescriptors);
   for (const deadline = Date.now() + START_DEADLINE_MS; !(await isUp()); await sleep(POLL_MS)) {
     if (started.exit?.failed || Date.now() > deadline)
       throw new Error(`The window did not open. ${started.lastWords()}`);
@@ -83,19 +85,26 @@ function windowlessCommand(env: Environment): Command {
   return { ...findHostRuntime(env), args: [builtScript('belay'), 'serve'] };
 }
 
-function startDetached(command: Command, dataFolder: string, callerEnv: Environment): Started {
+function startDetached(
+  command: Command,
+  dataFolder: string,
+  callerEnv: Environment,
+  hidden: ReadonlySet<number> = new Set(),
+): Started {
   const { ELECTRON_RUN_AS_NODE: _asNode, [MARKER_VARIABLE]: _marker, ...inherited } = callerEnv;
   const log = openLog(dataFolder);
   const logStart = fstatSync(log.descriptor).size;
   const started: Started = {
     lastWords: () => readFileSync(log.path).subarray(logStart).toString().trim().slice(-1500) || `See ${log.path}.`,
   };
-  const child = spawn(command.file, command.args, {
-    cwd: homeOf(callerEnv),
-    env: { ...inherited, ...command.env, BELAY_HOME: dataFolder, [BACKGROUND_VARIABLE]: '1' },
-    stdio: ['ignore', log.descriptor, log.descriptor],
-    detached: true,
-  });
+  const child = hiding(hidden, ['ignore', log.descriptor, log.descriptor], (stdio) =>
+    spawn(command.file, command.args, {
+      cwd: homeOf(callerEnv),
+      env: { ...inherited, ...command.env, BELAY_HOME: dataFolder, [BACKGROUND_VARIABLE]: '1' },
+      stdio,
+      detached: true,
+    }),
+  );
   closeSync(log.descriptor);
   const noteExit = (code: unknown): void => {
     started.exit = { at: Date.now(), failed: code !== 0 && code !== ALREADY_RUNNING };

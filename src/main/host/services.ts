@@ -20,6 +20,7 @@ import { DecisionLog } from '../store/decision-log.ts';
 import { RuleStore } from '../store/rule-store.ts';
 import { RunStore } from '../store/run-store.ts';
 import { MIGRATIONS } from '../store/schema.ts';
+import { TerminalService } from '../terminals/service.ts';
 import { Changes } from './changes.ts';
 
 export interface Services {
@@ -37,6 +38,7 @@ export interface Services {
   rules: RuleService;
   providers: ProviderService;
   runs: RunService;
+  terminals: TerminalService;
 }
 
 /** Builds a host's services. `cleanUp` takes what must be undone, last first, also if a later step fails. */
@@ -83,7 +85,9 @@ export async function openServices(
   const parts = { dataFolder, changes, settings, redactor, store, journal, queue, inbox, providers };
   const runs = new RunService({ ...parts, attach });
   cleanUp(() => runs.quit());
-  return { ...parts, env, supervisor, log, rules, runs };
+  const terminals = new TerminalService({ env, providers, runs, supervisor, changes, scratchFolder, probeFolder });
+  cleanUp(() => terminals.quit());
+  return { ...parts, env, supervisor, log, rules, runs, terminals };
 }
 
 function readSlotOverride({ BELAY_MAX_RUNS: text }: Environment): number | undefined {

@@ -1,9 +1,8 @@
-import type { ChildProcess, ChildProcessWithoutNullStreams, StdioOptions } from 'node:child_process';
-import { closeSync, openSync } from 'node:fs';
-import { devNull } from 'node:os';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import spawn from 'cross-spawn';
 import { FailureError } from '../../shared/failure.ts';
 import type { Environment, ExecResult } from './cli.ts';
+import { hiding } from './descriptors.ts';
 import { MARKER_VARIABLE } from './environment.ts';
 import { readProcessTable } from './process-table.ts';
 import { ProcessTree, signal } from './tree.ts';
@@ -90,7 +89,7 @@ export class ProcessScope {
   #start(launch: Launch, marker: Environment): { child: ChildProcessWithoutNullStreams; ended: Promise<Ending> } {
     if (this.#killed) throw new FailureError('stopped', 'It was stopped before its process could start.');
     const grouped = process.platform !== 'win32';
-    const child = this.#withStdio((stdio) =>
+    const child = hiding(this.#owner.privateDescriptors, ['pipe', 'pipe', 'pipe'], (stdio) =>
       spawn(launch.file, launch.args, {
         cwd: launch.cwd,
         env: { ...launch.env, ...marker },
@@ -108,18 +107,6 @@ export class ProcessScope {
       if (grouped && marker[MARKER_VARIABLE]) child.once('exit', () => signal(-pid, 'SIGTERM'));
     }
     return { child, ended: endingOf(child) };
-  }
-
-  #withStdio(start: (stdio: StdioOptions) => ChildProcess): ChildProcess {
-    const hidden = this.#owner.privateDescriptors;
-    if (hidden.size === 0) return start('pipe');
-    const nothing = openSync(devNull, 'r');
-    try {
-      const length = Math.max(...hidden) + 1;
-      return start(Array.from({ length }, (_, index) => (index < 3 ? 'pipe' : hidden.has(index) ? nothing : 'ignore')));
-    } finally {
-      closeSync(nothing);
-    }
   }
 }
 

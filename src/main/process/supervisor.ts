@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import { builtScript, RUN_AS_NODE } from '../installation.ts';
+import { hiding } from './descriptors.ts';
 import { childEnvironment, copyEnvironment } from './environment.ts';
 import { readProcessTable } from './process-table.ts';
 import { ProcessScope } from './scope.ts';
@@ -67,12 +68,14 @@ export class Supervisor {
   }
 
   #startWatchdog(): ChildProcess {
-    const watchdog = spawn(process.execPath, [builtScript('watchdog'), this.#hostMarker], {
-      detached: true,
-      windowsHide: true,
-      stdio: ['pipe', 'ignore', 'inherit'],
-      env: { ...childEnvironment(copyEnvironment(process.env), []), ...RUN_AS_NODE },
-    });
+    const watchdog = hiding(this.privateDescriptors, ['pipe', 'ignore', 'inherit'], (stdio) =>
+      spawn(process.execPath, [builtScript('watchdog'), this.#hostMarker], {
+        detached: true,
+        windowsHide: true,
+        stdio,
+        env: { ...childEnvironment(copyEnvironment(process.env), []), ...RUN_AS_NODE },
+      }),
+    );
     watchdog.on('error', (error) => console.error(`Belay could not start its watchdog: ${error.message}`));
     watchdog.stdin?.on('error', () => {});
     watchdog.on('exit', (_code, signal) => {

@@ -7,6 +7,7 @@ export function providerHandlers(providers: ProviderService, dataFolder: string)
   return {
     'providers.list': () => providers.all().map(describeProvider),
     'providers.status': ({ provider, refresh }) => providers.status(provider, refresh),
+    'providers.paused': () => providers.paused(),
     async 'providers.agents'({ provider: id }) {
       const roles = roleFiles(dataFolder).map((file) => ({
         name: file.name,

@@ -95,6 +95,10 @@ export class ProviderService {
     return queuedAt <= (this.#signedOutAt.get(id) ?? -1);
   }
 
+  paused(): string[] {
+    return [...this.#signedOutAt.keys()];
+  }
+
   noteSignIn(id: string, signedIn: boolean): void {
     if (signedIn && !this.#signedOutAt.delete(id)) return;
     if (!signedIn) this.#signedOutAt.set(id, performance.now());

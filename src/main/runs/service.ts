@@ -20,10 +20,19 @@ export interface RunServiceParts extends Omit<LiveRunParts, 'retired' | 'ceiling
   dataFolder: string;
 }
 
+interface Loan {
+  provider: string;
+  conversationId: string;
+  cwd: string;
+  runId: number | null;
+}
+
 /** Starts, finds, continues and stops runs for a caller. */
 export class RunService {
   readonly #parts: RunServiceParts & LiveRunParts;
   readonly #live = new Map<number, LiveRun>();
+  /** By provider and conversation: why no run may use it just now. */
+  readonly #lent = new Map<string, string>();
   #quitting = false;
 
   constructor(parts: RunServiceParts) {
@@ -69,6 +78,7 @@ export class RunService {
     if (draft.conversationId) {
       const earlier = store.inConversation(provider.id, draft.conversationId);
       await Promise.all(earlier.map(({ id, status }) => (hasEnded(status) ? this.#untilDetached(id) : undefined)));
+      this.#checkNotLent(provider.id, draft.conversationId);
       checkConversation(draft.cwd, store.inConversation(provider.id, draft.conversationId), (id) => this.#live.has(id));
     }
     const run = journal.create(draft);
@@ -86,6 +96,7 @@ export class RunService {
       const run = this.get({ id });
       if (senderId !== null) checkWithinParent(run, this.#working(senderId));
       if (run.conversationId) {
+        this.#checkNotLent(run.provider, run.conversationId);
         const others = this.#parts.store.inConversation(run.provider, run.conversationId).filter((it) => it.id !== id);
         checkConversation(run.cwd, others, (other) => this.#live.has(other));
       }
@@ -130,6 +141,24 @@ export class RunService {
     return this.get({ id });
   }
 
+  /** Gives a conversation to a terminal, stopping `runId` first. Runs get `refusal` until the result is called. */
+  async lend({ provider, conversationId, cwd, runId }: Loan, refusal: string, caller: Caller): Promise<() => void> {
+    const others = this.#parts.store.inConversation(provider, conversationId).filter(({ id }) => id !== runId);
+    const holder = others.find(({ id }) => this.#live.has(id));
+    if (holder) throw new Error(`That conversation is open in run ${holder.id}. Take that run over instead.`);
+    checkConversation(cwd, others, () => false);
+    const key = `${provider} ${conversationId}`;
+    this.#lent.set(key, refusal);
+    const release = (): void => void this.#lent.delete(key);
+    try {
+      if (runId !== null) await this.stop(runId, caller);
+    } catch (error) {
+      release();
+      throw error;
+    }
+    return release;
+  }
+
   async quit(): Promise<void> {
     this.#quitting = true;
     await this.#stop([...this.#live.values()], () => interruptedBy('Belay quit during this run.'));
@@ -153,6 +182,11 @@ export class RunService {
 
   #untilDetached(id: number): Promise<void> {
     return this.#parts.changes.until(`run:${id}`, () => !this.#live.get(id)?.hasProcess, STOP_WAIT_MS);
+  }
+
+  #checkNotLent(provider: string, conversationId: string): void {
+    const refusal = this.#lent.get(`${provider} ${conversationId}`);
+    if (refusal) throw new Error(refusal);
   }
 
   #checkAccepting(): void {

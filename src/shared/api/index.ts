@@ -6,6 +6,7 @@ import { hostApi } from './host.ts';
 import { providersApi } from './providers.ts';
 import { rulesApi } from './rules.ts';
 import { runsApi } from './runs.ts';
+import { terminalsApi } from './terminals.ts';
 
 export const api = {
   ...hostApi,
@@ -14,6 +15,7 @@ export const api = {
   ...rulesApi,
   ...connectApi,
   ...providersApi,
+  ...terminalsApi,
   ...desktopApi,
 };
 

@@ -9,5 +9,7 @@ export const providersApi = {
   'providers.status': returns<ProviderStatus>()(
     z.strictObject({ provider: z.string(), refresh: z.boolean().default(false) }),
   ),
+  /** Ids of the providers whose queue is held until a sign-in. Starts no CLI. */
+  'providers.paused': returns<string[]>()(z.void()),
   'providers.agents': returns<AgentInfo[]>()(z.strictObject({ provider: z.string().optional() })),
 };

@@ -1,0 +1,115 @@
+import {
+  isAccountTerminal,
+  type TerminalColors,
+  type TerminalInfo,
+  type TerminalRequest,
+} from '../../shared/terminal.ts';
+import type { Caller } from '../host/caller.ts';
+import type { Changes } from '../host/changes.ts';
+import type { Supervisor } from '../process/supervisor.ts';
+import { watchAccount } from './account-watch.ts';
+import { TERMINAL_TYPE } from './commands.ts';
+import { type PlanParts, planTerminal, type TerminalPlan } from './plan.ts';
+import type { TerminalSession } from './session.ts';
+
+const MAX_TERMINALS = 50;
+
+export interface TerminalServiceParts extends PlanParts {
+  supervisor: Supervisor;
+  changes: Changes;
+}
+
+interface OpenTerminal {
+  info: TerminalInfo;
+  session: TerminalSession;
+}
+
+/** Opens, finds and closes terminals. */
+export class TerminalService {
+  readonly #parts: TerminalServiceParts;
+  readonly #terminals = new Map<number, OpenTerminal>();
+  #opening: Promise<unknown> = Promise.resolve();
+  #lastId = 0;
+  #quitting = false;
+
+  constructor(parts: TerminalServiceParts) {
+    this.#parts = parts;
+  }
+
+  list(): TerminalInfo[] {
+    return [...this.#terminals.values()].map(({ info }) => ({ ...info }));
+  }
+
+  /** `undefined` once it has been closed, which a key or a resize that was on its way cannot know. */
+  find(id: number): TerminalSession | undefined {
+    return this.#terminals.get(id)?.session;
+  }
+
+  async open(request: TerminalRequest, colors: TerminalColors | undefined, caller: Caller): Promise<TerminalInfo> {
+    const plan = await planTerminal(request, this.#parts);
+    // One at a time, so that a double click cannot open a conversation twice.
+    const opened = this.#opening.then(() => this.#start(plan, colors, caller));
+    this.#opening = opened.catch(() => {});
+    return { ...(await opened) };
+  }
+
+  async close(id: number): Promise<void> {
+    const terminal = this.#terminals.get(id);
+    if (!terminal) return;
+    await terminal.session.close();
+    this.#terminals.delete(id);
+    this.#parts.changes.bump('terminals');
+  }
+
+  async quit(): Promise<void> {
+    this.#quitting = true;
+    await Promise.all([...this.#terminals.keys()].map((id) => this.close(id)));
+  }
+
+  async #start(plan: TerminalPlan, colors: TerminalColors | undefined, caller: Caller): Promise<TerminalInfo> {
+    const { about, launch } = plan;
+    const { runs, providers, supervisor, changes } = this.#parts;
+    const rival = this.list().find((other) => sharesPlace(other, about));
+    if (rival?.exit === null && (rival.kind === about.kind || !isAccountTerminal(about))) return rival;
+    if (rival) await this.close(rival.id);
+    if (this.#terminals.size >= MAX_TERMINALS)
+      throw new Error(`${MAX_TERMINALS} terminals are open. Close some first.`);
+    // Loaded on demand: most hosts never open a terminal, and node-pty is native code.
+    const { TerminalSession } = await import('./session.ts');
+
+    const id = ++this.#lastId;
+    const { provider, conversationId, cwd, runId } = about;
+    const refusal = `That conversation is open in "${about.title}" in Belay's window. Close that terminal first.`;
+    const release =
+      provider && conversationId
+        ? await runs.lend({ provider, conversationId, cwd, runId }, refusal, caller)
+        : () => {};
+    try {
+      if (this.#quitting) throw new Error('Belay is quitting. Start it again and retry.');
+      const env = { ...launch.env, ...TERMINAL_TYPE };
+      const session = new TerminalSession({ ...launch, env }, supervisor, () => changes.notify(`terminal:${id}`));
+      session.setColors(colors);
+      const info: TerminalInfo = { ...about, id, createdAt: Date.now(), exit: null };
+      this.#terminals.set(id, { info, session });
+      void session.exited.then((exit) => {
+        info.exit = exit;
+        release();
+        changes.bump('terminals');
+      });
+      watchAccount(info, session, providers, () => this.#quitting).catch(console.error);
+      changes.bump('terminals');
+      return info;
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+}
+
+/** A provider has one terminal for its account, and a conversation has one. */
+function sharesPlace(a: TerminalPlan['about'], b: TerminalPlan['about']): boolean {
+  if (a.provider !== b.provider) return false;
+  return isAccountTerminal(a)
+    ? isAccountTerminal(b)
+    : a.conversationId !== null && a.conversationId === b.conversationId;
+}
