@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type Access, ApprovalMode, Sandbox } from './access.ts';
 import type { Failure } from './failure.ts';
+import { TargetName } from './target.ts';
 import type { Usage } from './usage.ts';
 
 export const LIVE_STATUSES = ['queued', 'running', 'waiting', 'idle'] as const;
@@ -35,6 +36,9 @@ export const RunRequest = z.strictObject({
   provider: z.string().describe('A provider id from list_providers, such as "codex" or "claude".'),
   prompt: Prompt.describe('The whole task. The agent sees nothing of your conversation.'),
   cwd: z.string().describe('Absolute path of the folder to work in.'),
+  target: TargetName.optional().describe(
+    'Another machine or a pool, by its name in Settings. cwd is then a path there. Default: this computer.',
+  ),
   agent: Word.optional().describe('A role or custom agent from list_agents.'),
   model: Word.optional().describe("A model id from list_providers. Default: the CLI's own."),
   effort: Word.optional().describe('Reasoning effort, such as "low", "medium" or "high".'),
@@ -116,6 +120,8 @@ export interface Run {
   parentId: number | null;
   /** Absolute, with links resolved. */
   cwd: string;
+  /** The machine that `cwd` is on, never a pool. Absent for this computer. */
+  target?: string;
   options: RunOptions;
   status: RunStatus;
   /** The last message of the latest turn. */

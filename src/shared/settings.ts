@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Access, ASK_FIRST } from './access.ts';
+import { Targets } from './target.ts';
 
 const BUILT_IN_IDS = ['codex', 'claude', 'antigravity', 'gemini', 'opencode'];
 
@@ -35,6 +36,7 @@ export const Settings = z.strictObject({
       `An id is lower-case letters, digits and "-", and none of: ${BUILT_IN_IDS.join(', ')}`,
     )
     .default({}),
+  targets: Targets.default({}),
   /** History neither reads nor keeps conversations that began in these folders or under them. */
   historyExcludedFolders: z.array(z.string().min(1)).default([]),
   /** History forgets a conversation this long after it was last active; 0 for never. */

@@ -21,6 +21,7 @@ export interface DraftContext {
 /** Checks a request against the disk and the provider, and makes the run that it asks for. */
 export function draftRun(request: RunRequest, context: DraftContext): Omit<Run, 'id'> {
   const { provider, role, redact } = context;
+  if (request.target) throw new Error('Runs cannot go to a target yet. Leave target out.');
   const cwd = realFolder(request.cwd, 'cwd');
   const options: RunOptions = {
     access: accessOf(request, role),
