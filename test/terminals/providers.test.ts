@@ -13,7 +13,7 @@ test("taking over gives a run's conversation to Codex's own interface, and closi
     configureCodex(world, { projects: { [world.project]: { trust_level: 'trusted' } } }),
   );
   const { call, world } = host;
-  const run = await host.run({ prompt: 'say from the run', keepOpen: true });
+  const run = await host.run({ prompt: 'say: from the run', keepOpen: true });
   const conversationId = run.conversationId as string;
   const resume = (cwd: string) =>
     call('terminals.open', { request: { kind: 'resume', provider: 'codex', conversationId, cwd } });
@@ -23,14 +23,14 @@ test("taking over gives a run's conversation to Codex's own interface, and closi
   const [terminal, again] = await Promise.all([takeOver(), takeOver()]);
   expect([again.id, (await resume(world.project)).id]).toEqual([terminal.id, terminal.id]);
   expect(await call('runs.get', { id: run.id })).toMatchObject({ status: 'succeeded' });
-  await viewerOf(call, terminal.id).until(/say from the run/);
+  await viewerOf(call, terminal.id).until(/say: from the run/);
   const refusal = 'open in "Codex terminal" in Belay\'s window. Close that terminal first.';
-  await expect(call('runs.send', { id: run.id, prompt: 'say no' })).rejects.toThrow(refusal);
-  await expect(host.start({ prompt: 'say no', conversationId })).rejects.toThrow(refusal);
+  await expect(call('runs.send', { id: run.id, prompt: 'say: no' })).rejects.toThrow(refusal);
+  await expect(host.start({ prompt: 'say: no', conversationId })).rejects.toThrow(refusal);
 
   await call('terminals.close', { id: terminal.id });
   await expect(resume(world.outside)).rejects.toThrow(`began in ${world.project}`);
-  expect(await host.send(run.id, 'say back again')).toMatchObject({ answer: 'back again', conversationId });
+  expect(await host.send(run.id, 'say: back again')).toMatchObject({ answer: 'back again', conversationId });
 });
 
 /** Codex's adapter over a script that has the sign-in's side effects and nothing else. */
