@@ -1,0 +1,156 @@
+// npm run soak [-- RUNS SEED]: many runs through random stops and kills, then an audit of what was recorded and done.
+import { strict as assert } from 'node:assert';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import fc from 'fast-check';
+import { readProcessTable, readProcFile } from '../src/main/process/process-table.ts';
+import { signal } from '../src/main/process/tree.ts';
+import { hasEnded, type RunStatus } from '../src/shared/run.ts';
+import { belay, mcpClient, pidIn, serve } from '../test/support/belay.ts';
+import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
+import { makeWorld } from '../test/support/world.ts';
+import { median } from './measure.ts';
+
+if (process.platform !== 'linux') throw new Error('The soak looks for orphans in /proc, so it needs Linux.');
+
+const [total = 1000, seed = 1] = process.argv.slice(2).map(Number);
+const AT_ONCE = 50;
+/** All in the first half, so that one host lives long enough for a leak to show. */
+const HOST_KILLS = [0.1, 0.2, 0.3, 0.4].map((share) => Math.round(total * share));
+const MAX_GROWTH = 1.15;
+
+const EXPECTED = {
+  allow: 'succeeded',
+  'allow twice': 'succeeded',
+  'kill client': 'succeeded',
+  deny: 'blocked',
+  'stop at once': 'cancelled',
+  'stop at card': 'cancelled',
+  'kill agent': 'failed',
+} satisfies Record<string, RunStatus>;
+type Fate = keyof typeof EXPECTED;
+
+const fates = fc.sample(fc.noBias(fc.constantFrom(...(Object.keys(EXPECTED) as Fate[]))), { numRuns: total, seed });
+const world = makeWorld();
+installPuppet(world, { maxRuns: AT_ONCE });
+let current = serve(world);
+/** A bridge that found no host would start one of its own, so none may be on its way when the host is killed. */
+const connecting = new Set<Promise<unknown>>();
+const cutOff = new Set<number>();
+const answers = new Map<number, string>();
+const memoryKb: number[] = [];
+const folderOf = (index: number) => world.folder('runs', String(index));
+
+async function live(index: number, fate: Fate, { call }: Awaited<typeof current>) {
+  const cwd = folderOf(index);
+  const prompt = 'pid: agent\ndetach: grandchild\nrun: echo ran >> proof';
+  const request = { provider: PUPPET, prompt, cwd, name: String(index) };
+  let id: number;
+  if (fate === 'kill client') {
+    const connection = mcpClient(world);
+    connecting.add(connection);
+    const { client, tool } = await connection.finally(() => connecting.delete(connection));
+    ({ id } = await tool('run_agent', request));
+    tool('wait_for_completion', { id }).catch(() => {});
+    signal((client.transport as StdioClientTransport).pid as number, 'SIGKILL');
+  } else ({ id } = await call('runs.start', request));
+  if (fate === 'stop at once') return call('runs.stop', { id });
+
+  const cardOf = async () => (await call('approvals.pending')).find(({ runId }) => runId === id);
+  let card = await cardOf();
+  for (; !card; card = await cardOf()) {
+    const { status, error } = await call('runs.wait', { id, timeoutMs: 250 });
+    assert.ok(!hasEnded(status), `run ${id} is ${status} and its card never came: ${error?.message}`);
+  }
+  const cardId = card.id;
+  async function answer(verdict: 'allow' | 'deny') {
+    await call('approvals.decide', { id: cardId, decision: { verdict } });
+    assert.ok(!answers.has(cardId), `approval ${cardId} was answered twice`);
+    answers.set(cardId, verdict === 'allow' ? 'allowed' : 'denied');
+  }
+  if (fate === 'stop at card') await call('runs.stop', { id });
+  else if (fate === 'kill agent') signal(pidIn(join(cwd, 'agent')), 'SIGKILL');
+  else if (fate === 'allow twice') await Promise.all([answer('allow'), assert.rejects(answer('allow'), /no longer/)]);
+  else await answer(fate === 'deny' ? 'deny' : 'allow');
+  return call('runs.wait', { id, timeoutMs: 300_000, untilExit: true });
+}
+
+let finished = 0;
+async function work(queue: IterableIterator<[number, Fate]>) {
+  for (const [index, fate] of queue) {
+    if (HOST_KILLS.includes(index)) {
+      current = current.then(async (dying) => {
+        await Promise.all(connecting);
+        await dying.kill('SIGKILL');
+        await expectNoOrphans();
+        return serve(world);
+      });
+    }
+    const used = current;
+    const host = await used;
+    await live(index, fate, host).catch((error) => {
+      if (used === current) throw error;
+    });
+    if (used !== current) cutOff.add(index);
+    else if (index > total / 2) memoryKb.push(Number(execFileSync('ps', ['-o', 'rss=', '-p', String(host.pid)])));
+    if (++finished % 100 === 0) console.log(`${finished} runs`);
+  }
+}
+
+async function expectNoOrphans() {
+  const marked = async () =>
+    (await readProcessTable()).filter(({ pid, marker }) => marker && readProcFile(pid, 'environ').includes(world.root));
+  for (let tries = 0; (await marked()).length > 0; tries++) {
+    assert.ok(tries < 100, `orphans: ${(await marked()).map(({ pid }) => pid)}`);
+    await sleep(100);
+  }
+}
+
+async function audit() {
+  const { call } = await current;
+  const counts: Record<string, number> = {};
+  assert.deepEqual(await call('approvals.pending'), []);
+  for (const [index, fate] of fates.entries()) {
+    const run = await call('runs.get', { name: String(index) }).catch(() => undefined);
+    const story = `run ${run?.id} (${fate}) is ${run?.status}: ${run?.error?.message}`;
+    counts[run?.status ?? 'never started'] = (counts[run?.status ?? 'never started'] ?? 0) + 1;
+    assert.ok(run?.status === EXPECTED[fate] || (cutOff.has(index) && (!run || run.status === 'interrupted')), story);
+    if (!run) continue;
+
+    const log = await call('approvals.log', { runId: run.id });
+    const events = (await call('runs.events', { id: run.id, after: 0 })).map(({ event }) => event);
+    for (const asked of events.filter((event) => event.type === 'approval')) {
+      const decisions = events.filter((event) => event.type === 'decision' && event.approvalId === asked.approvalId);
+      assert.deepEqual([decisions.length, log.length], [1, 1], story);
+    }
+    for (const { approvalId, outcome } of log) assert.equal(outcome, answers.get(approvalId) ?? outcome, story);
+    const proof = join(folderOf(index), 'proof');
+    const ran = existsSync(proof) ? readFileSync(proof, 'utf8') : '';
+    const mayHaveRun = log[0]?.outcome === 'allowed';
+    assert.ok(
+      ran === '' ? run.status !== 'succeeded' : ran === 'ran\n' && mayHaveRun,
+      `${story}; its command left "${ran}"`,
+    );
+  }
+  return counts;
+}
+
+try {
+  const queue = fates.entries();
+  await Promise.all(Array.from({ length: AT_ONCE }, () => work(queue)));
+  await expectNoOrphans();
+  console.log(await audit());
+  const third = Math.floor(memoryKb.length / 3);
+  const [early, late] = [median(memoryKb.slice(third, 2 * third)), median(memoryKb.slice(2 * third))];
+  console.log(`Host memory: ${Math.round(early / 1024)} MB, then ${Math.round(late / 1024)} MB`);
+  assert.ok(late <= early * MAX_GROWTH, 'the host keeps growing');
+  console.log(
+    `${total} runs and ${HOST_KILLS.length} host kills: no wrong status, no approval lost or answered twice, no orphan.`,
+  );
+} finally {
+  await belay(world, ['quit']);
+  await world.dispose();
+}
