@@ -48,6 +48,7 @@ export function PaneFrame(props: PaneFrameProps): ReactNode {
       aria-label={`${title} #${number}`}
       className={`flex h-full min-w-0 flex-col overflow-hidden rounded-lg border bg-panel ${border}`}
       onFocus={() => selectPane(paneKey)}
+      onPointerDown={() => selectPane(paneKey)}
     >
       <div className="border-b py-1.5 pr-1.5 pl-2.5">
         <div className="relative flex items-center gap-1.5">

@@ -1,0 +1,39 @@
+import { AxeBuilder } from '@axe-core/playwright';
+import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { expect, type Locator, type Page } from '@playwright/test';
+import type { Run } from '../../src/shared/run.ts';
+import type { App } from './app.ts';
+
+export const paneOf = (page: Page, id: number) => page.getByRole('region', { name: new RegExp(` #${id}$`) });
+export const outputOf = (page: Page, id: number) => paneOf(page, id).locator('.xterm-rows');
+export const cardOf = (page: Page, id: number) => page.getByRole('article', { name: new RegExp(`, run ${id}$`) });
+export const button = (within: Page | Locator, name: string | RegExp) =>
+  within.getByRole('button', { name, exact: true });
+
+export async function callTool(client: Client, name: string, input: Record<string, unknown>) {
+  const result = await client.callTool({ name, arguments: input }, undefined, { timeout: 170_000 });
+  if (!result.structuredContent) throw new Error(`${name}: ${JSON.stringify(result.content)}`);
+  return result.structuredContent as Run;
+}
+
+export const settle = (client: Client, id: number) =>
+  callTool(client, 'wait_for_completion', { id, timeoutMs: 120_000 });
+
+export async function resizeWindow(app: App, width: number, height: number) {
+  await app.electron.evaluate(
+    ({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0]?.setContentSize(size.width, size.height),
+    { width, height },
+  );
+  await (await app.page()).waitForFunction((wanted) => innerWidth === wanted, width);
+}
+
+/** Checks the page as it is now, in both themes. */
+export async function expectAccessible(page: Page) {
+  for (const colorScheme of ['light', 'dark'] as const) {
+    await page.emulateMedia({ colorScheme });
+    // Electron cannot open the blank page that axe otherwise works in.
+    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+    expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${colorScheme} ${id}: ${html}`))).toEqual([]);
+  }
+}
