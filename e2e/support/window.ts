@@ -12,7 +12,8 @@ export const button = (within: Page | Locator, name: string | RegExp) =>
 
 export async function callTool(client: Client, name: string, input: Record<string, unknown>) {
   const result = await client.callTool({ name, arguments: input }, undefined, { timeout: 170_000 });
-  if (!result.structuredContent) throw new Error(`${name}: ${JSON.stringify(result.content)}`);
+  if (!Object.hasOwn(result.structuredContent ?? {}, 'id'))
+    throw new Error(`${name}: ${JSON.stringify(result.content)}`);
   return result.structuredContent as Run;
 }
 

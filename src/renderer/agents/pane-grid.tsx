@@ -9,7 +9,7 @@ import { Welcome } from './welcome.tsx';
 const PANE_KINDS: Record<string, ComponentType<{ id: number }>> = { run: RunPane };
 
 /** The least room in which a pane is worth reading. */
-const PANE = { width: 380, height: 290 };
+const PANE = { width: 350, height: 290 };
 const MOST_TRACKS = 3;
 const GRIDLINE = 'rounded-full outline-none focus-visible:bg-busy data-[separator=active]:bg-busy hover:bg-edge';
 

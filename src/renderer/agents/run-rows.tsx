@@ -37,11 +37,9 @@ function Row({ paneKey, mark, title, time, detail, current }: RowProps): ReactNo
 
 function describe({ status, progress, error }: RunSummary, provider: string): string {
   const label = STATUS_LABELS[status];
+  if (status === 'queued' && progress.action) return `${label}: ${progress.action}`;
   if (hasEnded(status)) return error && status !== 'cancelled' ? `${label}: ${error.message}` : dotted(label, provider);
-  return dotted(
-    provider,
-    (status === 'running' || status === 'queued' ? progress.action : null) ?? label.toLowerCase(),
-  );
+  return dotted(provider, (status === 'running' ? progress.action : null) ?? label.toLowerCase());
 }
 
 const RunRow = memo(function RunRow({ run }: { run: RunSummary }): ReactNode {

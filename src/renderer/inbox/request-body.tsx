@@ -81,7 +81,7 @@ function Command({ id, command }: { id: number; command: string }): ReactNode {
           <Revealed text={shown} />
         </Well>
       )}
-      {hasHidden && <Warning>It holds hidden characters, marked above.</Warning>}
+      {hasHidden && <Warning>Hidden characters are marked.</Warning>}
     </>
   );
 }

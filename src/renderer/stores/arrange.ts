@@ -1,6 +1,7 @@
 /** Something that can have a pane. `key` is `KIND:ID`, such as `run:12`. */
 export interface PaneCandidate {
   key: string;
+  /** Whether there is something to watch: it has begun and not ended. */
   live: boolean;
   /** Whether it has appeared since the grid was last arranged. */
   fresh: boolean;

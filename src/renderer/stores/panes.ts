@@ -37,7 +37,7 @@ function openPanes(selected: string | null): Omit<PaneCandidate, 'fresh'>[] {
   return [...useRuns.getState().byId.values()]
     .filter(({ id, closed, status }) => !closed || !hasEnded(status) || runPaneKey(id) === selected)
     .sort((a, b) => a.id - b.id)
-    .map(({ id, status }) => ({ key: runPaneKey(id), live: !hasEnded(status) }));
+    .map(({ id, status }) => ({ key: runPaneKey(id), live: !hasEnded(status) && status !== 'queued' }));
 }
 
 const arranged = new Set<string>();

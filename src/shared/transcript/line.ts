@@ -5,6 +5,8 @@ export type Tone = 'plain' | 'muted' | 'thought' | 'busy' | 'good' | 'bad' | 'as
 export interface Span {
   text: string;
   tone: Tone;
+  /** Set on a preview: its line is cut at the edge instead of wrapped. */
+  preview?: boolean;
 }
 
 /** One line before wrapping. Its text holds no control character. */

@@ -34,6 +34,12 @@ test('wraps between words, and fills rows with a word that fits none', async () 
   expect(screen.rows()).toEqual(['one three ', 'fourteen at ', 'https://exam', 'ple.com/a']);
 });
 
+test('cuts a preview at the edge', async () => {
+  const screen = openScreen(12);
+  await screen.show([[{ ...span('muted', 'one three fourteen'), preview: true }]]);
+  expect(screen.rows()).toEqual(['one three f…']);
+});
+
 test('rewrites only the end while text streams, and gives up on the scrollback', () => {
   const lines = (...texts: string[]) =>
     wrap(

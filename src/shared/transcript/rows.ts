@@ -64,6 +64,9 @@ export function wrapLine(line: Line, columns: number, widthOf: CellWidth): Row[]
       [end, used] = [end + 1, used + cell.width];
       if (cell.text === ' ' || cell.width > 1) gap = { end, used };
     }
+    if (end < cells.length && line.some(({ preview }) => preview)) {
+      return [{ lead, text: `${styled(cells.slice(0, end - 1))}…` }];
+    }
     if (gap && end < cells.length) {
       const word = cells.slice(gap.end, gap.end + columns + 1);
       if (word.length <= columns || word.some(({ text, width }) => text === ' ' || width > 1)) ({ end, used } = gap);

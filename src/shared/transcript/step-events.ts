@@ -53,8 +53,9 @@ export function stepChange(step: Step, { event, at }: StoredEvent, cwd: string):
       if (event.outcome === 'withdrawn') return { state: 'stopped', verdict: oneLine(`withdrawn: ${by}`, 300) };
       const verdict = oneLine(`${event.outcome} by ${by}${event.message ? `: ${event.message}` : ''}`, 300);
       if (event.outcome === 'denied') return { state: 'denied', verdict };
+      if (step.kind === 'ask') return { state: 'ok', verdict };
       // The clock restarts, so that a command's time leaves out the wait for a person.
-      return { state: step.kind === 'ask' ? 'ok' : 'running', verdict, startedAt: at };
+      return { state: 'running', verdict: by === 'you' && !event.message ? undefined : verdict, startedAt: at };
     }
     default:
       return {};

@@ -75,6 +75,6 @@ export function stepLines(step: Step, detailed: boolean): Line[] {
   return [
     ...lines,
     ...changed.map((line) => [INDENT, span(DIFF_TONES[line.charAt(0)] ?? 'muted', line)]),
-    ...outputLines(step, detailed).map((line) => [INDENT, span('muted', line)]),
+    ...outputLines(step, detailed).map((line) => [INDENT, { ...span('muted', line), preview: !detailed }]),
   ];
 }

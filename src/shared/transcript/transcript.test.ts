@@ -22,7 +22,7 @@ test('a tool line changes its mark in place', () => {
   expect(show(call)).toEqual(['● run  npm test']);
   expect(show(call, ask)).toEqual(['◆ run  npm test']);
   expect(show(call, ask, allow, { type: 'tool-result', id: 't', status: 'ok', output: '1\n2\n3\n4\n5\n' })).toEqual([
-    '✓ run  npm test 0.1s allowed by you',
+    '✓ run  npm test 0.1s',
     '  … 2 more lines',
     '  3',
     '  4',

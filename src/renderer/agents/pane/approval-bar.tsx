@@ -8,14 +8,19 @@ import { useDraft } from '../../stores/approvals.ts';
 import { Button } from '../../ui/button.tsx';
 
 /** The request in full, if it is plain enough to be judged from the pane. Anything else needs its card. */
-function shortQuestion({ request, cwd }: Approval): string | undefined {
+function shortQuestion({ request, cwd }: Approval): ReactNode {
   if (request.kind === 'edit' && request.changes.length === 1) {
     const [change] = request.changes;
     if (!change || change.movedTo) return undefined;
     return `${change.kind === 'delete' ? 'Delete' : 'Edit'} ${revealHidden(relativePath(change.path, cwd))}?`;
   }
   if (request.kind !== 'command' || revealHidden(oneLine(request.command, 120)) !== request.command) return undefined;
-  return `Run ${request.command}${request.outsideSandbox ? ' outside the sandbox' : ''}?`;
+  return (
+    <>
+      Run <code className="text-[12px] text-ink">{request.command}</code>
+      {request.outsideSandbox && ' outside the sandbox'}?
+    </>
+  );
 }
 
 export function ApprovalBar({ approval }: { approval: Approval }): ReactNode {

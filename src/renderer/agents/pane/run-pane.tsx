@@ -75,7 +75,7 @@ export function RunPane({ id }: { id: number }): ReactNode {
     >
       <RunOutput runId={id} cwd={run.cwd} detailed={detailed} onOpen={setView} />
       {run.status === 'queued' && run.progress.action && (
-        <p className="px-2.5 pb-2 text-muted">{run.progress.action}</p>
+        <p className="px-2.5 pb-2 text-muted">Queued: {run.progress.action}</p>
       )}
       {approval && <ApprovalBar key={approval.id} approval={approval} />}
       <MessageBox run={run} />
