@@ -16,9 +16,9 @@ const Input = z.object({
 });
 const Output = z.object({ metadata: z.object({ exit: z.number() }) });
 
-/** A rule's denial, and a call to a tool that the rules took away. */
+/** A rule's denial, or a call to a tool that the rules took away, which a read-only run reports as `invalid`. */
 const REFUSED =
-  /^The user has specified a rule which prevents|Model tried to call unavailable tool '(bash|write|edit|apply_patch|task|webfetch)'/;
+  /^The user has specified a rule which prevents|Model tried to call unavailable tool '(bash|write|edit|apply_patch|task|webfetch|invalid)'/;
 
 export function readTool(call: ToolCall): ToolReading {
   const input = Input.parse(call.rawInput ?? {});
