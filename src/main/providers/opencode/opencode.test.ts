@@ -17,7 +17,11 @@ function decide(rules: Rule[], tool: string, target: string) {
 
 function flatten(permissions: Permissions): Rule[] {
   return Object.entries(permissions).flatMap(([permission, patterns]) =>
-    Object.entries(typeof patterns === 'string' ? { '*': patterns } : patterns).map(([pattern, action]) => ({ permission, pattern, action })),
+    Object.entries(typeof patterns === 'string' ? { '*': patterns } : patterns).map(([pattern, action]) => ({
+      permission,
+      pattern,
+      action,
+    })),
   );
 }
 
