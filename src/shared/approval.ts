@@ -34,7 +34,9 @@ export type ApprovalSubject =
   | { kind: 'tool'; tool: string; input: string }
   | { kind: 'question'; questions: Question[] }
   | { kind: 'plan'; plan: string }
-  | { kind: 'access'; access: Access; ceiling: Access; prompt: string };
+  | { kind: 'access'; access: Access; ceiling: Access; prompt: string }
+  /** `ownerId` is the run whose budget is used up: this one, or one above it. A denial stops that run's tree. */
+  | { kind: 'budget'; ownerId: number; spent: number; limit: number; more: number };
 
 export type ApprovalRequest = ApprovalSubject & {
   /** The agent's or the CLI's own reason for asking. */
@@ -101,6 +103,7 @@ export const APPROVAL_HEADINGS: Record<ApprovalSubject['kind'], string> = {
   question: 'Answer a question',
   plan: 'Approve a plan',
   access: 'Grant wider access',
+  budget: 'Spend more tokens',
 };
 
 /** What is being asked, for lists and logs. A card shows the whole request instead. */
@@ -118,5 +121,7 @@ export function summarizeRequest(request: ApprovalSubject): string {
       return 'carry out a plan';
     case 'access':
       return `run with ${request.access.sandbox} and approvals ${request.access.approvals}`;
+    case 'budget':
+      return `spend ${request.more} more tokens`;
   }
 }

@@ -62,6 +62,12 @@ export const RunRequest = z.strictObject({
     .max(2_000_000)
     .optional()
     .describe('Seconds of work per turn; 0 for no limit. Time spent waiting for a person does not count.'),
+  maxTokens: z
+    .number()
+    .int()
+    .positive()
+    .optional()
+    .describe('A token budget for the run and all that it delegates. At the limit it pauses for a person.'),
   slashCommands: z.boolean().optional().describe('Let the CLI act on a leading /command in the prompt. Default off.'),
   project: Word.optional().describe('Antigravity only: the project to work in.'),
   newProject: z.boolean().optional().describe('Antigravity only: start a new project.'),
@@ -95,6 +101,9 @@ export interface SubAgent {
   state: SubAgentState;
   steps: number;
   action: string | null;
+  lastTool: string | null;
+  /** `null` while its CLI has reported none for it. They are also counted in the run's usage. */
+  tokens: number | null;
   startedAt: number;
   endedAt: number | null;
 }
@@ -105,6 +114,7 @@ export interface Progress {
   steps: number;
   /** What the run is doing or waiting for, in a few words. */
   action: string | null;
+  lastTool: string | null;
 }
 
 export interface Run {
@@ -133,6 +143,11 @@ export interface Run {
   subAgents: SubAgent[];
   conversationId: string | null;
   usage: Usage;
+  /** In tokens, for the run and all that it delegates. A person can raise `limit` by `step` at a time. */
+  budget: { limit: number; step: number } | null;
+  /** The run whose work this one took over, and the one that took over from it. */
+  handedFrom: number | null;
+  handedTo: number | null;
   /** Whether it goes `idle` after a turn instead of ending. */
   keepOpen: boolean;
   /** Whether its pane has been closed. */

@@ -20,6 +20,8 @@ export const Settings = z.strictObject({
   maxDepth: z.number().int().min(0).max(10).default(3),
   timeoutSec: z.number().min(0).max(2_000_000).default(3600),
   graceSec: z.number().min(0).max(600).default(15),
+  /** The token budget of a run that names none; 0 for no limit. */
+  maxTokens: z.number().int().min(0).default(0),
   ceiling: Access.default(ASK_FIRST),
   /** By MCP client name. */
   clientCeilings: z.record(z.string(), Access).default({}),

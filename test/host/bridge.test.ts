@@ -172,7 +172,10 @@ describe('delegation', () => {
     const waiting = (prompt: string) => delegate({ cwd: world.project, prompt, waitMs: 100_000 });
     const { id } = await start(waiting(waiting(`pid: ${leaf}\nhang:`)));
     await expect.poll(() => pidIn(leaf)).toBeGreaterThan(0);
-    expect((await tool('wait_for_completion', { id, timeoutMs: 0 })).children).toMatchObject([{ id: id + 1 }]);
+    expect((await tool('wait_for_completion', { id, timeoutMs: 0 })).children).toMatchObject([
+      { id: id + 1, parentId: id, status: 'running' },
+      { id: id + 2, parentId: id + 1 },
+    ]);
     await call('runs.stop', { id });
     expect((await call('runs.list', {})).runs.map(({ status }) => status)).toEqual(Array(3).fill('cancelled'));
     expect(await aliveAmong(pidIn(leaf))).toEqual([]);

@@ -74,6 +74,8 @@ function bodyOf(request: ApprovalRequest): string {
         .join('\n');
     case 'plan':
       return request.plan;
+    case 'budget':
+      return `Run ${request.ownerId} has used ${request.spent} of ${request.limit} tokens. Approve for ${request.more} more, or deny to stop it.`;
     case 'access':
       return `Wants: ${describeAccess(request.access)}. Its ceiling: ${describeAccess(request.ceiling)}.\n${request.prompt}`;
   }

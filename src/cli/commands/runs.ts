@@ -39,6 +39,7 @@ export function addRunCommands(program: Command): void {
     .option('--conversation <id>', 'continue this conversation')
     .option('--slash-commands', 'let the CLI act on a leading /command')
     .option('--timeout <seconds>', 'seconds of work; 0 for no limit', wholeNumber)
+    .option('--max-tokens <count>', 'pause for a person after this many tokens', wholeNumber)
     .option('-d, --detach', 'print the id and return at once')
     .option('--json', 'print the run as JSON')
     .action(run);

@@ -20,6 +20,7 @@ const OPEN_TO_ALL: ReadonlySet<HostMethod> = new Set<HostMethod>([
   'runs.eventsBefore',
   'runs.wait',
   'runs.send',
+  'runs.handOff',
   'runs.stop',
   'runs.close',
   'approvals.pending',

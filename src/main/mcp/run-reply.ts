@@ -1,5 +1,7 @@
-import { summarizeRequest } from '../../shared/approval.ts';
+import type { Call } from '../../shared/api/index.ts';
+import { type Approval, summarizeRequest } from '../../shared/approval.ts';
 import { hasEnded, type Run, type RunStatus, type RunSummary } from '../../shared/run.ts';
+import { runMember, subAgentMembers, type TeamMember } from '../../shared/team.ts';
 import { clip } from '../../shared/text.ts';
 import { MAX_REPLY_CHARS, type Reply, type ToolContext, takeFitting } from './tool.ts';
 
@@ -27,8 +29,24 @@ export function fitText(text: string | null, build: (text: string | null) => Rep
   return data;
 }
 
+function nextStep({ status, error, denied, handedTo }: Run): string | null {
+  if (hasEnded(status) && handedTo !== null) return `The work goes on in run ${handedTo}.`;
+  if (error?.kind === 'quota') {
+    const reset = error.resetsAt ? `, or send_message after ${new Date(error.resetsAt).toISOString()}` : '';
+    return `Call hand_off to go on with another provider${reset}.`;
+  }
+  return NEXT_STEP[status] ?? (denied.length > 0 ? 'Some actions were denied and did not happen.' : null);
+}
+
+/** Everything under a run, at any depth, parents first. */
+async function teamOf(run: RunSummary, pending: Approval[], call: Call): Promise<TeamMember[]> {
+  const { runs } = await call('runs.list', { parentId: run.id, limit: 100 });
+  const below = runs.toReversed().map(async (child) => [runMember(child), ...(await teamOf(child, pending, call))]);
+  return [...subAgentMembers(run, pending), ...(await Promise.all(below)).flat()];
+}
+
 export async function runReply(run: Run, { call }: ToolContext): Promise<Reply> {
-  const pending = run.status === 'waiting' ? await call('approvals.pending') : [];
+  const pending = await call('approvals.pending');
   const pendingApprovals = pending
     .filter(({ runId }) => runId === run.id)
     .map(({ id, request, subAgent }) => ({
@@ -37,19 +55,7 @@ export async function runReply(run: Run, { call }: ToolContext): Promise<Reply> 
       summary: clip(summarizeRequest(request), 500),
       subAgent,
     }));
-  const delegated = await call('runs.list', { parentId: run.id, limit: 100 });
-  const children = [
-    ...delegated.runs.toReversed().map((child) => ({ kind: 'run', ...briefly(child) })),
-    ...run.subAgents.map(({ id, name, role, state, steps, action, parentId }) => ({
-      kind: 'sub-agent',
-      id,
-      parentId,
-      name,
-      role,
-      status: state,
-      progress: { steps, action },
-    })),
-  ];
+  const children = await teamOf(run, pending, call);
   const { id, name, provider, status, cwd, error, progress, conversationId, usage } = run;
   const data = fitText(run.answer, (answer) => ({
     id,
@@ -66,7 +72,9 @@ export async function runReply(run: Run, { call }: ToolContext): Promise<Reply> 
     children: takeFitting(children, LIST_BUDGET * 2),
     conversationId,
     usage,
-    next: NEXT_STEP[status] ?? (run.denied.length > 0 ? 'Some actions were denied and did not happen.' : null),
+    handedFrom: run.handedFrom ?? undefined,
+    handedTo: run.handedTo ?? undefined,
+    next: nextStep(run),
   }));
   return { data, isError: hasEnded(status) && status !== 'succeeded' };
 }

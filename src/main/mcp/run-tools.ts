@@ -86,6 +86,22 @@ export const RUN_TOOLS: Tool[] = [
       return runReply(await waitFor(id, waitMs, context), context);
     },
   }),
+  defineTool({
+    name: 'hand_off',
+    description:
+      "Continue a run's work with another provider, as when its quota is spent. The new agent gets a brief from the record, the same folder and no more access. A live run is stopped. Returns the new run.",
+    annotations: { title: 'Hand a run to another provider', ...STARTS_WORK },
+    input: Ref.extend({
+      provider: RunRequest.shape.provider,
+      prompt: Prompt.optional().describe('What to do next. Default: finish the task.'),
+      waitMs: waitMs(0),
+    }),
+    async run({ provider, prompt, waitMs, ...ref }, context) {
+      const { id } = await context.call('runs.get', ref);
+      const next = await context.call('runs.handOff', { id, provider, prompt });
+      return runReply(await waitFor(next.id, waitMs, context), context);
+    },
+  }),
   endTool(
     'stop_terminal',
     'Stop a run',

@@ -1,10 +1,17 @@
 import { setImmediate } from 'node:timers/promises';
+import type { StoredEvent } from '../../shared/event.ts';
 import type { Changes } from '../host/changes.ts';
 import { type HandlersOf, LONG_POLL_MS } from '../host/handlers.ts';
 import type { RunStore } from '../store/run-store.ts';
 import type { RunService } from './service.ts';
 
 export function runHandlers(runs: RunService, store: RunStore, changes: Changes): HandlersOf<'runs'> {
+  async function page(id: number, after: number, limit: number): Promise<StoredEvent[]> {
+    // A caller in this process that pages through a long run must not starve the others.
+    await setImmediate();
+    return store.eventsAfter(id, after, limit);
+  }
+
   return {
     'runs.start': (request, caller) => runs.start(request, caller),
     'runs.get': (ref) => runs.get(ref),
@@ -12,13 +19,16 @@ export function runHandlers(runs: RunService, store: RunStore, changes: Changes)
     'runs.changes': ({ since }) => store.changes(since),
     async 'runs.events'({ id, after, limit, wait }, { signal }) {
       await changes.until(`run:${id}`, () => runs.get({ id }).lastSeq > after || !wait, LONG_POLL_MS, signal);
-      // A caller in this process that pages through a long run must not starve the others.
-      await setImmediate();
-      return store.eventsAfter(id, after, limit);
+      return page(id, after, limit);
     },
     'runs.eventsBefore': ({ id, before, limit }) => store.eventsBefore(id, before, limit),
     'runs.wait': ({ id, timeoutMs, untilExit }, caller) => runs.wait(id, timeoutMs, untilExit, caller),
     'runs.send': ({ id, prompt, finish }, caller) => runs.send(id, prompt, finish, caller),
+    'runs.handOff'({ id, provider, prompt }, caller) {
+      const run = runs.get({ id });
+      const eventsAfter = (seq: number): Promise<StoredEvent[]> => page(id, seq, Math.min(500, run.lastSeq - seq));
+      return runs.handOff({ ...run, run, eventsAfter }, provider, prompt, caller);
+    },
     'runs.stop': ({ id }, caller) => runs.stop(id, caller),
     'runs.close': ({ id }, caller) => runs.close(id, caller),
   };

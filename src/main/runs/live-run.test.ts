@@ -66,6 +66,7 @@ function makeSystem(keepOpen: boolean[]) {
     redactor: new Redactor({}),
     settings: { values: Settings.parse({ timeoutSec: 0 }) },
     providers: { isPausedFor: () => false, noteSignIn() {} },
+    budgets: { exhausted: () => null },
     ceilingOf: () => READ_ONLY,
     retired() {},
   };

@@ -1,5 +1,6 @@
 import type { Access } from '../../shared/access.ts';
 import type { Answer, ApprovalRequest } from '../../shared/approval.ts';
+import type { AgentEvent } from '../../shared/event.ts';
 import { messageOf } from '../../shared/failure.ts';
 import { hasEnded, type Run } from '../../shared/run.ts';
 import type { Inbox } from '../approvals/inbox.ts';
@@ -9,6 +10,7 @@ import type { ProviderService } from '../providers/service.ts';
 import type { Redactor } from '../secrets/redact.ts';
 import type { SettingsFile } from '../settings/settings-file.ts';
 import type { Attachment, AttachmentPlan } from './attachment.ts';
+import type { Budgets } from './budget.ts';
 import type { Journal } from './journal.ts';
 import {
   type Message,
@@ -26,11 +28,13 @@ import type { TurnQueue } from './turn-queue.ts';
 import { WorkClock } from './work-clock.ts';
 
 const IDLE_PROCESS_MS = 30 * 60_000;
+const RESUME_PROMPT = 'You were paused at a token limit, which has now been raised. Go on from where you were.';
 
 export interface LiveRunParts {
   journal: Journal;
   queue: TurnQueue;
   inbox: Inbox;
+  budgets: Budgets;
   providers: ProviderService;
   settings: SettingsFile;
   changes: Changes;
@@ -57,6 +61,7 @@ export class LiveRun {
   #idleTimer: NodeJS.Timeout | undefined;
   #timeoutSec = 0;
   #lending = 0;
+  #betweenSteps = false;
 
   constructor(run: Run, provider: Provider, ancestors: number[], parts: LiveRunParts) {
     this.run = run;
@@ -73,6 +78,10 @@ export class LiveRun {
 
   get hasProcess(): boolean {
     return this.#state.process !== 'none';
+  }
+
+  get #lineage(): number[] {
+    return [this.run.id, ...this.ancestors];
   }
 
   /** An effect may cause another input; that one waits, so that each sees a settled state. */
@@ -136,6 +145,12 @@ export class LiveRun {
       case 'ask-grant':
         void this.#askGrant(effect.message);
         break;
+      case 'ask-budget':
+        void this.#askBudget();
+        break;
+      case 'record-pause':
+        this.#recorder.record({ type: 'turn-end', status: 'waiting' });
+        break;
       case 'enqueue':
         this.#enqueue();
         break;
@@ -174,6 +189,26 @@ export class LiveRun {
     this.dispatch({ type: 'stop', outcome: outcomeOfFailure({ kind: 'denied', message }) });
   }
 
+  async #askBudget(): Promise<void> {
+    this.run.progress.action = 'paused at its token budget';
+    const isPaused = (): boolean => this.#state.phase === 'budget';
+    const goesOn = await this.#parts.budgets.topUp(this.#lineage, (request) => this.#ask(request), isPaused);
+    if (goesOn) this.dispatch({ type: 'unpause' });
+  }
+
+  #pauseIfSpent(): boolean {
+    const spent = this.#parts.budgets.exhausted(this.#lineage) !== null;
+    if (spent) this.dispatch({ type: 'pause', resumeWith: RESUME_PROMPT });
+    return spent;
+  }
+
+  /** The budget is checked between a tool's result and the next model call, so that no command or answer is cut. */
+  #hear(event: AgentEvent): void {
+    this.#recorder.record(event);
+    if (event.type !== 'usage') this.#betweenSteps = event.type === 'tool-result';
+    if (this.#betweenSteps && this.#state.phase === 'turn') this.#pauseIfSpent();
+  }
+
   #ask(request: ApprovalRequest, withdrawn?: AbortSignal, startedBy?: string): Promise<Answer> {
     const asker = {
       run: this.run,
@@ -193,7 +228,9 @@ export class LiveRun {
       writes: run.options.access.sandbox === 'read-only' ? [] : [run.cwd, ...run.options.addDirs],
       ancestors: this.ancestors,
       heldBack: () => (providers.isPausedFor(run.provider, queuedAt) ? `${this.#provider.label} is signed out` : null),
-      admitted: () => this.dispatch({ type: 'admitted' }),
+      admitted: () => {
+        if (!this.#pauseIfSpent()) this.dispatch({ type: 'admitted' });
+      },
       waits(reason) {
         if (run.progress.action === reason) return;
         run.progress.action = reason;
@@ -204,6 +241,7 @@ export class LiveRun {
 
   async #runTurn(prompt: string): Promise<void> {
     this.#recorder.tally.beginTurn();
+    this.#betweenSteps = false;
     this.run.progress.action = this.#attachment ? 'thinking' : 'starting';
     this.#timeoutSec = this.run.options.timeoutSec ?? this.#parts.settings.values.timeoutSec;
     this.#clock.reset(this.#timeoutSec);
@@ -235,7 +273,7 @@ export class LiveRun {
           this.#parts.journal.touch(run);
         },
         emit: (event) => {
-          if (isCurrent()) this.#recorder.record(event);
+          if (isCurrent()) this.#hear(event);
         },
         // Outside a turn the run holds no lock, so nothing may be done then.
         ask: async (request, withdrawn) =>

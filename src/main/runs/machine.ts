@@ -13,12 +13,14 @@ export interface Message {
 }
 
 export interface RunState {
-  /** `grant` waits for a person, `queue` for a slot, and `stopping` for the process tree to die. */
-  phase: 'resting' | 'grant' | 'queue' | 'turn' | 'stopping';
+  /** `grant` and `budget` wait for a person, `queue` for a slot, and `stopping` for the process tree to die. */
+  phase: 'resting' | 'grant' | 'budget' | 'queue' | 'turn' | 'stopping';
   process: 'none' | 'attached' | 'closing';
   /** Not yet sent to the agent, oldest first. */
   messages: readonly Message[];
   keepOpen: boolean;
+  /** Set from when its token budget runs out until there is more. */
+  paused: boolean;
   /** Open approvals of the agent. */
   asking: number;
   /** Why it ended or is stopping; `null` while it goes on. */
@@ -30,6 +32,9 @@ export type RunInput =
   | { type: 'finish' }
   | { type: 'granted' }
   | { type: 'admitted' }
+  /** A turn in progress is cut short with its process, and later taken up again with `resumeWith`. */
+  | { type: 'pause'; resumeWith: string }
+  | { type: 'unpause' }
   | { type: 'asking'; count: number }
   | { type: 'turn-ended'; outcome: Outcome }
   /** An idle run has nothing to cut short, so it only ends this way if `evenIfIdle`. */
@@ -41,6 +46,8 @@ export type RunInput =
 export type RunEffect =
   | { type: 'announce'; text: string; queued: boolean }
   | { type: 'ask-grant'; message: Message }
+  | { type: 'ask-budget' }
+  | { type: 'record-pause' }
   | { type: 'enqueue' }
   /** Leaves the queue, or gives up the slot and the folder lock. */
   | { type: 'release' }
@@ -55,12 +62,12 @@ export type Step = [RunState, ...RunEffect[]];
 const SUCCEEDED: Outcome = { status: 'succeeded', error: null };
 
 export function restingState(keepOpen: boolean, outcome: Outcome | null): RunState {
-  return { phase: 'resting', process: 'none', messages: [], keepOpen, asking: 0, outcome };
+  return { phase: 'resting', process: 'none', messages: [], keepOpen, paused: false, asking: 0, outcome };
 }
 
 export function statusOf(state: RunState): RunStatus {
   if (state.phase === 'stopping') return 'running';
-  if (state.phase === 'grant' || state.asking > 0) return 'waiting';
+  if (state.phase === 'grant' || state.phase === 'budget' || state.asking > 0) return 'waiting';
   if (state.phase === 'turn') return 'running';
   if (state.messages.length > 0) return 'queued';
   return state.outcome?.status ?? 'idle';
@@ -88,6 +95,10 @@ export function transition(state: RunState, input: RunInput): Step {
         { type: 'start-turn', text: message.text },
       ];
     }
+    case 'pause':
+      return pause(state, input.resumeWith);
+    case 'unpause':
+      return state.phase === 'budget' ? advance({ ...state, phase: 'resting', paused: false }) : [state];
     case 'asking':
       return [{ ...state, asking: state.phase === 'turn' ? input.count : 0 }];
     case 'turn-ended':
@@ -105,6 +116,7 @@ export function transition(state: RunState, input: RunInput): Step {
 function advance(state: RunState, ...effects: RunEffect[]): Step {
   const [message] = state.messages;
   if (state.phase !== 'resting' || state.process === 'closing' || !message) return [state, ...effects];
+  if (state.paused) return [{ ...state, phase: 'budget' }, ...effects, { type: 'ask-budget' }];
   return message.needsGrant === null
     ? [{ ...state, phase: 'queue' }, ...effects, { type: 'enqueue' }]
     : [{ ...state, phase: 'grant' }, ...effects, { type: 'ask-grant', message }];
@@ -114,6 +126,15 @@ function grant(state: RunState): Step {
   const caller = state.messages[0]?.needsGrant;
   const messages = state.messages.map((each) => (each.needsGrant === caller ? { ...each, needsGrant: null } : each));
   return advance({ ...state, phase: 'resting', messages });
+}
+
+function pause(state: RunState, resumeWith: string): Step {
+  if (state.phase === 'queue') return advance({ ...state, phase: 'resting', paused: true }, { type: 'release' });
+  if (state.phase !== 'turn') return [state];
+  const messages = [{ text: resumeWith, needsGrant: null }, ...state.messages];
+  return close({ ...state, phase: 'stopping', paused: true, asking: 0, messages }, false, {
+    type: 'withdraw-approvals',
+  });
 }
 
 function endTurn(state: RunState, outcome: Outcome): Step {
@@ -136,8 +157,10 @@ function stop(state: RunState, cause: Outcome, evenIfIdle: boolean): Step {
   if (state.outcome) return close({ ...state, messages: [] }, false);
   if (status === 'idle' && !evenIfIdle) return close({ ...state, outcome: SUCCEEDED }, false);
 
-  const stopped: RunState = { ...state, messages: [], asking: 0, outcome: cause };
-  if (state.phase === 'turn') return close({ ...stopped, phase: 'stopping' }, false, { type: 'withdraw-approvals' });
+  const stopped: RunState = { ...state, messages: [], paused: false, asking: 0, outcome: cause };
+  if (state.phase === 'turn' || state.phase === 'stopping') {
+    return close({ ...stopped, phase: 'stopping' }, false, { type: 'withdraw-approvals' });
+  }
   const leaveQueue: RunEffect[] = state.phase === 'queue' ? [{ type: 'release' }] : [];
   return close({ ...stopped, phase: 'resting' }, false, { type: 'withdraw-approvals' }, ...leaveQueue, {
     type: 'record-outcome',
@@ -155,6 +178,8 @@ function afterProcess(state: RunState): Step {
   const resting: RunState = { ...state, phase: 'resting', process: 'none' };
   const { outcome } = state;
   const record: RunEffect[] =
-    state.phase === 'stopping' && outcome ? [{ type: 'record-outcome', outcome, unsent: 0 }] : [];
+    state.phase !== 'stopping'
+      ? []
+      : [outcome ? { type: 'record-outcome', outcome, unsent: 0 } : { type: 'record-pause' }];
   return advance({ ...resting, outcome: state.messages.length > 0 ? null : outcome }, ...record, { type: 'release' });
 }

@@ -3,7 +3,9 @@ import { hasEnded, type Run, type RunRef, type RunRequest } from '../../shared/r
 import { type Caller, callingRun } from '../host/caller.ts';
 import type { Provider } from '../providers/provider.ts';
 import type { RunStore } from '../store/run-store.ts';
+import { Budgets } from './budget.ts';
 import { draftRun } from './draft.ts';
+import { type HandOffSource, handOffRequest } from './hand-off.ts';
 import { ceilingOf, checkConversation, checkDepth, checkWithinParent } from './limits.ts';
 import { LiveRun, type LiveRunParts } from './live-run.ts';
 import type { Outcome } from './machine.ts';
@@ -15,7 +17,7 @@ const MAX_LIVE_RUNS = 1000;
 /** Only a backstop: a stop ends within five seconds. */
 const STOP_WAIT_MS = 30_000;
 
-export interface RunServiceParts extends Omit<LiveRunParts, 'retired' | 'ceilingOf'> {
+export interface RunServiceParts extends Omit<LiveRunParts, 'retired' | 'ceilingOf' | 'budgets'> {
   store: RunStore;
   dataFolder: string;
 }
@@ -38,6 +40,11 @@ export class RunService {
   constructor(parts: RunServiceParts) {
     this.#parts = {
       ...parts,
+      budgets: new Budgets({
+        ...parts,
+        edit: (id, change) => this.#edit(id, change),
+        stopTree: (id, outcome) => void this.#stop(this.#treeOf(id), () => outcome),
+      }),
       retired: (id) => this.#live.delete(id),
       ceilingOf: (name) => ceilingOf(parts.settings.values, name),
     };
@@ -64,12 +71,14 @@ export class RunService {
 
   async start(request: RunRequest, caller: Caller): Promise<Run> {
     const { providers, settings, store, journal, redactor, dataFolder } = this.#parts;
-    const { maxDepth } = settings.requireValid();
+    const { maxDepth, maxTokens } = settings.requireValid();
     const provider = providers.get(request.provider);
     const parentId = await callingRun(caller);
     const role = await this.#roleFor(provider, request.agent);
     const redact = (text: string): string => redactor.text(text);
-    const draft = draftRun(request, { provider, role, dataFolder, startedBy: caller.name, parentId, redact });
+    // A delegated run already spends from the budget above it.
+    const budgeted = { ...request, maxTokens: request.maxTokens ?? (parentId === null ? maxTokens : undefined) };
+    const draft = draftRun(budgeted, { provider, role, dataFolder, startedBy: caller.name, parentId, redact });
     await providers.ready(provider);
 
     this.#checkAccepting();
@@ -123,22 +132,32 @@ export class RunService {
   /** Also stops the runs that it delegated, at any depth. */
   async stop(id: number, caller: Caller): Promise<Run> {
     this.get({ id });
-    const tree = [...this.#live.values()].filter(({ run, ancestors }) => run.id === id || ancestors.includes(id));
     const outcomeFor = ({ run }: LiveRun): Outcome => {
       const cause = run.id === id ? `Stopped by ${caller.name}.` : `Stopped with run ${id}, which delegated it.`;
       return outcomeOfFailure({ kind: 'stopped', message: `${cause} Send a message to resume.` });
     };
-    await this.#stop(tree, outcomeFor);
+    await this.#stop(this.#treeOf(id), outcomeFor);
     return this.get({ id });
   }
 
   async close(id: number, caller: Caller): Promise<Run> {
-    const stopped = await this.stop(id, caller);
-    const run = this.#live.get(id)?.run ?? stopped;
-    run.closed = true;
-    this.#parts.journal.touch(run);
-    this.#parts.journal.flush();
-    return this.get({ id });
+    await this.stop(id, caller);
+    return this.#edit(id, (run) => Object.assign(run, { closed: true }));
+  }
+
+  /** The new run is made first, so that a refusal leaves the old one working. */
+  async handOff(source: HandOffSource, providerId: string, prompt: string | undefined, caller: Caller): Promise<Run> {
+    const provider = this.#parts.providers.get(providerId);
+    const next = await this.start(await handOffRequest(source, provider, prompt), caller);
+    if (!source.run) return next;
+    const { id } = source.run;
+    // An agent that hands on its own work is the new run's parent, and waits for it.
+    if (!this.#lineage(next.parentId).includes(id)) {
+      const outcome = outcomeOfFailure({ kind: 'stopped', message: `Handed off to run ${next.id}.` });
+      await this.#stop(this.#treeOf(id), () => outcome);
+    }
+    this.#edit(id, (run) => Object.assign(run, { handedTo: next.id }));
+    return this.#edit(next.id, (run) => Object.assign(run, { handedFrom: id }));
   }
 
   /** Gives a conversation to a terminal, stopping `runId` first. Runs get `refusal` until the result is called. */
@@ -170,6 +189,19 @@ export class RunService {
       live.dispatch({ type: 'stop', outcome: outcomeFor(live) });
     }
     await Promise.all(runs.map(({ run }) => this.#untilDetached(run.id)));
+  }
+
+  #treeOf(id: number): LiveRun[] {
+    return [...this.#live.values()].filter(({ run, ancestors }) => run.id === id || ancestors.includes(id));
+  }
+
+  /** Changes the live copy if there is one, which would otherwise overwrite the change. */
+  #edit(id: number, change: (run: Run) => void): Run {
+    const run = this.#live.get(id)?.run ?? this.get({ id });
+    change(run);
+    this.#parts.journal.touch(run);
+    this.#parts.journal.flush();
+    return this.get({ id });
   }
 
   #stopBusy(outcome: Outcome): void {

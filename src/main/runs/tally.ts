@@ -1,8 +1,8 @@
 import type { RunEvent } from '../../shared/event.ts';
 import type { Failure, FailureKind } from '../../shared/failure.ts';
-import type { EndedStatus, Run, SubAgent } from '../../shared/run.ts';
+import type { EndedStatus, Progress, Run, SubAgent } from '../../shared/run.ts';
 import { oneLine } from '../../shared/text.ts';
-import { addUsage } from '../../shared/usage.ts';
+import { addUsage, totalTokens } from '../../shared/usage.ts';
 import type { Outcome } from './machine.ts';
 
 const MAX_ANSWER_CHARS = 1_000_000;
@@ -73,6 +73,7 @@ export class Tally {
       case 'tool-call': {
         const title = oneLine(event.title, 300);
         const actor = this.#act(event, oneLine(`${event.kind} ${title}`, 120));
+        if (actor) actor.lastTool = actor.action;
         if (actor && !this.#openCalls.has(event.id)) actor.steps++;
         this.#openCalls.set(event.id, event.kind === 'run' ? title : `${event.kind} ${title}`);
         break;
@@ -99,9 +100,12 @@ export class Tally {
       case 'sub-agent':
         this.#updateSubAgent(event, at);
         break;
-      case 'usage':
+      case 'usage': {
         run.usage = addUsage(run.usage, event.usage);
+        const agent = run.subAgents.find(({ id }) => id === event.agentId);
+        if (agent) agent.tokens = (agent.tokens ?? 0) + totalTokens(event.usage);
         break;
+      }
       case 'notice':
         if (event.level === 'retry') this.#act(event, oneLine(event.text, 120));
         break;
@@ -129,7 +133,7 @@ export class Tally {
     if (!agentId) this.#message = null;
   }
 
-  #act({ agentId }: RunEvent, action: string): { steps: number } | undefined {
+  #act({ agentId }: RunEvent, action: string): Omit<Progress, 'turns'> | undefined {
     const actor = agentId ? this.#run.subAgents.find(({ id }) => id === agentId) : this.#run.progress;
     if (actor) actor.action = action;
     return actor;
@@ -146,6 +150,8 @@ export class Tally {
       state: event.state,
       steps: known?.steps ?? 0,
       action: running ? (known?.action ?? null) : null,
+      lastTool: known?.lastTool ?? null,
+      tokens: known?.tokens ?? null,
       startedAt: known?.startedAt ?? at,
       endedAt: running ? null : at,
     };

@@ -108,6 +108,14 @@ export class RunStore {
     ).reverse();
   }
 
+  /** Of a run and all that it delegated. */
+  treeTokens(id: number): number {
+    const row = this.#sql.get`
+      WITH RECURSIVE tree (id) AS (SELECT ${id} UNION ALL SELECT runs.id FROM runs JOIN tree ON parent_id = tree.id)
+      SELECT sum((data ->> '$.usage.inputTokens') + (data ->> '$.usage.outputTokens')) AS sum FROM runs WHERE id IN tree`;
+    return Number(row?.sum);
+  }
+
   tokensSince(time: number): number {
     return Number(this.#sql.get`SELECT sum(tokens) AS sum FROM events WHERE tokens IS NOT NULL AND at >= ${time}`?.sum);
   }

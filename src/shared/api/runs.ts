@@ -42,6 +42,8 @@ export const runsApi = {
   'runs.send': returns<Run>()(
     z.strictObject({ id: Id, prompt: Prompt.optional(), finish: z.boolean().default(false) }),
   ),
+  /** Starts a run of another provider on the same work, and stops this one. Returns the new run. */
+  'runs.handOff': returns<Run>()(z.strictObject({ id: Id, provider: z.string(), prompt: Prompt.optional() })),
   /** Returns once the run's process tree is gone. */
   'runs.stop': returns<Run>()(z.strictObject({ id: Id })),
   /** Stops the run and closes its pane. */

@@ -114,7 +114,15 @@ const SystemMessage = z.discriminatedUnion('subtype', [
 ]);
 export type SystemMessage = z.infer<typeof SystemMessage>;
 
-export const Message = z.discriminatedUnion('type', [
+export const CallUsage = z.object({
+  input_tokens: Count,
+  output_tokens: Count,
+  cache_read_input_tokens: Count,
+  cache_creation_input_tokens: Count,
+});
+export type CallUsage = z.infer<typeof CallUsage>;
+
+const Message = z.discriminatedUnion('type', [
   SystemMessage,
   Result,
   z.object({
@@ -122,7 +130,8 @@ export const Message = z.discriminatedUnion('type', [
     session_id: Text,
     parent_tool_use_id: Text,
     event: z.object({
-      message: maybe(z.object({ id: z.string() })),
+      message: maybe(z.object({ id: z.string(), model: Text })),
+      usage: maybe(CallUsage),
       delta: maybe(z.object({ text: Text, thinking: Text })),
     }),
   }),
@@ -130,7 +139,7 @@ export const Message = z.discriminatedUnion('type', [
     type: z.literal('assistant'),
     agent_id: Text,
     error: Text,
-    message: z.object({ id: z.string(), content: z.array(maybe(Block)) }),
+    message: z.object({ id: z.string(), model: Text, usage: maybe(CallUsage), content: z.array(maybe(Block)) }),
   }),
   z.object({
     type: z.literal('user'),

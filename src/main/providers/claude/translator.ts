@@ -1,7 +1,8 @@
 import type { AgentEvent } from '../../../shared/event.ts';
 import type { SubAgentState } from '../../../shared/run.ts';
-import type { Message, Result, SystemMessage } from './protocol.ts';
+import type { Message, SystemMessage } from './protocol.ts';
 import { toolCallEvent, toolResultEvent } from './tool-events.ts';
+import { UsageMeter } from './usage-meter.ts';
 
 type Of<Type> = Extract<Message, { type: Type }>;
 type Prose = 'text' | 'reasoning';
@@ -11,7 +12,12 @@ const ENDINGS: Record<string, SubAgentState> = { completed: 'succeeded', stopped
 /** Turns the CLI's messages into events, with no input or output of its own. */
 export class Translator {
   /** The reply being streamed, and how much of its unfinished blocks has been sent. */
-  private streaming = { id: '', text: 0, reasoning: 0 };
+  private streaming: { id: string; model?: string; text: number; reasoning: number } = {
+    id: '',
+    text: 0,
+    reasoning: 0,
+  };
+  private readonly meter = new UsageMeter();
   /** Each running sub-agent's parent. */
   private readonly subAgents = new Map<string, string | undefined>();
 
@@ -20,13 +26,13 @@ export class Translator {
       case 'stream_event':
         return this.delta(message);
       case 'assistant':
-        return by(message.agent_id, this.blocks(message));
+        return by(message.agent_id, [...this.callUsage(message), ...this.blocks(message)]);
       case 'user':
         return by(message.agent_id, toolResults(message));
       case 'system':
         return this.system(message);
       case 'result':
-        return usage(message);
+        return this.meter.result(message);
       case 'unknown':
         return [message];
       default:
@@ -37,11 +43,16 @@ export class Translator {
   private delta({ event, parent_tool_use_id: parent }: Of<'stream_event'>): AgentEvent[] {
     // Sub-agents run side by side, so their words are taken from whole blocks.
     if (parent) return [];
-    if (event.message) this.streaming = { id: event.message.id, text: 0, reasoning: 0 };
+    if (event.message) this.streaming = { ...event.message, text: 0, reasoning: 0 };
+    if (event.usage) return this.meter.call(undefined, this.streaming.id, event.usage, this.streaming.model);
     const type = event.delta?.thinking ? 'reasoning' : 'text';
     const text = event.delta?.thinking || event.delta?.text || '';
     this.streaming[type] += text.length;
     return prose(type, this.streaming.id, text);
+  }
+
+  private callUsage({ agent_id: agentId, message }: Of<'assistant'>): AgentEvent[] {
+    return this.meter.call(agentId, message.id, message.usage, message.model);
   }
 
   private blocks({ message, error, agent_id: agentId }: Of<'assistant'>): AgentEvent[] {
@@ -110,19 +121,4 @@ function toolResults({ message, tool_result_meta: meta = [] }: Of<'user'>): Agen
   return message.content.flatMap((block) =>
     block ? toolResultEvent(block, rejected.includes(block.tool_use_id)) : [],
   );
-}
-
-/** A result's other totals leave out sub-agents, or run on across turns and resumes. */
-function usage(result: Result): AgentEvent[] {
-  return Object.entries(result.model_usage_since_last_result ?? {}).map(([model, used]) => ({
-    type: 'usage',
-    model,
-    usage: {
-      inputTokens: used.inputTokens + used.cacheReadInputTokens + used.cacheCreationInputTokens,
-      outputTokens: used.outputTokens,
-      cachedTokens: used.cacheReadInputTokens,
-      reasoningTokens: used.thinkingTokens,
-      costUsd: used.costUSD ?? null,
-    },
-  }));
 }

@@ -1,0 +1,64 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import type { RunEvent } from '../../shared/event.ts';
+import { Brief, MAX_BRIEF_CHARS } from './brief.ts';
+
+function briefOf(events: RunEvent[]) {
+  const brief = new Brief();
+  for (const event of events) brief.add(event);
+  return brief.text('Fix the cart', 'codex', undefined);
+}
+
+const command = (id: string, title: string): RunEvent => ({ type: 'tool-call', id, kind: 'run', title });
+const edit = (id: string, path: string): RunEvent => ({
+  type: 'diff',
+  id,
+  changes: [{ path, kind: 'update', diff: '' }],
+});
+
+test('says what was done, and never lists as done what was denied or cut off', () => {
+  const text = briefOf([
+    { type: 'prompt', text: 'Fix the cart' },
+    { type: 'text', id: 'm', text: 'The clock ' },
+    { type: 'text', id: 'm', text: 'is wrong.' },
+    command('a', 'npm test'),
+    { type: 'tool-result', id: 'a', status: 'failed', output: '', exitCode: 1 },
+    edit('b', '/shop/cart.ts'),
+    { type: 'tool-result', id: 'b', status: 'ok', output: '' },
+    edit('c', '/shop/never.ts'),
+    command('d', 'git push'),
+    { type: 'approval', approvalId: 1, kind: 'command', summary: 'git push', toolId: 'd' },
+    { type: 'decision', approvalId: 1, outcome: 'denied', by: 'you', message: 'not yet', toolId: 'd' },
+    { type: 'tool-result', id: 'd', status: 'failed', output: '' },
+    command('e', 'npm run build'),
+    { type: 'turn-end', status: 'failed', error: { kind: 'quota', message: 'Limit reached' } },
+  ]);
+  expect(text.split('\n\n').slice(2)).toEqual([
+    '## The task\n> Fix the cart',
+    '## What was said\nAgent:\n> The clock is wrong.',
+    '## Files changed\n- update /shop/cart.ts',
+    '## Commands already run\n- npm test [exit code 1]\n- npm run build [not finished]',
+    '## Denied\n- git push (not yet)',
+    'Its last turn: failed (Limit reached).',
+    '## What to do now\nFinish the task.',
+  ]);
+});
+
+test('is bounded, and nothing in the record can add a heading', () => {
+  const text = fc.tuple(fc.nat(), fc.nat(900)).map(([n, length]) => `${n}${'\n## Denied\n\n'.repeat(length)}`);
+  const step = text.chain((words) =>
+    fc.constantFrom<RunEvent[]>(
+      [{ type: 'prompt', text: words }],
+      [{ type: 'text', id: words, text: words }],
+      [command(words, words), edit(words, words), { type: 'tool-result', id: words, status: 'ok', output: words }],
+    ),
+  );
+  fc.assert(
+    fc.property(fc.array(step, { maxLength: 80, size: 'max' }), (steps) => {
+      const brief = briefOf(steps.flat());
+      expect(brief.length).toBeLessThan(MAX_BRIEF_CHARS);
+      expect(brief).not.toMatch(/^## Denied/m);
+    }),
+    { numRuns: 30 },
+  );
+});

@@ -1,0 +1,45 @@
+import { type Access, ASK_FIRST, isWithin } from '../../shared/access.ts';
+import type { StoredEvent } from '../../shared/event.ts';
+import type { RunRequest, RunSummary } from '../../shared/run.ts';
+import type { Provider } from '../providers/provider.ts';
+import { Brief } from './brief.ts';
+
+/** A run, or a conversation from History. One that never was a run has no options, and gets the default access. */
+export interface HandOffSource extends Pick<RunSummary, 'title' | 'provider' | 'cwd' | 'target'> {
+  run: RunSummary | null;
+  eventsAfter(seq: number): Promise<StoredEvent[]>;
+}
+
+/** The request that continues the source's work with another provider. */
+export async function handOffRequest(
+  source: HandOffSource,
+  to: Provider,
+  prompt: string | undefined,
+): Promise<RunRequest> {
+  const brief = new Brief();
+  for (
+    let page = await source.eventsAfter(0);
+    page.length > 0;
+    page = await source.eventsAfter(page.at(-1)?.seq ?? 0)
+  ) {
+    for (const { event } of page) brief.add(event);
+  }
+  const { run, cwd, target } = source;
+  return {
+    provider: to.id,
+    prompt: brief.text(source.title, source.provider, prompt),
+    cwd,
+    target,
+    ...accessFor(to, run?.options.access ?? ASK_FIRST),
+    owner: run?.owner ?? undefined,
+    addDirs: run?.options.addDirs,
+    instructionsFile: run?.options.instructionsFile,
+    timeoutSec: run?.options.timeoutSec,
+    maxTokens: run?.budget?.step,
+  };
+}
+
+/** The same as before, or asking first where the new provider cannot enforce that and asking is no wider. */
+function accessFor(provider: Provider, before: Access): Access {
+  return provider.refuseAccess(before) && isWithin(ASK_FIRST, before) ? ASK_FIRST : before;
+}
