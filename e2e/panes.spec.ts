@@ -44,7 +44,7 @@ test('20 panes of CJK and emoji each show their own text after switching and res
   }
 
   await resizeWindow(app, 900, 800);
-  await expect.poll(() => copyOutput(app, 20)).toBe(`❯ agent 20\n  drip: ${textOf(20)}\n  hang:\n\n${textOf(20)}`);
+  await expect.poll(() => copyOutput(app, 20)).toBe(`❯ agent 20\ndrip: ${textOf(20)}\nhang:\n\n${textOf(20)}`);
   const overflow = await outputOf(page, 20).evaluate((rows) =>
     Math.max(...[...rows.children].map((row) => row.scrollWidth - row.clientWidth)),
   );

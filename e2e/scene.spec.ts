@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { claudeFixture } from '../test/support/fixtures/claude.ts';
 import { codexFixture } from '../test/support/fixtures/codex.ts';
+import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
 import { expect, test } from './support/app.ts';
 import { button, callTool, cardOf, expectAccessible, outputOf, paneOf, settle } from './support/window.ts';
 
@@ -90,6 +91,29 @@ test('a person starts an agent, talks to it, and ends it', async ({ world, launc
   await expect(pane).toHaveCount(0);
   await button(page.getByRole('navigation', { name: 'Runs' }), /Stopped/).click();
   await expect(outputOf(page, 1)).toContainText('tick');
+});
+
+test('a window that loses its port says so, and catches up by itself', async ({ world, launch, connectMcp }) => {
+  installPuppet(world);
+  const page = await (await launch()).page();
+  await expect(button(page, 'New agent')).toBeVisible();
+  await page.addInitScript(() =>
+    addEventListener('message', ({ ports: [port] }) => {
+      if (port) addEventListener('cut', () => port.dispatchEvent(new Event('close')), { once: true });
+    }),
+  );
+  await page.reload();
+  const ide = await connectMcp();
+  const { id } = await callTool(ide, 'run_agent', { provider: PUPPET, cwd: world.project, prompt: 'run: true' });
+  await expect(outputOf(page, id)).toContainText('◆ run');
+
+  await Promise.all([
+    page.waitForFunction(() => document.body.textContent.includes('lost touch with its host')),
+    page.evaluate(() => dispatchEvent(new Event('cut'))),
+  ]);
+  await expect(page.getByRole('alert')).toHaveCount(0);
+  await button(cardOf(page, id), 'Allow once').click();
+  await expect(outputOf(page, id)).toContainText('✓ run');
 });
 
 test('a first start says what to install, and notices when it is there', async ({ world, launch }) => {

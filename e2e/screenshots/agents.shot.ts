@@ -5,21 +5,22 @@ import { codexConfigPath, codexFixture } from '../../test/support/fixtures/codex
 import { REPO } from '../../test/support/world.ts';
 import { expect, test } from '../support/app.ts';
 import { button, callTool, cardOf, outputOf, paneOf, resizeWindow, settle } from '../support/window.ts';
-import { promptClaude, promptCodex, startPrompter } from './prompter.ts';
+import { promptClaude, promptCodex, STAY_BUSY, startPrompter } from './prompter.ts';
 
 const LIMIT = 'Rate limiter\nIs the rate limiter per user or per address?';
 const AUDIT = 'Audit logging\nList every place that writes to the audit log.';
 const FLAKY = 'Fix flaky checkout test\ncheckout.test.ts fails about one run in ten. Find out why and fix it.';
 const REVIEW = 'Review payment changes';
-const PATHS = 'Check the error paths in src/payments.';
+const PATHS = 'Check the error paths in src.';
 const INSTALL = 'Update the install page\nIt still says Node 18.';
 const EXPLAIN = 'How does a cart expire?';
 
 test('the Agents screen', async ({ world, launch, connectMcp }) => {
   const [shop, docs] = [world.folder('home', 'code', 'shop-api'), world.folder('home', 'code', 'docs-site')];
+  const payments = world.folder('home', 'code', 'payments');
   const expiry = world.write(join(shop, 'src/cart/expiry.ts'), 'if (Date.now() > cart.expiresAt) clear(cart);\n');
-  const charge = world.write(join(shop, 'src/payments/charge.ts'), 'export function charge() {}\n');
-  const refund = world.write(join(shop, 'src/payments/refund.ts'), 'export function refund() {}\n');
+  const charge = world.write(join(payments, 'src/charge.ts'), 'export function charge() {}\n');
+  const refund = world.write(join(payments, 'src/refund.ts'), 'export function refund() {}\n');
   const install = world.write(join(docs, 'docs/install.md'), '# Install\nRequires Node 18 or later.\n');
   const manifest = world.write(join(docs, 'package.json'), '{ "engines": { "node": ">=24" } }\n');
   const tool = (name: string, input: object) => `tool: ${name} ${JSON.stringify(input)}`;
@@ -30,7 +31,7 @@ test('the Agents screen', async ({ world, launch, connectMcp }) => {
     [FLAKY]: [
       'run: grep -rn "Date.now" src/cart',
       'write: src/cart/clock.ts export interface Clock {\n  now(): number;\n}',
-      'escalate: npm test -- checkout --repeat 50',
+      'escalate: npm test -- checkout',
     ],
     [REVIEW]: [
       read(charge),
@@ -39,7 +40,7 @@ test('the Agents screen', async ({ world, launch, connectMcp }) => {
       tool('Agent', { description: 'Check error paths', subagent_type: 'general-purpose', prompt: PATHS }),
       'say: I will report once the error paths are checked.',
     ],
-    [PATHS]: [read(charge), 'think: Following each throw to its handler.', 'slow: 170'],
+    [PATHS]: [read(charge), STAY_BUSY],
     [INSTALL]: [
       read(install),
       read(manifest),
@@ -71,7 +72,7 @@ test('the Agents screen', async ({ world, launch, connectMcp }) => {
     await callTool(ide, 'close_terminal', { id });
   }
   const flaky = await start('codex', FLAKY);
-  const review = await start('claude', REVIEW, { sandbox: 'read-only' });
+  const review = await start('claude', REVIEW, { cwd: payments });
   const rewrite = await start('claude', INSTALL, { cwd: docs });
   const explain = await start('claude', EXPLAIN, { sandbox: 'read-only', keepOpen: true });
   for (const asked of ['grep', 'clock.ts']) {
@@ -80,7 +81,7 @@ test('the Agents screen', async ({ world, launch, connectMcp }) => {
   await expect(cardOf(page, flaky)).toContainText('npm test');
   await start('codex', 'Bump dependencies');
   await settle(ide, explain);
-  await expect(outputOf(page, review)).toContainText('Check error paths');
+  await expect(outputOf(page, review)).toContainText('Check error paths › ✓ read');
   await expect(cardOf(page, rewrite)).toBeVisible();
   await paneOf(page, flaky).getByRole('heading').click();
   await expect(page.locator('button[aria-disabled="true"]')).toHaveCount(0);

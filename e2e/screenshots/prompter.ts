@@ -7,10 +7,13 @@ import type { World } from '../../test/support/world.ts';
 /** By the prompt that a picture should show: the steps that the scripted model plays for it. */
 export type Scripts = Record<string, string[]>;
 
+/** As a last step for Claude Code: once a tool has run, the model never answers, so the agent stays at work. */
+export const STAY_BUSY = 'stay busy';
+
 const inJson = (value: string) => JSON.stringify(value).slice(1, -1);
 
 export function promptClaude(body: string, prompt: string, steps: string[]) {
-  return body.replace(`"${inJson(prompt)}"`, () => JSON.stringify(steps.join('\n')));
+  return body.replaceAll(inJson(prompt), () => inJson(`\n${steps.join('\n')}\n`));
 }
 
 /** The model for Codex plays one step for each prompt, so it is given the next after each tool's output. */
@@ -26,7 +29,8 @@ export function promptCodex(body: string, _prompt: string, steps: string[]) {
 export async function startPrompter(world: World, modelUrl: string, scripts: Scripts, swap: typeof promptClaude) {
   const server = createServer(async (incoming, outgoing) => {
     const sent = await text(incoming);
-    const found = Object.entries(scripts).find(([prompt]) => sent.includes(`"${inJson(prompt)}"`));
+    const found = Object.entries(scripts).find(([prompt]) => sent.includes(inJson(prompt)));
+    if (found?.[1].includes(STAY_BUSY) && sent.includes('"tool_result"')) return;
     const body = found ? swap(sent, ...found) : sent;
     const headers = { ...incoming.headers, 'content-length': Buffer.byteLength(body) };
     request(new URL(incoming.url ?? '', modelUrl), { method: incoming.method, headers }, (reply) =>

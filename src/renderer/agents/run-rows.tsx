@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from 'react';
 import { hasEnded, type RunSummary, type SubAgent } from '../../shared/run.ts';
-import { formatDuration, STATUS_LABELS } from '../../shared/transcript/format.ts';
+import { formatDuration, STATUS_LABELS, withoutFolder } from '../../shared/transcript/format.ts';
 import { runPaneKey, selectPane, usePanes } from '../stores/panes.ts';
 import { useProviderLabel } from '../stores/providers.ts';
 import { dotted } from '../ui/format.ts';
@@ -53,7 +53,7 @@ const RunRow = memo(function RunRow({ run }: { run: RunSummary }): ReactNode {
       mark={<Mark state={run.status} />}
       title={run.title}
       time={hasEnded(run.status) ? <Moment at={run.endedAt ?? run.createdAt} /> : <Age since={run.createdAt} />}
-      detail={describe(run, provider)}
+      detail={withoutFolder(describe(run, provider), run.cwd)}
     />
   );
 });
@@ -72,7 +72,7 @@ function SubAgents({ run, parentId }: { run: RunSummary; parentId: string | null
           mark={<Mark state={agent.state} />}
           title={agent.name}
           time={agent.endedAt ? formatDuration(agent.endedAt - agent.startedAt) : <Age since={agent.startedAt} />}
-          detail={dotted('Sub-agent', detail(agent))}
+          detail={dotted('Sub-agent', withoutFolder(detail(agent), run.cwd))}
         />
         <ul className={NESTED}>
           <SubAgents run={run} parentId={agent.id} />

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ApprovalOutcome, DecisionRecord } from '../../shared/approval.ts';
 import { clip } from '../../shared/text.ts';
+import { withoutFolder } from '../../shared/transcript/format.ts';
 import { Mark } from '../ui/mark.tsx';
 
 export const OUTCOME_LABELS = { allowed: 'Allowed', denied: 'Denied', withdrawn: 'Withdrawn' } as const;
@@ -12,5 +13,5 @@ export function OutcomeMark({ outcome, labelled }: { outcome: ApprovalOutcome; l
 
 /** For a list. The export has the summary whole. */
 export function shortSummary({ kind, summary, cwd }: DecisionRecord): string {
-  return clip(kind === 'edit' ? summary.replaceAll(` ${cwd}/`, ' ').replaceAll(` ${cwd}\\`, ' ') : summary, 1000);
+  return clip(kind === 'edit' ? withoutFolder(summary, cwd) : summary, 1000);
 }

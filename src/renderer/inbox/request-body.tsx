@@ -10,7 +10,12 @@ import { QuestionForm } from './question-form.tsx';
 
 const CODE = 'font-mono text-[12px] leading-4.5 whitespace-break-spaces wrap-anywhere';
 const CHANGE_LABELS = { add: 'new file', update: '', delete: 'deleted' };
-const DIFF_COLOURS: Record<string, string> = { '+': 'text-good', '-': 'text-bad', '@': 'text-muted' };
+const DIFF_COLOURS: Record<string, string> = {
+  '+': 'text-good',
+  '-': 'text-bad',
+  '@': 'text-muted',
+  '\\': 'text-muted',
+};
 
 function Well({ className = CODE, children }: { className?: string; children: ReactNode }): ReactNode {
   return <div className={`rounded-md bg-well p-2 ${className}`}>{children}</div>;

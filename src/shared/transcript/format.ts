@@ -32,6 +32,11 @@ export function relativePath(path: string, folder: string): string {
   return pathInside(path, folder) ?? path;
 }
 
+/** Shortens the paths in a summary such as `edit /shop/a.ts, /shop/b.ts`. */
+export function withoutFolder(summary: string, folder: string): string {
+  return summary.replaceAll(` ${folder}/`, ' ').replaceAll(` ${folder}\\`, ' ');
+}
+
 export function diffLines(change: FileChange): string[] {
   return change.diff === '' ? [] : change.diff.replace(/\n$/, '').split('\n');
 }

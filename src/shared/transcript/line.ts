@@ -21,10 +21,9 @@ export function splitText(text: string): string[] {
   return stripControls(text).replaceAll('\t', '    ').split('\n');
 }
 
-/** `lead` starts the first line, and the other lines are indented to match. */
+/** `lead` starts the first line. */
 export function paragraph(lead: Span[], tone: Tone, text: string): Line[] {
-  const indent = lead.length > 0 ? [span('plain', '  ')] : [];
-  return splitText(text).map((line, index) => [...(index === 0 ? lead : indent), span(tone, line)]);
+  return splitText(text).map((line, index) => [...(index === 0 ? lead : []), span(tone, line)]);
 }
 
 export function plainText(line: Line): string {

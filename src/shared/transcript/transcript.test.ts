@@ -54,8 +54,9 @@ test('an edit shows its counts, and its diff on request', () => {
 test('a background sub-agent outlasts its call and the turn', () => {
   expect(
     show(
+      { type: 'tool-call', id: 'c', kind: 'agent', title: 'Audit' },
       { type: 'sub-agent', id: 's', state: 'running', name: 'Audit' },
-      { type: 'tool-result', id: 's', status: 'ok', output: '' },
+      { type: 'tool-result', id: 'c', status: 'ok', output: '' },
       { ...call, agentId: 's' },
       { type: 'turn-end', status: 'idle' },
     ),

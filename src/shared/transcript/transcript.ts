@@ -108,7 +108,7 @@ export class Transcript {
       case 'unknown':
         break;
       default:
-        if (event.type === 'sub-agent' && event.name) this.#agentNames.set(event.id, oneLine(event.name, 24));
+        if (event.type === 'sub-agent' && event.name) this.#meetAgent(event.id, event.name);
         this.#changeStep(`step ${event.id}`, stored, actor);
     }
   }
@@ -176,10 +176,19 @@ export class Transcript {
         lines: undefined,
       });
       text = text.slice(cut.next);
-      const lead = piece.lead.length > 0 ? [span('plain', '  ')] : [];
-      entry = this.#append({ ...piece, lead, continues: true }, key);
+      entry = this.#append({ ...piece, lead: [], continues: true }, key);
     }
     Object.assign(entry, { content: { ...entry.content, text }, lines: undefined });
+  }
+
+  /** A sub-agent takes over the line of the call that started it, whose tick would read as the work being done. */
+  #meetAgent(id: string, name: string): void {
+    this.#agentNames.set(id, oneLine(name, 24));
+    if (this.#byKey.has(`step ${id}`)) return;
+    const call = this.#entries.findLast(
+      ({ content }) => isStep(content) && content.kind === 'agent' && !content.isAgent && content.title === name,
+    );
+    if (call) this.#byKey.set(`step ${id}`, call);
   }
 
   #changeStep(key: string, stored: StoredEvent, actor: string | undefined): void {

@@ -20,12 +20,12 @@ export const LATEST: Extent = { before: Number.MAX_SAFE_INTEGER, rows: ROWS };
 /** A wait cannot be called off, so a pane that comes back takes up the one it left. */
 const waits = new Map<string, Promise<StoredEvent[]>>();
 
-function eventsAfter(id: number, after: number): Promise<StoredEvent[]> {
+function eventsAfter(id: number, after: number, wait: boolean): Promise<StoredEvent[]> {
   const key = `${id} ${after}`;
-  const wait =
-    waits.get(key) ?? call('runs.events', { id, after, limit: PAGE, wait: true }).finally(() => waits.delete(key));
-  waits.set(key, wait);
-  return wait;
+  const request =
+    waits.get(key) ?? call('runs.events', { id, after, limit: PAGE, wait }).finally(() => waits.delete(key));
+  waits.set(key, request);
+  return request;
 }
 
 export interface FeedState {
@@ -47,15 +47,15 @@ interface Feed {
 export async function feedRun({ runId: id, extent, options, painter, signal, report }: Feed): Promise<void> {
   const transcript = new Transcript(options);
   const earlier = (): Extent => ({ before: transcript.firstSeq, rows: Math.ceil(transcript.size()) + ROWS });
-  let [caughtUpAt, started] = [0, false];
+  let [caughtUpAt, started, failed] = [0, false, false];
   while (!signal.aborted) {
     try {
       if (!started && extent !== LATEST) caughtUpAt = (await call('runs.get', { id })).lastSeq;
       const page = started
-        ? await eventsAfter(id, transcript.lastSeq)
+        ? await eventsAfter(id, transcript.lastSeq, !failed)
         : await call('runs.eventsBefore', { id, before: extent.before, limit: PAGE });
       if (signal.aborted) return;
-      started = true;
+      [started, failed] = [true, false];
       for (const stored of page) transcript.add(stored);
       transcript.trim(extent.rows);
       // Reading earlier output replays what is on the screen, which must not blink out meanwhile.
@@ -64,6 +64,8 @@ export async function feedRun({ runId: id, extent, options, painter, signal, rep
       if (!signal.aborted) report({ earlier: transcript.firstSeq > 1 ? earlier : undefined });
       await pause(BREATHER_MS);
     } catch (error) {
+      // The next request does not wait, so that the error goes as soon as it is over.
+      failed = true;
       if (!signal.aborted) report({ error: messageOf(error) });
       await pause(RETRY_MS);
     }
