@@ -3,7 +3,7 @@ import { SearchAddon } from '@xterm/addon-search';
 import { WebLinksAddon } from '@xterm/addon-web-links';
 import { type ITerminalOptions, type ITheme, Terminal } from '@xterm/xterm';
 import { openLink } from '../ui/markdown.tsx';
-import { CELL_WIDTHS } from './cell-widths.ts';
+import { CELL_WIDTHS } from '../../shared/cell-widths.ts';
 
 export interface TerminalView {
   terminal: Terminal;
