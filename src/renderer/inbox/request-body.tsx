@@ -4,6 +4,7 @@ import type { Approval, FileChange } from '../../shared/approval.ts';
 import { HIDDEN_CHARACTER } from '../../shared/text.ts';
 import { diffLines, relativePath } from '../../shared/transcript/format.ts';
 import { editDraft, useDraft } from '../stores/approvals.ts';
+import { formatTokens } from '../ui/format.ts';
 import { Markdown } from '../ui/markdown.tsx';
 import { Revealed } from '../ui/revealed.tsx';
 import { QuestionForm } from './question-form.tsx';
@@ -119,6 +120,13 @@ export function RequestBody({ approval }: { approval: Approval }): ReactNode {
             <Markdown text={request.plan} />
           </Scroller>
         </Well>
+      );
+    case 'budget':
+      return (
+        <p>
+          Run #{request.ownerId} has used {formatTokens(request.spent)} of its {formatTokens(request.limit)}. Allowing
+          adds {formatTokens(request.more)}; denying stops it and the runs that it started.
+        </p>
       );
     case 'access':
       return (

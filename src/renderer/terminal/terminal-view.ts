@@ -2,8 +2,8 @@ import { FitAddon } from '@xterm/addon-fit';
 import { SearchAddon } from '@xterm/addon-search';
 import { WebLinksAddon } from '@xterm/addon-web-links';
 import { type ITerminalOptions, type ITheme, Terminal } from '@xterm/xterm';
-import { openLink } from '../ui/markdown.tsx';
 import { CELL_WIDTHS } from '../../shared/cell-widths.ts';
+import { openLink } from '../ui/markdown.tsx';
 
 export interface TerminalView {
   terminal: Terminal;

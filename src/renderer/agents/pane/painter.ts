@@ -1,7 +1,7 @@
 import type { Terminal } from '@xterm/xterm';
+import { CELL_WIDTHS } from '../../../shared/cell-widths.ts';
 import type { Line } from '../../../shared/transcript/line.ts';
 import { paintAll, paintChange, type Row, wrapLine } from '../../../shared/transcript/rows.ts';
-import { CELL_WIDTHS } from '../../../shared/cell-widths.ts';
 
 /** Keeps a terminal showing a transcript, writing as little as it can. */
 export class Painter {
