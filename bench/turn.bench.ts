@@ -1,12 +1,29 @@
 import { strict as assert } from 'node:assert';
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
 import { mcpClient, serve } from '../test/support/belay.ts';
 import { codexFixture } from '../test/support/fixtures/codex.ts';
-import { makeWorld } from '../test/support/world.ts';
+import { makeWorld, type World } from '../test/support/world.ts';
 import { type Figure, interleavedMedians, ratioOf, timed } from './measure.ts';
 
 const prompt = 'say: hello';
+
+/** Not until it exits: offline it lingers for five seconds, which would flatter us. */
+async function untilExecAnswers(world: World) {
+  const start = performance.now();
+  const args = ['exec', '--json', '--skip-git-repo-check', prompt];
+  const exec = spawn('codex', args, { env: world.env, cwd: world.project, stdio: ['ignore', 'pipe', 'ignore'] });
+  const exited = once(exec, 'exit');
+  for await (const line of createInterface({ input: exec.stdout })) {
+    if (JSON.parse(line).type !== 'turn.completed') continue;
+    const elapsed = performance.now() - start;
+    exec.kill();
+    await exited;
+    return elapsed;
+  }
+  throw new Error('codex exec did not finish its turn');
+}
 
 export default async function (): Promise<Figure[]> {
   const world = makeWorld();
@@ -31,15 +48,9 @@ export default async function (): Promise<Figure[]> {
     const { delegated, followUp, exec } = await interleavedMedians(21, {
       delegated: () => timedTool('run_agent', task),
       followUp: () => timedTool('send_message', { id: open.id, prompt, waitMs: 60_000 }),
-      exec: () =>
-        timed(async () => {
-          const args = ['exec', '--skip-git-repo-check', prompt];
-          const running = promisify(execFile)('codex', args, { env: world.env, cwd: world.project });
-          running.child.stdin?.end();
-          assert.equal((await running).stdout.trim(), 'hello');
-        }),
+      exec: () => untilExecAnswers(world),
     });
-    const beside = '`codex exec`';
+    const beside = '`codex exec`, until its answer';
     return [
       { measure: 'A delegated Codex turn', beside, ...ratioOf(delegated, exec), target: { atMost: 1.1 } },
       { measure: 'A follow-up on an open run', beside, ...ratioOf(followUp, exec), target: { atMost: 0.5 } },
