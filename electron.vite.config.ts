@@ -1,12 +1,14 @@
 import tailwindcss from '@tailwindcss/vite';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
+import { paperclipPackage } from './scripts/paperclip-package.ts';
 
 // CommonJS starts faster than ESM, which matters to the bridge, and a sandboxed preload cannot be ESM.
 const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' } as const;
 
 export default defineConfig({
   main: {
+    plugins: [paperclipPackage()],
     build: {
       rolldownOptions: {
         input: {

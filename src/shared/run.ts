@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type Access, ApprovalMode, Sandbox } from './access.ts';
 import type { Failure } from './failure.ts';
+import { Identity } from './identity.ts';
 import { TargetName } from './target.ts';
 import type { Usage } from './usage.ts';
 
@@ -74,6 +75,13 @@ export const RunRequest = z.strictObject({
 });
 export type RunRequest = z.infer<typeof RunRequest>;
 
+/** Adds what Paperclip may send, and no MCP tool offers. */
+export const StartRequest = RunRequest.extend({
+  graceSec: z.number().min(0).max(600).optional(),
+  identity: Identity.optional(),
+});
+export type StartRequest = z.infer<typeof StartRequest>;
+
 /** How a run's agent is started, fixed when the run is made. */
 export interface RunOptions {
   access: Access;
@@ -85,6 +93,7 @@ export interface RunOptions {
   addDirs: string[];
   instructionsFile?: string;
   timeoutSec?: number;
+  graceSec?: number;
   slashCommands: boolean;
   project?: string;
   newProject?: boolean;

@@ -11,7 +11,7 @@ export interface Address {
 }
 
 export interface Greeting {
-  kind: 'window' | 'terminal' | 'mcp';
+  kind: 'window' | 'terminal' | 'mcp' | 'paperclip';
   /** The tool set, and its defaults from the client's configuration. */
   tools?: string;
   defaults?: NodeJS.ProcessEnv;

@@ -34,9 +34,9 @@ export function servePeer(peer: Peer, { services, mode, presence, callAs }: Peer
     },
   };
   const limited = openCallLimit();
+  const callerNamed = (name: string): Caller => ({ kind: 'mcp', name, peer: identity, signal });
 
   if (hello.kind === 'mcp') {
-    const callerNamed = (name: string): Caller => ({ kind: 'mcp', name, peer: identity, signal });
     return serveMcp(peer, {
       introduced: (name) => presence.add(callerNamed(name)),
       callAs: (name, ofCall) => limited(callAs({ ...callerNamed(name), signal: ofCall })),
@@ -44,6 +44,12 @@ export function servePeer(peer: Peer, { services, mode, presence, callAs }: Peer
   }
 
   const call = (async (): Promise<Call> => {
+    if (hello.kind === 'paperclip') {
+      // It calls the host directly, with the rights of an MCP client.
+      const paperclip = callerNamed('Paperclip');
+      presence.add(paperclip);
+      return callAs(paperclip);
+    }
     const isWindow = hello.kind === 'window' && (await mayAttachAsWindow({ peer: identity }, mode));
     const caller: Caller = {
       kind: isWindow ? 'window' : 'terminal',

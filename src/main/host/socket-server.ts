@@ -18,7 +18,7 @@ const MAX_SOCKET_PATH_BYTES = 100;
 
 const Hello = z.object({
   token: z.string(),
-  kind: z.enum(['window', 'terminal', 'mcp']),
+  kind: z.enum(['window', 'terminal', 'mcp', 'paperclip']),
   tools: z.enum(['belay', 'antigravity']).default('belay'),
   defaults: z.record(z.string(), z.string()).default({}),
   pid: z.number().int(),

@@ -22,7 +22,7 @@ export interface AttachParts {
 
 /** Gathers what a run's process needs, at the moment it starts. */
 export function attacher(parts: AttachParts): LiveRunParts['attach'] {
-  return (run, provider, link) =>
+  return (run, provider, link, identity) =>
     new Attachment({
       ...link,
       provider,
@@ -36,7 +36,7 @@ export function attacher(parts: AttachParts): LiveRunParts['attach'] {
         const role = findRole(parts.dataFolder, options.agent);
         const texts = [role?.instructions, options.instructionsFile && readInstructions(options.instructionsFile)];
         return {
-          installed,
+          installed: { ...installed, env: { ...installed.env, ...identity } },
           options: role ? { ...options, agent: undefined } : options,
           instructions: texts.filter(Boolean).join('\n\n') || null,
           trusted: isTrusted(cwd, parts.settings.requireValid(), installed.env),

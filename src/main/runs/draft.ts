@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { type Access, READ_ONLY } from '../../shared/access.ts';
-import type { Run, RunOptions, RunRequest } from '../../shared/run.ts';
+import type { Run, RunOptions, RunRequest, StartRequest } from '../../shared/run.ts';
 import { oneLine } from '../../shared/text.ts';
 import { NO_USAGE } from '../../shared/usage.ts';
 import { overlap, realFolder } from '../folders.ts';
@@ -19,7 +19,7 @@ export interface DraftContext {
 }
 
 /** Checks a request against the disk and the provider, and makes the run that it asks for. */
-export function draftRun(request: RunRequest, context: DraftContext): Omit<Run, 'id'> {
+export function draftRun(request: StartRequest, context: DraftContext): Omit<Run, 'id'> {
   const { provider, role, redact } = context;
   if (request.target) throw new Error('Runs cannot go to a target yet. Leave target out.');
   const cwd = realFolder(request.cwd, 'cwd');
@@ -32,6 +32,7 @@ export function draftRun(request: RunRequest, context: DraftContext): Omit<Run, 
     addDirs: (request.addDirs ?? []).map((folder) => realFolder(folder, 'An entry of addDirs')),
     instructionsFile: request.instructionsFile ? resolve(cwd, request.instructionsFile) : undefined,
     timeoutSec: request.timeoutSec,
+    graceSec: request.graceSec,
     slashCommands: request.slashCommands ?? false,
     project: request.project,
     newProject: request.newProject,

@@ -2,6 +2,7 @@ import type { Access } from '../../shared/access.ts';
 import type { Answer, ApprovalRequest } from '../../shared/approval.ts';
 import type { AgentEvent } from '../../shared/event.ts';
 import { messageOf } from '../../shared/failure.ts';
+import type { Identity } from '../../shared/identity.ts';
 import { hasEnded, type Run } from '../../shared/run.ts';
 import type { Inbox } from '../approvals/inbox.ts';
 import type { Changes } from '../host/changes.ts';
@@ -39,7 +40,7 @@ export interface LiveRunParts {
   settings: SettingsFile;
   changes: Changes;
   redactor: Redactor;
-  attach(run: Run, provider: Provider, link: Pick<AttachmentPlan, 'context' | 'lost'>): Attachment;
+  attach(run: Run, provider: Provider, link: Pick<AttachmentPlan, 'context' | 'lost'>, identity?: Identity): Attachment;
   ceilingOf(callerName: string): Access;
   /** The run has ended and its process is gone. */
   retired(id: number): void;
@@ -58,6 +59,7 @@ export class LiveRun {
   readonly #inputs: RunInput[] = [];
   #state: RunState;
   #attachment: Attachment | undefined;
+  #identity: { variables: Identity; unmask(): void } | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
   #timeoutSec = 0;
   #lending = 0;
@@ -82,6 +84,11 @@ export class LiveRun {
 
   get #lineage(): number[] {
     return [this.run.id, ...this.ancestors];
+  }
+
+  /** The agent gets these variables, and their secrets are masked, until the run has ended and its process is gone. */
+  holdIdentity(variables: Identity): void {
+    this.#identity = { variables, unmask: this.#parts.redactor.alsoMask(variables) };
   }
 
   /** An effect may cause another input; that one waits, so that each sees a settled state. */
@@ -127,7 +134,10 @@ export class LiveRun {
     this.#setClock();
     clearTimeout(this.#idleTimer);
     if (status === 'idle') this.#idleTimer = setTimeout(() => this.dispatch({ type: 'detach' }), IDLE_PROCESS_MS);
-    if (ended && !this.hasProcess) retired(run.id);
+    if (ended && !this.hasProcess) {
+      this.#identity?.unmask();
+      retired(run.id);
+    }
     journal.touch(run);
     journal.flush();
     changes.notify(`run:${run.id}`);
@@ -259,7 +269,7 @@ export class LiveRun {
   #attach(): Attachment {
     const { run } = this;
     const isCurrent = (): boolean => attachment === this.#attachment;
-    const attachment: Attachment = this.#parts.attach(run, this.#provider, {
+    const link: Parameters<LiveRunParts['attach']>[2] = {
       lost: (failure) =>
         this.dispatch(
           failure ? { type: 'stop', outcome: outcomeOfFailure(failure), evenIfIdle: true } : { type: 'detach' },
@@ -281,7 +291,8 @@ export class LiveRun {
             ? this.#ask(request, withdrawn)
             : { verdict: 'deny', message: 'The turn is over.', withdrawn: true },
       },
-    });
+    };
+    const attachment: Attachment = this.#parts.attach(run, this.#provider, link, this.#identity?.variables);
     return attachment;
   }
 
@@ -298,7 +309,8 @@ export class LiveRun {
 
   async #closeProcess(gracefully: boolean): Promise<void> {
     const attachment = this.#attachment;
-    await attachment?.close(gracefully ? this.#parts.settings.values.graceSec * 1000 : 0).catch((error: unknown) => {
+    const graceSec = this.run.options.graceSec ?? this.#parts.settings.values.graceSec;
+    await attachment?.close(gracefully ? graceSec * 1000 : 0).catch((error: unknown) => {
       this.#recorder.record({ type: 'notice', level: 'error', text: `Cleaning up failed: ${messageOf(error)}` });
     });
     if (attachment !== this.#attachment) return;

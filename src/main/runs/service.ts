@@ -1,5 +1,5 @@
 import { isWithin } from '../../shared/access.ts';
-import { hasEnded, type Run, type RunRef, type RunRequest } from '../../shared/run.ts';
+import { hasEnded, type Run, type RunRef, type StartRequest } from '../../shared/run.ts';
 import { type Caller, callingRun } from '../host/caller.ts';
 import type { Provider } from '../providers/provider.ts';
 import type { RunStore } from '../store/run-store.ts';
@@ -69,7 +69,7 @@ export class RunService {
     return run;
   }
 
-  async start(request: RunRequest, caller: Caller): Promise<Run> {
+  async start(request: StartRequest, caller: Caller): Promise<Run> {
     const { providers, settings, store, journal, redactor, dataFolder } = this.#parts;
     const { maxDepth, maxTokens } = settings.requireValid();
     const provider = providers.get(request.provider);
@@ -91,7 +91,9 @@ export class RunService {
       checkConversation(draft.cwd, store.inConversation(provider.id, draft.conversationId), (id) => this.#live.has(id));
     }
     const run = journal.create(draft);
-    this.#deliver(this.#revive(run), request.prompt, caller);
+    const live = this.#revive(run);
+    if (request.identity) live.holdIdentity(request.identity);
+    this.#deliver(live, request.prompt, caller);
     return this.get({ id: run.id });
   }
 

@@ -17,10 +17,21 @@ export function redactSecrets(text: string): string {
 
 /** Masks whatever looks like a credential, and the values of an environment's secret variables. */
 export class Redactor {
-  readonly #known: Shape[];
+  readonly #sources = new Set<string[]>();
+  #known: Shape[] = [];
 
   constructor(env: Record<string, string>) {
-    this.#known = secretValues(env).map(literal);
+    this.alsoMask(env);
+  }
+
+  /** Masks the secrets of these variables too, until the result is called. */
+  alsoMask(env: Record<string, string>): () => void {
+    const secrets = secretValues(env);
+    this.#sources.add(secrets);
+    this.#gather();
+    return () => {
+      if (this.#sources.delete(secrets)) this.#gather();
+    };
   }
 
   text(text: string): string {
@@ -36,6 +47,12 @@ export class Redactor {
   stream(): RedactingStream {
     const [known, shapes] = [new MaskingStream(this.#known), new MaskingStream(SHAPES)];
     return { push: (chunk) => shapes.push(known.push(chunk)), flush: () => shapes.end(known.end('')) };
+  }
+
+  /** The longest goes first, in case one secret holds another. */
+  #gather(): void {
+    const secrets = [...this.#sources].flat();
+    this.#known = secrets.sort((a, b) => b.length - a.length).map(literal);
   }
 
   #copy(value: unknown, key: string): unknown {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { StoredEvent } from '../event.ts';
-import { Prompt, type Run, RunRef, RunRequest, RunStatus, type RunSummary } from '../run.ts';
+import { Prompt, type Run, RunRef, RunStatus, type RunSummary, StartRequest } from '../run.ts';
 import { returns } from './method.ts';
 
 const Id = z.number().int().positive();
@@ -9,7 +9,7 @@ const Limit = z.number().int().min(1).max(2000);
 export const StatusFilter = z.enum([...RunStatus.options, 'exited']);
 
 export const runsApi = {
-  'runs.start': returns<Run>()(RunRequest),
+  'runs.start': returns<Run>()(StartRequest),
   'runs.get': returns<Run>()(RunRef),
   /** Newest first. */
   'runs.list': returns<{ runs: RunSummary[]; total: number }>()(

@@ -1,0 +1,93 @@
+import { stat } from 'node:fs/promises';
+import { isAbsolute } from 'node:path';
+import type {
+  AdapterEnvironmentCheck,
+  AdapterEnvironmentTestContext,
+  AdapterEnvironmentTestResult,
+} from '@paperclipai/adapter-utils';
+import { ceilingOf } from '../main/runs/limits.ts';
+import { type Access, describeAccess, isWithin, READ_ONLY } from '../shared/access.ts';
+import type { Call } from '../shared/api/index.ts';
+import { messageOf } from '../shared/failure.ts';
+import type { ProviderStatus } from '../shared/provider.ts';
+import { type Config, readConfig } from './config.ts';
+import { asPaperclip } from './host.ts';
+import { type Place, placeOf } from './place.ts';
+
+type Check = AdapterEnvironmentCheck;
+
+/** Spends no token. */
+export async function testEnvironment(context: AdapterEnvironmentTestContext): Promise<AdapterEnvironmentTestResult> {
+  const checks: Check[] = [];
+  try {
+    const config = readConfig(context.config);
+    await asPaperclip(async (call) => {
+      for await (const check of checksOf(call, config, context)) checks.push(check);
+    });
+  } catch (error) {
+    checks.push({ code: 'belay_unusable', level: 'error', message: messageOf(error) });
+  }
+  const has = (level: Check['level']): boolean => checks.some((check) => check.level === level);
+  const status = has('error') ? 'fail' : has('warn') ? 'warn' : 'pass';
+  return { adapterType: context.adapterType, status, checks, testedAt: new Date().toISOString() };
+}
+
+async function* checksOf(
+  call: Call,
+  config: Config,
+  { executionTarget }: AdapterEnvironmentTestContext,
+): AsyncGenerator<Check> {
+  const { version, dataFolder } = await call('host.status');
+  yield { code: 'belay_host', level: 'info', message: `Belay ${version} is running in ${dataFolder}.` };
+  const { values: settings, problem } = await call('settings.get');
+  if (problem) throw new Error(problem);
+
+  const place = await placeOf(config, executionTarget, {}, settings.targets);
+  yield await checkFolder(place);
+  const provider = await call('providers.status', { provider: config.provider, refresh: true });
+  yield checkProvider(provider);
+
+  const { sandbox = 'workspace-write', approvals = 'ask' } = config;
+  const access = sandbox === 'read-only' ? READ_ONLY : { sandbox, approvals };
+  yield checkAccess(access, ceilingOf(settings, 'Paperclip'), provider);
+}
+
+async function checkFolder({ cwd, target }: Place): Promise<Check> {
+  const code = 'belay_folder';
+  if (!cwd) {
+    return target
+      ? { code, level: 'error', message: `Set "cwd" to the folder to work in on ${target}.` }
+      : { code, level: 'info', message: "The agent works in Paperclip's workspace." };
+  }
+  if (target) return { code, level: 'info', message: `${cwd} on ${target} is checked when a run starts.` };
+  const isFolder = isAbsolute(cwd) && (await stat(cwd).catch(() => null))?.isDirectory();
+  return isFolder
+    ? { code, level: 'info', message: `Without a workspace the agent works in ${cwd}.` }
+    : { code, level: 'error', message: `${cwd} is not the absolute path of a folder. Create it, or correct "cwd".` };
+}
+
+function checkProvider({ label, version, problem, signedIn, payer, models }: ProviderStatus): Check {
+  const [code, name] = ['belay_provider', [label, version].join(' ').trim()];
+  if (problem) return { code, level: 'error', message: problem };
+  if (signedIn === false) {
+    return { code, level: 'error', message: `${name} is signed out.`, hint: "Sign in on Belay's Providers screen." };
+  }
+  if (signedIn === null) return { code, level: 'warn', message: `${name} cannot tell whether it is signed in.` };
+  return { code, level: 'info', message: `${name} is signed in and offers ${models.length} models.`, detail: payer };
+}
+
+function checkAccess(access: Access, ceiling: Access, provider: ProviderStatus): Check {
+  const code = 'belay_access';
+  const level = provider.access.find((each) => isWithin(each.access, access) && isWithin(access, each.access));
+  if (level?.refusal) return { code, level: 'error', message: level.refusal };
+  const message = `Access: ${describeAccess(access)}.`;
+  if (isWithin(access, ceiling)) {
+    return { code, level: access.sandbox === 'danger-full-access' ? 'warn' : 'info', message };
+  }
+  return {
+    code,
+    level: 'warn',
+    message: `${message} That is above Paperclip's ceiling, so every heartbeat will wait for a person.`,
+    hint: `To allow it, add this to "clientCeilings" in Belay's Settings: "Paperclip": ${JSON.stringify(access)}`,
+  };
+}

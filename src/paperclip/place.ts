@@ -1,0 +1,77 @@
+import { execFile } from 'node:child_process';
+import { realpath } from 'node:fs/promises';
+import { isAbsolute } from 'node:path';
+import { promisify } from 'node:util';
+import type { AdapterExecutionContext } from '@paperclipai/adapter-utils';
+import { type SshTarget, type Targets, targetNamed } from '../shared/target.ts';
+import type { Config } from './config.ts';
+import type { Heartbeat } from './heartbeat.ts';
+
+const SSH_DEADLINE_MS = 10_000;
+
+/** Where a run works. Without `cwd`, neither Paperclip nor the configuration names a folder. */
+export interface Place {
+  cwd?: string;
+  target?: string;
+}
+
+interface SshPlace {
+  host: string;
+  username: string;
+  port: number;
+  remoteCwd: string;
+}
+
+type ExecutionTarget = AdapterExecutionContext['executionTarget'];
+type Surroundings = Pick<Heartbeat, 'paperclipEnvironment' | 'paperclipWorkspace'>;
+
+export async function placeOf(
+  config: Config,
+  executionTarget: ExecutionTarget,
+  { paperclipEnvironment, paperclipWorkspace: workspace }: Surroundings,
+  targets: Targets,
+): Promise<Place> {
+  const ssh = sshPlaceOf(executionTarget, paperclipEnvironment);
+  if (ssh) return { cwd: ssh.remoteCwd, target: await targetFor(ssh, config.target, targets) };
+  // Paperclip's workspace is a folder of this computer, and means nothing on a target.
+  if (config.target) return { cwd: config.cwd, target: config.target };
+  const cwd = workspace?.source === 'agent_home' ? (config.cwd ?? workspace.cwd) : (workspace?.cwd ?? config.cwd);
+  // The host explains a path that is relative or missing.
+  return { cwd: cwd && isAbsolute(cwd) ? await realpath(cwd).catch(() => cwd) : cwd };
+}
+
+/** Paperclip leaves `executionTarget` out for adapters that it does not know, even when the environment is remote. */
+function sshPlaceOf(given: ExecutionTarget, environment: Surroundings['paperclipEnvironment']): SshPlace | null {
+  if (given?.kind === 'remote' && given.transport === 'ssh') return { ...given.spec, remoteCwd: given.remoteCwd };
+  const { driver = 'local', host, username, port, remoteCwd } = environment ?? {};
+  const kind = given?.kind === 'remote' ? given.transport : (given?.kind ?? driver);
+  if (kind === 'local') return null;
+  if (kind === 'ssh' && host && username && port && remoteCwd) return { host, username, port, remoteCwd };
+  throw new Error(
+    `Belay cannot run in Paperclip's "${kind}" environment. Give the agent a local environment, and set its "target" to one in Belay's Settings.`,
+  );
+}
+
+/** Only a person defines a target, since one is a command that Belay runs. */
+async function targetFor(wanted: SshPlace, configured: string | undefined, targets: Targets): Promise<string> {
+  for (const name of configured ? [configured] : Object.keys(targets)) {
+    const target = targetNamed(targets, name);
+    if (target && 'ssh' in target && (await reaches(target, wanted))) return name;
+  }
+  const destination = `${wanted.username}@${wanted.host}`;
+  const entry = JSON.stringify({ ssh: destination, args: ['-p', String(wanted.port)] });
+  const lack = configured ? `the agent's target "${configured}" is not that` : 'Belay has no target for it';
+  throw new Error(
+    `Paperclip's environment is ${destination}, port ${wanted.port}, and ${lack}. Add this to "targets" in Belay's Settings: "${configured ?? 'paperclip'}": ${entry}`,
+  );
+}
+
+/** `ssh -G` connects to nothing, and accounts for aliases, arguments and the user's configuration. */
+async function reaches({ ssh, args }: SshTarget, { host, username, port }: SshPlace): Promise<boolean> {
+  const { stdout } = await promisify(execFile)('ssh', ['-G', ...args, ssh], {
+    timeout: SSH_DEADLINE_MS,
+    windowsHide: true,
+  });
+  const lines = stdout.split(/\r?\n/);
+  return [`hostname ${host.toLowerCase()}`, `user ${username}`, `port ${port}`].every((line) => lines.includes(line));
+}

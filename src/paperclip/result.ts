@@ -1,0 +1,86 @@
+import type { AdapterExecutionResult } from '@paperclipai/adapter-utils';
+import type { Failure, FailureKind } from '../shared/failure.ts';
+import type { Run } from '../shared/run.ts';
+import type { Targets } from '../shared/target.ts';
+import { machineOf, type Session } from './session.ts';
+
+const FAILED = { exitCode: 1, signal: null, timedOut: false };
+
+/** Without this Paperclip tells the person who cancelled that the agent may still be working. */
+const stoppedForCertain = (): object => ({
+  executionCancellation: { state: 'acknowledged', acknowledgedAt: new Date().toISOString() },
+});
+
+/** Paperclip waits and retries by these. */
+const FAMILIES: Partial<Record<FailureKind, AdapterExecutionResult['errorFamily']>> = {
+  quota: 'provider_quota',
+  network: 'transient_upstream',
+};
+
+/** No run was made, so the saved conversation stays as it was. */
+export function resultWithoutRun(errorMessage: string, cancelled: boolean): AdapterExecutionResult {
+  return {
+    ...FAILED,
+    errorCode: cancelled ? 'cancelled' : 'belay_not_started',
+    errorMessage,
+    executionRecovery: { kind: 'bootstrap', providerWorkStarted: false },
+    resultJson: cancelled ? { ...stoppedForCertain() } : null,
+  };
+}
+
+export function resultOf(run: Run, model: string | undefined, targets: Targets): AdapterExecutionResult {
+  const { id, status, usage, denied, error } = run;
+  const cancelled = status === 'cancelled';
+  const session = sessionOf(run, targets);
+  return {
+    ...(status === 'succeeded' ? { ...FAILED, exitCode: 0 } : failureOf(run.status, error)),
+    summary: run.answer,
+    provider: run.provider,
+    model: model ?? run.options.model ?? null,
+    // Paperclip adds cached tokens to input, where Belay counts them as part of it.
+    usage: {
+      inputTokens: usage.inputTokens - usage.cachedTokens,
+      cachedInputTokens: usage.cachedTokens,
+      outputTokens: usage.outputTokens,
+    },
+    usageBasis: 'per_run',
+    costUsd: usage.costUsd,
+    sessionParams: session,
+    sessionDisplayId: session?.sessionId ?? null,
+    clearSession: session === null,
+    resultJson: {
+      belay: { runId: id, status, denied, reasoningTokens: usage.reasoningTokens },
+      ...(cancelled && stoppedForCertain()),
+    },
+    // A tool call that was cut short may have done half its work, which is for a person to look into.
+    ...(cancelled &&
+      session &&
+      run.progress.steps === 0 && {
+        executionRecovery: {
+          kind: 'interrupted',
+          providerStopped: true,
+          sessionPreserved: true,
+          actionOutcomes: 'settled',
+        },
+      }),
+  };
+}
+
+function failureOf(status: Run['status'], error: Failure | null): AdapterExecutionResult {
+  const kind = error?.kind ?? 'other';
+  const said = error?.message ?? `The run is ${status}.`;
+  return {
+    ...FAILED,
+    timedOut: status === 'timed_out',
+    errorCode: `belay_${status === 'failed' && kind !== 'other' ? kind.replace('-', '_') : status}`,
+    errorMessage:
+      kind === 'conversation' ? `${said} The task was not sent again; the next heartbeat starts afresh.` : said,
+    errorFamily: FAMILIES[kind] ?? null,
+    retryNotBefore: error?.resetsAt ? new Date(error.resetsAt).toISOString() : null,
+  };
+}
+
+function sessionOf({ conversationId, provider, cwd, target, error }: Run, targets: Targets): Session | null {
+  if (conversationId === null || error?.kind === 'conversation') return null;
+  return { sessionId: conversationId, provider, folder: cwd, target, machine: machineOf(targets, target) };
+}

@@ -1,0 +1,231 @@
+import { globSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test, vi } from 'vitest';
+import { dial } from '../../src/main/host/address.ts';
+import { callsOver } from '../../src/main/host/client.ts';
+import { BELAY, belay, mcpClient, quitOnDispose } from '../support/belay.ts';
+import { claudeFixture } from '../support/fixtures/claude.ts';
+import { codexFixture } from '../support/fixtures/codex.ts';
+import { installPuppet, PUPPET } from '../support/fixtures/puppet.ts';
+import { startTestHost, useFixture, useWorld } from '../support/host.ts';
+import { API_URL, installAdapter, TOKEN } from './support.ts';
+
+const UNASKED = { sandbox: 'workspace-write', approvals: 'auto' };
+
+function filesHolding(folder: string, text: string) {
+  return globSync(['**/*', '.*/**/*'], { cwd: folder })
+    .map((name) => join(folder, name))
+    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile() && readFileSync(path).includes(text));
+}
+
+async function usePuppet(settings?: object) {
+  const world = useWorld();
+  installPuppet(world, settings);
+  const host = await startTestHost(world, []);
+  const paperclip = await installAdapter(world);
+  const wake: typeof paperclip.wake = (script, config, rest) =>
+    paperclip.wake(script, { provider: PUPPET, ...config }, rest);
+  return { world, ...host, ...paperclip, wake };
+}
+
+describe.each([codexFixture, claudeFixture])('$name', (fixture) => {
+  test('resumes across heartbeats, each with an identity of its own that is never stored', async () => {
+    const { world, model, call, decide } = await useFixture(fixture);
+    const { wake } = await installAdapter(world);
+    const config = { provider: fixture.provider.id, env: { PAPERCLIP_API_KEY: 'from-config', OTHER: 'x' } };
+    const names = '$PAPERCLIP_API_KEY $PAPERCLIP_RUN_ID $PAPERCLIP_API_URL $PAPERCLIP_TASK_ID [$OTHER]';
+
+    const first = wake(`run: echo "${names}" | tee seen; exit`, config, { authToken: TOKEN, context: { taskId: 'task-1' } });
+    await expect.poll(() => first.said('system')).toMatch(/Waiting for approval 1 in Belay.*tee seen/);
+    expect((await call('host.status')).clients).toEqual(['Paperclip']);
+    await decide(1, { verdict: 'allow' });
+    const { sessionParams, ...result } = await first;
+    expect(result).toMatchObject({ exitCode: 0, usageBasis: 'per_run' });
+    expect(readFileSync(join(world.project, 'seen'), 'utf8')).toBe(`${TOKEN} heartbeat-1 ${API_URL} task-1 []\n`);
+    expect(first.said('system')).toContain('does not get OTHER');
+    expect(first.entries).toContainEqual(expect.objectContaining({ kind: 'tool_call', name: 'shell', ts: 'now' }));
+    expect(first.entries.find(({ kind }) => kind === 'tool_result')).toMatchObject({
+      content: expect.stringContaining('heartbeat-1'),
+      isError: false,
+    });
+    expect(JSON.stringify([first.entries, result, sessionParams])).not.toContain(TOKEN);
+    expect(filesHolding(world.dataFolder, 'heartbeat-1')).not.toEqual([]);
+    expect(filesHolding(world.dataFolder, TOKEN)).toEqual([]);
+    expect(await call('runs.get', { id: 1 })).toMatchObject({ startedBy: 'Paperclip', name: 'paperclip:Ada' });
+
+    const unprinted = `${TOKEN}-second`;
+    const second = wake('say: Again, {{agent.name}}', config, { after: sessionParams, authToken: unprinted });
+    const { usage, ...again } = await second;
+    expect(again).toMatchObject({ exitCode: 0, summary: 'Again, Ada', sessionParams });
+    expect(second.said('assistant')).toBe('Again, Ada');
+    expect(JSON.stringify(model.requests.at(-1)?.body)).toContain('tee seen');
+    expect(usage?.cachedInputTokens).toBeGreaterThan(0);
+    expect((usage?.inputTokens ?? 0) + (usage?.cachedInputTokens ?? 0)).toBe(fixture.tokensPerReply.inputTokens);
+    expect(again.costUsd).toBe((await call('runs.get', { id: 2 })).usage.costUsd);
+    expect(filesHolding(world.root, unprinted)).toEqual([]);
+  });
+});
+
+test('Codex: drops a conversation that cannot go on, plans, and reports quota and sign-out', async () => {
+  const { world, model, call, nextApproval } = await useFixture(codexFixture);
+  const { adapter, wake, check } = await installAdapter(world);
+  expect(await check({ provider: 'codex', cwd: world.project })).toMatchObject({ status: 'pass' });
+  expect((await adapter.listModels?.())?.[0]?.label).toContain('(Codex)');
+
+  const instructionsFilePath = world.write(join(world.outside, 'AGENTS.md'), 'Mind the gap.');
+  const first = await wake('say: one', { instructionsFilePath, effort: 'low', model: 'auto', timeoutSec: '' });
+  expect(first).toMatchObject({ exitCode: 0, costUsd: null });
+  expect(JSON.stringify(model.requests.at(-1)?.body)).toMatch(/Mind the gap/);
+  expect(model.requests.at(-1)?.body?.reasoning?.effort).toBe('low');
+
+  const context = { paperclipWorkspace: { cwd: world.folder('other'), source: 'project_primary' } };
+  const moved = wake('say: two', {}, { after: first.sessionParams, context });
+  expect((await moved).sessionParams).toMatchObject({ folder: world.folder('other') });
+  expect(moved.said('system')).toContain('The workspace has changed');
+  expect(JSON.stringify(model.requests.at(-1)?.body)).not.toContain('say: one');
+
+  rmSync(join(world.home, '.codex', 'sessions'), { recursive: true });
+  const asked = model.requests.length;
+  const expired = await wake('say: three', {}, { after: first.sessionParams });
+  expect(expired).toMatchObject({ exitCode: 1, errorCode: 'belay_conversation', clearSession: true });
+  expect(expired.executionRecovery).toBeUndefined();
+  expect(model.requests).toHaveLength(asked);
+
+  const planning = wake('plan: First measure', {}, { context: { paperclipIssue: { workMode: 'planning' } } });
+  await expect.poll(() => planning.said('system')).toContain('Waiting for approval');
+  expect((await nextApproval(4)).request.kind).toBe('plan');
+  expect(planning.said('assistant')).toContain('First measure');
+  await call('runs.stop', { id: 4 });
+  expect(await planning).toMatchObject({ exitCode: 1, errorCode: 'belay_cancelled' });
+
+  expect(await wake('fail: 429')).toMatchObject({
+    exitCode: 1,
+    errorCode: 'belay_quota',
+    errorFamily: 'provider_quota',
+  });
+  expect(await wake('fail: 401')).toMatchObject({ exitCode: 1, errorCode: 'belay_signed_out' });
+});
+
+test('cancels before a run, while it waits in the queue, and while it works', async () => {
+  const { wake, call } = await usePuppet();
+  const acknowledged = { exitCode: 1, resultJson: { executionCancellation: { state: 'acknowledged' } } };
+  const [early, working, queued] = [new AbortController(), new AbortController(), new AbortController()];
+
+  const never = await wake('say: no', {}, { signal: early.signal, onCancellationReady: async () => early.abort() });
+  expect(never).toMatchObject({ ...acknowledged, executionRecovery: { providerWorkStarted: false } });
+  expect((await call('runs.list', {})).total).toBe(0);
+
+  const first = wake('say: busy\nsay: still\nhang:', {}, { signal: working.signal });
+  await expect.poll(() => first.said('assistant')).toContain('busy');
+  const second = wake('say: no', {}, { signal: queued.signal });
+  await expect.poll(() => second.said('system')).toContain('It is queued');
+  queued.abort();
+  expect(await second).toMatchObject(acknowledged);
+  working.abort();
+  expect(await first).toMatchObject({ ...acknowledged, clearSession: false });
+  expect(first.said('assistant')).toBe('busy\n\nstill');
+  expect((await call('runs.list', {})).runs.map(({ status }) => status)).toEqual(['cancelled', 'cancelled']);
+});
+
+test('obeys its own ceiling, and tells the truth about denials, timeouts and a log that breaks', async () => {
+  const { wake, check, call, decide, world } = await usePuppet({
+    clientCeilings: { Paperclip: { ...UNASKED, sandbox: 'read-only' } },
+  });
+  expect((await check({ provider: PUPPET })).checks.at(-1)).toMatchObject({
+    level: 'warn',
+    hint: expect.stringContaining('"Paperclip": {"sandbox":"workspace-write","approvals":"ask"}'),
+  });
+  const wider = wake('say: hello');
+  await expect.poll(() => wider.said('system')).toContain('Waiting for approval');
+  const socket = await dial(world.dataFolder, { kind: 'paperclip' });
+  if (!socket) throw new Error('No host');
+  const itself = callsOver(socket).call;
+  await expect(itself('approvals.decide', { id: 1, decision: { verdict: 'allow' } })).rejects.toThrow(
+    'A person decides',
+  );
+  const request = { provider: PUPPET, prompt: 'say: no', cwd: world.project };
+  await expect(itself('runs.start', { ...request, identity: { PATH: '/x' } })).rejects.toThrow('PAPERCLIP_*');
+  await decide(1, { verdict: 'deny' });
+  expect(await wider).toMatchObject({ exitCode: 1, timedOut: false, errorCode: 'belay_blocked' });
+
+  await call('settings.update', { clientCeilings: {} });
+  expect(await wake('hang:', { timeoutSec: 0.2 })).toMatchObject({ exitCode: 1, timedOut: true });
+  const unlogged = await wake('hang:', {}, { onLog: () => Promise.reject(new Error('Disk full')) });
+  expect(unlogged).toMatchObject({ exitCode: 1, errorMessage: expect.stringContaining('Disk full') });
+  expect(await call('runs.get', { id: 3 })).toMatchObject({ status: 'cancelled' });
+  // With the default from Settings this would outlast the test.
+  await call('settings.update', { graceSec: 600 });
+  expect(await wake('stubborn:\nsay: done', { graceSec: 0 })).toMatchObject({ exitCode: 0 });
+});
+
+test('the identity ends with its run, and is out of reach of MCP', async () => {
+  const { wake, send, world } = await usePuppet();
+  const print = 'exec: echo "[$PAPERCLIP_AGENT_ID]"';
+  expect((await wake(print)).summary).toBe('[agent-1]');
+  expect((await send(1, print)).answer).toBe('[]');
+  const { client } = await mcpClient(world);
+  expect(JSON.stringify(await client.listTools())).not.toMatch(/identity|PAPERCLIP/);
+});
+
+test('refuses what it cannot do by name, and keeps the conversation', async () => {
+  const { wake, check, adapter } = await usePuppet();
+  for (const [config, rest, cause] of [
+    [{ provider: '' }, {}, 'Choose a provider'],
+    [{ provider: 'nobody' }, {}, 'nobody'],
+    [{ sandbox: true }, {}, 'sandbox'],
+    [{ cwd: 'relative' }, {}, 'absolute'],
+    [{ cwd: '' }, {}, 'Set this agent\'s "cwd"'],
+    [{}, { executionTarget: { kind: 'remote', transport: 'sandbox', remoteCwd: '/w' } }, '"sandbox" environment'],
+    [{}, { context: { paperclipEnvironment: { driver: 'plugin' } } }, '"plugin" environment'],
+  ] as const) {
+    const result = await wake('say: no', config, rest);
+    expect(result).toMatchObject({ exitCode: 1, errorMessage: expect.stringContaining(cause) });
+    expect([result.sessionParams, result.clearSession]).toEqual([undefined, undefined]);
+  }
+  expect(await check({ provider: PUPPET, cwd: '/no/such/folder' })).toMatchObject({ status: 'fail' });
+  const provider = (await adapter.getConfigSchema?.())?.fields.find(({ key }) => key === 'provider');
+  expect(provider?.options).toEqual([{ value: PUPPET, label: 'Puppet' }]);
+});
+
+test('the parser shows any other line as it is', async () => {
+  const { parser } = await installAdapter(useWorld());
+  const lines = fc.oneof(fc.string(), fc.json(), fc.constant('{"kind":"assistant","text":7}'));
+  fc.assert(
+    fc.property(lines, (text) => {
+      expect(parser.parseStdoutLine(text, 't')).toEqual(text.trim() ? [{ kind: 'stdout', text, ts: 't' }] : []);
+    }),
+  );
+});
+
+describe('without a running host', () => {
+  test("starts Belay where it was built, keeps Paperclip's secrets from it, and reports its end", async () => {
+    const world = useWorld();
+    installPuppet(world, { passEnv: ['*'] });
+    quitOnDispose(world);
+    const { wake } = await installAdapter(world);
+    vi.stubEnv('PAPERCLIP_AGENT_JWT_SECRET', 'made-up');
+    vi.stubEnv('DATABASE_URL', 'made-up');
+    const script = 'exec: echo "[$PAPERCLIP_AGENT_JWT_SECRET$DATABASE_URL]"\nsay: busy\nhang:';
+    const run = wake(script, { provider: PUPPET });
+    await expect.poll(() => run.said('assistant')).toContain('[]');
+    await belay(world, ['quit']);
+    expect(await run).toMatchObject({ exitCode: 1, errorCode: 'belay_interrupted', clearSession: false });
+  });
+
+  test('a package from elsewhere finds Belay on PATH, and from then on by its launcher', async () => {
+    const world = useWorld();
+    installPuppet(world);
+    quitOnDispose(world);
+    const { adapter, wake } = await installAdapter(world, (source) => source.replaceAll(BELAY, '/gone/belay.cjs'));
+    const hello = () => wake('say: hello', { provider: PUPPET });
+    expect((await hello()).errorMessage).toMatch(/Open Belay once.*\nbelay: not found/);
+
+    const onPath = world.write(join(world.bin, 'belay'), `#!/bin/sh\nexec node '${BELAY}' "$@"\n`, 0o755);
+    expect((await hello()).summary).toBe('hello');
+    await belay(world, ['quit']);
+    rmSync(onPath);
+    expect(adapter.getRuntimeCommandSpec?.({})?.command).toBe(join(world.dataFolder, 'bin', 'belay'));
+    expect((await hello()).summary).toBe('hello');
+  });
+});
