@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { ENTRY, errorAt, type Format, lineEndOf, splice, type Table, withValue } from './format.ts';
+import { ENTRY, errorAt, type Format, isTable, lineEndOf, splice, type Table, withValue } from './format.ts';
 
 // jsonc-parser's own `modify` reformats neighbouring entries and drops the comments next to one that it removes.
 
@@ -38,7 +39,8 @@ function render(text: string, value: unknown, indent: string): string {
   return JSON.stringify(value, null, indentUnit(text)).replaceAll('\n', lineEndOf(text) + indent);
 }
 
-function addProperty(text: string, object: Node, key: string, value: unknown): string {
+/** Without a `key`, it appends to an array. */
+function addProperty(text: string, object: Node, key: string | undefined, value: unknown): string {
   const close = endOf(object) - 1;
   const at = text.slice(0, close).trimEnd().length;
   const last = object.children?.at(-1);
@@ -48,11 +50,11 @@ function addProperty(text: string, object: Node, key: string, value: unknown): s
   const lastIndent = last ? indentAt(text, last.offset) : outer;
   const indent = lastIndent === outer ? outer + indentUnit(text) : lastIndent;
 
-  const name = JSON.stringify(key);
-  const onOwnLine = `${lineEndOf(text)}${indent}${name}: ${render(text, value, indent)}`;
+  const name = key === undefined ? '' : `${JSON.stringify(key)}: `;
+  const onOwnLine = `${lineEndOf(text)}${indent}${name}${render(text, value, indent)}`;
   if (!last) return splice(text, at, at, closesOnOwnLine ? onOwnLine : onOwnLine + lineEndOf(text) + outer);
 
-  const property = closesOnOwnLine ? onOwnLine : ` ${name}: ${JSON.stringify(value)}`;
+  const property = closesOnOwnLine ? onOwnLine : ` ${name}${JSON.stringify(value)}`;
   if (hasTrailingComma) return splice(text, at, at, `${property},`);
   return splice(splice(text, at, at, property), endOf(last), endOf(last), ',');
 }
@@ -108,6 +110,36 @@ function removeEntry(text: string, section: string, prune: boolean): string {
   if (property) return removeEntry(removeProperty(text, property), section, prune);
   if (!servers?.parent || !/^\{\s*\}$/.test(text.slice(servers.offset, endOf(servers)))) return text;
   return prune ? removeProperty(text, servers.parent) : splice(text, servers.offset, endOf(servers), '{}');
+}
+
+/**
+ * Turns the value at `path` from `before` into `after`, touching only the members that differ. `before` may hold
+ * defaults that the text leaves out, and they stay out.
+ */
+export function changeValue(text: string, path: string[], before: unknown, after: unknown): string {
+  if (isDeepStrictEqual(before, after)) return text;
+  const nodeIn = (source: string): Node | undefined => path.reduce(child, treeOf(source));
+  const node = nodeIn(text);
+  if (after === undefined) return node?.parent ? removeProperty(text, node.parent) : text;
+  if (node?.type === 'object' && isTable(before) && isTable(after)) {
+    const [old, wanted] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
+    return [...new Set([...old.keys(), ...wanted.keys()])].reduce(
+      (result, key) => changeValue(result, [...path, key], old.get(key), wanted.get(key)),
+      text,
+    );
+  }
+  if (node?.type !== 'array' || !Array.isArray(after)) return set(text, path, after);
+
+  // Drops each item that is out of place, then appends what is missing.
+  let result = text;
+  let kept = 0;
+  for (const { value } of node.children ?? []) {
+    const item = nodeIn(result)?.children?.[kept];
+    if (value !== undefined && value === after[kept]) kept += 1;
+    else if (item) result = removeProperty(result, item);
+  }
+  for (const item of after.slice(kept)) result = addProperty(result, nodeIn(result) ?? node, undefined, item);
+  return result;
 }
 
 function showEntry(entry: Table): string {

@@ -22,6 +22,52 @@ test('a file with a BOM, CRLF, comments and a trailing comma reads cleanly, and 
   expect(lstatSync(link).isSymbolicLink()).toBe(true);
 });
 
+const ANNOTATED = `{
+  "trustedFolders": [
+    "/a", // first
+    // second
+    "/b"
+  ],
+  "acpAgents": {
+    // mine
+    "one": { "command": "x" /* inline */ },
+    "two": { "command": "y" }
+  }
+}
+`;
+
+test('an update keeps the comments inside a list or table, and writes out no default', () => {
+  const { file, path } = open(ANNOTATED);
+  file.update({ trustedFolders: ['/b', '/c'], acpAgents: { one: { ...file.values.acpAgents.one, command: 'z' } } });
+  expect(readFileSync(path, 'utf8')).toBe(`{
+  "trustedFolders": [
+    // first
+    // second
+    "/b",
+    "/c"
+  ],
+  "acpAgents": {
+    // mine
+    "one": { "command": "z" /* inline */ }
+  }
+}
+`);
+});
+
+test('after any updates the file holds what was asked, and its comments', () => {
+  const { file, path } = open(ANNOTATED);
+  const words = fc.array(fc.constantFrom('/a', '/b', '"', '// c'), { maxLength: 4 });
+  const agent = fc.record({ command: fc.constantFrom('x', 'y'), args: words, passEnv: words });
+  const acpAgents = fc.dictionary(fc.constantFrom('one', 'two', 'three'), agent);
+  fc.assert(
+    fc.property(fc.record({ trustedFolders: words, acpAgents }), (drawn) => {
+      const { trustedFolders, acpAgents } = file.update(drawn).values;
+      expect({ trustedFolders, acpAgents }).toEqual(drawn);
+      expect(readFileSync(path, 'utf8')).toMatch(/first.*second.*mine/s);
+    }),
+  );
+});
+
 test('a bad update changes nothing', () => {
   const { file, path } = open('// only a comment\n');
   expect(() => file.update({ maxRuns: 51 })).toThrow('maxRuns');

@@ -1,10 +1,11 @@
 import { readFileSync, statSync, unwatchFile, watchFile } from 'node:fs';
 import { join } from 'node:path';
-import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { messageOf } from '../../shared/failure.ts';
 import { Settings, type SettingsState } from '../../shared/settings.ts';
+import { changeValue } from '../connect/json-format.ts';
 import { explainStorageError } from '../store/database.ts';
 
 /** Throws an error that says where the text is wrong. */
@@ -69,11 +70,9 @@ export class SettingsFile {
   }
 
   update(patch: Record<string, unknown>): SettingsState {
-    this.requireValid();
+    const before: Record<string, unknown> = this.requireValid();
     let text = this.#read();
-    for (const [key, value] of Object.entries(patch)) {
-      text = applyEdits(text, modify(text, [key], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
-    }
+    for (const [key, value] of Object.entries(patch)) text = changeValue(text, [key], before[key], value);
     parseSettings(text);
     try {
       writeFileAtomic.sync(this.#path, text.endsWith('\n') ? text : `${text}\n`, { mode: 0o600 });
