@@ -25,6 +25,12 @@ function commandLine(bridge: Bridge, entry: Table): unknown[] {
   return [...shell, bridge.launcher, 'mcp', ...usersOptions];
 }
 
+/** In the form that most clients read. */
+export function snippetFor(bridge: Bridge): string {
+  const [command, ...args] = commandLine(bridge, {});
+  return JSON.stringify({ mcpServers: { [ENTRY]: { command, args } } }, null, 2);
+}
+
 /** What must change for `entry` to start this Belay. Whatever else the user put there stays. */
 export function editsFor(client: Client, bridge: Bridge, entry: Table): Edit[] {
   if (['url', 'serverUrl', 'httpUrl'].some((key) => key in entry)) {

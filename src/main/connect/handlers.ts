@@ -13,7 +13,7 @@ import { launcherPath, writeLauncher } from '../host/launcher.ts';
 import { dataFolderOf } from '../host/paths.ts';
 import { CLIENTS } from './clients.ts';
 import { writeConfig } from './config-file.ts';
-import type { Bridge } from './entry.ts';
+import { type Bridge, snippetFor } from './entry.ts';
 import { machineOf } from './machine.ts';
 import { chooseFile, type Plan, planChange } from './plan.ts';
 
@@ -26,6 +26,7 @@ export interface ConnectContext {
 
 export interface ConnectHandlers {
   'connect.list': () => ClientStatus[];
+  'connect.snippet': () => string;
   'connect.preview': (change: ConnectChange) => ConnectPreview;
   'connect.apply': (change: ConnectChange & { fingerprint: string }) => ConnectResult;
 }
@@ -99,6 +100,8 @@ export function connectHandlers({ dataFolder, env, connectedClients }: ConnectCo
 
   return {
     'connect.list': () => ClientId.options.map(statusOf),
+
+    'connect.snippet': () => snippetFor(bridge),
 
     'connect.preview'(change) {
       const { label, file, effect, diff, fingerprint } = planOf(change);

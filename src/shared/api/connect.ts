@@ -56,6 +56,8 @@ export type ConnectChange = z.infer<typeof Change>;
 
 export const connectApi = {
   'connect.list': returns<ClientStatus[]>()(z.void()),
+  /** JSON to paste into the configuration of any other client. */
+  'connect.snippet': returns<string>()(z.void()),
   /** Writes nothing. Fails, with the reason, for a file that cannot be edited safely. */
   'connect.preview': returns<ConnectPreview>()(Change),
   /** Fails if the file has changed since the preview that gave the fingerprint. */
