@@ -1,6 +1,7 @@
 import './host/no-eval.ts';
 import './styles.css';
 import { createRoot } from 'react-dom/client';
+import { followRules } from './rules/store.ts';
 import { App } from './shell/app.tsx';
 import { followApprovals } from './stores/approvals.ts';
 import { followHost } from './stores/host.ts';
@@ -12,6 +13,7 @@ import { attempt } from './ui/toasts.tsx';
 followPanes();
 followRuns();
 followApprovals();
+followRules();
 followProviders();
 followHost((runId) => attempt(showRun(runId)));
 

@@ -1,6 +1,8 @@
 import { RefreshCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { describeStatus, isUsable, useStatuses } from '../new-agent/use-statuses.ts';
+import { StarterSet } from '../rules/starter-set.tsx';
+import { showSettings } from '../settings/navigation.ts';
 import { openNewAgent } from '../stores/navigation.ts';
 import { checkProviders } from '../stores/providers.ts';
 import { Button } from '../ui/button.tsx';
@@ -28,7 +30,7 @@ export function Welcome(): ReactNode {
         <p className="text-muted">
           {nothingInstalled
             ? 'Belay runs the coding agents on your computer, and has found none. Install one of these, sign in to it, and check again.'
-            : 'Start one here, or let your editor delegate to one: add “belay mcp” to it as an MCP server. Each agent gets a live pane, and asks you before it writes.'}
+            : 'Start one here, or connect your editor and let it delegate to one. Each agent gets a live pane, and asks you before it writes.'}
         </p>
         <ul className="divide-y rounded-lg border bg-panel empty:hidden">
           {providers.map(({ info, status }) => (
@@ -48,10 +50,12 @@ export function Welcome(): ReactNode {
               Start an agent
             </Button>
           )}
+          <Button onClick={() => showSettings('connect')}>Connect an IDE</Button>
           <Button aria-disabled={checking} onClick={checkAgain}>
             <RefreshCw size={13} /> Check again
           </Button>
         </div>
+        {!nothingInstalled && <StarterSet />}
       </div>
     </div>
   );

@@ -9,7 +9,6 @@ import { useProviderLabel } from '../stores/providers.ts';
 import { Button } from '../ui/button.tsx';
 import { Field, Select } from '../ui/field.tsx';
 import { Revealed } from '../ui/revealed.tsx';
-import { SectionHeading } from '../ui/text.tsx';
 import { Moment } from '../ui/time.tsx';
 import { announce, attempt } from '../ui/toasts.tsx';
 import { exportLog, type LogFilter } from './log-export.ts';
@@ -70,8 +69,7 @@ export function DecisionLog(): ReactNode {
   }
 
   return (
-    <section aria-label="Decision log" className="min-w-0 flex-1 overflow-y-auto p-4">
-      <SectionHeading>Decision log</SectionHeading>
+    <section aria-label="Decision log">
       <div className="grid grid-cols-[3fr_1fr_7.5rem_auto] items-end gap-2 px-1.5 pt-1 pb-3">
         <Field label="Text">
           {(id) => (

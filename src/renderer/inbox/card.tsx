@@ -1,6 +1,7 @@
 import { MessageSquareText, Pencil } from 'lucide-react';
 import { type KeyboardEvent, memo, type ReactNode } from 'react';
 import { APPROVAL_HEADINGS, type Approval } from '../../shared/approval.ts';
+import { AlwaysButton, CardPanel, TrustButton } from '../rules/card-extras.tsx';
 import { editDraft, useDraft } from '../stores/approvals.ts';
 import { useShortFolder } from '../stores/host.ts';
 import { showRun } from '../stores/panes.ts';
@@ -53,7 +54,7 @@ const Details = memo(function Details({ approval }: { approval: Approval }): Rea
 export function Card({ approval }: { approval: Approval }): ReactNode {
   const { id, request } = approval;
   const draft = useDraft(id);
-  const { row, allow, deny } = useDecider(approval);
+  const { row, ready, allow, deny } = useDecider(approval);
   const manyFiles = request.kind === 'edit' && request.changes.length > 1;
   const heading = manyFiles ? `Edit ${request.changes.length} files` : APPROVAL_HEADINGS[request.kind];
 
@@ -83,6 +84,7 @@ export function Card({ approval }: { approval: Approval }): ReactNode {
             onClick={() => editDraft(id, { command: draft.command === undefined ? request.command : undefined })}
           />
         )}
+        <TrustButton approval={approval} />
         <IconButton
           icon={MessageSquareText}
           label="Give a reason for refusing"
@@ -107,10 +109,12 @@ export function Card({ approval }: { approval: Approval }): ReactNode {
         <DecisionButton look="primary" title={shortcutLabel(ALLOW)} onClick={allow}>
           {request.kind === 'question' ? 'Allow once and answer' : 'Allow once'}
         </DecisionButton>
+        <AlwaysButton approval={approval} ready={ready} />
         <DecisionButton className="ml-auto" title={shortcutLabel(DENY)} onClick={deny}>
           Deny
         </DecisionButton>
       </div>
+      <CardPanel approval={approval} />
     </article>
   );
 }

@@ -9,6 +9,8 @@ import { useSteady } from './use-steady.ts';
 export interface Decider {
   /** Goes on the element that holds the buttons. */
   row: RefObject<HTMLDivElement | null>;
+  /** Whether a click on a button in the row was meant for it. */
+  ready: boolean;
   /** Each is `undefined` while it must not be used. */
   allow?: () => void;
   deny?: () => void;
@@ -20,7 +22,7 @@ export function useDecider({ id, request }: Approval): Decider {
   const ready = useSteady(row) && !draft.sending;
   const sender = (decision: Decision | undefined): (() => void) | undefined =>
     ready && decision ? () => attempt(decide(id, decision)) : undefined;
-  return { row, allow: sender(allowance(request, draft)), deny: sender(denial(draft)) };
+  return { row, ready, allow: sender(allowance(request, draft)), deny: sender(denial(draft)) };
 }
 
 /** Without `onClick` it is inert but not `disabled`, which would throw the focus off it. */

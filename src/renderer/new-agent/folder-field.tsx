@@ -10,14 +10,20 @@ function recentFolders(): string[] {
   return [...new Set(latestFirst.map(({ cwd }) => cwd))].slice(0, 10);
 }
 
-export function FolderField({ value, onChange }: { value: string; onChange(folder: string): void }): ReactNode {
+interface FolderFieldProps {
+  label?: string;
+  value: string;
+  onChange(folder: string): void;
+}
+
+export function FolderField({ label = 'Folder', value, onChange }: FolderFieldProps): ReactNode {
   const [recent] = useState(recentFolders);
   async function browse(): Promise<void> {
     const folder = await call('desktop.pickFolder', { start: value || undefined });
     if (folder) onChange(folder);
   }
   return (
-    <Field label="Folder">
+    <Field label={label}>
       {(id) => (
         <div className="flex gap-2">
           <input
@@ -25,7 +31,7 @@ export function FolderField({ value, onChange }: { value: string; onChange(folde
             required
             list={`${id}-recent`}
             spellCheck={false}
-            placeholder="The project to work in"
+            placeholder="~/code/project"
             className="field"
             value={value}
             onChange={({ target }) => onChange(target.value)}

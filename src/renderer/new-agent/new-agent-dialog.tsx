@@ -2,7 +2,8 @@ import { type ReactNode, type RefObject, type SyntheticEvent, useRef, useState }
 import { ASK_FIRST, READ_ONLY } from '../../shared/access.ts';
 import { messageOf } from '../../shared/failure.ts';
 import { call } from '../host/connection.ts';
-import { useHost } from '../stores/host.ts';
+import { TrustOffer } from '../settings/trust.tsx';
+import { expandHome } from '../stores/host.ts';
 import { useNavigation } from '../stores/navigation.ts';
 import { showRun } from '../stores/panes.ts';
 import { Button } from '../ui/button.tsx';
@@ -21,10 +22,6 @@ const START = { key: 'Enter' };
 
 function close(): void {
   useNavigation.setState({ newAgentOpen: false });
-}
-
-function expandHome(folder: string): string {
-  return folder.trim().replace(/^~(?=$|[\\/])/, () => useHost.getState().status?.homeFolder ?? '~');
 }
 
 function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement | null> }): ReactNode {
@@ -86,7 +83,10 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
         <ProviderNotes info={info} status={status} />
       </div>
       <AgentFields key={info.id} provider={info.id} status={status} />
-      <FolderField value={form.cwd} onChange={(cwd) => useForm.setState({ cwd })} />
+      <div className="space-y-1">
+        <FolderField value={form.cwd} onChange={(cwd) => useForm.setState({ cwd })} />
+        <TrustOffer place={{ cwd: expandHome(form.cwd) }} />
+      </div>
       <Field label="Prompt">
         {(id) => (
           <textarea

@@ -1,6 +1,7 @@
 import type { ComponentType, ReactNode } from 'react';
 import { AgentsScreen } from '../agents/agents-screen.tsx';
 import { ApprovalsScreen } from '../approvals/approvals-screen.tsx';
+import { SettingsScreen } from '../settings/settings-screen.tsx';
 import { useApprovals } from '../stores/approvals.ts';
 
 export interface Screen {
@@ -25,4 +26,5 @@ function WaitingCount(): ReactNode {
 export const SCREENS: [Screen, ...Screen[]] = [
   { id: 'agents', label: 'Agents', View: AgentsScreen },
   { id: 'approvals', label: 'Approvals', View: ApprovalsScreen, Badge: WaitingCount },
+  { id: 'settings', label: 'Settings', View: SettingsScreen },
 ];

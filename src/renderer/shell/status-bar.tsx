@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect } from 'react';
 import { useShallow } from 'zustand/shallow';
 import { hasEnded } from '../../shared/run.ts';
+import { showSettings } from '../settings/navigation.ts';
 import { useHost } from '../stores/host.ts';
 import { usePanes } from '../stores/panes.ts';
 import { checkProviders, useProviders } from '../stores/providers.ts';
@@ -31,10 +32,15 @@ export function StatusBar(): ReactNode {
     <footer className="flex h-6.5 shrink-0 items-center gap-5 border-t px-3.5 text-xs whitespace-nowrap text-muted">
       {status ? (
         <>
-          <span className="flex min-w-0 items-center gap-1.5">
+          <button
+            type="button"
+            title="Connect an IDE"
+            className="flex h-full min-w-0 items-center gap-1.5 hover:text-ink"
+            onClick={() => showSettings('connect')}
+          >
             <span className={`size-2 shrink-0 rounded-full ${clients ? 'bg-good' : 'border border-muted'}`} />
             <span className="truncate">Bridge: {clients || 'no client connected'}</span>
-          </span>
+          </button>
           <span className="flex-1">
             {dotted(
               `${status.slots.used} of ${status.slots.total} slots`,

@@ -1,7 +1,15 @@
 import { create } from 'zustand';
 import type { Approval, Decision, DecisionRecord } from '../../shared/approval.ts';
+import type { RuleMatch, RuleScope } from '../../shared/rule.ts';
 import { call } from '../host/connection.ts';
 import { follow } from '../host/follow.ts';
+
+/** What is picked under "Always allow…". `offer` is an index into the card's offers. */
+export interface RuleChoice {
+  offer: number;
+  scope: RuleScope['kind'];
+  expiry: string;
+}
 
 /** What a person has put into a card so far. */
 export interface Draft {
@@ -12,6 +20,10 @@ export interface Draft {
   /** By question id. */
   picked?: Record<string, string[]>;
   typed?: Record<string, string>;
+  /** These change a card's height, so they are kept where `useSteady` sees them change. */
+  offers?: RuleMatch[];
+  panel?: 'always' | 'trust';
+  rule?: RuleChoice;
   sending?: boolean;
 }
 

@@ -24,3 +24,7 @@ export function useShortFolder(folder: string): string {
   if (home === undefined) return folder;
   return folder === home || pathInside(folder, home) ? `~${folder.slice(home.length)}` : folder;
 }
+
+export function expandHome(folder: string): string {
+  return folder.trim().replace(/^~(?=$|[\\/])/, () => useHost.getState().status?.homeFolder ?? '~');
+}

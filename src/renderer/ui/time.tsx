@@ -18,6 +18,10 @@ export function Age({ since, suffix = '' }: { since: number; suffix?: string }):
   });
 }
 
+export function useHasPassed(time: number | null): boolean {
+  return useSyncExternalStore(subscribe, () => time !== null && time <= Date.now());
+}
+
 /** The time if it is today, and otherwise the day. */
 export function Moment({ at }: { at: number }): ReactNode {
   const date = new Date(at);

@@ -5,6 +5,7 @@ import { hasEnded, type RunSummary } from '../../../shared/run.ts';
 import { STATUS_LABELS } from '../../../shared/transcript/format.ts';
 import { totalTokens } from '../../../shared/usage.ts';
 import { call } from '../../host/connection.ts';
+import { TrustDialog, useTrusted } from '../../settings/trust.tsx';
 import { useApprovals } from '../../stores/approvals.ts';
 import { closeRun, runPaneKey } from '../../stores/panes.ts';
 import { useProviderLabel } from '../../stores/providers.ts';
@@ -38,6 +39,8 @@ export function RunPane({ id }: { id: number }): ReactNode {
   const provider = useProviderLabel(run?.provider ?? '');
   const [view, setView] = useState<TerminalView>();
   const [detailed, setDetailed] = useState(false);
+  const [trusting, setTrusting] = useState(false);
+  const trusted = useTrusted(run ?? { cwd: '' });
   if (!run) return null;
 
   const { conversationId } = run;
@@ -69,6 +72,7 @@ export function RunPane({ id }: { id: number }): ReactNode {
           onSelect: () => attempt(call('desktop.copy', { text: conversationId })),
         },
         { label: `${detailed ? 'Hide' : 'Show'} tool output and diffs`, onSelect: () => setDetailed(!detailed) },
+        !trusted && { label: 'Trust this folder…', onSelect: () => setTrusting(true) },
         live && run.status !== 'idle' && { label: 'Finish after this turn', onSelect: finish },
         { label: live ? 'Stop and close' : 'Close', onSelect: close },
       ]}
@@ -79,6 +83,7 @@ export function RunPane({ id }: { id: number }): ReactNode {
       )}
       {approval && <ApprovalBar key={approval.id} approval={approval} />}
       <MessageBox run={run} />
+      {trusting && <TrustDialog place={run} onClose={() => setTrusting(false)} />}
     </PaneFrame>
   );
 }

@@ -1,0 +1,114 @@
+import { type ReactNode, useState } from 'react';
+import type { Rule } from '../../shared/rule.ts';
+import { call } from '../host/connection.ts';
+import { FolderField } from '../new-agent/folder-field.tsx';
+import { Risk } from '../settings/setting.tsx';
+import { expandHome } from '../stores/host.ts';
+import { Choice, Field, Select } from '../ui/field.tsx';
+import { FormDialog } from '../ui/form-dialog.tsx';
+import { TextField } from '../ui/text-field.tsx';
+import { draftOf, EXPIRIES, formOf, KEEP_EXPIRY, NEW_RULE, type RuleForm } from './rule-form.ts';
+
+const CHOICES = {
+  effect: { allow: 'Allow', deny: 'Deny' },
+  kind: { prefix: 'Commands starting with', exact: 'Exactly this command', edits: 'Edits under a folder' },
+  scope: { project: 'In one project', run: 'In one run', everywhere: 'Everywhere' },
+};
+
+export const PREFIX_RISK =
+  'It allows any further arguments, and whatever the program then does, also outside a sandbox.';
+
+/** Without a `rule` it adds one. */
+export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose(): void }): ReactNode {
+  const original = rule ?? NEW_RULE;
+  const [form, setForm] = useState(formOf(original));
+  const set = (change: Partial<RuleForm>): void => setForm((now) => ({ ...now, ...change }));
+  const kept = rule?.expiresAt ? [{ value: KEEP_EXPIRY, label: new Date(rule.expiresAt).toLocaleString() }] : [];
+
+  const choose = (label: string, name: keyof typeof CHOICES): ReactNode => (
+    <Select
+      label={label}
+      value={form[name]}
+      options={Object.entries(CHOICES[name]).map(([value, words]) => ({ value, label: words }))}
+      onChange={(value) => set({ [name]: value })}
+    />
+  );
+
+  function save(): Promise<Rule> {
+    const expanded = { ...form, folder: expandHome(form.folder), project: expandHome(form.project) };
+    return call('rules.save', { id: rule?.id, draft: draftOf(expanded, original) });
+  }
+
+  return (
+    <FormDialog
+      title={rule ? `Edit rule ${rule.id}` : 'Add a rule'}
+      submitLabel="Save"
+      onSubmit={save}
+      onClose={onClose}
+    >
+      <div className="flex gap-3">
+        {choose('Effect', 'effect')}
+        {choose('Covers', 'kind')}
+      </div>
+      {form.kind === 'edits' ? (
+        <FolderField value={form.folder} onChange={(folder) => set({ folder })} />
+      ) : (
+        <Field label="Command">
+          {(id) => (
+            <textarea
+              id={id}
+              required
+              spellCheck={false}
+              placeholder="npm test"
+              className="field block field-sizing-content resize-none font-mono text-[12px]"
+              value={form.command}
+              onChange={({ target }) => set({ command: target.value })}
+            />
+          )}
+        </Field>
+      )}
+      {form.kind === 'prefix' && form.effect === 'allow' && (
+        <div>
+          <Choice
+            type="checkbox"
+            checked={form.readOnly}
+            hint="Only with options that just read, and paths inside the run’s folder."
+            onChange={(readOnly) => set({ readOnly })}
+          >
+            Limit to reading
+          </Choice>
+          {!form.readOnly && <Risk>{PREFIX_RISK}</Risk>}
+        </div>
+      )}
+      <div className="flex gap-3">
+        {choose('Where', 'scope')}
+        <Select
+          label="Expires"
+          value={form.expiry}
+          options={[...kept, ...EXPIRIES]}
+          onChange={(expiry) => set({ expiry })}
+        />
+      </div>
+      {form.scope === 'project' && (
+        <FolderField label="Project" value={form.project} onChange={(project) => set({ project })} />
+      )}
+      {form.scope === 'run' && (
+        <TextField
+          label="Run number"
+          type="number"
+          min={1}
+          required
+          value={form.runId}
+          onChange={(runId) => set({ runId })}
+        />
+      )}
+      <TextField
+        label="Name"
+        maxLength={200}
+        placeholder="Optional, for the decision log"
+        value={form.label}
+        onChange={(label) => set({ label })}
+      />
+    </FormDialog>
+  );
+}

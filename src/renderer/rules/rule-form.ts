@@ -1,0 +1,77 @@
+import type { RuleDraft, RuleMatch, RuleScope } from '../../shared/rule.ts';
+
+const HOUR = 3_600_000;
+
+/** A value is the ms for which a rule lasts. */
+export const EXPIRIES = [
+  { value: '', label: 'Never' },
+  { value: String(HOUR), label: 'In an hour' },
+  { value: String(24 * HOUR), label: 'In a day' },
+  { value: String(7 * 24 * HOUR), label: 'In a week' },
+  { value: String(30 * 24 * HOUR), label: 'In 30 days' },
+];
+export const KEEP_EXPIRY = 'keep';
+
+export function expiryTime(expiry: string): number | null {
+  return expiry === '' ? null : Date.now() + Number(expiry);
+}
+
+/** Holds the fields of every kind of rule, so that a look at another kind loses nothing. */
+export interface RuleForm {
+  effect: RuleDraft['effect'];
+  kind: RuleMatch['kind'];
+  command: string;
+  readOnly: boolean;
+  folder: string;
+  scope: RuleScope['kind'];
+  project: string;
+  runId: string;
+  expiry: string;
+  label: string;
+}
+
+export const NEW_RULE: RuleDraft = {
+  effect: 'allow',
+  match: { kind: 'prefix', prefix: '' },
+  scope: { kind: 'project', folder: '' },
+  expiresAt: null,
+};
+
+export function formOf({ effect, match, scope, expiresAt, label = '' }: RuleDraft): RuleForm {
+  return {
+    effect,
+    kind: match.kind,
+    command: match.kind === 'exact' ? match.command : match.kind === 'prefix' ? match.prefix : '',
+    readOnly: match.kind === 'prefix' && match.readOnly === true,
+    folder: match.kind === 'edits' ? match.folder : '',
+    scope: scope.kind,
+    project: scope.kind === 'project' ? scope.folder : '',
+    runId: scope.kind === 'run' ? String(scope.runId) : '',
+    expiry: expiresAt === null ? '' : KEEP_EXPIRY,
+    label,
+  };
+}
+
+function matchOf({ effect, kind, command, readOnly, folder }: RuleForm): RuleMatch {
+  if (kind === 'edits') return { kind, folder };
+  if (kind === 'exact') return { kind, command };
+  return { kind, prefix: command, ...(readOnly && effect === 'allow' && { readOnly }) };
+}
+
+function scopeOf({ scope: kind, project, runId }: RuleForm, original: RuleScope): RuleScope {
+  if (kind === 'run') return { kind, runId: Number(runId) };
+  // A project stays on the machine where it was.
+  return kind === 'project' ? { ...(original.kind === kind && original), kind, folder: project } : { kind };
+}
+
+export function draftOf(form: RuleForm, original: RuleDraft): RuleDraft {
+  const label = form.label.trim();
+  const expiresAt = form.expiry === KEEP_EXPIRY ? original.expiresAt : expiryTime(form.expiry);
+  return {
+    effect: form.effect,
+    match: matchOf(form),
+    scope: scopeOf(form, original.scope),
+    expiresAt,
+    ...(label && { label }),
+  };
+}

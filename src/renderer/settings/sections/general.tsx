@@ -1,0 +1,47 @@
+import type { ReactNode } from 'react';
+import { Settings } from '../../../shared/settings.ts';
+import { useAction } from '../../ui/use-action.ts';
+import { changeSetting } from '../save.ts';
+import { Panel, type SectionProps, Setting } from '../setting.tsx';
+import { ToggleSetting } from '../simple-settings.tsx';
+
+const THEMES: Record<Settings['theme'], string> = { system: 'As the system', light: 'Light', dark: 'Dark' };
+
+function Theme({ values }: SectionProps): ReactNode {
+  const { error, run } = useAction();
+  const control = (
+    <select
+      aria-label="Theme"
+      className="field h-8.25 w-38"
+      value={values.theme}
+      onChange={({ target: { value } }) => run(() => changeSetting('theme', () => Settings.shape.theme.parse(value)))}
+    >
+      {Object.entries(THEMES).map(([value, label]) => (
+        <option key={value} value={value}>
+          {label}
+        </option>
+      ))}
+    </select>
+  );
+  return <Setting name="theme" label="Theme" error={error} control={control} />;
+}
+
+export function GeneralSection({ values }: SectionProps): ReactNode {
+  return (
+    <Panel>
+      <Theme values={values} />
+      <ToggleSetting
+        values={values}
+        name="notifications"
+        label="Notifications"
+        hint="Tells you when an agent needs you or has ended, unless Belay is in front."
+      />
+      <ToggleSetting
+        values={values}
+        name="startAtLogin"
+        label="Start in the tray at login"
+        hint="Adds Belay to your login items. It opens no window and starts no agent."
+      />
+    </Panel>
+  );
+}

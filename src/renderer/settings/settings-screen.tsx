@@ -1,0 +1,78 @@
+import { Copy } from 'lucide-react';
+import type { ComponentType, ReactNode } from 'react';
+import type { SettingsState } from '../../shared/settings.ts';
+import { ConnectSection } from '../connect/connect-section.tsx';
+import { call } from '../host/connection.ts';
+import { useHost, useShortFolder } from '../stores/host.ts';
+import { IconButton } from '../ui/button.tsx';
+import { announce, attempt } from '../ui/toasts.tsx';
+import { showSettings, useSection } from './navigation.ts';
+import { AccessSection } from './sections/access.tsx';
+import { AgentsSection } from './sections/agents.tsx';
+import { GeneralSection } from './sections/general.tsx';
+import { HistorySection } from './sections/history.tsx';
+import { LimitsSection } from './sections/limits.tsx';
+import { TargetsSection } from './sections/targets.tsx';
+import { Risk, type SectionProps } from './setting.tsx';
+
+interface Section {
+  id: string;
+  label: string;
+  View: ComponentType<SectionProps>;
+  /** Set where the section shows nothing from settings.json. */
+  apart?: true;
+}
+
+const SECTIONS: [Section, ...Section[]] = [
+  { id: 'general', label: 'General', View: GeneralSection },
+  { id: 'connect', label: 'Connect an IDE', View: ConnectSection, apart: true },
+  { id: 'access', label: 'Access and trust', View: AccessSection },
+  { id: 'limits', label: 'Limits', View: LimitsSection },
+  { id: 'agents', label: 'Agent programs', View: AgentsSection },
+  { id: 'targets', label: 'Targets', View: TargetsSection },
+  { id: 'history', label: 'History and privacy', View: HistorySection },
+];
+
+function FileNote({ path, problem }: SettingsState): ReactNode {
+  const shown = useShortFolder(path);
+  const copy = (): void => attempt(call('desktop.copy', { text: path }).then(() => announce('Copied the path')));
+  return (
+    <div className="flex min-h-6 items-center gap-1 text-xs text-muted">
+      {problem ? (
+        <Risk>Belay changes nothing here until you mend {shown}. These are the last good values, or the defaults.</Risk>
+      ) : (
+        <p className="wrap-anywhere">Saved as you go to {shown}, which you can also edit by hand.</p>
+      )}
+      <IconButton icon={Copy} label="Copy the file’s path" onClick={copy} />
+    </div>
+  );
+}
+
+export function SettingsScreen(): ReactNode {
+  const settings = useHost((state) => state.settings);
+  const current = useSection((state) => SECTIONS.find(({ id }) => id === state.id) ?? SECTIONS[0]);
+  return (
+    <>
+      <nav aria-label="Sections" className="w-48 shrink-0 space-y-0.5 overflow-y-auto border-r px-2 py-4 lg:w-62">
+        {SECTIONS.map((section) => (
+          <button
+            key={section.id}
+            type="button"
+            aria-current={section === current ? 'page' : undefined}
+            className={`block w-full rounded-md px-2.5 py-1.5 text-left ${section === current ? 'bg-raised' : 'text-muted hover:text-ink'}`}
+            onClick={() => showSettings(section.id)}
+          >
+            {section.label}
+          </button>
+        ))}
+      </nav>
+      <section key={current.id} aria-label={current.label} className="relative min-w-0 flex-1 overflow-y-auto p-5">
+        <div className="max-w-3xl space-y-2">
+          <h2 className="text-base font-semibold">{current.label}</h2>
+          {settings && !current.apart && <FileNote {...settings} />}
+          {settings && <current.View values={settings.values} />}
+        </div>
+      </section>
+    </>
+  );
+}

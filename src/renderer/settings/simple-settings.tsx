@@ -1,0 +1,46 @@
+import { Switch } from '@base-ui/react/switch';
+import type { ReactNode } from 'react';
+import { Settings } from '../../shared/settings.ts';
+import { useAction } from '../ui/use-action.ts';
+import { readNumber } from './read-number.ts';
+import { changeSetting, type NameOf } from './save.ts';
+import { SavedInput } from './saved-input.tsx';
+import { type About, type SectionProps, Setting } from './setting.tsx';
+
+export function ToggleSetting({ values, ...about }: SectionProps & About<NameOf<boolean>>): ReactNode {
+  const { error, run } = useAction();
+  const control = (
+    <Switch.Root
+      nativeButton
+      render={<button type="button" />}
+      aria-label={about.label}
+      checked={values[about.name]}
+      onCheckedChange={(on) => run(() => changeSetting(about.name, () => on))}
+      className="flex h-5 w-9 shrink-0 items-center rounded-full border border-muted px-0.5 outline-offset-2 disabled:opacity-50 data-checked:justify-end data-checked:border-busy data-checked:bg-busy"
+    >
+      <Switch.Thumb className="size-3.5 rounded-full bg-muted data-checked:bg-panel" />
+    </Switch.Root>
+  );
+  return <Setting {...about} error={error} control={control} />;
+}
+
+type NumberSettingProps = SectionProps & About<NameOf<number>> & { unit: string };
+
+export function NumberSetting({ values, unit, ...about }: NumberSettingProps): ReactNode {
+  const { name, label } = about;
+  const action = useAction();
+  const control = (
+    <div className="flex items-center gap-2">
+      <SavedInput
+        aria-label={`${label}, in ${unit}`}
+        inputMode="decimal"
+        className="field w-24 text-right aria-invalid:border-bad"
+        value={String(values[name])}
+        action={action}
+        save={(text) => changeSetting(name, () => readNumber(text, Settings.shape[name].unwrap()))}
+      />
+      <span className="w-12 text-xs text-muted">{unit}</span>
+    </div>
+  );
+  return <Setting {...about} error={action.error} control={control} />;
+}
