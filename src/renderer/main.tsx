@@ -8,6 +8,7 @@ import { followHost } from './stores/host.ts';
 import { followPanes, showRun } from './stores/panes.ts';
 import { followProviders } from './stores/providers.ts';
 import { followRuns } from './stores/runs.ts';
+import { followTerminals } from './terminals/store.ts';
 import { attempt } from './ui/toasts.tsx';
 
 followPanes();
@@ -15,6 +16,7 @@ followRuns();
 followApprovals();
 followRules();
 followProviders();
+followTerminals();
 followHost((runId) => attempt(showRun(runId)));
 
 // A terminal measures its cells once, so its font must be there first.

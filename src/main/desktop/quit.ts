@@ -30,12 +30,21 @@ export function handleQuit(link: HostLink, window: MainWindow): void {
 async function mayStopRuns(link: HostLink, window: MainWindow): Promise<boolean> {
   const { runs } = await link.call('runs.changes', { since: 0 });
   const live = runs.filter((run) => !hasEnded(run.status)).length;
-  if (live === 0) return true;
+  const terminals = (await link.call('terminals.list')).filter(({ exit }) => !exit).length;
+  if (live + terminals === 0) return true;
+  const counted = (count: number, noun: string): string[] =>
+    count === 0 ? [] : [`${count} ${noun}${count === 1 ? '' : 's'}`];
   const question: Electron.MessageBoxOptions = {
     type: 'question',
     title: 'Belay',
-    message: live === 1 ? 'Quit and stop 1 agent?' : `Quit and stop ${live} agents?`,
-    detail: 'Their output is kept, and a message resumes them later. To let them go on, close the window instead.',
+    message: `Quit and stop ${[...counted(live, 'agent'), ...counted(terminals, 'terminal')].join(' and ')}?`,
+    detail: [
+      live > 0 && "Agents' output is kept, and a message resumes them later.",
+      terminals > 0 && 'What runs in a terminal ends, and its output is not kept.',
+      'To let them go on, close the window instead.',
+    ]
+      .filter(Boolean)
+      .join(' '),
     buttons: ['Keep running', 'Quit'],
     defaultId: 0,
     cancelId: 0,

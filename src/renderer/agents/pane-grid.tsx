@@ -2,11 +2,12 @@ import { type ComponentType, type ReactNode, useLayoutEffect, useRef, useState }
 import { Cell, Grid, Gridline, useDefaultGridLayout } from 'react-resizable-panels';
 import { rearrange, usePanes } from '../stores/panes.ts';
 import { useRuns } from '../stores/runs.ts';
+import { TerminalPane } from '../terminals/terminal-pane.tsx';
 import { RunPane } from './pane/run-pane.tsx';
 import { Welcome } from './welcome.tsx';
 
 /** By the first part of a pane's key. */
-const PANE_KINDS: Record<string, ComponentType<{ id: number }>> = { run: RunPane };
+const PANE_KINDS: Record<string, ComponentType<{ id: number }>> = { run: RunPane, terminal: TerminalPane };
 
 /** The least room in which a pane is worth reading. */
 const PANE = { width: 350, height: 290 };

@@ -1,7 +1,10 @@
 import { type ReactNode, useState } from 'react';
+import { isAccountTerminal, type TerminalInfo } from '../../shared/terminal.ts';
 import { call } from '../host/connection.ts';
 import { useShortFolder } from '../stores/host.ts';
 import { rememberRuns, useRuns } from '../stores/runs.ts';
+import { useTerminals } from '../terminals/store.ts';
+import { TerminalRows } from '../terminals/terminal-rows.tsx';
 import { Button } from '../ui/button.tsx';
 import { folderName } from '../ui/format.ts';
 import { SectionHeading } from '../ui/text.tsx';
@@ -11,13 +14,21 @@ import { groupRuns, type RunNode } from './run-tree.ts';
 
 const EARLIER_STEP = 20;
 
-function Project({ folder, ambiguous, nodes }: { folder: string; ambiguous: boolean; nodes: RunNode[] }): ReactNode {
+interface ProjectProps {
+  folder: string;
+  ambiguous: boolean;
+  nodes: RunNode[];
+  terminals: TerminalInfo[];
+}
+
+function Project({ folder, ambiguous, nodes, terminals }: ProjectProps): ReactNode {
   const path = useShortFolder(folder);
   return (
     <div>
       <SectionHeading title={path}>{ambiguous ? path : folderName(folder)}</SectionHeading>
       <ul>
         <RunRows nodes={nodes} />
+        <TerminalRows terminals={terminals} />
       </ul>
     </div>
   );
@@ -49,15 +60,26 @@ function Earlier({ nodes }: { nodes: RunNode[] }): ReactNode {
 export function RunList(): ReactNode {
   const { byId, loaded } = useRuns();
   const { projects, earlier } = groupRuns(byId.values());
+  const terminals = useTerminals(({ list }) => list).filter((terminal) => !isAccountTerminal(terminal));
+  const nodesIn = new Map(projects);
+  const folders = [...new Set([...nodesIn.keys(), ...terminals.map(({ cwd }) => cwd)])];
   const isAmbiguous = (folder: string): boolean =>
-    projects.some(([other]) => other !== folder && folderName(other) === folderName(folder));
+    folders.some((other) => other !== folder && folderName(other) === folderName(folder));
   return (
     <nav aria-label="Runs" className="h-full space-y-4 overflow-y-auto px-2 py-4 select-none">
-      {projects.map(([folder, nodes]) => (
-        <Project key={folder} folder={folder} ambiguous={isAmbiguous(folder)} nodes={nodes} />
+      {folders.map((folder) => (
+        <Project
+          key={folder}
+          folder={folder}
+          ambiguous={isAmbiguous(folder)}
+          nodes={nodesIn.get(folder) ?? []}
+          terminals={terminals.filter(({ cwd }) => cwd === folder)}
+        />
       ))}
       {earlier.length > 0 && <Earlier nodes={earlier} />}
-      {loaded && byId.size === 0 && <p className="px-1.5 text-xs text-muted">Runs are listed here, by project.</p>}
+      {loaded && byId.size + terminals.length === 0 && (
+        <p className="px-1.5 text-xs text-muted">Runs are listed here, by project.</p>
+      )}
     </nav>
   );
 }

@@ -9,7 +9,7 @@ import { Age, Moment } from '../ui/time.tsx';
 import type { RunNode } from './run-tree.ts';
 
 interface RowProps {
-  paneKey: string;
+  onSelect(): void;
   mark: ReactNode;
   title: string;
   time: ReactNode;
@@ -18,14 +18,14 @@ interface RowProps {
 }
 
 /** A line of the list that brings up a pane. */
-function Row({ paneKey, mark, title, time, detail, current }: RowProps): ReactNode {
+export function Row({ onSelect, mark, title, time, detail, current }: RowProps): ReactNode {
   return (
     <button
       type="button"
       aria-current={current}
       title={`${title}\n${detail}`}
       className={`grid w-full grid-cols-[auto_1fr_auto] gap-x-1.5 rounded-md px-1.5 py-1.5 text-left ${current ? 'bg-raised' : 'hover:bg-raised/50'}`}
-      onClick={() => selectPane(paneKey)}
+      onClick={onSelect}
     >
       {mark}
       <span className="truncate">{title}</span>
@@ -48,7 +48,7 @@ const RunRow = memo(function RunRow({ run }: { run: RunSummary }): ReactNode {
   const provider = useProviderLabel(run.provider);
   return (
     <Row
-      paneKey={paneKey}
+      onSelect={() => selectPane(paneKey)}
       current={current}
       mark={<Mark state={run.status} />}
       title={run.title}
@@ -68,7 +68,7 @@ function SubAgents({ run, parentId }: { run: RunSummary; parentId: string | null
     .map((agent) => (
       <li key={agent.id}>
         <Row
-          paneKey={runPaneKey(run.id)}
+          onSelect={() => selectPane(runPaneKey(run.id))}
           mark={<Mark state={agent.state} />}
           title={agent.name}
           time={agent.endedAt ? formatDuration(agent.endedAt - agent.startedAt) : <Age since={agent.startedAt} />}

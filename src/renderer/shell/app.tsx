@@ -1,8 +1,10 @@
 import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { NewAgentDialog } from '../new-agent/new-agent-dialog.tsx';
+import { SignInNotices } from '../providers/sign-in-notices.tsx';
 import { useNavigation } from '../stores/navigation.ts';
 import { useProblems } from '../stores/problems.ts';
+import { NewTerminalDialog } from '../terminals/new-terminal-dialog.tsx';
 import { Toasts } from '../ui/toasts.tsx';
 import { SCREENS } from './screens.tsx';
 import { StatusBar } from './status-bar.tsx';
@@ -23,11 +25,13 @@ export function App(): ReactNode {
     <div className="flex h-screen flex-col">
       <TopBar current={screen} />
       <Banners />
+      <SignInNotices />
       <main className="flex min-h-0 flex-1">
         <screen.View />
       </main>
       <StatusBar />
       <NewAgentDialog />
+      <NewTerminalDialog />
       <Toasts />
     </div>
   );

@@ -17,6 +17,16 @@ function Quotas(): ReactNode {
     ]),
   );
   useEffect(() => attempt(checkProviders(working)), [working]);
+  // The end of a turn is when a quota has moved. The host asks a CLI at most once a minute.
+  const latest = useRuns(
+    useShallow(({ byId }) => {
+      const [run] = [...byId.values()].sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0));
+      return { provider: run?.provider ?? '', endedAt: run?.endedAt };
+    }),
+  );
+  useEffect(() => {
+    if (useProviders.getState().statuses[latest.provider]?.quota.length) attempt(checkProviders([latest.provider]));
+  }, [latest]);
   const statuses = useProviders((state) => state.statuses);
   return Object.values(statuses).map(({ id, label, quota }) => {
     const [fullest] = quota.toSorted((a, b) => b.usedPercent - a.usedPercent);

@@ -1,6 +1,8 @@
 import { create } from 'zustand';
 import { hasEnded } from '../../shared/run.ts';
+import { isAccountTerminal } from '../../shared/terminal.ts';
 import { call } from '../host/connection.ts';
+import { terminalPaneKey, useTerminals } from '../terminals/store.ts';
 import { arrange, type PaneCandidate } from './arrange.ts';
 import { showScreen } from './navigation.ts';
 import { rememberRuns, useRuns } from './runs.ts';
@@ -34,10 +36,12 @@ export function runPaneKey(id: number): string {
 
 /** Everything that could have a pane. Another kind of pane adds its own here. */
 function openPanes(selected: string | null): Omit<PaneCandidate, 'fresh'>[] {
-  return [...useRuns.getState().byId.values()]
+  const terminals = useTerminals.getState().list.filter((terminal) => !isAccountTerminal(terminal));
+  const runs = [...useRuns.getState().byId.values()]
     .filter(({ id, closed, status }) => !closed || !hasEnded(status) || runPaneKey(id) === selected)
     .sort((a, b) => a.id - b.id)
     .map(({ id, status }) => ({ key: runPaneKey(id), live: !hasEnded(status) && status !== 'queued' }));
+  return [...runs, ...terminals.map(({ id, exit }) => ({ key: terminalPaneKey(id), live: !exit }))];
 }
 
 const arranged = new Set<string>();
@@ -55,6 +59,7 @@ export function rearrange(change: Partial<PanesState> = {}): void {
 }
 
 export function followPanes(): void {
+  useTerminals.subscribe(({ list }, before) => list !== before.list && rearrange());
   useRuns.subscribe(({ byId }, before) => {
     const { selected } = usePanes.getState();
     const justClosed = [...byId.values()].some(

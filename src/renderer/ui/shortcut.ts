@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent } from 'react';
 
-const IS_MAC = navigator.userAgent.includes('Mac');
+export const IS_MAC: boolean = navigator.userAgent.includes('Mac');
 
 /** A key with Command on macOS and Control elsewhere. There are no bare keys, since people type while things move. */
 export interface Shortcut {

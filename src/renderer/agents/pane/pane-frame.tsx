@@ -5,7 +5,7 @@ import { SearchBar } from '../../terminal/search-bar.tsx';
 import type { TerminalView } from '../../terminal/terminal-view.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { Menu, type MenuItem } from '../../ui/menu.tsx';
-import { shortcutLabel, useShortcut } from '../../ui/shortcut.ts';
+import { type Shortcut, shortcutLabel, useShortcut } from '../../ui/shortcut.ts';
 
 const FIND = { key: 'F' };
 const ZOOM = { key: 'F', shift: true };
@@ -14,7 +14,8 @@ interface PaneFrameProps {
   paneKey: string;
   mark: ReactNode;
   title: string;
-  number: number;
+  /** A run's id. */
+  number?: number;
   subtitle: string;
   /** Whether it waits for a person. */
   asking?: boolean;
@@ -22,19 +23,20 @@ interface PaneFrameProps {
   actions: ReactNode;
   menu: (MenuItem | false)[];
   view: TerminalView | undefined;
+  findShortcut?: Shortcut;
   children: ReactNode;
 }
 
 /** What panes of every kind share: the header, the menu, search, selection and zoom. */
 export function PaneFrame(props: PaneFrameProps): ReactNode {
-  const { paneKey, title, number, subtitle, view } = props;
+  const { paneKey, title, number, subtitle, view, findShortcut = FIND } = props;
   const selected = usePanes((state) => state.selected === paneKey);
   const current = usePanes((state) => (state.selected ?? state.shown[0]) === paneKey);
   const zoomed = usePanes((state) => state.zoomed);
   // Counts the requests to search, so that a second one puts the focus back in the box.
   const [searches, setSearches] = useState(0);
   const find = (): void => setSearches(searches + 1);
-  useShortcut(FIND, () => current && find());
+  useShortcut(findShortcut, () => current && find());
   useShortcut(ZOOM, () => current && toggleZoom(paneKey));
 
   function closeSearch(): void {
@@ -45,7 +47,7 @@ export function PaneFrame(props: PaneFrameProps): ReactNode {
   const border = props.asking ? 'border-ask-line' : selected ? 'border-muted/60' : '';
   return (
     <section
-      aria-label={`${title} #${number}`}
+      aria-label={number ? `${title} #${number}` : title}
       className={`flex h-full min-w-0 flex-col overflow-hidden rounded-lg border bg-panel ${border}`}
       onFocus={() => selectPane(paneKey)}
       onPointerDown={() => selectPane(paneKey)}
@@ -56,7 +58,7 @@ export function PaneFrame(props: PaneFrameProps): ReactNode {
           <h2 className="truncate font-semibold" title={title}>
             {title}
           </h2>
-          <span className="flex-1 text-muted">#{number}</span>
+          <span className="flex-1 text-muted">{number && `#${number}`}</span>
           <div className="flex">
             {props.actions}
             <IconButton
@@ -66,7 +68,7 @@ export function PaneFrame(props: PaneFrameProps): ReactNode {
             />
             <Menu
               trigger={<IconButton icon={Ellipsis} label="More" />}
-              items={[{ label: 'Find', hint: shortcutLabel(FIND), onSelect: find }, ...props.menu]}
+              items={[{ label: 'Find', hint: shortcutLabel(findShortcut), onSelect: find }, ...props.menu]}
             />
           </div>
         </div>

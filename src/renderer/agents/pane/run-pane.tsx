@@ -8,9 +8,10 @@ import { call } from '../../host/connection.ts';
 import { TrustDialog, useTrusted } from '../../settings/trust.tsx';
 import { useApprovals } from '../../stores/approvals.ts';
 import { closeRun, runPaneKey } from '../../stores/panes.ts';
-import { useProviderLabel } from '../../stores/providers.ts';
+import { useProviderLabel, useProviders } from '../../stores/providers.ts';
 import { useRuns } from '../../stores/runs.ts';
 import type { TerminalView } from '../../terminal/terminal-view.ts';
+import { launchTerminal } from '../../terminals/actions.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { dotted, formatTokens } from '../../ui/format.ts';
 import { Mark } from '../../ui/mark.tsx';
@@ -37,6 +38,7 @@ export function RunPane({ id }: { id: number }): ReactNode {
   const run = useRuns(({ byId }) => byId.get(id));
   const approval = useApprovals(({ pending }) => pending.find(({ runId }) => runId === id));
   const provider = useProviderLabel(run?.provider ?? '');
+  const hasTerminal = useProviders(({ list }) => list.some((each) => each.id === run?.provider && each.hasTerminal));
   const [view, setView] = useState<TerminalView>();
   const [detailed, setDetailed] = useState(false);
   const [trusting, setTrusting] = useState(false);
@@ -73,6 +75,11 @@ export function RunPane({ id }: { id: number }): ReactNode {
         },
         { label: `${detailed ? 'Hide' : 'Show'} tool output and diffs`, onSelect: () => setDetailed(!detailed) },
         !trusted && { label: 'Trust this folder…', onSelect: () => setTrusting(true) },
+        hasTerminal &&
+          conversationId !== null && {
+            label: 'Take over in terminal',
+            onSelect: () => attempt(launchTerminal({ kind: 'takeOver', runId: id })),
+          },
         live && run.status !== 'idle' && { label: 'Finish after this turn', onSelect: finish },
         { label: live ? 'Stop and close' : 'Close', onSelect: close },
       ]}

@@ -1,0 +1,27 @@
+import type { ReactNode } from 'react';
+import { isAccountTerminal } from '../../shared/terminal.ts';
+import { closeTerminal } from '../terminals/actions.ts';
+import { useTerminals } from '../terminals/store.ts';
+import { TerminalBody } from '../terminals/terminal-body.tsx';
+import { TerminalMark } from '../terminals/terminal-rows.tsx';
+import { Button } from '../ui/button.tsx';
+import { attempt } from '../ui/toasts.tsx';
+
+/** The provider's sign-in or sign-out, if one is open. */
+export function AccountTerminal({ provider }: { provider: string }): ReactNode {
+  const info = useTerminals(({ list }) => list.find((each) => each.provider === provider && isAccountTerminal(each)));
+  if (!info) return null;
+  return (
+    <section aria-label={info.title} className="flex h-96 flex-col overflow-hidden rounded-lg border border-edge">
+      <div className="flex items-center gap-1.5 border-b py-1.5 pr-1.5 pl-2.5">
+        <TerminalMark info={info} />
+        <h3 className="font-semibold whitespace-nowrap">{info.title}</h3>
+        <p className="flex-1 text-muted">{!info.exit && info.hint}</p>
+        <Button look="quiet" onClick={() => attempt(closeTerminal(info.id))}>
+          {info.exit ? 'Close' : 'Stop'}
+        </Button>
+      </div>
+      <TerminalBody key={info.id} info={info} />
+    </section>
+  );
+}

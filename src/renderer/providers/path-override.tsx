@@ -1,0 +1,70 @@
+import { type ReactNode, type SyntheticEvent, useState } from 'react';
+import { messageOf } from '../../shared/failure.ts';
+import type { ProviderStatus } from '../../shared/provider.ts';
+import { call } from '../host/connection.ts';
+import { useHost, useShortFolder } from '../stores/host.ts';
+import { Button } from '../ui/button.tsx';
+import { ErrorText } from '../ui/text.tsx';
+
+/** Where the CLI is, and a way to name another. */
+export function PathOverride({
+  provider,
+  status,
+}: {
+  provider: string;
+  status: ProviderStatus | undefined;
+}): ReactNode {
+  const override = useHost(({ settings }) => settings?.values.providerPaths[provider]);
+  const path = useShortFolder(status?.path ?? override ?? '');
+  const [draft, setDraft] = useState<string>();
+  const [error, setError] = useState<string>();
+
+  function edit(text: string | undefined): void {
+    setDraft(text);
+    setError(undefined);
+  }
+
+  async function save(event: SyntheticEvent): Promise<void> {
+    event.preventDefault();
+    // Windows' "Copy as path" adds the quotes.
+    const wanted = draft?.trim().replace(/^"(.*)"$/, '$1');
+    try {
+      const { [provider]: _old, ...others } = (await call('settings.get')).values.providerPaths;
+      await call('settings.update', { providerPaths: wanted ? { ...others, [provider]: wanted } : others });
+      edit(undefined);
+    } catch (failure) {
+      setError(messageOf(failure));
+    }
+  }
+
+  if (draft === undefined) {
+    return (
+      <div className="flex items-baseline gap-2">
+        {path ? <code className="text-xs">{path}</code> : status && <span className="text-muted">None</span>}
+        {override && <span className="text-xs whitespace-nowrap text-muted">set by you</span>}
+        <Button look="quiet" className="text-xs underline" onClick={() => edit(override ?? '')}>
+          Change path
+        </Button>
+      </div>
+    );
+  }
+  return (
+    <form className="space-y-1.5" onSubmit={save} onKeyDown={({ key }) => key === 'Escape' && edit(undefined)}>
+      <div className="flex gap-2">
+        <input
+          // biome-ignore lint/a11y/noAutofocus: it appears only when the person asks to change the path
+          autoFocus
+          aria-label="Path of the executable"
+          placeholder="The executable's full path, or empty to search PATH"
+          spellCheck={false}
+          className="field py-1"
+          value={draft}
+          onChange={({ target }) => setDraft(target.value)}
+        />
+        <Button type="submit">Save</Button>
+        <Button onClick={() => edit(undefined)}>Cancel</Button>
+      </div>
+      {error && <ErrorText>{error}</ErrorText>}
+    </form>
+  );
+}

@@ -1,0 +1,31 @@
+import { create } from 'zustand';
+import { isAccountTerminal, type TerminalRequest } from '../../shared/terminal.ts';
+import { call } from '../host/connection.ts';
+import { showScreen } from '../stores/navigation.ts';
+import { rearrange, selectPane, usePanes } from '../stores/panes.ts';
+import { startTerminal, terminalPaneKey, useTerminals } from './store.ts';
+
+/** `program` is a provider's id, or empty for a shell. */
+export const useNewTerminal = create(() => ({ open: false, program: '' }));
+
+export function openNewTerminal(program = ''): void {
+  useNewTerminal.setState({ open: true, program });
+}
+
+export function showTerminal(id: number): void {
+  selectPane(terminalPaneKey(id));
+  useTerminals.setState({ wantsFocus: id });
+  showScreen('agents');
+}
+
+/** Opens a terminal and takes the person to it. */
+export async function launchTerminal(request: TerminalRequest): Promise<void> {
+  const terminal = await startTerminal(request);
+  if (isAccountTerminal(terminal)) showScreen('providers');
+  else showTerminal(terminal.id);
+}
+
+export async function closeTerminal(id: number): Promise<void> {
+  await call('terminals.close', { id });
+  if (usePanes.getState().selected === terminalPaneKey(id)) rearrange({ selected: null, zoomed: false });
+}

@@ -1,0 +1,67 @@
+import { type ReactNode, type SyntheticEvent, useState } from 'react';
+import { messageOf } from '../../shared/failure.ts';
+import { FolderField } from '../new-agent/folder-field.tsx';
+import { useForm } from '../new-agent/form-store.ts';
+import { expandHome } from '../stores/host.ts';
+import { useProviders } from '../stores/providers.ts';
+import { Button } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Select } from '../ui/field.tsx';
+import { ErrorText } from '../ui/text.tsx';
+import { launchTerminal, useNewTerminal } from './actions.ts';
+
+function close(): void {
+  useNewTerminal.setState({ open: false });
+}
+
+function NewTerminalForm(): ReactNode {
+  const provider = useNewTerminal(({ program }) => program);
+  const providers = useProviders(({ list }) => list).filter(({ hasTerminal }) => hasTerminal);
+  const [folder, setFolder] = useState(useForm.getState().cwd || '~');
+  const [starting, setStarting] = useState(false);
+  const [error, setError] = useState<string>();
+
+  async function start(event: SyntheticEvent): Promise<void> {
+    event.preventDefault();
+    if (starting) return;
+    setStarting(true);
+    try {
+      const cwd = expandHome(folder);
+      await launchTerminal(provider ? { kind: 'interactive', provider, cwd } : { kind: 'shell', cwd });
+      close();
+    } catch (failure) {
+      setError(messageOf(failure));
+      setStarting(false);
+    }
+  }
+
+  return (
+    <form className="space-y-3" onSubmit={start}>
+      <Select
+        label="Program"
+        value={provider}
+        options={[{ value: '', label: 'Shell' }, ...providers.map(({ id, label }) => ({ value: id, label }))]}
+        onChange={(program) => useNewTerminal.setState({ program })}
+      />
+      <FolderField value={folder} onChange={setFolder} />
+      {error && <ErrorText>{error}</ErrorText>}
+      <div className="flex items-center gap-4 border-t pt-3">
+        <p className="flex-1 text-xs text-muted">
+          Belay's approvals and rules do not apply in a terminal, and its output is not kept.
+        </p>
+        <Button look="primary" type="submit" aria-disabled={starting}>
+          Open
+        </Button>
+      </div>
+    </form>
+  );
+}
+
+export function NewTerminalDialog(): ReactNode {
+  const open = useNewTerminal((state) => state.open);
+  return (
+    <Dialog title="New terminal" open={open} onClose={close}>
+      <NewTerminalForm />
+    </Dialog>
+  );
+}

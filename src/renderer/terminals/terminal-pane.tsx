@@ -1,0 +1,56 @@
+import { X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { PaneFrame } from '../agents/pane/pane-frame.tsx';
+import { copyOutput } from '../agents/pane/run-output.tsx';
+import { useShortFolder } from '../stores/host.ts';
+import type { TerminalView } from '../terminal/terminal-view.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { dotted } from '../ui/format.ts';
+import { IS_MAC, shortcutLabel } from '../ui/shortcut.ts';
+import { attempt } from '../ui/toasts.tsx';
+import { closeTerminal } from './actions.ts';
+import { terminalPaneKey, useTerminals } from './store.ts';
+import { TerminalBody } from './terminal-body.tsx';
+import { describeTerminal, TerminalMark } from './terminal-rows.tsx';
+
+/** Control with a letter belongs to the program. */
+const FIND = IS_MAC ? { key: 'F' } : { key: 'S', shift: true };
+const COPY = { key: 'C', shift: !IS_MAC };
+
+export function TerminalPane({ id }: { id: number }): ReactNode {
+  const info = useTerminals(({ list }) => list.find((each) => each.id === id));
+  const folder = useShortFolder(info?.cwd ?? '');
+  const [view, setView] = useState<TerminalView>();
+  if (!info) return null;
+
+  const close = (): void => attempt(closeTerminal(id));
+  return (
+    <PaneFrame
+      paneKey={terminalPaneKey(id)}
+      mark={<TerminalMark info={info} />}
+      title={info.title}
+      subtitle={dotted(
+        describeTerminal(info),
+        info.provider && !info.exit && (info.hint ?? 'answers its own prompts here'),
+        folder,
+      )}
+      view={view}
+      findShortcut={FIND}
+      actions={
+        info.exit ? (
+          <IconButton icon={X} label="Close" onClick={close} />
+        ) : (
+          <Button look="quiet" title="End its processes and close the pane" onClick={close}>
+            Stop
+          </Button>
+        )
+      }
+      menu={[
+        view !== undefined && { label: 'Copy', hint: shortcutLabel(COPY), onSelect: () => copyOutput(view.terminal) },
+        { label: info.exit ? 'Close' : 'Stop and close', onSelect: close },
+      ]}
+    >
+      <TerminalBody info={info} onOpen={setView} />
+    </PaneFrame>
+  );
+}
