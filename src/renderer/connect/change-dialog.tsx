@@ -8,7 +8,8 @@ import { Revealed } from '../ui/revealed.tsx';
 const COLOURS: Record<string, string> = { '+': 'text-good', '-': 'text-bad' };
 const EFFECTS: Record<ConnectPreview['effect'], (file: string) => string> = {
   create: (file) => `Belay will create ${file} with this entry.`,
-  edit: (file) => `Belay will change only its own entry in ${file}, and keep a backup of anything of yours.`,
+  edit: (file) =>
+    `Belay will change only its own entry in ${file}. If the file holds anything else, it is backed up first.`,
   delete: (file) => `Belay will delete ${file}, which holds only what Belay put there.`,
   none: (file) => `${file} needs no change.`,
 };

@@ -30,10 +30,14 @@ function OtherClient(): ReactNode {
   );
 }
 
+function installedFirst(clients: ClientStatus[]): ClientStatus[] {
+  return clients.toSorted((a, b) => Number(b.installed) - Number(a.installed));
+}
+
 export function ConnectSection(): ReactNode {
   const [clients, setClients] = useState<ClientStatus[]>();
   const connected = useHost(({ status }) => status?.clients.join('\n'));
-  const list = (): void => attempt(call('connect.list').then(setClients));
+  const list = (): void => attempt(call('connect.list').then(installedFirst).then(setClients));
 
   // Nothing watches the clients' files, which people change in other windows.
   useEffect(() => {

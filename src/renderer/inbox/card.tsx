@@ -68,7 +68,7 @@ export function Card({ approval }: { approval: Approval }): ReactNode {
       id={`approval-${id}`}
       tabIndex={-1}
       aria-label={`${heading}, run ${approval.runId}`}
-      className="group space-y-2 rounded-lg border bg-panel p-3"
+      className="group @container space-y-2 rounded-lg border bg-panel p-3"
       onKeyDown={onKeyDown}
     >
       <div className="mb-0 flex items-center gap-1">
@@ -105,7 +105,10 @@ export function Card({ approval }: { approval: Approval }): ReactNode {
           onChange={({ target }) => editDraft(id, { message: target.value })}
         />
       )}
-      <div ref={row} className="flex flex-wrap gap-1.5">
+      <div
+        ref={row}
+        className="flex flex-wrap gap-1.5 @max-[17.5rem]:gap-1 @max-[17.5rem]:*:px-1.25 @max-[17.5rem]:*:text-xs"
+      >
         <DecisionButton look="primary" title={shortcutLabel(ALLOW)} onClick={allow}>
           {request.kind === 'question' ? 'Allow once and answer' : 'Allow once'}
         </DecisionButton>

@@ -1,4 +1,4 @@
-import { ShieldCheck } from 'lucide-react';
+import { ShieldPlus } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { type Access, describeAccess } from '../../shared/access.ts';
 import type { Approval } from '../../shared/approval.ts';
@@ -46,7 +46,7 @@ export function TrustButton({ approval }: { approval: Approval }): ReactNode {
   if (useTrusted(approval) && !open) return null;
   return (
     <IconButton
-      icon={ShieldCheck}
+      icon={ShieldPlus}
       label="Trust this folder…"
       aria-pressed={open}
       onClick={() => toggle(id, draft, 'trust')}

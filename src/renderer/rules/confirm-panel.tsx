@@ -1,4 +1,4 @@
-import { type ReactNode, useRef } from 'react';
+import { type ReactNode, useEffect, useRef } from 'react';
 import { DecisionButton } from '../inbox/decision-buttons.tsx';
 import { useSteady } from '../inbox/use-steady.ts';
 import { editDraft, useDraft } from '../stores/approvals.ts';
@@ -17,6 +17,8 @@ export function ConfirmPanel({ approvalId, label, confirm, children }: ConfirmPa
   const { sending } = useDraft(approvalId);
   const ready = useSteady(row) && !sending;
 
+  useEffect(() => void row.current?.scrollIntoView({ block: 'nearest' }), []);
+
   async function send(): Promise<void> {
     editDraft(approvalId, { sending: true });
     try {
@@ -30,7 +32,7 @@ export function ConfirmPanel({ approvalId, label, confirm, children }: ConfirmPa
   return (
     <div className="space-y-2 border-t pt-2">
       {children}
-      <div ref={row}>
+      <div ref={row} className="scroll-mb-5">
         <DecisionButton look="primary" onClick={ready ? () => attempt(send()) : undefined}>
           {label}
         </DecisionButton>

@@ -16,7 +16,7 @@ const CHOICES = {
 };
 
 export const PREFIX_RISK =
-  'It allows any further arguments, and whatever the program then does, also outside a sandbox.';
+  'This rule allows any further arguments, and whatever the program then does, also outside a sandbox.';
 
 /** Without a `rule` it adds one. */
 export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose(): void }): ReactNode {

@@ -75,7 +75,7 @@ export function TrustOffer({ place }: { place: Place }): ReactNode {
   const trusted = useTrusted(place);
   const { error, run } = useAction();
   if (place.cwd === '') return <p className="h-4" />;
-  if (trusted) return <p className="text-xs text-muted">Trusted: its own hooks, MCP servers and settings load.</p>;
+  if (trusted) return <p className="text-xs text-muted">Trusted: its own hooks, MCP servers and settings can load.</p>;
   return (
     <details>
       <summary className="w-fit text-xs text-muted hover:text-ink">Trust this folder…</summary>

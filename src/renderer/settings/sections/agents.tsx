@@ -23,7 +23,9 @@ function AgentSummary({ name, value }: { name: string; value: AcpAgent }): React
             <Mark state={refusal ? 'failed' : 'succeeded'} />
             <span className="first-letter:uppercase">
               {describeAccess(access)}
-              {refusal && ': refused, since Belay cannot enforce it'}
+              {refusal
+                ? ': refused, since Belay cannot enforce it'
+                : access.approvals === 'ask' && ', if it is set up to ask'}
             </span>
           </li>
         ))}
@@ -91,7 +93,7 @@ function ProviderPaths({ values }: SectionProps): ReactNode {
             <span className="w-28 shrink-0 truncate">{label}</span>
             <SavedInput
               aria-label={`Path of ${label}`}
-              placeholder="Found on PATH"
+              placeholder="Automatic"
               className="field"
               value={paths.get(id) ?? ''}
               action={action}

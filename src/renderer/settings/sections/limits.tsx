@@ -12,7 +12,7 @@ export function LimitsSection({ values }: SectionProps): ReactNode {
         name="maxRuns"
         label="Turns at once"
         unit="turns"
-        hint={`The rest wait in order. BELAY_MAX_RUNS overrides this${slots ? `; the limit now is ${slots}` : ''}.`}
+        hint={`The rest wait in order. In force now: ${slots ?? values.maxRuns}. If BELAY_MAX_RUNS is set, it decides.`}
       />
       <NumberSetting
         values={values}

@@ -77,7 +77,7 @@ function MachineFields({ value, onChange }: FieldsProps<Target>): ReactNode {
             <TextField
               key={id}
               label={label}
-              placeholder="Found on PATH"
+              placeholder="Automatic"
               value={paths[id] ?? ''}
               onChange={(path) => setPath(id, path)}
             />
