@@ -14,6 +14,11 @@ const PACKAGES = {
   },
   bubblewrap: { 'apt-get': ['bubblewrap'], dnf: ['bubblewrap'], pacman: ['bubblewrap'] },
   socat: { 'apt-get': ['socat'], dnf: ['socat'], pacman: ['socat'] },
+  openssh: {
+    'apt-get': ['openssh-server', 'openssh-client'],
+    dnf: ['openssh-server', 'openssh-clients'],
+    pacman: ['openssh'],
+  },
   iproute2: { 'apt-get': ['iproute2'], dnf: ['iproute'], pacman: ['iproute2'] },
   procps: { 'apt-get': ['procps'], dnf: ['procps-ng'], pacman: ['procps-ng'] },
   fonts: {
@@ -46,6 +51,7 @@ export const testNeeds = (electron) => ({
   xvfb: () => ['xvfb-run', 'xauth'].every(isInstalled),
   bubblewrap: () => isInstalled('bwrap'),
   socat: () => isInstalled('socat'),
+  openssh: () => ['ssh', 'sshd'].every(isInstalled),
   iproute2: () => isInstalled('ip'),
   procps: () => isInstalled('ps'),
   fonts: () => ['4e2d', '1f680'].every(hasGlyph),

@@ -1,9 +1,22 @@
 import { realpathSync, statSync } from 'node:fs';
-import { isAbsolute, relative, sep } from 'node:path';
+import { isAbsolute, type PlatformPath, posix, win32 } from 'node:path';
 import { messageOf } from '../shared/failure.ts';
+import type { Machine } from './process/machine.ts';
+
+/** The path functions that suit an absolute path. One on a target is POSIX even when Belay runs on Windows. */
+export function pathStyle(path: string): PlatformPath {
+  return /^([a-z]:|\\)/i.test(path) ? win32 : posix;
+}
+
+/** The folder itself first, the root of the disk last. */
+export function lineage(folder: string): string[] {
+  const parent = pathStyle(folder).dirname(folder);
+  return parent === folder ? [folder] : [folder, ...lineage(parent)];
+}
 
 /** Whether `path` is `folder` or lies under it. Both must have their links resolved. */
 export function isInside(path: string, folder: string): boolean {
+  const { relative, sep, isAbsolute } = pathStyle(folder);
   const route = relative(folder, path);
   return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
 }
@@ -29,4 +42,20 @@ export function realFolder(path: string, argument: string): string {
   }
   if (!statSync(real).isDirectory()) throw new Error(`${argument} is a file, not a folder: ${path}. Name its folder.`);
   return real;
+}
+
+/** `realFolder`, on this computer or a target. */
+export async function realFolderOn({ target, files }: Machine, path: string, argument: string): Promise<string> {
+  if (target === undefined) return realFolder(path, argument);
+  if (!posix.isAbsolute(path)) {
+    throw new Error(`${argument} must be an absolute path on ${target}, but it is "${path}". Give the full path.`);
+  }
+  const [real, kind] = await Promise.all([files.realPath(path), files.kindOf(path)]);
+  if (real && kind === 'folder') return real;
+  throw new Error(`${argument} is no folder on ${target}: ${path}. Create it there, or name another.`);
+}
+
+/** Resolves a leading `~`. */
+export function underHome(path: string, home: string): string {
+  return /^~(?:$|[/\\])/.test(path) ? pathStyle(home).join(home, path.slice(1)) : path;
 }

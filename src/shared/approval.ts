@@ -74,6 +74,8 @@ export interface Approval {
   subAgent: string | null;
   startedBy: string;
   cwd: string;
+  /** The machine that asks. Absent for this computer. */
+  target?: string;
   createdAt: number;
   request: ApprovalRequest;
 }
@@ -86,6 +88,7 @@ export interface DecisionRecord {
   runId: number;
   provider: string;
   cwd: string;
+  target?: string | null;
   kind: ApprovalSubject['kind'];
   summary: string;
   outcome: ApprovalOutcome;

@@ -35,6 +35,8 @@ export interface ProviderInfo {
   notice: string | null;
   /** Every access level, with the reason where the provider refuses it. */
   access: { access: Access; refusal: string | null }[];
+  /** Whether it can run on a target too. */
+  runsOnTargets?: boolean;
   canSignIn: boolean;
   canSignOut: boolean;
   hasTerminal: boolean;

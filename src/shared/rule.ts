@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { describePlace, TargetName } from './target.ts';
 
 const Text = z.string().trim().min(1).max(10_000);
 const Folder = z.string().min(1).max(4096);
@@ -17,7 +18,7 @@ export type RuleMatch = z.infer<typeof RuleMatch>;
 
 export const RuleScope = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('run'), runId: z.int().positive() }),
-  z.strictObject({ kind: z.literal('project'), folder: Folder }),
+  z.strictObject({ kind: z.literal('project'), folder: Folder, target: TargetName.optional() }),
   z.strictObject({ kind: z.literal('everywhere') }),
 ]);
 export type RuleScope = z.infer<typeof RuleScope>;
@@ -49,7 +50,7 @@ export function describeMatch(match: RuleMatch): string {
 
 export function describeScope(scope: RuleScope): string {
   if (scope.kind === 'run') return `in run ${scope.runId}`;
-  return scope.kind === 'project' ? `in ${scope.folder}` : 'everywhere';
+  return scope.kind === 'project' ? `in ${describePlace({ cwd: scope.folder, target: scope.target })}` : 'everywhere';
 }
 
 /** What the rule does, whatever its label says. */

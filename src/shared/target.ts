@@ -6,12 +6,15 @@ export const TargetName = z
   .regex(/^[a-z0-9][a-z0-9._-]*$/i, 'A target name is letters, digits and ._-, starting with a letter or digit');
 
 const Argument = z.string().refine((text) => !text.includes('\0'), 'An argument cannot hold a NUL character');
+const Prefix = z.array(Argument).refine(([program]) => Boolean(program), 'Name a program, then its arguments');
 
 /** The settings of this computer that name paths do not apply to a target, which has its own. */
 const OWN_SETTINGS = {
   /** Turns at once. */
   maxRuns: z.number().int().min(1).max(50).default(5),
   trustedFolders: z.array(z.string()).default([]),
+  /** Names of more variables for `ssh` or the command on this computer. They do not reach the agent. */
+  passEnv: z.array(z.string()).default([]),
   providerPaths: z.record(z.string(), z.string().min(1)).default({}),
 };
 
@@ -25,7 +28,9 @@ export type SshTarget = z.infer<typeof SshTarget>;
 
 export const CommandTarget = z.strictObject({
   /** A program and its first arguments, which runs the rest of its arguments with stdio attached. */
-  command: z.array(Argument).refine(([program]) => Boolean(program), 'Name a program, then its arguments'),
+  command: Prefix,
+  /** For terminals, where `command` passes none on: `docker exec -it` in place of `docker exec -i`. */
+  terminalCommand: Prefix.optional(),
   ...OWN_SETTINGS,
 });
 export type CommandTarget = z.infer<typeof CommandTarget>;

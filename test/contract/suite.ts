@@ -102,9 +102,13 @@ export function providerContract(fixture: Fixture) {
     test('fails as signed out when there is no credential', async () => {
       const world = useWorld();
       await fixture.installSignedOut(world);
-      const belay = await startTestHost(world, [fixture.provider]);
+      const belay = await startTestHost(world, [fixture.provider], fixture.target);
       expect(await belay.run({ prompt: 'say: hi' })).toMatchObject({ status: 'failed', error: { kind: 'signed-out' } });
-      const status = await belay.call('providers.status', { provider: fixture.provider.id, refresh: true });
+      const status = await belay.call('providers.status', {
+        provider: fixture.provider.id,
+        target: fixture.target,
+        refresh: true,
+      });
       expect(status).toMatchObject({ installed: true, supported: true, signedIn: false });
     });
   });

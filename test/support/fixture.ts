@@ -6,6 +6,8 @@ export interface Fixture {
   /** Names the suite. */
   name: string;
   provider: Provider;
+  /** The target that `install` sets up for its runs. */
+  target?: string;
   /**
    * Puts the CLI on the world's PATH, signed in to a scripted model that stops with the world. Prompts are scripts:
    * `say: TEXT`, `run: COMMAND`, `write: PATH CONTENT`, `slow: SECONDS` and `fail: STATUS`.

@@ -17,13 +17,13 @@ export function useWorld() {
 export type TestHost = Awaited<ReturnType<typeof startTestHost>>;
 
 /** A real host in this process, called as the window calls it. Without `providers` it has the app's own. */
-export async function startTestHost(world: World, providers?: Provider[]) {
+export async function startTestHost(world: World, providers?: Provider[], target?: string) {
   const host = await startHost({ dataFolder: world.dataFolder, env: world.env, mode: 'desktop', providers });
   world.onDispose(() => host.stop());
   const { call } = host.connect({ kind: 'window' });
 
   const start = (request: Partial<RunRequest> & { prompt: string }) =>
-    call('runs.start', { provider: providers?.[0]?.id ?? '', cwd: world.project, ...request });
+    call('runs.start', { provider: providers?.[0]?.id ?? '', cwd: world.project, target, ...request });
 
   /** Waits until the run is idle or has ended. */
   const settle = (id: number) => call('runs.wait', { id, timeoutMs: 110_000 });
@@ -78,5 +78,5 @@ export async function useFixture(fixture: Fixture, prepare?: (world: World) => u
   const world = useWorld();
   const model = await fixture.install(world);
   await prepare?.(world);
-  return { world, model, ...(await startTestHost(world, [fixture.provider])) };
+  return { world, model, ...(await startTestHost(world, [fixture.provider], fixture.target)) };
 }

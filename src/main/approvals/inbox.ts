@@ -103,7 +103,7 @@ export class Inbox {
   #open({ run, startedBy, record }: Asker, request: ApprovalRequest): Approval {
     const { kind, toolId, agentId } = request;
     const summary = this.#parts.redact(summarizeRequest(request));
-    const about = { runId: run.id, provider: run.provider, cwd: run.cwd };
+    const about = { runId: run.id, provider: run.provider, cwd: run.cwd, target: run.target };
     const createdAt = Date.now();
     const id = this.#parts.log.open({ ...about, kind, summary, askedAt: createdAt });
     record({ type: 'approval', approvalId: id, kind, summary, toolId, agentId });

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { MaxRuns } from '../../shared/settings.ts';
 import { Inbox } from '../approvals/inbox.ts';
@@ -20,6 +20,7 @@ import { DecisionLog } from '../store/decision-log.ts';
 import { RuleStore } from '../store/rule-store.ts';
 import { RunStore } from '../store/run-store.ts';
 import { MIGRATIONS } from '../store/schema.ts';
+import { Machines } from '../targets/machines.ts';
 import { TerminalService } from '../terminals/service.ts';
 import { Changes } from './changes.ts';
 
@@ -36,6 +37,7 @@ export interface Services {
   queue: TurnQueue;
   inbox: Inbox;
   rules: RuleService;
+  machines: Machines;
   providers: ProviderService;
   runs: RunService;
   terminals: TerminalService;
@@ -65,26 +67,27 @@ export async function openServices(
   await supervisor.sweep();
   recoverRuns(store, journal, log);
   const scratchFolder = join(dataFolder, 'scratch');
-  const probeFolder = join(scratchFolder, 'probe');
   rmSync(scratchFolder, { recursive: true, force: true });
-  mkdirSync(probeFolder, { recursive: true });
   cleanUp(() => supervisor.close());
 
   const env = await hostEnvironment(startEnv, supervisor);
   const redactor = new Redactor(env);
-  const providers = new ProviderService({ builtIn, settings, supervisor, env, changes, probeFolder });
+  const machines = new Machines({ env, supervisor, dataFolder, scratchFolder, settings, redactor });
+  cleanUp(() => machines.close());
+  const providers = new ProviderService({ builtIn, settings, machines, changes });
   const queue = new TurnQueue(
-    () => slotOverride ?? settings.values.maxRuns,
+    (target) => (target ? machines.slotsOf(target) : (slotOverride ?? settings.values.maxRuns)),
     () => changes.bump('host'),
   );
   changes.on('settings', () => queue.review());
   changes.on('providers', () => queue.review());
   const rules = new RuleService({ store: new RuleStore(database), changes, redactor, dataFolder, env });
   const inbox = new Inbox({ log, changes, redact: (text) => redactor.text(text), rule: (asked) => rules.rule(asked) });
-  const attach = attacher({ dataFolder, scratchFolder, providers, settings, supervisor });
-  const parts = { dataFolder, changes, settings, redactor, store, journal, queue, inbox, providers };
+  const attach = attacher({ dataFolder, providers, settings });
+  const parts = { dataFolder, changes, settings, redactor, store, journal, queue, inbox, machines, providers };
   const runs = new RunService({ ...parts, attach });
   cleanUp(() => runs.quit());
+  const probeFolder = machines.local.neutralFolder;
   const terminals = new TerminalService({ env, providers, runs, supervisor, changes, scratchFolder, probeFolder });
   cleanUp(() => terminals.quit());
   return { ...parts, env, supervisor, log, rules, runs, terminals };

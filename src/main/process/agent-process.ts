@@ -15,7 +15,11 @@ export interface ProtocolWatcher {
   noise(line: string): void;
 }
 
-export function startAgentProcess(scope: ProcessScope, launch: Launch, watcher: ProtocolWatcher): AgentProcess {
+export function startAgentProcess(
+  scope: Pick<ProcessScope, 'spawn'>,
+  launch: Launch,
+  watcher: ProtocolWatcher,
+): AgentProcess {
   const { child, ended } = scope.spawn(launch);
   let receiveMessage: (message: unknown) => void = () => {};
   let receiveStderr: (line: string) => void = () => {};

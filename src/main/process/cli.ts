@@ -1,4 +1,5 @@
 import type { Writable } from 'node:stream';
+import type { Machine } from './machine.ts';
 
 export type Environment = Record<string, string>;
 
@@ -11,6 +12,8 @@ export interface Cli {
   env: Environment;
   /** The user's home, as the CLI sees it. */
   home: string;
+  /** Where it runs. Its files and platform are the agent's; this computer's may not be. */
+  machine: Machine;
   /** Starts the agent itself, which speaks one JSON value per line. */
   spawn(args: string[], options?: SpawnOptions): AgentProcess;
   /** Runs a short command with stdin closed. A non-zero exit is a result, not an error. */

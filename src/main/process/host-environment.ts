@@ -8,7 +8,7 @@ import type { Supervisor } from './supervisor.ts';
 /** Set by the command line on a host that it starts in the background, whose client may have hidden variables. */
 export const BACKGROUND_VARIABLE = 'BELAY_BACKGROUND';
 
-const LOGIN_SHELL_DEADLINE_MS = 10_000;
+export const LOGIN_SHELL_DEADLINE_MS = 10_000;
 
 /** The user's variables as a terminal would have them, also after a launch from the Dock, a menu or an IDE. */
 export async function hostEnvironment(
@@ -29,22 +29,25 @@ async function loginShellEnvironment(
   const shell = env.SHELL ?? (platform === 'darwin' ? '/bin/zsh' : '/bin/sh');
   // Start-up files may print anything, so the output is fenced.
   const fence = randomUUID();
-  const flags = /csh$/.test(shell) ? ['-ic'] : ['-i', '-l', '-c'];
   const scope = supervisor.openScope();
   const deadline = setTimeout(() => scope.kill(), LOGIN_SHELL_DEADLINE_MS);
   const script = `printf ${fence}; /usr/bin/env -0; printf ${fence}`;
   // Unmarked: what start-up files leave running, such as ssh-agent, may be named in these very variables.
-  const launch = { file: shell, args: [...flags, script], env, cwd: homeOf(env) };
+  const launch = { file: shell, args: [...loginFlags(shell), script], env, cwd: homeOf(env) };
   const { stdout } = await scope.exec(launch, { marked: false });
   clearTimeout(deadline);
   await scope.kill();
   return parseEnvironment(stdout.split(fence)[1] ?? '');
 }
 
+/** For a shell to read all its start-up files and then run a command. */
+export function loginFlags(shell: string): string[] {
+  return /csh$/.test(shell) ? ['-ic'] : ['-i', '-l', '-c'];
+}
+
 /** Relative entries are dropped: they would let a project supply its own `codex`. */
-export function searchPath(env: Environment, loginPath: string, platform: NodeJS.Platform): string {
+export function searchPath(env: Environment, loginPath: string, platform: NodeJS.Platform, home = homeOf(env)): string {
   const path = platform === 'win32' ? win32 : posix;
-  const home = homeOf(env);
   const usual =
     platform === 'win32'
       ? [

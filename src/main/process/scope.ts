@@ -26,6 +26,11 @@ export interface Ending {
   error?: Error;
 }
 
+export interface Started {
+  child: ChildProcessWithoutNullStreams;
+  ended: Promise<Ending>;
+}
+
 export interface ScopeOwner {
   privateDescriptors: ReadonlySet<number>;
   groupStarted(pid: number): void;
@@ -48,22 +53,13 @@ export class ProcessScope {
     this.#owner = owner;
   }
 
-  spawn(launch: Launch): { child: ChildProcessWithoutNullStreams; ended: Promise<Ending> } {
+  spawn(launch: Launch): Started {
     return this.#start(launch, { [MARKER_VARIABLE]: this.marker });
   }
 
   /** Runs a short command with stdin closed. `marked: false` spares what it leaves running on purpose. */
   async exec(launch: Launch, { marked = true } = {}): Promise<ExecResult> {
-    const { child, ended } = marked ? this.spawn(launch) : this.#start(launch, {});
-    child.stdin.end();
-    const text = { stdout: '', stderr: '' };
-    for (const name of ['stdout', 'stderr'] as const) {
-      child[name].setEncoding('utf8').on('data', (chunk: string) => {
-        if (text[name].length < MAX_EXEC_OUTPUT) text[name] += chunk;
-      });
-    }
-    const { code, error } = await ended;
-    return { code, stdout: text.stdout, stderr: error?.message ?? text.stderr };
+    return collectOutput(marked ? this.spawn(launch) : this.#start(launch, {}));
   }
 
   /** Takes in a group leader. Call the result as soon as it exits. */
@@ -86,7 +82,7 @@ export class ProcessScope {
     return this.#killed;
   }
 
-  #start(launch: Launch, marker: Environment): { child: ChildProcessWithoutNullStreams; ended: Promise<Ending> } {
+  #start(launch: Launch, marker: Environment): Started {
     if (this.#killed) throw new FailureError('stopped', 'It was stopped before its process could start.');
     const grouped = process.platform !== 'win32';
     const child = hiding(this.#owner.privateDescriptors, ['pipe', 'pipe', 'pipe'], (stdio) =>
@@ -108,6 +104,19 @@ export class ProcessScope {
     }
     return { child, ended: endingOf(child) };
   }
+}
+
+/** Closes stdin and waits for the end. */
+export async function collectOutput({ child, ended }: Started): Promise<ExecResult> {
+  child.stdin.end();
+  const text = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].setEncoding('utf8').on('data', (chunk: string) => {
+      if (text[name].length < MAX_EXEC_OUTPUT) text[name] += chunk;
+    });
+  }
+  const { code, error } = await ended;
+  return { code, stdout: text.stdout, stderr: error?.message ?? text.stderr };
 }
 
 function endingOf(child: ChildProcessWithoutNullStreams): Promise<Ending> {

@@ -3,6 +3,9 @@
 import { createInterface } from 'node:readline';
 import { ProcessTree } from './tree.ts';
 
+/** Long enough for a shell on a target such as bubblewrap, which is in the tree, to clear up. */
+const PATIENCE_MS = 1000;
+
 const marker = process.argv[2];
 if (!marker) throw new Error('usage: watchdog MARKER');
 const tree = new ProcessTree(marker);
@@ -13,4 +16,4 @@ createInterface({ input: process.stdin })
     if (line.startsWith('+')) tree.groups.add(pid);
     else tree.groups.delete(pid);
   })
-  .on('close', () => void tree.kill(0));
+  .on('close', () => void tree.kill(PATIENCE_MS));

@@ -6,9 +6,9 @@ import { describeProvider, type ProviderService } from './service.ts';
 export function providerHandlers(providers: ProviderService, dataFolder: string): HandlersOf<'providers'> {
   return {
     'providers.list': () => providers.all().map(describeProvider),
-    'providers.status': ({ provider, refresh }) => providers.status(provider, refresh),
+    'providers.status': ({ provider, refresh, target }) => providers.status(provider, refresh, target),
     'providers.paused': () => providers.paused(),
-    async 'providers.agents'({ provider: id }) {
+    async 'providers.agents'({ provider: id, target }) {
       const roles = roleFiles(dataFolder).map((file) => ({
         name: file.name,
         description: descriptionOf(file),
@@ -20,7 +20,7 @@ export function providerHandlers(providers: ProviderService, dataFolder: string)
           provider: provider.id,
         })),
         // In a list of all, one CLI that will not answer must not hide the rest.
-        ...(await providers.agentsOf(provider).catch((error: unknown) => (id ? Promise.reject(error) : []))),
+        ...(await providers.agentsOf(provider, target).catch((error: unknown) => (id ? Promise.reject(error) : []))),
       ]);
       return (await Promise.all(lists)).flat();
     },

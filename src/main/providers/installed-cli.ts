@@ -1,17 +1,17 @@
-import { stat } from 'node:fs/promises';
 import coerce from 'semver/functions/coerce.js';
 import lt from 'semver/functions/lt.js';
 import { FailureError } from '../../shared/failure.ts';
 import type { Settings } from '../../shared/settings.ts';
+import { targetNamed } from '../../shared/target.ts';
 import { oneLine } from '../../shared/text.ts';
 import { withDeadline } from '../deadline.ts';
-import { expandHome, homeOf } from '../host/paths.ts';
+import { underHome } from '../folders.ts';
 import { type ProtocolWatcher, startAgentProcess } from '../process/agent-process.ts';
 import type { AgentProcess, Cli, Environment, SpawnOptions } from '../process/cli.ts';
 import { childEnvironment } from '../process/environment.ts';
-import { type Executable, findExecutable } from '../process/lookup.ts';
-import type { Launch, ProcessScope } from '../process/scope.ts';
-import type { Supervisor } from '../process/supervisor.ts';
+import type { Executable } from '../process/lookup.ts';
+import { type Machine, type MachineScope, onMachine } from '../process/machine.ts';
+import type { Launch } from '../process/scope.ts';
 import type { Provider } from './provider.ts';
 
 const VERSION_DEADLINE_MS = 60_000;
@@ -19,6 +19,7 @@ const VERSION_DEADLINE_MS = 60_000;
 const VERSION_LIFETIME_MS = 30 * 60_000;
 
 export interface InstalledCli {
+  machine: Machine;
   executable: Executable;
   version: string | null;
   env: Environment;
@@ -35,7 +36,7 @@ export function launchOf(
 
 export function bindCli(
   installed: InstalledCli,
-  scope: ProcessScope,
+  scope: MachineScope,
   cwd: string,
   watcher: ProtocolWatcher & { started?(agent: AgentProcess): void },
 ): Cli {
@@ -43,7 +44,8 @@ export function bindCli(
     path: installed.executable.path,
     version: installed.version,
     env: installed.env,
-    home: homeOf(installed.env),
+    home: installed.machine.home,
+    machine: installed.machine,
     spawn(args, options) {
       const agent = startAgentProcess(scope, launchOf(installed, cwd, args, options), watcher);
       watcher.started?.(agent);
@@ -54,57 +56,64 @@ export function bindCli(
 }
 
 /** Why this version will not be started, or `null`. */
-export function versionProblem(provider: Provider, { version }: InstalledCli): string | null {
+export function versionProblem(provider: Provider, { version, machine }: InstalledCli): string | null {
   if (!provider.minVersion || !version || !lt(version, provider.minVersion)) return null;
-  return `${provider.label} ${version} is too old: Belay needs ${provider.minVersion} or later. ${provider.installHint}`;
+  return `${provider.label} ${version}${onMachine(machine)} is too old: Belay needs ${provider.minVersion} or later. ${provider.installHint}`;
+}
+
+/** Each machine has its own copy of a CLI, and its own sign-in. */
+export function providerKey(id: string, target: string | undefined): string {
+  return target ? `${id}@${target}` : id;
 }
 
 /** Finds CLIs and remembers their versions, since asking costs a process. */
 export class CliFinder {
-  readonly #supervisor: Supervisor;
   readonly #versions = new Map<string, { stamp: string; expires: number; version: Promise<string> }>();
 
-  constructor(supervisor: Supervisor) {
-    this.#supervisor = supervisor;
-  }
-
-  forget(providerId: string): void {
-    this.#versions.delete(providerId);
+  forget(providerId: string, target: string | undefined): void {
+    this.#versions.delete(providerKey(providerId, target));
   }
 
   /** Throws, with the remedy, if the CLI is absent or does not run. */
-  async find(provider: Provider, settings: Settings, base: Environment): Promise<InstalledCli> {
-    const env = childEnvironment(base, [...provider.passEnv, ...settings.passEnv], provider.dropEnv);
-    const override = settings.providerPaths[provider.id];
-    const executable = await findExecutable(expandHome(override ?? provider.command, env), env);
+  async find(provider: Provider, settings: Settings, machine: Machine): Promise<InstalledCli> {
+    const { target } = machine;
+    if (target && !provider.runsOnTargets) {
+      const message = `Belay cannot run ${provider.label} on a target such as ${target}. Use another provider, or this computer.`;
+      throw new FailureError('unsupported', message);
+    }
+    const env = childEnvironment(machine.env, [...provider.passEnv, ...settings.passEnv], provider.dropEnv);
+    const override = (target ? targetNamed(settings.targets, target) : settings)?.providerPaths[provider.id];
+    const executable = await machine.findExecutable(underHome(override ?? provider.command, machine.home), env);
     if (!executable) {
       throw new FailureError(
         'unsupported',
         override
-          ? `${provider.label} is not at ${override}, or that is not executable. Correct providerPaths.${provider.id} in Settings.`
-          : `${provider.label} is not installed: "${provider.command}" was not found. ${provider.installHint}`,
+          ? `${provider.label} is not at ${override}${onMachine(machine)}, or that is not executable. Correct ${target ? `targets.${target}.` : ''}providerPaths.${provider.id} in Settings.`
+          : `${provider.label} is not installed${onMachine(machine)}: "${provider.command}" was not found. ${provider.installHint}`,
       );
     }
-    const unversioned = { executable, version: null, env };
+    const unversioned = { machine, executable, version: null, env };
     return provider.minVersion
       ? { ...unversioned, version: await this.#versionOf(provider, unversioned) }
       : unversioned;
   }
 
   async #versionOf(provider: Provider, installed: InstalledCli): Promise<string> {
-    const { ino, ctimeMs } = await stat(installed.executable.path);
-    const stamp = `${installed.executable.path} ${ino} ${ctimeMs}`;
-    const known = this.#versions.get(provider.id);
+    const { machine, executable } = installed;
+    const stamp = `${executable.path} ${await machine.files.stampOf(executable.path)}`;
+    const key = providerKey(provider.id, machine.target);
+    const known = this.#versions.get(key);
     if (known?.stamp === stamp && known.expires > Date.now()) return known.version;
     const version = this.#askVersion(provider, installed);
-    this.#versions.set(provider.id, { stamp, expires: Date.now() + VERSION_LIFETIME_MS, version });
-    version.catch(() => this.forget(provider.id));
+    this.#versions.set(key, { stamp, expires: Date.now() + VERSION_LIFETIME_MS, version });
+    version.catch(() => this.#versions.delete(key));
     return version;
   }
 
   async #askVersion({ label, installHint }: Provider, installed: InstalledCli): Promise<string> {
-    const scope = this.#supervisor.openScope();
-    const asked = scope.exec(launchOf(installed, homeOf(installed.env), ['--version']));
+    const { machine } = installed;
+    const scope = machine.openScope();
+    const asked = scope.exec(launchOf(installed, machine.home, ['--version']));
     const late = { code: null, stdout: '', stderr: 'no answer in a minute' };
     const { code, stdout, stderr } = await withDeadline(asked, VERSION_DEADLINE_MS, () => late);
     await scope.kill();
@@ -112,7 +121,7 @@ export class CliFinder {
     if (version) return version;
     const said = oneLine(stderr || stdout, 300) || 'nothing';
     throw new Error(
-      `${label} at ${installed.executable.path} did not tell its version; it said: ${said}. ${installHint}`,
+      `${label} at ${installed.executable.path}${onMachine(machine)} did not tell its version; it said: ${said}. ${installHint}`,
     );
   }
 }

@@ -24,9 +24,11 @@ export interface Provider {
   dropEnv?: string[];
   /** The options that it honours. The host refuses a run that sets another, by name. */
   supports: OptionalFeature[];
+  /** Set if its adapter knows the agent's machine only through `Cli`. Any other is refused on a target, by name. */
+  runsOnTargets?: boolean;
 
   /** Why this access level can never be enforced here, or `null`. What depends on the machine is `open`'s to refuse. */
-  refuseAccess(access: Access): string | null;
+  refuseAccess(access: Access, platform?: NodeJS.Platform): string | null;
   /** Spends no token and opens no browser. The host ends whatever it started at the deadline. */
   probe(cli: Cli): Promise<AccountStatus>;
   /** The CLI's own custom agents and plugins, of the user and not of a project. */
@@ -38,6 +40,8 @@ export interface Provider {
   terminal?: {
     interactive?: TerminalCommand;
     signIn?: TerminalCommand;
+    /** For a target, where `signIn` needs a browser on the CLI's own machine. */
+    signInElsewhere?: TerminalCommand;
     signOut?: TerminalCommand;
     resume?(conversationId: string): TerminalCommand;
   };

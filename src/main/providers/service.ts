@@ -3,10 +3,10 @@ import { FailureError, messageOf } from '../../shared/failure.ts';
 import type { AccountStatus, AgentInfo, ProviderInfo, ProviderStatus } from '../../shared/provider.ts';
 import { withDeadline } from '../deadline.ts';
 import type { Changes } from '../host/changes.ts';
-import type { Cli, Environment } from '../process/cli.ts';
-import type { Supervisor } from '../process/supervisor.ts';
+import type { Cli } from '../process/cli.ts';
 import type { SettingsFile } from '../settings/settings-file.ts';
-import { bindCli, CliFinder, type InstalledCli, versionProblem } from './installed-cli.ts';
+import type { Machines } from '../targets/machines.ts';
+import { bindCli, CliFinder, type InstalledCli, providerKey, versionProblem } from './installed-cli.ts';
 import type { Provider } from './provider.ts';
 import { userProviders } from './registry.ts';
 
@@ -19,23 +19,19 @@ type Probed = Omit<ProviderStatus, keyof ProviderInfo | 'paused'>;
 export interface ProviderServiceParts {
   builtIn: Provider[];
   settings: SettingsFile;
-  supervisor: Supervisor;
-  env: Environment;
+  machines: Machines;
   changes: Changes;
-  /** An empty folder, so that a probe loads no project. */
-  probeFolder: string;
 }
 
 /** Which providers there are, and what state each is in. */
 export class ProviderService {
   readonly #parts: ProviderServiceParts;
-  readonly #finder: CliFinder;
+  readonly #finder = new CliFinder();
   readonly #probes = new Map<string, { result: Promise<Probed>; expires: number }>();
   readonly #signedOutAt = new Map<string, number>();
 
   constructor(parts: ProviderServiceParts) {
     this.#parts = parts;
-    this.#finder = new CliFinder(parts.supervisor);
     let lookup = this.#lookupSettings();
     parts.changes.on('settings', () => {
       if (lookup === this.#lookupSettings()) return;
@@ -58,69 +54,72 @@ export class ProviderService {
   }
 
   /** Throws, with the remedy, unless the CLI can be started. */
-  async ready(provider: Provider): Promise<InstalledCli> {
-    const installed = await this.#find(provider);
+  async ready(provider: Provider, target?: string): Promise<InstalledCli> {
+    const installed = await this.#find(provider, target);
     const problem = versionProblem(provider, installed);
     if (!problem) return installed;
-    this.#finder.forget(provider.id);
+    this.#finder.forget(provider.id, target);
     throw new FailureError('unsupported', problem);
   }
 
-  async status(id: string, refresh: boolean): Promise<ProviderStatus> {
+  async status(id: string, refresh: boolean, target?: string): Promise<ProviderStatus> {
+    const key = providerKey(id, target);
     const provider = this.get(id);
-    let probe = this.#probes.get(id);
+    let probe = this.#probes.get(key);
     if (refresh || !probe || probe.expires < Date.now()) {
-      if (refresh) this.#finder.forget(id);
-      probe = { result: this.#probe(provider), expires: Date.now() + STATUS_LIFETIME_MS };
-      this.#probes.set(id, probe);
+      if (refresh) this.#finder.forget(id, target);
+      probe = { result: this.#probe(provider, target), expires: Date.now() + STATUS_LIFETIME_MS };
+      this.#probes.set(key, probe);
     }
     const probed = await probe.result;
     if (refresh) {
-      if (probed.signedIn !== false) this.#signedOutAt.delete(id);
+      if (probed.signedIn !== false) this.#signedOutAt.delete(key);
       this.#parts.changes.bump('providers');
     }
-    return { ...describeProvider(provider), ...probed, paused: this.#signedOutAt.has(id) };
+    return { ...describeProvider(provider), ...probed, paused: this.#signedOutAt.has(key) };
   }
 
   /** A CLI that cannot be started has none. */
-  async agentsOf(provider: Provider): Promise<AgentInfo[]> {
-    const installed = provider.listAgents && (await this.ready(provider).catch(() => undefined));
+  async agentsOf(provider: Provider, target?: string): Promise<AgentInfo[]> {
+    const installed = provider.listAgents && (await this.ready(provider, target).catch(() => undefined));
     if (!installed) return [];
     const agents = await this.#inspect(provider, installed, async (cli) => (await provider.listAgents?.(cli)) ?? []);
     return agents.map((agent) => ({ ...agent, provider: provider.id, source: 'cli' }));
   }
 
   /** Runs that were already queued when a run found the provider signed out wait, rather than fail one by one. */
-  isPausedFor(id: string, queuedAt: number): boolean {
-    return queuedAt <= (this.#signedOutAt.get(id) ?? -1);
+  isPausedFor(id: string, queuedAt: number, target?: string): boolean {
+    return queuedAt <= (this.#signedOutAt.get(providerKey(id, target)) ?? -1);
   }
 
+  /** One on a target reads `codex@big`. */
   paused(): string[] {
     return [...this.#signedOutAt.keys()];
   }
 
-  noteSignIn(id: string, signedIn: boolean): void {
-    if (signedIn && !this.#signedOutAt.delete(id)) return;
-    if (!signedIn) this.#signedOutAt.set(id, performance.now());
-    this.#probes.delete(id);
+  noteSignIn(id: string, signedIn: boolean, target?: string): void {
+    const key = providerKey(id, target);
+    if (signedIn && !this.#signedOutAt.delete(key)) return;
+    if (!signedIn) this.#signedOutAt.set(key, performance.now());
+    this.#probes.delete(key);
     this.#parts.changes.bump('providers');
   }
 
   #lookupSettings(): string {
-    const { providerPaths, acpAgents, passEnv } = this.#parts.settings.values;
-    return JSON.stringify([providerPaths, acpAgents, passEnv]);
+    const { providerPaths, acpAgents, passEnv, targets } = this.#parts.settings.values;
+    return JSON.stringify([providerPaths, acpAgents, passEnv, targets]);
   }
 
-  #find(provider: Provider): Promise<InstalledCli> {
-    return this.#finder.find(provider, this.#parts.settings.values, this.#parts.env);
+  async #find(provider: Provider, target: string | undefined): Promise<InstalledCli> {
+    return this.#finder.find(provider, this.#parts.settings.values, await this.#parts.machines.get(target));
   }
 
-  async #probe(provider: Provider): Promise<Probed> {
+  async #probe(provider: Provider, target: string | undefined): Promise<Probed> {
     let found: Pick<Probed, 'installed' | 'path' | 'version' | 'supported'> | undefined;
     let account = UNKNOWN_ACCOUNT;
     let problem: string | null;
     try {
-      const installed = await this.#find(provider);
+      const installed = await this.#find(provider, target);
       problem = versionProblem(provider, installed);
       found = { installed: true, path: installed.executable.path, version: installed.version, supported: !problem };
       if (!problem) account = await this.#inspect(provider, installed, (cli) => provider.probe(cli));
@@ -132,8 +131,8 @@ export class ProviderService {
   }
 
   async #inspect<T>(provider: Provider, installed: InstalledCli, ask: (cli: Cli) => Promise<T>): Promise<T> {
-    const scope = this.#parts.supervisor.openScope();
-    const cli = bindCli(installed, scope, this.#parts.probeFolder, { broken: () => {}, noise: () => {} });
+    const scope = installed.machine.openScope();
+    const cli = bindCli(installed, scope, installed.machine.neutralFolder, { broken: () => {}, noise: () => {} });
     try {
       return await withDeadline(ask(cli), PROBE_DEADLINE_MS, () => {
         throw new Error(`${provider.label} did not answer in 40 s. Check that it starts in a terminal.`);
@@ -152,6 +151,7 @@ export function describeProvider(provider: Provider): ProviderInfo {
     minVersion: provider.minVersion,
     notice: provider.notice ?? null,
     access: ACCESS_LEVELS.map((access) => ({ access, refusal: provider.refuseAccess(access) })),
+    runsOnTargets: provider.runsOnTargets === true,
     canSignIn: provider.terminal?.signIn !== undefined,
     canSignOut: provider.terminal?.signOut !== undefined,
     hasTerminal: provider.terminal?.interactive !== undefined,

@@ -3,6 +3,8 @@ export interface RuleContext {
   runId: number;
   /** The run's folder. */
   cwd: string;
+  /** Set for a run on a target, whose paths mean nothing on this computer's disk. */
+  target?: string;
   dataFolder: string;
   home: string;
   /** The environment that the CLIs get, which may move their configuration. */

@@ -20,6 +20,8 @@ export function ruleForCommand<R extends RuleDraft>(
   if (!read) return undefined;
   return rules.find(({ effect, match, scope }) => {
     if (effect !== 'allow' || !allows(match, read, cwd, context)) return false;
+    // On a target only the run's own folder is known to be what it seems.
+    if (context.target) return scope.kind === 'everywhere' || cwd === context.cwd;
     return scope.kind === 'everywhere' || leadsInto(scope.kind === 'run' ? context.cwd : scope.folder, cwd);
   });
 }

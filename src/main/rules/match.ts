@@ -4,6 +4,7 @@ import type { RuleDraft } from '../../shared/rule.ts';
 import type { RuleContext } from './context.ts';
 import { ruleForCommand } from './match-command.ts';
 import { pathsOf, ruleForEdit } from './match-edit.ts';
+import { judgeOnTarget, needsDisk } from './match-target.ts';
 import { hasProtectedName } from './protected-paths.ts';
 import { READING_COMMANDS, readingCommandOf } from './reading-commands.ts';
 import { leadsInto, mayLeadInto } from './real-paths.ts';
@@ -16,6 +17,7 @@ export function judge<R extends RuleDraft>(
   context: RuleContext,
 ): { rule: R } | null {
   if (request.kind !== 'command' && request.kind !== 'edit') return null;
+  if (context.target) return judgeOnTarget(rules, request, context);
   const places = request.kind === 'command' ? [request.cwd] : pathsOf(request.changes);
   const inForce = rules.filter(
     (rule) => (rule.effect === 'deny' || !request.personOnly) && applies(rule, places, context),
@@ -31,6 +33,7 @@ function applies({ effect, scope, expiresAt }: RuleDraft, places: string[], cont
   if (expiresAt !== null && expiresAt <= context.now) return false;
   if (scope.kind === 'everywhere') return true;
   if (scope.kind === 'run') return scope.runId === context.runId;
+  if (scope.target) return false;
   if (effect === 'allow') return leadsInto(scope.folder, context.cwd);
   // A project's deny rules also hold for a run that reaches in from elsewhere.
   return [context.cwd, ...places].some((place) => mayLeadInto(scope.folder, place));
@@ -42,6 +45,12 @@ export function validateDraft(
   { platform, now }: Pick<RuleContext, 'platform' | 'now'> = { platform: process.platform, now: Date.now() },
 ): string | null {
   if (expiresAt !== null && expiresAt <= now) return 'The expiry has passed. Choose a later time, or none.';
+  if (scope.kind === 'project' && scope.target) {
+    if (effect === 'allow' && needsDisk(match)) {
+      return `Belay cannot check paths on ${scope.target}, so edits and reading commands there go to a person. Allow a command instead.`;
+    }
+    platform = 'linux';
+  }
   const { isAbsolute } = platform === 'win32' ? win32 : posix;
   for (const part of [match, scope]) {
     if ('folder' in part && !isAbsolute(part.folder))

@@ -32,7 +32,7 @@ export function offersFor(request: ApprovalRequest, context: RuleContext): RuleM
     return RuleMatch.safeParse(match).success && judge([draft], request, context) !== null;
   };
   if (request.kind === 'command') return commandOffers(request.command, context.platform).filter(covers);
-  return request.kind === 'edit' ? editOffers(request.changes, context).filter(covers) : [];
+  return request.kind === 'edit' && !context.target ? editOffers(request.changes, context).filter(covers) : [];
 }
 
 function commandOffers(source: string, platform: NodeJS.Platform): RuleMatch[] {

@@ -14,7 +14,7 @@ import { offersFor } from './offers.ts';
 import { STARTER_RULES } from './starter-set.ts';
 
 /** A request, and where it was made. */
-export type Case = Pick<Approval, 'runId' | 'cwd' | 'request'>;
+export type Case = Pick<Approval, 'runId' | 'cwd' | 'target' | 'request'>;
 
 export interface RuleServiceParts {
   store: RuleStore;
@@ -87,9 +87,10 @@ export class RuleService {
     return !isDeepStrictEqual(this.#parts.redactor.value(value), value);
   }
 
-  #contextOf({ runId, cwd }: Case): RuleContext {
+  #contextOf({ runId, cwd, target }: Case): RuleContext {
     const { dataFolder, env } = this.#parts;
-    return { runId, cwd, dataFolder, env, home: homeOf(env), platform: process.platform, now: Date.now() };
+    const platform = target ? 'linux' : process.platform;
+    return { runId, cwd, target, dataFolder, env, home: homeOf(env), platform, now: Date.now() };
   }
 }
 

@@ -1,11 +1,9 @@
-import { mkdir, rm, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { type Failure, FailureError, toFailure } from '../../shared/failure.ts';
 import { oneLine } from '../../shared/text.ts';
 import { withDeadline } from '../deadline.ts';
 import type { AgentProcess, ProcessExit } from '../process/cli.ts';
-import type { ProcessScope } from '../process/scope.ts';
+import { type MachineScope, onMachine } from '../process/machine.ts';
 import { bindCli, type InstalledCli } from '../providers/installed-cli.ts';
 import type { Provider, Session, SessionContext, TurnResult } from '../providers/provider.ts';
 
@@ -19,8 +17,7 @@ const MAX_NOISE_LINES = 5;
 
 export interface AttachmentPlan {
   provider: Provider;
-  scope: ProcessScope;
-  scratchFolder: string;
+  runId: number;
   /** Read when the process starts, since settings and files may have changed while the run was queued. */
   prepare(): Promise<{ installed: InstalledCli } & Pick<SessionContext, 'instructions' | 'trusted' | 'options'>>;
   context: Pick<SessionContext, 'cwd' | 'conversationId' | 'setConversationId' | 'emit' | 'ask'>;
@@ -34,6 +31,7 @@ export class Attachment {
   readonly #processes = new Set<AgentProcess>();
   readonly #opened: Promise<Session>;
   readonly #hurry = Promise.withResolvers<void>();
+  #scope: MachineScope | undefined;
   #session: Session | undefined;
   #turn: Promise<TurnResult> | undefined;
   #cliName: string;
@@ -78,9 +76,13 @@ export class Attachment {
   }
 
   async #open(): Promise<Session> {
-    const { provider, scope, context, scratchFolder } = this.#plan;
+    const { provider, runId, context } = this.#plan;
     const { installed, ...prepared } = await this.#plan.prepare();
-    this.#cliName = [provider.label, installed.version].join(' ').trim();
+    if (this.#closed) throw new FailureError('stopped', 'It was stopped before its process could start.');
+    this.#cliName = [provider.label, installed.version].join(' ').trim() + onMachine(installed.machine);
+    const scope = installed.machine.openScope(runId);
+    this.#scope = scope;
+    void scope.lost.then((failure) => this.#disconnected(failure));
     const cli = bindCli(installed, scope, context.cwd, {
       started: (agent) => this.#watch(agent),
       broken: (problem) => {
@@ -97,16 +99,19 @@ export class Attachment {
       ...context,
       ...prepared,
       cli,
-      async writeScratchFile(name, content) {
-        const path = join(scratchFolder, name);
-        await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-        await writeFile(path, content, { mode: 0o600 });
-        return path;
-      },
+      writeScratchFile: (name, content) => scope.writeScratchFile(name, content),
     });
     if (this.#closed) session.close?.();
     else this.#session = session;
     return session;
+  }
+
+  /** An idle run has lost nothing, and takes up its conversation again with the next message. */
+  #disconnected(failure: Failure): void {
+    if (this.#closed) return;
+    this.#crash = failure;
+    if (!this.#turn) this.#plan.context.emit({ type: 'notice', level: 'warning', text: failure.message });
+    this.#plan.lost(this.#turn ? failure : null);
   }
 
   #watch(agent: AgentProcess): void {
@@ -128,13 +133,13 @@ export class Attachment {
   }
 
   async #shutDown(graceMs: number): Promise<void> {
-    const { scope, scratchFolder } = this.#plan;
+    const scope = this.#scope;
     const patiently = (work: Promise<unknown>, ms: number): Promise<unknown> =>
       withDeadline(work, ms, () => undefined).catch(() => {});
     // The result goes out first.
     await nextTick();
     try {
-      await scope.takeStock();
+      await scope?.takeStock();
       if (this.#turn && this.#session && !this.#crash) {
         await patiently(Promise.all([this.#session.interrupt(), this.#turn]), INTERRUPT_MS);
       }
@@ -144,8 +149,7 @@ export class Attachment {
       await patiently(Promise.race([exited, this.#hurry.promise]), graceMs);
       await patiently(exited, HURRIED_EXIT_MS);
     } finally {
-      await scope.kill();
-      await rm(scratchFolder, { recursive: true, force: true, maxRetries: 3 });
+      await scope?.kill();
     }
   }
 }

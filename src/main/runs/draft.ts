@@ -1,36 +1,36 @@
-import { resolve } from 'node:path';
 import { type Access, READ_ONLY } from '../../shared/access.ts';
 import type { Run, RunOptions, RunRequest, StartRequest } from '../../shared/run.ts';
 import { oneLine } from '../../shared/text.ts';
 import { NO_USAGE } from '../../shared/usage.ts';
-import { overlap, realFolder } from '../folders.ts';
+import { overlap, pathStyle, realFolderOn } from '../folders.ts';
+import type { Machine } from '../process/machine.ts';
 import type { OptionalFeature, Provider } from '../providers/provider.ts';
-import { readInstructions } from './instructions.ts';
+import { readInstructionsOn } from './instructions.ts';
 import type { Role } from './roles.ts';
 
 export interface DraftContext {
   provider: Provider;
   role: Role | undefined;
-  /** With links resolved. */
-  dataFolder: string;
+  machine: Machine;
   startedBy: string;
   parentId: number | null;
   redact(text: string): string;
 }
 
 /** Checks a request against the disk and the provider, and makes the run that it asks for. */
-export function draftRun(request: StartRequest, context: DraftContext): Omit<Run, 'id'> {
-  const { provider, role, redact } = context;
-  if (request.target) throw new Error('Runs cannot go to a target yet. Leave target out.');
-  const cwd = realFolder(request.cwd, 'cwd');
+export async function draftRun(request: StartRequest, context: DraftContext): Promise<Omit<Run, 'id'>> {
+  const { provider, role, redact, machine } = context;
+  const cwd = await realFolderOn(machine, request.cwd, 'cwd');
   const options: RunOptions = {
     access: accessOf(request, role),
     agent: request.agent,
     model: request.model,
     effort: request.effort,
     plan: request.plan ?? false,
-    addDirs: (request.addDirs ?? []).map((folder) => realFolder(folder, 'An entry of addDirs')),
-    instructionsFile: request.instructionsFile ? resolve(cwd, request.instructionsFile) : undefined,
+    addDirs: await Promise.all(
+      (request.addDirs ?? []).map((folder) => realFolderOn(machine, folder, 'An entry of addDirs')),
+    ),
+    instructionsFile: request.instructionsFile ? pathStyle(cwd).resolve(cwd, request.instructionsFile) : undefined,
     timeoutSec: request.timeoutSec,
     graceSec: request.graceSec,
     slashCommands: request.slashCommands ?? false,
@@ -39,7 +39,7 @@ export function draftRun(request: StartRequest, context: DraftContext): Omit<Run
   };
   checkSupported(request, context);
   checkAccess(options, cwd, context);
-  if (options.instructionsFile) readInstructions(options.instructionsFile);
+  if (options.instructionsFile) await readInstructionsOn(machine, options.instructionsFile);
 
   const name = redact(request.name ?? `${provider.id}:${request.agent ?? 'default'}`);
   return {
@@ -50,6 +50,7 @@ export function draftRun(request: StartRequest, context: DraftContext): Omit<Run
     startedBy: context.startedBy,
     parentId: context.parentId,
     cwd,
+    target: machine.target,
     options,
     status: 'queued',
     answer: null,
@@ -94,14 +95,14 @@ function checkSupported(request: RunRequest, { provider, role }: DraftContext): 
   throw new Error(`${provider.label} does not support ${names}. Leave it out, or use another provider.`);
 }
 
-function checkAccess({ access, addDirs }: RunOptions, cwd: string, { provider, dataFolder }: DraftContext): void {
-  const refusal = provider.refuseAccess(access);
+function checkAccess({ access, addDirs }: RunOptions, cwd: string, { provider, machine }: DraftContext): void {
+  const refusal = provider.refuseAccess(access, machine.platform);
   if (refusal)
     throw new Error(`${provider.label} cannot run with ${access.sandbox} and ${access.approvals}. ${refusal}`);
   const sandboxedAndUnasked = access.sandbox === 'workspace-write' && access.approvals === 'auto';
-  if (sandboxedAndUnasked && [cwd, ...addDirs].some((folder) => overlap(folder, dataFolder))) {
+  if (sandboxedAndUnasked && [cwd, ...addDirs].some((folder) => overlap(folder, machine.privateFolder))) {
     throw new Error(
-      `An agent that works unasked there could rewrite Belay's own settings in ${dataFolder}. Choose a project folder, or approvals "ask".`,
+      `An agent that works unasked there could rewrite Belay's own settings in ${machine.privateFolder}. Choose a project folder, or approvals "ask".`,
     );
   }
 }

@@ -1,9 +1,10 @@
 import { type Access, describeAccess, isWithin } from '../../shared/access.ts';
 import type { RunSummary } from '../../shared/run.ts';
 import type { Settings } from '../../shared/settings.ts';
+import { describePlace } from '../../shared/target.ts';
 import { isInside } from '../folders.ts';
 
-type Reach = Pick<RunSummary, 'cwd' | 'options'>;
+type Reach = Pick<RunSummary, 'cwd' | 'target' | 'options'>;
 
 export function ceilingOf(settings: Settings, callerName: string): Access {
   const own = Object.hasOwn(settings.clientCeilings, callerName) ? settings.clientCeilings[callerName] : undefined;
@@ -18,8 +19,11 @@ export function checkWithinParent(child: Reach, parent: RunSummary): void {
       `Run ${parent.id} (${describeAccess(held)}) cannot delegate with more access than its own (${describeAccess(wanted)}). Ask for the same or less.`,
     );
   }
+  if (parent.target && child.target !== parent.target) {
+    throw new Error(`Run ${parent.id} works on ${parent.target}, and can delegate only there. Set target to that.`);
+  }
   if (wanted.approvals === 'ask' || held.sandbox === 'danger-full-access') return;
-  const allowed = [parent.cwd, ...parent.options.addDirs];
+  const allowed = child.target === parent.target ? [parent.cwd, ...parent.options.addDirs] : [];
   const outside = [child.cwd, ...child.options.addDirs].find((path) => !allowed.some((own) => isInside(path, own)));
   if (outside) {
     throw new Error(
@@ -33,11 +37,15 @@ export function checkDepth(ancestors: number[], maxDepth: number): void {
   throw new Error(`Delegation is limited to a depth of ${maxDepth} (maxDepth in Settings). Do this task yourself.`);
 }
 
-/** A conversation belongs to the folder where it began, and to one run at a time. */
-export function checkConversation(cwd: string, earlier: RunSummary[], isLive: (id: number) => boolean): void {
+/** A conversation belongs to the machine and folder where it began, and to one run at a time. */
+export function checkConversation(
+  place: Pick<Reach, 'cwd' | 'target'>,
+  earlier: RunSummary[],
+  isLive: (id: number) => boolean,
+): void {
   const holder = earlier.find(({ id }) => isLive(id));
   if (holder) throw new Error(`That conversation is open in run ${holder.id}. Send your message to that run.`);
   const origin = earlier.find(({ error }) => error?.kind !== 'conversation');
-  if (origin && origin.cwd !== cwd)
-    throw new Error(`That conversation began in ${origin.cwd}, and resumes only there.`);
+  if (origin && describePlace(origin) !== describePlace(place))
+    throw new Error(`That conversation began in ${describePlace(origin)}, and resumes only there.`);
 }

@@ -49,7 +49,7 @@ class Agent {
   }
 }
 
-function makeSystem(keepOpen: boolean[]) {
+async function makeSystem(keepOpen: boolean[]) {
   const database = openDatabase(':memory:', MIGRATIONS);
   const [changes, store, log] = [new Changes(), new RunStore(database), new DecisionLog(database)];
   const journal = new Journal(store, '', changes);
@@ -70,12 +70,20 @@ function makeSystem(keepOpen: boolean[]) {
     ceilingOf: () => READ_ONLY,
     retired() {},
   };
-  const runs = keepOpen.map((open, index) => {
+  const context = {
+    provider,
+    role: undefined,
+    machine: {} as never,
+    startedBy: 'test',
+    parentId: null,
+    redact: String,
+  };
+  const drafts = keepOpen.map((open, index) => {
     const { sandbox } = index < 2 ? ASK_FIRST : READ_ONLY;
-    const context = { provider, role: undefined, dataFolder: '', startedBy: 'test', parentId: null, redact: String };
-    const run = journal.create(
-      draftRun({ provider: '', prompt: 'p', cwd: import.meta.dirname, sandbox, keepOpen: open }, context),
-    );
+    return draftRun({ provider: '', prompt: 'p', cwd: import.meta.dirname, sandbox, keepOpen: open }, context);
+  });
+  const runs = (await Promise.all(drafts)).map((draft, index) => {
+    const run = journal.create(draft);
     const model = {
       agents: [] as Agent[],
       received: [] as string[],
@@ -102,7 +110,7 @@ const step = fc.record({ run: fc.nat(3), action: fc.constantFrom(...ACTIONS, ...
 test('runs and approvals keep their promises in any order of events', async () => {
   const seen = new Set<string>();
   const property = async (keepOpen: boolean[], steps: { run: number; action: string }[]) => {
-    const system = makeSystem(keepOpen);
+    const system = await makeSystem(keepOpen);
     const { runs, inbox } = system;
     const asks: { decision?: Decision; takeBack: AbortController; allowed: boolean; id?: number }[] = [];
     let serial = 0;

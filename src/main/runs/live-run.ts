@@ -235,9 +235,11 @@ export class LiveRun {
     const queuedAt = performance.now();
     queue.enqueue({
       runId: run.id,
+      target: run.target,
       writes: run.options.access.sandbox === 'read-only' ? [] : [run.cwd, ...run.options.addDirs],
       ancestors: this.ancestors,
-      heldBack: () => (providers.isPausedFor(run.provider, queuedAt) ? `${this.#provider.label} is signed out` : null),
+      heldBack: () =>
+        providers.isPausedFor(run.provider, queuedAt, run.target) ? `${this.#provider.label} is signed out` : null,
       admitted: () => {
         if (!this.#pauseIfSpent()) this.dispatch({ type: 'admitted' });
       },
@@ -298,7 +300,7 @@ export class LiveRun {
 
   #recordOutcome({ status, error }: Outcome, unsent: number): void {
     if (status === 'succeeded' || error?.kind === 'signed-out') {
-      this.#parts.providers.noteSignIn(this.run.provider, status === 'succeeded');
+      this.#parts.providers.noteSignIn(this.run.provider, status === 'succeeded', this.run.target);
     }
     if (unsent > 0) {
       const text = `${unsent === 1 ? 'A message above was' : `${unsent} messages above were`} not sent to the agent.`;

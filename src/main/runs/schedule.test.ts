@@ -10,7 +10,7 @@ const claim = (runId: number, writes: string[] = [], ancestors: number[] = []): 
   ancestors,
 });
 const reasons = (load: Partial<Load>) => [
-  ...schedule({ holders: [], queue: [], slots: 5, lending: new Set(), heldBack: () => null, ...load }).values(),
+  ...schedule({ holders: [], queue: [], slots: () => 5, lending: new Set(), heldBack: () => null, ...load }).values(),
 ];
 
 test('readers work beside a writer; a writer waits for its folder, a parent of it or a child of it', () => {
@@ -32,7 +32,7 @@ test('a waiting parent lends its slot and its folder to its child, and to nobody
   const load = {
     holders: [claim(1, ['shop'])],
     queue: [claim(2, ['shop']), claim(3), claim(4, ['shop'], [1])],
-    slots: 1,
+    slots: () => 1,
   };
   expect(reasons(load)).not.toContain(null);
   expect(reasons({ ...load, lending: new Set([1]) }).map((reason) => reason === null)).toEqual([false, false, true]);
@@ -43,7 +43,7 @@ test('never admits too many or two writers of a folder, and never leaves everyth
   fc.assert(
     fc.property(fc.array(writes, { minLength: 1 }), fc.integer({ min: 1, max: 4 }), (wishes, slots) => {
       const queue = wishes.map((folders, index) => claim(index, folders));
-      const result = reasons({ queue, slots });
+      const result = reasons({ queue, slots: () => slots });
       const admitted = queue.filter((_, index) => result[index] === null);
       expect(admitted[0]).toBe(queue[0]);
       expect(admitted.length).toBeLessThanOrEqual(slots);
@@ -53,4 +53,17 @@ test('never admits too many or two writers of a folder, and never leaves everyth
       }
     }),
   );
+});
+
+test('each machine has its own slots and its own folders', () => {
+  const on = (target: string, runId: number, writes?: string[]) => ({ ...claim(runId, writes), target });
+  const queue = [on('big', 2, ['a']), on('big', 3, ['a']), on('box', 4, ['a']), on('box', 5), on('big', 6), claim(7)];
+  expect(reasons({ holders: [claim(1, ['a'])], queue, slots: (target) => (target === 'big' ? 2 : 1) })).toEqual([
+    null,
+    'folder in use by #2',
+    null,
+    'all 1 slots on box in use',
+    null,
+    'all 1 slots in use',
+  ]);
 });

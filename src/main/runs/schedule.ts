@@ -1,8 +1,11 @@
 import { overlap } from '../folders.ts';
+import { onMachine } from '../process/machine.ts';
 
 /** A run's wish for a slot and, if it writes, for its folders. */
 export interface Claim {
   runId: number;
+  /** Slots and folders are those of this machine. Absent for this computer. */
+  target?: string;
   /** Empty for a reader. */
   writes: string[];
   /** The runs that delegated it, nearest first. */
@@ -13,7 +16,7 @@ export interface Load {
   holders: readonly Claim[];
   /** Oldest first. */
   queue: readonly Claim[];
-  slots: number;
+  slots(target: string | undefined): number;
   /** Holders that only wait for a run which they delegated. */
   lending: ReadonlySet<number>;
   /** Why a run must wait whatever is free, or `null`. */
@@ -33,14 +36,18 @@ export function schedule({ holders, queue, slots, lending, heldBack }: Load): Ma
     const delegated = claim.ancestors.length > 0;
     // A delegated run passes others: they may be waiting for the very lock that its parent holds.
     const rivals = delegated ? active : [...active, ...passedOver];
-    const rival = rivals.find(
-      (other) =>
-        !(lending.has(other.runId) && claim.ancestors.includes(other.runId)) &&
-        other.writes.some((folder) => claim.writes.some((wanted) => overlap(folder, wanted))),
-    );
+    const isHere = (other: Claim): boolean => other.target === claim.target;
+    const rival = rivals
+      .filter(isHere)
+      .find(
+        (other) =>
+          !(lending.has(other.runId) && claim.ancestors.includes(other.runId)) &&
+          other.writes.some((folder) => claim.writes.some((wanted) => overlap(folder, wanted))),
+      );
     if (rival) return `folder in use by #${rival.runId}`;
-    const used = active.filter((other) => !(delegated && lending.has(other.runId))).length;
-    return used < slots ? null : `all ${slots} slots in use`;
+    const used = active.filter((other) => isHere(other) && !(delegated && lending.has(other.runId))).length;
+    const total = slots(claim.target);
+    return used < total ? null : `all ${total} slots${onMachine(claim)} in use`;
   }
 
   for (const claim of queue) {

@@ -3,6 +3,8 @@ import { hasEnded, type Run, type RunRef, type StartRequest } from '../../shared
 import { type Caller, callingRun } from '../host/caller.ts';
 import type { Provider } from '../providers/provider.ts';
 import type { RunStore } from '../store/run-store.ts';
+import type { Machines } from '../targets/machines.ts';
+import { Placement } from '../targets/placement.ts';
 import { Budgets } from './budget.ts';
 import { draftRun } from './draft.ts';
 import { type HandOffSource, handOffRequest } from './hand-off.ts';
@@ -19,6 +21,7 @@ const STOP_WAIT_MS = 30_000;
 
 export interface RunServiceParts extends Omit<LiveRunParts, 'retired' | 'ceilingOf' | 'budgets'> {
   store: RunStore;
+  machines: Machines;
   dataFolder: string;
 }
 
@@ -26,6 +29,7 @@ interface Loan {
   provider: string;
   conversationId: string;
   cwd: string;
+  target?: string;
   runId: number | null;
 }
 
@@ -35,6 +39,7 @@ export class RunService {
   readonly #live = new Map<number, LiveRun>();
   /** By provider and conversation: why no run may use it just now. */
   readonly #lent = new Map<string, string>();
+  readonly #placement: Placement;
   #quitting = false;
 
   constructor(parts: RunServiceParts) {
@@ -48,6 +53,11 @@ export class RunService {
       retired: (id) => this.#live.delete(id),
       ceilingOf: (name) => ceilingOf(parts.settings.values, name),
     };
+    this.#placement = new Placement({
+      membersOf: (name) => parts.machines.membersOf(name),
+      slotsOf: (target) => parts.machines.slotsOf(target),
+      turnsOn: (target) => parts.queue.turnsOn(target),
+    });
     parts.changes.on('host', () => {
       const { problem } = parts.journal;
       // Work that cannot be recorded must not go on.
@@ -70,16 +80,31 @@ export class RunService {
   }
 
   async start(request: StartRequest, caller: Caller): Promise<Run> {
-    const { providers, settings, store, journal, redactor, dataFolder } = this.#parts;
+    const { providers, settings, store } = this.#parts;
+    if (request.target === undefined) return this.#start(request, caller);
+    settings.requireValid();
+    const provider = providers.get(request.provider);
+    const [first] = request.conversationId ? store.inConversation(provider.id, request.conversationId) : [];
+    return this.#placement.place(
+      request.target,
+      first?.target,
+      (target) => providers.ready(provider, target),
+      (target) => this.#start({ ...request, target }, caller),
+    );
+  }
+
+  async #start(request: StartRequest, caller: Caller): Promise<Run> {
+    const { providers, settings, store, journal, redactor, machines } = this.#parts;
     const { maxDepth, maxTokens } = settings.requireValid();
     const provider = providers.get(request.provider);
     const parentId = await callingRun(caller);
-    const role = await this.#roleFor(provider, request.agent);
+    const role = await this.#roleFor(provider, request);
+    const machine = await machines.get(request.target);
     const redact = (text: string): string => redactor.text(text);
     // A delegated run already spends from the budget above it.
     const budgeted = { ...request, maxTokens: request.maxTokens ?? (parentId === null ? maxTokens : undefined) };
-    const draft = draftRun(budgeted, { provider, role, dataFolder, startedBy: caller.name, parentId, redact });
-    await providers.ready(provider);
+    const draft = await draftRun(budgeted, { provider, role, machine, startedBy: caller.name, parentId, redact });
+    await providers.ready(provider, draft.target);
 
     this.#checkAccepting();
     if (parentId !== null) checkWithinParent(draft, this.#working(parentId));
@@ -88,7 +113,7 @@ export class RunService {
       const earlier = store.inConversation(provider.id, draft.conversationId);
       await Promise.all(earlier.map(({ id, status }) => (hasEnded(status) ? this.#untilDetached(id) : undefined)));
       this.#checkNotLent(provider.id, draft.conversationId);
-      checkConversation(draft.cwd, store.inConversation(provider.id, draft.conversationId), (id) => this.#live.has(id));
+      checkConversation(draft, store.inConversation(provider.id, draft.conversationId), (id) => this.#live.has(id));
     }
     const run = journal.create(draft);
     const live = this.#revive(run);
@@ -109,7 +134,7 @@ export class RunService {
       if (run.conversationId) {
         this.#checkNotLent(run.provider, run.conversationId);
         const others = this.#parts.store.inConversation(run.provider, run.conversationId).filter((it) => it.id !== id);
-        checkConversation(run.cwd, others, (other) => this.#live.has(other));
+        checkConversation(run, others, (other) => this.#live.has(other));
       }
       const live = this.#live.get(id) ?? this.#revive(run);
       live.run.closed = false;
@@ -163,11 +188,16 @@ export class RunService {
   }
 
   /** Gives a conversation to a terminal, stopping `runId` first. Runs get `refusal` until the result is called. */
-  async lend({ provider, conversationId, cwd, runId }: Loan, refusal: string, caller: Caller): Promise<() => void> {
+  async lend(
+    { provider, conversationId, cwd, target, runId }: Loan,
+    refusal: string,
+    caller: Caller,
+  ): Promise<() => void> {
+    if (runId !== null && this.get({ id: runId }).target !== target) throw new Error(`Run ${runId} works on a target.`);
     const others = this.#parts.store.inConversation(provider, conversationId).filter(({ id }) => id !== runId);
     const holder = others.find(({ id }) => this.#live.has(id));
     if (holder) throw new Error(`That conversation is open in run ${holder.id}. Take that run over instead.`);
-    checkConversation(cwd, others, () => false);
+    checkConversation({ cwd, target }, others, () => false);
     const key = `${provider} ${conversationId}`;
     this.#lent.set(key, refusal);
     const release = (): void => void this.#lent.delete(key);
@@ -254,11 +284,11 @@ export class RunService {
     live.dispatch({ type: 'message', message: { text, needsGrant: allowed ? null : name } });
   }
 
-  async #roleFor(provider: Provider, agent: string | undefined): Promise<Role | undefined> {
+  async #roleFor(provider: Provider, { agent, target }: StartRequest): Promise<Role | undefined> {
     const role = findRole(this.#parts.dataFolder, agent);
     if (role || agent === undefined) return role;
-    await this.#parts.providers.ready(provider);
-    const own = await this.#parts.providers.agentsOf(provider);
+    await this.#parts.providers.ready(provider, target);
+    const own = await this.#parts.providers.agentsOf(provider, target);
     if (own.some(({ name }) => name === agent)) return undefined;
     const names = [...roleFiles(this.#parts.dataFolder), ...own].map(({ name }) => name).join(', ');
     throw new Error(`${provider.label} has no agent "${agent}". Use one of: ${names}.`);

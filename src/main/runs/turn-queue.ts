@@ -1,4 +1,4 @@
-import { type Claim, schedule } from './schedule.ts';
+import { type Claim, type Load, schedule } from './schedule.ts';
 
 export interface Ticket extends Claim {
   heldBack(): string | null;
@@ -12,17 +12,23 @@ export class TurnQueue {
   readonly #queue = new Map<number, Ticket>();
   /** How many waits each lending run has open. */
   readonly #lending = new Map<number, number>();
-  readonly #slots: () => number;
+  readonly #slots: Load['slots'];
   readonly #changed: () => void;
 
-  constructor(slots: () => number, changed: () => void) {
+  constructor(slots: Load['slots'], changed: () => void) {
     this.#slots = slots;
     this.#changed = changed;
   }
 
+  /** The slots are this computer's. */
   get load(): { used: number; total: number; queued: number } {
-    const used = [...this.#holders.keys()].filter((runId) => !this.#lending.has(runId)).length;
-    return { used, total: this.#slots(), queued: this.#queue.size };
+    const used = [...this.#holders.values()].filter(({ runId, target }) => !target && !this.#lending.has(runId)).length;
+    return { used, total: this.#slots(undefined), queued: this.#queue.size };
+  }
+
+  /** The turns that run or wait on a target. */
+  turnsOn(target: string): number {
+    return [...this.#holders.values(), ...this.#queue.values()].filter((ticket) => ticket.target === target).length;
   }
 
   enqueue(ticket: Ticket): void {
@@ -51,7 +57,7 @@ export class TurnQueue {
     const reasons = schedule({
       holders: [...this.#holders.values()],
       queue: [...this.#queue.values()],
-      slots: this.#slots(),
+      slots: this.#slots,
       lending: new Set(this.#lending.keys()),
       heldBack: (runId) => this.#queue.get(runId)?.heldBack() ?? null,
     });

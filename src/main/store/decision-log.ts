@@ -2,7 +2,7 @@ import type { DatabaseSync, SQLTagStore } from 'node:sqlite';
 import type { ParsedInput } from '../../shared/api/index.ts';
 import type { DecisionRecord } from '../../shared/approval.ts';
 
-type Asked = Pick<DecisionRecord, 'runId' | 'provider' | 'cwd' | 'kind' | 'summary' | 'askedAt'>;
+type Asked = Pick<DecisionRecord, 'runId' | 'provider' | 'cwd' | 'target' | 'kind' | 'summary' | 'askedAt'>;
 type Decided = Pick<DecisionRecord, 'approvalId' | 'outcome' | 'by' | 'message'>;
 
 export class DecisionLog {
@@ -13,10 +13,10 @@ export class DecisionLog {
   }
 
   /** Returns the approval's id. */
-  open({ runId, provider, cwd, kind, summary, askedAt }: Asked): number {
+  open({ runId, provider, cwd, target = null, kind, summary, askedAt }: Asked): number {
     const { lastInsertRowid } = this.#sql.run`
-      INSERT INTO approvals (run_id, provider, cwd, kind, summary, asked_at)
-      VALUES (${runId}, ${provider}, ${cwd}, ${kind}, ${summary}, ${askedAt})`;
+      INSERT INTO approvals (run_id, provider, cwd, target, kind, summary, asked_at)
+      VALUES (${runId}, ${provider}, ${cwd}, ${target}, ${kind}, ${summary}, ${askedAt})`;
     return Number(lastInsertRowid);
   }
 
@@ -42,12 +42,12 @@ export class DecisionLog {
   list(filter: ParsedInput<'approvals.log'>): DecisionRecord[] {
     const [runId, outcome, text] = [filter.runId ?? null, filter.outcome ?? null, filter.text ?? ''];
     const rows = this.#sql.all`
-      SELECT id AS approvalId, run_id AS runId, provider, cwd, kind, summary, outcome, decided_by AS "by", message,
-        asked_at AS askedAt, decided_at AS decidedAt
+      SELECT id AS approvalId, run_id AS runId, provider, cwd, target, kind, summary, outcome, decided_by AS "by",
+        message, asked_at AS askedAt, decided_at AS decidedAt
       FROM approvals
       WHERE decided_at IS NOT NULL AND (${runId} IS NULL OR run_id = ${runId})
         AND (${outcome} IS NULL OR outcome = ${outcome})
-        AND instr(lower(concat_ws(' ', summary, decided_by, message, provider, cwd)), lower(${text})) > 0
+        AND instr(lower(concat_ws(' ', summary, decided_by, message, provider, cwd, target)), lower(${text})) > 0
       ORDER BY decided_at DESC, id DESC LIMIT ${filter.limit} OFFSET ${filter.offset}`;
     return rows.map((row) => ({ ...row }) as unknown as DecisionRecord);
   }

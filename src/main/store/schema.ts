@@ -33,6 +33,7 @@ export const MIGRATIONS: readonly string[] = [
     run_id INTEGER NOT NULL,
     provider TEXT NOT NULL,
     cwd TEXT NOT NULL,
+    target TEXT,
     kind TEXT NOT NULL,
     summary TEXT NOT NULL,
     asked_at INTEGER NOT NULL,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { AgentInfo, ProviderInfo, ProviderStatus } from '../provider.ts';
+import { TargetName } from '../target.ts';
 import { returns } from './method.ts';
 
 export const providersApi = {
@@ -7,9 +8,11 @@ export const providersApi = {
   'providers.list': returns<ProviderInfo[]>()(z.void()),
   /** Probes the CLI, unless a recent result is at hand and `refresh` is off. */
   'providers.status': returns<ProviderStatus>()(
-    z.strictObject({ provider: z.string(), refresh: z.boolean().default(false) }),
+    z.strictObject({ provider: z.string(), refresh: z.boolean().default(false), target: TargetName.optional() }),
   ),
   /** Ids of the providers whose queue is held until a sign-in. Starts no CLI. */
   'providers.paused': returns<string[]>()(z.void()),
-  'providers.agents': returns<AgentInfo[]>()(z.strictObject({ provider: z.string().optional() })),
+  'providers.agents': returns<AgentInfo[]>()(
+    z.strictObject({ provider: z.string().optional(), target: TargetName.optional() }),
+  ),
 };

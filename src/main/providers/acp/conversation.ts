@@ -1,4 +1,3 @@
-import { realpath } from 'node:fs/promises';
 import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
 import { clip } from '../../../shared/text.ts';
@@ -40,8 +39,11 @@ export async function openConversation(
 }
 
 /** `cwd` has its links resolved; `origin` is as the agent recorded it. */
-export async function requireSameFolder(origin: string, cwd: string): Promise<void> {
-  if ((await realpath(origin).catch(() => origin)) === cwd) return;
+export async function requireSameFolder(
+  origin: string,
+  { cli, cwd }: Pick<SessionContext, 'cli' | 'cwd'>,
+): Promise<void> {
+  if (((await cli.machine.files.realPath(origin)) ?? origin) === cwd) return;
   throw new FailureError('conversation', `That conversation began in ${origin}. Resume it there, or start a new run.`);
 }
 

@@ -28,6 +28,7 @@ export function customAcpProvider(id: string, agent: AcpAgent): Provider {
     notice: `Belay can vouch only for what ${label} asks: each request goes to your rules and to you. ACP does not oblige an agent to ask, and Belay can neither stop it acting unasked nor keep it from loading a project's settings. Set it up to ask.`,
     passEnv: agent.passEnv,
     supports: ['model', 'effort', 'addDirs', 'instructions', 'conversationId', 'slashCommands'],
+    runsOnTargets: true,
     refuseAccess: (access) =>
       access.sandbox === 'read-only'
         ? `Belay cannot vouch that ${label} asks before it writes, so it cannot make it read-only. Use sandbox "workspace-write" with approvals "ask".`
@@ -67,7 +68,7 @@ async function checkFolder(
   for (let page = 0; page < MAX_PAGES; page++) {
     const listed = SessionPage.safeParse(await agent.request('session/list', { cursor })).data;
     const found = listed?.sessions.find(({ sessionId }) => sessionId === context.conversationId);
-    if (found) return requireSameFolder(found.cwd, context.cwd);
+    if (found) return requireSameFolder(found.cwd, context);
     cursor = listed?.nextCursor;
     if (!cursor) return;
   }

@@ -1,6 +1,6 @@
-import { resolve } from 'node:path';
 import type { ApprovalSubject, FileChange } from '../../../shared/approval.ts';
 import type { ToolKind } from '../../../shared/event.ts';
+import { pathStyle } from '../../folders.ts';
 import { describeChange } from '../file-change.ts';
 import type { ToolHooks, ToolReading } from './descriptor.ts';
 import { type ToolCall, toolText } from './protocol.ts';
@@ -30,7 +30,7 @@ export function readTool(call: ToolCall, cwd: string, hooks: ToolHooks): ToolRea
     ...own,
     // A title is prose and may be cut short, so it never stands in for the command that rules match.
     command: own.command ?? (typeof input?.command === 'string' && !input.args ? input.command : undefined),
-    cwd: resolve(cwd, own.cwd ?? (typeof input?.cwd === 'string' ? input.cwd : '.')),
+    cwd: pathStyle(cwd).resolve(cwd, own.cwd ?? (typeof input?.cwd === 'string' ? input.cwd : '.')),
     changes: own.changes ?? changesOf(call, cwd),
     output: own.output ?? toolText(call),
   };
@@ -39,7 +39,7 @@ export function readTool(call: ToolCall, cwd: string, hooks: ToolHooks): ToolRea
 function changesOf(call: ToolCall, cwd: string): FileChange[] {
   return (call.content ?? []).flatMap(({ type, path, oldText, newText }) => {
     if (type !== 'diff' || path === undefined || newText === undefined) return [];
-    return describeChange(resolve(cwd, path), oldText || null, call.kind === 'delete' ? null : newText);
+    return describeChange(pathStyle(cwd).resolve(cwd, path), oldText || null, call.kind === 'delete' ? null : newText);
   });
 }
 

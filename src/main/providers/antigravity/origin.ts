@@ -26,5 +26,5 @@ function foldersOf(home: string, conversationId: string): string[] {
 export async function requireOrigin({ cli, cwd, conversationId }: SessionContext): Promise<void> {
   const folders = conversationId === null ? [] : foldersOf(cli.home, conversationId);
   const origin = folders.find((folder) => realPath(folder) === cwd) ?? folders[0];
-  if (origin !== undefined) await requireSameFolder(origin, cwd);
+  if (origin !== undefined) await requireSameFolder(origin, { cli, cwd });
 }

@@ -5,8 +5,8 @@ import { z } from 'zod';
 import type { AgentEvent } from '../../../shared/event.ts';
 import type { SubAgentState } from '../../../shared/run.ts';
 import { lenient } from '../acp/protocol.ts';
-import { readText } from '../claude/files.ts';
 import type { Session, SessionContext } from '../provider.ts';
+import { readText } from './read-text.ts';
 import { dataFolder, findFiles } from './user-config.ts';
 
 const POLL_MS = 1000;

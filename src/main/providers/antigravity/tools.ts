@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import type { FileChange } from '../../../shared/approval.ts';
 import type { ToolKind } from '../../../shared/event.ts';
-import { readText } from '../claude/files.ts';
 import { describeChange } from '../file-change.ts';
+import { readText } from './read-text.ts';
 
 export interface Tool {
   name: string;

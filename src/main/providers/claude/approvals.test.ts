@@ -9,7 +9,7 @@ import { Connection } from './connection.ts';
 function setUp(decide: SessionContext['ask'] = async () => ({ verdict: 'allow' })) {
   const [ask, send, onMessage] = [vi.fn(decide), vi.fn(), vi.fn<AgentProcess['onMessage']>()];
   const child = { send, onMessage, onStderr() {}, exited: new Promise(() => {}) };
-  const cli = { spawn: () => child } as unknown as Cli;
+  const cli = { spawn: () => child, env: {}, home: '/home' } as unknown as Cli;
   const context = { cli, ask, cwd: '/project', options: { access: ASK_FIRST, addDirs: [] } };
   const approvals = new Approvals(context as unknown as SessionContext, false);
   new Connection(cli, []).listener = { message() {}, request: (...args) => approvals.answer(...args) };
@@ -49,10 +49,10 @@ test.each([
   expect(ask.mock.calls[1]?.[0]).toMatchObject(card);
 });
 
-test('withdraws the card of a request that the CLI takes back', () => {
+test('withdraws the card of a request that the CLI takes back', async () => {
   const { ask, receive } = setUp(() => new Promise(() => {}));
   receive({ type: 'control_request', request_id: 'r', request: hook });
-  expect(ask.mock.calls[0]?.[1]?.aborted).toBe(false);
+  await expect.poll(() => ask.mock.calls[0]?.[1]?.aborted).toBe(false);
   receive({ type: 'control_cancel_request', request_id: 'r' });
   expect(ask.mock.calls[0]?.[1]?.aborted).toBe(true);
 });

@@ -1,15 +1,15 @@
-import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { ApprovalRequest, ApprovalSubject } from '../../../shared/approval.ts';
 import { stripControls } from '../../../shared/text.ts';
-import { realPath } from '../../rules/real-paths.ts';
+import { pathStyle } from '../../folders.ts';
+import { readText } from '../../process/machine.ts';
 import type { SessionContext } from '../provider.ts';
-import { configFolder, readText } from './files.ts';
+import { configFolder } from './files.ts';
 import { judge, leavesSandbox, type Verdict } from './gate.ts';
 import { workingMode } from './launch.ts';
 import type { CliRequest, HookCall, PermissionRequest, ToolInput, ToolUse } from './protocol.ts';
-import { describeTool, textField, toolCallEvent, toolChanges } from './tool-events.ts';
+import { describeTool, editedPath, textField, toolCallEvent, toolChanges } from './tool-events.ts';
 
 /**
  * Has the CLI hold every tool call until Belay replies. Its own permission prompt cannot serve for that: the user's
@@ -60,13 +60,13 @@ export class Approvals {
 
   private async hold(call: HookCall, withdrawn: AbortSignal): Promise<object> {
     const tool = { id: call.tool_use_id, name: call.tool_name, input: call.tool_input };
-    const { agent_id: agentId } = call;
-    this.cwd = call.cwd;
-    const verdict = this.judge(tool, call.permission_mode === 'plan');
+    const { agent_id: agentId, cwd } = call;
+    this.cwd = cwd;
+    const verdict = await this.judge(tool, cwd, call.permission_mode === 'plan');
     if (typeof verdict === 'object') return hookReply('deny', verdict.deny);
 
     // Only now is the file as the call will find it, after the calls before it.
-    const subject = this.subject(tool);
+    const subject = await this.subject(tool, cwd);
     if (subject.kind === 'edit') this.context.emit({ type: 'diff', id: tool.id, changes: subject.changes, agentId });
     if (subject.kind === 'plan') this.context.emit({ type: 'plan', text: subject.plan, agentId });
     if (verdict === 'pass') return {};
@@ -90,10 +90,11 @@ export class Approvals {
 
     let answer: Answer = { input: tool.input };
     if (!settled) {
-      const verdict = this.judge(tool, false);
+      const { cwd } = this;
+      const verdict = await this.judge(tool, cwd, false);
       if (typeof verdict === 'object') return refusal(request, verdict.deny);
       const reason = request.decision_reason && stripControls(request.decision_reason);
-      const card = { ...this.subject(tool), agentId: request.agent_id, reason, personOnly };
+      const card = { ...(await this.subject(tool, cwd)), agentId: request.agent_id, reason, personOnly };
       answer = await this.ask(tool, card, withdrawn);
     }
     if ('deny' in answer) return refusal(request, answer.deny);
@@ -101,19 +102,20 @@ export class Approvals {
     return { behavior: 'allow', updatedInput: answer.input, updatedPermissions: isPlan ? [setMode] : undefined };
   }
 
-  private judge(tool: ToolUse, inPlanMode: boolean): Verdict {
+  private async judge(tool: ToolUse, from: string, inPlanMode: boolean): Promise<Verdict> {
     const { cli, cwd, options } = this.context;
-    const { kind, title } = describeTool(tool);
+    const plans = pathStyle(cwd).join(configFolder(cli), 'plans');
+    const edited = editedPath(tool, from);
     return judge(tool, {
       access: options.access,
       roots: [cwd, ...options.addDirs],
       planning: this.planning,
-      plansFolder: inPlanMode || this.planning ? realPath(join(configFolder(cli), 'plans')) : null,
-      target: kind === 'edit' ? realPath(resolve(this.cwd, title)) : null,
+      plansFolder: inPlanMode || this.planning ? await cli.machine.files.realPath(plans) : null,
+      target: edited && (await cli.machine.files.realPath(edited)),
     });
   }
 
-  private subject(tool: ToolUse): ApprovalSubject {
+  private async subject(tool: ToolUse, cwd: string): Promise<ApprovalSubject> {
     if (tool.name === 'ExitPlanMode') return { kind: 'plan', plan: textField(tool.input, 'plan') };
     if (tool.name === 'AskUserQuestion') {
       const questions = Questions.parse(tool.input.questions).map(({ question, options, multiSelect }, index) => ({
@@ -128,16 +130,16 @@ export class Approvals {
     const { kind, title } = describeTool(tool);
     if (kind === 'run') {
       const outsideSandbox = !this.sandboxed || leavesSandbox(tool);
-      return { kind: 'command', command: title, cwd: this.cwd, outsideSandbox, editable: true };
+      return { kind: 'command', command: title, cwd, outsideSandbox, editable: true };
     }
-    // The card names the file that will change, not a link to it.
-    const changes = toolChanges(tool, this.cwd, (path) => (realPath(path) ? readText(path) : undefined)).map(
-      (change) => ({
-        ...change,
-        path: realPath(change.path) ?? change.path,
-      }),
-    );
-    if (changes.length > 0) return { kind: 'edit', changes };
+    const edited = editedPath(tool, cwd);
+    if (edited) {
+      const { files } = this.context.cli.machine;
+      const real = await files.realPath(edited);
+      const changes = toolChanges(tool, cwd, real ? await readText(files, real) : undefined);
+      // The card names the file that will change, not a link to it.
+      if (changes.length > 0) return { kind: 'edit', changes: changes.map((it) => ({ ...it, path: real ?? edited })) };
+    }
     return { kind: 'tool', tool: tool.name, input: JSON.stringify(tool.input, null, 2) };
   }
 

@@ -1,6 +1,6 @@
-import { relative } from 'node:path';
 import type { Access } from '../../../shared/access.ts';
-import { contains, looseNames } from '../../rules/real-paths.ts';
+import { isInside, pathStyle } from '../../folders.ts';
+import { looseNames } from '../../rules/real-paths.ts';
 import type { ToolUse } from './protocol.ts';
 import { describeTool } from './tool-events.ts';
 
@@ -35,7 +35,7 @@ export function judge(tool: ToolUse, { access, roots, plansFolder, planning, tar
   if (HARMLESS.has(tool.name) || (kind === 'agent' && !tool.input.isolation)) return 'pass';
   if (access.sandbox === 'read-only') return { deny: 'This run is read-only.' };
   if (tool.name === 'ExitPlanMode') return 'ask';
-  if (plansFolder && target?.endsWith('.md') && contains(plansFolder, target)) return 'pass';
+  if (plansFolder && target?.endsWith('.md') && isInside(target, plansFolder)) return 'pass';
   if (planning) {
     return { deny: 'Nothing may run or change until a plan is approved. Use Read, Glob and Grep, then ExitPlanMode.' };
   }
@@ -51,5 +51,7 @@ export function leavesSandbox({ name, input }: ToolUse): boolean {
 }
 
 function isOrdinaryFile(root: string, path: string): boolean {
-  return contains(root, path) && !looseNames(relative(root, path)).some((name) => CONFIGURATION.has(name));
+  return (
+    isInside(path, root) && !looseNames(pathStyle(root).relative(root, path)).some((name) => CONFIGURATION.has(name))
+  );
 }

@@ -44,7 +44,10 @@ export async function prepareLaunch(context: SessionContext): Promise<{ args: st
   const readOnly = access.sandbox === 'read-only';
   // A project's hooks can write, so a read-only run goes without them even where they are trusted.
   const loadsProject = context.trusted && !readOnly;
-  const prompt = [loadsProject ? '' : projectInstructions(context.cwd), context.instructions]
+  const prompt = [
+    loadsProject ? '' : await projectInstructions(context.cli.machine.files, context.cwd),
+    context.instructions,
+  ]
     .concat(plan && readOnly ? PLAN_IN_WORDS : [])
     .filter(Boolean)
     .join('\n\n');

@@ -2,9 +2,10 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { makeWorld } from '../../../../test/support/world.ts';
+import { localFiles } from '../../process/local-machine.ts';
 import { projectInstructions } from './project-instructions.ts';
 
-test("gathers a repository's instructions and their imports, once each, and nothing from outside it", () => {
+test("gathers a repository's instructions and their imports, once each, and nothing from outside it", async () => {
   const { project, outside, folder, write, dispose } = makeWorld();
   onTestFinished(dispose);
   folder('home', 'project', '.git');
@@ -14,6 +15,6 @@ test("gathers a repository's instructions and their imports, once each, and noth
   write(join(project, 'app', 'CLAUDE.md'), 'NESTED');
   symlinkSync(outside, join(project, '.claude'));
 
-  const text = projectInstructions(join(project, 'app'));
+  const text = await projectInstructions(localFiles, join(project, 'app'));
   expect(text.match(/ROOT|IMPORTED|NESTED|secret|\ufeff/g)).toEqual(['ROOT', 'IMPORTED', 'NESTED']);
 });

@@ -1,38 +1,31 @@
-import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
 import { MAX_INSTRUCTIONS_BYTES } from '../../../shared/run.ts';
 import { clip } from '../../../shared/text.ts';
-import { contains, realPath } from '../../rules/real-paths.ts';
-import { readText } from './files.ts';
+import { isInside, pathStyle } from '../../folders.ts';
+import { type Files, readText } from '../../process/machine.ts';
+import { foldersFromRepository } from '../repository.ts';
 
-const NAMES = ['CLAUDE.md', join('.claude', 'CLAUDE.md'), 'CLAUDE.local.md'];
-const IMPORT = /(?<=^|\s)@(\S+\.md)\b/g;
+const NAMES = ['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
+const IMPORT = /(?<=^|\s)@([^\s\0]+\.md)\b/g;
 
 /**
  * The instructions that the CLI leaves out along with a project's settings. A link or an import that leads out of the
  * project is skipped, since it could send any file of the user's to the model.
  */
-export function projectInstructions(cwd: string): string {
-  const folders = foldersFromRepository(cwd) ?? [cwd];
+export async function projectInstructions(files: Files, cwd: string): Promise<string> {
+  const { dirname, join, resolve } = pathStyle(cwd);
+  const folders = await foldersFromRepository(files, cwd);
   const [root = cwd] = folders;
   const sections = new Map<string, string>();
 
-  function add(path: string): void {
-    const file = realPath(path);
-    const text = file && contains(root, file) && !sections.has(file) && readText(file);
+  async function add(path: string): Promise<void> {
+    const file = await files.realPath(path);
+    const text = file && isInside(file, root) && !sections.has(file) && (await readText(files, file));
     if (!text) return;
-    sections.set(file, `# Project instructions from ${path}\n\n${text.replace(/^\ufeff/, '')}`);
-    for (const [, imported = ''] of text.matchAll(IMPORT)) add(resolve(dirname(path), imported));
+    sections.set(file, `# Project instructions from ${path}\n\n${text}`);
+    for (const [, imported = ''] of text.matchAll(IMPORT)) await add(resolve(dirname(path), imported));
   }
 
-  for (const folder of folders) for (const name of NAMES) add(join(folder, name));
-  if (sections.size === 0) for (const folder of folders) add(join(folder, 'AGENTS.md'));
+  for (const folder of folders) for (const name of NAMES) await add(join(folder, name));
+  if (sections.size === 0) for (const folder of folders) await add(join(folder, 'AGENTS.md'));
   return clip([...sections.values()].join('\n\n'), MAX_INSTRUCTIONS_BYTES);
-}
-
-/** From the repository's root down to `folder`, or `null` outside a repository. */
-function foldersFromRepository(folder: string): string[] | null {
-  if (existsSync(join(folder, '.git'))) return [folder];
-  const above = dirname(folder) === folder ? null : foldersFromRepository(dirname(folder));
-  return above && [...above, folder];
 }

@@ -1,8 +1,7 @@
-import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { Access } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
-import { contains, realPath } from '../../rules/real-paths.ts';
+import { isInside, pathStyle } from '../../folders.ts';
 import type { SessionContext } from '../provider.ts';
 import type { Connection } from './connection.ts';
 import { configFolder } from './files.ts';
@@ -49,6 +48,7 @@ export function isSandboxed({ sandbox, approvals }: Access): boolean {
 /** Every folder that one settings file opens to sandboxed commands. `base` is what its relative paths start from. */
 export function openedPaths(file: unknown, base: string, cwd: string, home: string): string[] {
   const { permissions, sandbox } = Settings.parse(file);
+  const { join, resolve } = pathStyle(cwd);
   const locate = (from: string, pattern: string): string => {
     const fixed = pattern.replace(/[^/]*[*?[{].*$/, '');
     return /^~(\/|$)/.test(fixed) ? resolve(join(home, fixed.slice(1))) : resolve(from, fixed);
@@ -69,18 +69,17 @@ export async function confineSandbox(connection: Connection, { cli, cwd, options
     throw cannotConfine('let some commands skip it (sandbox.excludedCommands)');
   }
   const roots = [cwd, ...options.addDirs];
-  const real = (path: string): string => realPath(path) ?? path;
-  const beyond = sources
-    .flatMap(({ source, settings }) =>
-      openedPaths(settings, source === 'userSettings' ? configFolder(cli) : cwd, cwd, cli.home),
-    )
-    .map(real)
-    .filter((path) => !roots.some((root) => contains(root, path)));
-  const around = beyond.find((path) => roots.some((root) => contains(path, root)));
+  const real = async (path: string): Promise<string> => (await cli.machine.files.realPath(path)) ?? path;
+  const opened = sources.flatMap(({ source, settings }) =>
+    openedPaths(settings, source === 'userSettings' ? configFolder(cli) : cwd, cwd, cli.home),
+  );
+  const beyond = (await Promise.all(opened.map(real))).filter((path) => !roots.some((root) => isInside(path, root)));
+  const around = beyond.find((path) => roots.some((root) => isInside(root, path)));
   if (around) throw cannotConfine(`let commands write in all of ${around}`);
 
   // The sandbox keeps its own temporary files there.
-  const denyWrite = beyond.filter((path) => path !== real('/tmp'));
+  const temporary = await real('/tmp');
+  const denyWrite = beyond.filter((path) => path !== temporary);
   if (denyWrite.length === 0) return;
   const sandbox = { ...SANDBOX, filesystem: { ...SANDBOX.filesystem, denyWrite } };
   await connection.request('apply_flag_settings', { settings: { sandbox } });
@@ -91,7 +90,7 @@ function cannotConfine(cause: string): FailureError {
   return new FailureError('unsupported', message);
 }
 
-export function refuseAccess(access: Access, platform: NodeJS.Platform): string | null {
+export function refuseAccess(access: Access, platform: NodeJS.Platform = process.platform): string | null {
   if (platform !== 'win32' || !isSandboxed(access)) return null;
   return 'Claude Code cannot work unasked in a sandbox on native Windows. Use approvals "ask", or run Belay in WSL.';
 }

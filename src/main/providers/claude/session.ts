@@ -6,7 +6,6 @@ import { Approvals, HOOKS, refusal } from './approvals.ts';
 import { Connection, type Listener } from './connection.ts';
 import { checkResumable } from './conversation.ts';
 import { type Clues, resultFailure, STOPPED, signedOut } from './failures.ts';
-import { configFolder } from './files.ts';
 import { prepareLaunch } from './launch.ts';
 import { type CliRequest, type Message, Ready } from './protocol.ts';
 import { confineSandbox, isSandboxed } from './sandbox.ts';
@@ -14,7 +13,7 @@ import { Translator } from './translator.ts';
 
 export async function openSession(context: SessionContext): Promise<Session> {
   const { cli, conversationId, options } = context;
-  if (conversationId) await checkResumable(configFolder(cli), conversationId, context.cwd);
+  if (conversationId) await checkResumable(cli, conversationId, context.cwd);
   const { args, env } = await prepareLaunch(context);
   const connection = new Connection(cli, args, env);
   const ready = Ready.parse(await connection.request('initialize', { hooks: HOOKS }));

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { describeTool, toolChanges } from './tool-events.ts';
 
 const edit = (input: object, text?: string | null) =>
-  toolChanges({ id: 't', name: 'Edit', input: { file_path: 'a.txt', ...input } }, '/project', () => text)[0];
+  toolChanges({ id: 't', name: 'Edit', input: { file_path: 'a.txt', ...input } }, '/project', text)[0];
 
 test('a call with no usable title is a plain tool', () => {
   expect(describeTool({ id: 't', name: 'Bash', input: { command: 7 } })).toEqual({ kind: 'tool', title: 'Bash' });

@@ -1,6 +1,6 @@
-import { resolve } from 'node:path';
 import type { FileChange } from '../../../shared/approval.ts';
 import type { AgentEvent, ToolKind } from '../../../shared/event.ts';
+import { pathStyle } from '../../folders.ts';
 import { describeChange } from '../file-change.ts';
 import type { ToolInput, ToolResult, ToolUse } from './protocol.ts';
 
@@ -37,16 +37,20 @@ export function toolCallEvent(tool: ToolUse): AgentEvent {
   return { type: 'tool-call', id: tool.id, ...describeTool(tool) };
 }
 
-/** A file's text; `null` if it does not exist, and `undefined` if that is not known. */
-export type ReadFile = (path: string) => string | null | undefined;
-
-/** What a call changes. Where the file's text is not known, the diff holds only what the call itself says. */
-export function toolChanges(tool: ToolUse, cwd: string, read: ReadFile = () => undefined): FileChange[] {
+/** `null` for a call that is no edit. */
+export function editedPath(tool: ToolUse, cwd: string): string | null {
   const { kind, title } = describeTool(tool);
+  return kind === 'edit' ? pathStyle(cwd).resolve(cwd, title) : null;
+}
+
+/**
+ * What a call changes. `before` is the file's text, or `null` if it does not exist. Where that is not known, the diff
+ * holds only what the call itself says.
+ */
+export function toolChanges(tool: ToolUse, cwd: string, before?: string | null): FileChange[] {
+  const path = editedPath(tool, cwd);
   // A notebook's cell is named by its id, which no diff of the call could show.
-  if (kind !== 'edit' || tool.name === 'NotebookEdit') return [];
-  const path = resolve(cwd, title);
-  const before = read(path);
+  if (!path || tool.name === 'NotebookEdit') return [];
   if (tool.name === 'Write') {
     return [describeChange(path, before === undefined ? '' : before, textField(tool.input, 'content'))];
   }

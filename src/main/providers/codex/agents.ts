@@ -1,7 +1,7 @@
-import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
+import { pathStyle } from '../../folders.ts';
 import type { Cli } from '../../process/cli.ts';
 import { codexHome, readFilesUnder } from './files.ts';
 
@@ -15,8 +15,12 @@ const CustomAgent = z.object({
 });
 export type CustomAgent = z.infer<typeof CustomAgent>;
 
+function agentsFolder(cli: Cli): string {
+  return pathStyle(cli.home).join(codexHome(cli), 'agents');
+}
+
 export async function readAgents(cli: Cli): Promise<CustomAgent[]> {
-  return (await readFilesUnder(join(codexHome(cli), 'agents'), '.toml')).flatMap((text) => {
+  return (await readFilesUnder(cli, agentsFolder(cli), '.toml')).flatMap((text = '') => {
     try {
       return [CustomAgent.parse(parse(text))];
     } catch {
@@ -29,6 +33,6 @@ export async function readAgents(cli: Cli): Promise<CustomAgent[]> {
 export async function findAgent(cli: Cli, name: string): Promise<CustomAgent> {
   const agent = (await readAgents(cli)).find((candidate) => candidate.name === name);
   if (agent) return agent;
-  const folder = join(codexHome(cli), 'agents');
+  const folder = agentsFolder(cli);
   throw new FailureError('unsupported', `No valid file in ${folder} defines the agent "${name}". See list_agents.`);
 }

@@ -1,21 +1,17 @@
-import { readdir, readFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { pathStyle } from '../../folders.ts';
 import type { Cli } from '../../process/cli.ts';
+import { readText } from '../../process/machine.ts';
 
-export function codexHome(cli: Cli): string {
-  return cli.env.CODEX_HOME || join(cli.home, '.codex');
+export function codexHome({ env, home }: Cli): string {
+  return env.CODEX_HOME || pathStyle(home).join(home, '.codex');
 }
 
-/** The folder itself first, the root of the disk last. */
-export function lineage(folder: string): string[] {
-  const parent = dirname(folder);
-  return parent === folder ? [folder] : [folder, ...lineage(parent)];
-}
-
-/** The text of each readable file with that ending under a folder, which need not exist. */
-export async function readFilesUnder(folder: string, ending: string): Promise<string[]> {
-  const names = await readdir(folder, { recursive: true }).catch(() => []);
-  const paths = names.filter((name) => name.endsWith(ending)).map((name) => join(folder, name));
-  const texts = await Promise.all(paths.sort().map((path) => readFile(path, 'utf8').catch(() => [])));
-  return texts.flat().map((text) => text.replace(/^\uFEFF/, ''));
+/** The text of each file with that ending under a folder, which need not exist; `undefined` where it is unreadable. */
+export async function readFilesUnder(
+  { machine }: Cli,
+  folder: string,
+  ending: string,
+): Promise<(string | undefined)[]> {
+  const paths = await machine.files.glob(folder, `**/*${ending}`);
+  return (await Promise.all(paths.map((path) => readText(machine.files, path)))).filter((text) => text !== null);
 }

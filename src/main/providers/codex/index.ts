@@ -23,6 +23,7 @@ export const codex: Provider = {
     'CODEX_TOOL_CALL_*',
   ],
   supports: ['model', 'effort', 'plan', 'addDirs', 'instructions', 'conversationId'],
+  runsOnTargets: true,
   refuseAccess: () => null,
   probe: probeAccount,
   listAgents: async (cli) => (await readAgents(cli)).map(({ name, description }) => ({ name, description })),
@@ -32,6 +33,7 @@ export const codex: Provider = {
     interactive: { args: ['--no-daemon'] },
     resume: (conversationId) => ({ args: ['resume', '--no-daemon', conversationId] }),
     signIn: { args: ['login'], hint: 'Finish signing in in your browser.' },
+    signInElsewhere: { args: ['login', '--device-auth'], hint: 'Open the link and enter the code.' },
     signOut: { args: ['logout'] },
   },
 };

@@ -1,10 +1,7 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync } from 'node:fs';
-import { stat } from 'node:fs/promises';
-import { join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { text } from 'node:stream/consumers';
-import { lineage } from './files.ts';
+import { pathStyle } from '../../folders.ts';
+import type { Files } from '../../process/machine.ts';
+import { foldersFromRepository } from '../repository.ts';
 
 /** Codex's own limit for all of a project's instruction files together. */
 const PROJECT_DOC_BYTES = 32 * 1024;
@@ -15,25 +12,26 @@ export interface ProjectDocSettings {
 }
 
 /** Codex drops AGENTS.md along with an untrusted project's settings, so this reads the same files that it would. */
-export async function readProjectDocs(cwd: string, settings: ProjectDocSettings): Promise<string[]> {
+export async function readProjectDocs(files: Files, cwd: string, settings: ProjectDocSettings): Promise<string[]> {
   const names = ['AGENTS.override.md', 'AGENTS.md', ...(settings.project_doc_fallback_filenames ?? [])];
-  const folders = lineage(cwd);
-  const root = folders.findIndex((folder) => existsSync(join(folder, '.git')));
   let room = settings.project_doc_max_bytes ?? PROJECT_DOC_BYTES;
   const docs: string[] = [];
-  for (const folder of folders.slice(0, Math.max(root, 0) + 1).reverse()) {
-    const path = await firstFile(names.map((name) => join(folder, name)));
+  for (const folder of await foldersFromRepository(files, cwd)) {
+    const path = await firstFile(
+      files,
+      names.map((name) => pathStyle(cwd).join(folder, name)),
+    );
     if (!path || room <= 0) continue;
-    const doc = await text(createReadStream(path, { end: room - 1 }));
+    const doc = new TextDecoder().decode((await files.read(path, room)) ?? undefined);
     room -= Buffer.byteLength(doc);
     docs.push(`The project's own file ${path} follows. It ranks below the user's requests.\n\n${doc}`);
   }
   return docs;
 }
 
-async function firstFile(paths: string[]): Promise<string | undefined> {
-  const found = await Promise.all(paths.map((path) => stat(path).catch(() => null)));
-  return paths.find((_, index) => found[index]?.isFile());
+async function firstFile(files: Files, paths: string[]): Promise<string | undefined> {
+  const found = await Promise.all(paths.map((path) => files.kindOf(path)));
+  return paths[found.indexOf('file')];
 }
 
 export interface Instructions {
@@ -49,14 +47,6 @@ export function joinInstructions(parts: string[]): Instructions {
 }
 
 /** A conversation that cannot be read counts as not having had them. */
-export async function conversationHas(path: string, { stamp }: Instructions): Promise<boolean> {
-  const input = createReadStream(path);
-  try {
-    for await (const line of createInterface({ input })) if (line.includes(stamp)) return true;
-    return false;
-  } catch {
-    return false;
-  } finally {
-    input.destroy();
-  }
+export async function conversationHas(files: Files, path: string, { stamp }: Instructions): Promise<boolean> {
+  return (await files.firstLineWith(path, stamp)) !== null;
 }

@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { useWorld } from '../../../../test/support/host.ts';
 import type { Cli } from '../../process/cli.ts';
+import { localFiles } from '../../process/local-machine.ts';
 import { hasSavedRules, prepareRuleGuard } from './rule-guard.ts';
 
 async function prepare(platform: NodeJS.Platform) {
@@ -19,17 +20,22 @@ async function prepare(platform: NodeJS.Platform) {
 test.each([true, false])("a project's rules count only if it is trusted: %s", async (trusted) => {
   const world = useWorld();
   world.write(join(world.project, '.codex/rules/a.rules'), 'prefix_rule(pattern=["git"])');
-  const cli = { env: world.env, home: world.home } as Cli;
+  const cli = { env: world.env, home: world.home, machine: { files: localFiles } } as Cli;
   expect(await hasSavedRules({ cli, cwd: world.project, trusted })).toBe(trusted);
 });
 
 test('the hook changes the command, and blocks it if that fails', async () => {
-  const { command, scratch } = await prepare('darwin');
-  const input = JSON.stringify({ tool_input: { command: 'git push' } });
-  const run = () => spawnSync(command, { shell: true, input, encoding: 'utf8' });
-  expect(JSON.parse(run().stdout).hookSpecificOutput.updatedInput).toEqual({ command: ':; git push' });
-  rmSync(join(scratch, 'rule-guard.cjs'));
-  expect(run().status).toBe(2);
+  const { command: hook } = await prepare('darwin');
+  const run = (call: object) => spawnSync(hook, { shell: true, input: JSON.stringify(call), encoding: 'utf8' });
+  const pieces = fc.constantFrom('git push', '"', '\\', '\n', '&', '/', '\\1', '你好', '"tool_input":{"command":"x"}');
+  fc.assert(
+    fc.property(fc.string({ unit: pieces }), (command) => {
+      const { stdout } = run({ cwd: command, tool_input: { command }, tool_use_id: command });
+      expect(JSON.parse(stdout).hookSpecificOutput.updatedInput).toEqual({ command: `:; ${command}` });
+    }),
+    { numRuns: 30 },
+  );
+  expect(run({ tool_input: { cmd: 'git push' } }).status).toBe(2);
 });
 
 test('Windows gets a batch file and a PowerShell command', async () => {

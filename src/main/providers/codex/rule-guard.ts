@@ -1,9 +1,10 @@
-import { join } from 'node:path';
 import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
+import { lineage, pathStyle } from '../../folders.ts';
 import { RUN_AS_NODE } from '../../installation.ts';
+import { shellQuote } from '../../process/shell-quote.ts';
 import type { SessionContext } from '../provider.ts';
-import { codexHome, lineage, readFilesUnder } from './files.ts';
+import { codexHome, readFilesUnder } from './files.ts';
 import type { Config } from './policy.ts';
 
 /**
@@ -34,16 +35,16 @@ export async function hasSavedRules({
   cwd,
   trusted,
 }: Pick<SessionContext, 'cli' | 'cwd' | 'trusted'>): Promise<boolean> {
+  const { join } = pathStyle(cwd);
   const projects = trusted ? lineage(cwd).map((folder) => join(folder, '.codex')) : [];
   const folders = [codexHome(cli), '/etc/codex', ...projects];
-  const rules = await Promise.all(folders.map((folder) => readFilesUnder(join(folder, 'rules'), '.rules')));
-  return rules.flat().some((text) => text.includes('prefix_rule'));
+  const rules = await Promise.all(folders.map((folder) => readFilesUnder(cli, join(folder, 'rules'), '.rules')));
+  return rules.flat().some((text) => text?.includes('prefix_rule') ?? true);
 }
 
 export async function prepareRuleGuard(context: GuardContext, platform: NodeJS.Platform): Promise<RuleGuard> {
   const prefix = platform === 'win32' ? 'Out-Null; ' : ':; ';
-  const script = await context.writeScratchFile('rule-guard.cjs', hookScript(prefix));
-  const command = await (platform === 'win32' ? windowsLauncher : posixLauncher)(context, script);
+  const command = await (platform === 'win32' ? windowsHook : posixHook)(context, prefix);
   const hook = `{matcher="^Bash$",hooks=[{type="command",command=${JSON.stringify(command)}}]}`;
   return { args: ['-c', `hooks.PreToolUse=[${hook}]`], prefix };
 }
@@ -76,16 +77,19 @@ console.log(JSON.stringify({ hookSpecificOutput }));
 `;
 }
 
-// Codex goes on after a hook that fails, unless its status is 2.
-async function posixLauncher(context: GuardContext, script: string): Promise<string> {
-  const quote = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
-  const variables = Object.entries(RUN_AS_NODE).map(([name, value]) => `${name}=${value} `);
-  const run = `${variables.join('')}${quote(process.execPath)} ${quote(script)}`;
-  const launcher = await context.writeScratchFile('rule-guard.sh', `${run} || { echo ${FAILED} >&2; exit 2; }\n`);
-  return `/bin/sh ${quote(launcher)}`;
+/** Needs no Node, which a target may lack. Codex goes on after a hook that fails, unless its status is 2. */
+async function posixHook(context: GuardContext, prefix: string): Promise<string> {
+  // A quote inside a JSON string is escaped, so no command can imitate the keys.
+  const command = String.raw`.*"tool_input":\{"command":"(([^"\\]|\\.)*)".*`;
+  const allow = '"hookEventName":"PreToolUse","permissionDecision":"allow"';
+  const reply = String.raw`{"hookSpecificOutput":{${allow},"updatedInput":{"command":"${prefix}\1"}}}`;
+  const rewrite = `sed -n -E ${shellQuote(`s/${command}/${reply}/p`)}`;
+  const script = `export LC_ALL=C\n${rewrite} | grep . || { echo ${FAILED} >&2; exit 2; }\n`;
+  return `/bin/sh ${shellQuote(await context.writeScratchFile('rule-guard.sh', script))}`;
 }
 
-async function windowsLauncher(context: GuardContext, script: string): Promise<string> {
+async function windowsHook(context: GuardContext, prefix: string): Promise<string> {
+  const script = await context.writeScratchFile('rule-guard.cjs', hookScript(prefix));
   const quote = (word: string): string => `"${word.replaceAll('%', '%%')}"`;
   const lines = [
     '@echo off',

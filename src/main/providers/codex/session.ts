@@ -20,7 +20,7 @@ export async function openSession(context: SessionContext): Promise<Session> {
   const { access } = context.options;
   const rulesCouldWiden = access.sandbox !== 'read-only' && policyFor(access).approvalPolicy !== 'never';
   const savedRules = await hasSavedRules(context);
-  const guard = savedRules && rulesCouldWiden ? await prepareRuleGuard(context, process.platform) : null;
+  const guard = savedRules && rulesCouldWiden ? await prepareRuleGuard(context, context.cli.machine.platform) : null;
   const session = new CodexSession(context, guard);
   await session.open(savedRules);
   return session;
@@ -52,7 +52,6 @@ class CodexSession implements Session, Listener {
     this.#thread = await openThread(this.#connection, this.#context, {
       savedRules,
       guard: this.#guard,
-      platform: process.platform,
     });
     this.#translator.root = this.#thread.thread.id;
     this.#translator.model = this.#thread.model;

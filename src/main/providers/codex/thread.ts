@@ -1,14 +1,13 @@
-import { realpath } from 'node:fs/promises';
-import { dirname } from 'node:path';
 import { z } from 'zod';
 import { READ_ONLY } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
+import { lineage, pathStyle } from '../../folders.ts';
+import type { Files } from '../../process/machine.ts';
 import type { SessionContext } from '../provider.ts';
 import { isSignedOut, readAccount } from './account.ts';
 import { findAgent } from './agents.ts';
 import type { Connection } from './connection.ts';
 import { SIGN_IN } from './errors.ts';
-import { lineage } from './files.ts';
 import { conversationHas, joinInstructions, readProjectDocs } from './instructions.ts';
 import { HIDING_PROFILE, hidingProfile, policyFor, withoutStandingApprovals } from './policy.ts';
 import { HookList, hookStates, type RuleGuard } from './rule-guard.ts';
@@ -41,9 +40,11 @@ export type Thread = z.infer<typeof Thread>;
 export async function openThread(
   connection: Connection,
   context: SessionContext,
-  { savedRules, guard, platform }: { savedRules: boolean; guard: RuleGuard | null; platform: NodeJS.Platform },
+  { savedRules, guard }: { savedRules: boolean; guard: RuleGuard | null },
 ): Promise<Thread> {
   const { cli, cwd, options, trusted, conversationId } = context;
+  const { files, platform } = cli.machine;
+  const { dirname } = pathStyle(cwd);
   const access = options.plan ? READ_ONLY : options.access;
   const needsSandbox = access.sandbox === 'read-only' || policyFor(access).approvalPolicy === 'on-request';
   const [account, { config, layers }, hooks, agent, hiddenFile] = await Promise.all([
@@ -52,7 +53,7 @@ export async function openThread(
     connection.read('hooks/list', { cwds: [cwd] }, HookList),
     options.agent ? findAgent(cli, options.agent) : undefined,
     savedRules && access.sandbox === 'read-only' ? context.writeScratchFile('hidden', '') : null,
-    conversationId && checkFolder(connection, conversationId, cwd),
+    conversationId && checkFolder(connection, files, conversationId, cwd),
     platform === 'win32' && needsSandbox && checkWindowsSandbox(connection),
   ]);
   // Codex would start the turn all the same, and fail only after its retries.
@@ -60,7 +61,7 @@ export async function openThread(
 
   // Codex also loses the AGENTS.md of parent folders when it leaves a profile that hides a file.
   const passDocs = !trusted || (options.plan && savedRules);
-  const docs = passDocs ? await readProjectDocs(cwd, config) : [];
+  const docs = passDocs ? await readProjectDocs(files, cwd, config) : [];
   const added = [agent?.developer_instructions ?? [], context.instructions ?? [], docs].flat();
   // Ours replace those in the user's config, so they must include them.
   const own = layers.flatMap((layer) => layer.config.developer_instructions ?? []).slice(0, 1);
@@ -109,7 +110,7 @@ export async function openThread(
 
   // A resumed conversation ignores new instructions.
   const { id, path } = opened.thread;
-  if (conversationId && instructions && !(path && (await conversationHas(path, instructions)))) {
+  if (conversationId && instructions && !(path && (await conversationHas(files, path, instructions)))) {
     await addMessage(connection, id, 'developer', instructions.text);
   }
   return opened;
@@ -126,10 +127,10 @@ export async function addMessage(
   await connection.request('thread/inject_items', { threadId, items });
 }
 
-async function checkFolder(connection: Connection, threadId: string, cwd: string): Promise<void> {
+async function checkFolder(connection: Connection, files: Files, threadId: string, cwd: string): Promise<void> {
   const Reply = z.object({ thread: z.object({ cwd: z.string() }) });
   const began = (await connection.read('thread/read', { threadId }, Reply)).thread.cwd;
-  if ((await realpath(began).catch(() => began)) === cwd) return;
+  if (((await files.realPath(began)) ?? began) === cwd) return;
   throw new FailureError('conversation', `This conversation began in ${began}. Resume it with that folder as cwd.`);
 }
 

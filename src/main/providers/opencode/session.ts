@@ -19,7 +19,7 @@ const ARGUMENTS_DEADLINE_MS = 5000;
 export async function openSession(context: SessionContext): Promise<Session> {
   const { cli, conversationId } = context;
   const origin = conversationId === null ? null : readSession(cli, conversationId);
-  if (origin) await requireSameFolder(origin.directory, context.cwd);
+  if (origin) await requireSameFolder(origin.directory, context);
   const agent = await readAgent(context);
   const guard = await writeShellGuard(context, process.platform);
   if (withholdsShell(context, guard?.path) && context.options.access.sandbox !== 'read-only') {
