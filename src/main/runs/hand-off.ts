@@ -32,6 +32,7 @@ export async function handOffRequest(
     target,
     ...accessFor(to, run?.options.access ?? ASK_FIRST),
     owner: run?.owner ?? undefined,
+    keepOpen: run?.keepOpen,
     addDirs: run?.options.addDirs,
     instructionsFile: run?.options.instructionsFile,
     timeoutSec: run?.options.timeoutSec,

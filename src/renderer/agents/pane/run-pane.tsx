@@ -1,9 +1,11 @@
-import { X } from 'lucide-react';
+import { Forward, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { describeAccess } from '../../../shared/access.ts';
 import { hasEnded, type RunSummary } from '../../../shared/run.ts';
 import { STATUS_LABELS } from '../../../shared/transcript/format.ts';
 import { totalTokens } from '../../../shared/usage.ts';
+import { HandOffDialog } from '../../hand-off/hand-off-dialog.tsx';
+import { HandOffNotes } from '../../hand-off/hand-off-notes.tsx';
 import { call } from '../../host/connection.ts';
 import { TrustDialog, useTrusted } from '../../settings/trust.tsx';
 import { useApprovals } from '../../stores/approvals.ts';
@@ -42,6 +44,7 @@ export function RunPane({ id }: { id: number }): ReactNode {
   const [view, setView] = useState<TerminalView>();
   const [detailed, setDetailed] = useState(false);
   const [trusting, setTrusting] = useState(false);
+  const [handingOff, setHandingOff] = useState(false);
   const trusted = useTrusted(run ?? { cwd: '' });
   if (!run) return null;
 
@@ -59,13 +62,16 @@ export function RunPane({ id }: { id: number }): ReactNode {
       asking={approval !== undefined}
       view={view}
       actions={
-        live ? (
-          <Button look="quiet" onClick={run.status === 'idle' ? finish : () => attempt(call('runs.stop', { id }))}>
-            {run.status === 'idle' ? 'Finish' : 'Stop'}
-          </Button>
-        ) : (
-          <IconButton icon={X} label="Close" onClick={close} />
-        )
+        <>
+          {live ? (
+            <Button look="quiet" onClick={run.status === 'idle' ? finish : () => attempt(call('runs.stop', { id }))}>
+              {run.status === 'idle' ? 'Finish' : 'Stop'}
+            </Button>
+          ) : (
+            <IconButton icon={X} label="Close" onClick={close} />
+          )}
+          <IconButton icon={Forward} label="Hand off to another provider" onClick={() => setHandingOff(true)} />
+        </>
       }
       menu={[
         view !== undefined && { label: 'Copy output', onSelect: () => copyOutput(view.terminal) },
@@ -89,8 +95,16 @@ export function RunPane({ id }: { id: number }): ReactNode {
         <p className="px-2.5 pb-2 text-muted">Queued: {run.progress.action}</p>
       )}
       {approval && <ApprovalBar key={approval.id} approval={approval} />}
+      <HandOffNotes run={run} onHandOff={() => setHandingOff(true)} />
       <MessageBox run={run} />
       {trusting && <TrustDialog place={run} onClose={() => setTrusting(false)} />}
+      {handingOff && (
+        <HandOffDialog
+          from={run}
+          handOff={(choice) => call('runs.handOff', { id, ...choice })}
+          onClose={() => setHandingOff(false)}
+        />
+      )}
     </PaneFrame>
   );
 }
