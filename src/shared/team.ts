@@ -1,5 +1,5 @@
 import type { Approval } from './approval.ts';
-import type { RunStatus, RunSummary } from './run.ts';
+import type { RunStatus, RunSummary, SubAgent } from './run.ts';
 import { totalTokens } from './usage.ts';
 
 /** A run or a sub-agent, with the facts that the graph and MCP replies both show. */
@@ -27,8 +27,15 @@ export function runMember({ id, parentId, provider, title, options, status, prog
   return { ...about, status, steps, action, lastTool, tokens: totalTokens(usage) };
 }
 
+export function subAgentStatus(
+  runId: number,
+  { id, state }: Pick<SubAgent, 'id' | 'state'>,
+  pending: Approval[],
+): RunStatus {
+  return pending.some((approval) => approval.runId === runId && approval.request.agentId === id) ? 'waiting' : state;
+}
+
 export function subAgentMembers(run: RunSummary, pending: Approval[]): TeamMember[] {
-  const asking = new Set(pending.filter(({ runId }) => runId === run.id).map(({ request }) => request.agentId));
   return run.subAgents.map(({ id, parentId, name, role, state, steps, action, lastTool, tokens }) => ({
     kind: 'sub-agent',
     id,
@@ -37,7 +44,7 @@ export function subAgentMembers(run: RunSummary, pending: Approval[]): TeamMembe
     provider: run.provider,
     name,
     role,
-    status: asking.has(id) ? 'waiting' : state,
+    status: subAgentStatus(run.id, { id, state }, pending),
     steps,
     action,
     lastTool,

@@ -1,6 +1,8 @@
 import { memo, type ReactNode } from 'react';
-import { hasEnded, type RunSummary, type SubAgent } from '../../shared/run.ts';
+import { hasEnded, type RunStatus, type RunSummary, type SubAgent } from '../../shared/run.ts';
+import { subAgentStatus } from '../../shared/team.ts';
 import { formatDuration, STATUS_LABELS, withoutFolder } from '../../shared/transcript/format.ts';
+import { useApprovals } from '../stores/approvals.ts';
 import { runPaneKey, selectPane, usePanes } from '../stores/panes.ts';
 import { useProviderLabel } from '../stores/providers.ts';
 import { dotted } from '../ui/format.ts';
@@ -61,15 +63,19 @@ const RunRow = memo(function RunRow({ run }: { run: RunSummary }): ReactNode {
 const NESTED = 'ml-3.25 border-l pl-0.5 empty:hidden';
 
 function SubAgents({ run, parentId }: { run: RunSummary; parentId: string | null }): ReactNode {
-  const detail = ({ state, action, steps }: SubAgent): string =>
-    state === 'running' ? (action ?? `step ${steps}`) : STATUS_LABELS[state].toLowerCase();
+  const pending = useApprovals((state) => state.pending);
+  const statusOf = (agent: SubAgent): RunStatus => subAgentStatus(run.id, agent, pending);
+  const detail = (agent: SubAgent): string =>
+    statusOf(agent) === 'running'
+      ? (agent.action ?? `step ${agent.steps}`)
+      : STATUS_LABELS[statusOf(agent)].toLowerCase();
   return run.subAgents
     .filter((agent) => agent.parentId === parentId)
     .map((agent) => (
       <li key={agent.id}>
         <Row
           onSelect={() => selectPane(runPaneKey(run.id))}
-          mark={<Mark state={agent.state} />}
+          mark={<Mark state={statusOf(agent)} />}
           title={agent.name}
           time={agent.endedAt ? formatDuration(agent.endedAt - agent.startedAt) : <Age since={agent.startedAt} />}
           detail={dotted('Sub-agent', withoutFolder(detail(agent), run.cwd))}
