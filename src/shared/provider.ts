@@ -59,4 +59,6 @@ export interface AgentInfo {
   name: string;
   description: string;
   source: 'built-in' | 'user' | 'cli';
+  /** A reviewing role, which gets no more than read-only access unless more is asked for. */
+  readOnly?: boolean;
 }

@@ -1,4 +1,5 @@
 import { messageOf } from '../../shared/failure.ts';
+import type { AgentInfo } from '../../shared/provider.ts';
 import type { HandlersOf } from '../host/handlers.ts';
 import { type RoleFile, readRole, roleFiles } from '../runs/roles.ts';
 import { describeProvider, type ProviderService } from './service.ts';
@@ -11,7 +12,7 @@ export function providerHandlers(providers: ProviderService, dataFolder: string)
     async 'providers.agents'({ provider: id, target }) {
       const roles = roleFiles(dataFolder).map((file) => ({
         name: file.name,
-        description: descriptionOf(file),
+        ...describeRole(file),
         source: file.source,
       }));
       const lists = (id === undefined ? providers.all() : [providers.get(id)]).map(async (provider) => [
@@ -27,10 +28,11 @@ export function providerHandlers(providers: ProviderService, dataFolder: string)
   };
 }
 
-function descriptionOf(file: RoleFile): string {
+function describeRole(file: RoleFile): Pick<AgentInfo, 'description' | 'readOnly'> {
   try {
-    return readRole(file).description;
+    const { description, sandbox } = readRole(file);
+    return { description, readOnly: sandbox === 'read-only' };
   } catch (error) {
-    return `Cannot be used. ${messageOf(error)}`;
+    return { description: `Cannot be used. ${messageOf(error)}` };
   }
 }

@@ -124,8 +124,8 @@ export function RequestBody({ approval }: { approval: Approval }): ReactNode {
     case 'budget':
       return (
         <p>
-          Run #{request.ownerId} has used {formatTokens(request.spent)} of its {formatTokens(request.limit)}. Allowing
-          adds {formatTokens(request.more)}; denying stops it and the runs that it started.
+          Run #{request.ownerId} and the agents under it have used {formatTokens(request.spent)}, and their budget is{' '}
+          {formatTokens(request.limit)}. Allowing gives them {formatTokens(request.more)} more; denying stops them all.
         </p>
       );
     case 'access':

@@ -3,6 +3,7 @@ import type { AgentInfo, ProviderInfo, ProviderStatus } from '../../shared/provi
 import { call } from '../host/connection.ts';
 import { Select } from '../ui/field.tsx';
 import { attempt } from '../ui/toasts.tsx';
+import { BudgetField } from './budget-field.tsx';
 import { useForm } from './form-store.ts';
 
 const DEFAULT = { value: '', label: 'Default' };
@@ -24,7 +25,11 @@ export function AgentFields({ provider, status }: { provider: string; status: Pr
   useEffect(() => attempt(call('providers.agents', { provider }).then(setRoles)), [provider]);
   const models = status?.models ?? [];
   const efforts = models.find(({ id, isDefault }) => (model ? id === model : isDefault))?.efforts ?? [];
-  const description = roles.find(({ name }) => name === role)?.description;
+  function chooseRole(wanted: string): void {
+    const chosen = roles.find(({ name }) => name === wanted);
+    // A level that was picked for other work must not outlast the choice of a reviewer.
+    useForm.setState({ role: chosen, ...(chosen?.readOnly && { access: undefined }) });
+  }
   return (
     <div>
       <div className="flex gap-3">
@@ -42,12 +47,13 @@ export function AgentFields({ provider, status }: { provider: string; status: Pr
         />
         <Select
           label="Role"
-          value={role}
+          value={role?.name ?? ''}
           options={[{ value: '', label: 'None' }, ...roles.map(({ name }) => ({ value: name, label: name }))]}
-          onChange={(value) => useForm.setState({ role: value })}
+          onChange={chooseRole}
         />
+        <BudgetField />
       </div>
-      {description && <p className="mt-1 line-clamp-2 text-xs text-muted">{description}</p>}
+      {role?.description && <p className="mt-1 line-clamp-2 text-xs text-muted">{role.description}</p>}
     </div>
   );
 }

@@ -1,13 +1,15 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { Access } from '../../shared/access.ts';
+import type { AgentInfo } from '../../shared/provider.ts';
 
 export interface NewAgentForm {
-  /** Empty for the first usable one. Likewise, an empty model, effort or role means the default. */
+  /** Empty for the first usable one. Likewise, an empty model, effort or budget means the default. */
   provider: string;
   model: string;
   effort: string;
-  role: string;
+  role?: AgentInfo;
+  maxTokens: string;
   cwd: string;
   prompt: string;
   /** Unset until the person picks a level. */
@@ -16,7 +18,7 @@ export interface NewAgentForm {
 }
 
 /** What is cleared once a run has started. Wider access is chosen anew each time. */
-export const PER_RUN = { prompt: '', role: '', access: undefined, plan: false };
+export const PER_RUN = { prompt: '', role: undefined, maxTokens: '', access: undefined, plan: false };
 
 /** A store, so that closing the dialog by mistake loses no prompt. */
 export const useForm = create<NewAgentForm>()(

@@ -37,7 +37,7 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
   if (!chosen) return null;
   const { info, status } = chosen;
   const canAsk = info.access.some((level) => level.refusal === null && isSameAccess(level.access, ASK_FIRST));
-  const access = form.access ?? (canAsk ? ASK_FIRST : READ_ONLY);
+  const access = form.access ?? (canAsk && !form.role?.readOnly ? ASK_FIRST : READ_ONLY);
 
   async function start(event: SyntheticEvent): Promise<void> {
     event.preventDefault();
@@ -50,7 +50,8 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
         cwd: expandHome(form.cwd),
         model: form.model || undefined,
         effort: form.effort || undefined,
-        agent: form.role || undefined,
+        agent: form.role?.name,
+        maxTokens: form.maxTokens ? Number(form.maxTokens) : undefined,
         plan: form.plan,
         keepOpen: true,
         ...access,
@@ -78,7 +79,9 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
             value: each.info.id,
             label: isUsable(each.status) ? each.info.label : `${each.info.label} (${describeStatus(each.status)})`,
           }))}
-          onChange={(provider) => useForm.setState({ provider, model: '', effort: '', role: '', access: undefined })}
+          onChange={(provider) =>
+            useForm.setState({ provider, model: '', effort: '', role: undefined, access: undefined })
+          }
         />
         <ProviderNotes info={info} status={status} />
       </div>

@@ -23,7 +23,7 @@ import { MessageBox } from './message-box.tsx';
 import { PaneFrame } from './pane-frame.tsx';
 import { copyOutput, RunOutput } from './run-output.tsx';
 
-function describeRun({ status, options, startedBy, usage }: RunSummary, provider: string): string {
+function describeRun({ status, options, startedBy, usage, budget }: RunSummary, provider: string): string {
   return dotted(
     status !== 'running' && status !== 'waiting' && STATUS_LABELS[status],
     provider,
@@ -32,6 +32,7 @@ function describeRun({ status, options, startedBy, usage }: RunSummary, provider
     startedBy !== 'you' && `from ${startedBy}`,
     describeAccess(options.access),
     totalTokens(usage) > 0 && formatTokens(totalTokens(usage)),
+    budget && `budget ${formatTokens(budget.limit)}`,
     usage.costUsd !== null && (usage.costUsd > 0 && usage.costUsd < 0.01 ? '<$0.01' : `$${usage.costUsd.toFixed(2)}`),
   );
 }
