@@ -15,6 +15,7 @@ export default defineConfig({
           index: 'src/main/index.ts',
           belay: 'src/cli/belay.ts',
           watchdog: 'src/main/process/watchdog-entry.ts',
+          'history-worker': 'src/main/history/worker-entry.ts',
           'antigravity-hook': 'src/main/providers/antigravity/hook-entry.ts',
         },
         output: commonJs,

@@ -13,6 +13,8 @@ const AcpAgent = z.strictObject({
 });
 export type AcpAgent = z.infer<typeof AcpAgent>;
 
+const FullPath = z.string().regex(/^(~$|~?[/\\]|[a-z]:[/\\])/i, 'Give an absolute path, or one that starts with ~/');
+
 export const MaxRuns = z.number().int().min(1).max(50);
 
 export const Settings = z.strictObject({
@@ -40,11 +42,11 @@ export const Settings = z.strictObject({
     .default({}),
   targets: Targets.default({}),
   /** History neither reads nor keeps conversations that began in these folders or under them. */
-  historyExcludedFolders: z.array(z.string().min(1)).default([]),
+  historyExcludedFolders: z.array(FullPath).default([]),
   /** History forgets a conversation this long after it was last active; 0 for never. */
   historyRetentionDays: z.number().int().min(0).max(36_500).default(0),
   /** By MCP client name, or `*` for all: folders whose history it may read besides its own. `*` means every folder. */
-  historyAccess: z.record(z.string(), z.array(z.string().min(1))).default({}),
+  historyAccess: z.record(z.string(), z.array(z.literal('*').or(FullPath))).default({}),
   notifications: z.boolean().default(true),
   startAtLogin: z.boolean().default(false),
   theme: z.enum(['system', 'light', 'dark']).default('system'),

@@ -4,6 +4,7 @@ import type { HostStatus } from '../../shared/api/host.ts';
 import type { Call } from '../../shared/api/index.ts';
 import { approvalHandlers } from '../approvals/handlers.ts';
 import { connectHandlers } from '../connect/handlers.ts';
+import { historyHandlers } from '../history/handlers.ts';
 import { copyEnvironment } from '../process/environment.ts';
 import { providerHandlers } from '../providers/handlers.ts';
 import type { Provider } from '../providers/provider.ts';
@@ -65,6 +66,7 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
       ...ruleHandlers(services.rules, services.inbox),
       ...connectHandlers({ dataFolder, env: services.env, connectedClients: () => presence.clients }),
       ...terminalHandlers(services.terminals, services.changes),
+      ...historyHandlers(services),
       ...providerHandlers(services.providers, dataFolder),
     });
     writeLauncher(dataFolder);

@@ -25,6 +25,13 @@ const OPEN_TO_ALL: ReadonlySet<HostMethod> = new Set<HostMethod>([
   'runs.close',
   'approvals.pending',
   'approvals.log',
+  'history.list',
+  'history.search',
+  'history.get',
+  'history.events',
+  'history.export',
+  'history.status',
+  'history.sync',
 ]);
 
 export interface Policy {

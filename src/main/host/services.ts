@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { MaxRuns } from '../../shared/settings.ts';
 import { Inbox } from '../approvals/inbox.ts';
+import { HistoryService } from '../history/service.ts';
 import type { Environment } from '../process/cli.ts';
 import { hostEnvironment } from '../process/host-environment.ts';
 import { Supervisor } from '../process/supervisor.ts';
@@ -41,6 +42,7 @@ export interface Services {
   providers: ProviderService;
   runs: RunService;
   terminals: TerminalService;
+  history: HistoryService;
 }
 
 /** Builds a host's services. `cleanUp` takes what must be undone, last first, also if a later step fails. */
@@ -90,7 +92,12 @@ export async function openServices(
   const probeFolder = machines.local.neutralFolder;
   const terminals = new TerminalService({ env, providers, runs, supervisor, changes, scratchFolder, probeFolder });
   cleanUp(() => terminals.quit());
-  return { ...parts, env, supervisor, log, rules, runs, terminals };
+  const history = new HistoryService({
+    ...{ dataFolder, runsPath: databasePath, env, changes, settings },
+    forgetRuns: async (forgotten) => runs.forget(forgotten),
+  });
+  cleanUp(() => history.close());
+  return { ...parts, env, supervisor, log, rules, runs, terminals, history };
 }
 
 function readSlotOverride({ BELAY_MAX_RUNS: text }: Environment): number | undefined {

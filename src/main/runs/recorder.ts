@@ -70,7 +70,7 @@ function completes(next: RunEvent, open: OpenStream['event']): boolean {
   return next.type === 'tool-call' || next.type === 'plan' || next.type === 'approval';
 }
 
-function elideMiddle(output: string): string {
+export function elideMiddle(output: string): string {
   const excess = output.length - MAX_TOOL_OUTPUT_CHARS;
   if (excess <= 0) return output;
   const half = MAX_TOOL_OUTPUT_CHARS / 2;

@@ -210,6 +210,19 @@ export class RunService {
     return release;
   }
 
+  /** Deletes the record of these runs for good, or of none if one is live or has delegated a run that is. */
+  forget(runs: Pick<Run, 'id' | 'createdAt'>[]): void {
+    const { store, journal, changes } = this.#parts;
+    journal.flush();
+    if (journal.problem) throw new Error(journal.problem);
+    const ids = runs.filter(({ id, createdAt }) => store.get(id)?.createdAt === createdAt).map(({ id }) => id);
+    const [live] = ids.flatMap((id) => this.#treeOf(id));
+    if (live) throw new Error(`Run ${live.run.id} is still open. Stop it first.`);
+    store.delete(ids);
+    changes.bump('runs');
+    changes.bump('approvals');
+  }
+
   async quit(): Promise<void> {
     this.#quitting = true;
     await this.#stop([...this.#live.values()], () => interruptedBy('Belay quit during this run.'));

@@ -19,10 +19,14 @@ export interface RunFilter {
 export class RunStore {
   readonly #database: DatabaseSync;
   readonly #sql: SQLTagStore;
+  /** The runs deleted since the host started, each with the revision at which it went. */
+  readonly #deleted = new Map<number, number>();
   #revision: number;
 
   constructor(database: DatabaseSync) {
     this.#database = database;
+    // An older state of a run would otherwise stay in the file after the run is deleted.
+    database.exec('PRAGMA secure_delete = ON');
     this.#sql = database.createTagStore();
     this.#revision = Number(this.#sql.get`SELECT max(revision) AS last FROM runs`?.last);
   }
@@ -49,6 +53,23 @@ export class RunStore {
         this.#update(run);
       }
     });
+  }
+
+  /** With their events and approvals, leaving no trace in the file. The runs that they delegated stand alone. */
+  delete(ids: number[]): void {
+    transaction(this.#database, () => {
+      for (const id of ids) {
+        this.#sql.run`DELETE FROM events WHERE run_id = ${id}`;
+        this.#sql.run`DELETE FROM approvals WHERE run_id = ${id}`;
+        this.#sql.run`DELETE FROM runs WHERE id = ${id}`;
+        for (const row of this.#sql.all`SELECT id FROM runs WHERE parent_id = ${id}`) {
+          this.#update({ ...(this.get(Number(row.id)) as Run), parentId: null });
+        }
+        this.#sql.run`UPDATE runs SET parent_id = NULL WHERE parent_id = ${id}`;
+      }
+    });
+    for (const id of ids) this.#deleted.set(id, ++this.#revision);
+    this.#database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
   }
 
   get(id: number): Run | undefined {
@@ -86,14 +107,15 @@ export class RunStore {
     return parseRows<RunSummary>(rows).filter((run) => run.provider === provider);
   }
 
-  changes(since: number): { runs: RunSummary[]; cursor: number } {
+  changes(since: number): { runs: RunSummary[]; deleted: number[]; cursor: number } {
     const rows =
       since > 0
         ? this.#sql.all`SELECT data FROM runs WHERE revision > ${since}`
         : this.#sql.all`
             SELECT data FROM runs WHERE status IN (SELECT value FROM json_each(${LIVE}))
             OR id IN (SELECT id FROM runs ORDER BY revision DESC LIMIT ${RECENT_RUNS})`;
-    return { runs: parseRows(rows), cursor: this.#revision };
+    const deleted = [...this.#deleted].flatMap(([id, revision]) => (revision > since ? id : []));
+    return { runs: parseRows(rows), deleted, cursor: this.#revision };
   }
 
   eventsAfter(id: number, after: number, limit: number): StoredEvent[] {
@@ -128,7 +150,7 @@ export class RunStore {
   }
 }
 
-function pageOf(rows: Iterable<Record<string, unknown>>): StoredEvent[] {
+export function pageOf(rows: Iterable<Record<string, unknown>>): StoredEvent[] {
   const page: StoredEvent[] = [];
   let size = 0;
   for (const row of rows) {

@@ -24,8 +24,10 @@ export function rememberRuns(runs: RunSummary[]): void {
 export function followRuns(): void {
   let since = 0;
   void follow(['runs'], async (afresh) => {
-    const { runs, cursor } = await call('runs.changes', { since: afresh ? 0 : since });
+    const { runs, deleted, cursor } = await call('runs.changes', { since: afresh ? 0 : since });
     since = cursor;
-    useRuns.setState(({ byId }) => ({ byId: withRuns(byId, runs), loaded: true }));
+    const byId = withRuns(useRuns.getState().byId, runs);
+    for (const id of deleted) byId.delete(id);
+    useRuns.setState({ byId, loaded: true });
   });
 }

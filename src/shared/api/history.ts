@@ -11,6 +11,7 @@ import {
   UsageDimension,
   type UsageRow,
 } from '../history.ts';
+import { Prompt, type Run } from '../run.ts';
 import { returns } from './method.ts';
 
 const Id = z.number().int().positive();
@@ -56,10 +57,20 @@ export const historyApi = {
   ),
   /** One part of an export, sub-agents included. Pass `next` back as `cursor` until it is `null`, and join the texts. */
   'history.export': returns<{ fileName: string; text: string; next: string | null }>()(
-    z.strictObject({ id: Id, format: ExportFormat, cursor: z.string().optional() }),
+    z.strictObject({
+      id: Id,
+      format: ExportFormat,
+      cursor: z
+        .string()
+        .regex(/^\d+:\d+$/)
+        .optional(),
+      project: z.string().optional(),
+    }),
   ),
   /** Totals for each combination of `by`, in their order. The dates apply to when the tokens were used. */
   'history.usage': returns<UsageRow[]>()(HistoryFilter.extend({ by: z.array(UsageDimension) })),
+  /** Starts a run of another provider with a brief of the conversation, as `runs.handOff` does for a run. */
+  'history.handOff': returns<Run>()(z.strictObject({ id: Id, provider: z.string(), prompt: Prompt.optional() })),
   'history.status': returns<IndexStatus>()(z.void()),
   /** Returns once all that the CLIs have written so far is indexed. */
   'history.sync': returns<IndexStatus>()(z.void()),

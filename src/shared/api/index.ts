@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { approvalsApi } from './approvals.ts';
 import { connectApi } from './connect.ts';
 import { desktopApi } from './desktop.ts';
+import { historyApi } from './history.ts';
 import { hostApi } from './host.ts';
 import { providersApi } from './providers.ts';
 import { rulesApi } from './rules.ts';
@@ -16,6 +17,7 @@ export const api = {
   ...connectApi,
   ...providersApi,
   ...terminalsApi,
+  ...historyApi,
   ...desktopApi,
 };
 

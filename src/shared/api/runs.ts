@@ -22,7 +22,9 @@ export const runsApi = {
     }),
   ),
   /** Runs that changed after `since`. From 0: every live run and the latest 100. Pass `cursor` back next time. */
-  'runs.changes': returns<{ runs: RunSummary[]; cursor: number }>()(z.strictObject({ since: z.number().int().min(0) })),
+  'runs.changes': returns<{ runs: RunSummary[]; deleted: number[]; cursor: number }>()(
+    z.strictObject({ since: z.number().int().min(0) }),
+  ),
   /** Events after a number, oldest first. With `wait`, holds up to 30 s for one. A page may be cut short by its size. */
   'runs.events': returns<StoredEvent[]>()(
     z.strictObject({

@@ -1,0 +1,101 @@
+import { DatabaseSync } from 'node:sqlite';
+import type { ConversationRef } from '../../shared/api/history.ts';
+import type { DamagedFile, ExportFormat, IndexStatus } from '../../shared/history.ts';
+import { Redactor } from '../secrets/redact.ts';
+import { Archive } from './archive.ts';
+import { detail, eventsAfter, facets, find, list, requireConversation } from './catalog.ts';
+import { Db } from './db.ts';
+import { exportPart } from './export.ts';
+import type { Filter } from './filter.ts';
+import { Indexer } from './indexer.ts';
+import { OwnRuns } from './own-runs.ts';
+import { isExcluded, type Policy } from './policy.ts';
+import { deleteForGood, type ForgetRuns } from './purge.ts';
+import type { HistoryReader, Machine } from './reader.ts';
+import { openHistory } from './schema.ts';
+import { search } from './search.ts';
+import { usage } from './usage.ts';
+
+const REPORTED_FILES = 50;
+
+export interface EngineOptions {
+  historyPath: string;
+  runsPath: string;
+  machine: Machine;
+}
+
+/** What the engine needs of the host. */
+export interface EngineHost {
+  changed(): void;
+  forgetRuns: ForgetRuns;
+}
+
+export type Engine = ReturnType<typeof openEngine>;
+export type Counts = Pick<IndexStatus, 'progress' | 'conversations' | 'damagedLines' | 'damagedFiles' | 'damaged'>;
+
+type Ref = ConversationRef & Filter;
+
+/** All of History that runs in the worker. Queries are answered between the steps of a sync. */
+export function openEngine(
+  { historyPath, runsPath, machine }: EngineOptions,
+  readers: HistoryReader[],
+  host: EngineHost,
+) {
+  const db = new Db(openHistory(historyPath));
+  const runs = new DatabaseSync(runsPath, { readOnly: true, timeout: 5000 });
+  const archive = new Archive(db, host.changed);
+  const ownRuns = new OwnRuns(archive, runs);
+  const redactor = new Redactor(machine.env);
+  const indexer = new Indexer({ archive, ownRuns, redactor, readers, machine, forgetRuns: host.forgetRuns });
+
+  const query =
+    <Args extends unknown[], Result>(read: (db: Db, ...args: Args) => Result) =>
+    (...args: Args): Result => {
+      archive.commit();
+      return read(db, ...args);
+    };
+  const copyRuns = (policy: Policy): unknown => Array.from(ownRuns.copy((cwd) => isExcluded(policy, cwd)));
+
+  return {
+    list: query(list),
+    search: query(search),
+    facets: query(facets),
+    usage: query(usage),
+    detail(ref: Ref, policy: Policy | null) {
+      // A run is asked for as soon as it has started.
+      if (policy && ref.runId !== undefined && !query(find)(ref)) copyRuns(policy);
+      return query(detail)(ref);
+    },
+    events: query((db, ref: Ref, after: number, limit: number) =>
+      eventsAfter(db, requireConversation(db, ref).id, after, limit),
+    ),
+    export: query((db, ref: Ref, format: ExportFormat, cursor?: string) =>
+      exportPart(db, requireConversation(db, ref), format, cursor),
+    ),
+    counts: query((db): Counts => ({ progress: indexer.progress, ...count(db) })),
+    sync: (policy: Policy) => indexer.sync(policy),
+    startRebuild: () => indexer.startRebuild(),
+    delete(id: number, policy: Policy) {
+      copyRuns(policy);
+      return deleteForGood(archive, query(requireConversation)({ id }).id, host.forgetRuns);
+    },
+    close() {
+      archive.commit();
+      db.raw.close();
+      runs.close();
+    },
+  };
+}
+
+function count(db: Db): Omit<Counts, 'progress'> {
+  const sql = `SELECT provider, path, damaged_lines AS lines, problem FROM sources
+    WHERE damaged_lines > 0 OR problem NOT NULL ORDER BY path`;
+  const unreadable = JSON.parse(String(db.fact('unreadable') ?? '[]')) as DamagedFile[];
+  const damaged = [...unreadable, ...db.all<DamagedFile>(sql).map((row) => ({ ...row }))];
+  return {
+    conversations: db.column('SELECT count(*) FROM conversations WHERE parent IS NULL AND listed')[0] ?? 0,
+    damagedLines: damaged.reduce((sum, { lines }) => sum + lines, 0),
+    damagedFiles: damaged.length,
+    damaged: damaged.slice(0, REPORTED_FILES),
+  };
+}

@@ -1,0 +1,28 @@
+import { sep } from 'node:path';
+import type { SQLInputValue } from 'node:sqlite';
+import type { HistoryFilter } from '../../shared/history.ts';
+
+/** A filter as the host has checked it: `project` has its links resolved. */
+export interface Filter extends HistoryFilter {
+  /** Leaves out the folders under `project`. */
+  projectOnly?: boolean;
+}
+
+export interface Condition {
+  sql: string;
+  values: SQLInputValue[];
+}
+
+/** On `root`, the conversation at the top of a family: a sub-agent is seen wherever its first ancestor is. */
+export function conditionOf({ provider, project, projectOnly, status, since, until }: Filter): Condition {
+  const parts: [string, ...SQLInputValue[]][] = [['root.parent IS NULL AND root.listed']];
+  if (provider !== undefined) parts.push(['root.provider = ?', provider]);
+  if (status !== undefined) parts.push(['root.status = ?', status]);
+  if (since !== undefined) parts.push(['root.updated_at >= ?', since]);
+  if (until !== undefined) parts.push(['root.started_at < ?', until]);
+  if (project !== undefined) {
+    const under = project.endsWith(sep) ? project : project + sep;
+    parts.push(projectOnly ? ['root.cwd = ?', project] : ['(root.cwd = ? OR instr(root.cwd, ?) = 1)', project, under]);
+  }
+  return { sql: parts.map(([sql]) => sql).join(' AND '), values: parts.flatMap(([, ...values]) => values) };
+}

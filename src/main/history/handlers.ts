@@ -1,0 +1,99 @@
+import { existsSync } from 'node:fs';
+import type { StoredEvent } from '../../shared/event.ts';
+import type { Conversation, ConversationDetail, IndexStatus, Resume } from '../../shared/history.ts';
+import type { Run } from '../../shared/run.ts';
+import { withDeadline } from '../deadline.ts';
+import type { Caller } from '../host/caller.ts';
+import type { HandlersOf } from '../host/handlers.ts';
+import type { Services } from '../host/services.ts';
+import { type Agent, agentScope, projectScope, type Scope } from './access.ts';
+
+/** How long a caller that cannot watch for changes waits for what is new. */
+const CATCH_UP_MS = 10_000;
+
+export function historyHandlers({ history, settings, store, runs, env }: Services): HandlersOf<'history'> {
+  const { worker } = history;
+
+  /** `null` for the user. Whatever Belay started counts as an agent, also when it calls through the command line. */
+  async function agentOf({ kind, name, peer }: Caller): Promise<Agent | null> {
+    if (kind === 'window' || !peer) return null;
+    const { ours, runId } = await peer.origin();
+    if (!ours && kind === 'terminal') return null;
+    // An agent can change its own folder, but not its run's.
+    return { folder: store.get(runId ?? 0)?.cwd ?? peer.cwd, client: ours ? null : name };
+  }
+
+  async function scoped<Input extends Scope>(input: Input, caller: Caller): Promise<Input & Scope> {
+    const agent = await agentOf(caller);
+    const access = agent && settings.requireValid().historyAccess;
+    return { ...input, ...(access ? agentScope(agent, input.project, access, env) : projectScope(input.project)) };
+  }
+
+  /** The window gets what there is at once, and is told of the rest. */
+  async function current<Input extends Scope>(input: Input, caller: Caller): Promise<Input & Scope> {
+    const checked = await scoped(input, caller);
+    if (caller.kind === 'window') history.viewed();
+    // A sync that fails leaves what was indexed readable, and shows in the status.
+    else
+      await withDeadline(
+        history.sync().catch(() => {}),
+        CATCH_UP_MS,
+        () => {},
+      );
+    return checked;
+  }
+
+  /** The paths of damaged files name other projects. */
+  async function statusFor(caller: Caller): Promise<IndexStatus> {
+    const status = await history.status();
+    return (await agentOf(caller)) ? { ...status, damaged: [] } : status;
+  }
+
+  /** Run ids start again when `belay.db` is moved away. */
+  function runOf({ runId, conversationId }: Conversation): Run | undefined {
+    const run = store.get(runId ?? 0);
+    return run?.conversationId === conversationId ? run : undefined;
+  }
+
+  function checkedResume(found: ConversationDetail): Resume {
+    const { resume } = found;
+    if (!resume.possible) return resume;
+    if (!existsSync(resume.cwd))
+      return { possible: false, reason: `Its folder is gone: ${resume.cwd}. Restore it to go on.` };
+    return runOf(found) ? resume : { ...resume, runId: null };
+  }
+
+  return {
+    'history.list': async (input, caller) => worker.call('list', await current(input, caller)),
+    'history.search': async (input, caller) => worker.call('search', await current(input, caller)),
+    'history.facets': async (input, caller) => worker.call('facets', await current(input, caller)),
+    'history.usage': async (input, caller) => worker.call('usage', await current(input, caller)),
+    async 'history.get'(input, caller) {
+      const found = await worker.call(
+        'detail',
+        await current(input, caller),
+        settings.state.problem ? null : history.policy(),
+      );
+      return { ...found, resume: checkedResume(found) };
+    },
+    'history.events': async ({ after, limit, ...ref }, caller) =>
+      worker.call('events', await scoped(ref, caller), after, limit),
+    'history.export': async ({ format, cursor, ...ref }, caller) =>
+      worker.call('export', await scoped(ref, caller), format, cursor),
+    async 'history.handOff'({ id, provider, prompt }, caller) {
+      const found = await worker.call('detail', { id }, null);
+      const run = runOf(found) ?? null;
+      const cwd = run?.cwd ?? found.cwd;
+      if (cwd === null) throw new Error('The CLI did not record in which folder this conversation began.');
+      const eventsAfter = (seq: number): Promise<StoredEvent[]> => worker.call('events', { id }, seq, 500);
+      return runs.handOff({ ...found, cwd, target: run?.target, run, eventsAfter }, provider, prompt, caller);
+    },
+    'history.status'(_input, caller) {
+      if (caller.kind === 'window') history.viewed();
+      return statusFor(caller);
+    },
+    'history.sync': (_input, caller) => history.sync().then(() => statusFor(caller)),
+    'history.rebuild': (_input, caller) => history.sync({ rebuild: true }).then(() => statusFor(caller)),
+    'history.delete': ({ id }) => worker.call('delete', id, history.policy()),
+  };
+}

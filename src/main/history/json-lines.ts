@@ -1,0 +1,176 @@
+import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs';
+import { pipeline } from 'node:stream';
+import { crc32, createZstdDecompress } from 'node:zlib';
+import { type About, type Batch, type Entry, parseJson, type Source } from './reader.ts';
+import type { FoundFile } from './scan.ts';
+
+const CHUNK_BYTES = 1024 * 1024;
+export const MAX_LINE_BYTES = 64 * 1024 * 1024;
+const FINGERPRINT_BYTES = 4096;
+const LINE_FEED = 0x0a;
+
+export type JsonObject = Record<string, unknown>;
+
+export interface Line {
+  /** The line's own time, or else the last one before it. */
+  at: number;
+  /** A key for a record that has no id. */
+  hash(): string;
+}
+
+export interface LineParser {
+  /** Throws for a record that should be readable and is not. */
+  add(record: JsonObject, line: Line): Entry[];
+  about(): About | null;
+}
+
+export interface LineFormat<State> {
+  /** The field that holds a record's time. */
+  timeField: string;
+  /** The parser keeps in `state` whatever it needs to go on in another process. Every field starts out absent. */
+  parser(state: Partial<State>): LineParser;
+  /** What else the parser reports, such as a title that is kept in another file. */
+  stamp?: string;
+}
+
+interface Cursor<State> {
+  /** Of the first byte that is not yet read. */
+  offset: number;
+  fingerprint: string;
+  fileStamp: string;
+  damagedLines: number;
+  at: number;
+  state: Partial<State>;
+}
+
+/** A file with one JSON object a line, which may be compressed with zstd. */
+export function jsonLines<State>(file: FoundFile, format: LineFormat<State>): Source {
+  const { size, mtimeMs, ctimeMs } = file.stats;
+  const fileStamp = `${size} ${mtimeMs} ${ctimeMs}`;
+  return {
+    path: file.path,
+    bytes: size,
+    modifiedAt: mtimeMs,
+    stamp: format.stamp ? `${fileStamp} ${crc32(format.stamp)}` : fileStamp,
+    read: (cursor) => read(file, fileStamp, format, cursor),
+  };
+}
+
+async function* read<State>(
+  { path, stats }: FoundFile,
+  fileStamp: string,
+  format: LineFormat<State>,
+  saved: string | null,
+): AsyncGenerator<Batch> {
+  const descriptor = openSync(path, 'r');
+  try {
+    const compressed = path.endsWith('.zst');
+    const earlier = saved === null || compressed ? null : (JSON.parse(saved) as Cursor<State>);
+    // A file that changed without growing was edited, perhaps in its middle.
+    const appended =
+      earlier &&
+      (earlier.fileStamp === fileStamp || stats.size > earlier.offset) &&
+      earlier.fingerprint === fingerprint(descriptor, earlier.offset);
+    const cursor: Cursor<State> = appended
+      ? { ...earlier, fileStamp }
+      : { offset: 0, fingerprint: '', fileStamp, damagedLines: 0, at: 0, state: {} };
+    const parser = format.parser(cursor.state);
+    let entries: Entry[] = [];
+
+    function take(text: string): boolean {
+      const record = parseJson(text);
+      if (typeof record !== 'object' || record === null || Array.isArray(record)) return false;
+      cursor.at = Date.parse(String((record as JsonObject)[format.timeField])) || cursor.at;
+      const line = { at: cursor.at || Math.floor(stats.mtimeMs), hash: () => `${crc32(text)}.${text.length}` };
+      try {
+        for (const entry of parser.add(record as JsonObject, line)) entries.push(entry);
+      } catch {
+        cursor.damagedLines++;
+      }
+      return true;
+    }
+
+    function batch(): Batch {
+      if (!compressed) cursor.fingerprint = fingerprint(descriptor, cursor.offset);
+      const taken = entries;
+      entries = [];
+      const { damagedLines, offset } = cursor;
+      const doneBytes = compressed ? 0 : offset;
+      return { about: parser.about(), entries: taken, damagedLines, doneBytes, cursor: JSON.stringify(cursor) };
+    }
+
+    const lines = new LineSplitter();
+    for await (const chunk of compressed ? decompress(path) : chunks(descriptor, cursor.offset)) {
+      cursor.offset += lines.push(chunk, (text) => {
+        if (text === null || (text !== '' && !take(text))) cursor.damagedLines++;
+      });
+      yield batch();
+    }
+    // A last line that is no JSON yet is still being written.
+    const rest = lines.rest();
+    if (rest.text && take(rest.text)) cursor.offset += rest.bytes;
+    yield batch();
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Tells a file that has grown from one that was replaced. */
+function fingerprint(descriptor: number, end: number): string {
+  const window = Buffer.allocUnsafe(Math.min(end, FINGERPRINT_BYTES));
+  const sumAt = (start: number): number =>
+    crc32(window.subarray(0, readSync(descriptor, window, 0, window.length, start)));
+  return `${fstatSync(descriptor).ino} ${sumAt(0)} ${sumAt(end - window.length)}`;
+}
+
+const sharedChunk = Buffer.allocUnsafe(CHUNK_BYTES);
+
+/** Each chunk is overwritten by the next, so a reader must be done with it before it waits. */
+function* chunks(descriptor: number, start: number): Generator<Buffer> {
+  for (let position = start; ; ) {
+    const size = readSync(descriptor, sharedChunk, 0, CHUNK_BYTES, position);
+    if (size === 0) return;
+    position += size;
+    yield sharedChunk.subarray(0, size);
+  }
+}
+
+function decompress(path: string): AsyncIterable<Buffer> {
+  // An error also destroys the last stream, and so reaches whoever reads it.
+  return pipeline(createReadStream(path), createZstdDecompress({ chunkSize: CHUNK_BYTES }), () => {});
+}
+
+class LineSplitter {
+  #pieces: Buffer[] = [];
+  #bytes = 0;
+
+  /** Gives each finished line, or `null` for one that is too long to hold. Returns how many bytes they took up. */
+  push(chunk: Buffer, give: (text: string | null) => void): number {
+    const held = this.#bytes;
+    let start = 0;
+    for (let end = chunk.indexOf(LINE_FEED); end !== -1; end = chunk.indexOf(LINE_FEED, start)) {
+      if (this.#bytes === 0) give(chunk.toString('utf8', start, end).trim());
+      else {
+        this.#hold(chunk.subarray(start, end));
+        give(this.rest().text);
+      }
+      start = end + 1;
+    }
+    this.#hold(chunk.subarray(start));
+    return start === 0 ? 0 : held + start;
+  }
+
+  rest(): { text: string | null; bytes: number } {
+    const bytes = this.#bytes;
+    const text = bytes > MAX_LINE_BYTES ? null : Buffer.concat(this.#pieces).toString().trim();
+    this.#pieces = [];
+    this.#bytes = 0;
+    return { text, bytes };
+  }
+
+  #hold(piece: Buffer): void {
+    this.#bytes += piece.length;
+    if (this.#bytes > MAX_LINE_BYTES) this.#pieces = [];
+    else if (piece.length > 0) this.#pieces.push(Buffer.from(piece));
+  }
+}

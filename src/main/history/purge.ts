@@ -1,0 +1,61 @@
+import { hasEnded, type RunStatus } from '../../shared/run.ts';
+import type { Archive } from './archive.ts';
+import { expiry, isExcluded, type Policy } from './policy.ts';
+
+/** Has the host delete its own record of runs. It throws, and deletes none, if one is live. */
+export type ForgetRuns = (runs: { id: number; createdAt: number }[]) => Promise<void>;
+
+/** A conversation, and its sub-agents at any depth. */
+export const FAMILY = `
+  WITH RECURSIVE family (id) AS (
+    SELECT ?1 UNION SELECT c.id FROM conversations c JOIN family ON c.parent = family.id
+    WHERE c.root = (SELECT root FROM conversations WHERE id = ?1)
+  )`;
+
+const familyOf = ({ db }: Archive, id: number): number[] => db.column(`${FAMILY} SELECT id FROM family`, id);
+
+/** The runs go first: were Belay to stop in between, the conversation would still be there to delete. */
+async function forgetRunsOf(archive: Archive, id: number, forgetRuns: ForgetRuns): Promise<void> {
+  const sql = `${FAMILY} SELECT id, created_at AS createdAt FROM runs WHERE conversation IN family`;
+  const runs = archive.db.all<{ id: number; createdAt: number }>(sql, id);
+  if (runs.length > 0) await forgetRuns(runs.map((run) => ({ ...run })));
+}
+
+export async function deleteForGood(archive: Archive, id: number, forgetRuns: ForgetRuns): Promise<void> {
+  await forgetRunsOf(archive, id, forgetRuns);
+  archive.write(() => {
+    archive.db.run(
+      `${FAMILY} INSERT OR IGNORE INTO deleted
+      SELECT provider, conversation_id FROM conversations WHERE id IN family AND conversation_id IS NOT NULL`,
+      id,
+    );
+    const [root = id] = archive.db.column('SELECT root FROM conversations WHERE id = ?', id);
+    archive.remove(familyOf(archive, id));
+    if (root !== id) archive.touch(root);
+  });
+  archive.scrub();
+}
+
+/** Unlike a deletion this is not remembered: what a CLI still has comes back when the policy allows it. */
+export async function applyPolicy(archive: Archive, policy: Policy, forgetRuns: ForgetRuns): Promise<void> {
+  if (policy.retentionDays === 0 && policy.excludedFolders.length === 0) return;
+  archive.commit();
+  const cutoff = expiry(policy);
+  const roots = archive.db.all<{ id: number; cwd: string | null; updated_at: number | null; status: RunStatus | null }>(
+    'SELECT id, cwd, updated_at, status FROM conversations WHERE parent IS NULL',
+  );
+  let removed = false;
+  for (const { id, cwd, updated_at: updatedAt, status } of roots) {
+    const expired = (updatedAt ?? cutoff) < cutoff && (status === null || hasEnded(status));
+    if (!expired && !isExcluded(policy, cwd)) continue;
+    try {
+      if (expired) await forgetRunsOf(archive, id, forgetRuns);
+    } catch {
+      // It has just been resumed.
+      continue;
+    }
+    archive.write(() => archive.remove(familyOf(archive, id)));
+    removed = true;
+  }
+  if (removed) archive.scrub();
+}

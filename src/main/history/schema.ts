@@ -1,0 +1,117 @@
+import type { DatabaseSync } from 'node:sqlite';
+import { openDatabase } from '../store/database.ts';
+
+/**
+ * An event's id is its conversation's id times this, plus a slot. So a match in `words` names its conversation with no
+ * lookup, and one conversation can be searched alone. Slot 0 stands for the title.
+ */
+export const SLOTS = 2 ** 24;
+
+/** The migrations of `history.db`. Only `words` and `sources` can be made again; the rest is the user's data. */
+const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE conversations (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    provider TEXT NOT NULL,
+    conversation_id TEXT,
+    parent INTEGER,
+    root INTEGER,
+    listed INTEGER NOT NULL DEFAULT 0,
+    title TEXT,
+    first_prompt TEXT,
+    cwd TEXT,
+    model TEXT,
+    status TEXT,
+    run_id INTEGER,
+    run_status TEXT,
+    started_at INTEGER,
+    updated_at INTEGER,
+    turns INTEGER NOT NULL DEFAULT 0,
+    last_seq INTEGER NOT NULL DEFAULT 0,
+    edition INTEGER NOT NULL DEFAULT 0,
+    usage TEXT,
+    source_gone INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (conversation_id, provider)
+  );
+  CREATE INDEX conversations_by_root ON conversations (root);
+  CREATE INDEX conversations_by_activity ON conversations (updated_at) WHERE parent IS NULL AND listed;
+
+  CREATE TABLE events (
+    id INTEGER PRIMARY KEY,
+    conversation INTEGER NOT NULL,
+    seq INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    type TEXT NOT NULL,
+    own INTEGER NOT NULL,
+    turn_at INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    data TEXT NOT NULL,
+    UNIQUE (conversation, key)
+  );
+  CREATE INDEX events_in_order ON events (conversation, seq);
+  CREATE INDEX prompts ON events (conversation) WHERE type = 'prompt';
+
+  CREATE TABLE usage (
+    conversation INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    shared_key INTEGER NOT NULL,
+    own INTEGER NOT NULL,
+    counted INTEGER NOT NULL DEFAULT 1,
+    turn_at INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    model TEXT,
+    input INTEGER NOT NULL,
+    output INTEGER NOT NULL,
+    cached INTEGER NOT NULL,
+    reasoning INTEGER NOT NULL,
+    cost REAL,
+    PRIMARY KEY (conversation, key)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    created_at INTEGER NOT NULL,
+    conversation INTEGER,
+    revision INTEGER NOT NULL,
+    next_seq INTEGER NOT NULL,
+    turn_at INTEGER NOT NULL
+  );
+  CREATE INDEX runs_by_conversation ON runs (conversation);
+
+  CREATE TABLE own_turns (
+    conversation INTEGER NOT NULL,
+    started_at INTEGER NOT NULL,
+    ended_at INTEGER,
+    PRIMARY KEY (conversation, started_at)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE sources (
+    path TEXT PRIMARY KEY,
+    provider TEXT NOT NULL,
+    conversation INTEGER,
+    stamp TEXT,
+    turn_at INTEGER,
+    damaged_lines INTEGER NOT NULL DEFAULT 0,
+    problem TEXT,
+    cursor TEXT
+  );
+  CREATE INDEX sources_by_conversation ON sources (conversation);
+
+  CREATE TABLE deleted (provider TEXT, conversation_id TEXT, PRIMARY KEY (provider, conversation_id)) WITHOUT ROWID;
+  CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+
+  CREATE VIRTUAL TABLE words USING fts5 (text, content = '', contentless_delete = 1, tokenize = 'ascii');
+  INSERT INTO words (words, rank) VALUES ('hashsize', 16777216);
+  `,
+];
+
+export function openHistory(path: string): DatabaseSync {
+  const database = openDatabase(path, MIGRATIONS);
+  // Together these leave no trace of what is deleted, and give its space back.
+  database.exec('PRAGMA secure_delete = FAST');
+  if (database.prepare('PRAGMA auto_vacuum').get()?.auto_vacuum === 0) {
+    database.exec('PRAGMA auto_vacuum = INCREMENTAL; VACUUM');
+  }
+  database.exec('PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 4194304');
+  return database;
+}

@@ -1,0 +1,149 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../../shared/failure.ts';
+import type { IndexStatus } from '../../shared/history.ts';
+import type { Changes } from '../host/changes.ts';
+import { expandHome, homeOf } from '../host/paths.ts';
+import type { Environment } from '../process/cli.ts';
+import { realPath } from '../rules/real-paths.ts';
+import type { SettingsFile } from '../settings/settings-file.ts';
+import type { Counts } from './engine.ts';
+import { FolderWatch } from './folder-watch.ts';
+import type { Policy } from './policy.ts';
+import type { ForgetRuns } from './purge.ts';
+import { WorkerLink } from './worker-link.ts';
+
+/** How long a sync waits: after the host's start, after a change while someone looks or nobody does, and at most. */
+const DELAY_MS = { start: 15_000, viewed: 1000, unviewed: 60_000, longest: 15 * 60_000 };
+/** Someone is taken to be looking for this long after a query. */
+const VIEWED_MS = 10 * 60_000;
+/** A query also starts a sync, unless one has just ended. */
+const FRESH_MS = 5000;
+
+const NO_COUNTS: Counts = { progress: null, conversations: 0, damagedLines: 0, damagedFiles: 0, damaged: [] };
+
+export interface HistoryParts {
+  dataFolder: string;
+  /** The path of `belay.db`. */
+  runsPath: string;
+  env: Environment;
+  changes: Changes;
+  settings: SettingsFile;
+  forgetRuns: ForgetRuns;
+}
+
+/** The host's side of History: it decides when to sync, and leaves all the work to a thread. */
+export class HistoryService {
+  readonly worker: WorkerLink;
+  readonly #parts: HistoryParts;
+  readonly #path: string;
+  readonly #watch = new FolderWatch(() => this.#noteChange());
+  #running: Promise<void> | undefined;
+  #queued: Promise<void> | undefined;
+  #rebuildWanted = false;
+  #changeWaits = false;
+  #timer: { handle: NodeJS.Timeout; dueAt: number } | undefined;
+  #viewedAt = 0;
+  #endedAt = 0;
+  #syncedAt: number | null = null;
+  #problem: string | null = null;
+  #closed = false;
+
+  constructor(parts: HistoryParts) {
+    const { dataFolder, runsPath, env, changes, forgetRuns } = parts;
+    this.#parts = parts;
+    this.#path = join(dataFolder, 'history.db');
+    const options = { historyPath: this.#path, runsPath, machine: { env, home: homeOf(env) } };
+    this.worker = new WorkerLink(options, { changed: () => changes.bump('history'), forgetRuns });
+    changes.on('runs', () => this.#noteChange());
+    changes.on('settings', () => this.#noteChange());
+    this.#syncWithin(DELAY_MS.start);
+  }
+
+  /** Throws while the settings are broken: they may exclude a folder that we cannot see. */
+  policy(): Policy {
+    const { historyExcludedFolders, historyRetentionDays } = this.#parts.settings.requireValid();
+    const folders = historyExcludedFolders.map((folder) => expandHome(folder, this.#parts.env));
+    return {
+      excludedFolders: folders.map((folder) => realPath(folder) ?? folder),
+      retentionDays: historyRetentionDays,
+    };
+  }
+
+  /** Notes that someone is looking, so that changes show soon. */
+  viewed(): void {
+    this.#viewedAt = Date.now();
+    if (this.#running) return;
+    if (Date.now() - this.#endedAt > FRESH_MS) void this.sync().catch(() => {});
+    else if (this.#changeWaits) this.#syncWithin(DELAY_MS.viewed);
+  }
+
+  /** Resolves after a sync that began no earlier than this call. */
+  sync({ rebuild = false } = {}): Promise<void> {
+    this.#rebuildWanted ||= rebuild;
+    if (!this.#running) {
+      this.#running = this.#syncNow().finally(() => {
+        this.#running = undefined;
+      });
+      return this.#running;
+    }
+    this.#queued ??= this.#running
+      .catch(() => {})
+      .then(() => {
+        this.#queued = undefined;
+        return this.sync();
+      });
+    return this.#queued;
+  }
+
+  async status(): Promise<IndexStatus> {
+    const state = await this.worker.call('counts').catch((error) => ({ ...NO_COUNTS, problem: messageOf(error) }));
+    const sizes = ['', '-wal'].map((suffix) => statSync(this.#path + suffix, { throwIfNoEntry: false })?.size ?? 0);
+    const diskBytes = sizes.reduce((sum, size) => sum + size);
+    return { problem: this.#problem, ...state, syncedAt: this.#syncedAt, diskBytes };
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearTimeout(this.#timer?.handle);
+    this.#watch.set([]);
+    await this.worker.close();
+  }
+
+  #noteChange(): void {
+    this.#changeWaits = true;
+    this.#syncWithin(Date.now() - this.#viewedAt < VIEWED_MS ? DELAY_MS.viewed : DELAY_MS.unviewed);
+  }
+
+  #syncWithin(ms: number): void {
+    const dueAt = performance.now() + ms;
+    if (this.#closed || (this.#timer && this.#timer.dueAt <= dueAt)) return;
+    clearTimeout(this.#timer?.handle);
+    this.#timer = { handle: setTimeout(() => this.sync().catch(() => {}), ms).unref(), dueAt };
+  }
+
+  async #syncNow(): Promise<void> {
+    clearTimeout(this.#timer?.handle);
+    this.#timer = undefined;
+    this.#changeWaits = false;
+    const [problemBefore, isFirst] = [this.#problem, this.#syncedAt === null];
+    try {
+      const policy = this.policy();
+      if (this.#rebuildWanted) {
+        this.#rebuildWanted = false;
+        await this.worker.call('startRebuild');
+      }
+      const folders = await this.worker.call('sync', policy);
+      if (!this.#closed && this.#watch.set(folders)) this.#noteChange();
+      this.#syncedAt = Date.now();
+      this.#problem = null;
+    } catch (error) {
+      this.#problem = messageOf(error);
+      throw error;
+    } finally {
+      this.#endedAt = Date.now();
+      this.#syncWithin(DELAY_MS.longest);
+      if (this.#problem !== problemBefore || (isFirst && !this.#problem)) this.#parts.changes.bump('history');
+    }
+  }
+}

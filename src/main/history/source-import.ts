@@ -1,0 +1,111 @@
+import { oneLine } from '../../shared/text.ts';
+import { realPath } from '../rules/real-paths.ts';
+import type { Redactor } from '../secrets/redact.ts';
+import type { Archive } from './archive.ts';
+import { ConversationWriter, TITLE_CHARS } from './conversation-writer.ts';
+import { masked } from './event-text.ts';
+import { isExcluded, type Policy } from './policy.ts';
+import type { About, Batch, Source } from './reader.ts';
+import { inOwnTurn } from './settle.ts';
+
+interface Saved {
+  conversation: number | null;
+  turn_at: number | null;
+  cursor: string | null;
+}
+
+export interface ImportParts {
+  archive: Archive;
+  redactor: Redactor;
+  policy: Policy;
+  /** Folders as the CLIs spell them, with their links resolved. */
+  folders: Map<string, string>;
+}
+
+/** Stores what is new in one source, a batch at a time. */
+export class SourceImport {
+  readonly cursor: string | null;
+  readonly #parts: ImportParts;
+  readonly #provider: string;
+  readonly #source: Source;
+  #turnAt: number | null;
+
+  constructor(parts: ImportParts, provider: string, source: Source) {
+    this.#parts = parts;
+    this.#provider = provider;
+    this.#source = source;
+    const saved = parts.archive.db.get<Saved>('SELECT turn_at, cursor FROM sources WHERE path = ?', source.path);
+    this.cursor = saved?.cursor ?? null;
+    this.#turnAt = this.cursor === null ? null : (saved?.turn_at ?? null);
+  }
+
+  /** False if the conversation is not to be kept, so that there is no use in reading on. */
+  add({ about, entries, damagedLines, cursor }: Batch): boolean {
+    const { archive, policy } = this.#parts;
+    const cwd = about?.cwd && this.#realFolder(about.cwd);
+    if (isExcluded(policy, cwd) || (about && this.#isDeleted(about))) {
+      this.#save(null, 0, null);
+      return false;
+    }
+    const identity = about && { provider: this.#provider, conversationId: about.conversationId };
+    const id = identity && (archive.find(identity) ?? (entries.length > 0 ? archive.create(identity) : undefined));
+    if (about && id) {
+      this.#describe(id, about, cwd);
+      this.#write(id, entries);
+    }
+    // With nowhere to put them, the lines so far are read again next time.
+    this.#save(id ?? null, damagedLines, id ? cursor : null);
+    return true;
+  }
+
+  /** A source with a problem is tried again at every sync. */
+  finish(problem: string | null): void {
+    this.#parts.archive.db.run(
+      `INSERT INTO sources (path, provider, stamp, problem) VALUES (?, ?, ?, ?)
+      ON CONFLICT DO UPDATE SET stamp = excluded.stamp, problem = excluded.problem`,
+      ...[this.#source.path, this.#provider, problem === null ? this.#source.stamp : null, problem],
+    );
+  }
+
+  #save(id: number | null, damagedLines: number, cursor: string | null): void {
+    const sql = 'REPLACE INTO sources VALUES (?, ?, ?, NULL, ?, ?, NULL, ?)';
+    this.#parts.archive.db.run(sql, this.#source.path, this.#provider, id, this.#turnAt, damagedLines, cursor);
+  }
+
+  #realFolder(cwd: string): string {
+    const real = this.#parts.folders.get(cwd) ?? realPath(cwd) ?? cwd;
+    this.#parts.folders.set(cwd, real);
+    return real;
+  }
+
+  #isDeleted({ conversationId, parent }: About): boolean {
+    const sql = 'SELECT 1 FROM deleted WHERE provider = ? AND conversation_id IN (?, ?)';
+    return this.#parts.archive.db.get(sql, this.#provider, conversationId, parent ?? null) !== undefined;
+  }
+
+  #describe(id: number, { title, parent }: About, cwd: string | undefined): void {
+    const { archive, redactor } = this.#parts;
+    archive.db.run('UPDATE conversations SET cwd = coalesce(?, cwd), source_gone = 0 WHERE id = ?', cwd || null, id);
+    if (title?.trim()) archive.setTitle(id, oneLine(redactor.text(title), TITLE_CHARS));
+    if (!parent) return;
+    const identity = { provider: this.#provider, conversationId: parent };
+    archive.setParent(id, archive.find(identity) ?? archive.create(identity));
+  }
+
+  #write(id: number, entries: Batch['entries']): void {
+    const { archive, redactor } = this.#parts;
+    const writer = new ConversationWriter(archive, id, false);
+    const hasOwnTurns = archive.db.get('SELECT 1 FROM own_turns WHERE conversation = ?', id) !== undefined;
+    for (const entry of entries) {
+      if ('drop' in entry) {
+        writer.drop(entry);
+        continue;
+      }
+      if (entry.opensTurn || entry.event.type === 'prompt' || this.#turnAt === null) this.#turnAt = entry.at;
+      writer.count(entry, this.#turnAt);
+      if (hasOwnTurns && archive.db.get(`SELECT 1 WHERE ${inOwnTurn('?1', '?2')}`, id, this.#turnAt)) continue;
+      writer.put({ ...entry, event: masked(entry.event, redactor) }, this.#turnAt);
+    }
+    writer.finish();
+  }
+}

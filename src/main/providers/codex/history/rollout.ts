@@ -1,0 +1,223 @@
+import { z } from 'zod';
+import type { RunEvent } from '../../../../shared/event.ts';
+import type { JsonObject, Line, LineParser } from '../../../history/json-lines.ts';
+import {
+  type About,
+  type Entry,
+  keyed,
+  notice,
+  type Put,
+  TURN_CANCELLED,
+  TURN_SUCCEEDED,
+  turnFailed,
+} from '../../../history/reader.ts';
+import { lenient } from '../../acp/protocol.ts';
+import { COMPACTED, itemEvents, partsOf, patchItem, promptEvents, proseEvents, toolEvents } from './items.ts';
+import { callEvents, resultEvent } from './legacy-calls.ts';
+
+export interface State {
+  id: string;
+  parent: string;
+  cwd: string;
+  model: string;
+  /** Which records tell the story. Each format also holds repeats of them. */
+  format: 'items' | 'events' | 'bare';
+  turn: string;
+  turnFailed: boolean;
+  messages: number;
+  /** Whether the next entry is the first of its turn. */
+  opening: boolean;
+  /** The thread's running totals. */
+  total: Tokens;
+  /** A fork starts out with its parent's totals, until its own first model call. */
+  inheritsTotal: boolean;
+}
+
+const text = lenient(z.string());
+const count = z.number().nonnegative().catch(0);
+const Tokens = z.object({
+  input_tokens: count,
+  output_tokens: count,
+  cached_input_tokens: count,
+  reasoning_output_tokens: count,
+});
+type Tokens = z.infer<typeof Tokens>;
+const TokenInfo = z.object({ total_token_usage: lenient(Tokens), last_token_usage: lenient(Tokens) });
+
+const Spawn = z.object({ parent_thread_id: text, agent_path: text, agent_nickname: text });
+const Meta = z.object({
+  ...Spawn.shape,
+  id: z.string(),
+  cwd: text,
+  history_mode: text,
+  forked_from_id: text,
+  history_base: lenient(z.object({})),
+  source: lenient(z.object({ subagent: z.object({ thread_spawn: Spawn }) })),
+});
+
+const INJECTED =
+  /^(# AGENTS\.md instructions|<(environment_context|user_instructions|turn_aborted|subagent_notification)>)/;
+const UUID_LENGTH = 36;
+
+/** Reads one thread's rollout, in any of its three formats. */
+export class Rollout implements LineParser {
+  readonly #state: Partial<State>;
+  readonly #fileId: string | undefined;
+  #title: string | undefined;
+
+  constructor(state: Partial<State>, fileId: string | undefined, title: string | undefined) {
+    this.#state = state;
+    this.#fileId = fileId;
+    this.#title = title;
+  }
+
+  about(): About | null {
+    const { id = this.#fileId, parent, cwd } = this.#state;
+    return id === undefined ? null : { conversationId: id, parent, cwd, title: this.#title };
+  }
+
+  add(record: JsonObject, line: Line): Entry[] {
+    const entries = this.#entries(record, line);
+    if (entries[0] && this.#state.opening) {
+      entries[0].opensTurn = true;
+      this.#state.opening = false;
+    }
+    return entries;
+  }
+
+  #entries(record: JsonObject, line: Line): Put[] {
+    const state = this.#state;
+    if (record.payload === undefined) return this.#bare(record, line);
+    const payload = Object(record.payload) as JsonObject;
+    switch (record.type) {
+      case 'session_meta':
+        // An old fork goes on with a copy of its parent's.
+        return state.id ? [] : this.#meta(payload, line);
+      case 'turn_context':
+        state.model = text.parse(payload.model) ?? state.model;
+        state.cwd ??= text.parse(payload.cwd);
+        return [];
+      case 'token_usage_record':
+        state.inheritsTotal = false;
+        return [];
+      case 'event_msg':
+        return this.#event(payload, record.ordinal !== undefined, line);
+      case 'response_item':
+        return state.format === 'items' || record.ordinal !== undefined ? [] : this.#call(payload, line);
+      case 'compacted':
+        return state.format === 'items' ? [] : keyed(line.hash(), line.at, [COMPACTED]);
+      default:
+        return [];
+    }
+  }
+
+  #meta(payload: JsonObject, line: Line): Put[] {
+    const meta = Meta.parse(payload);
+    const spawn = meta.source?.subagent.thread_spawn ?? meta;
+    const format = meta.history_mode === 'paginated' ? 'items' : 'events';
+    const inheritsTotal = meta.history_base !== undefined;
+    Object.assign(this.#state, { id: meta.id, cwd: meta.cwd, parent: spawn.parent_thread_id, format, inheritsTotal });
+    this.#title ??= spawn.agent_path?.split('/').at(-1) ?? spawn.agent_nickname;
+    if (!meta.forked_from_id || spawn.parent_thread_id) return [];
+    const where = inheritsTotal ? ', which holds the earlier turns' : '';
+    return keyed('fork', line.at, [notice(`Forked from conversation ${meta.forked_from_id}${where}.`)]);
+  }
+
+  #event(payload: JsonObject, numbered: boolean, line: Line): Put[] {
+    const state = this.#state;
+    const put = (events: (id: string) => RunEvent[], key = line.hash()): Put[] => keyed(key, line.at, events(key));
+    const said = (field: string): string => z.string().parse(payload[field]);
+    switch (payload.type) {
+      case 'task_started':
+        Object.assign(state, { turn: text.parse(payload.turn_id), opening: true, turnFailed: false });
+        return [];
+      case 'item_completed': {
+        const item = Object(payload.item) as JsonObject;
+        // A legacy rollout has a few items, and events for all the rest.
+        if (state.format === 'events' && !numbered && item.type !== 'Plan') return [];
+        if (item.type !== 'UserMessage') state.inheritsTotal = false;
+        return put((id) => itemEvents(item, text.parse(item.id) ?? id));
+      }
+      case 'user_message':
+        state.turnFailed = false;
+        return put(() => promptEvents(said('message')));
+      case 'agent_message':
+        return put((id) => proseEvents('text', id, said('message')));
+      case 'agent_reasoning':
+        return put((id) => proseEvents('reasoning', id, said('text')));
+      case 'patch_apply_end': {
+        // Replaces what the model's call said with what was applied. The call's output follows.
+        const patch = patchItem(said('call_id'), payload.changes, payload.status);
+        return put(() => toolEvents(patch).slice(0, 2), patch.id);
+      }
+      case 'token_count':
+        return payload.info ? this.#usage(TokenInfo.parse(payload.info), line) : [];
+      case 'error':
+        state.turnFailed = true;
+        return put(() => [turnFailed(said('message'))]);
+      case 'task_complete': {
+        if (state.turnFailed) return [];
+        const error = payload.error && (text.parse((payload.error as JsonObject).message) ?? 'The turn failed.');
+        return put(() => [typeof error === 'string' ? turnFailed(error) : TURN_SUCCEEDED]);
+      }
+      case 'turn_aborted':
+        return put(() => [TURN_CANCELLED]);
+      case 'thread_rolled_back':
+        return put(() => [notice(`Codex went back ${Number(payload.num_turns)} turn(s), and goes on from there.`)]);
+      default:
+        return [];
+    }
+  }
+
+  #call(item: JsonObject, line: Line): Put[] {
+    const id = text.parse(item.call_id);
+    if (id === undefined) return [];
+    if (/^(function|custom_tool|local_shell)_call$/.test(String(item.type))) {
+      return keyed(id, line.at, callEvents(item, id, this.#state.cwd ?? '/'));
+    }
+    if (!/^(function|custom_tool)_call_output$/.test(String(item.type))) return [];
+    return [{ key: `${id}:result`, at: line.at, event: resultEvent(item.output, id) }];
+  }
+
+  /** Before September 2025 there was a header, and then the model's items with no envelope, id or time. */
+  #bare(record: JsonObject, line: Line): Put[] {
+    const state = this.#state;
+    if (record.type === undefined && typeof record.id === 'string') {
+      state.id ??= record.id;
+      state.format ??= 'bare';
+    }
+    if (record.type !== 'message' && record.type !== 'reasoning') return this.#call(record, line);
+    // The same words can come twice.
+    state.messages = (state.messages ?? 0) + 1;
+    const key = `${state.messages}.${line.hash()}`;
+    if (record.type === 'reasoning') {
+      return keyed(key, line.at, proseEvents('reasoning', key, partsOf(record.summary ?? []).join('\n\n')));
+    }
+    const parts = partsOf(record.content);
+    if (record.role === 'assistant') return keyed(key, line.at, proseEvents('text', key, parts.join('')));
+    if (record.role !== 'user') return [];
+    const context = parts.find((part) => part.startsWith('<environment_context>')) ?? '';
+    state.cwd ??= /(?:<cwd>|Current working directory: )([^<\n]+)/.exec(context)?.[1];
+    return keyed(key, line.at, promptEvents(parts.filter((part) => !INJECTED.test(part)).join('\n')));
+  }
+
+  /** Codex repeats a count whenever its rate limits change. */
+  #usage({ total_token_usage: total, last_token_usage: last }: z.infer<typeof TokenInfo>, line: Line): Put[] {
+    const { total: before, turn = '', model, inheritsTotal } = this.#state;
+    const sum = (tokens: Tokens | undefined): number => (tokens ? tokens.input_tokens + tokens.output_tokens : 0);
+    this.#state.total = total ?? before;
+    if (inheritsTotal || (total && sum(total) === sum(before))) return [];
+    const used = (field: keyof Tokens): number =>
+      last?.[field] ?? Math.max(0, (total?.[field] ?? 0) - (before?.[field] ?? 0));
+    const usage = {
+      inputTokens: used('input_tokens'),
+      outputTokens: used('output_tokens'),
+      cachedTokens: used('cached_input_tokens'),
+      reasoningTokens: used('reasoning_output_tokens'),
+      costUsd: null,
+    };
+    const sharedKey = total !== undefined && turn.length === UUID_LENGTH;
+    const key = sharedKey ? `${turn}:${sum(total)}` : line.hash();
+    return [{ key, at: line.at, event: { type: 'usage', usage, model }, sharedKey }];
+  }
+}
