@@ -3,6 +3,7 @@ import { VERSION } from '../shared/version.ts';
 import { addApprovalCommands } from './commands/approvals.ts';
 import { addConnectCommands } from './commands/connect.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
+import { addHistoryCommands } from './commands/history.ts';
 import { addHostCommands } from './commands/host.ts';
 import { addRunCommands } from './commands/runs.ts';
 
@@ -16,6 +17,7 @@ export async function main(): Promise<void> {
   addHostCommands(program);
   addRunCommands(program);
   addApprovalCommands(program);
+  addHistoryCommands(program);
   addConnectCommands(program);
   addDoctorCommand(program);
   await program.parseAsync();
