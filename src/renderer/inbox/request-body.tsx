@@ -47,7 +47,7 @@ function diffRuns(change: FileChange): { sign: string; start: number; lines: str
   return runs;
 }
 
-function Change({ change, cwd }: { change: FileChange; cwd: string }): ReactNode {
+export function Change({ change, cwd }: { change: FileChange; cwd: string }): ReactNode {
   const path = [change.path, change.movedTo].flatMap((each) => (each ? relativePath(each, cwd) : [])).join(' → ');
   return (
     <Well>

@@ -1,7 +1,15 @@
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 
+export function formatCount(count: number): string {
+  return COMPACT.format(count).replace('K', 'k');
+}
+
 export function formatTokens(count: number): string {
-  return `${COMPACT.format(count).replace('K', 'k')} tokens`;
+  return `${formatCount(count)} tokens`;
+}
+
+export function formatCost(usd: number): string {
+  return usd > 0 && usd < 0.01 ? '<$0.01' : `$${usd.toFixed(2)}`;
 }
 
 /** Joins the facts that are there. */

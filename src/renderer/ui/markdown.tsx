@@ -9,7 +9,7 @@ export function openLink(url: string): void {
   attempt(call('desktop.openLink', { url }));
 }
 
-const COMPONENTS: Components = {
+export const SAFE_ELEMENTS: Components = {
   a: ({ href = '', children }) =>
     /^https?:\/\//i.test(href) ? (
       <button type="button" title={href} className="text-left text-busy underline" onClick={() => openLink(href)}>
@@ -26,7 +26,7 @@ const COMPONENTS: Components = {
 export function Markdown({ text }: { text: string }): ReactNode {
   return (
     <div className="markdown">
-      <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
+      <ReactMarkdown remarkPlugins={[remarkGfm]} components={SAFE_ELEMENTS}>
         {revealHidden(text.replaceAll('\r\n', '\n'))}
       </ReactMarkdown>
     </div>

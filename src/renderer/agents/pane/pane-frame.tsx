@@ -24,6 +24,8 @@ interface PaneFrameProps {
   menu: (MenuItem | false)[];
   view: TerminalView | undefined;
   findShortcut?: Shortcut;
+  /** Takes the requests to search while the pane shows something other than its terminal. */
+  onFind?(): void;
   children: ReactNode;
 }
 
@@ -35,7 +37,7 @@ export function PaneFrame(props: PaneFrameProps): ReactNode {
   const zoomed = usePanes((state) => state.zoomed);
   // Counts the requests to search, so that a second one puts the focus back in the box.
   const [searches, setSearches] = useState(0);
-  const find = (): void => setSearches(searches + 1);
+  const find = props.onFind ?? ((): void => setSearches(searches + 1));
   useShortcut(findShortcut, () => current && find());
   useShortcut(ZOOM, () => current && toggleZoom(paneKey));
 

@@ -1,4 +1,4 @@
-import { Forward, X } from 'lucide-react';
+import { Forward, MessageSquareText, SquareTerminal, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { describeAccess } from '../../../shared/access.ts';
 import { hasEnded, type RunSummary } from '../../../shared/run.ts';
@@ -14,8 +14,9 @@ import { useProviderLabel, useProviders } from '../../stores/providers.ts';
 import { useRuns } from '../../stores/runs.ts';
 import type { TerminalView } from '../../terminal/terminal-view.ts';
 import { launchTerminal } from '../../terminals/actions.ts';
+import { RunTranscript } from '../../transcript/run-transcript.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';
-import { dotted, formatTokens } from '../../ui/format.ts';
+import { dotted, formatCost, formatTokens } from '../../ui/format.ts';
 import { Mark } from '../../ui/mark.tsx';
 import { attempt } from '../../ui/toasts.tsx';
 import { ApprovalBar } from './approval-bar.tsx';
@@ -33,7 +34,7 @@ function describeRun({ status, options, startedBy, usage, budget }: RunSummary, 
     describeAccess(options.access),
     totalTokens(usage) > 0 && formatTokens(totalTokens(usage)),
     budget && `budget ${formatTokens(budget.limit)}`,
-    usage.costUsd !== null && (usage.costUsd > 0 && usage.costUsd < 0.01 ? '<$0.01' : `$${usage.costUsd.toFixed(2)}`),
+    usage.costUsd !== null && formatCost(usage.costUsd),
   );
 }
 
@@ -44,6 +45,8 @@ export function RunPane({ id }: { id: number }): ReactNode {
   const hasTerminal = useProviders(({ list }) => list.some((each) => each.id === run?.provider && each.hasTerminal));
   const [view, setView] = useState<TerminalView>();
   const [detailed, setDetailed] = useState(false);
+  const [asTranscript, setAsTranscript] = useState(false);
+  const [finds, setFinds] = useState(0);
   const [trusting, setTrusting] = useState(false);
   const [handingOff, setHandingOff] = useState(false);
   const trusted = useTrusted(run ?? { cwd: '' });
@@ -61,7 +64,8 @@ export function RunPane({ id }: { id: number }): ReactNode {
       number={id}
       subtitle={describeRun(run, provider)}
       asking={approval !== undefined}
-      view={view}
+      view={asTranscript ? undefined : view}
+      onFind={asTranscript ? () => setFinds(finds + 1) : undefined}
       actions={
         <>
           {live ? (
@@ -71,16 +75,24 @@ export function RunPane({ id }: { id: number }): ReactNode {
           ) : (
             <IconButton icon={X} label="Close" onClick={close} />
           )}
+          <IconButton
+            icon={asTranscript ? SquareTerminal : MessageSquareText}
+            label={asTranscript ? 'Show as terminal' : 'Show as transcript'}
+            onClick={() => setAsTranscript(!asTranscript)}
+          />
           <IconButton icon={Forward} label="Hand off to another provider" onClick={() => setHandingOff(true)} />
         </>
       }
       menu={[
-        view !== undefined && { label: 'Copy output', onSelect: () => copyOutput(view.terminal) },
+        !asTranscript && view !== undefined && { label: 'Copy output', onSelect: () => copyOutput(view.terminal) },
         conversationId !== null && {
           label: 'Copy conversation id',
           onSelect: () => attempt(call('desktop.copy', { text: conversationId })),
         },
-        { label: `${detailed ? 'Hide' : 'Show'} tool output and diffs`, onSelect: () => setDetailed(!detailed) },
+        !asTranscript && {
+          label: `${detailed ? 'Hide' : 'Show'} tool output and diffs`,
+          onSelect: () => setDetailed(!detailed),
+        },
         !trusted && { label: 'Trust this folder…', onSelect: () => setTrusting(true) },
         hasTerminal &&
           conversationId !== null && {
@@ -91,7 +103,11 @@ export function RunPane({ id }: { id: number }): ReactNode {
         { label: live ? 'Stop and close' : 'Close', onSelect: close },
       ]}
     >
-      <RunOutput runId={id} cwd={run.cwd} detailed={detailed} onOpen={setView} />
+      {asTranscript ? (
+        <RunTranscript runId={id} finding={{ request: finds, onClose: () => setFinds(0) }} />
+      ) : (
+        <RunOutput runId={id} cwd={run.cwd} detailed={detailed} onOpen={setView} />
+      )}
       {run.status === 'queued' && run.progress.action && (
         <p className="px-2.5 pb-2 text-muted">Queued: {run.progress.action}</p>
       )}

@@ -1,0 +1,140 @@
+import { ArrowDown } from 'lucide-react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso';
+import { oneLine } from '../../shared/text.ts';
+import { Button } from '../ui/button.tsx';
+import type { Found } from './find-bar.tsx';
+import type { Item } from './outline.ts';
+import { Row } from './row.tsx';
+import { paintMatches, revealMatch, wordsPattern } from './words.ts';
+
+const END = { index: 'LAST', align: 'end' } as const;
+const PADDING = { Header: () => <div className="h-1" />, Footer: () => <div className="h-3" /> };
+
+interface FoundRowProps {
+  found: Found;
+  /** Whether the list has just scrolled here, so that the match must be brought into sight. */
+  arrived: boolean;
+  open: boolean;
+  children: ReactNode;
+}
+
+function FoundRow({ found, arrived, open, children }: FoundRowProps): ReactNode {
+  const element = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const pattern = wordsPattern(found.words);
+    if (!element.current || !pattern) return undefined;
+    const { first, clear } = paintMatches(element.current, pattern);
+    if (first && arrived) revealMatch(first);
+    return clear;
+  }, [found, arrived, open]);
+  return (
+    <div ref={element} aria-current="true" className="-mx-2 rounded-lg px-2 inset-ring inset-ring-ask-line">
+      {children}
+    </div>
+  );
+}
+
+interface RowListProps {
+  items: Item[];
+  cwd: string;
+  live: boolean;
+  /** The row to show and mark. Without one the list opens at its end, and follows it. */
+  found: Found | undefined;
+}
+
+export function RowList({ items, cwd, live, found }: RowListProps): ReactNode {
+  const list = useRef<VirtuosoHandle>(null);
+  // Kept here, since a row is unmounted when it scrolls out of sight.
+  const [toggled, setToggled] = useState<Record<number, boolean>>({});
+  const [atEnd, setAtEnd] = useState(true);
+  const [arrived, setArrived] = useState(false);
+  const following = useRef(found === undefined);
+  const first = items[0]?.index ?? 0;
+  const [start] = useState(found ? ({ index: found.index - first, align: 'center' } as const) : END);
+
+  useEffect(() => {
+    if (!found) return undefined;
+    following.current = false;
+    setToggled(({ [found.index]: _, ...others }) => others);
+    list.current?.scrollToIndex({ index: found.index - first, align: 'center' });
+    // The list corrects its place for a few frames, as it measures the rows.
+    const timers = [setTimeout(setArrived, 250, true), setTimeout(setArrived, 500, false)];
+    return () => {
+      timers.forEach(clearTimeout);
+      setArrived(false);
+    };
+  }, [found, first]);
+
+  function drawRow(position: number, item: Item): ReactNode {
+    const isFound = item.index === found?.index;
+    const open = toggled[item.index] ?? isFound;
+    function onToggle(): void {
+      following.current = false;
+      setToggled({ ...toggled, [item.index]: !open });
+    }
+    const row = <Row item={item} cwd={cwd} live={live} open={open} onToggle={onToggle} />;
+    return (
+      <div className="mx-auto min-h-px max-w-210 px-3">
+        <div className={item.actor && 'ml-3 border-l border-edge pl-2.5'}>
+          {item.actor && item.actor !== items[position - 1]?.actor && (
+            <p className="px-1.5 pt-1 text-xs font-medium text-muted">{oneLine(item.actor, 80)}</p>
+          )}
+          {isFound ? (
+            <FoundRow found={found} arrived={arrived} open={open}>
+              {row}
+            </FoundRow>
+          ) : (
+            row
+          )}
+        </div>
+      </div>
+    );
+  }
+
+  function toEnd(): void {
+    following.current = true;
+    list.current?.scrollToIndex(END);
+  }
+
+  return (
+    <div className="relative min-h-0 flex-1">
+      <Virtuoso
+        ref={list}
+        role="log"
+        aria-label="Transcript"
+        aria-live="off"
+        data={items}
+        components={PADDING}
+        computeItemKey={(_, item) => item.index}
+        itemContent={drawRow}
+        initialTopMostItemIndex={start}
+        increaseViewportBy={400}
+        atBottomThreshold={32}
+        atBottomStateChange={(reached) => {
+          setAtEnd(reached);
+          if (reached && !found) following.current = true;
+        }}
+        // The last message grows without the count changing, which `followOutput` would miss.
+        totalListHeightChanged={() => following.current && toEnd()}
+        onWheel={({ deltaY }) => {
+          if (deltaY < 0) following.current = false;
+        }}
+        onPointerDown={() => {
+          following.current = false;
+        }}
+        onPointerUp={() => {
+          following.current = atEnd && !found;
+        }}
+        onKeyDown={({ key }) => {
+          if (/^(ArrowUp|PageUp|Home|Tab)$/.test(key)) following.current = false;
+        }}
+      />
+      {!atEnd && (
+        <Button className="absolute right-4 bottom-2 text-xs shadow-md" onClick={toEnd}>
+          <ArrowDown size={12} /> Latest
+        </Button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,34 @@
+import { lazy, type ReactNode, Suspense } from 'react';
+import { hasEnded } from '../../shared/run.ts';
+import { call } from '../host/connection.ts';
+import { useRuns } from '../stores/runs.ts';
+import type { Finding } from './transcript-view.tsx';
+
+// The list and the grammars stay out of the first load.
+const TranscriptView = lazy(async () => ({ default: (await import('./transcript-view.tsx')).TranscriptView }));
+
+interface RunTranscriptProps {
+  /** A run that the store of runs has. */
+  runId: number;
+  subAgentId?: string;
+  finding?: Finding;
+}
+
+/** Fills a flex box that has a height. */
+export function RunTranscript({ runId, subAgentId, finding }: RunTranscriptProps): ReactNode {
+  const run = useRuns(({ byId }) => byId.get(runId));
+  if (!run) return null;
+  return (
+    <Suspense fallback={<div className="flex-1" />}>
+      <TranscriptView
+        key={`${runId} ${subAgentId}`}
+        cwd={run.cwd}
+        subAgentId={subAgentId}
+        lastSeq={run.lastSeq}
+        live={!hasEnded(run.status)}
+        finding={finding}
+        fetch={(after) => call('runs.events', { id: runId, after, limit: 2000 })}
+      />
+    </Suspense>
+  );
+}
