@@ -44,9 +44,10 @@ export function realFolder(path: string, argument: string): string {
   return real;
 }
 
-/** `realFolder`, on this computer or a target. */
-export async function realFolderOn({ target, files }: Machine, path: string, argument: string): Promise<string> {
-  if (target === undefined) return realFolder(path, argument);
+/** `realFolder`, on this computer or a target. There `~` may stand for the home, which a caller cannot know. */
+export async function realFolderOn({ target, files, home }: Machine, given: string, argument: string): Promise<string> {
+  if (target === undefined) return realFolder(given, argument);
+  const path = underHome(given, home);
   if (!posix.isAbsolute(path)) {
     throw new Error(`${argument} must be an absolute path on ${target}, but it is "${path}". Give the full path.`);
   }

@@ -43,6 +43,10 @@ export interface ProviderInfo {
 }
 
 export interface ProviderStatus extends ProviderInfo, AccountStatus {
+  /** Where it was looked for. Absent for this computer. */
+  target?: string;
+  /** Set if that target did not answer, so that nothing is known of the CLI. */
+  unreachable?: boolean;
   installed: boolean;
   path: string | null;
   version: string | null;
@@ -52,6 +56,11 @@ export interface ProviderStatus extends ProviderInfo, AccountStatus {
   /** Set while its queue is held because a run found it signed out. */
   paused: boolean;
   checkedAt: number;
+}
+
+/** Each machine has its own copy of a CLI, and its own sign-in. */
+export function providerKey(id: string, target: string | undefined): string {
+  return target ? `${id}@${target}` : id;
 }
 
 export interface AgentInfo {

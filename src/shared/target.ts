@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { ProviderStatus } from './provider.ts';
 
 export const TargetName = z
   .string()
@@ -61,6 +62,22 @@ export function targetNamed(targets: Targets, name: string): Target | undefined 
   const found = Object.hasOwn(targets, name) ? targets[name] : undefined;
   return Array.isArray(found) ? undefined : found;
 }
+
+/** The targets that a name stands for: itself, or the members of a pool. None if there is no such name. */
+export function membersOf(targets: Targets, name: string): string[] {
+  const found = Object.hasOwn(targets, name) ? targets[name] : [];
+  return Array.isArray(found) ? found : [name];
+}
+
+/** The names of the targets that are no pools. */
+export function machineNames(targets: Targets): string[] {
+  return Object.keys(targets).filter((name) => targetNamed(targets, name));
+}
+
+export type TargetReport = { name: string } & (
+  | { problem: null; home: string; providers: ProviderStatus[] }
+  | { problem: string }
+);
 
 /** A folder as people are shown it, in the form that `scp` uses for one on a target. */
 export function describePlace({ cwd, target }: { cwd: string; target?: string | null }): string {

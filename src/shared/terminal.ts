@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { TargetName } from './target.ts';
 
 /** The same in the host and in the pane, so that a replay holds all that was shown. */
 export const SCROLLBACK_LINES = 2000;
@@ -17,10 +18,13 @@ export type TerminalColors = z.infer<typeof TerminalColors>;
 /** It reaches a CLI's arguments, so it may not read as a flag or mean something to a Windows launcher. */
 const ConversationId = z.string().regex(/^[A-Za-z0-9][\w.:-]{0,199}$/, 'That is not the id of a conversation');
 
+/** Absent for this computer. */
+const target = TargetName.optional();
+
 export const TerminalRequest = z.discriminatedUnion('kind', [
-  z.strictObject({ kind: z.literal('shell'), cwd: z.string() }),
-  z.strictObject({ kind: z.literal('interactive'), provider: z.string(), cwd: z.string() }),
-  z.strictObject({ kind: z.enum(['signIn', 'signOut']), provider: z.string() }),
+  z.strictObject({ kind: z.literal('shell'), cwd: z.string(), target }),
+  z.strictObject({ kind: z.literal('interactive'), provider: z.string(), cwd: z.string(), target }),
+  z.strictObject({ kind: z.enum(['signIn', 'signOut']), provider: z.string(), target }),
   z.strictObject({ kind: z.literal('resume'), provider: z.string(), conversationId: ConversationId, cwd: z.string() }),
   /** Ends the run's process, then resumes its conversation. */
   z.strictObject({ kind: z.literal('takeOver'), runId: z.number().int().positive() }),
@@ -31,6 +35,8 @@ export interface TerminalExit {
   code: number;
   /** Such as `SIGKILL`. */
   signal: string | null;
+  /** Set if it ended because its target went out of reach. */
+  lost?: boolean;
 }
 
 export interface TerminalInfo {
@@ -43,6 +49,7 @@ export interface TerminalInfo {
   /** The run that it took over. */
   runId: number | null;
   cwd: string;
+  target?: string;
   /** What to do in it, such as `Type /auth`. */
   hint: string | null;
   createdAt: number;
@@ -62,7 +69,8 @@ export function isAccountTerminal({ kind }: Pick<TerminalInfo, 'kind'>): boolean
   return kind === 'signIn' || kind === 'signOut';
 }
 
-export function describeExit({ code, signal }: TerminalExit): string {
+export function describeExit({ code, signal, lost }: TerminalExit): string {
+  if (lost) return 'The connection was lost';
   if (signal) return `Ended by ${signal}`;
   return code === 0 ? 'Exited' : `Exited with status ${code}`;
 }

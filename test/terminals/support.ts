@@ -33,8 +33,8 @@ export function viewerOf(call: Call, id: number) {
   };
 }
 
-export async function openShell(call: Call, cwd: string) {
-  const { id } = await call('terminals.open', { request: { kind: 'shell', cwd } });
+export async function openShell(call: Call, cwd: string, target?: string) {
+  const { id } = await call('terminals.open', { request: { kind: 'shell', cwd, target } });
   const viewer = viewerOf(call, id);
   await viewer.until(/[$#] ?$/);
   return { id, ...viewer };

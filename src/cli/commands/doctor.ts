@@ -3,6 +3,7 @@ import { launcherPath } from '../../main/host/launcher.ts';
 import { findElectron } from '../../main/host/runtimes.ts';
 import type { Call } from '../../shared/api/index.ts';
 import type { ProviderStatus } from '../../shared/provider.ts';
+import { machineNames, type TargetReport } from '../../shared/target.ts';
 import { VERSION } from '../../shared/version.ts';
 import { type JsonOption, print, printJson } from '../print.ts';
 import { runningHost, withHost } from '../with-host.ts';
@@ -10,7 +11,7 @@ import { runningHost, withHost } from '../with-host.ts';
 export function addDoctorCommand(program: Command): void {
   program
     .command('doctor')
-    .description('check the installation and each provider; exits 0 if an agent can run')
+    .description('check the installation, each provider and each target; exits 0 if an agent can run')
     .option('--json', 'print JSON')
     .action(async ({ json }: JsonOption) => {
       const running = await runningHost();
@@ -30,27 +31,39 @@ async function examine(call: Call, json: boolean | undefined): Promise<void> {
     call('settings.get'),
     call('providers.list'),
   ]);
-  const providers = await Promise.all(known.map(({ id }) => call('providers.status', { provider: id, refresh: true })));
+  const [providers, reports] = await Promise.all([
+    Promise.all(known.map(({ id }) => call('providers.status', { provider: id, refresh: true }))),
+    Promise.all(machineNames(settings.values.targets).map((name) => call('targets.test', { name }))),
+  ]);
+  const targets = reports.flat();
+  const anywhere = [...providers, ...targets.flatMap((target) => (target.problem === null ? target.providers : []))];
   const electron = findElectron(process.env);
   const launcher = launcherPath(host.dataFolder);
   const problems = [
     host.problem,
     settings.problem,
     host.version !== VERSION && `The running host is ${host.version}, not ${VERSION}. Run "belay quit" to restart it.`,
-    !providers.some(isUsable) && 'No provider is ready. Install one and sign in.',
+    !anywhere.some(isUsable) && 'No provider is ready. Install one and sign in.',
   ].filter((problem) => typeof problem === 'string');
   if (problems.length > 0) process.exitCode = 1;
   const { dataFolder, mode } = host;
-  if (json) return printJson({ version: VERSION, dataFolder, mode, electron, launcher, problems, providers });
+  if (json) return printJson({ version: VERSION, dataFolder, mode, electron, launcher, problems, providers, targets });
 
   print(`Belay ${VERSION}, ${mode}\n  data folder  ${dataFolder}\n  launcher     ${launcher}`);
   print(`  electron     ${electron ?? 'not installed, so there is no window'}`);
   for (const provider of providers) print(`\n${describeProvider(provider).join('\n  ')}`);
+  for (const target of targets) print(`\n${describeTarget(target).join('\n  ')}`);
   for (const problem of problems) print(`\n✕ ${problem}`);
 }
 
 function isUsable({ supported, signedIn }: ProviderStatus): boolean {
   return supported && signedIn !== false;
+}
+
+function describeTarget(report: TargetReport): string[] {
+  if (report.problem !== null) return [`✕ ${report.problem}`];
+  const providers = report.providers.map((status) => describeProvider(status).join('\n    '));
+  return [`✓ Target ${report.name}, with its home in ${report.home}`, ...providers];
 }
 
 function describeProvider(status: ProviderStatus): string[] {

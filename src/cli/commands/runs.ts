@@ -6,12 +6,14 @@ import { type Call, type Input, parseOrExplain } from '../../shared/api/index.ts
 import { StatusFilter } from '../../shared/api/runs.ts';
 import { readOutput } from '../../shared/output.ts';
 import { hasEnded, type Run, type RunRef, RunRequest } from '../../shared/run.ts';
+import { describePlace } from '../../shared/target.ts';
 import { totalTokens } from '../../shared/usage.ts';
 import { collect, type JsonOption, print, printJson, printTable, warn, wholeNumber } from '../print.ts';
 import { withHost } from '../with-host.ts';
 
 interface RunFlags extends JsonOption, Record<string, unknown> {
-  cwd: string;
+  cwd?: string;
+  target?: string;
   addDir?: string[];
   instructions?: string;
   conversation?: string;
@@ -25,7 +27,8 @@ export function addRunCommands(program: Command): void {
     .description('run an agent and print its answer; exits 0 only if the run succeeded')
     .argument('[prompt...]', 'the task; read from stdin if left out')
     .requiredOption('-p, --provider <id>', 'codex, claude, antigravity, gemini, opencode, or one of your own')
-    .option('-C, --cwd <folder>', 'the folder to work in', '.')
+    .option('-C, --cwd <folder>', 'the folder to work in; default: this one')
+    .option('--target <name>', 'run on this target or pool of Settings; all paths are then paths there')
     .option('--agent <name>', 'a role or custom agent')
     .option('--model <id>', 'the model')
     .option('--effort <level>', 'reasoning effort')
@@ -55,7 +58,7 @@ export function addRunCommands(program: Command): void {
       const list = await withHost((call) => call('runs.list', filter));
       if (json) return printJson(list);
       if (list.runs.length === 0) return print('No runs.');
-      const rows = list.runs.map(({ id, status, name, cwd, title }) => [String(id), status, name, cwd, title]);
+      const rows = list.runs.map((each) => [String(each.id), each.status, each.name, describePlace(each), each.title]);
       printTable([['ID', 'STATUS', 'NAME', 'FOLDER', 'TASK'], ...rows]);
     });
 
@@ -69,7 +72,7 @@ export function addRunCommands(program: Command): void {
         const found = await call('runs.get', refOf(given));
         if (json) return printJson(found);
         print(`#${found.id} ${found.name}: ${found.status}`);
-        print(`${found.cwd}, ${describeAccess(found.options.access)}, ${totalTokens(found.usage)} tokens\n`);
+        print(`${describePlace(found)}, ${describeAccess(found.options.access)}, ${totalTokens(found.usage)} tokens\n`);
         for await (const lines of readOutput(call, found.id)) if (lines.length > 0) print(lines.join('\n'));
       }),
     );
@@ -95,12 +98,14 @@ function refOf(given: string): RunRef {
 async function run(words: string[], flags: RunFlags): Promise<void> {
   const { cwd, addDir, instructions, conversation, timeout, detach, json, ...same } = flags;
   if (words.length === 0 && process.stdin.isTTY) throw new Error('give a prompt, or pipe one in.');
+  if (same.target && !cwd) throw new Error(`give --cwd, the folder to work in on ${same.target}.`);
+  const full = (path: string): string => (same.target ? path : resolve(path));
   const request = parseOrExplain(RunRequest, {
     ...same,
     prompt: words.length > 0 ? words.join(' ') : await readAll(process.stdin),
-    cwd: resolve(cwd),
-    addDirs: addDir?.map((folder) => resolve(folder)),
-    instructionsFile: instructions && resolve(instructions),
+    cwd: full(cwd ?? '.'),
+    addDirs: addDir?.map(full),
+    instructionsFile: instructions && full(instructions),
     conversationId: conversation,
     timeoutSec: timeout,
   });

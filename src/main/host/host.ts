@@ -12,6 +12,7 @@ import { BUILT_IN_PROVIDERS } from '../providers/registry.ts';
 import { ruleHandlers } from '../rules/handlers.ts';
 import { runHandlers } from '../runs/handlers.ts';
 import { explainStorageError } from '../store/database.ts';
+import { targetHandlers } from '../targets/handlers.ts';
 import { terminalHandlers } from '../terminals/handlers.ts';
 import { dispatcher } from './dispatcher.ts';
 import { hostHandlers } from './host-handlers.ts';
@@ -67,6 +68,7 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
       ...connectHandlers({ dataFolder, env: services.env, connectedClients: () => presence.clients }),
       ...terminalHandlers(services.terminals, services.changes),
       ...historyHandlers(services),
+      ...targetHandlers(services.machines, services.providers),
       ...providerHandlers(services.providers, dataFolder),
     });
     writeLauncher(dataFolder);

@@ -12,6 +12,7 @@ const OPEN_TO_ALL: ReadonlySet<HostMethod> = new Set<HostMethod>([
   'providers.list',
   'providers.status',
   'providers.agents',
+  'targets.test',
   'runs.start',
   'runs.get',
   'runs.list',

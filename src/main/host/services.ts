@@ -89,8 +89,7 @@ export async function openServices(
   const parts = { dataFolder, changes, settings, redactor, store, journal, queue, inbox, machines, providers };
   const runs = new RunService({ ...parts, attach });
   cleanUp(() => runs.quit());
-  const probeFolder = machines.local.neutralFolder;
-  const terminals = new TerminalService({ env, providers, runs, supervisor, changes, scratchFolder, probeFolder });
+  const terminals = new TerminalService({ machines, providers, runs, supervisor, changes, scratchFolder });
   cleanUp(() => terminals.quit());
   const history = new HistoryService({
     ...{ dataFolder, runsPath: databasePath, env, changes, settings },

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { StatusFilter } from '../../shared/api/runs.ts';
 import type { ProviderStatus } from '../../shared/provider.ts';
 import { RunRef } from '../../shared/run.ts';
+import { TargetName } from '../../shared/target.ts';
 import { clip } from '../../shared/text.ts';
 import { briefly } from './run-reply.ts';
 import { defineTool, MAX_REPLY_CHARS, READS, type Reply, type Tool, takeFitting } from './tool.ts';
@@ -17,25 +18,28 @@ function providerReply(status: ProviderStatus, budget: number): Reply['data'] {
   return { id, label, installed, version, supported, signedIn, payer, problem, quota, access, models, moreModels };
 }
 
+const OnTarget = TargetName.optional().describe('Look on this target instead of this computer.');
+
 export const LIST_TOOLS: Tool[] = [
   defineTool({
     name: 'list_providers',
     description:
-      'List the agent CLIs that Belay can run: whether each is installed and signed in (null means unknown), its models, and the access levels that it can enforce.',
+      'List the agent CLIs that Belay can run: whether each is installed and signed in (null means unknown), its models, and the access levels that it can enforce. Also names the targets, which are other machines that can take a run.',
     annotations: { title: 'List providers', ...READS },
-    input: z.strictObject({}),
-    async run(_, { call }) {
+    input: z.strictObject({ target: OnTarget }),
+    async run({ target }, { call }) {
       const known = await call('providers.list');
-      const statuses = await Promise.all(known.map(({ id }) => call('providers.status', { provider: id })));
+      const targets = Object.keys((await call('settings.get')).values.targets);
+      const statuses = await Promise.all(known.map(({ id }) => call('providers.status', { provider: id, target })));
       const budget = MAX_REPLY_CHARS / 2 / known.length;
-      return { data: { providers: takeFitting(statuses.map((status) => providerReply(status, budget))) } };
+      return { data: { providers: takeFitting(statuses.map((status) => providerReply(status, budget))), targets } };
     },
   }),
   defineTool({
     name: 'list_agents',
     description: "List the roles and custom agents that run_agent's agent argument takes.",
     annotations: { title: 'List agents', ...READS },
-    input: z.strictObject({ provider: z.string().optional().describe('Only for this provider.') }),
+    input: z.strictObject({ provider: z.string().optional().describe('Only for this provider.'), target: OnTarget }),
     async run(input, { call }) {
       const all = await call('providers.agents', input);
       const agents = takeFitting(all.map((agent) => ({ ...agent, description: clip(agent.description, 300) })));

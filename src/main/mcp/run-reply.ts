@@ -16,8 +16,18 @@ const NEXT_STEP: Partial<Record<RunStatus, string>> = {
   idle: 'Call send_message to go on, or send_message with finish: true to end the run.',
 };
 
-export function briefly({ id, name, title, provider, status, cwd, owner, progress }: RunSummary): Reply['data'] {
-  return { id, name, title, provider, status, cwd, owner, progress };
+export function briefly({
+  id,
+  name,
+  title,
+  provider,
+  status,
+  cwd,
+  target,
+  owner,
+  progress,
+}: RunSummary): Reply['data'] {
+  return { id, name, title, provider, status, cwd, target, owner, progress };
 }
 
 /** Cuts a text so that the JSON of `build(text)` fits a reply, whatever its escapes cost. */
@@ -63,6 +73,7 @@ export async function runReply(run: Run, { call }: ToolContext): Promise<Reply> 
     provider,
     status,
     cwd,
+    target: run.target,
     answer,
     error: error && clip(error.message, 4000),
     errorKind: error?.kind ?? null,

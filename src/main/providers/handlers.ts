@@ -6,7 +6,7 @@ import { describeProvider, type ProviderService } from './service.ts';
 
 export function providerHandlers(providers: ProviderService, dataFolder: string): HandlersOf<'providers'> {
   return {
-    'providers.list': () => providers.all().map(describeProvider),
+    'providers.list': () => providers.all().map((provider) => describeProvider(provider)),
     'providers.status': ({ provider, refresh, target }) => providers.status(provider, refresh, target),
     'providers.paused': () => providers.paused(),
     async 'providers.agents'({ provider: id, target }) {

@@ -1,6 +1,7 @@
 import coerce from 'semver/functions/coerce.js';
 import lt from 'semver/functions/lt.js';
 import { FailureError } from '../../shared/failure.ts';
+import { providerKey } from '../../shared/provider.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { targetNamed } from '../../shared/target.ts';
 import { oneLine } from '../../shared/text.ts';
@@ -59,11 +60,6 @@ export function bindCli(
 export function versionProblem(provider: Provider, { version, machine }: InstalledCli): string | null {
   if (!provider.minVersion || !version || !lt(version, provider.minVersion)) return null;
   return `${provider.label} ${version}${onMachine(machine)} is too old: Belay needs ${provider.minVersion} or later. ${provider.installHint}`;
-}
-
-/** Each machine has its own copy of a CLI, and its own sign-in. */
-export function providerKey(id: string, target: string | undefined): string {
-  return target ? `${id}@${target}` : id;
 }
 
 /** Finds CLIs and remembers their versions, since asking costs a process. */

@@ -1,12 +1,19 @@
 import { ACCESS_LEVELS } from '../../shared/access.ts';
 import { FailureError, messageOf } from '../../shared/failure.ts';
-import type { AccountStatus, AgentInfo, ProviderInfo, ProviderStatus } from '../../shared/provider.ts';
+import {
+  type AccountStatus,
+  type AgentInfo,
+  type ProviderInfo,
+  type ProviderStatus,
+  providerKey,
+} from '../../shared/provider.ts';
 import { withDeadline } from '../deadline.ts';
 import type { Changes } from '../host/changes.ts';
 import type { Cli } from '../process/cli.ts';
+import type { Machine } from '../process/machine.ts';
 import type { SettingsFile } from '../settings/settings-file.ts';
 import type { Machines } from '../targets/machines.ts';
-import { bindCli, CliFinder, type InstalledCli, providerKey, versionProblem } from './installed-cli.ts';
+import { bindCli, CliFinder, type InstalledCli, versionProblem } from './installed-cli.ts';
 import type { Provider } from './provider.ts';
 import { userProviders } from './registry.ts';
 
@@ -14,7 +21,7 @@ const PROBE_DEADLINE_MS = 40_000;
 const STATUS_LIFETIME_MS = 60_000;
 const UNKNOWN_ACCOUNT: AccountStatus = { signedIn: null, payer: null, models: [], quota: [] };
 
-type Probed = Omit<ProviderStatus, keyof ProviderInfo | 'paused'>;
+type Probed = Omit<ProviderStatus, Exclude<keyof ProviderInfo, 'access'> | 'paused'>;
 
 export interface ProviderServiceParts {
   builtIn: Provider[];
@@ -55,7 +62,7 @@ export class ProviderService {
 
   /** Throws, with the remedy, unless the CLI can be started. */
   async ready(provider: Provider, target?: string): Promise<InstalledCli> {
-    const installed = await this.#find(provider, target);
+    const installed = await this.#find(provider, await this.#parts.machines.get(target));
     const problem = versionProblem(provider, installed);
     if (!problem) return installed;
     this.#finder.forget(provider.id, target);
@@ -77,6 +84,15 @@ export class ProviderService {
       this.#parts.changes.bump('providers');
     }
     return { ...describeProvider(provider), ...probed, paused: this.#signedOutAt.has(key) };
+  }
+
+  /** Drops what is known of a target's CLIs. */
+  forget(target: string): void {
+    for (const { id } of this.all()) {
+      this.#finder.forget(id, target);
+      this.#probes.delete(providerKey(id, target));
+    }
+    this.#parts.changes.bump('providers');
   }
 
   /** A CLI that cannot be started has none. */
@@ -110,24 +126,33 @@ export class ProviderService {
     return JSON.stringify([providerPaths, acpAgents, passEnv, targets]);
   }
 
-  async #find(provider: Provider, target: string | undefined): Promise<InstalledCli> {
-    return this.#finder.find(provider, this.#parts.settings.values, await this.#parts.machines.get(target));
+  #find(provider: Provider, machine: Machine): Promise<InstalledCli> {
+    return this.#finder.find(provider, this.#parts.settings.values, machine);
   }
 
   async #probe(provider: Provider, target: string | undefined): Promise<Probed> {
     let found: Pick<Probed, 'installed' | 'path' | 'version' | 'supported'> | undefined;
+    let machine: Machine | undefined;
     let account = UNKNOWN_ACCOUNT;
     let problem: string | null;
     try {
-      const installed = await this.#find(provider, target);
+      machine = await this.#parts.machines.get(target);
+      const installed = await this.#find(provider, machine);
       problem = versionProblem(provider, installed);
       found = { installed: true, path: installed.executable.path, version: installed.version, supported: !problem };
       if (!problem) account = await this.#inspect(provider, installed, (cli) => provider.probe(cli));
     } catch (error) {
       problem = messageOf(error);
-      found ??= { installed: !(error instanceof FailureError), path: null, version: null, supported: false };
+      found ??= {
+        installed: machine !== undefined && !(error instanceof FailureError),
+        path: null,
+        version: null,
+        supported: false,
+      };
     }
-    return { ...found, ...account, problem, checkedAt: Date.now() };
+    const { access } = describeProvider(provider, machine?.platform);
+    const place = target === undefined ? {} : { target, unreachable: machine === undefined };
+    return { ...found, ...account, ...place, access, problem, checkedAt: Date.now() };
   }
 
   async #inspect<T>(provider: Provider, installed: InstalledCli, ask: (cli: Cli) => Promise<T>): Promise<T> {
@@ -143,14 +168,14 @@ export class ProviderService {
   }
 }
 
-export function describeProvider(provider: Provider): ProviderInfo {
+export function describeProvider(provider: Provider, platform?: NodeJS.Platform): ProviderInfo {
   return {
     id: provider.id,
     label: provider.label,
     installHint: provider.installHint,
     minVersion: provider.minVersion,
     notice: provider.notice ?? null,
-    access: ACCESS_LEVELS.map((access) => ({ access, refusal: provider.refuseAccess(access) })),
+    access: ACCESS_LEVELS.map((access) => ({ access, refusal: provider.refuseAccess(access, platform) })),
     runsOnTargets: provider.runsOnTargets === true,
     canSignIn: provider.terminal?.signIn !== undefined,
     canSignOut: provider.terminal?.signOut !== undefined,

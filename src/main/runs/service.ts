@@ -193,7 +193,6 @@ export class RunService {
     refusal: string,
     caller: Caller,
   ): Promise<() => void> {
-    if (runId !== null && this.get({ id: runId }).target !== target) throw new Error(`Run ${runId} works on a target.`);
     const others = this.#parts.store.inConversation(provider, conversationId).filter(({ id }) => id !== runId);
     const holder = others.find(({ id }) => this.#live.has(id));
     if (holder) throw new Error(`That conversation is open in run ${holder.id}. Take that run over instead.`);

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { type Target, targetNamed } from '../../shared/target.ts';
+import { membersOf, type Target, targetNamed } from '../../shared/target.ts';
 import { type LocalParts, localMachine } from '../process/local-machine.ts';
 import type { Machine } from '../process/machine.ts';
 import type { Redactor } from '../secrets/redact.ts';
@@ -33,11 +33,11 @@ export class Machines {
     this.local = localMachine(parts);
   }
 
-  /** The targets that a name stands for: itself, or the members of a pool. */
+  /** Throws, with the names that there are, for an unknown one. */
   membersOf(name: string): string[] {
     const { targets } = this.#parts.settings.values;
-    const found = Object.hasOwn(targets, name) ? targets[name] : undefined;
-    if (found) return Array.isArray(found) ? found : [name];
+    const members = membersOf(targets, name);
+    if (members.length > 0) return members;
     const names = Object.keys(targets);
     const remedy = names.length > 0 ? `Use one of: ${names.join(', ')}.` : 'Add it under "targets" in Settings.';
     throw new Error(`There is no target "${name}". ${remedy}`);

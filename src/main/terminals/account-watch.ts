@@ -12,10 +12,10 @@ export async function watchAccount(
   providers: Pick<ProviderService, 'status'>,
   isQuitting: () => boolean,
 ): Promise<void> {
-  const { provider } = info;
+  const { provider, target } = info;
   if (provider === null) return;
   const exited = session.exited.then(() => true);
-  let status = await providers.status(provider, false);
+  let status = await providers.status(provider, false, target);
   const isPending = (): boolean => isAccountTerminal(info) || status.signedIn === false;
   // A CLI whose token has expired still reports its account, and a check would send the paused runs to fail as well.
   const canTell = (): boolean => !status.paused || status.signedIn === false;
@@ -25,9 +25,9 @@ export async function watchAccount(
     // A sign-in that has printed nothing new has not moved on, and each check starts a process.
     if (session.outputs === seen || isQuitting()) continue;
     seen = session.outputs;
-    status = await providers.status(provider, true);
+    status = await providers.status(provider, true, target);
   }
   if (!isPending()) return;
   await exited;
-  if (!isQuitting()) await providers.status(provider, true);
+  if (!isQuitting()) await providers.status(provider, true, target);
 }

@@ -1,24 +1,23 @@
 import type { TerminalInfo, TerminalRequest } from '../../shared/terminal.ts';
-import { realFolder } from '../folders.ts';
-import type { Environment } from '../process/cli.ts';
-import { findExecutable } from '../process/lookup.ts';
+import { realFolderOn } from '../folders.ts';
+import { type Machine, onMachine } from '../process/machine.ts';
 import type { Launch } from '../process/scope.ts';
 import { launchOf } from '../providers/installed-cli.ts';
 import type { ProviderService } from '../providers/service.ts';
 import type { RunService } from '../runs/service.ts';
+import type { Machines } from '../targets/machines.ts';
 import { browserVariables, shellCommand } from './commands.ts';
 
 export interface PlanParts {
-  env: Environment;
+  machines: Machines;
   providers: ProviderService;
   runs: RunService;
   scratchFolder: string;
-  /** An empty folder, so that signing in loads no project. */
-  probeFolder: string;
 }
 
 export interface TerminalPlan {
   about: Omit<TerminalInfo, 'id' | 'createdAt' | 'exit'>;
+  machine: Machine;
   launch: Launch;
 }
 
@@ -26,11 +25,12 @@ interface CliRequest {
   kind: Exclude<TerminalRequest['kind'], 'shell'>;
   provider: string;
   cwd?: string;
+  target?: string;
   conversationId?: string;
   runId?: number;
 }
 
-const WORDS: Record<CliRequest['kind'], [title: string, lack: string]> = {
+const WORDS: Record<CliRequest['kind'], [noun: string, lack: string]> = {
   interactive: ['terminal', 'has no interface of its own that Belay can start. Run it from a shell.'],
   signIn: ['sign-in', 'has no sign-in that Belay can start. Sign in from a shell, then press Test.'],
   signOut: ['sign-out', 'has no sign-out that Belay can start. Sign out from a shell, then press Test.'],
@@ -40,36 +40,46 @@ const WORDS: Record<CliRequest['kind'], [title: string, lack: string]> = {
 
 /** Checks a request and works out what to start. It changes no run, so a refusal costs nothing. */
 export async function planTerminal(request: TerminalRequest, parts: PlanParts): Promise<TerminalPlan> {
-  if (request.kind === 'shell') return planShell(realFolder(request.cwd, 'The folder'), parts.env);
+  if (request.kind === 'shell') return planShell(await parts.machines.get(request.target), request.cwd);
   if (request.kind !== 'takeOver') return planCli(request, parts);
-  const { id, provider, cwd, conversationId } = parts.runs.get({ id: request.runId });
+  const { id, provider, cwd, target, conversationId } = parts.runs.get({ id: request.runId });
   if (!conversationId) throw new Error(`Run ${id} has no conversation yet. Take it over once its agent has begun.`);
-  return planCli({ ...request, provider, cwd, conversationId }, parts);
+  return planCli({ ...request, provider, cwd, target, conversationId }, parts);
 }
 
-async function planShell(cwd: string, base: Environment): Promise<TerminalPlan> {
-  const { command, args, env } = shellCommand(base, process.platform);
-  const shell = await findExecutable(command, env);
-  if (!shell) throw new Error(`Your shell, ${command}, was not found. Correct SHELL and restart Belay.`);
+async function planShell(machine: Machine, folder: string): Promise<TerminalPlan> {
+  const cwd = await realFolderOn(machine, folder, 'The folder');
+  const { command, args, env } = shellCommand(machine.env, machine.platform);
+  const shell = await machine.findExecutable(command, env);
+  const where = onMachine(machine);
+  if (!shell) throw new Error(`Your shell${where}, ${command}, was not found. Correct SHELL and restart Belay.`);
+  const noAgent = { provider: null, conversationId: null, runId: null, hint: null };
   return {
-    about: { kind: 'shell', title: 'Shell', provider: null, conversationId: null, runId: null, cwd, hint: null },
+    about: { kind: 'shell', title: `Shell${where}`, cwd, target: machine.target, ...noAgent },
+    machine,
     launch: { file: shell.file, args: [...shell.args, ...args], env, cwd },
   };
 }
 
 async function planCli(request: CliRequest, parts: PlanParts): Promise<TerminalPlan> {
-  const { kind, conversationId = null, runId = null } = request;
+  const { kind, target, conversationId = null, runId = null } = request;
   const provider = parts.providers.get(request.provider);
-  const [title, lack] = WORDS[kind];
+  const [noun, lack] = WORDS[kind];
   const resumes = kind === 'resume' || kind === 'takeOver';
-  const command = resumes ? provider.terminal?.resume?.(conversationId ?? '') : provider.terminal?.[kind];
+  const usual = resumes ? provider.terminal?.resume?.(conversationId ?? '') : provider.terminal?.[kind];
+  const command = (target && kind === 'signIn' && provider.terminal?.signInElsewhere) || usual;
   if (!command) throw new Error(`${provider.label} ${lack}`);
-  const cwd = request.cwd === undefined ? parts.probeFolder : realFolder(request.cwd, 'The folder');
-  const installed = await parts.providers.ready(provider);
-  const env = { ...browserVariables(installed.env, parts.scratchFolder, process.platform), ...command.env };
+  const installed = await parts.providers.ready(provider, target);
+  const { machine } = installed;
+  const cwd =
+    request.cwd === undefined ? machine.neutralFolder : await realFolderOn(machine, request.cwd, 'The folder');
+  const browser = target ? {} : browserVariables(installed.env, parts.scratchFolder, machine.platform);
+  const env = { ...browser, ...command.env };
   const hint = command.hint ?? null;
+  const title = `${provider.label} ${noun}${onMachine(machine)}`;
   return {
-    about: { kind, title: `${provider.label} ${title}`, provider: provider.id, conversationId, runId, cwd, hint },
+    about: { kind, title, provider: provider.id, conversationId, runId, cwd, target, hint },
+    machine,
     launch: launchOf(installed, cwd, command.args, { env }),
   };
 }

@@ -6,6 +6,7 @@ import {
 } from '../../shared/terminal.ts';
 import type { Caller } from '../host/caller.ts';
 import type { Changes } from '../host/changes.ts';
+import type { MachineScope } from '../process/machine.ts';
 import type { Supervisor } from '../process/supervisor.ts';
 import { watchAccount } from './account-watch.ts';
 import { TERMINAL_TYPE } from './commands.ts';
@@ -22,6 +23,8 @@ export interface TerminalServiceParts extends PlanParts {
 interface OpenTerminal {
   info: TerminalInfo;
   session: TerminalSession;
+  /** Holds what the program started on a target, which its pseudo-terminal here cannot reach. */
+  scope: MachineScope;
 }
 
 /** Opens, finds and closes terminals. */
@@ -56,7 +59,9 @@ export class TerminalService {
   async close(id: number): Promise<void> {
     const terminal = this.#terminals.get(id);
     if (!terminal) return;
+    await terminal.scope.takeStock();
     await terminal.session.close();
+    await terminal.scope.kill().catch(console.error);
     this.#terminals.delete(id);
     this.#parts.changes.bump('terminals');
   }
@@ -67,7 +72,7 @@ export class TerminalService {
   }
 
   async #start(plan: TerminalPlan, colors: TerminalColors | undefined, caller: Caller): Promise<TerminalInfo> {
-    const { about, launch } = plan;
+    const { about, machine, launch } = plan;
     const { runs, providers, supervisor, changes } = this.#parts;
     const rival = this.list().find((other) => sharesPlace(other, about));
     if (rival?.exit === null && (rival.kind === about.kind || !isAccountTerminal(about))) return rival;
@@ -78,37 +83,46 @@ export class TerminalService {
     const { TerminalSession } = await import('./session.ts');
 
     const id = ++this.#lastId;
-    const { provider, conversationId, cwd, runId } = about;
+    const { provider, conversationId, cwd, target, runId } = about;
     const refusal = `That conversation is open in "${about.title}" in Belay's window. Close that terminal first.`;
     const release =
       provider && conversationId
-        ? await runs.lend({ provider, conversationId, cwd, runId }, refusal, caller)
+        ? await runs.lend({ provider, conversationId, cwd, target, runId }, refusal, caller)
         : () => {};
+    const scope = machine.openScope();
+    const clearUp = (): Promise<void> => scope.kill().catch(console.error).finally(release);
     try {
+      const here = await scope.forTerminal({ ...launch, env: { ...launch.env, ...TERMINAL_TYPE } });
       if (this.#quitting) throw new Error('Belay is quitting. Start it again and retry.');
-      const env = { ...launch.env, ...TERMINAL_TYPE };
-      const session = new TerminalSession({ ...launch, env }, supervisor, () => changes.notify(`terminal:${id}`));
+      const session = new TerminalSession(here, supervisor, () => changes.notify(`terminal:${id}`));
       session.setColors(colors);
       const info: TerminalInfo = { ...about, id, createdAt: Date.now(), exit: null };
-      this.#terminals.set(id, { info, session });
-      void session.exited.then((exit) => {
-        info.exit = exit;
-        release();
+      this.#terminals.set(id, { info, session, scope });
+      let lost = false;
+      scope.lost
+        .then(() => {
+          lost = true;
+          return session.hangUp();
+        })
+        .catch(console.error);
+      void session.exited.then(async (exit) => {
+        await clearUp();
+        info.exit = lost ? { ...exit, lost } : exit;
         changes.bump('terminals');
       });
       watchAccount(info, session, providers, () => this.#quitting).catch(console.error);
       changes.bump('terminals');
       return info;
     } catch (error) {
-      release();
+      await clearUp();
       throw error;
     }
   }
 }
 
-/** A provider has one terminal for its account, and a conversation has one. */
+/** A provider has one terminal for its account on each machine, and a conversation has one. */
 function sharesPlace(a: TerminalPlan['about'], b: TerminalPlan['about']): boolean {
-  if (a.provider !== b.provider) return false;
+  if (a.provider !== b.provider || a.target !== b.target) return false;
   return isAccountTerminal(a)
     ? isAccountTerminal(b)
     : a.conversationId !== null && a.conversationId === b.conversationId;

@@ -73,8 +73,13 @@ export class TerminalSession {
     if (colors) this.#mirror.colors = colors;
   }
 
+  /** Ends the program, and keeps its output. */
+  hangUp(): Promise<void> {
+    return this.#pty.kill();
+  }
+
   async close(): Promise<void> {
-    await this.#pty.kill();
+    await this.hangUp();
     await withDeadline<unknown>(this.exited, EXIT_WAIT_MS, () => {});
     this.#mirror.dispose();
   }

@@ -7,6 +7,7 @@ import { hostApi } from './host.ts';
 import { providersApi } from './providers.ts';
 import { rulesApi } from './rules.ts';
 import { runsApi } from './runs.ts';
+import { targetsApi } from './targets.ts';
 import { terminalsApi } from './terminals.ts';
 
 export const api = {
@@ -16,6 +17,7 @@ export const api = {
   ...rulesApi,
   ...connectApi,
   ...providersApi,
+  ...targetsApi,
   ...terminalsApi,
   ...historyApi,
   ...desktopApi,

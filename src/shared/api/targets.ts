@@ -1,0 +1,10 @@
+import { z } from 'zod';
+import { TargetName, type TargetReport } from '../target.ts';
+import { returns } from './method.ts';
+
+export const targetsApi = {
+  /** Connects afresh to a target, or to each of a pool, and so reads the login's variables again. */
+  'targets.test': returns<TargetReport[]>()(z.strictObject({ name: TargetName })),
+  /** The names of the folders in a folder there, without hidden ones. */
+  'targets.folders': returns<string[]>()(z.strictObject({ name: TargetName, folder: z.string() })),
+};
