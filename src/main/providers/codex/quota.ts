@@ -13,7 +13,7 @@ export function toQuota({ rateLimits }: z.infer<typeof RateLimits>): QuotaWindow
   return [rateLimits.primary, rateLimits.secondary]
     .filter((window) => window !== null && window !== undefined)
     .map(({ usedPercent, windowDurationMins, resetsAt }) => ({
-      label: windowDurationMins ? describeMinutes(windowDurationMins) : 'limit',
+      label: windowDurationMins ? describeMinutes(windowDurationMins) : 'usage',
       usedPercent,
       resetsAt: resetsAt ? resetsAt * 1000 : null,
     }));
