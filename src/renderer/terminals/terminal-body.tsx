@@ -27,6 +27,8 @@ function handleKey(event: KeyboardEvent, terminal: Terminal): boolean {
 function openLiveTerminal(element: HTMLElement, signal: AbortSignal): TerminalView {
   const view = openTerminal(element, {
     scrollback: SCROLLBACK_LINES,
+    // Boxes and blocks are drawn from characters, which must touch.
+    lineHeight: 1,
     // Programs choose colours for a background that they may have guessed wrong.
     minimumContrastRatio: 4.5,
     macOptionClickForcesSelection: true,
