@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { BELAY, serve, windowless } from '../test/support/belay.ts';
-import { makeWorld, type World } from '../test/support/world.ts';
+import { makeWorld, REPO, type World } from '../test/support/world.ts';
 import { type Figure, interleavedMedians, ratioOf, timed } from './measure.ts';
 
 /** From spawning an MCP server until it has answered `initialize` and then `tools/list`. */
@@ -31,12 +32,17 @@ export default async function (): Promise<Figure[]> {
   try {
     await serve(world);
     const empty = world.write(`${world.root}/empty.cjs`, '');
-    const { bridge, bare } = await interleavedMedians(41, {
+    const rivalScript = join(REPO, 'node_modules', 'codex-mcp-server', 'dist', 'index.js');
+    const { bridge, bare, rival } = await interleavedMedians(41, {
       bridge: () => untilToolsListed(world, [BELAY, 'mcp']),
+      rival: () => untilToolsListed(world, [rivalScript]),
       bare: () => timed(() => once(spawn(process.execPath, [empty], { env: world.env }), 'exit')),
     });
     const measure = 'Bridge start to `tools/list`, host up';
-    return [{ measure, beside: 'a bare start of Node', ...ratioOf(bridge, bare), target: { atMost: 1.5 } }];
+    return [
+      { measure, beside: 'a bare start of Node', ...ratioOf(bridge, bare), target: { atMost: 1.5 } },
+      { measure, beside: '`codex-mcp-server` 1.4.10', ...ratioOf(bridge, rival), target: { atMost: 0.25 } },
+    ];
   } finally {
     await world.dispose();
   }

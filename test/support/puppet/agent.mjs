@@ -2,10 +2,11 @@
 //
 //   say: TEXT          a message; JSON escapes such as \n and \u001b work
 //   drip: TEXT         the same, one character at a time
-//   run: COMMAND       ask, then run it in a shell and say how it went
+//   run: COMMAND       ask, then run it in a shell and say how it went; $NOW is the time of asking
 //   write: PATH TEXT   ask, then write the file
 //   exec: COMMAND      run it without asking, and say its output
 //   flood: MEGABYTES   numbered lines, then "flood done"
+//   stream:            fifty words a second, as a model writes, until cancelled
 //   until: PATH        wait for that file to exist
 //   hang:              wait until cancelled
 //   stubborn:          from now on ignore cancel, SIGTERM and the end of stdin
@@ -83,7 +84,10 @@ const STEPS = {
       await sleep(1);
     }
   },
-  run: (command) => useTool({ kind: 'execute', title: command, rawInput: { command } }, () => shell(command)),
+  run(text) {
+    const command = text.replace('$NOW', Date.now());
+    return useTool({ kind: 'execute', title: command, rawInput: { command } }, () => shell(command));
+  },
   write(argument) {
     const [file, newText] = splitFirst(argument);
     const path = resolve(file);
@@ -99,6 +103,14 @@ const STEPS = {
       if (!chunk(text, messageId)) await once(process.stdout, 'drain');
     }
     say('flood done');
+  },
+  async stream() {
+    let messageId;
+    for (let word = 0; !cancel.signal.aborted; word++) {
+      if (word % 120 === 0) messageId = randomUUID();
+      chunk(`word${word} `, messageId);
+      await sleep(20);
+    }
   },
   async until(path) {
     while (!existsSync(path) && !cancel.signal.aborted) await sleep(20);
