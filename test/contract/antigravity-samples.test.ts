@@ -10,10 +10,14 @@ import { acpDescriptor } from '../../src/main/providers/antigravity/acp-descript
 import { chooseModel, describeModels, Models } from '../../src/main/providers/antigravity/models.ts';
 import { Message } from '../../src/main/providers/antigravity/stream-protocol.ts';
 import { StreamTranslator } from '../../src/main/providers/antigravity/stream-translator.ts';
-import { stateOf } from '../../src/main/providers/antigravity/sub-agents.ts';
+import { Team } from '../../src/main/providers/antigravity/team.ts';
+import { dataFolder } from '../../src/main/providers/antigravity/user-config.ts';
+import { Tally } from '../../src/main/runs/tally.ts';
 import { ASK_FIRST } from '../../src/shared/access.ts';
 import type { AgentEvent } from '../../src/shared/event.ts';
+import type { Run } from '../../src/shared/run.ts';
 import { addUsage, NO_USAGE } from '../../src/shared/usage.ts';
+import { useWorld } from '../support/host.ts';
 import { REPO } from '../support/world.ts';
 
 const FOLDER = process.env.BELAY_AGY_SAMPLES ?? join(REPO, '..', 'shared', 'providers', 'antigravity', 'samples');
@@ -61,6 +65,20 @@ async function replayAcp(name: string) {
   return { events: updates.flatMap((update) => translator.translate(update)), failure, usage };
 }
 
+function sampleTeam() {
+  const { home, write } = useWorld();
+  const run = { subAgents: [], denied: [], progress: {}, usage: NO_USAGE } as unknown as Run;
+  const tally = new Tally(run);
+  const team = new Team({ home, cwd: '/', toolsAreLive: false });
+  team.reportTo((event) => tally.add(event, 0));
+  return {
+    team,
+    place: (id: string, transcript: string) =>
+      write(join(dataFolder(home), 'brain', id, '.system_generated', 'logs', 'transcript.jsonl'), transcript),
+    tree: () => team.look('root').then(() => run.subAgents),
+  };
+}
+
 describe.skipIf(!existsSync(FOLDER))('recorded output of agy', () => {
   test.each([
     ['stream-multi-turn', ['ok', 'ok'], []],
@@ -82,13 +100,29 @@ describe.skipIf(!existsSync(FOLDER))('recorded output of agy', () => {
     expect(replayStream('steps-hook-allow-deny.ndjson').results).toEqual(['ok', 'denied']);
   });
 
-  test('sub-agents run after their launch, until their transcript ends', () => {
-    const launched = only(replayStream('stream-subagents.ndjson').events, 'sub-agent');
-    expect(launched.map(({ state }) => state)).toEqual(['running', 'running']);
+  test('sub-agents run after their launch, until their transcript ends', async () => {
+    const { team, place, tree } = sampleTeam();
+    const { events } = replayStream('stream-subagents.ndjson');
+    const [first = ''] = only(events, 'sub-agent').map(({ id }) => id);
+    for (const event of events) team.hear(event);
     const transcript = read('transcript-child.jsonl').trimEnd();
-    expect(stateOf(transcript, false)).toBe('succeeded');
-    expect(stateOf(transcript.slice(0, -20), false)).toBe('running');
-    expect(stateOf(transcript.slice(0, -20), true)).toBe('cancelled');
+    place(first, transcript.slice(0, -20));
+    const working = { name: 'Researcher A', role: 'research', state: 'running', steps: 2, action: 'tool send_message' };
+    expect(await tree()).toMatchObject([working, { name: 'Researcher B', state: 'running', steps: 0 }]);
+    place(first, transcript);
+    expect(await tree()).toMatchObject([{ state: 'succeeded', steps: 2, tokens: null }, { state: 'running' }]);
+  });
+
+  test('transcripts alone give the tree', async () => {
+    const { place, tree } = sampleTeam();
+    place('root', read('transcript-parent-two-children.jsonl'));
+    const [a = '', b = ''] = (await tree()).map(({ id }) => id);
+    place(a, read('transcript-parent-child-idle.jsonl'));
+    expect(await tree()).toMatchObject([
+      { id: expect.stringMatching(/^ed91d225/), parentId: null, name: 'Subagent A Shell Runner', state: 'succeeded' },
+      { id: b, parentId: null, name: 'Subagent B Shell Runner', state: 'running' },
+      { id: expect.stringMatching(/^31be9a4c/), parentId: a, state: 'succeeded' },
+    ]);
   });
 
   test('quota and models', () => {

@@ -98,6 +98,23 @@ describe.each([antigravityFixture, antigravityStreamFixture])('$name', (fixture)
     expect(existsSync(join(belay.world.project, 'made'))).toBe(true);
   });
 
+  test('has the facts of sub-agents at any depth, and counts them once across a resume', async () => {
+    const belay = await useFixture(fixture);
+    const prompt = 'delegate: delegate: run: echo deep';
+    const { id, subAgents } = await belay.run({ prompt, sandbox: 'danger-full-access', approvals: 'auto' });
+    // Transcripts have token counts from 1.5 on.
+    const tokens = fixture === antigravityFixture ? 260 : null;
+    const facts = { name: 'Helper', role: 'self', state: 'succeeded', steps: 1, tokens };
+    expect(subAgents).toMatchObject([
+      { ...facts, parentId: null },
+      { ...facts, parentId: subAgents[0]?.id, lastTool: 'run echo deep' },
+    ]);
+    expect(await belay.events(id)).toContainEqual(
+      expect.objectContaining({ type: 'text', text: 'Done.', agentId: subAgents[1]?.id }),
+    );
+    expect((await belay.send(id, 'say: again')).subAgents).toEqual(subAgents);
+  });
+
   test("holds read-only against the user's allow rules, and refuses it under always-proceed", async () => {
     const belay = await useFixture(fixture);
     const request = { prompt: 'run: touch made\nwrite: made x', sandbox: 'read-only' } as const;

@@ -5,6 +5,7 @@ import { setTimeout } from 'node:timers/promises';
 import { addStep, type Conversation, generated, newConversation } from './conversation.ts';
 import { log, since, write } from './machine.ts';
 import { type Launch, runHooks, type ToolCall, wouldPrompt } from './permissions.ts';
+import { CALL_TOKENS } from './tokens.ts';
 
 export type Outcome = { output: string; exitCode?: number } | { error: string };
 
@@ -68,8 +69,10 @@ export async function runTurn(turn: Turn, prompt: string, isChild = false) {
     }
     const call = toolCall(turn.launch, verb, rest);
     modelCall(turn, isChild, { tool_calls: [{ name: call.name, args: call.args }] });
-    const index = addStep(conversation, 'MODEL', 'GENERIC');
+    const index = conversation.steps++;
     last = await useTool(turn, { index, call, childId: isChild ? conversation.id : undefined }, verb);
+    const result = 'error' in last ? { status: 'ERROR', error: last.error } : { content: last.output };
+    addStep(conversation, 'MODEL', 'GENERIC', { step_index: index, ...result });
     turn.signal.throwIfAborted();
   }
   reply(turn, last && 'error' in last ? `It did not work: ${last.error}` : 'Done.', isChild);
@@ -77,7 +80,9 @@ export async function runTurn(turn: Turn, prompt: string, isChild = false) {
 
 function modelCall({ conversation, wire }: Turn, isChild: boolean, row: object) {
   conversation.calls++;
-  const index = addStep(conversation, 'MODEL', 'PLANNER_RESPONSE', row);
+  const { input, cached, output } = CALL_TOKENS;
+  const tokens = since('1.5.0') && { input_tokens: input, cache_read_tokens: cached, output_tokens: output };
+  const index = addStep(conversation, 'MODEL', 'PLANNER_RESPONSE', { ...row, ...tokens });
   if (!isChild) wire.modelCallDone(index);
 }
 

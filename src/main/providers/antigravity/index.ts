@@ -16,7 +16,7 @@ async function open(asked: SessionContext): Promise<Session> {
   }
   const route = chooseRoute(asked);
   await requireOrigin(asked);
-  return followSubAgents(await resolveAgent(asked), (context) =>
+  return followSubAgents(await resolveAgent(asked), route.transport !== 'open', (context) =>
     route.transport === 'acp' ? openAcpSession(context, acpDescriptor(context)) : openStreamSession(context, route),
   );
 }
