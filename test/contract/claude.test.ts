@@ -66,7 +66,9 @@ test('holds the turn for background sub-agents at any depth, and for the turn th
   await belay.decide(id, { verdict: 'allow' });
   const run = await belay.settle(id);
   expect(run).toMatchObject({ status: 'succeeded', answer: 'All done.' });
-  expect(run.subAgents).toMatchObject([{ state: 'succeeded' }, { state: 'succeeded' }]);
+  const facts = { name: 'Scripted task', role: 'general-purpose', state: 'succeeded', steps: 1 };
+  expect(run.subAgents).toMatchObject([facts, { ...facts, lastTool: 'run touch first' }]);
+  expect(run.subAgents[1]?.tokens).toBeGreaterThan(2 * 160);
   expect(belay.existing('first')).toEqual(['first']);
   const calls = belay.model.requests.filter(({ path }) => path === '/v1/messages').length;
   expect(run.usage).toMatchObject({ inputTokens: 160 * calls, outputTokens: 20 * calls });

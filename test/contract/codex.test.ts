@@ -82,8 +82,23 @@ describe('Codex: conversations', () => {
     await belay.decide(id, { verdict: 'allow' });
     const run = await belay.settle(id);
     expect(run).toMatchObject({ status: 'idle', subAgents: [{ state: 'succeeded' }] });
+    expect(run.subAgents[0]?.name).not.toBe('Sub-agent');
     expect(run.usage.inputTokens).toBe(100 * belay.model.requests.length);
     expect(existsSync(file)).toBe(true);
+  });
+
+  test('has the facts of sub-agents at any depth', async () => {
+    const belay = await useFixture(codexFixture);
+    const task = { task_name: 'scout', agent_type: 'explorer', fork_turns: 'none', message: 'spawn: run: touch made' };
+    const { id } = await belay.start({ prompt: `tool: spawn_agent ${JSON.stringify(task)}` });
+    await belay.nextApproval(id);
+    expect((await belay.call('runs.get', { id })).subAgents[1]).toMatchObject({ action: 'run touch made' });
+    await belay.decide(id, { verdict: 'allow' });
+    const { subAgents } = await belay.settle(id);
+    expect(subAgents).toMatchObject([
+      { name: 'scout', role: 'explorer', parentId: null, state: 'succeeded', tokens: 240 },
+      { name: 'child', parentId: subAgents[0]?.id, steps: 1, lastTool: 'run touch made', tokens: 240 },
+    ]);
   });
 
   test('a stop at a plan asks for no revision', async () => {

@@ -5,6 +5,7 @@ import { mcpClient } from '../support/belay.ts';
 import { claudeFixture } from '../support/fixtures/claude.ts';
 import { codexFixture } from '../support/fixtures/codex.ts';
 import { startTestHost, useFixture, useWorld } from '../support/host.ts';
+import { QUOTA_RESETS_AT } from '../support/models/openai-model.ts';
 import { puppetHost, puppetWorld } from './puppet-host.ts';
 
 describe('a token budget', () => {
@@ -73,6 +74,7 @@ describe('a hand-off', () => {
       waitMs: 60_000,
     });
     expect(failed).toMatchObject({ errorKind: 'quota', next: expect.stringContaining('hand_off') });
+    expect((await call('runs.get', { id: first.id })).error?.resetsAt).toBe(QUOTA_RESETS_AT * 1000);
 
     const next = await tool('hand_off', { id: first.id, provider: 'claude', prompt: 'say: Mended.', waitMs: 60_000 });
     expect(next).toMatchObject({ provider: 'claude', answer: 'Mended.', cwd: world.project, handedFrom: first.id });

@@ -11,6 +11,9 @@ import { addMessage, openThread, type Thread } from './thread.ts';
 import { Translator } from './translator.ts';
 
 const Addressed = z.object({ threadId: z.string() });
+const ThreadRead = z.object({
+  thread: z.object({ agentRole: z.string().nullish(), agentNickname: z.string().nullish() }),
+});
 const Resolved = z.object({ requestId: RequestId });
 
 const STOPPED: Failure = { kind: 'stopped', message: 'The turn was stopped.' };
@@ -32,6 +35,7 @@ class CodexSession implements Session, Listener {
   readonly #translator: Translator;
   readonly #connection: Connection;
   readonly #pending = new Map<RequestId, AbortController>();
+  readonly #introduced = new Set<string>();
   #thread: Thread | undefined;
   /** Until a person approves a plan the thread is read-only, since Codex's plan mode does not stop writes. */
   #planning: boolean;
@@ -89,7 +93,10 @@ class CodexSession implements Session, Listener {
 
   onNotification(method: string, params: unknown): void {
     const translator = this.#translator;
-    for (const event of translator.translate(method, params)) this.#context.emit(event);
+    for (const event of translator.translate(method, params)) {
+      this.#context.emit(event);
+      if (event.type === 'sub-agent' && !this.#introduced.has(event.id)) void this.#introduce(event.id);
+    }
     if (method === 'serverRequest/resolved') {
       this.#pending.get(Resolved.safeParse(params).data?.requestId ?? '')?.abort();
     } else if (method === 'turn/started') {
@@ -138,6 +145,15 @@ class CodexSession implements Session, Listener {
     });
     const result = await this.#settled.promise;
     return this.#cutShort ? { ok: false, failure: this.#cutShort } : result;
+  }
+
+  /** No notification has a sub-agent's role. One that cannot be read goes without. */
+  async #introduce(threadId: string): Promise<void> {
+    this.#introduced.add(threadId);
+    const reply = await this.#connection.read('thread/read', { threadId }, ThreadRead).catch(() => undefined);
+    if (!reply || this.#cutShort) return;
+    const { agentRole, agentNickname } = reply.thread;
+    this.#context.emit(this.#translator.describeSubAgent(threadId, agentRole ?? undefined, agentNickname ?? undefined));
   }
 
   async #interruptTurn(threadId: string, turnId: string | null): Promise<void> {

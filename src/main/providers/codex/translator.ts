@@ -40,6 +40,7 @@ export class Translator {
 
   readonly #guardPrefix: string | undefined;
   readonly #streamed = new Map<string, { text: string; part: number }>();
+  readonly #named = new Set<string>();
   readonly #turns = new Set<string>();
   readonly #totals = new Map<string, number>();
   #quota: QuotaWindow[] = [];
@@ -50,6 +51,12 @@ export class Translator {
 
   agentId(threadId: string | undefined): string | undefined {
     return this.root === undefined || threadId === this.root ? undefined : threadId;
+  }
+
+  /** The name of its task says more than its nickname. */
+  describeSubAgent(id: string, role: string | undefined, nickname: string | undefined): AgentEvent {
+    const name = this.#named.has(id) ? undefined : nickname;
+    return { type: 'sub-agent', id, state: this.subAgents.get(id) ?? 'running', name, role };
   }
 
   translate(method: string, params: unknown): AgentEvent[] {
@@ -172,6 +179,7 @@ export class Translator {
 
   #subAgent(id: string, state: SubAgentState, name?: string): AgentEvent[] {
     this.subAgents.set(id, state);
+    if (name) this.#named.add(id);
     return [{ type: 'sub-agent', id, state, ...(name && { name }) }];
   }
 
