@@ -1,11 +1,11 @@
 // A shell in the app's window, against a bare window in the same Electron in which node-pty feeds xterm directly.
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { _electron, type Page } from '@playwright/test';
-import { DISPLAY, ELECTRON } from '../e2e/support/app.ts';
+import type { Page } from '@playwright/test';
 import { openTerminal } from '../e2e/support/terminal.ts';
 import { SCROLLBACK_LINES } from '../src/shared/terminal.ts';
-import { makeWorld, REPO, type World } from '../test/support/world.ts';
+import { makeWorld, type World } from '../test/support/world.ts';
+import { openWindow } from './app.ts';
 import { type Figure, interleavedMedians, ratioOf, timed } from './measure.ts';
 
 const MEGABYTES = 15;
@@ -34,13 +34,6 @@ function writeBareApp(world: World, cols: number, rows: number) {
   return world.write(join(world.root, 'bare.cjs'), main);
 }
 
-async function launch(world: World, entry: string) {
-  const app = await _electron.launch({ executablePath: ELECTRON, args: [entry], env: { ...world.env, ...DISPLAY } });
-  const child = app.process();
-  world.onDispose(() => new Promise((resolve) => child.once('exit', resolve).kill()));
-  return app.firstWindow();
-}
-
 const untilShown = (page: Page, text: string) =>
   page.waitForFunction((wanted) => document.querySelector('.xterm-rows')?.textContent.includes(wanted), text);
 
@@ -49,13 +42,13 @@ export default async function measure(): Promise<Figure[]> {
   try {
     world.write(join(world.home, '.bashrc'), "PS1='ready '");
     const flood = world.write(join(world.root, 'flood'), LINE.repeat((MEGABYTES * 1e6) / LINE.length));
-    const ours = await launch(world, REPO);
+    const { page: ours } = await openWindow(world);
     await openTerminal(ours, 'Shell', world.project);
     await untilShown(ours, 'ready');
     await ours.keyboard.type('echo "<$COLUMNS $LINES>"\n');
     const size = await ours.getByText(/<\d+ \d+>/).innerText();
     const [cols = 0, rows = 0] = size.match(/\d+/g)?.map(Number) ?? [];
-    const bare = await launch(world, writeBareApp(world, cols, rows));
+    const { page: bare } = await openWindow(world, writeBareApp(world, cols, rows));
     await untilShown(bare, 'ready');
 
     function compare(rounds: number, step: (page: Page, round: number) => Promise<unknown>) {

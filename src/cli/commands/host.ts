@@ -63,6 +63,8 @@ async function serve(): Promise<void> {
     return process.exit(ALREADY_RUNNING);
   });
   for (const signal of STOP_SIGNALS) process.on(signal, () => void host.stop());
+  // As in the desktop app: a fault in one run's handling must not end every other run.
+  process.on('unhandledRejection', (error) => console.error(error));
   console.log(`Belay is serving ${dataFolder} without a window. Answer approvals with "belay approvals".`);
   await host.stopped;
   process.exit(0);

@@ -1,7 +1,7 @@
 import { type AnyMessage, type ClientApp, client, RequestError } from '@agentclientprotocol/sdk';
 import { z } from 'zod';
-import manifest from '../../../../package.json' with { type: 'json' };
 import { FailureError } from '../../../shared/failure.ts';
+import { VERSION } from '../../../shared/version.ts';
 import type { Cli } from '../../process/cli.ts';
 import type { AcpLaunch } from './descriptor.ts';
 import { AgentError, classifyError, toAcpError } from './errors.ts';
@@ -72,7 +72,7 @@ export async function connect(cli: Cli, launch: AcpLaunch, receivers: Receivers 
   }, INITIALIZE_DEADLINE_MS);
   const hello = {
     protocolVersion: PROTOCOL_VERSION,
-    clientInfo: { name: 'belay', version: manifest.version },
+    clientInfo: { name: 'belay', version: VERSION },
     clientCapabilities: { elicitation: { form: {} } },
   };
   const agent = await request('initialize', hello, Initialized).finally(() => clearTimeout(deadline));

@@ -1,7 +1,7 @@
 import { JSONRPCClient, JSONRPCErrorCode, JSONRPCErrorException, type JSONRPCResponse } from 'json-rpc-2.0';
 import { z } from 'zod';
-import manifest from '../../../../package.json' with { type: 'json' };
 import { FailureError, messageOf } from '../../../shared/failure.ts';
+import { VERSION } from '../../../shared/version.ts';
 import type { AgentProcess, Cli } from '../../process/cli.ts';
 import { exitFailure, requestFailure } from './errors.ts';
 
@@ -36,7 +36,7 @@ export class Connection {
 
   async initialize(): Promise<void> {
     await this.request('initialize', {
-      clientInfo: { name: 'belay', title: 'Belay', version: manifest.version },
+      clientInfo: { name: 'belay', title: 'Belay', version: VERSION },
       capabilities: { experimentalApi: true, optOutNotificationMethods: ['turn/diff/updated'] },
     });
     this.#client.notify('initialized', undefined);
