@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Access } from './access.ts';
+import type { WorktreePlace } from './changes.ts';
 
 export interface FileChange {
   /** Absolute. */
@@ -76,6 +77,7 @@ export interface Approval {
   cwd: string;
   /** The machine that asks. Absent for this computer. */
   target?: string;
+  worktree?: WorktreePlace;
   createdAt: number;
   request: ApprovalRequest;
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Access, ApprovalMode, Sandbox } from './access.ts';
+import type { ChangeTotals, Worktree } from './changes.ts';
 import type { Failure } from './failure.ts';
 import { Identity } from './identity.ts';
 import { TargetName } from './target.ts';
@@ -13,6 +14,11 @@ export type EndedStatus = (typeof ENDED_STATUSES)[number];
 
 export function hasEnded(status: RunStatus): status is EndedStatus {
   return (ENDED_STATUSES as readonly string[]).includes(status);
+}
+
+/** Whether no turn is under way or due. */
+export function isResting(status: RunStatus): boolean {
+  return hasEnded(status) || status === 'idle';
 }
 
 export const MAX_PROMPT_BYTES = 2 * 1024 * 1024;
@@ -40,6 +46,12 @@ export const RunRequest = z.strictObject({
   target: TargetName.optional().describe(
     'Another machine or a pool, by its name in Settings. cwd is then a path there. Default: this computer.',
   ),
+  isolation: z
+    .literal('worktree')
+    .optional()
+    .describe(
+      'Work in a Git worktree of its own, from the last commit, so that runs can write at once. A person applies the result.',
+    ),
   agent: Word.optional().describe('A role or custom agent from list_agents.'),
   model: Word.optional().describe("A model id from list_providers. Default: the CLI's own."),
   effort: Word.optional().describe('Reasoning effort, such as "low", "medium" or "high".'),
@@ -141,6 +153,12 @@ export interface Run {
   cwd: string;
   /** The machine that `cwd` is on, never a pool. Absent for this computer. */
   target?: string;
+  /** Set when `cwd` lies in a worktree of Belay's. */
+  worktree?: Worktree;
+  /** Set once it has changed a file in a Git repository. */
+  changes?: ChangeTotals;
+  /** Shared by the runs that were given one prompt, to keep the best. */
+  comparison?: string;
   options: RunOptions;
   status: RunStatus;
   /** The last message of the latest turn. */

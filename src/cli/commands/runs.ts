@@ -18,6 +18,7 @@ interface RunFlags extends JsonOption, Record<string, unknown> {
   instructions?: string;
   conversation?: string;
   timeout?: number;
+  worktree?: boolean;
   detach?: boolean;
 }
 
@@ -34,6 +35,7 @@ export function addRunCommands(program: Command): void {
     .option('--effort <level>', 'reasoning effort')
     .addOption(new Option('--sandbox <level>', 'default: workspace-write').choices([...Sandbox.options, 'none']))
     .addOption(new Option('--approvals <mode>', 'default: ask').choices(ApprovalMode.options))
+    .option('--worktree', 'work in a Git worktree of its own')
     .option('--plan', 'propose a plan first')
     .option('--name <name>', 'a name to find the run by')
     .option('--owner <label>', 'a label to filter by')
@@ -96,7 +98,7 @@ function refOf(given: string): RunRef {
 }
 
 async function run(words: string[], flags: RunFlags): Promise<void> {
-  const { cwd, addDir, instructions, conversation, timeout, detach, json, ...same } = flags;
+  const { cwd, addDir, instructions, conversation, timeout, worktree, detach, json, ...same } = flags;
   if (words.length === 0 && process.stdin.isTTY) throw new Error('give a prompt, or pipe one in.');
   if (same.target && !cwd) throw new Error(`give --cwd, the folder to work in on ${same.target}.`);
   const full = (path: string): string => (same.target ? path : resolve(path));
@@ -108,6 +110,7 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
     instructionsFile: instructions && full(instructions),
     conversationId: conversation,
     timeoutSec: timeout,
+    isolation: worktree ? 'worktree' : undefined,
   });
   const result = await withHost(async (call) => {
     const started = await call('runs.start', request);
@@ -117,6 +120,10 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
   else if (detach) print(String(result.id));
   else if (result.answer) print(result.answer);
   if (detach) return;
+  if (result.worktree?.state === 'open') {
+    const { path, branch } = result.worktree;
+    warn(`the work is in ${path}, on the branch ${branch}. Apply, keep or discard it under Changes in the window.`);
+  }
   for (const denied of result.denied) warn(`denied: ${denied}`);
   if (result.status === 'succeeded') return;
   warn(`run ${result.id} ${result.status}. ${result.error?.message ?? ''}`);

@@ -108,7 +108,17 @@ export class Inbox {
     const id = this.#parts.log.open({ ...about, kind, summary, askedAt: createdAt });
     record({ type: 'approval', approvalId: id, kind, summary, toolId, agentId });
     const subAgent = agentId ? (run.subAgents.find((agent) => agent.id === agentId)?.name ?? 'Sub-agent') : null;
-    return { id, ...about, runTitle: run.title, subAgent, startedBy: startedBy ?? run.startedBy, createdAt, request };
+    const worktree = run.worktree && { path: run.worktree.path, project: run.worktree.project };
+    return {
+      id,
+      ...about,
+      worktree,
+      runTitle: run.title,
+      subAgent,
+      startedBy: startedBy ?? run.startedBy,
+      createdAt,
+      request,
+    };
   }
 
   /** Logged first: if that throws, nothing was decided and the card still waits. */

@@ -14,6 +14,7 @@ import { runHandlers } from '../runs/handlers.ts';
 import { explainStorageError } from '../store/database.ts';
 import { targetHandlers } from '../targets/handlers.ts';
 import { terminalHandlers } from '../terminals/handlers.ts';
+import { worktreeHandlers } from '../worktrees/handlers.ts';
 import { dispatcher } from './dispatcher.ts';
 import { hostHandlers } from './host-handlers.ts';
 import { writeLauncher } from './launcher.ts';
@@ -63,6 +64,7 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
     const callAs = dispatcher(services, mode, {
       ...hostHandlers(services, mode, presence, stop),
       ...runHandlers(services.runs, services.store, services.changes),
+      ...worktreeHandlers(services),
       ...approvalHandlers(services.inbox, services.log, services.redactor),
       ...ruleHandlers(services.rules, services.inbox),
       ...connectHandlers({ dataFolder, env: services.env, connectedClients: () => presence.clients }),

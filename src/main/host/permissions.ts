@@ -24,6 +24,7 @@ const OPEN_TO_ALL: ReadonlySet<HostMethod> = new Set<HostMethod>([
   'runs.handOff',
   'runs.stop',
   'runs.close',
+  'changes.get',
   'approvals.pending',
   'approvals.log',
   'history.list',

@@ -23,6 +23,8 @@ import { RunStore } from '../store/run-store.ts';
 import { MIGRATIONS } from '../store/schema.ts';
 import { Machines } from '../targets/machines.ts';
 import { TerminalService } from '../terminals/service.ts';
+import { ChangeStore } from '../worktrees/change-store.ts';
+import { openWorktrees, type Worktrees } from '../worktrees/index.ts';
 import { Changes } from './changes.ts';
 
 export interface Services {
@@ -41,6 +43,7 @@ export interface Services {
   machines: Machines;
   providers: ProviderService;
   runs: RunService;
+  worktrees: Worktrees;
   terminals: TerminalService;
   history: HistoryService;
 }
@@ -85,9 +88,19 @@ export async function openServices(
   changes.on('providers', () => queue.review());
   const rules = new RuleService({ store: new RuleStore(database), changes, redactor, dataFolder, env });
   const inbox = new Inbox({ log, changes, redact: (text) => redactor.text(text), rule: (asked) => rules.rule(asked) });
-  const attach = attacher({ dataFolder, providers, settings });
+  const worktrees = openWorktrees(machines, {
+    ...{ store, redactor, changeStore: new ChangeStore(database) },
+    edit: (id, change) => void runs.edit(id, change),
+  });
+  cleanUp(() => worktrees.settled());
+  const attach = attacher({ dataFolder, providers, settings, worktrees: worktrees.placement });
   const parts = { dataFolder, changes, settings, redactor, store, journal, queue, inbox, machines, providers };
-  const runs = new RunService({ ...parts, attach });
+  const runs: RunService = new RunService({
+    ...parts,
+    attach,
+    worktrees: worktrees.placement,
+    tracker: worktrees.tracker,
+  });
   cleanUp(() => runs.quit());
   const terminals = new TerminalService({ machines, providers, runs, supervisor, changes, scratchFolder });
   cleanUp(() => terminals.quit());
@@ -96,7 +109,7 @@ export async function openServices(
     forgetRuns: async (forgotten) => runs.forget(forgotten),
   });
   cleanUp(() => history.close());
-  return { ...parts, env, supervisor, log, rules, runs, terminals, history };
+  return { ...parts, env, supervisor, log, rules, runs, worktrees, terminals, history };
 }
 
 function readSlotOverride({ BELAY_MAX_RUNS: text }: Environment): number | undefined {

@@ -3,6 +3,7 @@ import { type Approval, summarizeRequest } from '../../shared/approval.ts';
 import { hasEnded, type Run, type RunStatus, type RunSummary } from '../../shared/run.ts';
 import { runMember, subAgentMembers, type TeamMember } from '../../shared/team.ts';
 import { clip } from '../../shared/text.ts';
+import { changesReply } from '../worktrees/reply.ts';
 import { MAX_REPLY_CHARS, type Reply, type ToolContext, takeFitting } from './tool.ts';
 
 const PROGRESS_MS = 2000;
@@ -66,6 +67,7 @@ export async function runReply(run: Run, { call }: ToolContext): Promise<Reply> 
       subAgent,
     }));
   const children = await teamOf(run, pending, call);
+  const changed = await changesReply(run, call);
   const { id, name, provider, status, cwd, error, progress, conversationId, usage } = run;
   const data = fitText(run.answer, (answer) => ({
     id,
@@ -83,6 +85,7 @@ export async function runReply(run: Run, { call }: ToolContext): Promise<Reply> 
     children: takeFitting(children, LIST_BUDGET * 2),
     conversationId,
     usage,
+    ...changed,
     handedFrom: run.handedFrom ?? undefined,
     handedTo: run.handedTo ?? undefined,
     next: nextStep(run),

@@ -1,3 +1,5 @@
+import type { WorktreePlace } from '../../shared/changes.ts';
+
 /** What rules need to know about the run that asks, and about the machine. */
 export interface RuleContext {
   runId: number;
@@ -5,6 +7,8 @@ export interface RuleContext {
   cwd: string;
   /** Set for a run on a target, whose paths mean nothing on this computer's disk. */
   target?: string;
+  /** Set for a run in a worktree, where the project's rules hold. */
+  worktree?: WorktreePlace;
   dataFolder: string;
   home: string;
   /** The environment that the CLIs get, which may move their configuration. */

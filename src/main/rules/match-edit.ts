@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import type { FileChange } from '../../shared/approval.ts';
 import type { RuleDraft } from '../../shared/rule.ts';
 import type { RuleContext } from './context.ts';
-import { hasProtectedName, includesProtected } from './protected-paths.ts';
+import { belowWorktree, hasProtectedName, includesProtected } from './protected-paths.ts';
 import { contains, mayLeadInto, placesOf, realPath } from './real-paths.ts';
 
 export function pathsOf(changes: FileChange[]): string[] {
@@ -27,7 +27,8 @@ export function ruleForEdit<R extends RuleDraft>(
     const folder = effect === 'allow' && match.kind === 'edits' && realPath(match.folder);
     return folder && places.every((place) => contains(folder, place));
   });
-  if (!allowance || paths.some(hasProtectedName) || !places.every(isLoneFile)) return undefined;
+  const isProtected = (path: string): boolean => hasProtectedName(belowWorktree(path, context));
+  if (!allowance || paths.some(isProtected) || !places.every(isLoneFile)) return undefined;
   return includesProtected(places, context) ? undefined : allowance;
 }
 

@@ -2,6 +2,7 @@ import { posix, win32 } from 'node:path';
 import type { ApprovalRequest } from '../../shared/approval.ts';
 import type { RuleDraft } from '../../shared/rule.ts';
 import type { RuleContext } from './context.ts';
+import { rulesInWorktree } from './in-worktree.ts';
 import { ruleForCommand } from './match-command.ts';
 import { pathsOf, ruleForEdit } from './match-edit.ts';
 import { judgeOnTarget, needsDisk } from './match-target.ts';
@@ -19,7 +20,7 @@ export function judge<R extends RuleDraft>(
   if (request.kind !== 'command' && request.kind !== 'edit') return null;
   if (context.target) return judgeOnTarget(rules, request, context);
   const places = request.kind === 'command' ? [request.cwd] : pathsOf(request.changes);
-  const inForce = rules.filter(
+  const inForce = (context.worktree ? rulesInWorktree(rules, context.worktree) : rules).filter(
     (rule) => (rule.effect === 'deny' || !request.personOnly) && applies(rule, places, context),
   );
   const rule =

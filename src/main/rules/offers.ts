@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import type { ApprovalRequest, FileChange } from '../../shared/approval.ts';
+import { projectFolder } from '../../shared/changes.ts';
 import { type RuleDraft, RuleMatch } from '../../shared/rule.ts';
 import type { RuleContext } from './context.ts';
 import { judge } from './match.ts';
@@ -52,7 +53,9 @@ function editOffers(changes: FileChange[], context: RuleContext): RuleMatch[] {
   let common = dirname(paths[0] ?? context.cwd);
   while (common !== dirname(common) && !paths.every((path) => contains(common, path))) common = dirname(common);
   const home = realPath(context.home) ?? context.home;
+  // Named as in the project, so that the rule outlasts a worktree.
   return [...new Set([common, realPath(context.cwd) ?? common])]
+    .map((cwd) => projectFolder({ cwd, worktree: context.worktree }))
     .filter((folder) => folder !== dirname(folder) && !contains(folder, home))
     .map((folder) => ({ kind: 'edits', folder }));
 }

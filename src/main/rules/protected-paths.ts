@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { RuleContext } from './context.ts';
-import { looseNames, mayContain, realPath } from './real-paths.ts';
+import { contains, looseNames, mayContain, realPath } from './real-paths.ts';
 
 /** Whoever writes one of these can run commands unasked or widen an agent's access. */
 const NAMES = [
@@ -24,6 +24,11 @@ const XDG_FOLDERS = {
 export function hasProtectedName(path: string): boolean {
   // `GIT~1` is how Windows may abbreviate `.git`.
   return looseNames(path).some((name) => NAMES.includes(name) || /^git~\d$/.test(name));
+}
+
+/** The way to a run's worktree passes through the data folder, which says nothing about a file inside it. */
+export function belowWorktree(path: string, { worktree }: RuleContext): string {
+  return worktree && contains(worktree.path, path) ? path.slice(worktree.path.length) : path;
 }
 
 function systemFolders({ platform, env }: RuleContext): string[] {
@@ -60,14 +65,17 @@ export function privateFolders(context: RuleContext): string[] {
 
 /** Whether any of these real paths is one that no edit rule covers. */
 export function includesProtected(places: string[], context: RuleContext): boolean {
-  if (places.some(hasProtectedName)) return true;
+  if (places.some((place) => hasProtectedName(belowWorktree(place, context)))) return true;
+  const own = context.worktree?.path;
+  const isOnTheWay = (root: string, place: string): boolean =>
+    own !== undefined && root !== own && contains(root, own) && contains(own, place);
   const folders = [...new Set([...places, context.cwd].flatMap(ancestors))];
   const inProjects = folders.flatMap((folder) => NAMES.map((name) => join(folder, name))).filter(isPresent);
   const roots = [...privateFolders(context), ...inProjects, ...folders.filter(isGitFolder)];
   // Configuration is often a link into a folder of dotfiles, where it has another name.
   return [...roots, ...roots.flatMap(linksIn)]
     .map((root) => realPath(root) ?? root)
-    .some((root) => places.some((place) => mayContain(root, place)));
+    .some((root) => places.some((place) => mayContain(root, place) && !isOnTheWay(root, place)));
 }
 
 function ancestors(path: string): string[] {

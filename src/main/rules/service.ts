@@ -14,7 +14,7 @@ import { offersFor } from './offers.ts';
 import { STARTER_RULES } from './starter-set.ts';
 
 /** A request, and where it was made. */
-export type Case = Pick<Approval, 'runId' | 'cwd' | 'target' | 'request'>;
+export type Case = Pick<Approval, 'runId' | 'cwd' | 'target' | 'worktree' | 'request'>;
 
 export interface RuleServiceParts {
   store: RuleStore;
@@ -87,10 +87,10 @@ export class RuleService {
     return !isDeepStrictEqual(this.#parts.redactor.value(value), value);
   }
 
-  #contextOf({ runId, cwd, target }: Case): RuleContext {
+  #contextOf({ runId, cwd, target, worktree }: Case): RuleContext {
     const { dataFolder, env } = this.#parts;
     const platform = target ? 'linux' : process.platform;
-    return { runId, cwd, target, dataFolder, env, home: homeOf(env), platform, now: Date.now() };
+    return { runId, cwd, target, worktree, dataFolder, env, home: homeOf(env), platform, now: Date.now() };
   }
 }
 

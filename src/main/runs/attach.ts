@@ -1,9 +1,11 @@
+import { projectFolder } from '../../shared/changes.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { targetNamed } from '../../shared/target.ts';
 import { isInside, realFolderOn, underHome } from '../folders.ts';
 import type { Machine } from '../process/machine.ts';
 import type { ProviderService } from '../providers/service.ts';
 import type { SettingsFile } from '../settings/settings-file.ts';
+import type { WorktreePlacement } from '../worktrees/placement.ts';
 import { Attachment } from './attachment.ts';
 import { readInstructionsOn } from './instructions.ts';
 import type { LiveRunParts } from './live-run.ts';
@@ -13,6 +15,7 @@ export interface AttachParts {
   dataFolder: string;
   providers: ProviderService;
   settings: SettingsFile;
+  worktrees: WorktreePlacement;
 }
 
 /** Gathers what a run's process needs, at the moment it starts. */
@@ -26,6 +29,7 @@ export function attacher(parts: AttachParts): LiveRunParts['attach'] {
         const { options, cwd } = run;
         const installed = await parts.providers.ready(provider, run.target);
         const { machine } = installed;
+        await parts.worktrees.prepare(run);
         if ((await realFolderOn(machine, cwd, "The run's folder")) !== cwd)
           throw new Error(`${cwd} now leads elsewhere. Start a new run.`);
         const role = findRole(parts.dataFolder, options.agent);
@@ -37,7 +41,7 @@ export function attacher(parts: AttachParts): LiveRunParts['attach'] {
           installed: { ...installed, env: { ...installed.env, ...identity } },
           options: role ? { ...options, agent: undefined } : options,
           instructions: texts.filter(Boolean).join('\n\n') || null,
-          trusted: await isTrusted(cwd, parts.settings.requireValid(), machine),
+          trusted: await isTrusted(projectFolder(run), parts.settings.requireValid(), machine),
         };
       },
     });

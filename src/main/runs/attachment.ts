@@ -47,10 +47,10 @@ export class Attachment {
     });
   }
 
-  /** Never rejects. */
-  runTurn(prompt: string): Promise<TurnResult> {
-    const turn = this.#opened
-      .then((session) => {
+  /** The prompt is sent once `ready` has resolved, and the process starts meanwhile. Never rejects. */
+  runTurn(prompt: string, ready: Promise<void>): Promise<TurnResult> {
+    const turn = Promise.all([this.#opened, ready])
+      .then(([session]) => {
         if (this.#closed) throw new FailureError('stopped', 'Stopped before the prompt was sent.');
         return session.runTurn(prompt);
       })

@@ -5,6 +5,7 @@ import { NO_USAGE } from '../../shared/usage.ts';
 import { overlap, pathStyle, realFolderOn } from '../folders.ts';
 import type { Machine } from '../process/machine.ts';
 import type { OptionalFeature, Provider } from '../providers/provider.ts';
+import { worktreeHolding } from '../worktrees/folder.ts';
 import { readInstructionsOn } from './instructions.ts';
 import type { Role } from './roles.ts';
 
@@ -100,9 +101,12 @@ function checkAccess({ access, addDirs }: RunOptions, cwd: string, { provider, m
   if (refusal)
     throw new Error(`${provider.label} cannot run with ${access.sandbox} and ${access.approvals}. ${refusal}`);
   const sandboxedAndUnasked = access.sandbox === 'workspace-write' && access.approvals === 'auto';
-  if (sandboxedAndUnasked && [cwd, ...addDirs].some((folder) => overlap(folder, machine.privateFolder))) {
+  const { privateFolder, target } = machine;
+  const isPrivate = (folder: string): boolean =>
+    overlap(folder, privateFolder) && (target !== undefined || !worktreeHolding(folder, privateFolder));
+  if (sandboxedAndUnasked && [cwd, ...addDirs].some(isPrivate)) {
     throw new Error(
-      `An agent that works unasked there could rewrite Belay's own settings in ${machine.privateFolder}. Choose a project folder, or approvals "ask".`,
+      `An agent that works unasked there could rewrite Belay's own settings in ${privateFolder}. Choose a project folder, or approvals "ask".`,
     );
   }
 }

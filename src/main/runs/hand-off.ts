@@ -1,4 +1,5 @@
 import { type Access, ASK_FIRST, isWithin } from '../../shared/access.ts';
+import { projectFolder } from '../../shared/changes.ts';
 import type { StoredEvent } from '../../shared/event.ts';
 import type { RunRequest, RunSummary } from '../../shared/run.ts';
 import type { Provider } from '../providers/provider.ts';
@@ -25,15 +26,19 @@ export async function handOffRequest(
     for (const { event } of page) brief.add(event);
   }
   const { run, cwd, target } = source;
+  // A worktree that was never made holds no work, so the new run gets one of its own.
+  const unmade = run?.worktree?.state === 'planned' ? run.worktree : undefined;
+  const folderFor = (folder: string): string => projectFolder({ cwd: folder, worktree: unmade });
   return {
     provider: to.id,
     prompt: brief.text(source.title, source.provider, prompt),
-    cwd,
+    cwd: folderFor(cwd),
     target,
+    isolation: unmade && 'worktree',
     ...accessFor(to, run?.options.access ?? ASK_FIRST),
     owner: run?.owner ?? undefined,
     keepOpen: run?.keepOpen,
-    addDirs: run?.options.addDirs,
+    addDirs: run?.options.addDirs.map(folderFor),
     instructionsFile: run?.options.instructionsFile,
     timeoutSec: run?.options.timeoutSec,
     maxTokens: run?.budget?.step,

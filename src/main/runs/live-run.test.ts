@@ -66,6 +66,7 @@ async function makeSystem(keepOpen: boolean[]) {
     redactor: new Redactor({}),
     settings: { values: Settings.parse({ timeoutSec: 0 }) },
     providers: { isPausedFor: () => false, noteSignIn() {} },
+    tracker: { async turnBegins() {}, turnEnded() {} },
     budgets: { exhausted: () => null },
     ceilingOf: () => READ_ONLY,
     retired() {},

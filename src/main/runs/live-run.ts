@@ -3,13 +3,14 @@ import type { Answer, ApprovalRequest } from '../../shared/approval.ts';
 import type { AgentEvent } from '../../shared/event.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { Identity } from '../../shared/identity.ts';
-import { hasEnded, type Run } from '../../shared/run.ts';
+import { hasEnded, isResting, type Run } from '../../shared/run.ts';
 import type { Inbox } from '../approvals/inbox.ts';
 import type { Changes } from '../host/changes.ts';
 import type { Provider } from '../providers/provider.ts';
 import type { ProviderService } from '../providers/service.ts';
 import type { Redactor } from '../secrets/redact.ts';
 import type { SettingsFile } from '../settings/settings-file.ts';
+import type { ChangeTracker } from '../worktrees/tracker.ts';
 import type { Attachment, AttachmentPlan } from './attachment.ts';
 import type { Budgets } from './budget.ts';
 import type { Journal } from './journal.ts';
@@ -40,6 +41,7 @@ export interface LiveRunParts {
   settings: SettingsFile;
   changes: Changes;
   redactor: Redactor;
+  tracker: ChangeTracker;
   attach(run: Run, provider: Provider, link: Pick<AttachmentPlan, 'context' | 'lost'>, identity?: Identity): Attachment;
   ceilingOf(callerName: string): Access;
   /** The run has ended and its process is gone. */
@@ -125,7 +127,7 @@ export class LiveRun {
     const { journal, redactor, changes, retired } = this.#parts;
     const status = statusOf(this.#state);
     const ended = hasEnded(status);
-    const resting = ended || status === 'idle';
+    const resting = isResting(status);
     run.status = status;
     run.keepOpen = this.#state.keepOpen;
     run.error = ended ? redactor.value(this.#state.outcome?.error ?? null) : null;
@@ -159,6 +161,7 @@ export class LiveRun {
         void this.#askBudget();
         break;
       case 'record-pause':
+        this.#parts.tracker.turnEnded(this.run);
         this.#recorder.record({ type: 'turn-end', status: 'waiting' });
         break;
       case 'enqueue':
@@ -174,6 +177,7 @@ export class LiveRun {
         this.#parts.inbox.withdrawAll(this.run.id, 'its turn ended');
         break;
       case 'record-outcome':
+        this.#parts.tracker.turnEnded(this.run);
         this.#recordOutcome(effect.outcome, effect.unsent);
         break;
       case 'close-process':
@@ -259,7 +263,7 @@ export class LiveRun {
     this.#clock.reset(this.#timeoutSec);
     this.#attachment ??= this.#attach();
     const attachment = this.#attachment;
-    const result = await attachment.runTurn(prompt);
+    const result = await attachment.runTurn(prompt, this.#parts.tracker.turnBegins(this.run));
     if (attachment !== this.#attachment) return;
     this.#recorder.flush();
     const outcome = result.ok

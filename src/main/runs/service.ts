@@ -1,10 +1,12 @@
+import { randomUUID } from 'node:crypto';
 import { isWithin } from '../../shared/access.ts';
-import { hasEnded, type Run, type RunRef, type StartRequest } from '../../shared/run.ts';
+import { hasEnded, isResting, type Run, type RunRef, type StartRequest } from '../../shared/run.ts';
 import { type Caller, callingRun } from '../host/caller.ts';
 import type { Provider } from '../providers/provider.ts';
 import type { RunStore } from '../store/run-store.ts';
 import type { Machines } from '../targets/machines.ts';
 import { Placement } from '../targets/placement.ts';
+import type { WorktreePlacement } from '../worktrees/placement.ts';
 import { Budgets } from './budget.ts';
 import { draftRun } from './draft.ts';
 import { type HandOffSource, handOffRequest } from './hand-off.ts';
@@ -22,6 +24,7 @@ const STOP_WAIT_MS = 30_000;
 export interface RunServiceParts extends Omit<LiveRunParts, 'retired' | 'ceilingOf' | 'budgets'> {
   store: RunStore;
   machines: Machines;
+  worktrees: WorktreePlacement;
   dataFolder: string;
 }
 
@@ -47,7 +50,7 @@ export class RunService {
       ...parts,
       budgets: new Budgets({
         ...parts,
-        edit: (id, change) => this.#edit(id, change),
+        edit: (id, change) => this.edit(id, change),
         stopTree: (id, outcome) => void this.#stop(this.#treeOf(id), () => outcome),
       }),
       retired: (id) => this.#live.delete(id),
@@ -93,8 +96,21 @@ export class RunService {
     );
   }
 
+  /** Starts them all, or none if one is refused. */
+  async startComparison(requests: StartRequest[], caller: Caller): Promise<Run[]> {
+    const comparison = randomUUID();
+    const drafted = await Promise.all(
+      requests.map(async (request) => ({ request, draft: await this.#draft(request, caller) })),
+    );
+    return drafted.map(({ request, draft }) => this.#launch({ ...draft, comparison }, request, caller));
+  }
+
   async #start(request: StartRequest, caller: Caller): Promise<Run> {
-    const { providers, settings, store, journal, redactor, machines } = this.#parts;
+    return this.#launch(await this.#draft(request, caller), request, caller);
+  }
+
+  async #draft(request: StartRequest, caller: Caller): Promise<Omit<Run, 'id'>> {
+    const { providers, settings, store, redactor, machines, worktrees } = this.#parts;
     const { maxDepth, maxTokens } = settings.requireValid();
     const provider = providers.get(request.provider);
     const parentId = await callingRun(caller);
@@ -103,17 +119,30 @@ export class RunService {
     const redact = (text: string): string => redactor.text(text);
     // A delegated run already spends from the budget above it.
     const budgeted = { ...request, maxTokens: request.maxTokens ?? (parentId === null ? maxTokens : undefined) };
-    const draft = await draftRun(budgeted, { provider, role, machine, startedBy: caller.name, parentId, redact });
-    await providers.ready(provider, draft.target);
+    const asked = await draftRun(budgeted, { provider, role, machine, startedBy: caller.name, parentId, redact });
+    await providers.ready(provider, asked.target);
 
-    this.#checkAccepting();
-    if (parentId !== null) checkWithinParent(draft, this.#working(parentId));
+    const parent = parentId === null ? undefined : this.#working(parentId);
+    const draft = worktrees.locate(asked, parent);
+    if (parent) checkWithinParent(draft, parent);
     checkDepth(this.#lineage(parentId), maxDepth);
     if (draft.conversationId) {
       const earlier = store.inConversation(provider.id, draft.conversationId);
       await Promise.all(earlier.map(({ id, status }) => (hasEnded(status) ? this.#untilDetached(id) : undefined)));
-      this.#checkNotLent(provider.id, draft.conversationId);
-      checkConversation(draft, store.inConversation(provider.id, draft.conversationId), (id) => this.#live.has(id));
+    }
+    return request.isolation ? worktrees.isolate(draft) : draft;
+  }
+
+  /** Checks what may have changed while the run was drafted, and starts it with no wait in between. */
+  #launch(draft: Omit<Run, 'id'>, request: StartRequest, caller: Caller): Run {
+    const { store, journal, worktrees } = this.#parts;
+    const { parentId, provider, conversationId } = draft;
+    this.#checkAccepting();
+    if (parentId !== null) this.#working(parentId);
+    worktrees.checkUsable(draft);
+    if (conversationId) {
+      this.#checkNotLent(provider, conversationId);
+      checkConversation(draft, store.inConversation(provider, conversationId), (id) => this.#live.has(id));
     }
     const run = journal.create(draft);
     const live = this.#revive(run);
@@ -130,7 +159,10 @@ export class RunService {
       this.#parts.settings.requireValid();
       this.#checkAccepting();
       const run = this.get({ id });
-      if (senderId !== null) checkWithinParent(run, this.#working(senderId));
+      const sender = senderId === null ? undefined : this.#working(senderId);
+      // Its own parent was checked at the start, before it was given any worktree.
+      if (sender && sender.id !== run.parentId) checkWithinParent(run, sender);
+      this.#parts.worktrees.checkUsable(run);
       if (run.conversationId) {
         this.#checkNotLent(run.provider, run.conversationId);
         const others = this.#parts.store.inConversation(run.provider, run.conversationId).filter((it) => it.id !== id);
@@ -147,12 +179,14 @@ export class RunService {
   async wait(id: number, timeoutMs: number, untilExit: boolean, caller: Caller): Promise<Run> {
     const isDone = (): boolean => {
       const { status } = this.get({ id });
-      return untilExit ? hasEnded(status) && !this.#live.has(id) : hasEnded(status) || status === 'idle';
+      return untilExit ? hasEnded(status) && !this.#live.has(id) : isResting(status);
     };
     const wait = (): Promise<void> => this.#parts.changes.until(`run:${id}`, isDone, timeoutMs, caller.signal);
     const waiter = this.#live.get((await callingRun(caller)) ?? 0);
     const isAncestor = waiter && this.#live.get(id)?.ancestors.includes(waiter.run.id);
     await (isAncestor && timeoutMs > 0 ? waiter.whileLending(wait) : wait());
+    // What the caller edits next must not be taken for the agent's work.
+    if (timeoutMs > 0) await this.#parts.tracker.catchUp(this.get({ id }));
     return this.get({ id });
   }
 
@@ -169,12 +203,20 @@ export class RunService {
 
   async close(id: number, caller: Caller): Promise<Run> {
     await this.stop(id, caller);
-    return this.#edit(id, (run) => Object.assign(run, { closed: true }));
+    return this.edit(id, (run) => Object.assign(run, { closed: true }));
+  }
+
+  /** Ends these runs. One that is idle has succeeded; any other is stopped with its tree, for this reason. */
+  async halt(ids: number[], message: string): Promise<void> {
+    const live = ids.flatMap((id) => this.#live.get(id) ?? []);
+    const affected = live.flatMap((each) => (isResting(each.run.status) ? each : this.#treeOf(each.run.id)));
+    await this.#stop([...new Set(affected)], () => outcomeOfFailure({ kind: 'stopped', message }));
   }
 
   /** The new run is made first, so that a refusal leaves the old one working. */
   async handOff(source: HandOffSource, providerId: string, prompt: string | undefined, caller: Caller): Promise<Run> {
     const provider = this.#parts.providers.get(providerId);
+    if (source.run) this.#parts.worktrees.checkUsable(source.run);
     const next = await this.start(await handOffRequest(source, provider, prompt), caller);
     if (!source.run) return next;
     const { id } = source.run;
@@ -183,8 +225,8 @@ export class RunService {
       const outcome = outcomeOfFailure({ kind: 'stopped', message: `Handed off to run ${next.id}.` });
       await this.#stop(this.#treeOf(id), () => outcome);
     }
-    this.#edit(id, (run) => Object.assign(run, { handedTo: next.id }));
-    return this.#edit(next.id, (run) => Object.assign(run, { handedFrom: id }));
+    this.edit(id, (run) => Object.assign(run, { handedTo: next.id }));
+    return this.edit(next.id, (run) => Object.assign(run, { handedFrom: id }));
   }
 
   /** Gives a conversation to a terminal, stopping `runId` first. Runs get `refusal` until the result is called. */
@@ -217,6 +259,8 @@ export class RunService {
     const ids = runs.filter(({ id, createdAt }) => store.get(id)?.createdAt === createdAt).map(({ id }) => id);
     const [live] = ids.flatMap((id) => this.#treeOf(id));
     if (live) throw new Error(`Run ${live.run.id} is still open. Stop it first.`);
+    const unreviewed = ids.find((id) => store.get(id)?.worktree?.state === 'open');
+    if (unreviewed) throw new Error(`Run ${unreviewed} has an open worktree. Apply, keep or discard it first.`);
     store.delete(ids);
     changes.bump('runs');
     changes.bump('approvals');
@@ -240,7 +284,7 @@ export class RunService {
   }
 
   /** Changes the live copy if there is one, which would otherwise overwrite the change. */
-  #edit(id: number, change: (run: Run) => void): Run {
+  edit(id: number, change: (run: Run) => void): Run {
     const run = this.#live.get(id)?.run ?? this.get({ id });
     change(run);
     this.#parts.journal.touch(run);

@@ -1,3 +1,4 @@
+import { overlap } from '../folders.ts';
 import { type Claim, type Load, schedule } from './schedule.ts';
 
 export interface Ticket extends Claim {
@@ -12,6 +13,8 @@ export class TurnQueue {
   readonly #queue = new Map<number, Ticket>();
   /** How many waits each lending run has open. */
   readonly #lending = new Map<number, number>();
+  /** Folders of this computer in which Belay itself is writing. */
+  readonly #reservations = new Set<{ folder: string; reason: string }>();
   readonly #slots: Load['slots'];
   readonly #changed: () => void;
 
@@ -29,6 +32,25 @@ export class TurnQueue {
   /** The turns that run or wait on a target. */
   turnsOn(target: string): number {
     return [...this.#holders.values(), ...this.#queue.values()].filter((ticket) => ticket.target === target).length;
+  }
+
+  /** The run that holds the lock on a folder of this computer. */
+  writerIn(folder: string): number | undefined {
+    return [...this.#holders.values()].find((ticket) => writesIn(ticket, folder))?.runId;
+  }
+
+  /** No turn starts writing in the folder while `work` goes on. */
+  async whileReserved<T>(folder: string, reason: string, work: () => Promise<T>): Promise<T> {
+    const other = [...this.#reservations].find((each) => overlap(each.folder, folder));
+    if (other) throw new Error(`In ${other.folder}, ${other.reason} just now. Try again in a moment.`);
+    const reservation = { folder, reason };
+    this.#reservations.add(reservation);
+    try {
+      return await work();
+    } finally {
+      this.#reservations.delete(reservation);
+      this.review();
+    }
   }
 
   enqueue(ticket: Ticket): void {
@@ -59,7 +81,7 @@ export class TurnQueue {
       queue: [...this.#queue.values()],
       slots: this.#slots,
       lending: new Set(this.#lending.keys()),
-      heldBack: (runId) => this.#queue.get(runId)?.heldBack() ?? null,
+      heldBack: (runId) => this.#heldBack(this.#queue.get(runId)),
     });
     const tickets = [...this.#queue.values()];
     const admitted = tickets.filter(({ runId }) => reasons.get(runId) === null);
@@ -75,4 +97,13 @@ export class TurnQueue {
     for (const ticket of admitted) ticket.admitted();
     this.#changed();
   }
+
+  #heldBack(ticket: Ticket | undefined): string | null {
+    if (!ticket) return null;
+    return ticket.heldBack() ?? [...this.#reservations].find(({ folder }) => writesIn(ticket, folder))?.reason ?? null;
+  }
+}
+
+function writesIn({ target, writes }: Claim, folder: string): boolean {
+  return target === undefined && writes.some((each) => overlap(each, folder));
 }

@@ -34,8 +34,8 @@ export class RunStore {
   create(draft: Omit<Run, 'id'>): Run {
     return transaction(this.#database, () => {
       const { lastInsertRowid } = this.#sql.run`
-        INSERT INTO runs (revision, status, name, owner, parent_id, data)
-        VALUES (0, ${draft.status}, ${draft.name}, ${draft.owner}, ${draft.parentId}, '')`;
+        INSERT INTO runs (revision, status, name, owner, parent_id, worktree, data)
+        VALUES (0, ${draft.status}, ${draft.name}, ${draft.owner}, ${draft.parentId}, ${draft.worktree?.path ?? null}, '')`;
       const run = { id: Number(lastInsertRowid), ...draft };
       this.#update(run);
       return run;
@@ -55,13 +55,15 @@ export class RunStore {
     });
   }
 
-  /** With their events and approvals, leaving no trace in the file. The runs that they delegated stand alone. */
+  /** With their events, approvals and diffs, leaving no trace in the file. The runs that they delegated stand alone. */
   delete(ids: number[]): void {
     transaction(this.#database, () => {
       for (const id of ids) {
         this.#sql.run`DELETE FROM events WHERE run_id = ${id}`;
         this.#sql.run`DELETE FROM approvals WHERE run_id = ${id}`;
+        const subject = this.get(id)?.worktree?.path ?? String(id);
         this.#sql.run`DELETE FROM runs WHERE id = ${id}`;
+        if (this.inWorktree(subject).length === 0) this.#sql.run`DELETE FROM change_sets WHERE subject = ${subject}`;
         for (const row of this.#sql.all`SELECT id FROM runs WHERE parent_id = ${id}`) {
           this.#update({ ...(this.get(Number(row.id)) as Run), parentId: null });
         }
@@ -107,12 +109,25 @@ export class RunStore {
     return parseRows<RunSummary>(rows).filter((run) => run.provider === provider);
   }
 
+  /** Oldest first. */
+  inWorktree(path: string): RunSummary[] {
+    return parseRows(this.#sql.all`SELECT data FROM runs WHERE worktree = ${path} ORDER BY id`);
+  }
+
+  /** The first run of each. */
+  ownersOfOpenWorktrees(): RunSummary[] {
+    return parseRows(this.#sql.all`
+      SELECT data FROM runs WHERE id IN (SELECT min(id) FROM runs WHERE worktree IS NOT NULL GROUP BY worktree)
+      AND data ->> '$.worktree.state' = 'open'`);
+  }
+
   changes(since: number): { runs: RunSummary[]; deleted: number[]; cursor: number } {
     const rows =
       since > 0
         ? this.#sql.all`SELECT data FROM runs WHERE revision > ${since}`
         : this.#sql.all`
             SELECT data FROM runs WHERE status IN (SELECT value FROM json_each(${LIVE}))
+            OR (worktree IS NOT NULL AND data ->> '$.worktree.state' = 'open')
             OR id IN (SELECT id FROM runs ORDER BY revision DESC LIMIT ${RECENT_RUNS})`;
     const deleted = [...this.#deleted].flatMap(([id, revision]) => (revision > since ? id : []));
     return { runs: parseRows(rows), deleted, cursor: this.#revision };

@@ -9,6 +9,7 @@ export const MIGRATIONS: readonly string[] = [
     owner TEXT,
     parent_id INTEGER,
     conversation_id TEXT,
+    worktree TEXT,
     data TEXT NOT NULL,
     answer TEXT
   );
@@ -17,6 +18,15 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX runs_by_name ON runs (name);
   CREATE INDEX runs_by_parent ON runs (parent_id) WHERE parent_id IS NOT NULL;
   CREATE INDEX runs_by_conversation ON runs (conversation_id);
+  CREATE INDEX runs_by_worktree ON runs (worktree) WHERE worktree IS NOT NULL;
+
+  CREATE TABLE change_sets (
+    subject TEXT NOT NULL,
+    turn INTEGER NOT NULL,
+    data TEXT NOT NULL,
+    diffs TEXT NOT NULL,
+    PRIMARY KEY (subject, turn)
+  );
 
   CREATE TABLE events (
     run_id INTEGER NOT NULL,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { approvalsApi } from './approvals.ts';
+import { changesApi } from './changes.ts';
 import { connectApi } from './connect.ts';
 import { desktopApi } from './desktop.ts';
 import { historyApi } from './history.ts';
@@ -13,6 +14,7 @@ import { terminalsApi } from './terminals.ts';
 export const api = {
   ...hostApi,
   ...runsApi,
+  ...changesApi,
   ...approvalsApi,
   ...rulesApi,
   ...connectApi,

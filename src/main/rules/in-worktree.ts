@@ -1,0 +1,28 @@
+import { join, relative } from 'node:path';
+import type { WorktreePlace } from '../../shared/changes.ts';
+import type { RuleDraft } from '../../shared/rule.ts';
+import { contains, realPath } from './real-paths.ts';
+
+/**
+ * Rules name the user's folders. In a worktree they hold for its copy of those folders.
+ * A denial also still guards the original, while an allowance does not reach back into it.
+ */
+export function rulesInWorktree<R extends RuleDraft>(rules: readonly R[], worktree: WorktreePlace): R[] {
+  function moved<Part extends RuleDraft['match'] | RuleDraft['scope']>(part: Part): Part {
+    if (!('folder' in part)) return part;
+    const folder = realPath(part.folder) ?? part.folder;
+    if (contains(folder, worktree.project)) return { ...part, folder: worktree.path };
+    if (!contains(worktree.project, folder) || contains(worktree.path, folder)) return part;
+    return { ...part, folder: join(worktree.path, relative(worktree.project, folder)) };
+  }
+  // The worktree may lie under a folder that the project is not in, such as the home folder.
+  const isByAccident = (part: RuleDraft['match'] | RuleDraft['scope']): boolean => {
+    const folder = 'folder' in part ? realPath(part.folder) : null;
+    return folder !== null && folder !== worktree.path && contains(folder, worktree.path);
+  };
+  return rules.flatMap((rule) => {
+    const copy = { ...rule, match: moved(rule.match), scope: moved(rule.scope) };
+    if (rule.effect === 'deny') return [rule, copy];
+    return isByAccident(copy.match) || isByAccident(copy.scope) ? [] : [copy];
+  });
+}

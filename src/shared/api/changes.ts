@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import type { ApplyResult, Review } from '../changes.ts';
+import { type Run, RunRequest } from '../run.ts';
+import { returns } from './method.ts';
+
+const Id = z.number().int().positive();
+const OfRun = z.strictObject({ id: Id });
+
+export const changesApi = {
+  /** With `fresh` from the window, looks at the disk first if the run is in a turn or has an open worktree. */
+  'changes.get': returns<Review>()(OfRun.extend({ fresh: z.boolean().default(false) })),
+  /** Unified-diff hunks without file headers, with credentials masked. */
+  'changes.diff': returns<string>()(OfRun.extend({ turn: z.number().int().min(0), path: z.string() })),
+  'changes.markSeen': returns<void>()(OfRun),
+
+  /** What a worktree made from this folder would start from. Fails, with the reason, where there can be none. */
+  'worktrees.preview': returns<{ uncommitted: number }>()(z.strictObject({ cwd: z.string() })),
+  /** `tree` is what the person reviewed. If the worktree has changed since, nothing is applied. */
+  'worktrees.apply': returns<ApplyResult>()(OfRun.extend({ tree: z.string() })),
+  /** Commits what is uncommitted to the branch, and removes the folder. */
+  'worktrees.keep': returns<void>()(OfRun),
+  /** Stops the runs in it, and deletes the folder and the branch. */
+  'worktrees.discard': returns<void>()(OfRun.extend({ confirmed: z.literal(true) })),
+  /** Starts one run for each agent, each in its own worktree, or none if one of them cannot start. */
+  'worktrees.compare': returns<Run[]>()(
+    z.strictObject({
+      agents: z
+        .array(RunRequest.pick({ provider: true, model: true, effort: true }))
+        .min(2)
+        .max(8),
+      request: RunRequest.omit({ provider: true, model: true, effort: true, isolation: true }),
+    }),
+  ),
+};
