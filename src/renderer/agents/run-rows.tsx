@@ -2,6 +2,7 @@ import { memo, type ReactNode } from 'react';
 import { hasEnded, type RunStatus, type RunSummary, type SubAgent } from '../../shared/run.ts';
 import { subAgentStatus } from '../../shared/team.ts';
 import { formatDuration, STATUS_LABELS, withoutFolder } from '../../shared/transcript/format.ts';
+import { describeChanges, describeOverlaps, needsReview } from '../changes/wording.ts';
 import { useApprovals } from '../stores/approvals.ts';
 import { runPaneKey, selectPane, usePanes } from '../stores/panes.ts';
 import { useProviderLabel } from '../stores/providers.ts';
@@ -55,7 +56,11 @@ const RunRow = memo(function RunRow({ run }: { run: RunSummary }): ReactNode {
       mark={<Mark state={run.status} />}
       title={run.title}
       time={hasEnded(run.status) ? <Moment at={run.endedAt ?? run.createdAt} /> : <Age since={run.createdAt} />}
-      detail={withoutFolder(describe(run, provider), run.cwd)}
+      detail={dotted(
+        describeOverlaps(run),
+        needsReview(run) && describeChanges(run),
+        withoutFolder(describe(run, provider), run.cwd),
+      )}
     />
   );
 });

@@ -1,3 +1,4 @@
+import { projectFolder } from '../../shared/changes.ts';
 import { hasEnded, type RunSummary } from '../../shared/run.ts';
 
 export interface RunNode {
@@ -22,7 +23,7 @@ export function groupRuns(runs: Iterable<RunSummary>): { projects: [string, RunN
     nodes.set(run.id, node);
   }
   return {
-    projects: [...Map.groupBy(roots.filter(isLive), ({ run }) => run.cwd)],
+    projects: [...Map.groupBy(roots.filter(isLive), ({ run }) => projectFolder(run))],
     earlier: roots.filter((node) => !isLive(node)).sort((a, b) => (b.run.endedAt ?? 0) - (a.run.endedAt ?? 0)),
   };
 }

@@ -1,6 +1,7 @@
 import { MessageSquareText, Pencil } from 'lucide-react';
 import { type KeyboardEvent, memo, type ReactNode } from 'react';
 import { APPROVAL_HEADINGS, type Approval } from '../../shared/approval.ts';
+import { projectFolder } from '../../shared/changes.ts';
 import { AlwaysButton, CardPanel, TrustButton } from '../rules/card-extras.tsx';
 import { editDraft, useDraft } from '../stores/approvals.ts';
 import { useShortFolder } from '../stores/host.ts';
@@ -26,7 +27,9 @@ export function focusCard(id: number): void {
 const Details = memo(function Details({ approval }: { approval: Approval }): ReactNode {
   const { request, runId, subAgent } = approval;
   const provider = useProviderLabel(approval.provider);
-  const folder = useShortFolder(request.kind === 'command' ? request.cwd : approval.cwd);
+  const cwd = request.kind === 'command' ? request.cwd : approval.cwd;
+  const original = projectFolder({ cwd, worktree: approval.worktree });
+  const folder = useShortFolder(original) + (original === cwd ? '' : ' (worktree)');
   const agent = `${provider}${subAgent ? `, sub-agent ${subAgent}` : ''}, started by ${approval.startedBy}`;
   return (
     <>

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { projectFolder } from '../../shared/changes.ts';
 import { call } from '../host/connection.ts';
 import { useRuns } from '../stores/runs.ts';
 import { Button } from '../ui/button.tsx';
@@ -7,7 +8,7 @@ import { attempt } from '../ui/toasts.tsx';
 
 function recentFolders(): string[] {
   const latestFirst = [...useRuns.getState().byId.values()].sort((a, b) => b.id - a.id);
-  return [...new Set(latestFirst.map(({ cwd }) => cwd))].slice(0, 10);
+  return [...new Set(latestFirst.map(projectFolder))].slice(0, 10);
 }
 
 interface FolderFieldProps {

@@ -15,14 +15,17 @@ export interface NewAgentForm {
   /** Unset until the person picks a level. */
   access?: Access;
   plan: boolean;
+  worktree: boolean;
+  /** The other providers that get the same prompt, to compare. */
+  rivals: string[];
 }
 
 /** What is cleared once a run has started. Wider access is chosen anew each time. */
-export const PER_RUN = { prompt: '', role: undefined, maxTokens: '', access: undefined, plan: false };
+export const PER_RUN = { prompt: '', role: undefined, maxTokens: '', access: undefined, plan: false, rivals: [] };
 
 /** A store, so that closing the dialog by mistake loses no prompt. */
 export const useForm = create<NewAgentForm>()(
-  persist((): NewAgentForm => ({ provider: '', model: '', effort: '', cwd: '', ...PER_RUN }), {
+  persist((): NewAgentForm => ({ provider: '', model: '', effort: '', cwd: '', worktree: false, ...PER_RUN }), {
     name: 'new-agent',
     partialize: ({ provider, cwd }) => ({ provider, cwd }),
   }),

@@ -1,6 +1,8 @@
 import { type ReactNode, type RefObject, type SyntheticEvent, useRef, useState } from 'react';
 import { ASK_FIRST, READ_ONLY } from '../../shared/access.ts';
 import { messageOf } from '../../shared/failure.ts';
+import { WorktreeFields } from '../changes/worktree-fields.tsx';
+import { startComparison } from '../compare/start.ts';
 import { call } from '../host/connection.ts';
 import { TrustOffer } from '../settings/trust.tsx';
 import { expandHome } from '../stores/host.ts';
@@ -38,13 +40,17 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
   const { info, status } = chosen;
   const canAsk = info.access.some((level) => level.refusal === null && isSameAccess(level.access, ASK_FIRST));
   const access = form.access ?? (canAsk && !form.role?.readOnly ? ASK_FIRST : READ_ONLY);
+  const others = providers
+    .filter((each) => each !== chosen && each.status && isUsable(each.status))
+    .map((each) => each.info);
+  const rivals = form.rivals.filter((id) => others.some((other) => other.id === id));
 
   async function start(event: SyntheticEvent): Promise<void> {
     event.preventDefault();
     if (starting) return;
     setStarting(true);
     try {
-      const { id } = await call('runs.start', {
+      const request = {
         provider: info.id,
         prompt: form.prompt,
         cwd: expandHome(form.cwd),
@@ -55,10 +61,14 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
         plan: form.plan,
         keepOpen: true,
         ...access,
-      });
+      };
+      if (rivals.length > 0) await startComparison(request, rivals);
+      else {
+        const { id } = await call('runs.start', { ...request, isolation: form.worktree ? 'worktree' : undefined });
+        attempt(showRun(id));
+      }
       useForm.setState({ ...PER_RUN, provider: info.id });
       close();
-      attempt(showRun(id));
     } catch (failure) {
       setError(messageOf(failure));
       setStarting(false);
@@ -104,6 +114,7 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
         )}
       </Field>
       <AccessPicker levels={info.access} value={access} onChange={(level) => useForm.setState({ access: level })} />
+      <WorktreeFields cwd={expandHome(form.cwd)} others={others} />
       {error && <ErrorText>{error}</ErrorText>}
       <div className="flex items-center gap-2 border-t pt-3">
         <div className="flex-1">

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Approval } from '../../shared/approval.ts';
+import { projectFolder } from '../../shared/changes.ts';
 import { describeMatch, type RuleMatch, type RuleScope } from '../../shared/rule.ts';
 import { call } from '../host/connection.ts';
 import { Risk } from '../settings/setting.tsx';
@@ -23,7 +24,9 @@ function Offer({ match }: { match: RuleMatch }): ReactNode {
   );
 }
 
-export function AlwaysAllow({ approval: { id, runId, cwd } }: { approval: Approval }): ReactNode {
+export function AlwaysAllow({ approval }: { approval: Approval }): ReactNode {
+  const { id, runId } = approval;
+  const cwd = projectFolder(approval);
   const { offers = [], rule: choice = NARROWEST } = useDraft(id);
   const project = useShortFolder(cwd);
   const choose = (change: Partial<RuleChoice>): void => editDraft(id, { rule: { ...choice, ...change } });

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { projectFolder, type WorktreePlace } from '../../shared/changes.ts';
 import { describePlace, targetNamed } from '../../shared/target.ts';
 import { pathInside } from '../../shared/transcript/format.ts';
 import { expandHome, useHost, useShortFolder } from '../stores/host.ts';
@@ -15,10 +16,12 @@ export const TRUST_RISK =
   'Agents load a trusted folder’s own hooks, MCP servers and settings. These can run programs as you without asking, and whoever can change the folder decides which.';
 export const TRUST_TIMING = 'It applies from an agent’s next start.';
 
-type Place = Parameters<typeof describePlace>[0];
+/** A worktree has the trust of its project. */
+type Place = Parameters<typeof describePlace>[0] & { worktree?: WorktreePlace };
 
 /** By the paths as written. The host also follows links, and has the last word. */
-export function useTrusted({ cwd, target }: Place): boolean {
+export function useTrusted(place: Place): boolean {
+  const [cwd, { target }] = [projectFolder(place), place];
   const plain = (path: string): string => (target ? path : expandHome(path)).replace(/[\\/]+$/, '');
   const covers = (folder: string): boolean =>
     plain(folder) === plain(cwd) || pathInside(plain(cwd), plain(folder)) !== undefined;
@@ -30,7 +33,7 @@ export function useTrusted({ cwd, target }: Place): boolean {
 
 /** Each machine has a list of its own, since the same path on another is another folder. */
 export async function trustFolder(place: Place): Promise<void> {
-  const { cwd, target } = place;
+  const [cwd, { target }] = [projectFolder(place), place];
   requireFullPath(cwd);
   if (target) {
     await changeSetting('targets', (targets) => {
@@ -42,14 +45,15 @@ export async function trustFolder(place: Place): Promise<void> {
   } else {
     await changeSetting('trustedFolders', (folders) => including(folders, cwd));
   }
-  announce(`Trusted ${describePlace(place)}. ${TRUST_TIMING}`);
+  announce(`Trusted ${describePlace({ cwd, target })}. ${TRUST_TIMING}`);
 }
 
 export function TrustNotice({ place }: { place: Place }): ReactNode {
   return (
     <>
       <p className="wrap-anywhere">
-        Trust <Revealed text={useShortFolder(describePlace(place))} /> and every folder under it?
+        Trust <Revealed text={useShortFolder(describePlace({ ...place, cwd: projectFolder(place) }))} /> and every
+        folder under it?
       </p>
       <Risk>{TRUST_RISK}</Risk>
       <p className="text-xs text-muted">{TRUST_TIMING} You can take it back in Settings.</p>

@@ -1,6 +1,7 @@
 import type { ComponentType, ReactNode } from 'react';
 import { AgentsScreen } from '../agents/agents-screen.tsx';
 import { ApprovalsScreen } from '../approvals/approvals-screen.tsx';
+import { ChangesScreen } from '../changes/changes-screen.tsx';
 import { ProvidersScreen } from '../providers/providers-screen.tsx';
 import { SettingsScreen } from '../settings/settings-screen.tsx';
 import { useApprovals } from '../stores/approvals.ts';
@@ -27,6 +28,7 @@ function WaitingCount(): ReactNode {
 export const SCREENS: [Screen, ...Screen[]] = [
   { id: 'agents', label: 'Agents', View: AgentsScreen },
   { id: 'approvals', label: 'Approvals', View: ApprovalsScreen, Badge: WaitingCount },
+  { id: 'changes', label: 'Changes', View: ChangesScreen },
   { id: 'providers', label: 'Providers', View: ProvidersScreen },
   { id: 'settings', label: 'Settings', View: SettingsScreen },
 ];

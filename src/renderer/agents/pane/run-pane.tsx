@@ -4,6 +4,7 @@ import { describeAccess } from '../../../shared/access.ts';
 import { hasEnded, type RunSummary } from '../../../shared/run.ts';
 import { STATUS_LABELS } from '../../../shared/transcript/format.ts';
 import { totalTokens } from '../../../shared/usage.ts';
+import { ChangesBar } from '../../changes/changes-bar.tsx';
 import { HandOffDialog } from '../../hand-off/hand-off-dialog.tsx';
 import { HandOffNotes } from '../../hand-off/hand-off-notes.tsx';
 import { call } from '../../host/connection.ts';
@@ -112,6 +113,7 @@ export function RunPane({ id }: { id: number }): ReactNode {
         <p className="px-2.5 pb-2 text-muted">Queued: {run.progress.action}</p>
       )}
       {approval && <ApprovalBar key={approval.id} approval={approval} />}
+      <ChangesBar run={run} />
       <HandOffNotes run={run} onHandOff={() => setHandingOff(true)} />
       <MessageBox run={run} />
       {trusting && <TrustDialog place={run} onClose={() => setTrusting(false)} />}

@@ -1,0 +1,27 @@
+import { FileDiff } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { RunSummary } from '../../shared/run.ts';
+import { Button } from '../ui/button.tsx';
+import { showChanges } from './store.ts';
+import { describeChanges, describeOverlaps } from './wording.ts';
+
+/** The way from a run's pane to its changes. */
+export function ChangesBar({ run }: { run: RunSummary }): ReactNode {
+  const { id, comparison } = run;
+  const summary = describeChanges(run);
+  if (!summary) return null;
+  return (
+    <div className="flex shrink-0 items-center gap-1 px-2 pb-1.5 text-xs">
+      <Button look="quiet" onClick={() => showChanges(id)}>
+        <FileDiff size={13} />
+        Changes: {summary}
+      </Button>
+      {comparison && (
+        <Button look="quiet" onClick={() => showChanges(comparison)}>
+          Compare
+        </Button>
+      )}
+      <span className="truncate text-ask">{describeOverlaps(run)}</span>
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+import type { ReactNode } from 'react';
+import { countFiles, projectFolder } from '../../shared/changes.ts';
+import type { RunSummary } from '../../shared/run.ts';
+import { describePlace } from '../../shared/target.ts';
+import { STATUS_LABELS } from '../../shared/transcript/format.ts';
+import { useShortFolder } from '../stores/host.ts';
+import { showRun } from '../stores/panes.ts';
+import { useProviderLabel } from '../stores/providers.ts';
+import { Button } from '../ui/button.tsx';
+import { dotted } from '../ui/format.ts';
+import { Mark } from '../ui/mark.tsx';
+import { attempt } from '../ui/toasts.tsx';
+import { FileList, LineCounts } from './file-list.tsx';
+import { useReview } from './use-review.ts';
+import { WorktreeBar } from './worktree-bar.tsx';
+
+export function RunChanges({ run }: { run: RunSummary }): ReactNode {
+  const { id, changes, worktree } = run;
+  const reviewing = useReview(run);
+  const provider = useProviderLabel(run.provider);
+  const folder = useShortFolder(describePlace({ ...run, cwd: projectFolder(run) }));
+  return (
+    <section aria-label={`Changes of run ${id}`} className="flex min-w-0 flex-1 flex-col">
+      <div className="max-h-1/2 shrink-0 space-y-2 overflow-y-auto border-b px-4 py-3">
+        <div>
+          <div className="flex items-center gap-1.5">
+            <Mark state={run.status} />
+            <h2 className="truncate text-[15px] font-semibold">{run.title}</h2>
+            <span className="flex-1 text-muted">#{id}</span>
+            <Button look="quiet" onClick={() => attempt(showRun(id))}>
+              Show the run
+            </Button>
+          </div>
+          <p className="text-xs text-muted wrap-anywhere">
+            {dotted(STATUS_LABELS[run.status], provider, folder, changes && countFiles(changes.files))}{' '}
+            {changes && <LineCounts {...changes} />}
+          </p>
+        </div>
+        {worktree && <WorktreeBar run={run} worktree={worktree} reviewing={reviewing} />}
+      </div>
+      <div className="min-h-0 flex-1 overflow-y-auto p-4">
+        <FileList run={run} reviewing={reviewing} />
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,21 @@
+import { countFiles } from '../../shared/changes.ts';
+import type { RunSummary } from '../../shared/run.ts';
+
+const ENDS = { applied: 'applied', kept: 'branch kept', discarded: 'discarded' };
+
+export function needsReview({ worktree, changes }: RunSummary): boolean {
+  return worktree ? worktree.state === 'open' : changes !== undefined && changes.files > 0 && !changes.seen;
+}
+
+/** A few words for a list, or `undefined` if there is nothing to say. */
+export function describeChanges(run: RunSummary): string | undefined {
+  const { worktree, changes } = run;
+  if (worktree?.state === 'planned') return undefined;
+  if (worktree && worktree.state !== 'open') return ENDS[worktree.state];
+  if (!changes?.files) return worktree && 'open worktree';
+  return `${countFiles(changes.files)} ${needsReview(run) ? 'to review' : 'changed'}`;
+}
+
+export function describeOverlaps({ worktree }: RunSummary): string | undefined {
+  return worktree?.overlaps.length ? `same files as ${worktree.overlaps.map((id) => `#${id}`).join(', ')}` : undefined;
+}
