@@ -20,3 +20,12 @@ export function dotted(...facts: (string | false | null | undefined)[]): string 
 export function folderName(path: string): string {
   return path.split(/[\\/]/).findLast(Boolean) ?? path;
 }
+
+/** Such as `1 file` or `1,200 files`. */
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function formatBytes(bytes: number): string {
+  return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(2)} GB`;
+}

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { StorageSetting } from '../../history/storage-setting.tsx';
 import { useHost } from '../../stores/host.ts';
 import { LinesField } from '../../ui/text-field.tsx';
 import { EntriesSetting, type EntryKind } from '../entries-setting.tsx';
@@ -22,6 +23,7 @@ export function HistorySection({ values }: SectionProps): ReactNode {
   const clients = useHost(({ status }) => status?.clients);
   return (
     <Panel>
+      <StorageSetting />
       <NumberSetting
         values={values}
         name="historyRetentionDays"

@@ -1,0 +1,36 @@
+import { create } from 'zustand';
+import { showScreen } from '../stores/navigation.ts';
+import type { Filters } from './filters.ts';
+
+export interface Opened {
+  id: number;
+  /** The row of the list that led here: its own, or that of the conversation above a sub-agent. */
+  listed: number;
+  /** The event that a search found, and the words that matched. */
+  seq?: number;
+  words?: string[];
+}
+
+interface HistoryState {
+  page: 'Conversations' | 'Usage';
+  query: string;
+  filters: Filters;
+  opened?: Opened;
+  /** Unsent replies, by conversation. */
+  replies: Record<number, string>;
+}
+
+export const useHistory = create<HistoryState>(() => ({ page: 'Conversations', query: '', filters: {}, replies: {} }));
+
+export function narrow(change: Filters): void {
+  useHistory.setState(({ filters }) => ({ filters: { ...filters, ...change } }));
+}
+
+export function openConversation(opened: Opened | undefined): void {
+  useHistory.setState({ opened, page: 'Conversations' });
+  showScreen('history');
+}
+
+export function setReply(id: number, text: string): void {
+  useHistory.setState(({ replies }) => ({ replies: { ...replies, [id]: text } }));
+}
