@@ -52,8 +52,8 @@ export class Reading {
     return {
       items,
       anchorIndex: this.#anchorIndex,
-      earlier: first && (this.#start > 0 || first.index > 0) ? first.seq : undefined,
-      later: this.#full && this.#readTo < lastSeq ? this.#readTo : undefined,
+      earlier: first && (this.#start > 0 || first.index > 0) ? first.seq - 1 : undefined,
+      later: this.#full && this.#readTo < lastSeq ? this.#readTo + 1 : undefined,
     };
   }
 
