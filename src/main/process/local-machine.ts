@@ -87,7 +87,7 @@ function localScope(scope: ProcessScope, folder: string): MachineScope {
     async writeScratchFile(name, content) {
       const path = join(folder, name);
       await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-      await writeFile(path, content, { mode: 0o600 });
+      await writeFile(path, content, { mode: content.startsWith('#!') ? 0o700 : 0o600 });
       return path;
     },
     forTerminal: async (launch) => launch,

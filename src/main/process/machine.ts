@@ -41,7 +41,7 @@ export interface Files {
 /** Processes and private files on one machine, which end together. */
 export interface MachineScope extends Pick<ProcessScope, 'spawn' | 'takeStock' | 'kill'> {
   exec(launch: Launch): Promise<ExecResult>;
-  /** Writes a private file and returns its path. `name` may hold folders. */
+  /** Writes a private file and returns its path. `name` may hold folders. One that starts with `#!` can be run. */
   writeScratchFile(name: string, content: string): Promise<string>;
   /** What to start on a pseudo-terminal of this computer, for `launch` to run on the machine. */
   forTerminal(launch: Launch): Promise<Launch>;

@@ -74,9 +74,8 @@ export class RemoteScope implements MachineScope {
     const { link } = this.#plan;
     if (this.#killed) throw new FailureError('stopped', 'It was stopped before its process could start.');
     const path = posix.join(this.#folder, name);
-    const { status, output } = await link.ask(
-      sh`exec 2>&1; mkdir -p ${posix.dirname(path)} && printf %s ${content} >${path}`,
-    );
+    const write = sh`exec 2>&1; mkdir -p ${posix.dirname(path)} && printf %s ${content} >${path}`;
+    const { status, output } = await link.ask(content.startsWith('#!') ? write + sh` && chmod 700 ${path}` : write);
     if (status === 0) return path;
     throw new Error(`Belay needs a writable home folder on ${link.target} for a run's files: ${String(output).trim()}`);
   }

@@ -21,7 +21,12 @@ export interface AcpDescriptor extends AcpLaunch, ToolHooks {
   /** Finds the failure in a prompt that looks finished. With `null` the stop reason decides. */
   judgeTurn?(turn: FinishedTurn): Failure | null | Promise<Failure | null>;
   /** The new tokens of one prompt, or `null` for the standard reading. `result` is `null` if the prompt failed. */
-  readUsage?(result: PromptResult | null): { usage: Usage; model?: string }[] | null;
+  readUsage?(result: PromptResult | null): Spent[] | null | Promise<Spent[] | null>;
+}
+
+interface Spent {
+  usage: Usage;
+  model?: string;
 }
 
 export interface AcpLaunch {

@@ -62,9 +62,9 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
   context.setConversationId(sessionId);
   gate.planning = Boolean(descriptor.planByDenial) && options.plan;
 
-  function countUsage(result: PromptResult | null): void {
+  async function countUsage(result: PromptResult | null): Promise<void> {
     const usage = standardUsage(result?.usage, cost.take());
-    const spent = descriptor.readUsage?.(result) ?? (usage ? [{ usage, model: options.model }] : []);
+    const spent = (await descriptor.readUsage?.(result)) ?? (usage ? [{ usage, model: options.model }] : []);
     emit(spent.map((each) => ({ type: 'usage', ...each })));
   }
 
@@ -83,10 +83,10 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
       );
     } catch (error) {
       emit(translator.abandon());
-      countUsage(null);
+      await countUsage(null);
       return error instanceof AgentError ? error.failure : toFailure(error);
     }
-    countUsage(result);
+    await countUsage(result);
     if (gate.stopped) return STOPPED;
     const { stopReason, usage } = result;
     const failure = await descriptor.judgeTurn?.({ stopReason, usage, chunks });

@@ -1,15 +1,13 @@
-import { existsSync } from 'node:fs';
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import type { AccountStatus, ModelInfo } from '../../../shared/provider.ts';
+import { pathStyle } from '../../folders.ts';
 import type { Cli } from '../../process/cli.ts';
+import { type Machine, readText } from '../../process/machine.ts';
 import { lenient } from '../acp/protocol.ts';
 
 type Account = Pick<AccountStatus, 'signedIn' | 'payer'>;
-type Home = Pick<Cli, 'env' | 'home'>;
+type Home = Pick<Cli, 'env' | 'home'> & { machine: Pick<Machine, 'files'> };
 
 const text = lenient(z.string());
 const names = lenient(z.array(z.string()));
@@ -26,35 +24,36 @@ export type UserSettings = z.infer<typeof UserSettings>;
 const Accounts = z.object({ active: text }).catch({});
 const Models = z.array(z.object({ modelId: z.string(), name: text }));
 
-export function geminiFolder({ env, home }: Home): string {
-  return join(env.GEMINI_CLI_HOME || home, '.gemini');
+export function geminiFolder({ env, home }: Pick<Cli, 'env' | 'home'>, ...names: string[]): string {
+  return pathStyle(home).join(env.GEMINI_CLI_HOME || home, '.gemini', ...names);
 }
 
-async function readJson(path: string): Promise<unknown> {
-  return parse(await readFile(path, 'utf8').catch(() => ''));
+async function readJson(cli: Home, name: string): Promise<unknown> {
+  return parse((await readText(cli.machine.files, geminiFolder(cli, name))) ?? '');
 }
 
 export async function readUserSettings(cli: Home): Promise<UserSettings> {
-  return UserSettings.parse(await readJson(join(geminiFolder(cli), 'settings.json')));
+  return UserSettings.parse(await readJson(cli, 'settings.json'));
 }
 
 /** Gemini CLI has no status command, and its `authenticate` rewrites the settings. Credential files are never opened. */
 export async function readAccount(cli: Home, settings: UserSettings): Promise<Account> {
   const { env } = cli;
-  const folder = geminiFolder(cli);
+  const has = async (name: string): Promise<boolean> =>
+    (await cli.machine.files.kindOf(geminiFolder(cli, name))) !== null;
   const chosen = settings.security?.auth?.selectedType;
   switch (chosen ?? (env.GOOGLE_GEMINI_BASE_URL ? 'gateway' : 'gemini-api-key')) {
     case 'oauth-personal': {
-      const { active } = Accounts.parse(await readJson(join(folder, 'google_accounts.json')));
+      const { active } = Accounts.parse(await readJson(cli, 'google_accounts.json'));
       const payer = active ? `Google account ${active}` : 'Google account';
-      if (existsSync(join(folder, 'oauth_creds.json'))) return { signedIn: true, payer };
+      if (await has('oauth_creds.json')) return { signedIn: true, payer };
       const keptElsewhere = env.GEMINI_FORCE_ENCRYPTED_FILE_STORAGE === 'true' || env.GOOGLE_APPLICATION_CREDENTIALS;
       return keptElsewhere || env.GOOGLE_GENAI_USE_GCA ? { signedIn: null, payer } : { signedIn: false, payer: null };
     }
     case 'gemini-api-key': {
       if (env.GEMINI_API_KEY) return { signedIn: true, payer: 'API key in GEMINI_API_KEY' };
       if (chosen) return { signedIn: null, payer: 'API key saved in Gemini CLI' };
-      const hasEnvFile = [join(folder, '.env'), join(folder, '..', '.env')].some(existsSync);
+      const hasEnvFile = (await has('.env')) || (await has('../.env'));
       return { signedIn: hasEnvFile ? null : false, payer: null };
     }
     case 'gateway':
@@ -77,13 +76,14 @@ export async function probe(cli: Cli): Promise<AccountStatus> {
 
 /** In the user's own home this command would refresh their sign-in and add a folder to their history. */
 async function listModels(cli: Cli, usual: string): Promise<ModelInfo[]> {
-  const home = await mkdtemp(join(tmpdir(), 'belay-gemini-'));
+  const scratch = cli.machine.openScope();
   try {
+    const home = pathStyle(cli.home).dirname(await scratch.writeScratchFile('empty', ''));
     const env = { GEMINI_CLI_HOME: home, GEMINI_CLI_TRUST_WORKSPACE: 'false', GEMINI_CLI_NO_RELAUNCH: 'true' };
     const { stdout } = await cli.exec(['models', 'list', '--output-format', 'json'], { env });
     const models = Models.safeParse(parse(stdout)).data ?? [];
     return models.map(({ modelId: id, name }) => ({ id, label: name ?? id, efforts: [], isDefault: id === usual }));
   } finally {
-    await rm(home, { recursive: true, force: true });
+    await scratch.kill();
   }
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { makeWorld } from '../../../../test/support/world.ts';
+import { localFiles } from '../../process/local-machine.ts';
 import { Translator } from '../acp/translator.ts';
 import { readAccount, readUserSettings } from './account.ts';
 import { carryOver, systemPolicyFolder } from './policy.ts';
@@ -45,7 +46,7 @@ test.each([
 test('the saved sign-in method decides who pays, not a key beside it', async () => {
   const world = makeWorld();
   onTestFinished(() => world.dispose());
-  const cli = { home: world.home, env: { GEMINI_API_KEY: 'made-up' } };
+  const cli = { home: world.home, env: { GEMINI_API_KEY: 'made-up' }, machine: { files: localFiles } };
   const save = (name: string, text: string) => world.write(join(world.home, '.gemini', name), text);
   const account = async () => readAccount(cli, await readUserSettings(cli));
   expect(await account()).toEqual({ signedIn: true, payer: 'API key in GEMINI_API_KEY' });

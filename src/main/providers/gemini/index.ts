@@ -22,6 +22,7 @@ export const gemini: Provider = {
   // What Gemini CLI and its IDE companion set for their own children.
   dropEnv: ['GEMINI_CLI', 'GEMINI_CLI_IDE_*', 'GEMINI_CLI_AUTH_OVERRIDE'],
   supports: ['model', 'plan', 'addDirs', 'instructions', 'conversationId'],
+  runsOnTargets: true,
   refuseAccess: (access) => refuseWithoutSandbox(label, access),
   probe,
   open,
@@ -45,8 +46,8 @@ async function open(context: SessionContext): Promise<Session> {
   if (method === 'oauth-personal' && (await readAccount(cli, settings)).signedIn === false) {
     throw new FailureError('signed-out', `${label} is not signed in. ${signInHint}`);
   }
-  const system = systemPolicyFolder(process.platform);
-  if (dependsOnAsking(options) && (await policyFilesIn(system)).length > 0) {
+  const system = systemPolicyFolder(cli.machine.platform);
+  if (dependsOnAsking(options) && (await policyFilesIn(cli.machine.files, system)).length > 0) {
     const cause = `${label} ignores Belay's policy because ${system} holds one, so it cannot be made to ask first.`;
     throw new FailureError('unsupported', `${cause} Use another provider, or ask your administrator.`);
   }

@@ -1,9 +1,9 @@
-import { readdir, readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { parse, stringify } from 'smol-toml';
 import { z } from 'zod';
 import { FailureError, messageOf } from '../../../shared/failure.ts';
 import { oneLine } from '../../../shared/text.ts';
+import { underHome } from '../../folders.ts';
+import { type Files, readText } from '../../process/machine.ts';
 import type { SessionContext } from '../provider.ts';
 import { geminiFolder, type UserSettings } from './account.ts';
 
@@ -50,28 +50,28 @@ export function systemPolicyFolder(platform: NodeJS.Platform): string {
   return platform === 'darwin' ? '/Library/Application Support/GeminiCli/policies' : '/etc/gemini-cli/policies';
 }
 
-export async function policyFilesIn(path: string): Promise<string[]> {
+export async function policyFilesIn(files: Files, path: string): Promise<string[]> {
   if (path.endsWith('.toml')) return [path];
-  const entries = await readdir(path).catch(() => []);
-  return entries.filter((name) => name.endsWith('.toml')).map((name) => join(path, name));
+  return (await Promise.all(['.*.toml', '*.toml'].map((pattern) => files.glob(path, pattern)))).flat();
 }
 
 /** Returns the files for `--admin-policy`. The CLI drops a whole file for one bad rule, so Belay's own stand apart. */
 export async function writePolicies(context: SessionContext, settings: UserSettings): Promise<string[]> {
   const { cli } = context;
   const readOnly = context.options.access.sandbox === 'read-only';
-  const places = settings.policyPaths?.length ? settings.policyPaths : [join(geminiFolder(cli), 'policies')];
-  const files = await Promise.all(places.map((place) => policyFilesIn(place.replace(/^~(?=[\\/])/, () => cli.home))));
-  const own = await Promise.all(files.flat().map(readRules));
+  const places = settings.policyPaths?.length ? settings.policyPaths : [geminiFolder(cli, 'policies')];
+  const { files } = cli.machine;
+  const paths = await Promise.all(places.map((place) => policyFilesIn(files, underHome(place, cli.home))));
+  const own = await Promise.all(paths.flat().map((path) => readRules(files, path)));
   const carried = own.map((rules) => rules.flatMap((rule) => carryOver(rule, readOnly)));
   const policies = [baseRules(readOnly, settings.tools?.exclude ?? []), ...carried].filter(({ length }) => length > 0);
   return Promise.all(policies.map((rule, n) => context.writeScratchFile(`policy-${n}.toml`, stringify({ rule }))));
 }
 
-async function readRules(path: string): Promise<Rule[]> {
-  const text = await readFile(path, 'utf8').catch(() => '');
+async function readRules(files: Files, path: string): Promise<Rule[]> {
+  const text = (await readText(files, path)) ?? '';
   try {
-    return PolicyFile.parse(parse(text.replace(/^\uFEFF/, ''))).rule;
+    return PolicyFile.parse(parse(text)).rule;
   } catch (error) {
     const cause = oneLine(error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error), 300);
     throw new FailureError('unsupported', `Your Gemini CLI policy ${path} is invalid (${cause}). Mend or remove it.`);

@@ -19,6 +19,7 @@ export const opencode: Provider = {
   // What OpenCode sets for its own children, and a switch that would publish each conversation.
   dropEnv: ['OPENCODE_PID', 'OPENCODE_CLIENT', 'OPENCODE_AUTO_SHARE'],
   supports: ['model', 'effort', 'plan', 'addDirs', 'instructions', 'conversationId'],
+  runsOnTargets: true,
   refuseAccess: (access) => refuseWithoutSandbox(label, access),
   probe,
   listAgents,

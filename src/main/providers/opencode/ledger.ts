@@ -3,6 +3,7 @@ import { DatabaseSync } from 'node:sqlite';
 import { z } from 'zod';
 import type { Usage } from '../../../shared/usage.ts';
 import type { Cli } from '../../process/cli.ts';
+import { query } from './cli.ts';
 
 const Row = z.object({
   directory: z.string(),
@@ -15,13 +16,29 @@ const Row = z.object({
 });
 export type SessionRow = z.infer<typeof Row>;
 
+const SELECT = `SELECT ${Object.keys(Row.shape).join()} FROM session WHERE id =`;
+
 /** A conversation's folder and running totals, or `null`. The file also holds credentials: no other table is read. */
-export function readSession({ env, home }: Pick<Cli, 'env' | 'home'>, id: string): SessionRow | null {
+export async function readSession(cli: Cli, id: string): Promise<SessionRow | null> {
+  return cli.machine.target ? askCli(cli, id) : readDatabase(cli, id);
+}
+
+/** Takes about a second, so it serves only where the file is out of reach. */
+async function askCli(cli: Cli, id: string): Promise<SessionRow | null> {
+  try {
+    const printed = await query(cli, ['db', `${SELECT} '${id.replaceAll("'", "''")}'`, '--format', 'json']);
+    return Row.parse(JSON.parse(printed)[0]);
+  } catch {
+    return null;
+  }
+}
+
+function readDatabase({ env, home }: Cli, id: string): SessionRow | null {
   const folder = join(env.XDG_DATA_HOME || join(home, '.local', 'share'), 'opencode');
   let database: DatabaseSync | undefined;
   try {
     database = new DatabaseSync(resolve(folder, env.OPENCODE_DB || 'opencode.db'), { readOnly: true, timeout: 500 });
-    return Row.parse(database.prepare(`SELECT ${Object.keys(Row.shape).join()} FROM session WHERE id = ?`).get(id));
+    return Row.parse(database.prepare(`${SELECT} ?`).get(id));
   } catch {
     return null;
   } finally {

@@ -18,10 +18,10 @@ const ARGUMENTS_DEADLINE_MS = 5000;
 
 export async function openSession(context: SessionContext): Promise<Session> {
   const { cli, conversationId } = context;
-  const origin = conversationId === null ? null : readSession(cli, conversationId);
+  const origin = conversationId === null ? null : await readSession(cli, conversationId);
   if (origin) await requireSameFolder(origin.directory, context);
   const agent = await readAgent(context);
-  const guard = await writeShellGuard(context, process.platform);
+  const guard = await writeShellGuard(context, cli.machine.platform);
   if (withholdsShell(context, guard?.path) && context.options.access.sandbox !== 'read-only') {
     const text = 'OpenCode cannot run commands in this run: on Windows it would run some of them without asking.';
     context.emit({ type: 'notice', level: 'warning', text });
@@ -45,7 +45,7 @@ export async function openSession(context: SessionContext): Promise<Session> {
       // A loaded conversation comes back with the agent that it last had.
       await opened.select('mode', BELAY_AGENT);
       await chooseModel(opened, context, agent);
-      counted = readSession(cli, opened.sessionId);
+      counted = await readSession(cli, opened.sessionId);
       if (counted) return;
       const text = "OpenCode's database cannot be read, so token counts cover only the last model call of each turn.";
       context.emit({ type: 'notice', level: 'warning', text });
@@ -53,10 +53,10 @@ export async function openSession(context: SessionContext): Promise<Session> {
     ...waitForArguments(guard),
     readTool,
     // Over ACP, OpenCode reports only the last model call of a turn.
-    readUsage() {
+    async readUsage() {
       if (!session || !counted) return null;
       const before = counted;
-      counted = readSession(cli, session.sessionId) ?? counted;
+      counted = (await readSession(cli, session.sessionId)) ?? counted;
       return [{ usage: usageBetween(before, counted), model: currentModel(session) }];
     },
   });

@@ -1,4 +1,3 @@
-import { chmod } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { dependsOnAsking } from '../acp/no-sandbox.ts';
 import type { SessionContext } from '../provider.ts';
@@ -33,7 +32,6 @@ export async function writeShellGuard(context: SessionContext, platform: NodeJS.
   const script = `#!/bin/sh\nunset OPENCODE_SERVER_PASSWORD OPENCODE_CONFIG_CONTENT\n${check}exec ${shell} "$@"\n`;
   // OpenCode picks its syntax by the shell's name.
   const path = await context.writeScratchFile(`shell/${posix.basename(shell)}`, script);
-  await chmod(path, 0o700);
   let admitted = 0;
   return {
     path,
