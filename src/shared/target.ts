@@ -79,6 +79,11 @@ export type TargetReport = { name: string } & (
   | { problem: string }
 );
 
+/** For the end of a phrase: ` on big`, or nothing for this computer. */
+export function onMachine({ target }: { target?: string | null }): string {
+  return target ? ` on ${target}` : '';
+}
+
 /** A folder as people are shown it, in the form that `scp` uses for one on a target. */
 export function describePlace({ cwd, target }: { cwd: string; target?: string | null }): string {
   return target ? `${target}:${cwd}` : cwd;

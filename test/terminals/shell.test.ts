@@ -114,7 +114,12 @@ test.runIf(process.platform === 'linux')('no agent, watchdog or other terminal i
   await openShell(host.call, world.project);
   await host.call('terminals.close', { id: closed.id });
   await openShell(host.call, world.project);
-  const run = await host.call('runs.start', { provider: PUPPET, cwd: world.project, prompt: 'hi', keepOpen: true });
+  const run = await host.call('runs.start', {
+    provider: PUPPET,
+    cwd: world.project,
+    prompt: 'say: hi',
+    keepOpen: true,
+  });
   await host.call('runs.wait', { id: run.id, timeoutMs: 60_000 });
 
   expect(masters(host.pid)).toHaveLength(2);

@@ -1,5 +1,6 @@
 import { APPROVAL_HEADINGS, type Approval, summarizeRequest } from '../../shared/approval.ts';
 import type { RunStatus, RunSummary } from '../../shared/run.ts';
+import { onMachine } from '../../shared/target.ts';
 import { oneLine, stripControls } from '../../shared/text.ts';
 import { redactSecrets } from '../secrets/redact.ts';
 
@@ -26,8 +27,8 @@ function publicLine(text: string, max: number): string {
   return oneLine(redactSecrets(stripControls(text)), max);
 }
 
-function askerOf({ provider, subAgent }: Approval): string {
-  return subAgent ? `${publicLine(subAgent, 30)} (sub-agent of ${provider})` : provider;
+function askerOf({ provider, subAgent, target }: Approval): string {
+  return (subAgent ? `${publicLine(subAgent, 30)} (sub-agent of ${provider})` : provider) + onMachine({ target });
 }
 
 export function approvalNotice(approval: Approval): Notice {

@@ -1,8 +1,9 @@
+import { onMachine } from '../../shared/target.ts';
 import { pathStyle } from '../folders.ts';
 import type { Environment } from '../process/cli.ts';
 import { childEnvironment } from '../process/environment.ts';
 import type { Executable } from '../process/lookup.ts';
-import { type Machine, type MachineScope, onMachine } from '../process/machine.ts';
+import type { Machine, MachineScope } from '../process/machine.ts';
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 const MAX_ERROR_CHARS = 4000;

@@ -66,7 +66,7 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
       ...runHandlers(services.runs, services.store, services.changes),
       ...worktreeHandlers(services),
       ...approvalHandlers(services.inbox, services.log, services.redactor),
-      ...ruleHandlers(services.rules, services.inbox),
+      ...ruleHandlers(services.rules, services.inbox, services.machines),
       ...connectHandlers({ dataFolder, env: services.env, connectedClients: () => presence.clients }),
       ...terminalHandlers(services.terminals, services.changes),
       ...historyHandlers(services),

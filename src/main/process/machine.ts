@@ -56,8 +56,3 @@ export async function readText(files: Files, path: string): Promise<string | nul
   const bytes = await files.read(path, MAX_TEXT_BYTES + 1);
   return bytes && (bytes.length > MAX_TEXT_BYTES ? undefined : new TextDecoder().decode(bytes));
 }
-
-/** For the end of a phrase: ` on big`, or nothing for this computer. */
-export function onMachine({ target }: { target?: string }): string {
-  return target ? ` on ${target}` : '';
-}

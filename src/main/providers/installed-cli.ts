@@ -3,7 +3,7 @@ import lt from 'semver/functions/lt.js';
 import { FailureError } from '../../shared/failure.ts';
 import { providerKey } from '../../shared/provider.ts';
 import type { Settings } from '../../shared/settings.ts';
-import { targetNamed } from '../../shared/target.ts';
+import { onMachine, targetNamed } from '../../shared/target.ts';
 import { oneLine } from '../../shared/text.ts';
 import { withDeadline } from '../deadline.ts';
 import { underHome } from '../folders.ts';
@@ -11,7 +11,7 @@ import { type ProtocolWatcher, startAgentProcess } from '../process/agent-proces
 import type { AgentProcess, Cli, Environment, SpawnOptions } from '../process/cli.ts';
 import { childEnvironment } from '../process/environment.ts';
 import type { Executable } from '../process/lookup.ts';
-import { type Machine, type MachineScope, onMachine } from '../process/machine.ts';
+import type { Machine, MachineScope } from '../process/machine.ts';
 import type { Launch } from '../process/scope.ts';
 import type { Provider } from './provider.ts';
 

@@ -1,11 +1,11 @@
-import { isAbsolute, sep } from 'node:path';
 import type { ApprovalRequest } from '../../shared/approval.ts';
 import type { Inbox } from '../approvals/inbox.ts';
-import { realFolder } from '../folders.ts';
+import { pathStyle, realFolderOn } from '../folders.ts';
 import type { HandlersOf } from '../host/handlers.ts';
+import type { Machines } from '../targets/machines.ts';
 import type { RuleService } from './service.ts';
 
-export function ruleHandlers(rules: RuleService, inbox: Inbox): HandlersOf<'rules'> {
+export function ruleHandlers(rules: RuleService, inbox: Inbox, machines: Machines): HandlersOf<'rules'> {
   function thenAnswerCards<T>(result: T): T {
     inbox.applyRules();
     return result;
@@ -27,15 +27,16 @@ export function ruleHandlers(rules: RuleService, inbox: Inbox): HandlersOf<'rule
       inbox.decide(approvalId, { verdict: 'allow' }, 'you (window)');
       return thenAnswerCards(rules.save(draft));
     },
-    'rules.try'({ kind, text, cwd: given, runId = 0 }) {
-      const cwd = realFolder(given, 'The folder');
+    async 'rules.try'({ kind, text, cwd: given, target, runId = 0 }) {
+      const cwd = await realFolderOn(await machines.get(target), given, 'The folder');
+      const { isAbsolute, sep } = pathStyle(cwd);
       // Not `join`, which would resolve ".." before links.
       const path = isAbsolute(text) ? text : cwd + sep + text;
       const request: ApprovalRequest =
         kind === 'command'
           ? { kind, command: text, cwd, outsideSandbox: false, editable: false }
           : { kind, changes: [{ path, kind: 'update', diff: '' }] };
-      return rules.match({ runId, cwd, request });
+      return rules.match({ runId, cwd, target, request });
     },
   };
 }

@@ -1,9 +1,10 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { type Failure, FailureError, toFailure } from '../../shared/failure.ts';
+import { onMachine } from '../../shared/target.ts';
 import { oneLine } from '../../shared/text.ts';
 import { withDeadline } from '../deadline.ts';
 import type { AgentProcess, ProcessExit } from '../process/cli.ts';
-import { type MachineScope, onMachine } from '../process/machine.ts';
+import type { MachineScope } from '../process/machine.ts';
 import { bindCli, type InstalledCli } from '../providers/installed-cli.ts';
 import type { Provider, Session, SessionContext, TurnResult } from '../providers/provider.ts';
 

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { describePlace, onMachine } from '../../shared/target.ts';
 import { isAccountTerminal, type TerminalInfo } from '../../shared/terminal.ts';
 import { call } from '../host/connection.ts';
 import { useShortFolder } from '../stores/host.ts';
@@ -10,22 +11,23 @@ import { folderName } from '../ui/format.ts';
 import { SectionHeading } from '../ui/text.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import { RunRows } from './run-rows.tsx';
-import { groupRuns, type RunNode } from './run-tree.ts';
+import { groupRuns, projectOf, type RunNode } from './run-tree.ts';
 
 const EARLIER_STEP = 20;
 
 interface ProjectProps {
   folder: string;
-  ambiguous: boolean;
+  /** Unset where another project has the same. */
+  name: string | undefined;
   nodes: RunNode[];
   terminals: TerminalInfo[];
 }
 
-function Project({ folder, ambiguous, nodes, terminals }: ProjectProps): ReactNode {
+function Project({ folder, name, nodes, terminals }: ProjectProps): ReactNode {
   const path = useShortFolder(folder);
   return (
     <div>
-      <SectionHeading title={path}>{ambiguous ? path : folderName(folder)}</SectionHeading>
+      <SectionHeading title={path}>{name ?? path}</SectionHeading>
       <ul>
         <RunRows nodes={nodes} />
         <TerminalRows terminals={terminals} />
@@ -62,18 +64,18 @@ export function RunList(): ReactNode {
   const { projects, earlier } = groupRuns(byId.values());
   const terminals = useTerminals(({ list }) => list).filter((terminal) => !isAccountTerminal(terminal));
   const nodesIn = new Map(projects);
-  const folders = [...new Set([...nodesIn.keys(), ...terminals.map(({ cwd }) => cwd)])];
-  const isAmbiguous = (folder: string): boolean =>
-    folders.some((other) => other !== folder && folderName(other) === folderName(folder));
+  const places = [...projects.flatMap(([, nodes]) => nodes.map(({ run }) => projectOf(run))), ...terminals];
+  const names = new Map(places.map((place) => [describePlace(place), folderName(place.cwd) + onMachine(place)]));
+  const isAmbiguous = (name: string): boolean => [...names.values()].filter((other) => other === name).length > 1;
   return (
     <nav aria-label="Runs" className="h-full space-y-4 overflow-y-auto px-2 py-4 select-none">
-      {folders.map((folder) => (
+      {[...names].map(([folder, name]) => (
         <Project
           key={folder}
           folder={folder}
-          ambiguous={isAmbiguous(folder)}
+          name={isAmbiguous(name) ? undefined : name}
           nodes={nodesIn.get(folder) ?? []}
-          terminals={terminals.filter(({ cwd }) => cwd === folder)}
+          terminals={terminals.filter((terminal) => describePlace(terminal) === folder)}
         />
       ))}
       {earlier.length > 0 && <Earlier nodes={earlier} />}

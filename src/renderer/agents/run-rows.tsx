@@ -1,5 +1,6 @@
 import { memo, type ReactNode } from 'react';
 import { hasEnded, type RunStatus, type RunSummary, type SubAgent } from '../../shared/run.ts';
+import { onMachine } from '../../shared/target.ts';
 import { subAgentStatus } from '../../shared/team.ts';
 import { formatDuration, STATUS_LABELS, withoutFolder } from '../../shared/transcript/format.ts';
 import { describeChanges, describeOverlaps, needsReview } from '../changes/wording.ts';
@@ -48,7 +49,7 @@ function describe({ status, progress, error }: RunSummary, provider: string): st
 const RunRow = memo(function RunRow({ run }: { run: RunSummary }): ReactNode {
   const paneKey = runPaneKey(run.id);
   const current = usePanes(({ selected }) => selected === paneKey);
-  const provider = useProviderLabel(run.provider);
+  const provider = useProviderLabel(run.provider) + onMachine(run);
   return (
     <Row
       onSelect={() => selectPane(paneKey)}

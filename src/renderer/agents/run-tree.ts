@@ -1,5 +1,6 @@
 import { projectFolder } from '../../shared/changes.ts';
 import { hasEnded, type RunSummary } from '../../shared/run.ts';
+import { describePlace } from '../../shared/target.ts';
 
 export interface RunNode {
   run: RunSummary;
@@ -7,11 +8,15 @@ export interface RunNode {
   children: RunNode[];
 }
 
+export function projectOf(run: RunSummary): Pick<RunSummary, 'cwd' | 'target'> {
+  return { cwd: projectFolder(run), target: run.target };
+}
+
 function isLive({ run, children }: RunNode): boolean {
   return !hasEnded(run.status) || children.some(isLive);
 }
 
-/** Families with a live run by folder, oldest first, and the others with the latest first. */
+/** Families with a live run by machine and folder, oldest first, and the others with the latest first. */
 export function groupRuns(runs: Iterable<RunSummary>): { projects: [string, RunNode[]][]; earlier: RunNode[] } {
   const nodes = new Map<number, RunNode>();
   const roots: RunNode[] = [];
@@ -23,7 +28,7 @@ export function groupRuns(runs: Iterable<RunSummary>): { projects: [string, RunN
     nodes.set(run.id, node);
   }
   return {
-    projects: [...Map.groupBy(roots.filter(isLive), ({ run }) => projectFolder(run))],
+    projects: [...Map.groupBy(roots.filter(isLive), ({ run }) => describePlace(projectOf(run)))],
     earlier: roots.filter((node) => !isLive(node)).sort((a, b) => (b.run.endedAt ?? 0) - (a.run.endedAt ?? 0)),
   };
 }

@@ -1,6 +1,7 @@
 import { ChevronLeft, ChevronRight, Download } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import type { ApprovalOutcome, DecisionRecord } from '../../shared/approval.ts';
+import { onMachine } from '../../shared/target.ts';
 import { call } from '../host/connection.ts';
 import { OUTCOME_LABELS, OutcomeMark, shortSummary } from '../inbox/outcome.tsx';
 import { useApprovals } from '../stores/approvals.ts';
@@ -20,7 +21,7 @@ const OUTCOMES = [
 ];
 
 function LogRow({ record }: { record: DecisionRecord }): ReactNode {
-  const provider = useProviderLabel(record.provider);
+  const provider = useProviderLabel(record.provider) + onMachine(record);
   return (
     <tr className="border-t align-top *:px-1.5 *:py-2">
       <td>

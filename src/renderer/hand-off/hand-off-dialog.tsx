@@ -10,7 +10,7 @@ import { attempt } from '../ui/toasts.tsx';
 
 interface HandOffDialogProps {
   /** A run, or a conversation from History. One that never was a run has no options. */
-  from: Pick<RunSummary, 'title' | 'provider'> & {
+  from: Pick<RunSummary, 'title' | 'provider' | 'target'> & {
     status: RunSummary['status'] | null;
     options?: RunSummary['options'];
   };
@@ -21,7 +21,7 @@ interface HandOffDialogProps {
 
 /** Open for as long as it is mounted. */
 export function HandOffDialog({ from, handOff, onClose }: HandOffDialogProps): ReactNode {
-  const others = useStatuses().filter(({ info }) => info.id !== from.provider);
+  const others = useStatuses(from.target).filter(({ info }) => info.id !== from.provider);
   const [picked, setPicked] = useState<string>();
   const [prompt, setPrompt] = useState('');
   const chosen =

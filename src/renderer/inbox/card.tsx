@@ -2,6 +2,7 @@ import { MessageSquareText, Pencil } from 'lucide-react';
 import { type KeyboardEvent, memo, type ReactNode } from 'react';
 import { APPROVAL_HEADINGS, type Approval } from '../../shared/approval.ts';
 import { projectFolder } from '../../shared/changes.ts';
+import { describePlace, onMachine } from '../../shared/target.ts';
 import { AlwaysButton, CardPanel, TrustButton } from '../rules/card-extras.tsx';
 import { editDraft, useDraft } from '../stores/approvals.ts';
 import { useShortFolder } from '../stores/host.ts';
@@ -25,11 +26,11 @@ export function focusCard(id: number): void {
 
 /** Apart from the card, which renders again whenever the list may have moved. */
 const Details = memo(function Details({ approval }: { approval: Approval }): ReactNode {
-  const { request, runId, subAgent } = approval;
+  const { request, runId, subAgent, target } = approval;
   const provider = useProviderLabel(approval.provider);
   const cwd = request.kind === 'command' ? request.cwd : approval.cwd;
   const original = projectFolder({ cwd, worktree: approval.worktree });
-  const folder = useShortFolder(original) + (original === cwd ? '' : ' (worktree)');
+  const folder = useShortFolder(describePlace({ cwd: original, target })) + (original === cwd ? '' : ' (worktree)');
   const agent = `${provider}${subAgent ? `, sub-agent ${subAgent}` : ''}, started by ${approval.startedBy}`;
   return (
     <>
@@ -59,7 +60,8 @@ export function Card({ approval }: { approval: Approval }): ReactNode {
   const draft = useDraft(id);
   const { row, ready, allow, deny } = useDecider(approval);
   const manyFiles = request.kind === 'edit' && request.changes.length > 1;
-  const heading = manyFiles ? `Edit ${request.changes.length} files` : APPROVAL_HEADINGS[request.kind];
+  const action = manyFiles ? `Edit ${request.changes.length} files` : APPROVAL_HEADINGS[request.kind];
+  const heading = action + onMachine(approval);
 
   function onKeyDown(event: KeyboardEvent): void {
     if (isShortcut(event, ALLOW)) allow?.();
@@ -75,7 +77,7 @@ export function Card({ approval }: { approval: Approval }): ReactNode {
       onKeyDown={onKeyDown}
     >
       <div className="mb-0 flex items-center gap-1">
-        <h3 className="font-semibold">{heading}</h3>
+        <h3 className="font-semibold wrap-anywhere">{heading}</h3>
         <span className="min-w-0 flex-1 truncate text-muted">
           · <Age since={approval.createdAt} suffix=" ago" />
         </span>

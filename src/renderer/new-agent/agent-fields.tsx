@@ -22,7 +22,14 @@ export function ProviderNotes({ info, status }: { info: ProviderInfo; status: Pr
 export function AgentFields({ provider, status }: { provider: string; status: ProviderStatus | undefined }): ReactNode {
   const { model, effort, role } = useForm();
   const [roles, setRoles] = useState<AgentInfo[]>([]);
-  useEffect(() => attempt(call('providers.agents', { provider }).then(setRoles)), [provider]);
+  const target = status?.target;
+  useEffect(() => {
+    let current = true;
+    attempt(call('providers.agents', { provider, target }).then((found) => current && setRoles(found)));
+    return () => {
+      current = false;
+    };
+  }, [provider, target]);
   const models = status?.models ?? [];
   const efforts = models.find(({ id, isDefault }) => (model ? id === model : isDefault))?.efforts ?? [];
   function chooseRole(wanted: string): void {

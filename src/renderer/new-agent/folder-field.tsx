@@ -1,30 +1,35 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import { projectFolder } from '../../shared/changes.ts';
+import { onMachine } from '../../shared/target.ts';
 import { call } from '../host/connection.ts';
 import { useRuns } from '../stores/runs.ts';
+import { useRemoteFolders } from '../targets/use-remote-folders.ts';
 import { Button } from '../ui/button.tsx';
 import { Field } from '../ui/field.tsx';
 import { attempt } from '../ui/toasts.tsx';
 
-function recentFolders(): string[] {
+function recentFolders(target: string | undefined): string[] {
   const latestFirst = [...useRuns.getState().byId.values()].sort((a, b) => b.id - a.id);
-  return [...new Set(latestFirst.map(projectFolder))].slice(0, 10);
+  return [...new Set(latestFirst.filter((run) => run.target === target).map(projectFolder))].slice(0, 10);
 }
 
 interface FolderFieldProps {
   label?: string;
+  /** The machine that the folder is on. Unset for this computer. */
+  target?: string;
   value: string;
   onChange(folder: string): void;
 }
 
-export function FolderField({ label = 'Folder', value, onChange }: FolderFieldProps): ReactNode {
-  const [recent] = useState(recentFolders);
+export function FolderField({ label = 'Folder', target, value, onChange }: FolderFieldProps): ReactNode {
+  const recent = useMemo(() => recentFolders(target), [target]);
+  const offered = new Set([...recent, ...useRemoteFolders(target, value)]);
   async function browse(): Promise<void> {
     const folder = await call('desktop.pickFolder', { start: value || undefined });
     if (folder) onChange(folder);
   }
   return (
-    <Field label={label}>
+    <Field label={label + onMachine({ target })}>
       {(id) => (
         <div className="flex gap-2">
           <input
@@ -35,14 +40,14 @@ export function FolderField({ label = 'Folder', value, onChange }: FolderFieldPr
             placeholder="~/code/project"
             className="field"
             value={value}
-            onChange={({ target }) => onChange(target.value)}
+            onChange={(event) => onChange(event.target.value)}
           />
           <datalist id={`${id}-recent`}>
-            {recent.map((folder) => (
+            {[...offered].map((folder) => (
               <option key={folder} value={folder} />
             ))}
           </datalist>
-          <Button onClick={() => attempt(browse())}>Browse…</Button>
+          {!target && <Button onClick={() => attempt(browse())}>Browse…</Button>}
         </div>
       )}
     </Field>

@@ -10,7 +10,11 @@ export interface NewAgentForm {
   effort: string;
   role?: AgentInfo;
   maxTokens: string;
+  /** The folder on this computer. */
   cwd: string;
+  target?: string;
+  /** The folder on each target. */
+  remoteFolders: Record<string, string>;
   prompt: string;
   /** Unset until the person picks a level. */
   access?: Access;
@@ -25,8 +29,29 @@ export const PER_RUN = { prompt: '', role: undefined, maxTokens: '', access: und
 
 /** A store, so that closing the dialog by mistake loses no prompt. */
 export const useForm = create<NewAgentForm>()(
-  persist((): NewAgentForm => ({ provider: '', model: '', effort: '', cwd: '', worktree: false, ...PER_RUN }), {
-    name: 'new-agent',
-    partialize: ({ provider, cwd }) => ({ provider, cwd }),
-  }),
+  persist(
+    (): NewAgentForm => ({
+      provider: '',
+      model: '',
+      effort: '',
+      cwd: '',
+      remoteFolders: {},
+      worktree: false,
+      ...PER_RUN,
+    }),
+    {
+      name: 'new-agent',
+      partialize: ({ provider, cwd, target, remoteFolders }) => ({ provider, cwd, target, remoteFolders }),
+    },
+  ),
 );
+
+export function folderOn(target: string | undefined, { cwd, remoteFolders }: NewAgentForm): string {
+  return target ? (new Map(Object.entries(remoteFolders)).get(target) ?? '') : cwd;
+}
+
+export function setFolderOn(target: string | undefined, folder: string): void {
+  useForm.setState(({ remoteFolders }) =>
+    target ? { remoteFolders: { ...remoteFolders, [target]: folder } } : { cwd: folder },
+  );
+}

@@ -8,6 +8,8 @@ import { TrustOffer } from '../settings/trust.tsx';
 import { expandHome } from '../stores/host.ts';
 import { useNavigation } from '../stores/navigation.ts';
 import { showRun } from '../stores/panes.ts';
+import { MachineSelect } from '../targets/machine-select.tsx';
+import { useKnownTarget } from '../targets/use-targets.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Choice, Field, Select } from '../ui/field.tsx';
@@ -17,10 +19,12 @@ import { attempt } from '../ui/toasts.tsx';
 import { AccessPicker, isSameAccess } from './access-picker.tsx';
 import { AgentFields, ProviderNotes } from './agent-fields.tsx';
 import { FolderField } from './folder-field.tsx';
-import { PER_RUN, useForm } from './form-store.ts';
+import { folderOn, PER_RUN, setFolderOn, useForm } from './form-store.ts';
 import { describeStatus, isUsable, useStatuses } from './use-statuses.ts';
 
 const START = { key: 'Enter' };
+/** What one CLI offers, another may not, nor its copy on another machine. */
+const PER_CLI = { model: '', effort: '', role: undefined, access: undefined };
 
 function close(): void {
   useNavigation.setState({ newAgentOpen: false });
@@ -28,7 +32,10 @@ function close(): void {
 
 function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement | null> }): ReactNode {
   const form = useForm();
-  const providers = useStatuses();
+  const target = useKnownTarget(form.target);
+  const folder = folderOn(target, form);
+  const place = { cwd: expandHome(folder, target), target };
+  const providers = useStatuses(target);
   const [starting, setStarting] = useState(false);
   const [error, setError] = useState<string>();
   // The default is the first that is usable or still being checked, so that it does not depend on who answers first.
@@ -43,7 +50,9 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
   const others = providers
     .filter((each) => each !== chosen && each.status && isUsable(each.status))
     .map((each) => each.info);
-  const rivals = form.rivals.filter((id) => others.some((other) => other.id === id));
+  // Worktrees, and so comparisons, are for this computer.
+  const rivals = target ? [] : form.rivals.filter((id) => others.some((other) => other.id === id));
+  const isolation = form.worktree && !target ? 'worktree' : undefined;
 
   async function start(event: SyntheticEvent): Promise<void> {
     event.preventDefault();
@@ -53,7 +62,7 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
       const request = {
         provider: info.id,
         prompt: form.prompt,
-        cwd: expandHome(form.cwd),
+        ...place,
         model: form.model || undefined,
         effort: form.effort || undefined,
         agent: form.role?.name,
@@ -64,7 +73,7 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
       };
       if (rivals.length > 0) await startComparison(request, rivals);
       else {
-        const { id } = await call('runs.start', { ...request, isolation: form.worktree ? 'worktree' : undefined });
+        const { id } = await call('runs.start', { ...request, isolation });
         attempt(showRun(id));
       }
       useForm.setState({ ...PER_RUN, provider: info.id });
@@ -82,23 +91,25 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
       onKeyDown={(event) => isShortcut(event, START) && event.currentTarget.requestSubmit()}
     >
       <div className="space-y-1">
-        <Select
-          label="Provider"
-          value={info.id}
-          options={providers.map((each) => ({
-            value: each.info.id,
-            label: isUsable(each.status) ? each.info.label : `${each.info.label} (${describeStatus(each.status)})`,
-          }))}
-          onChange={(provider) =>
-            useForm.setState({ provider, model: '', effort: '', role: undefined, access: undefined })
-          }
-        />
+        <div className="flex gap-3">
+          {' '}
+          <Select
+            label="Provider"
+            value={info.id}
+            options={providers.map((each) => ({
+              value: each.info.id,
+              label: isUsable(each.status) ? each.info.label : `${each.info.label} (${describeStatus(each.status)})`,
+            }))}
+            onChange={(provider) => useForm.setState({ provider, ...PER_CLI })}
+          />
+          <MachineSelect pools value={target} onChange={(name) => useForm.setState({ target: name, ...PER_CLI })} />
+        </div>
         <ProviderNotes info={info} status={status} />
       </div>
       <AgentFields key={info.id} provider={info.id} status={status} />
       <div className="space-y-1">
-        <FolderField value={form.cwd} onChange={(cwd) => useForm.setState({ cwd })} />
-        <TrustOffer place={{ cwd: expandHome(form.cwd) }} />
+        <FolderField target={target} value={folder} onChange={(typed) => setFolderOn(target, typed)} />
+        <TrustOffer place={place} />
       </div>
       <Field label="Prompt">
         {(id) => (
@@ -109,12 +120,12 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
             placeholder="What should the agent do?"
             className="field block field-sizing-content max-h-64 min-h-24 resize-none"
             value={form.prompt}
-            onChange={({ target }) => useForm.setState({ prompt: target.value })}
+            onChange={(event) => useForm.setState({ prompt: event.target.value })}
           />
         )}
       </Field>
       <AccessPicker levels={info.access} value={access} onChange={(level) => useForm.setState({ access: level })} />
-      <WorktreeFields cwd={expandHome(form.cwd)} others={others} />
+      {!target && <WorktreeFields cwd={place.cwd} others={others} />}
       {error && <ErrorText>{error}</ErrorText>}
       <div className="flex items-center gap-2 border-t pt-3">
         <div className="flex-1">

@@ -8,8 +8,10 @@ import { Button } from '../ui/button.tsx';
 import { attempt } from '../ui/toasts.tsx';
 
 /** The provider's sign-in or sign-out, if one is open. */
-export function AccountTerminal({ provider }: { provider: string }): ReactNode {
-  const info = useTerminals(({ list }) => list.find((each) => each.provider === provider && isAccountTerminal(each)));
+export function AccountTerminal({ provider, target }: { provider: string; target: string | undefined }): ReactNode {
+  const info = useTerminals(({ list }) =>
+    list.find((each) => each.provider === provider && each.target === target && isAccountTerminal(each)),
+  );
   if (!info) return null;
   return (
     <section aria-label={info.title} className="flex h-96 flex-col overflow-hidden rounded-lg border border-edge">

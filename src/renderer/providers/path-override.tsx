@@ -1,7 +1,8 @@
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import { messageOf } from '../../shared/failure.ts';
 import type { ProviderStatus } from '../../shared/provider.ts';
-import { call } from '../host/connection.ts';
+import { targetNamed } from '../../shared/target.ts';
+import { changeSetting, changeTarget, without } from '../settings/save.ts';
 import { useHost, useShortFolder } from '../stores/host.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorText } from '../ui/text.tsx';
@@ -10,12 +11,19 @@ import { ErrorText } from '../ui/text.tsx';
 export function PathOverride({
   provider,
   status,
+  target,
 }: {
   provider: string;
   status: ProviderStatus | undefined;
+  target: string | undefined;
 }): ReactNode {
-  const override = useHost(({ settings }) => settings?.values.providerPaths[provider]);
-  const path = useShortFolder(status?.path ?? override ?? '');
+  const override = useHost(
+    ({ settings }) =>
+      settings && (target ? targetNamed(settings.values.targets, target) : settings.values)?.providerPaths[provider],
+  );
+  const full = status?.path ?? override ?? '';
+  const short = useShortFolder(full);
+  const path = target ? full : short;
   const [draft, setDraft] = useState<string>();
   const [error, setError] = useState<string>();
 
@@ -28,9 +36,11 @@ export function PathOverride({
     event.preventDefault();
     // Windows' "Copy as path" adds the quotes.
     const wanted = draft?.trim().replace(/^"(.*)"$/, '$1');
+    const change = (paths: Record<string, string>): Record<string, string> =>
+      wanted ? { ...paths, [provider]: wanted } : without(paths, provider);
     try {
-      const { [provider]: _old, ...others } = (await call('settings.get')).values.providerPaths;
-      await call('settings.update', { providerPaths: wanted ? { ...others, [provider]: wanted } : others });
+      if (target) await changeTarget(target, ({ providerPaths }) => ({ providerPaths: change(providerPaths) }));
+      else await changeSetting('providerPaths', change);
       edit(undefined);
     } catch (failure) {
       setError(messageOf(failure));
@@ -59,7 +69,7 @@ export function PathOverride({
           spellCheck={false}
           className="field py-1"
           value={draft}
-          onChange={({ target }) => setDraft(target.value)}
+          onChange={(event) => setDraft(event.target.value)}
         />
         <Button type="submit">Save</Button>
         <Button onClick={() => edit(undefined)}>Cancel</Button>

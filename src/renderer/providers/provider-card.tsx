@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import type { ProviderInfo, ProviderStatus } from '../../shared/provider.ts';
+import type { ProviderStatus } from '../../shared/provider.ts';
+import { call } from '../host/connection.ts';
 import { describeStatus, isUsable } from '../new-agent/use-statuses.ts';
 import { checkProviders } from '../stores/providers.ts';
 import { launchTerminal, openNewTerminal } from '../terminals/actions.ts';
@@ -9,7 +10,7 @@ import { ErrorText } from '../ui/text.tsx';
 import { Moment } from '../ui/time.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import { AccountTerminal } from './account-terminal.tsx';
-import { ProviderFacts, WithCode } from './provider-facts.tsx';
+import { ProviderFacts, type ProviderView, WithCode } from './provider-facts.tsx';
 
 function StatusMark({ status }: { status: ProviderStatus | undefined }): ReactNode {
   if (!status?.installed) return <Mark state="queued" />;
@@ -22,7 +23,7 @@ function summarize(status: ProviderStatus | undefined): string {
   return status?.paused && isUsable(status) ? 'needs a new sign-in' : describeStatus(status);
 }
 
-export function ProviderCard({ info, status }: { info: ProviderInfo; status: ProviderStatus | undefined }): ReactNode {
+export function ProviderCard({ info, status, target }: ProviderView): ReactNode {
   const { id: provider, label } = info;
   const [testing, setTesting] = useState(false);
   const starts = status?.supported === true;
@@ -31,7 +32,9 @@ export function ProviderCard({ info, status }: { info: ProviderInfo; status: Pro
   function test(): void {
     if (testing) return;
     setTesting(true);
-    attempt(checkProviders([provider], true).finally(() => setTesting(false)));
+    // A CLI or a key that is new on a target shows only in a fresh login.
+    const reconnected = target ? call('targets.test', { name: target }) : Promise.resolve();
+    attempt(reconnected.then(() => checkProviders([provider], true, target)).finally(() => setTesting(false)));
   }
 
   return (
@@ -48,15 +51,17 @@ export function ProviderCard({ info, status }: { info: ProviderInfo; status: Pro
         {starts && info.canSignIn && (
           <Button
             look={needsSignIn ? 'primary' : 'plain'}
-            onClick={() => attempt(launchTerminal({ kind: 'signIn', provider }))}
+            onClick={() => attempt(launchTerminal({ kind: 'signIn', provider, target }))}
           >
             {status.signedIn ? 'Sign in again' : 'Sign in'}
           </Button>
         )}
         {starts && info.canSignOut && status.signedIn !== false && (
-          <Button onClick={() => attempt(launchTerminal({ kind: 'signOut', provider }))}>Sign out</Button>
+          <Button onClick={() => attempt(launchTerminal({ kind: 'signOut', provider, target }))}>Sign out</Button>
         )}
-        {starts && info.hasTerminal && <Button onClick={() => openNewTerminal(provider)}>Open terminal…</Button>}
+        {starts && info.hasTerminal && (
+          <Button onClick={() => openNewTerminal(provider, target)}>Open terminal…</Button>
+        )}
         <Button aria-disabled={testing} onClick={test}>
           Test
         </Button>
@@ -72,8 +77,8 @@ export function ProviderCard({ info, status }: { info: ProviderInfo; status: Pro
           </p>
         ))}
       {info.notice && <p className="rounded-md bg-ask-wash px-2.5 py-1.5 text-ask wrap-anywhere">{info.notice}</p>}
-      <AccountTerminal provider={provider} />
-      <ProviderFacts info={info} status={status} />
+      <AccountTerminal provider={provider} target={target} />
+      {(!target || info.runsOnTargets) && <ProviderFacts info={info} status={status} target={target} />}
     </section>
   );
 }

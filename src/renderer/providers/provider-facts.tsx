@@ -90,7 +90,14 @@ function describeSignIn({ signedIn }: ProviderStatus): string {
   return signedIn ? 'Signed in' : 'Signed out';
 }
 
-export function ProviderFacts({ info, status }: { info: ProviderInfo; status: ProviderStatus | undefined }): ReactNode {
+/** A provider on one machine. */
+export interface ProviderView {
+  info: ProviderInfo;
+  status: ProviderStatus | undefined;
+  target: string | undefined;
+}
+
+export function ProviderFacts({ info, status, target }: ProviderView): ReactNode {
   return (
     <dl className="grid grid-cols-[6rem_1fr] items-baseline gap-x-3 gap-y-1.5">
       {status?.supported && !status.problem && <Fact name="Account">{describeSignIn(status)}</Fact>}
@@ -125,7 +132,7 @@ export function ProviderFacts({ info, status }: { info: ProviderInfo; status: Pr
         </Fact>
       )}
       <Fact name="Path">
-        <PathOverride provider={info.id} status={status} />
+        <PathOverride provider={info.id} status={status} target={target} />
       </Fact>
     </dl>
   );

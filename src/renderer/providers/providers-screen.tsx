@@ -1,18 +1,32 @@
 import type { ReactNode } from 'react';
 import { useStatuses } from '../new-agent/use-statuses.ts';
+import { MachineSelect } from '../targets/machine-select.tsx';
+import { useKnownTarget } from '../targets/use-targets.ts';
+import { showProviders, useShownMachine } from './navigation.ts';
 import { ProviderCard } from './provider-card.tsx';
+import { Unreachable } from './unreachable.tsx';
 
 export function ProvidersScreen(): ReactNode {
-  const providers = useStatuses();
+  const target = useKnownTarget(useShownMachine((state) => state.target));
+  const providers = useStatuses(target);
+  const failure = providers.find(({ status }) => status?.unreachable)?.status?.problem;
   return (
     <div className="flex-1 overflow-y-auto">
       <div className="mx-auto max-w-4xl space-y-3 p-5">
-        <p className="text-muted">
-          Belay runs the agent CLIs on your computer. Each signs in by itself, and checking one spends no tokens.
-        </p>
-        {providers.map(({ info, status }) => (
-          <ProviderCard key={info.id} info={info} status={status} />
-        ))}
+        <div className="flex items-end gap-4">
+          <p className="flex-3 text-muted">
+            Belay runs the agent CLIs on {target ?? 'your computer'}. Each signs in by itself, and checking one spends
+            no tokens.
+          </p>
+          <MachineSelect value={target} onChange={showProviders} />
+        </div>
+        {target && failure ? (
+          <Unreachable key={target} target={target} problem={failure} />
+        ) : (
+          providers.map(({ info, status }) => (
+            <ProviderCard key={`${info.id} ${target}`} info={info} status={status} target={target} />
+          ))
+        )}
       </div>
     </div>
   );

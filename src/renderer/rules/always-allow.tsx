@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { Approval } from '../../shared/approval.ts';
 import { projectFolder } from '../../shared/changes.ts';
 import { describeMatch, type RuleMatch, type RuleScope } from '../../shared/rule.ts';
+import { describePlace } from '../../shared/target.ts';
 import { call } from '../host/connection.ts';
 import { Risk } from '../settings/setting.tsx';
 import { editDraft, type RuleChoice, useDraft } from '../stores/approvals.ts';
@@ -25,10 +26,10 @@ function Offer({ match }: { match: RuleMatch }): ReactNode {
 }
 
 export function AlwaysAllow({ approval }: { approval: Approval }): ReactNode {
-  const { id, runId } = approval;
+  const { id, runId, target } = approval;
   const cwd = projectFolder(approval);
   const { offers = [], rule: choice = NARROWEST } = useDraft(id);
-  const project = useShortFolder(cwd);
+  const project = useShortFolder(describePlace({ cwd, target }));
   const choose = (change: Partial<RuleChoice>): void => editDraft(id, { rule: { ...choice, ...change } });
   const match = offers[choice.offer];
   if (!match) return null;
@@ -36,7 +37,7 @@ export function AlwaysAllow({ approval }: { approval: Approval }): ReactNode {
   const scopes: Record<RuleScope['kind'], [RuleScope, string, string?]> = {
     run: [{ kind: 'run', runId }, 'In this run'],
     project: [{ kind: 'project', folder: cwd }, 'In this project', project],
-    everywhere: [{ kind: 'everywhere' }, 'Everywhere'],
+    everywhere: [{ kind: 'everywhere' }, 'Everywhere', target && 'also on this computer'],
   };
   const confirm = (): Promise<unknown> =>
     call('rules.allowAlways', {

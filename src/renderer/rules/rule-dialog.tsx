@@ -4,6 +4,7 @@ import { call } from '../host/connection.ts';
 import { FolderField } from '../new-agent/folder-field.tsx';
 import { Risk } from '../settings/setting.tsx';
 import { expandHome } from '../stores/host.ts';
+import { MachineSelect } from '../targets/machine-select.tsx';
 import { Choice, Field, Select } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { TextField } from '../ui/text-field.tsx';
@@ -25,6 +26,8 @@ export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose(): void }):
   const set = (change: Partial<RuleForm>): void => setForm((now) => ({ ...now, ...change }));
   const kept = rule?.expiresAt ? [{ value: KEEP_EXPIRY, label: new Date(rule.expiresAt).toLocaleString() }] : [];
 
+  const machine = form.scope === 'project' ? form.target : undefined;
+
   const choose = (label: string, name: keyof typeof CHOICES): ReactNode => (
     <Select
       label={label}
@@ -35,7 +38,7 @@ export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose(): void }):
   );
 
   function save(): Promise<Rule> {
-    const expanded = { ...form, folder: expandHome(form.folder), project: expandHome(form.project) };
+    const expanded = { ...form, folder: expandHome(form.folder, machine), project: expandHome(form.project, machine) };
     return call('rules.save', { id: rule?.id, draft: draftOf(expanded, original) });
   }
 
@@ -51,7 +54,7 @@ export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose(): void }):
         {choose('Covers', 'kind')}
       </div>
       {form.kind === 'edits' ? (
-        <FolderField value={form.folder} onChange={(folder) => set({ folder })} />
+        <FolderField target={machine} value={form.folder} onChange={(folder) => set({ folder })} />
       ) : (
         <Field label="Command">
           {(id) => (
@@ -82,6 +85,7 @@ export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose(): void }):
       )}
       <div className="flex gap-3">
         {choose('Where', 'scope')}
+        {form.scope === 'project' && <MachineSelect value={machine} onChange={(target) => set({ target })} />}
         <Select
           label="Expires"
           value={form.expiry}
@@ -90,7 +94,7 @@ export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose(): void }):
         />
       </div>
       {form.scope === 'project' && (
-        <FolderField label="Project" value={form.project} onChange={(project) => set({ project })} />
+        <FolderField label="Project" target={machine} value={form.project} onChange={(project) => set({ project })} />
       )}
       {form.scope === 'run' && (
         <TextField

@@ -25,6 +25,8 @@ export interface RuleForm {
   folder: string;
   scope: RuleScope['kind'];
   project: string;
+  /** The project's machine. */
+  target?: string;
   runId: string;
   expiry: string;
   label: string;
@@ -46,6 +48,7 @@ export function formOf({ effect, match, scope, expiresAt, label = '' }: RuleDraf
     folder: match.kind === 'edits' ? match.folder : '',
     scope: scope.kind,
     project: scope.kind === 'project' ? scope.folder : '',
+    target: scope.kind === 'project' ? scope.target : undefined,
     runId: scope.kind === 'run' ? String(scope.runId) : '',
     expiry: expiresAt === null ? '' : KEEP_EXPIRY,
     label,
@@ -58,10 +61,9 @@ function matchOf({ effect, kind, command, readOnly, folder }: RuleForm): RuleMat
   return { kind, prefix: command, ...(readOnly && effect === 'allow' && { readOnly }) };
 }
 
-function scopeOf({ scope: kind, project, runId }: RuleForm, original: RuleScope): RuleScope {
+function scopeOf({ scope: kind, project, target, runId }: RuleForm): RuleScope {
   if (kind === 'run') return { kind, runId: Number(runId) };
-  // A project stays on the machine where it was.
-  return kind === 'project' ? { ...(original.kind === kind && original), kind, folder: project } : { kind };
+  return kind === 'project' ? { kind, folder: project, ...(target && { target }) } : { kind };
 }
 
 export function draftOf(form: RuleForm, original: RuleDraft): RuleDraft {
@@ -70,7 +72,7 @@ export function draftOf(form: RuleForm, original: RuleDraft): RuleDraft {
   return {
     effect: form.effect,
     match: matchOf(form),
-    scope: scopeOf(form, original.scope),
+    scope: scopeOf(form),
     expiresAt,
     ...(label && { label }),
   };

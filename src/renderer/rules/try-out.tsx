@@ -4,6 +4,7 @@ import { call } from '../host/connection.ts';
 import { FolderField } from '../new-agent/folder-field.tsx';
 import { useForm } from '../new-agent/form-store.ts';
 import { expandHome } from '../stores/host.ts';
+import { MachineSelect } from '../targets/machine-select.tsx';
 import { Button } from '../ui/button.tsx';
 import { Select } from '../ui/field.tsx';
 import { Mark } from '../ui/mark.tsx';
@@ -35,20 +36,28 @@ function Verdict({ rule }: { rule: Rule | null }): ReactNode {
 
 export function TryOut(): ReactNode {
   const [query, setQuery] = useState({ isEdit: false, text: '', folder: useForm.getState().cwd, runId: '' });
+  const [target, setTarget] = useState<string>();
   const [answer, setAnswer] = useState<{ basis: string; rule: Rule | null }>();
   const rules = useRules(({ list }) => list?.rules);
   const { error, run } = useAction();
   const set = (change: Partial<typeof query>): void => setQuery((now) => ({ ...now, ...change }));
   // An answer is shown only while the question and the rules are those that it was for.
-  const basis = JSON.stringify([query, rules?.map((rule) => [describeRule(rule), rule.expiresAt])]);
+  const basis = JSON.stringify([query, target, rules?.map((rule) => [describeRule(rule), rule.expiresAt])]);
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
     const { isEdit, text, folder, runId } = query;
-    const request = isEdit ? ({ kind: 'edit', text: expandHome(text) } as const) : ({ kind: 'command', text } as const);
+    const request = isEdit
+      ? ({ kind: 'edit', text: expandHome(text, target) } as const)
+      : ({ kind: 'command', text } as const);
     run(async () => {
       setAnswer(undefined);
-      const rule = await call('rules.try', { ...request, cwd: expandHome(folder), runId: Number(runId) || undefined });
+      const rule = await call('rules.try', {
+        ...request,
+        cwd: expandHome(folder, target),
+        target,
+        runId: Number(runId) || undefined,
+      });
       setAnswer({ basis, rule });
     });
   }
@@ -80,7 +89,10 @@ export function TryOut(): ReactNode {
           value={query.runId}
           onChange={(runId) => set({ runId })}
         />
-        <FolderField value={query.folder} onChange={(folder) => set({ folder })} />
+        <div className="flex gap-2 *:last:flex-3">
+          <MachineSelect value={target} onChange={setTarget} />
+          <FolderField target={target} value={query.folder} onChange={(folder) => set({ folder })} />
+        </div>
       </div>
       <div className="flex items-start gap-3">
         <Button type="submit">Try</Button>

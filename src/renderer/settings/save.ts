@@ -1,4 +1,5 @@
 import type { Settings } from '../../shared/settings.ts';
+import { type Target, targetNamed } from '../../shared/target.ts';
 import { call } from '../host/connection.ts';
 import { useHost } from '../stores/host.ts';
 
@@ -20,6 +21,18 @@ export function changeSetting<Name extends SettingName>(
   const saved = latest.then(save, save);
   latest = saved;
   return saved;
+}
+
+/** Changes what one machine has of its own. */
+export function changeTarget(
+  name: string,
+  change: (target: Target) => Partial<Pick<Target, 'trustedFolders' | 'providerPaths'>>,
+): Promise<void> {
+  return changeSetting('targets', (targets) => {
+    const target = targetNamed(targets, name);
+    if (!target) throw new Error(`“${name}” is not one machine. Change each of its targets in Settings.`);
+    return { ...targets, [name]: { ...target, ...change(target) } };
+  });
 }
 
 export function without<Value>(entries: Record<string, Value>, name: string): Record<string, Value> {

@@ -9,7 +9,7 @@ import { Revealed } from '../ui/revealed.tsx';
 import { ErrorText } from '../ui/text.tsx';
 import { announce } from '../ui/toasts.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { changeSetting, including, requireFullPath } from './save.ts';
+import { changeSetting, changeTarget, including, requireFullPath } from './save.ts';
 import { Risk } from './setting.tsx';
 
 export const TRUST_RISK =
@@ -36,12 +36,7 @@ export async function trustFolder(place: Place): Promise<void> {
   const [cwd, { target }] = [projectFolder(place), place];
   requireFullPath(cwd);
   if (target) {
-    await changeSetting('targets', (targets) => {
-      const machine = targetNamed(targets, target);
-      if (!machine)
-        throw new Error(`“${target}” is not one machine in Settings. Trust the folder under Targets there.`);
-      return { ...targets, [target]: { ...machine, trustedFolders: including(machine.trustedFolders, cwd) } };
-    });
+    await changeTarget(target, ({ trustedFolders }) => ({ trustedFolders: including(trustedFolders, cwd) }));
   } else {
     await changeSetting('trustedFolders', (folders) => including(folders, cwd));
   }

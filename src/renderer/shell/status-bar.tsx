@@ -1,6 +1,8 @@
 import { type ReactNode, useEffect } from 'react';
 import { useShallow } from 'zustand/shallow';
+import { providerKey } from '../../shared/provider.ts';
 import { hasEnded } from '../../shared/run.ts';
+import { onMachine } from '../../shared/target.ts';
 import { showSettings } from '../settings/navigation.ts';
 import { useHost } from '../stores/host.ts';
 import { usePanes } from '../stores/panes.ts';
@@ -12,25 +14,38 @@ import { attempt } from '../ui/toasts.tsx';
 /** The fullest limit of each provider that is at work. */
 function Quotas(): ReactNode {
   const working = useRuns(
-    useShallow(({ byId }) => [
-      ...new Set([...byId.values()].filter(({ status }) => !hasEnded(status)).map(({ provider }) => provider)),
-    ]),
+    useShallow(({ byId }) => {
+      const live = [...byId.values()].filter(({ status }) => !hasEnded(status));
+      return [...new Set(live.map(({ provider, target }) => providerKey(provider, target)))];
+    }),
   );
-  useEffect(() => attempt(checkProviders(working)), [working]);
+  useEffect(() => {
+    for (const [provider = '', target] of working.map((key) => key.split('@'))) {
+      attempt(checkProviders([provider], false, target));
+    }
+  }, [working]);
   // The end of a turn is when a quota has moved. The host asks a CLI at most once a minute.
   const latest = useRuns(
     useShallow(({ byId }) => {
       const [run] = [...byId.values()].sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0));
-      return { provider: run?.provider ?? '', endedAt: run?.endedAt };
+      return { provider: run?.provider ?? '', target: run?.target, endedAt: run?.endedAt };
     }),
   );
   useEffect(() => {
-    if (useProviders.getState().statuses[latest.provider]?.quota.length) attempt(checkProviders([latest.provider]));
+    const { provider, target } = latest;
+    const known = useProviders.getState().statuses[providerKey(provider, target)];
+    if (known?.quota.length) attempt(checkProviders([provider], false, target));
   }, [latest]);
   const statuses = useProviders((state) => state.statuses);
-  return Object.values(statuses).map(({ id, label, quota }) => {
+  return Object.entries(statuses).map(([key, { label, quota, target }]) => {
     const [fullest] = quota.toSorted((a, b) => b.usedPercent - a.usedPercent);
-    return fullest && <span key={id}>{`${label} ${Math.round(fullest.usedPercent)}% of ${fullest.label} limit`}</span>;
+    return (
+      fullest && (
+        <span
+          key={key}
+        >{`${label}${onMachine({ target })} ${Math.round(fullest.usedPercent)}% of ${fullest.label} limit`}</span>
+      )
+    );
   });
 }
 

@@ -25,6 +25,8 @@ export function useShortFolder(folder: string): string {
   return folder === home || pathInside(folder, home) ? `~${folder.slice(home.length)}` : folder;
 }
 
-export function expandHome(folder: string): string {
+/** Only the host can tell where a target's home is. */
+export function expandHome(folder: string, target?: string): string {
+  if (target) return folder.trim();
   return folder.trim().replace(/^~(?=$|[\\/])/, () => useHost.getState().status?.homeFolder ?? '~');
 }

@@ -1,15 +1,19 @@
 import { create } from 'zustand';
 import { isAccountTerminal, type TerminalRequest } from '../../shared/terminal.ts';
 import { call } from '../host/connection.ts';
+import { showProviders } from '../providers/navigation.ts';
 import { showScreen } from '../stores/navigation.ts';
 import { rearrange, selectPane, usePanes } from '../stores/panes.ts';
 import { startTerminal, terminalPaneKey, useTerminals } from './store.ts';
 
 /** `program` is a provider's id, or empty for a shell. */
-export const useNewTerminal = create(() => ({ open: false, program: '' }));
+export const useNewTerminal = create<{ open: boolean; program: string; target?: string }>(() => ({
+  open: false,
+  program: '',
+}));
 
-export function openNewTerminal(program = ''): void {
-  useNewTerminal.setState({ open: true, program });
+export function openNewTerminal(program = '', target?: string): void {
+  useNewTerminal.setState({ open: true, program, target });
 }
 
 export function showTerminal(id: number): void {
@@ -21,7 +25,7 @@ export function showTerminal(id: number): void {
 /** Opens a terminal and takes the person to it. */
 export async function launchTerminal(request: TerminalRequest): Promise<void> {
   const terminal = await startTerminal(request);
-  if (isAccountTerminal(terminal)) showScreen('providers');
+  if (isAccountTerminal(terminal)) showProviders(terminal.target);
   else showTerminal(terminal.id);
 }
 

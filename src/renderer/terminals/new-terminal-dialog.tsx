@@ -1,9 +1,10 @@
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import { messageOf } from '../../shared/failure.ts';
 import { FolderField } from '../new-agent/folder-field.tsx';
-import { useForm } from '../new-agent/form-store.ts';
+import { folderOn, useForm } from '../new-agent/form-store.ts';
 import { expandHome } from '../stores/host.ts';
 import { useProviders } from '../stores/providers.ts';
+import { MachineSelect } from '../targets/machine-select.tsx';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Select } from '../ui/field.tsx';
@@ -14,10 +15,14 @@ function close(): void {
   useNewTerminal.setState({ open: false });
 }
 
+function usualFolder(target: string | undefined): string {
+  return folderOn(target, useForm.getState()) || '~';
+}
+
 function NewTerminalForm(): ReactNode {
-  const provider = useNewTerminal(({ program }) => program);
+  const { program: provider, target } = useNewTerminal();
   const providers = useProviders(({ list }) => list).filter(({ hasTerminal }) => hasTerminal);
-  const [folder, setFolder] = useState(useForm.getState().cwd || '~');
+  const [folder, setFolder] = useState(usualFolder(target));
   const [starting, setStarting] = useState(false);
   const [error, setError] = useState<string>();
 
@@ -26,8 +31,8 @@ function NewTerminalForm(): ReactNode {
     if (starting) return;
     setStarting(true);
     try {
-      const cwd = expandHome(folder);
-      await launchTerminal(provider ? { kind: 'interactive', provider, cwd } : { kind: 'shell', cwd });
+      const cwd = expandHome(folder, target);
+      await launchTerminal(provider ? { kind: 'interactive', provider, cwd, target } : { kind: 'shell', cwd, target });
       close();
     } catch (failure) {
       setError(messageOf(failure));
@@ -35,15 +40,25 @@ function NewTerminalForm(): ReactNode {
     }
   }
 
+  function moveTo(name: string | undefined): void {
+    useNewTerminal.setState({ target: name });
+    setFolder(usualFolder(name));
+    setError(undefined);
+  }
+
   return (
     <form className="space-y-3" onSubmit={start}>
-      <Select
-        label="Program"
-        value={provider}
-        options={[{ value: '', label: 'Shell' }, ...providers.map(({ id, label }) => ({ value: id, label }))]}
-        onChange={(program) => useNewTerminal.setState({ program })}
-      />
-      <FolderField value={folder} onChange={setFolder} />
+      <div className="flex gap-3">
+        {' '}
+        <Select
+          label="Program"
+          value={provider}
+          options={[{ value: '', label: 'Shell' }, ...providers.map(({ id, label }) => ({ value: id, label }))]}
+          onChange={(program) => useNewTerminal.setState({ program })}
+        />
+        <MachineSelect value={target} onChange={moveTo} />
+      </div>
+      <FolderField target={target} value={folder} onChange={setFolder} />
       {error && <ErrorText>{error}</ErrorText>}
       <div className="flex items-center gap-4 border-t pt-3">
         <p className="flex-1 text-xs text-muted">

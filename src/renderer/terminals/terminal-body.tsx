@@ -78,7 +78,7 @@ export function TerminalBody({ info, onOpen }: { info: TerminalInfo; onOpen?(vie
     useTerminals.setState({ wantsFocus: null });
   }, [wantsFocus, terminal]);
 
-  const failed = exit !== null && (exit.code !== 0 || exit.signal !== null);
+  const failed = exit !== null && (exit.code !== 0 || exit.signal !== null || exit.lost);
   return (
     <>
       <div className="min-h-0 flex-1 overflow-hidden py-2 pl-2.5">

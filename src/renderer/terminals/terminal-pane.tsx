@@ -1,5 +1,6 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { describePlace } from '../../shared/target.ts';
 import { PaneFrame } from '../agents/pane/pane-frame.tsx';
 import { copyOutput } from '../agents/pane/run-output.tsx';
 import { useShortFolder } from '../stores/host.ts';
@@ -19,7 +20,7 @@ const COPY = { key: 'C', shift: !IS_MAC };
 
 export function TerminalPane({ id }: { id: number }): ReactNode {
   const info = useTerminals(({ list }) => list.find((each) => each.id === id));
-  const folder = useShortFolder(info?.cwd ?? '');
+  const folder = useShortFolder(info ? describePlace(info) : '');
   const [view, setView] = useState<TerminalView>();
   if (!info) return null;
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Rule, RuleDraft, type RuleMatch } from '../rule.ts';
+import { TargetName } from '../target.ts';
 import { returns } from './method.ts';
 
 const Id = z.number().int();
@@ -21,6 +22,7 @@ export const rulesApi = {
       kind: z.enum(['command', 'edit']),
       text: z.string().min(1).max(100_000),
       cwd: z.string(),
+      target: TargetName.optional(),
       runId: Id.optional(),
     }),
   ),

@@ -2,6 +2,7 @@ import { Forward, MessageSquareText, SquareTerminal, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { describeAccess } from '../../../shared/access.ts';
 import { hasEnded, type RunSummary } from '../../../shared/run.ts';
+import { onMachine } from '../../../shared/target.ts';
 import { STATUS_LABELS } from '../../../shared/transcript/format.ts';
 import { totalTokens } from '../../../shared/usage.ts';
 import { ChangesBar } from '../../changes/changes-bar.tsx';
@@ -63,7 +64,7 @@ export function RunPane({ id }: { id: number }): ReactNode {
       mark={<Mark state={run.status} label={STATUS_LABELS[run.status]} />}
       title={run.title}
       number={id}
-      subtitle={describeRun(run, provider)}
+      subtitle={describeRun(run, provider + onMachine(run))}
       asking={approval !== undefined}
       view={asTranscript ? undefined : view}
       onFind={asTranscript ? () => setFinds(finds + 1) : undefined}

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { SshTarget, type Target, type Targets } from '../../../shared/target.ts';
 import { useProviders } from '../../stores/providers.ts';
+import { TargetTest } from '../../targets/target-test.tsx';
 import { Select } from '../../ui/field.tsx';
 import { LinesField, TextField } from '../../ui/text-field.tsx';
 import { EntriesSetting, type EntryKind, type FieldsProps } from '../entries-setting.tsx';
@@ -26,7 +27,7 @@ function describe(entry: Entry): string {
 }
 
 function MachineFields({ value, onChange }: FieldsProps<Target>): ReactNode {
-  const providers = useProviders(({ list }) => list);
+  const providers = useProviders(({ list }) => list).filter(({ runsOnTargets }) => runsOnTargets);
   const paths = value.providerPaths;
   const setPath = (id: string, path: string): void =>
     onChange({ ...value, providerPaths: path ? { ...paths, [id]: path } : without(paths, id) });
@@ -48,12 +49,21 @@ function MachineFields({ value, onChange }: FieldsProps<Target>): ReactNode {
           />
         </>
       ) : (
-        <LinesField
-          label="Program and arguments"
-          placeholder={'docker\nexec\n-i\ncontainer'}
-          initial={value.command}
-          onChange={(command) => onChange({ ...value, command })}
-        />
+        <>
+          {' '}
+          <LinesField
+            label="Program and arguments"
+            placeholder={'docker\nexec\n-i\ncontainer'}
+            initial={value.command}
+            onChange={(command) => onChange({ ...value, command })}
+          />
+          <LinesField
+            label="The same for terminals, if it differs"
+            placeholder={'docker\nexec\n-it\ncontainer'}
+            initial={value.terminalCommand ?? []}
+            onChange={(words) => onChange({ ...value, terminalCommand: words.length > 0 ? words : undefined })}
+          />
+        </>
       )}
       <TextField
         label="Turns at once"
@@ -112,7 +122,12 @@ const TARGET: EntryKind<Entry> = {
   noun: 'a target',
   nameLabel: 'Name',
   blank: SSH,
-  Summary: ({ value }) => <p>{describe(value)}</p>,
+  Summary: ({ name, value }) => (
+    <>
+      <p>{describe(value)}</p>
+      <TargetTest key={JSON.stringify(value)} name={name} />
+    </>
+  ),
   Fields: TargetFields,
   check(entry) {
     if (!Array.isArray(entry)) entry.trustedFolders.forEach(requireFullPath);
