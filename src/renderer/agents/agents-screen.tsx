@@ -4,7 +4,7 @@ import { InboxColumn } from '../inbox/inbox-column.tsx';
 import { PaneGrid } from './pane-grid.tsx';
 import { RunList } from './run-list.tsx';
 
-const SEPARATOR = 'w-px bg-line data-[separator=active]:bg-busy data-[separator=hover]:bg-muted';
+export const SEPARATOR = 'w-px bg-line data-[separator=active]:bg-busy data-[separator=hover]:bg-muted';
 
 export function AgentsScreen(): ReactNode {
   const layout = useDefaultLayout({ id: 'agents', onlySaveAfterUserInteractions: true });

@@ -1,5 +1,5 @@
 import { TriangleAlert } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, Suspense } from 'react';
 import { NewAgentDialog } from '../new-agent/new-agent-dialog.tsx';
 import { SignInNotices } from '../providers/sign-in-notices.tsx';
 import { useNavigation } from '../stores/navigation.ts';
@@ -27,7 +27,9 @@ export function App(): ReactNode {
       <Banners />
       <SignInNotices />
       <main className="flex min-h-0 flex-1">
-        <screen.View />
+        <Suspense>
+          <screen.View />
+        </Suspense>
       </main>
       <StatusBar />
       <NewAgentDialog />

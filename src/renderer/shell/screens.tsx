@@ -1,10 +1,13 @@
-import type { ComponentType, ReactNode } from 'react';
+import { type ComponentType, lazy, type ReactNode } from 'react';
 import { AgentsScreen } from '../agents/agents-screen.tsx';
 import { ApprovalsScreen } from '../approvals/approvals-screen.tsx';
 import { ChangesScreen } from '../changes/changes-screen.tsx';
 import { ProvidersScreen } from '../providers/providers-screen.tsx';
 import { SettingsScreen } from '../settings/settings-screen.tsx';
 import { useApprovals } from '../stores/approvals.ts';
+
+// React Flow and dagre stay out of the first load.
+const GraphScreen = lazy(async () => ({ default: (await import('../graph/graph-screen.tsx')).GraphScreen }));
 
 export interface Screen {
   id: string;
@@ -28,6 +31,7 @@ function WaitingCount(): ReactNode {
 export const SCREENS: [Screen, ...Screen[]] = [
   { id: 'agents', label: 'Agents', View: AgentsScreen },
   { id: 'approvals', label: 'Approvals', View: ApprovalsScreen, Badge: WaitingCount },
+  { id: 'graph', label: 'Graph', View: GraphScreen },
   { id: 'changes', label: 'Changes', View: ChangesScreen },
   { id: 'providers', label: 'Providers', View: ProvidersScreen },
   { id: 'settings', label: 'Settings', View: SettingsScreen },

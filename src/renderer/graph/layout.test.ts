@@ -1,0 +1,46 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { NODE, type Places, place } from './layout.ts';
+
+const forests = fc.array(fc.option(fc.nat()), { minLength: 1, maxLength: 40 }).map((parents) =>
+  parents.map((parent, index) => ({
+    key: `${index}`,
+    parentKey: parent === null || index === 0 ? null : `${parent % index}`,
+  })),
+);
+
+test('agents that arrive move no other, cover none, and stand to the right of their parents', () => {
+  fc.assert(
+    fc.property(forests, fc.array(fc.nat(40), { maxLength: 5 }), (agents, arrivals) => {
+      let places: Places = new Map();
+      for (const count of [...arrivals.sort((a, b) => a - b), agents.length]) {
+        const next = place(places, agents.slice(0, count));
+        expect([...next].slice(0, places.size)).toEqual([...places]);
+        places = next;
+      }
+      for (const { key, parentKey } of agents) {
+        const { x, y } = places.get(key) ?? expect.fail(`${key} has no place`);
+        const here = [...places.values()].filter(
+          (other) => Math.abs(other.x - x) < NODE.width && Math.abs(other.y - y) < NODE.height,
+        );
+        expect(here).toHaveLength(1);
+        if (parentKey) expect(places.get(parentKey)?.x).toBeLessThan(x - NODE.width);
+      }
+    }),
+  );
+});
+
+test('teams and siblings read from the top in the order in which they began', () => {
+  const parents = [null, '0', '0', null, '0', '3', null];
+  const agents = parents.map((parentKey, index) => ({ key: `${index}`, parentKey }));
+  const order = [...place(new Map(), agents)].sort(([, a], [, b]) => a.x - b.x || a.y - b.y).map(([key]) => key);
+  expect(order.join('')).toBe('0361245');
+});
+
+test('a run that turns out to have taken over from another moves beside it', () => {
+  const first = { key: '1', parentKey: null };
+  const apart = place(new Map(), [first, { key: '2', parentKey: null }]);
+  const linked = place(apart, [first, { key: '2', parentKey: '1' }]);
+  expect(linked.get('1')).toEqual(apart.get('1'));
+  expect(linked.get('2')?.y).toBe(apart.get('1')?.y);
+});
