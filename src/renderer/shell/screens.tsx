@@ -6,8 +6,9 @@ import { ProvidersScreen } from '../providers/providers-screen.tsx';
 import { SettingsScreen } from '../settings/settings-screen.tsx';
 import { useApprovals } from '../stores/approvals.ts';
 
-// React Flow and dagre stay out of the first load.
+// React Flow, dagre, the virtual list and the grammars stay out of the first load.
 const GraphScreen = lazy(async () => ({ default: (await import('../graph/graph-screen.tsx')).GraphScreen }));
+const HistoryScreen = lazy(async () => ({ default: (await import('../history/history-screen.tsx')).HistoryScreen }));
 
 export interface Screen {
   id: string;
@@ -33,6 +34,7 @@ export const SCREENS: [Screen, ...Screen[]] = [
   { id: 'approvals', label: 'Approvals', View: ApprovalsScreen, Badge: WaitingCount },
   { id: 'graph', label: 'Graph', View: GraphScreen },
   { id: 'changes', label: 'Changes', View: ChangesScreen },
+  { id: 'history', label: 'History', View: HistoryScreen },
   { id: 'providers', label: 'Providers', View: ProvidersScreen },
   { id: 'settings', label: 'Settings', View: SettingsScreen },
 ];
