@@ -45,7 +45,7 @@ function AgentCard({ data: agent, selected }: NodeProps<FlowNode>): ReactNode {
       </div>
       <Line>{useOrigin(agent)}</Line>
       <Line className={waiting ? 'font-semibold text-ask' : ''}>{dotted(STATUS_LABELS[status], doing)}</Line>
-      <Line>{lastTool ? `Last tool: ${withoutFolder(lastTool, cwd)}` : 'No tool used'}</Line>
+      <Line>{lastTool ? `Last tool: ${withoutFolder(lastTool, cwd).replace(/^tool /, '')}` : 'No tool used'}</Line>
       <Line>{describeWork(agent)}</Line>
       <Handle type="source" position={Position.Right} isConnectable={false} className="invisible" />
     </div>

@@ -51,7 +51,7 @@ export function Canvas({ agents, places }: { agents: Agent[]; places: Places }):
       onNodesChange={onNodesChange}
       viewport={viewport}
       onViewportChange={(moved) => useGraph.setState({ viewport: moved })}
-      minZoom={0.1}
+      minZoom={0.05}
       maxZoom={1.5}
       panOnScroll
       zoomOnDoubleClick={false}

@@ -44,3 +44,8 @@ test('a run that turns out to have taken over from another moves beside it', () 
   expect(linked.get('1')).toEqual(apart.get('1'));
   expect(linked.get('2')?.y).toBe(apart.get('1')?.y);
 });
+
+test("a large team's root is at the top", () => {
+  const team = Array.from({ length: 100 }, (_, index) => ({ key: `${index}`, parentKey: index ? '0' : null }));
+  expect(place(new Map(), team).get('0')).toMatchObject({ x: 0, y: 0 });
+});

@@ -12,7 +12,8 @@ interface Linked {
 }
 
 function tidyPlaces(agents: Linked[]): Places {
-  const graph = new Graph().setGraph({ rankdir: 'LR', ranksep: GAP.x, nodesep: GAP.y });
+  // A parent stands level with its first child, so that a large team's root is in the first view.
+  const graph = new Graph().setGraph({ rankdir: 'LR', align: 'UL', ranksep: GAP.x, nodesep: GAP.y });
   for (const { key, parentKey } of agents) {
     graph.setNode(`n${key}`, { ...NODE });
     if (parentKey !== null) graph.setEdge(`n${parentKey}`, `n${key}`, {});
