@@ -88,6 +88,7 @@ describe.each([antigravityFixture, antigravityStreamFixture])('$name', (fixture)
     const card = await belay.nextApproval(id);
     const [child] = (await belay.call('runs.get', { id })).subAgents;
     expect(child).toMatchObject({ id: card.request.agentId, state: 'running' });
+    expect(card.subAgent).toBe('Helper');
     await belay.decide(id, { verdict: 'allow' });
     const run = await belay.settle(id);
     expect(run.subAgents.map(({ name, state }) => `${name} ${state}`).sort()).toEqual([

@@ -26,6 +26,11 @@ export async function followSubAgents(
       context.setConversationId(id);
     },
     emit: (event) => team.hear(event),
+    async ask(request, withdrawn) {
+      // The card should name the sub-agent, which may be newer than the last look.
+      if (request.agentId) await look();
+      return context.ask(request, withdrawn);
+    },
   });
   return {
     async runTurn(prompt) {
