@@ -42,7 +42,7 @@ test('one graph has a Claude Code sub-agent and a delegation to Codex', async ({
   await expect(page.getByLabel(`${id} started ${id + 1}`)).toBeAttached();
   await expect(page.locator('.react-flow__edge')).toHaveCount(2);
   expect(await callTool(ide, 'wait_for_completion', { id, timeoutMs: 0 })).toMatchObject({
-    progress: { steps: 2, lastTool: expect.stringContaining('run_agent') },
+    progress: { steps: 2, lastTool: expect.stringContaining('run_agent'), role: null, tokens: expect.any(Number) },
     children: [
       { kind: 'sub-agent', parentId: id, role: 'general-purpose', status: 'waiting', steps: 1 },
       { kind: 'run', parentId: id, role: 'fixer', status: 'waiting', steps: 1, lastTool: 'run touch fixed' },
@@ -90,7 +90,8 @@ test('a graph of 100 agents holds still while more arrive', async ({ world, laun
   await expect(selected).toBeInViewport();
   const before = await boxesOf(nodesOf(page));
   await button(panelOf(page), 'Allow once').click();
-  expect((await settle(ide, id)).status).toBe('succeeded');
+  const reply = (await settle(ide, id)) as unknown as { children: unknown[]; childrenLeftOut: number };
+  expect(reply.children.length + reply.childrenLeftOut).toBe(119);
   await expect(nodeOf(page, 'Succeeded')).toHaveCount(120);
   expect(await boxesOf(nodesOf(page))).toEqual(expect.arrayContaining(before));
   await expect(selected).toContainText('touch gate');

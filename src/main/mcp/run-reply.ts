@@ -66,7 +66,9 @@ export async function runReply(run: Run, { call }: ToolContext): Promise<Reply> 
       summary: clip(summarizeRequest(request), 500),
       subAgent,
     }));
-  const children = await teamOf(run, pending, call);
+  const team = await teamOf(run, pending, call);
+  const children = takeFitting(team, LIST_BUDGET * 2);
+  const { role, tokens } = runMember(run);
   const changed = await changesReply(run, call);
   const { id, name, provider, status, cwd, error, progress, conversationId, usage } = run;
   const data = fitText(run.answer, (answer) => ({
@@ -81,8 +83,9 @@ export async function runReply(run: Run, { call }: ToolContext): Promise<Reply> 
     errorKind: error?.kind ?? null,
     denied: takeFitting(run.denied, LIST_BUDGET),
     pendingApprovals: takeFitting(pendingApprovals, LIST_BUDGET),
-    progress,
-    children: takeFitting(children, LIST_BUDGET * 2),
+    progress: { ...progress, role, tokens },
+    children,
+    childrenLeftOut: team.length - children.length || undefined,
     conversationId,
     usage,
     ...changed,
