@@ -5,10 +5,13 @@ import { isPiece, type Journal } from './journal.ts';
 import { Tally } from './tally.ts';
 
 const MAX_TOOL_OUTPUT_CHARS = 1_000_000;
+const PAUSE_MS = 500;
 
 interface OpenStream {
   event: Extract<RunEvent, { text: string; id: string }>;
   masker: ReturnType<Redactor['stream']>;
+  /** Fires when the text pauses, so that its last word is not left half-written. */
+  pause: NodeJS.Timeout;
 }
 
 /** The one way into a run's record: masks credentials, then tallies and journals. */
@@ -30,8 +33,9 @@ export class Recorder {
     this.#flush((open) => completes(event, open));
     if (isPiece(event)) {
       const key = `${event.type} ${event.id}`;
-      const stream = this.#streams.get(key) ?? { event: { ...event, text: '' }, masker: this.#redactor.stream() };
+      const stream = this.#streams.get(key) ?? this.#open({ ...event, text: '' });
       this.#streams.set(key, stream);
+      stream.pause.refresh();
       this.#store({ ...event, text: stream.masker.push(event.text) });
       return;
     }
@@ -44,10 +48,16 @@ export class Recorder {
     this.#flush(() => true);
   }
 
+  #open(event: OpenStream['event']): OpenStream {
+    const masker = this.#redactor.stream();
+    return { event, masker, pause: setTimeout(() => this.#store({ ...event, text: masker.release() }), PAUSE_MS) };
+  }
+
   #flush(isComplete: (open: OpenStream['event']) => boolean): void {
-    for (const [key, { event, masker }] of this.#streams) {
+    for (const [key, { event, masker, pause }] of this.#streams) {
       if (!isComplete(event)) continue;
       this.#streams.delete(key);
+      clearTimeout(pause);
       this.#store({ ...event, text: masker.flush() });
     }
   }

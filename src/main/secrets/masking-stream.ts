@@ -21,6 +21,8 @@ export class MaskingStream {
   /** Without codes. What lies before `#cursor` has been dealt with, and is kept for shapes that look behind. */
   #text = '';
   #cursor = 0;
+  /** The text before this has been written, although it may lie past the cursor. */
+  #releasedTo = 0;
   #codes: { at: number; code: string }[] = [];
   #nextCode = 0;
   /** Set while inside a secret whose mask has been written. */
@@ -35,11 +37,23 @@ export class MaskingStream {
     return this.#process(chunk, false);
   }
 
+  /** Writes what is held back, if all of it is `harmless`. Should it begin a secret, the rest is still masked. */
+  release(harmless: RegExp): string {
+    const cursor = this.#cursor;
+    if (!this.#tail && harmless.test(this.#text.slice(cursor))) {
+      this.#advance(this.#text.length, 'copy');
+      this.#releasedTo = this.#cursor;
+      this.#cursor = cursor;
+    }
+    return this.#takeOutput();
+  }
+
   /** Ends this text. The stream can then take another. */
   end(chunk: string): string {
     const output = this.#process(chunk, true);
     this.#text = '';
     this.#cursor = 0;
+    this.#releasedTo = 0;
     this.#codesInARow = 0;
     return output;
   }
@@ -51,10 +65,14 @@ export class MaskingStream {
     const dropped = Math.max(0, this.#cursor - LOOKBEHIND);
     this.#text = this.#text.slice(dropped);
     this.#cursor -= dropped;
+    this.#releasedTo -= dropped;
     this.#codes.splice(0, this.#nextCode);
     this.#nextCode = 0;
     for (const code of this.#codes) code.at -= dropped;
+    return this.#takeOutput();
+  }
 
+  #takeOutput(): string {
     const output = this.#output;
     this.#output = '';
     return output;
@@ -130,11 +148,15 @@ export class MaskingStream {
   /** Codes inside a secret are written too, so that a colour that was turned on is turned off again. */
   #advance(to: number, action: 'copy' | 'drop'): void {
     for (let next = this.#codes[this.#nextCode]; next && next.at <= to; next = this.#codes[++this.#nextCode]) {
-      if (action === 'copy') this.#output += this.#text.slice(this.#cursor, next.at);
+      if (action === 'copy') this.#copy(next.at);
       this.#output += next.code;
       this.#cursor = next.at;
     }
-    if (action === 'copy') this.#output += this.#text.slice(this.#cursor, to);
+    if (action === 'copy') this.#copy(to);
     this.#cursor = to;
+  }
+
+  #copy(to: number): void {
+    this.#output += this.#text.slice(Math.max(this.#cursor, this.#releasedTo), to);
   }
 }

@@ -44,6 +44,13 @@ const CASES: [string, string, string][] = [
   [`1→${BEGIN}`, `\r\n2→Proc-Type: 4,ENCRYPTED\r\n${KEY_LINES.map((line) => `3→${line}\r\n`).join('')}`, `${END}`],
   [`${BEGIN}`, `\n${noise(64)}`, '\nThe rest was cut off.'],
   ['DB_PASSWORD=', PASSWORD, '\n'],
+  ['PGPASSWORD=', 'hunter2!x', ' psql'],
+  ['export API_TOKEN="', 'my_own_token_v2_in_words', '"'],
+  ['{"password": "', noise(24), '"}'],
+  ['clientSecret: ', noise(32), ','],
+  ['GET /feed?token=', noise(32), '&page=2'],
+  ['deploy --token ', noise(32), ' --prod'],
+  ['https://hooks.slack.com/services/', `T0000/B0000/${noise(24)}`, ' '],
   ['the proxy wants ', 'tr0ub@dor', ', it says'],
 ];
 
@@ -87,6 +94,7 @@ test('a stream gives what the whole text gives, for any mixture and any cuts', (
       '\x1b[0m'.repeat(70),
       '\\u001b[K',
       'a'.repeat(190),
+      'token = read_oauth2_access_token',
       noise(2040),
     ),
   );
@@ -112,6 +120,22 @@ test('a stream holds back only what may be the start of a secret', () => {
   expect(stream.push(`ghp_${noise(100_000)}`)).toBe(MASK);
   expect(stream.flush()).toBe('');
   expect(stream.push('new ')).toBe('new ');
+});
+
+test('a pause lets out the last word, but of a secret only three characters or its public prefix', () => {
+  const paused = (chunks: string[]) => {
+    const stream = redactor.stream();
+    return [chunks.map((chunk) => stream.push(chunk) + stream.release()).join(''), stream.flush()];
+  };
+  for (const text of ['Running the tests', 'Step 1', 'The plan:', 'It sets a cookie', '\x1b[32mdone\x1b[0m']) {
+    expect(paused([text])).toEqual([text, '']);
+    expect(paused([...text, ' now.']).join('')).toBe(`${text} now.`);
+  }
+  for (const [before, secret, after] of CASES) {
+    const output = paused([...(before + secret + after)]).join('');
+    const shown = /^(?:github|glpat|xoxb|.{0,3})/s.exec(secret)?.[0] ?? '';
+    expect([...shown, ''].map((_, length) => before + shown.slice(0, length) + MASK + after)).toContain(output);
+  }
 });
 
 // Quadratic work on two megabytes would run into the test's deadline.
@@ -160,6 +184,9 @@ test.each([
   'Authorization: Bearer YOUR_API_KEY, or Authorization: Bearer accessToken',
   'Bearer authentication is described in RFC 6750.',
   'Cookie: name=value',
+  'csrf_token = generate_csrf_token_v2_for_user(request), connect(api_key=AZURE_OPENAI_GPT4_API_KEY)',
+  '{ access_token: oauth2AccessTokenResponse.token, apiKey: getApiKeyFromEnvironmentV2() }',
+  'DB_PASSWORD=$DB_PASSWORD_2 GITHUB_TOKEN=<your-token-1> API_KEY=changeme',
   'task-0123456789abcdefghijklmn and sk-learn-compatible-estimator-v2',
   'commit 2bef14e0c1d94b7a8e3f5a6b7c8d9e0f1a2b3c4d, id 123e4567-e89b-12d3-a456-426614174000',
   'https://user:password@host, http://localhost:3000/@me, https://me:$TOKEN@host, git@host:a/b',

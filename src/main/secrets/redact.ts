@@ -3,9 +3,16 @@ import { literal, type Shape } from './pattern.ts';
 import { secretValues } from './secret-values.ts';
 import { SHAPES } from './shapes.ts';
 
+/** So little of a secret gives nothing away. */
+const FEW_CHARACTERS = /^.{0,3}$/;
+/** Of a shape, a plain word is only its label or its public prefix. */
+const LAST_WORD = /^(?:.{0,3}|[A-Za-z][a-z]{1,12}:? ?)$/;
+
 /** However a text is cut into chunks, the joined output is what `Redactor.text` makes of the whole. */
 export interface RedactingStream {
   push(chunk: string): string;
+  /** For a text that has paused: returns its last letters if they were held back. These can no longer be masked. */
+  release(): string;
   /** Ends the text and returns what was held back. What is pushed next is a new text. */
   flush(): string;
 }
@@ -46,7 +53,11 @@ export class Redactor {
 
   stream(): RedactingStream {
     const [known, shapes] = [new MaskingStream(this.#known), new MaskingStream(SHAPES)];
-    return { push: (chunk) => shapes.push(known.push(chunk)), flush: () => shapes.end(known.end('')) };
+    return {
+      push: (chunk) => shapes.push(known.push(chunk)),
+      release: () => shapes.push(known.release(FEW_CHARACTERS)) + shapes.release(LAST_WORD),
+      flush: () => shapes.end(known.end('')),
+    };
   }
 
   /** The longest goes first, in case one secret holds another. */

@@ -86,20 +86,42 @@ const AUTHORIZATION = shape({
   tail: dotted('[\\w+/=~%|-]'),
 });
 
+const SNAKE_CASE = ['a-z', 'A-Z'].map((letters) => String.raw`[${letters}]+\d{0,3}(?:_[${letters}]+\d{0,3}){2,}`);
+const CAMEL_CASE = String.raw`[A-Za-z][a-z]{2,}\d{0,3}(?:(?:[A-Z][a-z]{2,}|Id|Is|In|Of|To|By|V)\d{0,3}){2,}`;
+/** Unquoted words, as in `token = read_oauth2_access_token()`, are code. A shell's `TOKEN=words` is a value. */
+const NOT_A_NAME: Piece = {
+  whole: String.raw`(?!(?-i:(?<= |[a-z]=)(?=\w{1,100}(?!${CREDENTIAL}))(?:${[...SNAKE_CASE, CAMEL_CASE].join('|')})\b))`,
+  partial: `${CREDENTIAL}{0,101}`,
+  reach: 101,
+};
+
 const LABELLED = shape({
   label: either(
-    sequence(oneOf('bearer'), run(' ', 1, 4)),
+    sequence(oneOf('bearer', '--token', '--api-key', '--password'), run(' ', 1, 4)),
     sequence(
       oneOf(
-        ...['authorization', 'api-key', 'api_key', 'apikey', 'auth-token', 'authtoken', 'private-token'],
-        ...['_token', 'accesstoken', 'refreshtoken', '_secret', 'secret_key', 'secret_access_key', '_password'],
+        ...['authorization', 'token', 'secret', 'password', 'api-key', 'api_key', 'apikey'],
+        ...['secret_key', 'secret_access_key', 'private_key', 'encryption_key'],
       ),
       IS,
     ),
+    oneOf('hooks.slack.com/services/'),
   ),
-  secret: sequence(where('(?![/~=])'), opaque(20)),
+  secret: sequence(where('(?![/~=])'), NOT_A_NAME, opaque(20)),
   tail: dotted(CREDENTIAL),
   ignoreCase: true,
+});
+
+const VALUE_TEXT = '[^\\s"\'`\\\\;&,()]';
+/** As `env`, a `.env` file or a command line sets a variable. The name says enough, so the value may be short. */
+const ASSIGNED = shape({
+  label: sequence(oneOf('PASSWORD=', 'PASSWD=', 'SECRET=', 'TOKEN=', 'API_KEY='), QUOTE),
+  secret: {
+    whole: `(?![$<{[/~.=])(?=${VALUE_TEXT}{0,64}?\\d)${VALUE_TEXT}{8}`,
+    partial: `${VALUE_TEXT}{0,65}`,
+    reach: 65,
+  },
+  tail: { run: new RegExp(`${VALUE_TEXT}*`, 'y') },
 });
 
 const COOKIE_TEXT = "[^\\r\\n'`$<{]";
@@ -149,6 +171,7 @@ export const SHAPES: readonly Shape[] = [
   COOKIE,
   URL_PASSWORD,
   LABELLED,
+  ASSIGNED,
   PREFIXED_TOKEN,
   OTHER_TOKEN,
   JWT,
