@@ -7,11 +7,13 @@ import { join } from 'node:path';
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { Page } from '@playwright/test';
 import { connectToHost } from '../src/main/host/client.ts';
+import { claudeFixture } from '../test/support/fixtures/claude.ts';
 import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
 import { REPO, type World } from '../test/support/world.ts';
 import { BELAY, DISPLAY, ELECTRON, expect, test } from './support/app.ts';
 import { watchNative } from './support/native.ts';
 import { isAlive, processesOf } from './support/processes.ts';
+import { button, cardOf } from './support/window.ts';
 
 async function callTool(client: Client, name: string, input: Record<string, unknown> = {}) {
   const result = await client.callTool({ name, arguments: input });
@@ -97,13 +99,16 @@ test('belay mcp brings the app up in the tray, although its client hides the dis
 
 test('the tray and notifications speak for a closed window', async ({ world, launch, connectMcp }) => {
   installPuppet(world);
+  await claudeFixture.install(world);
+  world.env.DEPLOY_TOKEN = 'Zq7-has-no-known-shape';
   const app = await launch({ tray: true });
   const native = await watchNative(app.electron);
   await hostStatus(world);
   const client = await connectMcp();
 
   await test.step('two approvals wait', async () => {
-    await startPuppet(client, world, 'first', `run: echo '<b>' ghp_${'Zq7Lm2Xw9'.repeat(4)} > allowed`);
+    const secrets = `${world.env.DEPLOY_TOKEN} ghp_${'Zq7Lm2Xw9'.repeat(4)}`;
+    await startPuppet(client, world, 'first', `run: echo '<b>' ${secrets} > allowed`);
     await expect.poll(native.read('trayIcon')).toBe('tray-1.png');
     await startPuppet(client, world, 'second', 'run: touch never');
     await expect.poll(native.read('trayIcon')).toBe('tray-2.png');
@@ -131,13 +136,28 @@ test('the tray and notifications speak for a closed window', async ({ world, lau
     await expect.poll(native.read('notifications')).toMatchObject([{ closed: false }, { closed: true }]);
   });
 
+  await test.step('a background sub-agent asks, and is named to the person and to the caller', async () => {
+    const prompt = 'spawn: run: touch delegated\nsay: Started.';
+    const { id } = await callTool(client, 'run_agent', { provider: 'claude', cwd: world.project, prompt });
+    const asker = 'Scripted task (sub-agent of claude)';
+    await expect.poll(native.read('trayMenu')).toContain(`${asker}: touch delegated`);
+    expect((await native.read('notifications')()).at(-1)?.title).toBe(`Run a command: ${asker}`);
+    expect(await callTool(client, 'wait_for_completion', { id, timeoutMs: 0 })).toMatchObject({
+      status: 'waiting',
+      pendingApprovals: [{ subAgent: 'Scripted task' }],
+    });
+    await native.clickTray(asker);
+    await expect(cardOf(await app.page(), id)).toContainText('Scripted task');
+    await client.callTool({ name: 'close_terminal', arguments: { id } });
+  });
+
   await test.step('the tray opens the window, and what ends in view is not announced', async () => {
     await native.clickTray('puppet: echo');
-    await allowButton(await app.page()).click();
+    await button(cardOf(await app.page(), 1), 'Allow once').click();
     await expect.poll(native.read('trayMenu')).toContain('Finished · puppet · first');
     expect(existsSync(join(world.home, 'first', 'allowed'))).toBe(true);
     expect(await native.read('trayIcon')()).toBe('tray.png');
-    expect(await native.read('notifications')()).toHaveLength(2);
+    expect(await native.read('notifications')()).toHaveLength(3);
   });
 
   await test.step('an agent outlives the window, which comes back in its place', async () => {

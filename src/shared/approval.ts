@@ -82,6 +82,13 @@ export interface Approval {
   request: ApprovalRequest;
 }
 
+/** A card as the tray and notifications may show it. */
+export interface ApprovalSummary
+  extends Pick<Approval, 'id' | 'runId' | 'runTitle' | 'provider' | 'subAgent' | 'target'> {
+  kind: ApprovalSubject['kind'];
+  summary: string;
+}
+
 export type ApprovalOutcome = 'allowed' | 'denied' | 'withdrawn';
 
 /** One line of the decision log. */

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { RuleDraft } from '../../src/shared/rule.ts';
-import { mcpClient } from '../support/belay.ts';
+import { inTerminal, mcpClient } from '../support/belay.ts';
 import { puppetHost, puppetWorld } from './puppet-host.ts';
 
 const allowPrefix = (prefix: string): RuleDraft => ({
@@ -98,12 +98,18 @@ test('credentials reach neither the store nor an MCP reply, while the card shows
   const shaped = ['sk', 'ant', 'api03', 'Zx9'.repeat(14)].join('-');
   const known = 'correct-horse-7-battery';
   world.env.DEPLOY_TOKEN = known;
-  const { start, nextApproval, decide, settle, host } = await puppetHost(world);
+  const { start, nextApproval, decide, settle, run, call, host } = await puppetHost(world);
   const { tool } = await mcpClient(world);
-  const { id } = await start(`drip: key ${shaped} and ${known} end\nrun: echo ${shaped}\nstderr: ${known}\nexit: 3`);
-  expect((await nextApproval(id)).request).toMatchObject({ command: `echo ${shaped}` });
+  const { id } = await start(
+    `drip: key ${shaped} and ${known} end\nrun: echo ${shaped} ${known}\nstderr: ${known}\nexit: 3`,
+  );
+  expect((await nextApproval(id)).request).toMatchObject({ command: `echo ${shaped} ${known}` });
   const waiting = await tool('wait_for_completion', { id, timeoutMs: 0 });
   expect(waiting.pendingApprovals).toHaveLength(1);
+  expect(await call('approvals.summaries')).toMatchObject([{ summary: 'echo [redacted] [redacted]' }]);
+  expect((await run(`exec: ${inTerminal('approvals')}`, { cwd: world.outside })).answer).toContain(
+    'echo [redacted] [redacted]',
+  );
   await decide(id, { verdict: 'allow' });
   await settle(id);
   const output = await tool('read_output', { id });
@@ -119,4 +125,11 @@ test('credentials reach neither the store nor an MCP reply, while the card shows
   const stored = files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'latin1')).join();
   expect(stored).toContain('drip: key');
   for (const secret of [shaped.slice(-20), known]) expect(replies + stored).not.toContain(secret);
+});
+
+test('a message that pauses is shown to its last letter', async () => {
+  const { start, events } = await puppetHost();
+  const { id } = await start('say: Running the tests\nhang:');
+  const said = async () => (await events(id)).map((event) => (event.type === 'text' ? event.text : '')).join('');
+  await expect.poll(said).toBe('Running the tests');
 });

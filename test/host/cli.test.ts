@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { connectToHost } from '../../src/main/host/client.ts';
 import { launcherPath } from '../../src/main/host/launcher.ts';
 import { VERSION } from '../../src/shared/version.ts';
-import { BELAY, belay, quitOnDispose, serve, windowless } from '../support/belay.ts';
+import { BELAY, belay, inTerminal, quitOnDispose, serve, windowless } from '../support/belay.ts';
 import { codexFixture } from '../support/fixtures/codex.ts';
 import { installPuppet } from '../support/fixtures/puppet.ts';
 import type { World } from '../support/world.ts';
@@ -93,10 +93,7 @@ describe('who may approve', () => {
     expect((await belay(world, ['approve', '1'])).stderr).toContain('interactive terminal');
 
     // It has a terminal of its own, and has shed our marker.
-    const approve = `env -u BELAY_PROCESS ${process.execPath} ${BELAY} approve 1`;
-    const inTerminal =
-      process.platform === 'linux' ? `script -qec '${approve}' /dev/null` : `script -q /dev/null ${approve}`;
-    const agent = await start(`exec: ${inTerminal}`, world.outside);
+    const agent = await start(`exec: ${inTerminal('approve 1')}`, world.outside);
     expect((await call('runs.wait', { id: agent.id, timeoutMs: 60_000 })).answer).toContain('A person decides');
 
     expect(await typed(world, 'deny', '1', '-m', 'no thanks')).toContain('exit 0');

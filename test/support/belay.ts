@@ -25,6 +25,12 @@ export function belay(world: World, args: string[], { input = '', env = {}, pref
   });
 }
 
+/** Shell text that runs the command on a terminal of its own, without Belay's marker. */
+export function inTerminal(args: string) {
+  const command = `env -u BELAY_PROCESS ${process.execPath} ${BELAY} ${args}`;
+  return process.platform === 'linux' ? `script -qec '${command}' /dev/null` : `script -q /dev/null ${command}`;
+}
+
 /** For a world in which a command starts the host by itself. */
 export function quitOnDispose(world: World) {
   world.onDispose(() => belay(world, ['quit']));

@@ -1,3 +1,5 @@
+import { summarizeRequest } from '../../shared/approval.ts';
+import { stripControls } from '../../shared/text.ts';
 import type { HandlersOf } from '../host/handlers.ts';
 import type { Redactor } from '../secrets/redact.ts';
 import type { DecisionLog } from '../store/decision-log.ts';
@@ -6,8 +8,15 @@ import type { Inbox } from './inbox.ts';
 export function approvalHandlers(inbox: Inbox, log: DecisionLog, redactor: Redactor): HandlersOf<'approvals'> {
   return {
     // The true request is for the person who decides; a script or an agent gets it masked.
-    'approvals.pending': (_, { kind, peer }) =>
-      kind === 'window' || peer?.interactive ? inbox.pending : redactor.value(inbox.pending),
+    async 'approvals.pending'(_, { kind, peer }) {
+      const isPerson = kind === 'window' || (peer?.interactive && !(await peer.origin()).ours);
+      return isPerson ? inbox.pending : redactor.value(inbox.pending);
+    },
+    'approvals.summaries': () =>
+      inbox.pending.map(({ id, runId, runTitle, provider, subAgent, target, request }) => ({
+        ...{ id, runId, runTitle, provider, subAgent, target, kind: request.kind },
+        summary: redactor.text(stripControls(summarizeRequest(request))),
+      })),
     'approvals.decide': ({ id, decision }, { kind }) => inbox.decide(id, decision, `you (${kind})`),
     'approvals.log': (filter) => log.list(filter),
   };

@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { HostStatus } from '../../shared/api/host.ts';
 import type { Call } from '../../shared/api/index.ts';
-import type { Approval } from '../../shared/approval.ts';
+import type { ApprovalSummary } from '../../shared/approval.ts';
 import { hasEnded, type RunSummary } from '../../shared/run.ts';
 import type { SettingsState } from '../../shared/settings.ts';
 
@@ -9,7 +9,7 @@ import type { SettingsState } from '../../shared/settings.ts';
 export interface Overview {
   status: HostStatus;
   settings: SettingsState;
-  approvals: Approval[];
+  approvals: ApprovalSummary[];
   /** Every live run and the latest ended ones, newest first. */
   runs: RunSummary[];
   /** The runs that changed since the previous overview. */
@@ -46,7 +46,7 @@ export async function followHost(
       const [status, settings, approvals, changes] = await Promise.all([
         call('host.status'),
         call('settings.get'),
-        call('approvals.pending'),
+        call('approvals.summaries'),
         call('runs.changes', { since }),
       ]);
       seen = { host: now.host, runs: now.runs, approvals: now.approvals, settings: now.settings };

@@ -1,22 +1,22 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import type { Approval } from '../../shared/approval.ts';
+import type { ApprovalSummary } from '../../shared/approval.ts';
 import type { RunSummary } from '../../shared/run.ts';
 import { resourcePath } from '../installation.ts';
 import { mergeRuns } from './overview.ts';
 import { trayView } from './tray-view.ts';
 import { approvalNotice, endNotice, plainBody } from './wording.ts';
 
-const approval = (command = 'ls', more: Partial<Approval> = {}) =>
-  ({
-    id: 1,
-    runId: 7,
-    runTitle: 'Fix it',
-    provider: 'codex',
-    subAgent: null,
-    request: { kind: 'command', command },
-    ...more,
-  }) as Approval;
+const approval = (summary = 'ls', more: Partial<ApprovalSummary> = {}): ApprovalSummary => ({
+  id: 1,
+  runId: 7,
+  runTitle: 'Fix it',
+  provider: 'codex',
+  subAgent: null,
+  kind: 'command',
+  summary,
+  ...more,
+});
 
 const run = (id: number, status: RunSummary['status'], more: Partial<RunSummary> = {}) =>
   ({
@@ -70,13 +70,6 @@ describe('a notification', () => {
       title: 'Run a command: Check migrations (sub-agent of codex)',
       body: 'ls\nFix it',
     });
-  });
-
-  test('shows no part of a key, wherever the text is cut', () => {
-    const key = `ghp_${'Zq7Lm2Xw9'.repeat(4)}`;
-    for (let before = 100; before < 160; before += 5) {
-      expect(approvalNotice(approval(`${'x'.repeat(before)} ${key}`)).body).not.toContain('Zq7');
-    }
   });
 
   test('never calls a failure finished', () => {

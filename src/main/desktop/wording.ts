@@ -1,8 +1,7 @@
-import { APPROVAL_HEADINGS, type Approval, summarizeRequest } from '../../shared/approval.ts';
+import { APPROVAL_HEADINGS, type ApprovalSummary } from '../../shared/approval.ts';
 import type { RunStatus, RunSummary } from '../../shared/run.ts';
 import { onMachine } from '../../shared/target.ts';
-import { oneLine, stripControls } from '../../shared/text.ts';
-import { redactSecrets } from '../secrets/redact.ts';
+import { oneLine } from '../../shared/text.ts';
 
 export interface Notice {
   title: string;
@@ -22,19 +21,14 @@ const STATUS_WORDS: Record<RunStatus, string> = {
   interrupted: 'Interrupted',
 };
 
-/** This text shows on a lock screen and stays in the system's history. Masking comes first, as a cut could hide a key. */
-function publicLine(text: string, max: number): string {
-  return oneLine(redactSecrets(stripControls(text)), max);
+function askerOf({ provider, subAgent, target }: ApprovalSummary): string {
+  return (subAgent ? `${oneLine(subAgent, 30)} (sub-agent of ${provider})` : provider) + onMachine({ target });
 }
 
-function askerOf({ provider, subAgent, target }: Approval): string {
-  return (subAgent ? `${publicLine(subAgent, 30)} (sub-agent of ${provider})` : provider) + onMachine({ target });
-}
-
-export function approvalNotice(approval: Approval): Notice {
+export function approvalNotice(approval: ApprovalSummary): Notice {
   return {
-    title: `${APPROVAL_HEADINGS[approval.request.kind]}: ${askerOf(approval)}`,
-    body: `${publicLine(summarizeRequest(approval.request), 160)}\n${publicLine(approval.runTitle, 60)}`,
+    title: `${APPROVAL_HEADINGS[approval.kind]}: ${askerOf(approval)}`,
+    body: `${oneLine(approval.summary, 160)}\n${oneLine(approval.runTitle, 60)}`,
   };
 }
 
@@ -46,7 +40,7 @@ export function endNotice(run: RunSummary): Notice | undefined {
   const caveat = run.error?.message ?? denied;
   return {
     title: `${run.status === 'idle' ? idleOutcome : STATUS_WORDS[run.status]}: ${run.provider}`,
-    body: publicLine(run.title, 60) + (caveat ? `\n${publicLine(caveat, 160)}` : ''),
+    body: oneLine(run.title, 60) + (caveat ? `\n${oneLine(caveat, 160)}` : ''),
   };
 }
 
@@ -60,12 +54,12 @@ function menuLabel(text: string): string {
   return text.replaceAll('&', '&&');
 }
 
-export function approvalLabel(approval: Approval): string {
-  return menuLabel(`${askerOf(approval)}: ${publicLine(summarizeRequest(approval.request), 50)}`);
+export function approvalLabel(approval: ApprovalSummary): string {
+  return menuLabel(`${askerOf(approval)}: ${oneLine(approval.summary, 50)}`);
 }
 
 export function runLabel(run: RunSummary): string {
-  return menuLabel(`${STATUS_WORDS[run.status]} · ${run.provider} · ${publicLine(run.title, 40)}`);
+  return menuLabel(`${STATUS_WORDS[run.status]} · ${run.provider} · ${oneLine(run.title, 40)}`);
 }
 
 export function waitingLabel(count: number): string {

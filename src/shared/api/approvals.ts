@@ -1,10 +1,12 @@
 import { z } from 'zod';
-import { type Approval, Decision, type DecisionRecord } from '../approval.ts';
+import { type Approval, type ApprovalSummary, Decision, type DecisionRecord } from '../approval.ts';
 import { returns } from './method.ts';
 
 export const approvalsApi = {
   /** Oldest first. */
   'approvals.pending': returns<Approval[]>()(z.void()),
+  /** The same cards, with credentials masked even for the window. */
+  'approvals.summaries': returns<ApprovalSummary[]>()(z.void()),
   /** The first answer wins; a later one is an error. */
   'approvals.decide': returns<void>()(z.strictObject({ id: z.number().int(), decision: Decision })),
   /** Newest first. */
