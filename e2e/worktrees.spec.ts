@@ -29,14 +29,14 @@ test('two agents write at once in worktrees; one is applied and one discarded', 
 
   // Both are in a turn: in one folder, the second would be queued.
   for (const { id } of [first, second]) await expect(cardOf(page, id)).toContainText('~/project (worktree)');
+  const list = page.getByRole('navigation', { name: 'Runs' });
+  await expect(list.getByRole('heading')).toHaveText(['project']);
   for (const { id } of [first, second]) await button(cardOf(page, id), 'Allow once').click();
   expect(await settle(ide, first.id)).toMatchObject({ changedFiles: ['a.txt', 'logo.bin', 'new.txt'] });
   expect(await settle(ide, second.id)).toMatchObject({
     worktree: { overlaps: [{ runId: first.id, files: ['a.txt'] }] },
   });
   expect(git('status', '--short')).toBe('');
-  const list = page.getByRole('navigation', { name: 'Runs' });
-  await expect(list.getByRole('heading')).toHaveText(['project']);
   await expect(list).toContainText('3 files to review');
 
   await button(paneOf(page, first.id), /^Changes/).click();
