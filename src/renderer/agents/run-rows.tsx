@@ -46,6 +46,13 @@ function describe({ status, progress, error }: RunSummary, provider: string): st
   return dotted(provider, (status === 'running' ? progress.action : null) ?? label.toLowerCase());
 }
 
+/** What went well gives way to what there is to review. Any other state comes first. */
+function detailOf(run: RunSummary, provider: string): string {
+  const state = withoutFolder(describe(run, provider), run.cwd);
+  const review = dotted(describeOverlaps(run), needsReview(run) && describeChanges(run));
+  return run.status === 'succeeded' || run.status === 'idle' ? dotted(review, state) : dotted(state, review);
+}
+
 const RunRow = memo(function RunRow({ run }: { run: RunSummary }): ReactNode {
   const paneKey = runPaneKey(run.id);
   const current = usePanes(({ selected }) => selected === paneKey);
@@ -57,11 +64,7 @@ const RunRow = memo(function RunRow({ run }: { run: RunSummary }): ReactNode {
       mark={<Mark state={run.status} />}
       title={run.title}
       time={hasEnded(run.status) ? <Moment at={run.endedAt ?? run.createdAt} /> : <Age since={run.createdAt} />}
-      detail={dotted(
-        describeOverlaps(run),
-        needsReview(run) && describeChanges(run),
-        withoutFolder(describe(run, provider), run.cwd),
-      )}
+      detail={detailOf(run, provider)}
     />
   );
 });

@@ -41,7 +41,7 @@ export function WorktreeFields({ cwd, others }: WorktreeFieldsProps): ReactNode 
         Work in its own Git worktree
       </Choice>
       {others.length > 0 && (
-        <fieldset className="flex flex-wrap items-baseline gap-x-3">
+        <fieldset className="flex flex-wrap items-center gap-x-3">
           <legend className="float-left text-muted">Compare with</legend>
           {others.map(({ id, label }) => (
             <Choice key={id} type="checkbox" checked={rivals.includes(id)} onChange={(on) => choose(id, on)}>
