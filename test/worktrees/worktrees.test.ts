@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { connectToHost } from '../../src/main/host/client.ts';
@@ -75,8 +75,10 @@ test('two runs write at once, are warned of a shared file, and both merge into a
 });
 
 test('an apply that cannot be whole leaves the checkout and the worktree as they were', async () => {
-  const host = await repositoryHost({ 'a.txt': TEN_LINES, 'z/kept.txt': 'x\n' });
-  const { id, cwd } = await host.isolated(`${replace('line 1', 'theirs')}; echo x > b.txt; echo x > z/new.txt`);
+  const host = await repositoryHost();
+  const { id, cwd } = await host.isolated(
+    `${replace('line 1', 'theirs')}; echo x > b.txt; mkdir z; echo x > z/new.txt`,
+  );
   const untouched = (status: string) => expect(host.git('status', '-s')).toBe(status);
 
   host.write('a.txt', TEN_LINES.replace('line 1', 'mine'));
@@ -101,15 +103,15 @@ test('an apply that cannot be whole leaves the checkout and the worktree as they
   await expect(host.apply(id)).rejects.toThrow(/inner\/ in .* is a repository of its own/);
   rmSync(join(cwd, 'inner'), { recursive: true });
 
-  // Permissions do not bind root.
-  if (process.getuid?.() !== 0) {
-    chmodSync(join(host.world.project, 'z'), 0o555);
-    await expect(host.apply(id)).rejects.toThrow(/could not be written/);
-    chmodSync(join(host.world.project, 'z'), 0o755);
-  }
+  // An ignored file stands where a folder is needed, which git finds only after it has written the others.
+  host.write('.git/info/exclude', '/z\n!/z/\n');
+  host.write('z', 'ignored\n');
+  await expect(host.apply(id)).rejects.toThrow(/could not be written/);
+  expect(host.read('z')).toBe('ignored\n');
+  rmSync(join(host.world.project, 'z'));
   untouched('');
   expect(await host.apply(id)).toEqual({ conflicts: [] });
-  untouched(' M a.txt\n?? .gitignore\n?? b.txt\n?? z/new.txt');
+  untouched(' M a.txt\n?? .gitignore\n?? b.txt\n?? z/');
 });
 
 test('applies to a checkout whose files Git converts to CRLF', async () => {
@@ -249,6 +251,16 @@ test("a project's rules follow it into the worktree, and reach nothing else of t
   await host.call('runs.send', { id, prompt: guarded.map((path) => `write: ${path} x`).join('\n') });
   for (const _ of guarded) await host.decide(id, { verdict: 'deny' });
   expect((await host.settle(id)).denied).toHaveLength(guarded.length);
+});
+
+test("History leaves out an excluded project's worktrees, and deletes no run whose worktree is open", async () => {
+  const host = await repositoryHost();
+  const { id } = await host.isolated('exec: touch one\nsay: done');
+  const conversation = await host.call('history.get', { runId: id });
+  await expect(host.call('history.delete', { id: conversation.id })).rejects.toThrow(/has an open worktree/);
+  await host.call('settings.update', { historyExcludedFolders: ['~/project'] });
+  await host.call('history.sync');
+  expect(await host.call('history.status')).toMatchObject({ conversations: 0 });
 });
 
 test('MCP and the command line name the worktree, and cannot close it', async () => {

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import type { WorktreePlace } from '../../shared/changes.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { IndexStatus } from '../../shared/history.ts';
 import type { Changes } from '../host/changes.ts';
@@ -7,6 +8,7 @@ import { expandHome, homeOf } from '../host/paths.ts';
 import type { Environment } from '../process/cli.ts';
 import { realPath } from '../rules/real-paths.ts';
 import type { SettingsFile } from '../settings/settings-file.ts';
+import { copyOf } from '../worktrees/folder.ts';
 import type { Counts } from './engine.ts';
 import { FolderWatch } from './folder-watch.ts';
 import type { Policy } from './policy.ts';
@@ -30,6 +32,8 @@ export interface HistoryParts {
   changes: Changes;
   settings: SettingsFile;
   forgetRuns: ForgetRuns;
+  /** Every worktree that a run has had. */
+  worktrees(): WorktreePlace[];
 }
 
 /** The host's side of History: it decides when to sync, and leaves all the work to a thread. */
@@ -64,8 +68,10 @@ export class HistoryService {
   policy(): Policy {
     const { historyExcludedFolders, historyRetentionDays } = this.#parts.settings.requireValid();
     const folders = historyExcludedFolders.map((folder) => expandHome(folder, this.#parts.env));
+    const real = folders.map((folder) => realPath(folder) ?? folder);
+    const copies = real.flatMap((folder) => this.#parts.worktrees().flatMap((each) => copyOf(folder, each) ?? []));
     return {
-      excludedFolders: folders.map((folder) => realPath(folder) ?? folder),
+      excludedFolders: [...real, ...copies],
       retentionDays: historyRetentionDays,
     };
   }

@@ -107,6 +107,7 @@ export async function openServices(
   const history = new HistoryService({
     ...{ dataFolder, runsPath: databasePath, env, changes, settings },
     forgetRuns: async (forgotten) => runs.forget(forgotten),
+    worktrees: () => store.worktreeOwners().flatMap(({ worktree }) => worktree ?? []),
   });
   cleanUp(() => history.close());
   return { ...parts, env, supervisor, log, rules, runs, worktrees, terminals, history };

@@ -1,6 +1,6 @@
-import { join, relative } from 'node:path';
 import type { WorktreePlace } from '../../shared/changes.ts';
 import type { RuleDraft } from '../../shared/rule.ts';
+import { copyOf } from '../worktrees/folder.ts';
 import { contains, realPath } from './real-paths.ts';
 
 /**
@@ -10,10 +10,7 @@ import { contains, realPath } from './real-paths.ts';
 export function rulesInWorktree<R extends RuleDraft>(rules: readonly R[], worktree: WorktreePlace): R[] {
   function moved<Part extends RuleDraft['match'] | RuleDraft['scope']>(part: Part): Part {
     if (!('folder' in part)) return part;
-    const folder = realPath(part.folder) ?? part.folder;
-    if (contains(folder, worktree.project)) return { ...part, folder: worktree.path };
-    if (!contains(worktree.project, folder) || contains(worktree.path, folder)) return part;
-    return { ...part, folder: join(worktree.path, relative(worktree.project, folder)) };
+    return { ...part, folder: copyOf(realPath(part.folder) ?? part.folder, worktree) ?? part.folder };
   }
   // The worktree may lie under a folder that the project is not in, such as the home folder.
   const isByAccident = (part: RuleDraft['match'] | RuleDraft['scope']): boolean => {

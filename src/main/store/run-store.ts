@@ -1,4 +1,5 @@
 import type { DatabaseSync, SQLTagStore } from 'node:sqlite';
+import type { WorktreeState } from '../../shared/changes.ts';
 import type { RunEvent, StoredEvent } from '../../shared/event.ts';
 import { ENDED_STATUSES, LIVE_STATUSES, type Run, type RunStatus, type RunSummary } from '../../shared/run.ts';
 import { totalTokens } from '../../shared/usage.ts';
@@ -114,11 +115,11 @@ export class RunStore {
     return parseRows(this.#sql.all`SELECT data FROM runs WHERE worktree = ${path} ORDER BY id`);
   }
 
-  /** The first run of each. */
-  ownersOfOpenWorktrees(): RunSummary[] {
+  /** The first run of each worktree, or of each in that state. */
+  worktreeOwners(state: WorktreeState | null = null): RunSummary[] {
     return parseRows(this.#sql.all`
       SELECT data FROM runs WHERE id IN (SELECT min(id) FROM runs WHERE worktree IS NOT NULL GROUP BY worktree)
-      AND data ->> '$.worktree.state' = 'open'`);
+      AND (${state} IS NULL OR data ->> '$.worktree.state' = ${state})`);
   }
 
   changes(since: number): { runs: RunSummary[]; deleted: number[]; cursor: number } {

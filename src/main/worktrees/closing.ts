@@ -62,7 +62,9 @@ async function closing<T>(
     const sharers = store.inWorktree(worktree.path);
     const busy = sharers.find(({ status }) => !isResting(status));
     if (busy && ifBusy === 'refuse') throw new Error(`Run ${busy.id} is still working there. Wait for it, or stop it.`);
-    const terminal = terminals.list().find(({ cwd, target, exit }) => !target && exit === null && isInside(cwd, worktree.path));
+    const terminal = terminals
+      .list()
+      .find(({ cwd, target, exit }) => !target && exit === null && isInside(cwd, worktree.path));
     if (terminal) throw new Error(`The terminal “${terminal.title}” is open in that worktree. Close it first.`);
     await runs.halt(
       sharers.map((sharer) => sharer.id),

@@ -70,7 +70,7 @@ export class Ledger {
   /** Each as its first run. */
   #openWorktrees(): OpenWorktree[] {
     const { store, changeStore } = this.#parts;
-    return store.ownersOfOpenWorktrees().map((run) => ({ run, paths: touchedPaths(changeStore.sets(run)) }));
+    return store.worktreeOwners('open').map((run) => ({ run, paths: touchedPaths(changeStore.sets(run)) }));
   }
 
   /** The runs of one comparison are meant to change the same files. */
