@@ -25,6 +25,8 @@ export interface Conversation {
   title: string;
   /** The folder that it began in, if known. */
   cwd: string | null;
+  /** The machine that `cwd` is on; `null` for this computer. */
+  target: string | null;
   /** The latest model used. */
   model: string | null;
   /** How its last turn ended, or its run's status now; `null` where the CLI's record does not say. */

@@ -134,11 +134,10 @@ async function show(call: Call, ref: ConversationRef, json: boolean | undefined)
   const { resume } = found;
   print(headline(found));
   print([found.cwd, found.model, found.status, `${totalTokens(found.usage)} tokens`].filter(Boolean).join(', '));
-  print(
-    resume.possible
-      ? `To resume, in that folder: belay run -p ${resume.provider} --conversation ${resume.conversationId}`
-      : resume.reason,
-  );
+  if (resume.possible) {
+    const where = found.target === null ? 'in that folder' : `with that folder on ${found.target}`;
+    print(`To resume, ${where}: belay run -p ${resume.provider} --conversation ${resume.conversationId}`);
+  } else print(resume.reason);
   for (const { id, title } of found.subAgents) print(`Sub-agent ${id}: ${title}`);
   print('');
   const writer = new OutputWriter();

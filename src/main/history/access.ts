@@ -6,7 +6,7 @@ import type { Environment } from '../process/cli.ts';
 import { realPath } from '../rules/real-paths.ts';
 import type { Filter } from './filter.ts';
 
-export type Scope = Pick<Filter, 'project' | 'projectOnly'>;
+export type Scope = Pick<Filter, 'project' | 'projectOnly' | 'localOnly'>;
 
 /** A caller that sees one project at a time. */
 export interface Agent {
@@ -41,7 +41,8 @@ export function agentScope(
 
   // Clients with no project open start their servers in such a folder, and all projects lie under it.
   const holdsEverything = dirname(own) === own || isInside(real(homeOf(env)), own);
-  if (holdsEverything ? project === own : isInside(project, own)) return { project, projectOnly: holdsEverything };
+  if (holdsEverything ? project === own : isInside(project, own))
+    return { project, projectOnly: holdsEverything, localOnly: true };
   throw new Error(
     `You may read only the history of your own working folder, ${own}${holdsEverything ? ', and not of the projects under it' : ''}. ` +
       `To see ${project}, ask the user to add it to "historyAccess" in Belay's Settings.`,

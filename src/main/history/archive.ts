@@ -8,7 +8,7 @@ export interface Identity {
   conversationId: string | null;
 }
 
-/** The writing side of `history.db`. Changes gather in one transaction, and must be committed before any read. */
+/** The writing side of `history.db`. Changes gather in one transaction, and queries see them once it is committed. */
 export class Archive {
   readonly db: Db;
   readonly words: WordIndex;

@@ -41,20 +41,23 @@ export function openEngine(
   readers: HistoryReader[],
   host: EngineHost,
 ) {
-  const db = new Db(openHistory(historyPath));
+  const writable = new Db(openHistory(historyPath));
+  // Queries have a connection of their own, which sees only what is committed.
+  const db = new Db(new DatabaseSync(historyPath, { readOnly: true, timeout: 5000 }));
   const runs = new DatabaseSync(runsPath, { readOnly: true, timeout: 5000 });
-  const archive = new Archive(db, host.changed);
+  const archive = new Archive(writable, host.changed);
   const ownRuns = new OwnRuns(archive, runs);
   const redactor = new Redactor(machine.env);
   const indexer = new Indexer({ archive, ownRuns, redactor, readers, machine, forgetRuns: host.forgetRuns });
 
   const query =
     <Args extends unknown[], Result>(read: (db: Db, ...args: Args) => Result) =>
-    (...args: Args): Result => {
-      archive.commit();
-      return read(db, ...args);
-    };
-  const copyRuns = (policy: Policy): unknown => Array.from(ownRuns.copy((cwd) => isExcluded(policy, cwd)));
+    (...args: Args): Result =>
+      read(db, ...args);
+  function copyRuns(policy: Policy): void {
+    Array.from(ownRuns.copy((cwd) => isExcluded(policy, cwd)));
+    archive.commit();
+  }
 
   return {
     list: query(list),
@@ -63,8 +66,8 @@ export function openEngine(
     usage: query(usage),
     detail(ref: Ref, policy: Policy | null) {
       // A run is asked for as soon as it has started.
-      if (policy && ref.runId !== undefined && !query(find)(ref)) copyRuns(policy);
-      return query(detail)(ref);
+      if (policy && ref.runId !== undefined && !find(db, ref)) copyRuns(policy);
+      return detail(db, ref);
     },
     events: query((db, ref: Ref, after: number, limit: number) =>
       eventsAfter(db, requireConversation(db, ref).id, after, limit),
@@ -77,11 +80,12 @@ export function openEngine(
     startRebuild: () => indexer.startRebuild(),
     delete(id: number, policy: Policy) {
       copyRuns(policy);
-      return deleteForGood(archive, query(requireConversation)({ id }).id, host.forgetRuns);
+      return deleteForGood(archive, requireConversation(db, { id }).id, host.forgetRuns);
     },
     close() {
       archive.commit();
       db.raw.close();
+      writable.raw.close();
       runs.close();
     },
   };

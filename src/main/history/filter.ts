@@ -6,6 +6,8 @@ import type { HistoryFilter } from '../../shared/history.ts';
 export interface Filter extends HistoryFilter {
   /** Leaves out the folders under `project`. */
   projectOnly?: boolean;
+  /** Leaves out other machines, where the same path is another folder. */
+  localOnly?: boolean;
 }
 
 export interface Condition {
@@ -14,9 +16,11 @@ export interface Condition {
 }
 
 /** On `root`, the conversation at the top of a family: a sub-agent is seen wherever its first ancestor is. */
-export function conditionOf({ provider, project, projectOnly, status, since, until }: Filter): Condition {
+export function conditionOf(filter: Filter): Condition {
+  const { provider, project, projectOnly, localOnly, status, since, until } = filter;
   const parts: [string, ...SQLInputValue[]][] = [['root.parent IS NULL AND root.listed']];
   if (provider !== undefined) parts.push(['root.provider = ?', provider]);
+  if (localOnly) parts.push(['root.target IS NULL']);
   if (status !== undefined) parts.push(['root.status = ?', status]);
   if (since !== undefined) parts.push(['root.updated_at >= ?', since]);
   if (until !== undefined) parts.push(['root.started_at < ?', until]);

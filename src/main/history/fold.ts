@@ -26,7 +26,8 @@ function foldCharacter(character: string): string {
 
 /** Leaves ASCII as it is. In the result every other character is part of a word. */
 export function fold(text: string): string {
-  return text.replace(NOT_ASCII, foldCharacter);
+  // Most texts are ASCII, and this tells so many times faster than a search.
+  return Buffer.byteLength(text) === text.length ? text : text.replace(NOT_ASCII, foldCharacter);
 }
 
 /** Where a place in `fold(text)` lies in `text`. Within what one character became, `side` picks its start or end. */

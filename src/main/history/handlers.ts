@@ -58,9 +58,12 @@ export function historyHandlers({ history, settings, store, runs, env }: Service
   function checkedResume(found: ConversationDetail): Resume {
     const { resume } = found;
     if (!resume.possible) return resume;
-    if (!existsSync(resume.cwd))
+    if (found.target === null && !existsSync(resume.cwd)) {
       return { possible: false, reason: `Its folder is gone: ${resume.cwd}. Restore it to go on.` };
-    return runOf(found) ? resume : { ...resume, runId: null };
+    }
+    if (runOf(found)) return resume;
+    if (found.target === null) return { ...resume, runId: null };
+    return { possible: false, reason: `It ran on ${found.target}, and Belay's record of that run is gone.` };
   }
 
   return {
@@ -86,7 +89,12 @@ export function historyHandlers({ history, settings, store, runs, env }: Service
       const cwd = run?.cwd ?? found.cwd;
       if (cwd === null) throw new Error('The CLI did not record in which folder this conversation began.');
       const eventsAfter = (seq: number): Promise<StoredEvent[]> => worker.call('events', { id }, seq, 500);
-      return runs.handOff({ ...found, cwd, target: run?.target, run, eventsAfter }, provider, prompt, caller);
+      return runs.handOff(
+        { ...found, cwd, target: found.target ?? undefined, run, eventsAfter },
+        provider,
+        prompt,
+        caller,
+      );
     },
     'history.status'(_input, caller) {
       if (caller.kind === 'window') history.viewed();

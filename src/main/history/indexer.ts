@@ -12,8 +12,9 @@ import { Scan } from './scan.ts';
 import { SLOTS } from './schema.ts';
 import { type ImportParts, SourceImport } from './source-import.ts';
 
-const COMMIT_MS = 1000;
-const COMMIT_CHARS = 8_000_000;
+/** The first results show soon. Later commits are further apart, since each writes the whole vocabulary again. */
+const COMMIT_MS = { first: 300, longest: 3000 };
+const COMMIT_CHARS = 16_000_000;
 const FOLLOWED_FOLDERS = 100;
 
 export interface IndexerParts {
@@ -30,6 +31,7 @@ export class Indexer {
   progress: IndexStatus['progress'] = null;
   readonly #parts: IndexerParts;
   #committedAt = 0;
+  #commitMs = 0;
 
   constructor(parts: IndexerParts) {
     this.#parts = parts;
@@ -39,6 +41,7 @@ export class Indexer {
   async sync(policy: Policy): Promise<string[]> {
     const { archive, ownRuns, redactor, forgetRuns } = this.#parts;
     this.#committedAt = performance.now();
+    this.#commitMs = COMMIT_MS.first;
     try {
       this.#notePolicy(policy);
       await this.#indexAnew();
@@ -184,8 +187,9 @@ export class Indexer {
   /** Lets queries in, and now and then shows the work so far. */
   async #pause(): Promise<void> {
     const { archive } = this.#parts;
-    if (archive.words.waitingChars > COMMIT_CHARS || performance.now() - this.#committedAt > COMMIT_MS) {
+    if (archive.words.waitingChars > COMMIT_CHARS || performance.now() - this.#committedAt > this.#commitMs) {
       archive.commit();
+      this.#commitMs = Math.min(4 * this.#commitMs, COMMIT_MS.longest);
       this.#committedAt = performance.now();
     }
     await setImmediate();

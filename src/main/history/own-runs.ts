@@ -107,9 +107,10 @@ export class OwnRuns {
     }
     id ??= unnamed ?? archive.create(run);
     db.run(
-      'UPDATE conversations SET conversation_id = ?, cwd = coalesce(cwd, ?) WHERE id = ?',
+      'UPDATE conversations SET conversation_id = ?, cwd = coalesce(cwd, ?), target = ? WHERE id = ?',
       run.conversationId,
       run.cwd,
+      run.target ?? null,
       id,
     );
     const [latest] = db.column('SELECT max(turn_at) FROM runs WHERE conversation = ? AND id != ?', id, run.id);

@@ -20,6 +20,7 @@ const MIGRATIONS: readonly string[] = [
     title TEXT,
     first_prompt TEXT,
     cwd TEXT,
+    target TEXT,
     model TEXT,
     status TEXT,
     run_id INTEGER,
@@ -101,16 +102,19 @@ const MIGRATIONS: readonly string[] = [
   CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
   CREATE VIRTUAL TABLE words USING fts5 (text, content = '', contentless_delete = 1, tokenize = 'ascii');
-  INSERT INTO words (words, rank) VALUES ('hashsize', 16777216);
+  INSERT INTO words (words, rank) VALUES ('hashsize', 16777216), ('automerge', 16), ('crisismerge', 64);
   `,
 ];
 
 export function openHistory(path: string): DatabaseSync {
   const database = openDatabase(path, MIGRATIONS);
-  // Together these leave no trace of what is deleted, and give its space back.
+  // With incremental vacuum this leaves no trace of what is deleted, and gives its space back.
   database.exec('PRAGMA secure_delete = FAST');
   if (database.prepare('PRAGMA auto_vacuum').get()?.auto_vacuum === 0) {
-    database.exec('PRAGMA auto_vacuum = INCREMENTAL; VACUUM');
+    // The page size cannot change in WAL mode.
+    database.exec(`
+      PRAGMA journal_mode = DELETE; PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; VACUUM;
+      PRAGMA journal_mode = WAL`);
   }
   database.exec('PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 4194304');
   return database;

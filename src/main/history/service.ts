@@ -80,7 +80,7 @@ export class HistoryService {
   viewed(): void {
     this.#viewedAt = Date.now();
     if (this.#running) return;
-    if (Date.now() - this.#endedAt > FRESH_MS) void this.sync().catch(() => {});
+    if (Date.now() - this.#endedAt > FRESH_MS) void this.#syncUnasked();
     else if (this.#changeWaits) this.#syncWithin(DELAY_MS.viewed);
   }
 
@@ -118,14 +118,24 @@ export class HistoryService {
 
   #noteChange(): void {
     this.#changeWaits = true;
-    this.#syncWithin(Date.now() - this.#viewedAt < VIEWED_MS ? DELAY_MS.viewed : DELAY_MS.unviewed);
+    this.#syncWithin(this.#isViewed() ? DELAY_MS.viewed : DELAY_MS.unviewed);
+  }
+
+  #isViewed(): boolean {
+    return Date.now() - this.#viewedAt < VIEWED_MS;
+  }
+
+  /** A failure shows in the status. */
+  async #syncUnasked(): Promise<void> {
+    await this.sync().catch(() => {});
+    if (!this.#isViewed()) this.worker.rest();
   }
 
   #syncWithin(ms: number): void {
     const dueAt = performance.now() + ms;
     if (this.#closed || (this.#timer && this.#timer.dueAt <= dueAt)) return;
     clearTimeout(this.#timer?.handle);
-    this.#timer = { handle: setTimeout(() => this.sync().catch(() => {}), ms).unref(), dueAt };
+    this.#timer = { handle: setTimeout(() => this.#syncUnasked(), ms).unref(), dueAt };
   }
 
   async #syncNow(): Promise<void> {

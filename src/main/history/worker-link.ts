@@ -47,6 +47,11 @@ export class WorkerLink {
     }
   }
 
+  /** Ends the thread now, unless a call is open. */
+  rest(): void {
+    if (this.#openCalls === 0) void this.#end();
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#idle);
@@ -57,7 +62,7 @@ export class WorkerLink {
     const worker = new Worker(builtScript('history-worker'), {
       workerData: this.#options,
       // With a limit, running out of memory ends this thread instead of the host.
-      resourceLimits: { maxOldGenerationSizeMb: 1024 },
+      resourceLimits: { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 24 },
     });
     const rpc = createBirpc<Remote, EngineHost>(this.#host, {
       post: (data) => worker.postMessage(data),
