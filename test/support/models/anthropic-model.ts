@@ -24,6 +24,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 export const USAGE = {
   input_tokens: 100,
   cache_creation_input_tokens: 10,
+  cache_creation: { ephemeral_5m_input_tokens: 10, ephemeral_1h_input_tokens: 0 },
   cache_read_input_tokens: 50,
   output_tokens: 20,
 };
