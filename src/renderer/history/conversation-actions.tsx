@@ -74,7 +74,7 @@ export function ConversationActions({ conversation, onFind }: ActionsProps): Rea
       />
       {dialog === 'handOff' && (
         <HandOffDialog
-          from={{ ...conversation, options: run?.options }}
+          from={{ ...conversation, target: conversation.target ?? undefined, options: run?.options }}
           handOff={(choice) => call('history.handOff', { id, ...choice })}
           onClose={onClose}
         />
