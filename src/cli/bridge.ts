@@ -1,4 +1,4 @@
-import { dial, type Greeting } from '../main/host/address.ts';
+import { closingOf, dial, type Greeting } from '../main/host/address.ts';
 import { dataFolderOf } from '../main/host/paths.ts';
 
 const FAST_PATHS = new Map([
@@ -23,7 +23,8 @@ export async function bridge(tools: string): Promise<void> {
   socket.pipe(process.stdout);
   process.stdin.pipe(socket);
   process.stdout.on('error', () => process.exit());
-  await new Promise((resolve) => socket.once('close', resolve));
+  const refusal = await closingOf(socket);
+  if (refusal) throw new Error(refusal);
   if (process.stdin.readableEnded) return;
   throw new Error('the Belay host stopped. Its runs are kept: restart this MCP server, then call list_terminals.');
 }

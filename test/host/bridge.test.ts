@@ -7,7 +7,7 @@ import { describe, expect, test } from 'vitest';
 import { dial } from '../../src/main/host/address.ts';
 import { connectToHost } from '../../src/main/host/client.ts';
 import { readProcessTable } from '../../src/main/process/process-table.ts';
-import { BELAY, mcpClient, pidIn, quitOnDispose, serve, windowless } from '../support/belay.ts';
+import { BELAY, belay, mcpClient, pidIn, quitOnDispose, serve, windowless } from '../support/belay.ts';
 import { installPuppet } from '../support/fixtures/puppet.ts';
 import { aliveAmong, puppetHost, puppetWorld } from './puppet-host.ts';
 
@@ -231,7 +231,7 @@ describe('one host', () => {
       new Promise((done) => socket.on('error', () => {}).on('close', done));
 
     const hello = { kind: 'window', token: 'wrong', pid: 1, cwd: '/', marker: null, interactive: true };
-    for (const words of ['\x00\xff\n', `${JSON.stringify(hello)}\n`, 'x'.repeat(17 * 2 ** 20)]) {
+    for (const words of ['\x00\xff\n', `${JSON.stringify(hello)}\n`, 'x'.repeat(2 ** 20)]) {
       const stranger = connect(path).resume();
       stranger.write(words);
       await closed(stranger);
@@ -239,6 +239,10 @@ describe('one host', () => {
     const babbler = await dial(world.dataFolder, { kind: 'terminal' });
     babbler?.resume().write('null\n7\n{"t":"q","i":"1","m":"constructor","a":5}\n{"t":"s"}\nnot json\n');
     await closed(babbler as NodeJS.EventEmitter);
+
+    const mumbler = await dial(world.dataFolder, { kind: 'mcp' });
+    mumbler?.write('x\n1\n'.repeat(1000));
+    expect(((await mumbler?.toArray()) ?? []).join('').trim().split('\n')).toHaveLength(100);
 
     const deaf = await dial(world.dataFolder, { kind: 'mcp' });
     const dropped = closed(deaf as NodeJS.EventEmitter);
@@ -252,5 +256,36 @@ describe('one host', () => {
 
     const waits = Array.from({ length: 501 }, () => call('host.watch', {}).catch((error) => error.message));
     expect(await waits.at(-1)).toContain('500 calls are open');
+  });
+
+  test('serves others while one client reads a long transcript many times over', async () => {
+    const { world, run, call } = await puppetHost();
+    const { id } = await run('flood: 8');
+    const [greedy, other] = [await mcpClient(world), await mcpClient(world)];
+    let answered = 0;
+    const searches = Array.from({ length: 400 }, () => greedy.tool('search_output', { id, pattern: 'done' }));
+    for (const search of searches) search.then(() => answered++).catch(() => {});
+    expect((await searches[0]).totalHits).toBe(1);
+    expect((await other.tool('search_output', { id, pattern: 'done' })).totalHits).toBe(1);
+    expect((await call('runs.get', { id })).status).toBe('succeeded');
+    expect(answered).toBeLessThan(200);
+  });
+
+  test('turns away a process that leaks connections, and says so when it is full', async () => {
+    const { world } = await puppetHost();
+    const { socket, token } = JSON.parse(readFileSync(join(world.dataFolder, 'host.json'), 'utf8'));
+    async function firstReply(pid: number) {
+      const hello = { kind: 'mcp', token, pid, cwd: '/', marker: null, interactive: false };
+      const client = connect(socket).on('error', () => {});
+      client.write(`${JSON.stringify(hello)}\n{"jsonrpc":"2.0","id":1,"method":"ping"}\n`);
+      return String(await once(client, 'data'));
+    }
+    for (let count = 0; count < 128; count++) expect(await firstReply(1)).toContain('"result"');
+    expect(await firstReply(1)).toContain('This process has 128 connections');
+    expect((await belay(world, ['ls'])).code).toBe(0);
+    for (let count = 0; count < 128; count++) await firstReply(2);
+    for (const command of ['ls', 'mcp']) {
+      expect(await belay(world, [command])).toMatchObject({ code: 1, stderr: expect.stringContaining('256 clients') });
+    }
   });
 });

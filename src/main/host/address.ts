@@ -17,6 +17,21 @@ export interface Greeting {
   defaults?: NodeJS.ProcessEnv;
 }
 
+/** The JSON-RPC error code with which a full host answers a greeting. */
+export const TURNED_AWAY = -32050;
+
+/** Settles when the connection closes: with the host's reason, if it turned this client away. */
+export function closingOf(socket: Socket): Promise<string | undefined> {
+  let refusal: string | undefined;
+  socket.once('data', (first) => {
+    const text = String(first);
+    if (text.startsWith(`{"jsonrpc":"2.0","id":null,"error":{"code":${TURNED_AWAY},`)) {
+      refusal = JSON.parse(text).error.message;
+    }
+  });
+  return new Promise((resolve) => socket.once('close', () => resolve(refusal)));
+}
+
 /** Connects and introduces this process, or gives `null` if no host listens. */
 export function dial(dataFolder: string, greeting: Greeting): Promise<Socket | null> {
   let address: Address;

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { connectCalls } from '../../shared/api/channel.ts';
 import type { Call } from '../../shared/api/index.ts';
 import { readLines } from '../process/lines.ts';
-import { dial } from './address.ts';
+import { closingOf, dial } from './address.ts';
 
 const START_WAIT_MS = 15_000;
 
@@ -26,12 +26,9 @@ export function callsOver(socket: Socket): HostConnection {
         },
       }),
   });
-  const closed = new Promise<void>((resolve) => {
-    socket.once('close', () => {
-      close(new Error('The Belay host stopped. Its runs are kept; run the command again to start a new one.'));
-      resolve();
-    });
-  });
+  const closed = closingOf(socket).then((refusal) =>
+    close(new Error(refusal ?? 'The Belay host stopped. Its runs are kept; run the command again to start a new one.')),
+  );
   return { call, closed, close: () => void socket.destroy() };
 }
 

@@ -4,14 +4,13 @@ import type { HostStatus } from '../../shared/api/host.ts';
 import type { Call } from '../../shared/api/index.ts';
 import { serveMcp } from '../mcp/server.ts';
 import type { ProcessOrigin } from '../process/supervisor.ts';
+import { CallShare } from './call-share.ts';
 import type { Caller } from './caller.ts';
 import type { CallAs } from './dispatcher.ts';
 import { mayAttachAsWindow } from './permissions.ts';
 import type { Presence } from './presence.ts';
 import type { Services } from './services.ts';
 import type { Peer, PeerHandler } from './socket-server.ts';
-
-const MAX_OPEN_CALLS = 500;
 
 export interface PeerParts {
   services: Services;
@@ -33,13 +32,14 @@ export function servePeer(peer: Peer, { services, mode, presence, callAs }: Peer
       return origin;
     },
   };
-  const limited = openCallLimit();
+  const share = new CallShare();
   const callerNamed = (name: string): Caller => ({ kind: 'mcp', name, peer: identity, signal });
 
   if (hello.kind === 'mcp') {
     return serveMcp(peer, {
+      share,
       introduced: (name) => presence.add(callerNamed(name)),
-      callAs: (name, ofCall) => limited(callAs({ ...callerNamed(name), signal: ofCall })),
+      callAs: (name, ofCall) => share.paced(callAs({ ...callerNamed(name), signal: ofCall })),
     });
   }
 
@@ -60,6 +60,7 @@ export function servePeer(peer: Peer, { services, mode, presence, callAs }: Peer
     if (isWindow) presence.add(caller);
     return callAs(caller);
   })();
+  const paced = share.paced(async (method, ...input) => (await call)(method, ...input));
   let receive: (message: unknown) => unknown = () => {};
   serveCalls(
     {
@@ -68,24 +69,8 @@ export function servePeer(peer: Peer, { services, mode, presence, callAs }: Peer
         receive = listener;
       },
     },
-    limited(async (method, ...input) => (await call)(method, ...input)),
+    (method, ...input) => share.counted(() => paced(method, ...input)),
   );
   signal.addEventListener('abort', peer.end);
   return { message: (value) => void Promise.try(receive, value).catch(peer.end), unreadable: peer.end };
-}
-
-/** One budget for all the calls of a connection. */
-function openCallLimit(): (call: Call) => Call {
-  let open = 0;
-  return (call) =>
-    async (method, ...input) => {
-      if (open >= MAX_OPEN_CALLS)
-        throw new Error(`${MAX_OPEN_CALLS} calls are open on this connection. Wait for some.`);
-      open++;
-      try {
-        return await call(method, ...input);
-      } finally {
-        open--;
-      }
-    };
 }

@@ -6,13 +6,18 @@ import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { readLines } from '../process/lines.ts';
-import type { Address } from './address.ts';
+import { type Address, TURNED_AWAY } from './address.ts';
 import { addressFile } from './paths.ts';
 
 /** A 2 MB prompt can grow sixfold in JSON. */
 const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
 const MAX_UNREAD_BYTES = 64 * 1024 * 1024;
-const MAX_CONNECTIONS = 256;
+const MAX_CLIENTS = 256;
+/** A program that leaks connections must leave room for the others. */
+const MAX_CLIENTS_PER_PROCESS = 128;
+/** Counts those that have yet to show the token, which may send no more than a greeting needs. */
+const MAX_CONNECTIONS = 1024;
+const MAX_HELLO_BYTES = 256 * 1024;
 const HELLO_DEADLINE_MS = 10_000;
 const MAX_SOCKET_PATH_BYTES = 100;
 
@@ -33,6 +38,8 @@ export interface Peer {
   send(message: unknown): void;
   /** Aborts when the peer has nothing more to say. */
   signal: AbortSignal;
+  /** Whether it can no longer hear replies either. */
+  isGone(): boolean;
   end(): void;
 }
 
@@ -53,10 +60,19 @@ export async function listen(dataFolder: string, accept: (peer: Peer) => PeerHan
   const address: Address = { socket: socketPath(dataFolder), token: randomBytes(32).toString('hex') };
   const isFile = process.platform !== 'win32';
   const sockets = new Set<Socket>();
+  const pids = new Map<Socket, number>();
   const server = createServer({ allowHalfOpen: true }, (socket) => {
     sockets.add(socket);
-    socket.once('close', () => sockets.delete(socket));
-    greet(socket, address.token, accept);
+    socket.once('close', () => {
+      sockets.delete(socket);
+      pids.delete(socket);
+    });
+    greet(socket, address.token, (peer) => {
+      const problem = crowding([...pids.values()], peer.hello.pid);
+      if (problem) return turnAway(peer, problem);
+      pids.set(socket, peer.hello.pid);
+      return accept(peer);
+    });
   });
   server.maxConnections = MAX_CONNECTIONS;
   const close = (): void => {
@@ -77,6 +93,20 @@ export async function listen(dataFolder: string, accept: (peer: Peer) => PeerHan
   return close;
 }
 
+function crowding(pids: number[], pid: number): string | null {
+  if (pids.length >= MAX_CLIENTS) return `Belay has ${MAX_CLIENTS} clients already. Close some, then try again.`;
+  return pids.filter((each) => each === pid).length >= MAX_CLIENTS_PER_PROCESS
+    ? `This process has ${MAX_CLIENTS_PER_PROCESS} connections to Belay already. Close some, then try again.`
+    : null;
+}
+
+/** In JSON-RPC's form, since a bridge passes it on to its MCP client. */
+function turnAway(peer: Peer, message: string): PeerHandler {
+  peer.send({ jsonrpc: '2.0', id: null, error: { code: TURNED_AWAY, message } });
+  peer.end();
+  return { message: () => {}, unreadable: () => {} };
+}
+
 function greet(socket: Socket, token: string, accept: (peer: Peer) => PeerHandler): void {
   const done = new AbortController();
   const helloDeadline = setTimeout(() => socket.destroy(), HELLO_DEADLINE_MS);
@@ -84,6 +114,7 @@ function greet(socket: Socket, token: string, accept: (peer: Peer) => PeerHandle
 
   const peer: Omit<Peer, 'hello'> = {
     signal: done.signal,
+    isGone: () => socket.destroyed,
     end: () => void socket.end(),
     send(message) {
       if (socket.writableLength > MAX_UNREAD_BYTES) socket.destroy();
@@ -95,7 +126,7 @@ function greet(socket: Socket, token: string, accept: (peer: Peer) => PeerHandle
   readLines(socket, MAX_MESSAGE_BYTES, {
     tooLong: () => unreadable('The message is over 16 MB. Prompts are limited to 2 MB.'),
     line(text) {
-      if (socket.destroyed) return;
+      if (!socket.writable) return;
       let value: unknown;
       try {
         value = JSON.parse(text);
@@ -111,6 +142,7 @@ function greet(socket: Socket, token: string, accept: (peer: Peer) => PeerHandle
   });
   // One chunk per turn of the event loop, so that a flood leaves room for everyone else.
   socket.on('data', () => {
+    if (!handler && socket.bytesRead > MAX_HELLO_BYTES) socket.destroy();
     socket.pause();
     setImmediate(() => socket.resume());
   });

@@ -19,6 +19,7 @@ export const OUTPUT_TOOLS: Tool[] = [
     description:
       "Read a run's transcript as plain text: prompts, messages, commands and their output. Gives the last lines unless offset is set. The final answer is already in wait_for_completion.",
     annotations: { title: "Read a run's output", ...READS },
+    heavy: true,
     input: z.strictObject({
       ...RunRef.shape,
       lines: z.number().int().min(1).max(5000).default(100).describe('How many lines.'),
@@ -46,6 +47,7 @@ export const OUTPUT_TOOLS: Tool[] = [
     description:
       "Find lines in a run's transcript. Each hit has its offset for read_output, and a level: error, warning or info.",
     annotations: { title: "Search a run's output", ...READS },
+    heavy: true,
     input: z.strictObject({
       ...RunRef.shape,
       pattern: z.string().min(1).max(1000).describe('Plain text, not a regular expression. Case is ignored.'),

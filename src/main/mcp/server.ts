@@ -11,6 +11,7 @@ import type { Call } from '../../shared/api/index.ts';
 import { messageOf } from '../../shared/failure.ts';
 import { clip, oneLine } from '../../shared/text.ts';
 import { VERSION } from '../../shared/version.ts';
+import type { CallShare } from '../host/call-share.ts';
 import type { Hello, Peer, PeerHandler } from '../host/socket-server.ts';
 import { ANTIGRAVITY_TOOLS } from './antigravity-tools.ts';
 import { BELAY_TOOLS } from './belay-tools.ts';
@@ -24,6 +25,7 @@ const jsonSchemaValidator = new AjvJsonSchemaValidator();
 const listings = new Map<Tool, ListedTool>();
 
 export interface McpHost {
+  share: CallShare;
   introduced(clientName: string): void;
   callAs(clientName: string, signal: AbortSignal): Call;
 }
@@ -61,7 +63,11 @@ export function serveMcp(peer: Peer, host: McpHost): PeerHandler {
       const tool = tools.find(({ name }) => name === params.name);
       if (!tool)
         throw new Error(`There is no tool "${params.name}". Use one of: ${tools.map(({ name }) => name).join(', ')}.`);
-      return resultOf(await tool.run(params.arguments ?? {}, context));
+      const run = (): Promise<Reply> => {
+        if (extra.signal.aborted || peer.isGone()) throw new Error('Nobody waits for this reply any more.');
+        return tool.run(params.arguments ?? {}, context);
+      };
+      return resultOf(await host.share.counted(tool.heavy ? () => host.share.oneAtATime(run) : run));
     } catch (error) {
       return resultOf({ data: { error: clip(messageOf(error), 4000) }, isError: true });
     }

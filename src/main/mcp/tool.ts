@@ -28,6 +28,8 @@ interface ToolSpec<Input extends z.ZodObject> {
   description: string;
   input: Input;
   annotations: ToolAnnotations & { title: string };
+  /** It goes through a whole transcript, so a client's calls to it take turns. */
+  heavy?: boolean;
   run(input: z.output<Input>, context: ToolContext): Promise<Reply>;
 }
 

@@ -2,12 +2,16 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { ErrorCode, type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { Peer, PeerHandler } from '../host/socket-server.ts';
 
+/** Bad lines are the cheapest to send and among the dearest to answer. */
+const MAX_BAD_LINES = 100;
+
 /** MCP over a socket peer. When the client closes its side, the replies that it is owed still go out. */
 export class PeerTransport implements Transport, PeerHandler {
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
   readonly #peer: Peer;
   readonly #unanswered = new Set<unknown>();
+  #badLines = 0;
 
   constructor(peer: Peer) {
     this.#peer = peer;
@@ -46,6 +50,7 @@ export class PeerTransport implements Transport, PeerHandler {
 
   #refuse(code: ErrorCode, message: string): void {
     this.#peer.send({ jsonrpc: '2.0', id: null, error: { code, message } });
+    if (++this.#badLines === MAX_BAD_LINES) void this.close();
   }
 
   #closeIfDone(): void {
