@@ -1,6 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { isAbsolute, type PlatformPath, posix, win32 } from 'node:path';
 import { messageOf } from '../shared/failure.ts';
+import { underHome } from './host/paths.ts';
 import type { Machine } from './process/machine.ts';
 
 /** The path functions that suit an absolute path. One on a target is POSIX even when Belay runs on Windows. */
@@ -54,9 +55,4 @@ export async function realFolderOn({ target, files, home }: Machine, given: stri
   const [real, kind] = await Promise.all([files.realPath(path), files.kindOf(path)]);
   if (real && kind === 'folder') return real;
   throw new Error(`${argument} is no folder on ${target}: ${path}. Create it there, or name another.`);
-}
-
-/** Resolves a leading `~`. */
-export function underHome(path: string, home: string): string {
-  return /^~(?:$|[/\\])/.test(path) ? pathStyle(home).join(home, path.slice(1)) : path;
 }

@@ -1,7 +1,7 @@
 import { dirname, isAbsolute, resolve } from 'node:path';
 import type { Settings } from '../../shared/settings.ts';
 import { isInside } from '../folders.ts';
-import { expandHome, homeOf } from '../host/paths.ts';
+import { homeOf, underHome } from '../host/paths.ts';
 import type { Environment } from '../process/cli.ts';
 import { realPath } from '../rules/real-paths.ts';
 import type { Filter } from './filter.ts';
@@ -37,7 +37,8 @@ export function agentScope(
   const grants = Object.entries(access).flatMap(([name, folders]) =>
     name === '*' || name === agent.client ? folders : [],
   );
-  if (grants.some((folder) => folder === '*' || isInside(project, real(expandHome(folder, env))))) return { project };
+  if (grants.some((folder) => folder === '*' || isInside(project, real(underHome(folder, homeOf(env))))))
+    return { project };
 
   // Clients with no project open start their servers in such a folder, and all projects lie under it.
   const holdsEverything = dirname(own) === own || isInside(real(homeOf(env)), own);

@@ -4,7 +4,7 @@ import type { WorktreePlace } from '../../shared/changes.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { IndexStatus } from '../../shared/history.ts';
 import type { Changes } from '../host/changes.ts';
-import { expandHome, homeOf } from '../host/paths.ts';
+import { homeOf, underHome } from '../host/paths.ts';
 import type { Environment } from '../process/cli.ts';
 import { realPath } from '../rules/real-paths.ts';
 import type { SettingsFile } from '../settings/settings-file.ts';
@@ -67,7 +67,7 @@ export class HistoryService {
   /** Throws while the settings are broken: they may exclude a folder that we cannot see. */
   policy(): Policy {
     const { historyExcludedFolders, historyRetentionDays } = this.#parts.settings.requireValid();
-    const folders = historyExcludedFolders.map((folder) => expandHome(folder, this.#parts.env));
+    const folders = historyExcludedFolders.map((folder) => underHome(folder, homeOf(this.#parts.env)));
     const real = folders.map((folder) => realPath(folder) ?? folder);
     const copies = real.flatMap((folder) => this.#parts.worktrees().flatMap((each) => copyOf(folder, each) ?? []));
     return {

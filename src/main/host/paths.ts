@@ -1,4 +1,4 @@
-import { join, resolve } from 'node:path';
+import { join, posix, resolve } from 'node:path';
 
 // On the bridge's fast path: import nothing that Node has not already loaded.
 
@@ -7,13 +7,14 @@ export function homeOf(env: NodeJS.ProcessEnv): string {
   return home || process.getBuiltinModule('node:os').homedir();
 }
 
-export function expandHome(path: string, env: NodeJS.ProcessEnv): string {
-  return /^~(?:$|[/\\])/.test(path) ? join(homeOf(env), path.slice(1)) : path;
+/** Resolves a leading `~`. A target's home is a POSIX path even when Belay runs on Windows. */
+export function underHome(path: string, home: string): string {
+  return /^~(?:$|[/\\])/.test(path) ? (home.startsWith('/') ? posix.join : join)(home, path.slice(1)) : path;
 }
 
 /** Never from `XDG_*`, which some clients hide from the bridge. */
 export function dataFolderOf(env: NodeJS.ProcessEnv): string {
-  return resolve(expandHome(env.BELAY_HOME || '~/.belay', env));
+  return resolve(underHome(env.BELAY_HOME || '~/.belay', homeOf(env)));
 }
 
 /** Where a running host says how to reach it. */

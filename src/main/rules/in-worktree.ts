@@ -1,7 +1,8 @@
 import type { WorktreePlace } from '../../shared/changes.ts';
 import type { RuleDraft } from '../../shared/rule.ts';
+import { isInside } from '../folders.ts';
 import { copyOf } from '../worktrees/folder.ts';
-import { contains, realPath } from './real-paths.ts';
+import { realPath } from './real-paths.ts';
 
 /**
  * Rules name the user's folders. In a worktree they hold for its copy of those folders.
@@ -15,7 +16,7 @@ export function rulesInWorktree<R extends RuleDraft>(rules: readonly R[], worktr
   // The worktree may lie under a folder that the project is not in, such as the home folder.
   const isByAccident = (part: RuleDraft['match'] | RuleDraft['scope']): boolean => {
     const folder = 'folder' in part ? realPath(part.folder) : null;
-    return folder !== null && folder !== worktree.path && contains(folder, worktree.path);
+    return folder !== null && folder !== worktree.path && isInside(worktree.path, folder);
   };
   return rules.flatMap((rule) => {
     const copy = { ...rule, match: moved(rule.match), scope: moved(rule.scope) };

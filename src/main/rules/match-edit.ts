@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs';
 import type { FileChange } from '../../shared/approval.ts';
 import type { RuleDraft } from '../../shared/rule.ts';
+import { isInside } from '../folders.ts';
 import type { RuleContext } from './context.ts';
 import { belowWorktree, hasProtectedName, includesProtected } from './protected-paths.ts';
-import { contains, mayLeadInto, placesOf, realPath } from './real-paths.ts';
+import { mayLeadInto, placesOf, realPath } from './real-paths.ts';
 
 export function pathsOf(changes: FileChange[]): string[] {
   return changes.flatMap(({ path, movedTo }) => (movedTo === undefined ? [path] : [path, movedTo]));
@@ -25,7 +26,7 @@ export function ruleForEdit<R extends RuleDraft>(
   if (places.length === 0 || !places.every((place) => place !== null)) return undefined;
   const allowance = rules.find(({ effect, match }) => {
     const folder = effect === 'allow' && match.kind === 'edits' && realPath(match.folder);
-    return folder && places.every((place) => contains(folder, place));
+    return folder && places.every((place) => isInside(place, folder));
   });
   const isProtected = (path: string): boolean => hasProtectedName(belowWorktree(path, context));
   if (!allowance || paths.some(isProtected) || !places.every(isLoneFile)) return undefined;

@@ -2,11 +2,12 @@ import { dirname } from 'node:path';
 import type { ApprovalRequest, FileChange } from '../../shared/approval.ts';
 import { projectFolder } from '../../shared/changes.ts';
 import { type RuleDraft, RuleMatch } from '../../shared/rule.ts';
+import { isInside } from '../folders.ts';
 import type { RuleContext } from './context.ts';
 import { judge } from './match.ts';
 import { pathsOf } from './match-edit.ts';
 import { readingCommandOf } from './reading-commands.ts';
-import { contains, realPath } from './real-paths.ts';
+import { realPath } from './real-paths.ts';
 import { readCommand } from './shell.ts';
 
 const NAME = String.raw`\w[\w:.-]*`;
@@ -51,11 +52,11 @@ function commandOffers(source: string, platform: NodeJS.Platform): RuleMatch[] {
 function editOffers(changes: FileChange[], context: RuleContext): RuleMatch[] {
   const paths = pathsOf(changes).flatMap((path) => realPath(path) ?? []);
   let common = dirname(paths[0] ?? context.cwd);
-  while (common !== dirname(common) && !paths.every((path) => contains(common, path))) common = dirname(common);
+  while (common !== dirname(common) && !paths.every((path) => isInside(path, common))) common = dirname(common);
   const home = realPath(context.home) ?? context.home;
   // Named as in the project, so that the rule outlasts a worktree.
   return [...new Set([common, realPath(context.cwd) ?? common])]
     .map((cwd) => projectFolder({ cwd, worktree: context.worktree }))
-    .filter((folder) => folder !== dirname(folder) && !contains(folder, home))
+    .filter((folder) => folder !== dirname(folder) && !isInside(home, folder))
     .map((folder) => ({ kind: 'edits', folder }));
 }

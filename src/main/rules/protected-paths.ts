@@ -1,7 +1,9 @@
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { isInside } from '../folders.ts';
+import { underHome } from '../host/paths.ts';
 import type { RuleContext } from './context.ts';
-import { contains, looseNames, mayContain, realPath } from './real-paths.ts';
+import { looseNames, mayContain, realPath } from './real-paths.ts';
 
 /** Whoever writes one of these can run commands unasked or widen an agent's access. */
 const NAMES = [
@@ -28,7 +30,9 @@ export function hasProtectedName(path: string): boolean {
 
 /** The way to a run's worktree passes through the data folder, which says nothing about a file inside it. */
 export function belowWorktree(path: string, { worktree }: RuleContext): string {
-  return worktree && contains(worktree.path, path) ? path.slice(worktree.path.length) : path;
+  return worktree && path.startsWith(worktree.path) && isInside(path, worktree.path)
+    ? path.slice(worktree.path.length)
+    : path;
 }
 
 function systemFolders({ platform, env }: RuleContext): string[] {
@@ -51,16 +55,7 @@ export function privateFolders(context: RuleContext): string[] {
     env.GEMINI_CLI_HOME && join(env.GEMINI_CLI_HOME, '.gemini'),
     ...xdg.flatMap((folder) => (folder ? [join(folder, 'opencode'), join(folder, 'git')] : [])),
     ...systemFolders(context),
-  ].flatMap((path) =>
-    path
-      ? [
-          resolve(
-            cwd,
-            path.replace(/^~(?=[\\/])/, () => home),
-          ),
-        ]
-      : [],
-  );
+  ].flatMap((path) => (path ? [resolve(cwd, underHome(path, home))] : []));
 }
 
 /** Whether any of these real paths is one that no edit rule covers. */
@@ -68,7 +63,7 @@ export function includesProtected(places: string[], context: RuleContext): boole
   if (places.some((place) => hasProtectedName(belowWorktree(place, context)))) return true;
   const own = context.worktree?.path;
   const isOnTheWay = (root: string, place: string): boolean =>
-    own !== undefined && root !== own && contains(root, own) && contains(own, place);
+    own !== undefined && root !== own && isInside(own, root) && isInside(place, own);
   const folders = [...new Set([...places, context.cwd].flatMap(ancestors))];
   const inProjects = folders.flatMap((folder) => NAMES.map((name) => join(folder, name))).filter(isPresent);
   const roots = [...privateFolders(context), ...inProjects, ...folders.filter(isGitFolder)];

@@ -1,5 +1,6 @@
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, normalize, parse, sep } from 'node:path';
+import { isInside } from '../folders.ts';
 
 const MAX_LINKS = 40;
 const SEPARATOR = sep === '/' ? '/' : /[\\/]/;
@@ -46,15 +47,10 @@ export function placesOf(path: string): (string | null)[] {
   });
 }
 
-/** For real paths. A folder contains itself. */
-export function contains(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
-
 /** Whether a path leads into a folder however it is read. */
 export function leadsInto(folder: string, path: string): boolean {
   const real = realPath(folder);
-  return real !== null && [path, normalize(path)].map(realPath).every((place) => place && contains(real, place));
+  return real !== null && [path, normalize(path)].map(realPath).every((place) => place && isInside(place, real));
 }
 
 /** The names of a path, with everything left out that some file system ignores. For refusing, never for allowing. */

@@ -1,7 +1,8 @@
 import { projectFolder } from '../../shared/changes.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { targetNamed } from '../../shared/target.ts';
-import { isInside, realFolderOn, underHome } from '../folders.ts';
+import { isInside, realFolderOn } from '../folders.ts';
+import { underHome } from '../host/paths.ts';
 import type { Machine } from '../process/machine.ts';
 import type { ProviderService } from '../providers/service.ts';
 import type { SettingsFile } from '../settings/settings-file.ts';

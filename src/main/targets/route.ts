@@ -1,7 +1,7 @@
 import { type Failure, FailureError } from '../../shared/failure.ts';
 import type { CommandTarget, SshTarget, Target } from '../../shared/target.ts';
 import { oneLine } from '../../shared/text.ts';
-import { expandHome, homeOf } from '../host/paths.ts';
+import { homeOf, underHome } from '../host/paths.ts';
 import type { Environment } from '../process/cli.ts';
 import { childEnvironment } from '../process/environment.ts';
 import { findExecutable } from '../process/lookup.ts';
@@ -33,7 +33,7 @@ const SSH_OPTIONS = [
 export async function findRoute(name: string, target: Target, context: RouteContext): Promise<Route> {
   const env = childEnvironment(context.env, [...CLIENT_VARIABLES, ...target.passEnv]);
   async function locate([program = '', ...args]: string[], remedy: string): Promise<Pick<Launch, 'file' | 'args'>> {
-    const found = await findExecutable(expandHome(program, env), env);
+    const found = await findExecutable(underHome(program, homeOf(env)), env);
     if (found) return { file: found.file, args: [...found.args, ...args] };
     throw new FailureError('unsupported', `Target ${name} needs "${program}", which this computer lacks. ${remedy}`);
   }

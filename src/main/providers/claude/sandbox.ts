@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Access } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
 import { isInside, pathStyle } from '../../folders.ts';
+import { underHome } from '../../host/paths.ts';
 import type { SessionContext } from '../provider.ts';
 import type { Connection } from './connection.ts';
 import { configFolder } from './files.ts';
@@ -48,10 +49,10 @@ export function isSandboxed({ sandbox, approvals }: Access): boolean {
 /** Every folder that one settings file opens to sandboxed commands. `base` is what its relative paths start from. */
 export function openedPaths(file: unknown, base: string, cwd: string, home: string): string[] {
   const { permissions, sandbox } = Settings.parse(file);
-  const { join, resolve } = pathStyle(cwd);
+  const { resolve } = pathStyle(cwd);
   const locate = (from: string, pattern: string): string => {
     const fixed = pattern.replace(/[^/]*[*?[{].*$/, '');
-    return /^~(\/|$)/.test(fixed) ? resolve(join(home, fixed.slice(1))) : resolve(from, fixed);
+    return resolve(from, underHome(fixed, home));
   };
   const rules = permissions.allow.flatMap((rule) => /^Edit\((.+)\)$/.exec(rule)?.[1] ?? []);
   return [
