@@ -2,7 +2,7 @@ import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import { messageOf } from '../../shared/failure.ts';
 import type { ProviderStatus } from '../../shared/provider.ts';
 import { targetNamed } from '../../shared/target.ts';
-import { changeSetting, changeTarget, without } from '../settings/save.ts';
+import { changeSetting, changeTargets, without } from '../settings/save.ts';
 import { useHost, useShortFolder } from '../stores/host.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorText } from '../ui/text.tsx';
@@ -39,7 +39,7 @@ export function PathOverride({
     const change = (paths: Record<string, string>): Record<string, string> =>
       wanted ? { ...paths, [provider]: wanted } : without(paths, provider);
     try {
-      if (target) await changeTarget(target, ({ providerPaths }) => ({ providerPaths: change(providerPaths) }));
+      if (target) await changeTargets(target, ({ providerPaths }) => ({ providerPaths: change(providerPaths) }));
       else await changeSetting('providerPaths', change);
       edit(undefined);
     } catch (failure) {

@@ -89,9 +89,9 @@ export function TryOut(): ReactNode {
           value={query.runId}
           onChange={(runId) => set({ runId })}
         />
-        <div className="flex gap-2 *:last:flex-3">
+        <FolderField target={target} value={query.folder} onChange={(folder) => set({ folder })} />
+        <div className="col-start-2 empty:hidden">
           <MachineSelect value={target} onChange={setTarget} />
-          <FolderField target={target} value={query.folder} onChange={(folder) => set({ folder })} />
         </div>
       </div>
       <div className="flex items-start gap-3">

@@ -1,5 +1,5 @@
 import type { Settings } from '../../shared/settings.ts';
-import { type Target, targetNamed } from '../../shared/target.ts';
+import { membersOf, type Target, targetNamed } from '../../shared/target.ts';
 import { call } from '../host/connection.ts';
 import { useHost } from '../stores/host.ts';
 
@@ -23,15 +23,19 @@ export function changeSetting<Name extends SettingName>(
   return saved;
 }
 
-/** Changes what one machine has of its own. */
-export function changeTarget(
+/** Changes what a target has of its own, or each target of a pool. */
+export function changeTargets(
   name: string,
   change: (target: Target) => Partial<Pick<Target, 'trustedFolders' | 'providerPaths'>>,
 ): Promise<void> {
   return changeSetting('targets', (targets) => {
-    const target = targetNamed(targets, name);
-    if (!target) throw new Error(`“${name}” is not one machine. Change each of its targets in Settings.`);
-    return { ...targets, [name]: { ...target, ...change(target) } };
+    const members = membersOf(targets, name);
+    if (members.length === 0) throw new Error(`“${name}” is no longer a target in Settings.`);
+    const changed = members.flatMap((member) => {
+      const target = targetNamed(targets, member);
+      return target ? [[member, { ...target, ...change(target) }] as const] : [];
+    });
+    return { ...targets, ...Object.fromEntries(changed) };
   });
 }
 

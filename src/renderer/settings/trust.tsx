@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { projectFolder, type WorktreePlace } from '../../shared/changes.ts';
-import { describePlace, targetNamed } from '../../shared/target.ts';
+import { describePlace, membersOf, targetNamed } from '../../shared/target.ts';
 import { pathInside } from '../../shared/transcript/format.ts';
 import { expandHome, useHost, useShortFolder } from '../stores/host.ts';
 import { Button } from '../ui/button.tsx';
@@ -9,7 +9,7 @@ import { Revealed } from '../ui/revealed.tsx';
 import { ErrorText } from '../ui/text.tsx';
 import { announce } from '../ui/toasts.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { changeSetting, changeTarget, including, requireFullPath } from './save.ts';
+import { changeSetting, changeTargets, including, requireFullPath } from './save.ts';
 import { Risk } from './setting.tsx';
 
 export const TRUST_RISK =
@@ -26,8 +26,10 @@ export function useTrusted(place: Place): boolean {
   const covers = (folder: string): boolean =>
     plain(folder) === plain(cwd) || pathInside(plain(cwd), plain(folder)) !== undefined;
   return useHost(({ settings }) => {
-    const machine = settings && (target ? targetNamed(settings.values.targets, target) : settings.values);
-    return machine?.trustedFolders.some(covers) ?? false;
+    if (!settings) return false;
+    const { targets } = settings.values;
+    const machines = target ? membersOf(targets, target).map((name) => targetNamed(targets, name)) : [settings.values];
+    return machines.length > 0 && machines.every((machine) => machine?.trustedFolders.some(covers));
   });
 }
 
@@ -36,7 +38,7 @@ export async function trustFolder(place: Place): Promise<void> {
   const [cwd, { target }] = [projectFolder(place), place];
   requireFullPath(cwd);
   if (target) {
-    await changeTarget(target, ({ trustedFolders }) => ({ trustedFolders: including(trustedFolders, cwd) }));
+    await changeTargets(target, ({ trustedFolders }) => ({ trustedFolders: including(trustedFolders, cwd) }));
   } else {
     await changeSetting('trustedFolders', (folders) => including(folders, cwd));
   }
