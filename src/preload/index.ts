@@ -1,8 +1,9 @@
 import { ipcRenderer } from 'electron';
 
-// The page gets one thing: a port to the host. A port cannot cross the context bridge, so it goes by message.
+// The page gets a port to the host, and the menu's commands. A port cannot cross the context bridge, so it goes by message.
 window.addEventListener('message', (event) => {
   if (event.source === window && event.data === 'belay:connect') ipcRenderer.send('belay:connect');
 });
 
 ipcRenderer.on('belay:port', (event) => window.postMessage('belay:port', window.location.origin, event.ports));
+ipcRenderer.on('belay:command', (_event, command: string) => window.postMessage({ command }, window.location.origin));

@@ -1,6 +1,7 @@
 import './host/no-eval.ts';
 import './styles.css';
 import { createRoot } from 'react-dom/client';
+import { followCommands } from './palette/commands.ts';
 import { followRules } from './rules/store.ts';
 import { App } from './shell/app.tsx';
 import { followApprovals } from './stores/approvals.ts';
@@ -11,6 +12,7 @@ import { followRuns } from './stores/runs.ts';
 import { followTerminals } from './terminals/store.ts';
 import { attempt } from './ui/toasts.tsx';
 
+followCommands();
 followPanes();
 followRuns();
 followApprovals();

@@ -1,17 +1,11 @@
-import { type BrowserWindow, type ContextMenuParams, Menu } from 'electron';
+import { app, type BrowserWindow, type ContextMenuParams, Menu } from 'electron';
+import type { CommandId } from '../../shared/commands.ts';
+import { VERSION } from '../../shared/version.ts';
+import { menuTemplate } from './menu-template.ts';
 
-export function installAppMenu(): void {
-  Menu.setApplicationMenu(
-    Menu.buildFromTemplate([
-      process.platform === 'darwin'
-        ? { role: 'appMenu' }
-        : { label: '&File', submenu: [{ role: 'quit', accelerator: 'Ctrl+Q' }] },
-      ...(process.platform === 'darwin' ? [{ role: 'fileMenu' } as const] : []),
-      { role: 'editMenu' },
-      { role: 'viewMenu' },
-      { role: 'windowMenu' },
-    ]),
-  );
+export function installAppMenu(run: (id: CommandId) => void): void {
+  app.setAboutPanelOptions({ applicationName: 'Belay', applicationVersion: VERSION });
+  Menu.setApplicationMenu(Menu.buildFromTemplate(menuTemplate(process.platform, run)));
 }
 
 /** Electron has no context menu of its own, not even in a text box. */

@@ -39,7 +39,7 @@ export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptio
   const window = new MainWindow(profileFolder);
   servePage();
   servePorts(link, window);
-  installAppMenu();
+  installAppMenu((id) => window.run(id));
   handleQuit(link, window);
   app.on('activate', () => window.show());
   app.on('second-instance', (_event, argv) => {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { app, BrowserWindow, dialog, nativeTheme, screen } from 'electron';
+import type { CommandId } from '../../shared/commands.ts';
 import { APP_ROOT, resourcePath } from '../installation.ts';
 import { showTextMenu } from './app-menu.ts';
 import { loadPlacement, savePlacement } from './bounds.ts';
@@ -29,6 +30,15 @@ export class MainWindow {
     if (this.current.isMinimized()) this.current.restore();
     this.current.show();
     app.focus({ steal: true });
+  }
+
+  /** On macOS the menu is there also while the window is closed. */
+  run(command: CommandId): void {
+    this.show();
+    const page = this.current?.webContents;
+    const send = (): void => page?.send('belay:command', command);
+    if (page?.isLoading()) page.once('did-stop-loading', send);
+    else send();
   }
 
   #remember(): void {

@@ -31,6 +31,11 @@ export function openConversation(opened: Opened | undefined): void {
   showScreen('history');
 }
 
+export function searchHistory(query: string): void {
+  useHistory.setState({ query, filters: {} });
+  openConversation(undefined);
+}
+
 export function setReply(id: number, text: string): void {
   useHistory.setState(({ replies }) => ({ replies: { ...replies, [id]: text } }));
 }

@@ -1,18 +1,20 @@
 import type { ReactNode } from 'react';
+import { NEXT_CARD } from '../../shared/commands.ts';
 import { useApprovals } from '../stores/approvals.ts';
-import { shortcutLabel, useShortcut } from '../ui/shortcut.ts';
+import { shortcutLabel } from '../ui/shortcut.ts';
 import { Key, SectionHeading } from '../ui/text.tsx';
-import { Card, focusCard } from './card.tsx';
+import { Card } from './card.tsx';
 
-const NEXT_CARD = { key: 'J' };
+/** Returns whether there was a card on this screen to take the focus. */
+export function focusNextCard(): boolean {
+  const cards = [...document.querySelectorAll<HTMLElement>('article[id^="approval-"]')];
+  const next = cards[(cards.findIndex((card) => card.contains(document.activeElement)) + 1) % cards.length];
+  next?.focus();
+  return next !== undefined;
+}
 
 export function WaitingList(): ReactNode {
   const pending = useApprovals((state) => state.pending);
-  useShortcut(NEXT_CARD, () => {
-    const focused = pending.findIndex(({ id }) => document.activeElement?.closest(`#approval-${id}`));
-    const next = pending[(focused + 1) % pending.length];
-    if (next) focusCard(next.id);
-  });
   return (
     <section aria-label="Waiting for you">
       <div className="flex h-6 items-start justify-between pr-1">

@@ -1,10 +1,22 @@
 import { create } from 'zustand';
 import { showScreen } from '../stores/navigation.ts';
 
-/** The id of an entry in the table of sections. */
-export const useSection = create<{ id: string }>(() => ({ id: 'general' }));
+export const SECTION_LABELS = {
+  general: 'General',
+  connect: 'Connect an IDE',
+  access: 'Access and trust',
+  limits: 'Limits',
+  agents: 'Agent programs',
+  targets: 'Targets',
+  history: 'History and privacy',
+};
 
-export function showSettings(id: string): void {
+export type SectionId = keyof typeof SECTION_LABELS;
+export const SECTION_IDS = Object.keys(SECTION_LABELS) as SectionId[];
+
+export const useSection = create<{ id: SectionId }>(() => ({ id: 'general' }));
+
+export function showSettings(id: SectionId): void {
   useSection.setState({ id });
   showScreen('settings');
 }

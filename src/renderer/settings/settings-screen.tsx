@@ -6,7 +6,7 @@ import { call } from '../host/connection.ts';
 import { useHost, useShortFolder } from '../stores/host.ts';
 import { IconButton } from '../ui/button.tsx';
 import { announce, attempt } from '../ui/toasts.tsx';
-import { showSettings, useSection } from './navigation.ts';
+import { SECTION_IDS, SECTION_LABELS, type SectionId, showSettings, useSection } from './navigation.ts';
 import { AccessSection } from './sections/access.tsx';
 import { AgentsSection } from './sections/agents.tsx';
 import { GeneralSection } from './sections/general.tsx';
@@ -15,23 +15,15 @@ import { LimitsSection } from './sections/limits.tsx';
 import { TargetsSection } from './sections/targets.tsx';
 import { Risk, type SectionProps } from './setting.tsx';
 
-interface Section {
-  id: string;
-  label: string;
-  View: ComponentType<SectionProps>;
-  /** Set where the section shows nothing from settings.json. */
-  apart?: true;
-}
-
-const SECTIONS: [Section, ...Section[]] = [
-  { id: 'general', label: 'General', View: GeneralSection },
-  { id: 'connect', label: 'Connect an IDE', View: ConnectSection, apart: true },
-  { id: 'access', label: 'Access and trust', View: AccessSection },
-  { id: 'limits', label: 'Limits', View: LimitsSection },
-  { id: 'agents', label: 'Agent programs', View: AgentsSection },
-  { id: 'targets', label: 'Targets', View: TargetsSection },
-  { id: 'history', label: 'History and privacy', View: HistorySection },
-];
+const VIEWS: Record<SectionId, ComponentType<SectionProps>> = {
+  general: GeneralSection,
+  connect: ConnectSection,
+  access: AccessSection,
+  limits: LimitsSection,
+  agents: AgentsSection,
+  targets: TargetsSection,
+  history: HistorySection,
+};
 
 function FileNote({ path, problem }: SettingsState): ReactNode {
   const shown = useShortFolder(path);
@@ -50,27 +42,32 @@ function FileNote({ path, problem }: SettingsState): ReactNode {
 
 export function SettingsScreen(): ReactNode {
   const settings = useHost((state) => state.settings);
-  const current = useSection((state) => SECTIONS.find(({ id }) => id === state.id) ?? SECTIONS[0]);
+  const current = useSection((state) => state.id);
+  const View = VIEWS[current];
   return (
     <>
       <nav aria-label="Sections" className="w-48 shrink-0 space-y-0.5 overflow-y-auto border-r px-2 py-4 lg:w-62">
-        {SECTIONS.map((section) => (
+        {SECTION_IDS.map((section) => (
           <button
-            key={section.id}
+            key={section}
             type="button"
             aria-current={section === current ? 'page' : undefined}
             className={`block w-full rounded-md px-2.5 py-1.5 text-left ${section === current ? 'bg-raised' : 'text-muted hover:text-ink'}`}
-            onClick={() => showSettings(section.id)}
+            onClick={() => showSettings(section)}
           >
-            {section.label}
+            {SECTION_LABELS[section]}
           </button>
         ))}
       </nav>
-      <section key={current.id} aria-label={current.label} className="relative min-w-0 flex-1 overflow-y-auto p-5">
+      <section
+        key={current}
+        aria-label={SECTION_LABELS[current]}
+        className="relative min-w-0 flex-1 overflow-y-auto p-5"
+      >
         <div className="max-w-3xl space-y-2">
-          <h2 className="text-base font-semibold">{current.label}</h2>
-          {settings && !current.apart && <FileNote {...settings} />}
-          {settings && <current.View values={settings.values} />}
+          <h2 className="text-base font-semibold">{SECTION_LABELS[current]}</h2>
+          {settings && current !== 'connect' && <FileNote {...settings} />}
+          {settings && <View values={settings.values} />}
         </div>
       </section>
     </>

@@ -1,6 +1,7 @@
 import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, Suspense } from 'react';
 import { NewAgentDialog } from '../new-agent/new-agent-dialog.tsx';
+import { Palette } from '../palette/palette.tsx';
 import { SignInNotices } from '../providers/sign-in-notices.tsx';
 import { useNavigation } from '../stores/navigation.ts';
 import { useProblems } from '../stores/problems.ts';
@@ -20,20 +21,22 @@ function Banners(): ReactNode {
 }
 
 export function App(): ReactNode {
-  const screen = useNavigation((state) => SCREENS.find(({ id }) => id === state.screen) ?? SCREENS[0]);
+  const screen = useNavigation((state) => state.screen);
+  const Screen = SCREENS[screen];
   return (
     <div className="flex h-screen flex-col">
       <TopBar current={screen} />
       <Banners />
       <SignInNotices />
       <main className="flex min-h-0 flex-1">
-        <Suspense>
-          <screen.View />
+        <Suspense key={screen}>
+          <Screen />
         </Suspense>
       </main>
       <StatusBar />
       <NewAgentDialog />
       <NewTerminalDialog />
+      <Palette />
       <Toasts />
     </div>
   );

@@ -1,21 +1,22 @@
 import { create } from 'zustand';
 import { createJSONStorage, persist } from 'zustand/middleware';
+import type { ScreenId } from '../../shared/commands.ts';
 
 interface NavigationState {
-  /** The id of an entry in the table of screens. */
-  screen: string;
+  screen: ScreenId;
   newAgentOpen: boolean;
+  paletteOpen: boolean;
 }
 
 export const useNavigation = create<NavigationState>()(
-  persist((): NavigationState => ({ screen: 'agents', newAgentOpen: false }), {
+  persist((): NavigationState => ({ screen: 'agents', newAgentOpen: false, paletteOpen: false }), {
     name: 'navigation',
     storage: createJSONStorage(() => sessionStorage),
     partialize: ({ screen }) => ({ screen }),
   }),
 );
 
-export function showScreen(screen: string): void {
+export function showScreen(screen: ScreenId): void {
   useNavigation.setState({ screen });
 }
 

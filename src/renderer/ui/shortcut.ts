@@ -1,19 +1,14 @@
 import { useEffect, useEffectEvent } from 'react';
+import type { Shortcut } from '../../shared/commands.ts';
 
 export const IS_MAC: boolean = navigator.userAgent.includes('Mac');
-
-/** A key with Command on macOS and Control elsewhere. There are no bare keys, since people type while things move. */
-export interface Shortcut {
-  key: string;
-  shift?: boolean;
-}
 
 type KeyPress = Pick<KeyboardEvent, 'key' | 'code' | 'ctrlKey' | 'metaKey' | 'shiftKey' | 'altKey' | 'repeat'>;
 
 export function isShortcut(event: KeyPress, { key, shift = false }: Shortcut): boolean {
   const modified = IS_MAC ? event.metaKey && !event.ctrlKey : event.ctrlKey && !event.metaKey;
   // On a layout without Latin letters or plain digits, the key's place stands in for its letter.
-  const pressed = /^[a-z]+$/i.test(event.key) ? event.key : event.code.replace(/^(Key|Digit)/, '');
+  const pressed = /^([a-z]+|,)$/i.test(event.key) ? event.key : event.code.replace(/^(Key|Digit)/, '');
   const held = event.repeat || event.altKey;
   return modified && !held && event.shiftKey === shift && pressed.toLowerCase() === key.toLowerCase();
 }

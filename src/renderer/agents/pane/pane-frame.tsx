@@ -1,11 +1,12 @@
 import { Ellipsis, Maximize2, Minimize2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import type { Shortcut } from '../../../shared/commands.ts';
 import { selectPane, toggleZoom, usePanes } from '../../stores/panes.ts';
 import { SearchBar } from '../../terminal/search-bar.tsx';
 import type { TerminalView } from '../../terminal/terminal-view.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { Menu, type MenuItem } from '../../ui/menu.tsx';
-import { type Shortcut, shortcutLabel, useShortcut } from '../../ui/shortcut.ts';
+import { shortcutLabel, useShortcut } from '../../ui/shortcut.ts';
 
 const FIND = { key: 'F' };
 const ZOOM = { key: 'F', shift: true };

@@ -1,0 +1,48 @@
+import { flushSync } from 'react-dom';
+import { type ActionId, COMMANDS, type CommandId, SCREEN_IDS, type ScreenId } from '../../shared/commands.ts';
+import { focusNextCard } from '../inbox/waiting-list.tsx';
+import { showSettings } from '../settings/navigation.ts';
+import { openNewAgent, showScreen, useNavigation } from '../stores/navigation.ts';
+import { openNewTerminal } from '../terminals/actions.ts';
+import { isShortcut } from '../ui/shortcut.ts';
+
+/** In a terminal, Control with a letter belongs to the program, so the palette has a second key. */
+const PALETTE_IN_TERMINAL = { key: 'P', shift: true };
+
+const ACTIONS: Record<ActionId, () => void> = {
+  newAgent: openNewAgent,
+  newTerminal: () => openNewTerminal(),
+  connect: () => showSettings('connect'),
+  palette: () => useNavigation.setState({ paletteOpen: true }),
+  nextCard() {
+    if (focusNextCard()) return;
+    flushSync(() => showScreen('agents'));
+    focusNextCard();
+  },
+};
+
+const isScreen = (id: CommandId): id is ScreenId => SCREEN_IDS.some((screen) => screen === id);
+
+export function runCommand(id: CommandId): void {
+  if (isScreen(id)) showScreen(id);
+  else ACTIONS[id]();
+}
+
+function commandOfKey(event: KeyboardEvent): CommandId | undefined {
+  if (isShortcut(event, PALETTE_IN_TERMINAL)) return 'palette';
+  const ids = Object.keys(COMMANDS) as CommandId[];
+  return ids.find((id) => COMMANDS[id].shortcut && isShortcut(event, COMMANDS[id].shortcut));
+}
+
+/** Runs the commands that come from the keyboard and from the native menu. */
+export function followCommands(): void {
+  window.addEventListener('keydown', (event) => {
+    const id = commandOfKey(event);
+    if (!id) return;
+    event.preventDefault();
+    runCommand(id);
+  });
+  window.addEventListener('message', ({ source, data }) => {
+    if (source === window && data?.command) runCommand(data.command);
+  });
+}

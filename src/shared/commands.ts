@@ -1,0 +1,40 @@
+/** A key with Command on macOS and Control elsewhere. There are no bare keys, since people type while things move. */
+export interface Shortcut {
+  key: string;
+  shift?: boolean;
+}
+
+export interface Command {
+  label: string;
+  shortcut?: Shortcut;
+}
+
+/** In the order of their tabs. */
+const SCREENS = {
+  agents: { label: 'Agents', shortcut: { key: '1' } },
+  approvals: { label: 'Approvals', shortcut: { key: '2' } },
+  graph: { label: 'Graph', shortcut: { key: '3' } },
+  changes: { label: 'Changes', shortcut: { key: '4' } },
+  history: { label: 'History', shortcut: { key: '5' } },
+  providers: { label: 'Providers', shortcut: { key: '6' } },
+  settings: { label: 'Settings', shortcut: { key: ',' } },
+} satisfies Record<string, Command>;
+
+export const NEXT_CARD: Shortcut = { key: 'J' };
+
+const ACTIONS = {
+  newAgent: { label: 'New agent', shortcut: { key: 'N' } },
+  newTerminal: { label: 'New terminal', shortcut: { key: 'T', shift: true } },
+  nextCard: { label: 'Next waiting approval', shortcut: NEXT_CARD },
+  connect: { label: 'Connect an IDE' },
+  palette: { label: 'Command palette', shortcut: { key: 'K' } },
+} satisfies Record<string, Command>;
+
+export type ScreenId = keyof typeof SCREENS;
+export type ActionId = keyof typeof ACTIONS;
+export type CommandId = ScreenId | ActionId;
+
+export const SCREEN_IDS = Object.keys(SCREENS) as ScreenId[];
+
+/** What the native menu, the palette and the keyboard all offer. */
+export const COMMANDS: Record<CommandId, Command> = { ...ACTIONS, ...SCREENS };
