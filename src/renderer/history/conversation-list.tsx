@@ -46,7 +46,8 @@ export function ConversationList({ ref }: { ref: Ref<ListKeys> }): ReactNode {
     const place = entries.findIndex(({ id }) => id === useHistory.getState().opened?.listed);
     const index = Math.max(0, place + by);
     const entry = entries[index];
-    if (!entry) return;
+    // The rows may still be those of an earlier query.
+    if (!entry || listing?.query !== query) return;
     openConversation(toOpened(entry));
     list.current?.scrollIntoView({ index });
     // The focus follows within the list, or it would be lost with a row that scrolls away.

@@ -5,7 +5,7 @@ export const PERIODS = {
   '1': 'Today',
   '7': 'Past 7 days',
   '30': 'Past 30 days',
-  dates: 'Between dates',
+  dates: 'Dates…',
 } as const;
 
 /** The filters as the person sets them. */

@@ -18,7 +18,7 @@ export function UsageTable({ heading, lines }: { heading: string; lines: UsageLi
   const most = Math.max(1, ...lines.map(({ usage }) => totalTokens(usage)));
   return (
     <div>
-      <table aria-label={`Tokens by ${heading.toLowerCase()}`} className="w-full table-fixed tabular-nums">
+      <table aria-label={`Tokens by ${heading.toLowerCase()}`} className="w-full table-fixed [&_td]:tabular-nums">
         <thead>
           <tr className="text-right text-xs text-muted *:pb-1 *:font-medium">
             <th className="text-left">{heading}</th>

@@ -41,6 +41,8 @@ export interface OutlineOptions {
 
 /** What a row costs beside its text, in characters. */
 const ROW_WEIGHT = 200;
+/** Characters. A pane keeps only the end of an output, but a search may have found its start. */
+const WHOLE_OUTPUT = 200_000;
 
 export function textsOf(item: Item): string[] {
   if (item.type !== 'step') return [item.text];
@@ -176,6 +178,8 @@ export class Outline {
     const step = { ...item.step, ...stepChange(item.step, stored, this.#options.cwd) };
     // A pane leaves out the person's own consent, but a record must show it.
     if (event.type === 'decision') step.verdict ??= 'allowed by you';
+    if (event.type === 'tool-result' && event.output.length <= WHOLE_OUTPUT)
+      Object.assign(step, { output: event.output, cut: false });
     return this.#put({ ...item, step, files: event.type === 'diff' ? event.changes : item.files });
   }
 

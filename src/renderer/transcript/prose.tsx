@@ -1,17 +1,46 @@
-import { memo, type ReactNode, useState } from 'react';
+import { Component, memo, type ReactNode, useState } from 'react';
 import ReactMarkdown from 'react-markdown';
 import rehypeHighlight from 'rehype-highlight';
 import remarkGfm from 'remark-gfm';
 import { clip, stripControls } from '../../shared/text.ts';
 import { Button } from '../ui/button.tsx';
 import { SAFE_ELEMENTS } from '../ui/markdown.tsx';
+import { isTangled } from '../ui/tangled.ts';
 
-/** Characters. Parsing more, or laying it out, would stall the scrolling. */
-const LONG = 20_000;
+/** Characters shown unasked, and the most that are read as Markdown. More would stall the scrolling. */
+const SHOWN = 20_000;
+const PARSED = 60_000;
 // Made once, since each one compiles every grammar anew.
 const highlight = rehypeHighlight();
 const HIGHLIGHT = [() => highlight];
 const GFM = [remarkGfm];
+
+function Plain({ text }: { text: string }): ReactNode {
+  return <p className="whitespace-pre-wrap wrap-anywhere">{text.trim()}</p>;
+}
+
+/** Deeply nested emphasis can overflow the parser's stack, which must not take the window with it. */
+class Rich extends Component<{ text: string }, { failed: boolean }> {
+  override state = { failed: false };
+
+  static getDerivedStateFromError(): { failed: boolean } {
+    return { failed: true };
+  }
+
+  override render(): ReactNode {
+    return this.state.failed ? <Plain text={this.props.text} /> : <Parsed text={this.props.text} />;
+  }
+}
+
+const Parsed = memo(function Parsed({ text }: { text: string }): ReactNode {
+  return (
+    <div className="markdown prose">
+      <ReactMarkdown remarkPlugins={GFM} rehypePlugins={HIGHLIGHT} components={SAFE_ELEMENTS}>
+        {text}
+      </ReactMarkdown>
+    </div>
+  );
+});
 
 interface ProseProps {
   text: string;
@@ -24,20 +53,11 @@ interface ProseProps {
 /** HTML stays text, and nothing is fetched. */
 export const Prose = memo(function Prose({ text, plain, whole }: ProseProps): ReactNode {
   const [asked, setAsked] = useState(false);
-  const isLong = text.length > LONG;
-  const isCut = isLong && !asked && !whole;
-  const shown = stripControls(isCut ? clip(text, LONG) : text);
+  const isCut = text.length > SHOWN && !asked && !whole;
+  const shown = stripControls(isCut ? clip(text, SHOWN) : text);
   return (
     <>
-      {plain || isLong ? (
-        <p className="whitespace-pre-wrap wrap-anywhere">{shown.trim()}</p>
-      ) : (
-        <div className="markdown prose">
-          <ReactMarkdown remarkPlugins={GFM} rehypePlugins={HIGHLIGHT} components={SAFE_ELEMENTS}>
-            {shown}
-          </ReactMarkdown>
-        </div>
-      )}
+      {plain || shown.length > PARSED || isTangled(shown) ? <Plain text={shown} /> : <Rich text={shown} />}
       {isCut && (
         <Button className="mt-1.5 text-xs" onClick={() => setAsked(true)}>
           Show all {text.length.toLocaleString('en')} characters

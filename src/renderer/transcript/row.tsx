@@ -104,7 +104,7 @@ export function Row({ item, cwd, live, ...folding }: RowProps): ReactNode {
       return (
         <Fold line={line} {...folding}>
           <div className="text-muted">
-            <Prose text={item.text} />
+            <Prose text={item.text} whole />
           </div>
         </Fold>
       );

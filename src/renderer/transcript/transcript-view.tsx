@@ -26,16 +26,24 @@ function Part(props: TranscriptViewProps & { onAnchor(seq: number): void }): Rea
   const { cwd, live, words, finding, onAnchor } = props;
   const { excerpt, error } = useExcerpt(props);
   const { items = [], anchorIndex, earlier, later } = excerpt ?? {};
-  const [sought, setSought] = useState<Found>();
+  // Once the person has searched, the anchor no longer draws the list to it.
+  const [sought, setSought] = useState<{ found?: Found }>();
   const anchored = useMemo(
     () => (anchorIndex === undefined ? undefined : { index: anchorIndex, words: words ?? [] }),
     [anchorIndex, words],
   );
   const isFinding = finding !== undefined && finding.request > 0;
+  const found = sought ? (isFinding ? sought.found : undefined) : anchored;
   return (
     <div className="flex min-h-0 min-w-0 flex-1 flex-col">
       {isFinding && (
-        <FindBar key={finding.request} items={items} found={sought} onFind={setSought} onClose={finding.onClose} />
+        <FindBar
+          key={finding.request}
+          items={items}
+          found={sought?.found}
+          onFind={(found) => setSought({ found })}
+          onClose={finding.onClose}
+        />
       )}
       {earlier !== undefined && (
         <Button look="quiet" className="text-xs" onClick={() => onAnchor(earlier)}>
@@ -43,7 +51,7 @@ function Part(props: TranscriptViewProps & { onAnchor(seq: number): void }): Rea
         </Button>
       )}
       {items.length > 0 ? (
-        <RowList items={items} cwd={cwd} live={live} found={(isFinding && sought) || (sought ? undefined : anchored)} />
+        <RowList items={items} cwd={cwd} live={live} found={found} />
       ) : (
         <p className="flex-1 p-4 text-center text-muted">
           {excerpt ? `Nothing is recorded${live ? ' yet' : ''}.` : ''}

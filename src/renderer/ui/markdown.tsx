@@ -3,6 +3,7 @@ import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { revealHidden } from '../../shared/text.ts';
 import { call } from '../host/connection.ts';
+import { isTangled } from './tangled.ts';
 import { attempt } from './toasts.tsx';
 
 export function openLink(url: string): void {
@@ -24,10 +25,12 @@ export const SAFE_ELEMENTS: Components = {
 
 /** For an agent's text: HTML stays text, and nothing is fetched. */
 export function Markdown({ text }: { text: string }): ReactNode {
+  const shown = revealHidden(text.replaceAll('\r\n', '\n'));
+  if (isTangled(shown)) return <p className="whitespace-pre-wrap wrap-anywhere">{shown}</p>;
   return (
     <div className="markdown">
       <ReactMarkdown remarkPlugins={[remarkGfm]} components={SAFE_ELEMENTS}>
-        {revealHidden(text.replaceAll('\r\n', '\n'))}
+        {shown}
       </ReactMarkdown>
     </div>
   );

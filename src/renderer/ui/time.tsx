@@ -4,6 +4,9 @@ import { formatDuration } from '../../shared/transcript/format.ts';
 const MINUTE = 60_000;
 const TIME = new Intl.DateTimeFormat(undefined, { hour: 'numeric', minute: '2-digit' });
 const DAY = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' });
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
+/** After this, a day without its year could be taken for a recent one. */
+const HALF_YEAR = 183 * 24 * 60 * MINUTE;
 
 function subscribe(tick: () => void): () => void {
   const timer = setInterval(tick, MINUTE / 4);
@@ -28,7 +31,7 @@ export function Moment({ at }: { at: number }): ReactNode {
   const today = date.toDateString() === new Date().toDateString();
   return (
     <time dateTime={date.toISOString()} title={date.toLocaleString()}>
-      {(today ? TIME : DAY).format(date)}
+      {(today ? TIME : Date.now() - at < HALF_YEAR ? DAY : DATE).format(date)}
     </time>
   );
 }
