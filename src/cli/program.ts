@@ -20,5 +20,6 @@ export async function main(): Promise<void> {
   addHistoryCommands(program);
   addConnectCommands(program);
   addDoctorCommand(program);
-  await program.parseAsync();
+  // Left to guess, commander would take Electron as Node for an app, and the script's path for a command.
+  await program.parseAsync(process.argv, { from: 'node' });
 }

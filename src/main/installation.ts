@@ -3,6 +3,11 @@ import { join } from 'node:path';
 /** This file is two folders deep both as source and inside a bundle. */
 export const APP_ROOT: string = join(import.meta.dirname, '..', '..');
 
+/** The packaged app's archive, if the path is in one. Only Electron can look inside it. */
+export function archiveOf(path: string): string | undefined {
+  return /^.*[/\\]app\.asar(?=$|[/\\])/.exec(path)?.[0];
+}
+
 /** An entry of the main build, by its name in `electron.vite.config.ts`. */
 export function builtScript(name: string): string {
   return join(APP_ROOT, 'out', 'main', `${name}.cjs`);

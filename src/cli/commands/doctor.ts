@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { launcherPath } from '../../main/host/launcher.ts';
-import { findElectron } from '../../main/host/runtimes.ts';
+import { findElectron, NO_ELECTRON } from '../../main/host/runtimes.ts';
 import type { Call } from '../../shared/api/index.ts';
 import type { ProviderStatus } from '../../shared/provider.ts';
 import { machineNames, type TargetReport } from '../../shared/target.ts';
@@ -50,7 +50,7 @@ async function examine(call: Call, json: boolean | undefined): Promise<void> {
   if (json) return printJson({ version: VERSION, dataFolder, mode, electron, launcher, problems, providers, targets });
 
   print(`Belay ${VERSION}, ${mode}\n  data folder  ${dataFolder}\n  launcher     ${launcher}`);
-  print(`  electron     ${electron ?? 'not installed, so there is no window'}`);
+  print(`  electron     ${electron ?? NO_ELECTRON}`);
   for (const provider of providers) print(`\n${describeProvider(provider).join('\n  ')}`);
   for (const target of targets) print(`\n${describeTarget(target).join('\n  ')}`);
   for (const problem of problems) print(`\n✕ ${problem}`);

@@ -4,7 +4,7 @@ import { type Command, Option } from 'commander';
 import { findDisplay } from '../../main/host/display.ts';
 import { ALREADY_RUNNING } from '../../main/host/launch.ts';
 import { dataFolderOf } from '../../main/host/paths.ts';
-import { CAN_HOST, findHostRuntime } from '../../main/host/runtimes.ts';
+import { CAN_HOST, findElectron, findHostRuntime, NO_ELECTRON } from '../../main/host/runtimes.ts';
 import { builtScript } from '../../main/installation.ts';
 import { copyEnvironment } from '../../main/process/environment.ts';
 import { bridge } from '../bridge.ts';
@@ -22,6 +22,7 @@ export function addHostCommands(program: Command): void {
       if (!tray && !findDisplay(copyEnvironment(process.env))) {
         throw new Error('there is no display, so there is no window. "belay serve" runs the host without one.');
       }
+      if (!tray && !findElectron(process.env)) throw new Error(NO_ELECTRON);
       await withHost(async (call) => (tray ? undefined : call('host.reveal', {})));
     })
     .helpCommand(true);

@@ -12,7 +12,7 @@ import { BACKGROUND_VARIABLE } from '../process/host-environment.ts';
 import { dial, type Greeting } from './address.ts';
 import { findDisplay } from './display.ts';
 import { homeOf } from './paths.ts';
-import { findElectron, findHostRuntime } from './runtimes.ts';
+import { findElectron, findHostRuntime, NO_ELECTRON } from './runtimes.ts';
 
 /** The exit code of `belay serve` when another host has the data folder. */
 export const ALREADY_RUNNING = 3;
@@ -63,7 +63,7 @@ export async function openWindow(
   if (!command) {
     throw new Error(
       findDisplay(env)
-        ? `Electron is not installed, so there is no window. Run "npm start" in ${APP_ROOT}.`
+        ? NO_ELECTRON
         : 'There is no display, so Belay has no window. "belay ls" and "belay approvals" work in a terminal.',
     );
   }

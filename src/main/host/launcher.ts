@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { builtScript } from '../installation.ts';
+import { archiveOf, builtScript } from '../installation.ts';
 import type { Environment } from '../process/cli.ts';
 import { findHostRuntime } from './runtimes.ts';
 
@@ -14,13 +14,14 @@ export function launcherPath(dataFolder: string, platform: NodeJS.Platform = pro
 
 export function launcherScript(file: string, script: string, env: Environment, platform: NodeJS.Platform): string {
   const variables = Object.entries(env);
+  const onDisk = archiveOf(script) ?? script;
   if (platform === 'win32') {
     const quote = (text: string): string => `"${text.replaceAll('%', '%%')}"`;
     return [
       '@echo off',
       'setlocal',
       'chcp 65001 >nul',
-      ...[file, script].map((path) => `if not exist ${quote(path)} (echo ${MOVED} 1>&2 & exit /b 1)`),
+      ...[file, onDisk].map((path) => `if not exist ${quote(path)} (echo ${MOVED} 1>&2 & exit /b 1)`),
       ...variables.map(([name, value]) => `set ${quote(`${name}=${value}`)}`),
       `${quote(file)} ${quote(script)} %*`,
       '',
@@ -29,7 +30,7 @@ export function launcherScript(file: string, script: string, env: Environment, p
   const quote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
   return [
     '#!/bin/sh',
-    `[ -x ${quote(file)} ] && [ -f ${quote(script)} ] || { echo ${quote(MOVED)} >&2; exit 1; }`,
+    `[ -x ${quote(file)} ] && [ -f ${quote(onDisk)} ] || { echo ${quote(MOVED)} >&2; exit 1; }`,
     ...variables.map(([name, value]) => `export ${name}=${quote(value)}`),
     `exec ${quote(file)} ${quote(script)} "$@"`,
     '',

@@ -31,6 +31,14 @@ test('Windows gets a pipe whose name cannot be guessed, and a .cmd launcher', ()
   expect(script).toContain('set "ELECTRON_RUN_AS_NODE=1"\r\n"C:\\100%% Apps\\Belay.exe" "C:\\b.cjs" %*\r\n');
 });
 
+test("a shell cannot look inside the packaged app's archive, so the launcher looks for the archive", () => {
+  const posix = launcherScript('/opt/b', '/opt/app.asar/out/belay.cjs', {}, 'linux');
+  expect(posix).toContain("[ -f '/opt/app.asar' ]");
+  expect(posix).toContain("exec '/opt/b' '/opt/app.asar/out/belay.cjs'");
+  expect(launcherScript('C:\\b.exe', 'C:\\app.asar\\b.cjs', {}, 'win32')).toContain('if not exist "C:\\app.asar" ');
+  expect(launcherScript('/b', '/app.asar.d/b.cjs', {}, 'linux')).toContain("[ -f '/app.asar.d/b.cjs' ]");
+});
+
 test('the launcher keeps odd paths as text, and says when the app has moved', () => {
   const world = useWorld();
   const odd = "it's $(here)";
