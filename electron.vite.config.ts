@@ -1,15 +1,20 @@
 import tailwindcss from '@tailwindcss/vite';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
+import { stylesheetNotices } from './scripts/notices.ts';
 import { paperclipPackage } from './scripts/paperclip-package.ts';
 
 // CommonJS starts faster than ESM, which matters to the bridge, and a sandboxed preload cannot be ESM.
 const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' } as const;
 
+// Bundled code must travel with its licences.
+const license = { fileName: 'THIRD-PARTY.md' };
+
 export default defineConfig({
   main: {
     plugins: [paperclipPackage()],
     build: {
+      license,
       rolldownOptions: {
         input: {
           index: 'src/main/index.ts',
@@ -23,5 +28,8 @@ export default defineConfig({
     },
   },
   preload: { build: { rolldownOptions: { input: { index: 'src/preload/index.ts' }, output: commonJs } } },
-  renderer: { plugins: [react(), tailwindcss()], build: { minify: true, chunkSizeWarningLimit: 2000 } },
+  renderer: {
+    plugins: [react(), tailwindcss(), stylesheetNotices()],
+    build: { license, minify: true, chunkSizeWarningLimit: 2000 },
+  },
 });

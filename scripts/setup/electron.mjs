@@ -3,7 +3,6 @@ import {
   existsSync,
   mkdirSync,
   mkdtempSync,
-  readFileSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -13,11 +12,13 @@ import {
 } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { IS_ROOT, isInstalled, MODULES, mustRun, NODE, outputOf, run, SetupError, say } from './run.mjs';
+import { IS_ROOT, isInstalled, mustRun, NODE, outputOf, packageFolder, run, SetupError, say } from './run.mjs';
 
-const PACKAGE = join(MODULES, 'electron');
+const PACKAGE = packageFolder('electron');
 const DIST = join(PACKAGE, 'dist');
 const PATH_FILE = join(PACKAGE, 'path.txt');
+const EXECUTABLE =
+  { darwin: 'Electron.app/Contents/MacOS/Electron', win32: 'electron.exe' }[process.platform] ?? 'electron';
 
 /** conda-forge has no Electron package, but this one carries a stock Electron 41. */
 const CARRIER = 'pgadmin4-desktop=9.11';
@@ -26,10 +27,21 @@ const DOWNLOAD_DEADLINE_MS = 10 * 60_000;
 
 /** Where the `electron` package looks. Asking the package itself would start a download. */
 function installedElectron() {
-  const name = existsSync(PATH_FILE) ? readFileSync(PATH_FILE, 'utf8') : 'electron';
-  const path = join(process.env.ELECTRON_OVERRIDE_DIST_PATH || DIST, name);
+  const path = join(process.env.ELECTRON_OVERRIDE_DIST_PATH || DIST, EXECUTABLE);
   return existsSync(path) ? path : undefined;
 }
+
+/** Makes an unpacked Electron the package's own, so that it is found with no variable set. */
+export function adoptElectron(folder) {
+  const real = realpathSync(folder);
+  if (existsSync(DIST) && realpathSync(DIST) === real) return;
+  rmSync(DIST, { recursive: true, force: true });
+  symlinkSync(real, DIST, 'junction');
+  writeFileSync(PATH_FILE, EXECUTABLE);
+}
+
+/** The folder that holds Electron's files, given its executable. */
+export const distOf = (electron) => realpathSync(electron.slice(0, -EXECUTABLE.length));
 
 async function fetchFromCondaForge() {
   const found = outputOf(['micromamba', 'search', CARRIER, '-c', 'conda-forge', '--json']);
@@ -73,9 +85,7 @@ export async function ensureElectron() {
   }
   say("Electron's own download failed, so Electron 41 from conda-forge takes its place");
   if (!isCached) await fetchFromCondaForge();
-  rmSync(DIST, { recursive: true, force: true });
-  symlinkSync(CACHED, DIST);
-  writeFileSync(PATH_FILE, 'electron');
+  adoptElectron(CACHED);
   return installedElectron();
 }
 

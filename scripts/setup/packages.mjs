@@ -13,13 +13,18 @@ export function matchesLock(folder) {
   );
 }
 
-async function npmCi(folder, pathPrefix = []) {
+export function npmCommand(...args) {
   const { npm_node_execpath: node, npm_execpath: npm } = process.env;
   if (!node || !npm) throw new SetupError('Run this through npm, as in "npm start" or "npm test".');
+  return [node, npm, ...args];
+}
+
+async function npmCi(folder, pathPrefix = []) {
+  const command = npmCommand('ci', '--include=dev', '--include=optional');
   say(`Installing packages in ${relative(ROOT, join(folder, 'node_modules'))}`);
   const pathName = Object.keys(process.env).find((name) => name.toUpperCase() === 'PATH');
   const env = { ...process.env, [pathName]: [...pathPrefix, withoutNpm(process.env)[pathName]].join(delimiter) };
-  await mustRun('npm ci', [node, npm, 'ci', '--include=dev', '--include=optional'], { cwd: folder, env });
+  await mustRun('npm ci', command, { cwd: folder, env });
 }
 
 export async function ensurePackages() {

@@ -1,12 +1,21 @@
 // Everything in scripts/ must run on Node 20 before any package is installed.
 import { spawn, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { delimiter, join, sep } from 'node:path';
 
 export const ROOT = join(import.meta.dirname, '..', '..');
+export const IS_CHECKOUT = existsSync(join(ROOT, 'src'));
 export const MODULES = join(ROOT, 'node_modules');
+
+/** Where a package is, or will be. npm may have put an installed Belay's packages in a folder above it. */
+export function packageFolder(name) {
+  const above = IS_CHECKOUT ? [] : createRequire(import.meta.url).resolve.paths(name);
+  return join(above.find((folder) => existsSync(join(folder, name))) ?? MODULES, name);
+}
+
 /** Node 24, from the `node` package. */
-export const NODE = join(MODULES, 'node', 'bin', process.platform === 'win32' ? 'node.exe' : 'node');
+export const NODE = join(packageFolder('node'), 'bin', process.platform === 'win32' ? 'node.exe' : 'node');
 export const IS_ROOT = process.getuid?.() === 0;
 
 /** A failure whose message says it all, so that no stack is printed. */

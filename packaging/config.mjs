@@ -1,0 +1,79 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { FuseV1Options, FuseVersion, flipFuses } from '@electron/fuses';
+
+export const FUSES = {
+  // The belay command, the watchdog and the hooks all run as scripts on the app's own binary.
+  [FuseV1Options.RunAsNode]: true,
+  [FuseV1Options.EnableCookieEncryption]: true,
+  [FuseV1Options.EnableNodeOptionsEnvironmentVariable]: false,
+  [FuseV1Options.EnableNodeCliInspectArguments]: false,
+  [FuseV1Options.EnableEmbeddedAsarIntegrityValidation]: true,
+  [FuseV1Options.OnlyLoadAppFromAsar]: true,
+  [FuseV1Options.LoadBrowserProcessSpecificV8Snapshot]: false,
+  [FuseV1Options.GrantFileProtocolExtraPrivileges]: false,
+  [FuseV1Options.WasmTrapHandlers]: true,
+};
+
+const EXECUTABLES = { darwin: 'Belay.app', win32: 'Belay.exe', linux: 'belay-desktop' };
+
+/** electron-builder's own `electronFuses` does not know them all. Signing comes after this. */
+async function setFuses({ appOutDir, electronPlatformName }) {
+  const fuses = { version: FuseVersion.V1, resetAdHocDarwinSignature: electronPlatformName === 'darwin', ...FUSES };
+  await flipFuses(join(appOutDir, EXECUTABLES[electronPlatformName]), fuses);
+}
+
+const launcher = (name) => [{ from: `packaging/bin/${name}`, to: `bin/${name}` }];
+
+/** electron-builder's configuration, for a staged app and an unpacked Electron. Paths are from the checkout. */
+export function builderConfig(stagedApp, electronDist) {
+  return {
+    appId: 'app.belay.desktop',
+    copyright: 'Copyright © The Belay contributors',
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: electron-builder fills these in
+    artifactName: 'belay-${version}-${os}-${arch}.${ext}',
+    directories: { app: stagedApp, output: 'dist' },
+    electronDist,
+    electronVersion: readFileSync(join(electronDist, 'version'), 'utf8').trim().replace(/^v/, ''),
+    icon: 'resources/icons/app.png',
+    publish: null,
+    // node-pty's prebuilt binaries use Node-API, so they fit Electron as they are.
+    npmRebuild: false,
+    asarUnpack: ['node_modules/node-pty/**'],
+    afterPack(context) {
+      // Electron's welcome app, which electron-builder removes only from a download of its own.
+      rmSync(join(context.packager.getResourcesDir(context.appOutDir), 'default_app.asar'), { force: true });
+      return setFuses(context);
+    },
+    extraResources: [
+      { from: 'out/paperclip', to: 'paperclip' },
+      { from: 'LICENSE', to: 'licenses/belay.txt' },
+      { from: 'out/main/THIRD-PARTY.md', to: 'licenses/host.md' },
+      { from: 'out/renderer/THIRD-PARTY.md', to: 'licenses/window.md' },
+      { from: 'out/renderer/THIRD-PARTY-STYLES.md', to: 'licenses/fonts-and-styles.md' },
+      { from: 'node_modules/node-pty/LICENSE', to: 'licenses/node-pty.txt' },
+      { from: join(electronDist, 'LICENSE'), to: 'licenses/electron.txt' },
+    ],
+    mac: {
+      target: ['dmg', 'zip'],
+      category: 'public.app-category.developer-tools',
+      // Elsewhere Chromium's notices are beside the executable. Here they would stay outside the bundle.
+      extraResources: [
+        ...launcher('belay'),
+        { from: join(electronDist, 'LICENSES.chromium.html'), to: 'licenses/chromium.html' },
+      ],
+    },
+    win: { target: ['nsis', 'zip'], extraResources: launcher('belay.cmd') },
+    nsis: { oneClick: false, perMachine: false },
+    linux: {
+      // No AppImage: it mounts at a new path each time, and goes away with the process that opened it.
+      target: ['deb', 'tar.gz'],
+      // `belay` is the command.
+      executableName: EXECUTABLES.linux,
+      category: 'Development',
+      maintainer: 'The Belay contributors',
+      extraResources: launcher('belay'),
+    },
+    deb: { fpm: [`${join(import.meta.dirname, 'usr-bin-belay')}=/usr/bin/belay`] },
+  };
+}

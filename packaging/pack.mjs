@@ -1,0 +1,49 @@
+// node packaging/pack.mjs ELECTRON_DIST [TARGET...], after a build. `npm run package` calls it.
+import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { build, Platform } from 'electron-builder';
+import { ROOT, readJson } from '../scripts/setup/run.mjs';
+import { builderConfig } from './config.mjs';
+
+const STAGE = join(ROOT, 'dist', 'stage');
+const PTY = join('node_modules', 'node-pty');
+
+/** The npm package depends on Node and Electron. The app is Electron, so it gets a manifest of its own. */
+function stage() {
+  rmSync(STAGE, { recursive: true, force: true });
+  mkdirSync(STAGE, { recursive: true });
+  const parts = [
+    ...['main', 'preload', 'renderer'].map((part) => join('out', part)),
+    'resources',
+    ...['lib', join('prebuilds', `${process.platform}-${process.arch}`)].map((part) => join(PTY, part)),
+  ];
+  const filter = (path) => !/\.(pdb|map|test\.js)$/.test(basename(path));
+  for (const part of parts) cpSync(join(ROOT, part), join(STAGE, part), { recursive: true, filter });
+
+  const write = (folder, manifest) => writeFileSync(join(STAGE, folder, 'package.json'), JSON.stringify(manifest));
+  // Its one dependency is for compiling it.
+  const pty = { ...readJson(join(ROOT, PTY, 'package.json')), dependencies: {} };
+  write(PTY, pty);
+  const { name, productName, version, description, license, main } = readJson(join(ROOT, 'package.json'));
+  const author = 'The Belay contributors';
+  write('.', {
+    name,
+    productName,
+    version,
+    description,
+    license,
+    main,
+    author,
+    dependencies: { [pty.name]: pty.version },
+  });
+}
+
+const [electronDist, ...targets] = process.argv.slice(2);
+stage();
+await build({
+  projectDir: ROOT,
+  targets: Platform.current().createTarget(targets),
+  config: builderConfig(STAGE, electronDist),
+  publish: 'never',
+});
+rmSync(STAGE, { recursive: true });
