@@ -110,7 +110,7 @@ async function respond(body: Body, res: ServerResponse) {
   if (item) send('response.output_item.done', { item });
   else if (outputs.length > 0) await streamText(send, textOf(outputs.at(-1)?.output));
   else if (verb === 'plan') await streamText(send, `<proposed_plan>\n${argument}\n</proposed_plan>`);
-  else if (verb === 'slow') await streamText(send, 'working... done', () => stall(res, Number(argument)));
+  else if (verb === 'slow') await streamText(send, 'working... done', () => stall(res, Number.parseFloat(argument)));
   else {
     if (verb === 'think') streamReasoning(send, `Thinking about ${argument}`);
     await streamText(send, argument);
