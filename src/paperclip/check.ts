@@ -12,7 +12,8 @@ import { messageOf } from '../shared/failure.ts';
 import type { ProviderStatus } from '../shared/provider.ts';
 import { type Config, readConfig } from './config.ts';
 import { asPaperclip } from './host.ts';
-import { type Place, placeOf } from './place.ts';
+import { machinesOf, type Place, placeOf } from './place.ts';
+import { providerOf } from './provider.ts';
 
 type Check = AdapterEnvironmentCheck;
 
@@ -44,12 +45,16 @@ async function* checksOf(
 
   const place = await placeOf(config, executionTarget, {}, settings.targets);
   yield await checkFolder(place);
-  const provider = await call('providers.status', { provider: config.provider, refresh: true });
-  yield checkProvider(provider);
+  const machines = machinesOf(place, settings.targets);
+  const provider = await providerOf(call, config, machines[0]);
+  const statuses = await Promise.all(
+    machines.map((target) => call('providers.status', { provider, refresh: true, target })),
+  );
+  yield* statuses.map(checkProvider);
 
   const { sandbox = 'workspace-write', approvals = 'ask' } = config;
   const access = sandbox === 'read-only' ? READ_ONLY : { sandbox, approvals };
-  yield checkAccess(access, ceilingOf(settings, 'Paperclip'), provider);
+  yield checkAccess(access, ceilingOf(settings, 'Paperclip'), statuses[0]?.access ?? []);
 }
 
 async function checkFolder({ cwd, target }: Place): Promise<Check> {
@@ -66,8 +71,8 @@ async function checkFolder({ cwd, target }: Place): Promise<Check> {
     : { code, level: 'error', message: `${cwd} is not the absolute path of a folder. Create it, or correct "cwd".` };
 }
 
-function checkProvider({ label, version, problem, signedIn, payer, models }: ProviderStatus): Check {
-  const [code, name] = ['belay_provider', [label, version].join(' ').trim()];
+function checkProvider({ label, version, target, problem, signedIn, payer, models }: ProviderStatus): Check {
+  const [code, name] = ['belay_provider', [label, version, target && `on ${target}`].filter(Boolean).join(' ')];
   if (problem) return { code, level: 'error', message: problem };
   if (signedIn === false) {
     return { code, level: 'error', message: `${name} is signed out.`, hint: "Sign in on Belay's Providers screen." };
@@ -76,9 +81,9 @@ function checkProvider({ label, version, problem, signedIn, payer, models }: Pro
   return { code, level: 'info', message: `${name} is signed in and offers ${models.length} models.`, detail: payer };
 }
 
-function checkAccess(access: Access, ceiling: Access, provider: ProviderStatus): Check {
+function checkAccess(access: Access, ceiling: Access, levels: ProviderStatus['access']): Check {
   const code = 'belay_access';
-  const level = provider.access.find((each) => isWithin(each.access, access) && isWithin(access, each.access));
+  const level = levels.find((each) => isWithin(each.access, access) && isWithin(access, each.access));
   if (level?.refusal) return { code, level: 'error', message: level.refusal };
   const message = `Access: ${describeAccess(access)}.`;
   if (isWithin(access, ceiling)) {

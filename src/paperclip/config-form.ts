@@ -9,7 +9,11 @@ export function optionsOf(values: readonly string[]): ConfigFieldOption[] {
 }
 
 const FIELDS: Record<keyof Config, Field> = {
-  provider: { label: 'Provider', type: 'combobox', required: true, hint: 'The agent CLI, by its id in Belay.' },
+  provider: {
+    label: 'Provider',
+    type: 'combobox',
+    hint: 'The agent CLI, by its id in Belay. Empty means the one that offers the model, or the only one installed.',
+  },
   agent: { label: 'Role', type: 'text', hint: "A role of Belay's, such as worker, or one of the CLI's own agents." },
   model: { label: 'Model', type: 'text', hint: "A model of that provider. Empty or auto means the CLI's own." },
   effort: { label: 'Effort', type: 'text', hint: 'Reasoning effort, such as low, medium or high.' },
@@ -38,11 +42,15 @@ const FIELDS: Record<keyof Config, Field> = {
     default: true,
     hint: 'Keeps the CLI from acting on a /command at the start of the prompt template.',
   },
-  instructionsFilePath: { label: 'Instructions file', type: 'text', hint: 'Standing instructions, up to 512 KiB.' },
+  instructionsFilePath: {
+    label: 'Instructions file',
+    type: 'text',
+    hint: "Standing instructions on Paperclip's computer, up to 512 KiB.",
+  },
   promptTemplate: {
     label: 'Prompt template',
     type: 'textarea',
-    hint: 'Replaces the opening of the prompt. Takes {{agent.name}}, {{run.id}}, {{context.taskId}} and the like.',
+    hint: 'Replaces the opening of the prompt. Takes {{agent.name}}, {{context.taskId}} and the like. Paperclip accepts it only once the agent exists.',
   },
   timeoutSec: {
     label: 'Timeout (seconds)',
@@ -64,7 +72,7 @@ export function configFields(options: Partial<Record<string, ConfigFieldOption[]
 export const CONFIGURATION_DOC: string = [
   '# belay agent configuration',
   '',
-  "Runs a coding agent through Belay, under Belay's ceiling, rules and approval inbox. Only provider is required.",
+  "Runs a coding agent through Belay, under Belay's ceiling, rules and approval inbox.",
   '',
   ...configFields({}).map(({ key, type, options, hint }) => {
     const values = options?.map(({ value }) => value).filter(Boolean);

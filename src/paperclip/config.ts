@@ -12,7 +12,7 @@ const Seconds = optional(z.coerce.number().min(0));
 
 /** An agent's `adapterConfig`. Paperclip adds keys of its own, so unknown ones pass. */
 const Config = z.object({
-  provider: z.string('Choose a provider, such as "codex" or "claude"').trim().min(1, 'Choose a provider'),
+  provider: Text,
   agent: Text,
   model: Text.transform((model) => (model === 'auto' ? undefined : model)),
   effort: Text,

@@ -8,8 +8,9 @@ import { followRun } from './follow.ts';
 import { Heartbeat, isPlanning } from './heartbeat.ts';
 import { asPaperclip } from './host.ts';
 import { identityOf, withheldVariables } from './identity.ts';
-import { placeOf } from './place.ts';
+import { machinesOf, placeOf } from './place.ts';
 import { promptOf } from './prompt.ts';
+import { providerOf } from './provider.ts';
 import { resultOf, resultWithoutRun } from './result.ts';
 import { RunLog } from './run-log.ts';
 import { readSession, whatChanged } from './session.ts';
@@ -42,22 +43,23 @@ async function runHeartbeat(
   log: RunLog,
 ): Promise<AdapterExecutionResult> {
   const { targets } = (await call('settings.get')).values;
-  const request = await requestOf(context, config, targets, log);
+  const request = await requestOf(call, context, config, targets, log);
   const { provider, cwd, prompt } = request;
   await context.onMeta?.({ adapterType: ADAPTER_TYPE, command: 'belay', commandNotes: [provider], cwd, prompt });
   context.signal?.throwIfAborted();
   context.onDispatch?.();
   const { run, model } = await followRun(call, await call('runs.start', request), log, context.signal);
-  return resultOf(run, model, targets);
+  return resultOf(run, model, targets, context.signal?.aborted ?? false);
 }
 
 async function requestOf(
+  call: Call,
   context: AdapterExecutionContext,
   config: Config,
   targets: Targets,
   log: RunLog,
 ): Promise<Input<'runs.start'>> {
-  const { provider, agent, model, effort, sandbox, approvals, timeoutSec, graceSec } = config;
+  const { agent, model, effort, sandbox, approvals, timeoutSec, graceSec } = config;
   const heartbeat = Heartbeat.parse(context.context);
   const { cwd, target } = await placeOf(config, context.executionTarget, heartbeat, targets);
   if (!cwd) throw new Error(`Set this agent's "cwd" to the folder to work in${target ? ` on ${target}` : ''}.`);
@@ -65,6 +67,7 @@ async function requestOf(
   const withheld = withheldVariables(context.agent.adapterConfig);
   if (withheld) await log.note(withheld);
 
+  const provider = await providerOf(call, config, machinesOf({ target }, targets)[0]);
   const saved = readSession(context.runtime.sessionParams);
   const changed = saved && whatChanged(saved, { provider, cwd, target }, targets);
   if (changed) await log.note(`The ${changed} has changed, so this is a new conversation.`);
@@ -72,7 +75,9 @@ async function requestOf(
 
   const instructionsFile = config.instructionsFilePath;
   return {
-    ...{ provider, agent, model, effort, sandbox, approvals, timeoutSec, graceSec, cwd, instructionsFile },
+    ...{ provider, agent, model, effort, sandbox, approvals, timeoutSec, graceSec, cwd },
+    // Belay would look for the file on the target. There its text goes in the prompt.
+    instructionsFile: target ? undefined : instructionsFile,
     target: resumed?.target ?? target,
     conversationId: resumed?.sessionId,
     prompt: promptOf(context, heartbeat, { template: config.promptTemplate, instructionsFile, isLocal: !target }),

@@ -3,6 +3,7 @@ import { testEnvironment } from './check.ts';
 import { CONFIGURATION_DOC, configFields, optionsOf } from './config-form.ts';
 import { ADAPTER_TYPE, execute } from './execute.ts';
 import { asPaperclip, belayCommands } from './host.ts';
+import { statusesOf } from './provider.ts';
 import { sessionCodec } from './session.ts';
 
 export function createServerAdapter(): ServerAdapterModule {
@@ -34,8 +35,7 @@ async function getConfigSchema(): Promise<AdapterConfigSchema> {
 /** Paperclip does not say for which agent it asks, so these are the models of every provider. */
 function listModels(refresh: boolean): Promise<AdapterModel[]> {
   return asPaperclip(async (call) => {
-    const providers = await call('providers.list');
-    const statuses = await Promise.all(providers.map(({ id }) => call('providers.status', { provider: id, refresh })));
+    const statuses = await statusesOf(call, refresh);
     const offers = statuses.flatMap(({ label, models }) => models.map((model) => ({ ...model, provider: label })));
     return [...Map.groupBy(offers, ({ id }) => id)].map(([id, same]) => ({
       id,

@@ -3,7 +3,7 @@ import { realpath } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
 import { promisify } from 'node:util';
 import type { AdapterExecutionContext } from '@paperclipai/adapter-utils';
-import { type SshTarget, type Targets, targetNamed } from '../shared/target.ts';
+import { membersOf, type SshTarget, type Targets, targetNamed } from '../shared/target.ts';
 import type { Config } from './config.ts';
 import type { Heartbeat } from './heartbeat.ts';
 
@@ -34,10 +34,18 @@ export async function placeOf(
   const ssh = sshPlaceOf(executionTarget, paperclipEnvironment);
   if (ssh) return { cwd: ssh.remoteCwd, target: await targetFor(ssh, config.target, targets) };
   // Paperclip's workspace is a folder of this computer, and means nothing on a target.
-  if (config.target) return { cwd: config.cwd, target: config.target };
+  if (config.target) {
+    if (Object.hasOwn(targets, config.target)) return { cwd: config.cwd, target: config.target };
+    throw new Error(`Belay has no target "${config.target}". Add it in Belay's Settings, or correct "target".`);
+  }
   const cwd = workspace?.source === 'agent_home' ? (config.cwd ?? workspace.cwd) : (workspace?.cwd ?? config.cwd);
   // The host explains a path that is relative or missing.
   return { cwd: cwd && isAbsolute(cwd) ? await realpath(cwd).catch(() => cwd) : cwd };
+}
+
+/** The targets on which a run may start, a pool being several. `undefined` is this computer. */
+export function machinesOf({ target }: Place, targets: Targets): (string | undefined)[] {
+  return target === undefined ? [undefined] : membersOf(targets, target);
 }
 
 /** Paperclip leaves `executionTarget` out for adapters that it does not know, even when the environment is remote. */

@@ -1,5 +1,6 @@
 import type { AdapterExecutionContext } from '@paperclipai/adapter-utils';
 import { z } from 'zod';
+import { readInstructions } from '../main/runs/instructions.ts';
 import type { Heartbeat } from './heartbeat.ts';
 
 const OPENING =
@@ -52,6 +53,7 @@ export function promptOf(
     authToken && API_NOTE,
     isLocal && skill && `The manual of that API is SKILL.md in ${skill.source}.`,
     isLocal && instructionsFile && `Your instructions come from ${instructionsFile}; files they name are beside it.`,
+    !isLocal && instructionsFile && `Your standing instructions:\n\n${readInstructions(instructionsFile)}`,
     runtimeTools?.guidance,
     heartbeat.paperclipSessionHandoffMarkdown,
     heartbeat.paperclipTaskMarkdown,

@@ -28,9 +28,16 @@ export function resultWithoutRun(errorMessage: string, cancelled: boolean): Adap
   };
 }
 
-export function resultOf(run: Run, model: string | undefined, targets: Targets): AdapterExecutionResult {
+export function resultOf(
+  run: Run,
+  model: string | undefined,
+  targets: Targets,
+  askedToStop: boolean,
+): AdapterExecutionResult {
   const { id, status, usage, denied, error } = run;
   const cancelled = status === 'cancelled';
+  // A run may end by itself just as it is cancelled. Only one that was lost may still be working.
+  const stopped = cancelled || (askedToStop && status !== 'interrupted');
   const session = sessionOf(run, targets);
   return {
     ...(status === 'succeeded' ? { ...FAILED, exitCode: 0 } : failureOf(run.status, error)),
@@ -50,7 +57,7 @@ export function resultOf(run: Run, model: string | undefined, targets: Targets):
     clearSession: session === null,
     resultJson: {
       belay: { runId: id, status, denied, reasoningTokens: usage.reasoningTokens },
-      ...(cancelled && stoppedForCertain()),
+      ...(stopped && stoppedForCertain()),
     },
     // A tool call that was cut short may have done half its work, which is for a person to look into.
     ...(cancelled &&

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { AdapterSessionCodec } from '@paperclipai/adapter-utils';
 import { z } from 'zod';
 import { type Targets, targetNamed } from '../shared/target.ts';
+import { machinesOf } from './place.ts';
 
 /** All that Paperclip keeps between heartbeats. */
 const Session = z.object({
@@ -40,8 +41,7 @@ export function whatChanged(
   targets: Targets,
 ): 'provider' | 'target' | 'workspace' | null {
   if (saved.provider !== now.provider) return 'provider';
-  const pool = now.target === undefined ? undefined : targets[now.target];
-  const allowed: (string | undefined)[] = Array.isArray(pool) ? pool : [now.target];
+  const allowed = machinesOf(now, targets);
   if (!allowed.includes(saved.target) || saved.machine !== machineOf(targets, saved.target)) return 'target';
   return saved.folder === now.cwd ? null : 'workspace';
 }

@@ -9,6 +9,7 @@ import { claudeFixture } from '../support/fixtures/claude.ts';
 import { codexFixture } from '../support/fixtures/codex.ts';
 import { installPuppet, PUPPET } from '../support/fixtures/puppet.ts';
 import { startTestHost, useFixture, useWorld } from '../support/host.ts';
+import { leftOnTarget, setTargets, splitWorld, startSshd } from '../targets/far-side.ts';
 import { API_URL, installAdapter, TOKEN } from './support.ts';
 
 const UNASKED = { sandbox: 'workspace-write', approvals: 'auto' };
@@ -36,7 +37,10 @@ describe.each([codexFixture, claudeFixture])('$name', (fixture) => {
     const config = { provider: fixture.provider.id, env: { PAPERCLIP_API_KEY: 'from-config', OTHER: 'x' } };
     const names = '$PAPERCLIP_API_KEY $PAPERCLIP_RUN_ID $PAPERCLIP_API_URL $PAPERCLIP_TASK_ID [$OTHER]';
 
-    const first = wake(`run: echo "${names}" | tee seen; exit`, config, { authToken: TOKEN, context: { taskId: 'task-1' } });
+    const first = wake(`run: echo "${names}" | tee seen; exit`, config, {
+      authToken: TOKEN,
+      context: { taskId: 'task-1' },
+    });
     await expect.poll(() => first.said('system')).toMatch(/Waiting for approval 1 in Belay.*tee seen/);
     expect((await call('host.status')).clients).toEqual(['Paperclip']);
     await decide(1, { verdict: 'allow' });
@@ -57,8 +61,8 @@ describe.each([codexFixture, claudeFixture])('$name', (fixture) => {
     const unprinted = `${TOKEN}-second`;
     const second = wake('say: Again, {{agent.name}}', config, { after: sessionParams, authToken: unprinted });
     const { usage, ...again } = await second;
-    expect(again).toMatchObject({ exitCode: 0, summary: 'Again, Ada', sessionParams });
-    expect(second.said('assistant')).toBe('Again, Ada');
+    expect(again).toMatchObject({ exitCode: 0, summary: expect.stringMatching(/^Again, Ada/), sessionParams });
+    expect(second.said('assistant')).toBe(again.summary);
     expect(JSON.stringify(model.requests.at(-1)?.body)).toContain('tee seen');
     expect(usage?.cachedInputTokens).toBeGreaterThan(0);
     expect((usage?.inputTokens ?? 0) + (usage?.cachedInputTokens ?? 0)).toBe(fixture.tokensPerReply.inputTokens);
@@ -107,7 +111,58 @@ test('Codex: drops a conversation that cannot go on, plans, and reports quota an
   expect(await wake('fail: 401')).toMatchObject({ exitCode: 1, errorCode: 'belay_signed_out' });
 });
 
-test('cancels before a run, while it waits in the queue, and while it works', async () => {
+test('without a provider, the model decides, and nothing is guessed', async () => {
+  const world = useWorld();
+  await Promise.all([codexFixture.install(world), claudeFixture.install(world)]);
+  await startTestHost(world, [codexFixture.provider, claudeFixture.provider]);
+  const { wake } = await installAdapter(world);
+  expect(await wake('say: hi', { provider: '', model: 'haiku' })).toMatchObject({ exitCode: 0, provider: 'claude' });
+  for (const model of ['auto', 'unheard-of']) {
+    expect((await wake('say: no', { provider: '', model })).errorMessage).toContain('one of: codex, claude');
+  }
+});
+
+test.runIf(process.platform === 'linux')("Paperclip's SSH execution target is served by Belay's own", async () => {
+  const world = useWorld();
+  const model = await codexFixture.install(world);
+  const side = splitWorld(world);
+  const { target, relay } = await startSshd(side);
+  setTargets(world, { far: target, box: { command: side.bubblewrap }, pool: ['far', 'box'] });
+  const { decide } = await startTestHost(world, [codexFixture.provider]);
+  const { wake, check } = await installAdapter(world);
+  const remoteCwd = side.onlyThere;
+  const login = { host: '127.0.0.1', port: relay.port, username: 'tester', privateKey: null, knownHosts: null };
+  const spec = { ...login, remoteCwd, remoteWorkspacePath: remoteCwd, strictHostKeyChecking: true };
+  const executionTarget = { kind: 'remote', transport: 'ssh', remoteCwd, spec } as const;
+  // The far side sees other files in this folder, so it cannot read this one.
+  const config = { instructionsFilePath: world.write(join(side.onlyThere, 'AGENTS.md'), 'Mind the gap.') };
+
+  const { status, checks } = await check({ target: 'pool', cwd: remoteCwd });
+  expect(checks.map(({ message }) => message).join()).toMatch(/on far is signed in.*on box is signed in/);
+  expect(status).toBe('pass');
+
+  const first = wake('run: echo $PAPERCLIP_API_KEY >seen; exit', config, { executionTarget, authToken: TOKEN });
+  await expect.poll(() => first.said('system')).toContain('Waiting for approval');
+  await decide(1, { verdict: 'allow' });
+  const { sessionParams, exitCode } = await first;
+  expect([exitCode, sessionParams?.target]).toEqual([0, 'far']);
+  expect(JSON.stringify(model.requests[0]?.body)).toContain('Mind the gap.');
+  expect(filesHolding(world.root, TOKEN)).toEqual([join(side.itsFiles, 'seen')]);
+
+  const second = await wake('say: again', config, { executionTarget, after: sessionParams });
+  expect(second).toMatchObject({ exitCode: 0, sessionParams });
+  expect(JSON.stringify(model.requests.at(-1)?.body)).toContain('>seen');
+
+  const cancel = new AbortController();
+  const moved = wake('slow: 600', { target: 'box', cwd: remoteCwd }, { after: sessionParams, signal: cancel.signal });
+  await expect.poll(() => moved.said('assistant')).not.toBe('');
+  cancel.abort();
+  expect(await moved).toMatchObject({ errorCode: 'belay_cancelled', sessionParams: { target: 'box' } });
+  expect(moved.said('system')).toContain('The target has changed');
+  expect(leftOnTarget(world).filter((line) => line.includes('codex'))).toEqual([]);
+});
+
+test('cancels before a run, in the queue, at work, and after its answer', async () => {
   const { wake, call } = await usePuppet();
   const acknowledged = { exitCode: 1, resultJson: { executionCancellation: { state: 'acknowledged' } } };
   const [early, working, queued] = [new AbortController(), new AbortController(), new AbortController()];
@@ -126,6 +181,13 @@ test('cancels before a run, while it waits in the queue, and while it works', as
   expect(await first).toMatchObject({ ...acknowledged, clearSession: false });
   expect(first.said('assistant')).toBe('busy\n\nstill');
   expect((await call('runs.list', {})).runs.map(({ status }) => status)).toEqual(['cancelled', 'cancelled']);
+
+  // The answer is in, and the CLI is using a grace that would outlast the test.
+  const late = new AbortController();
+  const done = wake('stubborn:\nsay: done', { graceSec: 600 }, { signal: late.signal });
+  await expect.poll(() => call('runs.get', { id: 3 })).toMatchObject({ status: 'succeeded' });
+  late.abort();
+  expect(await done).toMatchObject({ ...acknowledged, exitCode: 0 });
 });
 
 test('obeys its own ceiling, and tells the truth about denials, timeouts and a log that breaks', async () => {
@@ -171,7 +233,7 @@ test('the identity ends with its run, and is out of reach of MCP', async () => {
 test('refuses what it cannot do by name, and keeps the conversation', async () => {
   const { wake, check, adapter } = await usePuppet();
   for (const [config, rest, cause] of [
-    [{ provider: '' }, {}, 'Choose a provider'],
+    [{ target: 'nowhere' }, {}, 'no target "nowhere"'],
     [{ provider: 'nobody' }, {}, 'nobody'],
     [{ sandbox: true }, {}, 'sandbox'],
     [{ cwd: 'relative' }, {}, 'absolute'],
