@@ -7,7 +7,7 @@ import { IS_ROOT, NODE, outputOf, run, SetupError, SYSTEM_PATH, say } from './ru
 import { ensureSystemPackages, testNeeds } from './system.mjs';
 
 const PATH = [dirname(NODE), ...SYSTEM_PATH].join(delimiter);
-const PASSED_ON = ['CI', 'BELAY_TEST_SEED', 'ELECTRON_OVERRIDE_DIST_PATH'];
+const PASSED_ON = ['CI', 'BELAY_TEST_SEED', 'BELAY_LIVE_PAPERCLIP', 'ELECTRON_OVERRIDE_DIST_PATH'];
 
 const LOOPBACK_ONLY = [
   ...['unshare', '--net', ...(IS_ROOT ? [] : ['--map-root-user'])],
