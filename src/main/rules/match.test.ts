@@ -265,10 +265,17 @@ describe('an edit rule', () => {
   });
 });
 
+test('looking for a denied program is not running it', () => {
+  const verdicts = (...texts: string[]) => texts.map((text) => verdict([deny(prefix('curl'))], command(text)));
+  expect(verdicts('find . -name curl', 'fd curl', 'command -v curl')).toEqual(['ask', 'ask', 'ask']);
+  expect(verdicts('find . -okdir curl +', 'fd -Hx curl', 'command -p curl')).toEqual(['deny', 'deny', 'deny']);
+});
+
 describe('the starter set', () => {
   test.each([
     ...['ls -la', 'cat code/a.ts', `head -n 5 ${project}/src/a.ts`, "rg -n --glob '*.ts' 'a|b' src", 'grep -rn x .'],
     ...["find . -name '*.ts' -type f", 'git status --short', 'git diff HEAD~1 -- src', 'git log --oneline -5'],
+    ...["sed -n '1,200p' src/a.ts", "sed -n '5,$p' src/a.ts", 'git branch --show-current'],
   ])('allows %s', (text) => expect(verdict(STARTER_RULES, command(text))).toBe('allow'));
 
   test.each([
@@ -276,6 +283,7 @@ describe('the starter set', () => {
     ...["find . -exec x '{}' +", 'find . -delete', 'find . -fprint x', 'find -L .', 'sort -o x y', 'tail -f x', 'ls *'],
     ...['git diff --output=x', 'git diff --outp=x', 'git log --ext-diff', 'git -c a=b status', 'git -C .. status'],
     ...['cat ../x', 'cat leak', 'cat out/../secret', 'cat ~/x', 'ls /', 'wc --files0-from=x', 'grep -e -- -R .'],
+    ...["sed -n 'w x' a", "sed -n '1p;e x' a", 'sed -n 1p -i a', 'sed -n 1p -e wx a', 'sed -n 1p leak', 'git branch x'],
   ])('leaves %s to a person', (text) => expect(verdict(STARTER_RULES, command(text))).toBe('ask'));
 
   test('holds only in a folder that is the run’s own', () => {

@@ -12,6 +12,9 @@ function options(short: string, long = ''): RegExp {
 /** Each word is looked up on disk while the host waits. */
 const MAX_WORDS = 200;
 
+/** The one kind of sed script that is let through; others can write files and run programs. */
+const PRINT_LINES = /^\d+(?:,(?:\d+|\$))?p$/;
+
 const SEARCH = `line-number ignore-case word-regexp fixed-strings files-with-matches files-without-match count
   invert-match only-matching max-count context after-context before-context color no-filename with-filename regexp`;
 const DIFF = `stat shortstat numstat name-only name-status summary patch no-patch unified color no-color word-diff
@@ -31,6 +34,7 @@ const READING_OPTIONS = new Map<string, RegExp>([
   ['tail', options('[qv]|[nc]?\\+?\\d+|[nc]', 'lines bytes')],
   ['wc', options('[clmwL]+', 'lines words bytes chars')],
   ['nl', options('b[at]?')],
+  ['sed -n', options('n')],
   ['grep', options('[acEFhHiIlLnoPqrsvwx]*(?:[ABCm]\\d*|e)?', `${SEARCH} recursive include exclude exclude-dir`)],
   [
     'rg',
@@ -46,6 +50,7 @@ const READING_OPTIONS = new Map<string, RegExp>([
   ['git log', options('[pwiSG]|n?\\d+|n|U\\d+', LOG)],
   ['git show', options('[psw]|U\\d+', LOG)],
   ['git blame', options('[wsle]|L[\\d,+]*', 'porcelain line-porcelain date')],
+  ['git branch --show-current', options('q', 'show-current')],
   ['git ls-files', options('[cdmosz]+', 'cached deleted modified others stage exclude-standard')],
   ['git rev-parse', options('q', 'abbrev-ref short verify show-toplevel is-inside-work-tree')],
 ]);
@@ -61,6 +66,7 @@ export function onlyReads(words: string[], cwd: string, context: RuleContext): b
   const known = READING_OPTIONS.get(readingCommandOf(words) ?? '');
   const folder = realPath(context.cwd);
   if (!known || words.length > MAX_WORDS || !folder || !leadsInto(folder, cwd)) return false;
+  if (words[0] === 'sed' && !PRINT_LINES.test(words[2] ?? '')) return false;
   // A search from such a folder would pass through credentials.
   if (privateFolders(context).some((each) => mayContain(folder, realPath(each) ?? each))) return false;
   // Git reads the whole repository, and obeys the configuration of whichever one it finds from `cwd`.

@@ -1,5 +1,13 @@
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
-import { LAUNCHERS, LAUNCHING_TOOLS, LAUNCHING_WORDS, programName, SHELLS } from './programs.ts';
+import {
+  FINDER_LAUNCHES,
+  FINDERS,
+  LAUNCHERS,
+  LAUNCHING_TOOLS,
+  LAUNCHING_WORDS,
+  programName,
+  SHELLS,
+} from './programs.ts';
 
 /** Each level of nesting is parsed anew, so deep nesting in a long command could hold up the host. */
 const MAX_CHARACTERS_VISITED = 2_000_000;
@@ -60,8 +68,11 @@ function splitRoughly(script: string): string[][] {
 /** Every launcher has options of its own, so the launched program may start at any word. */
 function withLaunched(words: string[]): string[][] {
   const program = programName(words[0] ?? '');
+  if (program === 'command' && /^-[vV]$/.test(words[1] ?? '')) return [words];
   const launches =
-    LAUNCHERS.has(program) || (LAUNCHING_TOOLS.has(program) && words.some((word) => LAUNCHING_WORDS.has(word)));
+    (FINDERS.has(program) && words.some((word) => FINDER_LAUNCHES.test(word))) ||
+    LAUNCHERS.has(program) ||
+    (LAUNCHING_TOOLS.has(program) && words.some((word) => LAUNCHING_WORDS.has(word)));
   if (!launches) return [words];
   return words.slice(0, MAX_LAUNCHER_WORDS).map((_, start) => words.slice(start));
 }
