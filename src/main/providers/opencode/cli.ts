@@ -15,5 +15,6 @@ export function environment(trusted: boolean): Environment {
 export async function query(cli: Cli, args: string[], trusted = false): Promise<string> {
   const { code, stdout, stderr } = await cli.exec(args, { env: environment(trusted) });
   if (code === 0) return stripControls(stdout);
-  throw new FailureError('unsupported', `"opencode ${args.join(' ')}" failed: ${oneLine(stderr || stdout, 1000)}`);
+  const why = oneLine(stderr || stdout, 1000);
+  throw new FailureError('unsupported', `OpenCode ${cli.version} failed at "opencode ${args.join(' ')}": ${why}`);
 }
