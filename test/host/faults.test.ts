@@ -8,7 +8,7 @@ import { readProcessTable } from '../../src/main/process/process-table.ts';
 import { belay, pidIn, serve } from '../support/belay.ts';
 import { codexFixture } from '../support/fixtures/codex.ts';
 import { installPuppet } from '../support/fixtures/puppet.ts';
-import { useWorld } from '../support/host.ts';
+import { startTestHost, useWorld } from '../support/host.ts';
 import type { World } from '../support/world.ts';
 import { aliveAmong, puppetHost, puppetWorld } from './puppet-host.ts';
 
@@ -86,6 +86,19 @@ describe('a database that cannot be used', () => {
     const world = puppetWorld();
     world.write(join(world.dataFolder, 'belay.db'), 'this was once a database'.repeat(500));
     await expectRefusal(world, /belay\.db is damaged.*left as it is/);
+  });
+
+  test('because a page is damaged is named and left alone, and a copy made after quitting restores it', async () => {
+    const world = puppetWorld();
+    const before = await puppetHost(world);
+    const { id } = await before.run('say: kept');
+    await before.host.stop();
+    const path = join(world.dataFolder, 'belay.db');
+    const backup = readFileSync(path);
+    writeFileSync(path, Buffer.from(backup).fill(7, 4096, 5 * 4096));
+    await expectRefusal(world, /belay\.db is damaged.*left as it is/);
+    writeFileSync(path, backup);
+    expect((await (await puppetHost(world)).get(id)).answer).toBe('kept');
   });
 
   test('because it is newer is named and left alone', async () => {
@@ -167,6 +180,15 @@ test('a CLI that is absent, too old or has dropped a subcommand is named with it
   install('9.0.0');
   const { status, error } = await call('runs.wait', { id: (await start()).id, timeoutMs: 60_000 });
   expect([status, error?.message]).toEqual(['failed', expect.stringMatching(/9\.0\.0[\s\S]*app-server/)]);
+});
+
+test.each(['claude', 'gemini', 'opencode'])('a newer %s that has dropped a flag is named with it', async (provider) => {
+  const world = puppetWorld();
+  const rejectFirstFlag = `for word; do case $word in --*|debug) echo "unknown option '$word'" >&2; exit 1;; esac; done`;
+  const script = `#!/bin/sh\n[ "$1" = --version ] && echo 99.0.0 && exit\n${rejectFirstFlag}`;
+  world.write(join(world.bin, provider), script, 0o755);
+  const { status, error } = await (await startTestHost(world)).run({ provider, prompt: 'say: hi' });
+  expect([status, error?.message]).toEqual(['failed', expect.stringMatching(/99\.0\.0[\s\S]*unknown option '.+'/)]);
 });
 
 test('a CLI is found through the login shell when the host has no terminal', async () => {

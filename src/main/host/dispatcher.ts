@@ -1,7 +1,7 @@
 import type { HostStatus } from '../../shared/api/host.ts';
 import { type Call, parseInput } from '../../shared/api/index.ts';
 import { messageOf } from '../../shared/failure.ts';
-import { explainStorageError, sqliteCode } from '../store/database.ts';
+import { explainStorageError, runsDatabase, sqliteCode } from '../store/database.ts';
 import type { Caller } from './caller.ts';
 import type { Handlers, HostMethod } from './handlers.ts';
 import { authorize } from './permissions.ts';
@@ -24,7 +24,9 @@ export function dispatcher(
         if (!handler) throw new Error(`${method} needs the desktop app.`);
         return await handler(parsed, caller);
       } catch (error) {
-        throw new Error(redactor.text(sqliteCode(error) ? explainStorageError(error, dataFolder) : messageOf(error)));
+        throw new Error(
+          redactor.text(sqliteCode(error) ? explainStorageError(error, runsDatabase(dataFolder)) : messageOf(error)),
+        );
       }
     }
     return call as Call;

@@ -11,7 +11,7 @@ import type { Provider } from '../providers/provider.ts';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.ts';
 import { ruleHandlers } from '../rules/handlers.ts';
 import { runHandlers } from '../runs/handlers.ts';
-import { explainStorageError } from '../store/database.ts';
+import { explainStorageError, runsDatabase, sqliteCode } from '../store/database.ts';
 import { targetHandlers } from '../targets/handlers.ts';
 import { terminalHandlers } from '../terminals/handlers.ts';
 import { worktreeHandlers } from '../worktrees/handlers.ts';
@@ -85,7 +85,8 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
   } catch (error) {
     await stop();
     const fromDisk = error instanceof Error && 'code' in error;
-    throw fromDisk ? new Error(explainStorageError(error, options.dataFolder)) : error;
+    const path = sqliteCode(error) ? runsDatabase(options.dataFolder) : options.dataFolder;
+    throw fromDisk ? new Error(explainStorageError(error, path)) : error;
   }
 }
 

@@ -16,7 +16,7 @@ import { RunService } from '../runs/service.ts';
 import { TurnQueue } from '../runs/turn-queue.ts';
 import { Redactor } from '../secrets/redact.ts';
 import { SettingsFile } from '../settings/settings-file.ts';
-import { openDatabase } from '../store/database.ts';
+import { openDatabase, runsDatabase } from '../store/database.ts';
 import { DecisionLog } from '../store/decision-log.ts';
 import { RuleStore } from '../store/rule-store.ts';
 import { RunStore } from '../store/run-store.ts';
@@ -56,7 +56,7 @@ export async function openServices(
   cleanUp: (step: () => unknown) => void,
 ): Promise<Services> {
   const slotOverride = readSlotOverride(startEnv);
-  const databasePath = join(dataFolder, 'belay.db');
+  const databasePath = runsDatabase(dataFolder);
   const database = openDatabase(databasePath, MIGRATIONS);
   cleanUp(() => database.close());
 
@@ -71,6 +71,8 @@ export async function openServices(
   const supervisor = new Supervisor(dataFolder);
   await supervisor.sweep();
   recoverRuns(store, journal, log);
+  // Closing does not do this while a tag store holds statements, and a copy of the file alone would then lack runs.
+  cleanUp(() => database.exec('PRAGMA wal_checkpoint(TRUNCATE)'));
   const scratchFolder = join(dataFolder, 'scratch');
   rmSync(scratchFolder, { recursive: true, force: true });
   cleanUp(() => supervisor.close());

@@ -1,7 +1,12 @@
+import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { messageOf } from '../../shared/failure.ts';
 
 const SQLITE = { readOnly: 8, ioError: 10, corrupt: 11, full: 13, cannotOpen: 14, notADatabase: 26 };
+
+export function runsDatabase(dataFolder: string): string {
+  return join(dataFolder, 'belay.db');
+}
 
 /** The primary result code of a `node:sqlite` error. */
 export function sqliteCode(error: unknown): number {
