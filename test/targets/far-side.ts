@@ -91,7 +91,8 @@ export async function startSshd({ world, mounts }: FarSide) {
   const command = ['/usr/sbin/sshd', '-D', '-e', '-f', world.write(file('sshd_config'), config.join('\n'))];
   const sshd = spawn('bwrap', [...mounts, ...identity, ...command], { env: { PATH: SYSTEM_PATH } });
   const exited = once(sshd, 'exit');
-  world.onDispose(() => sshd.kill() && exited);
+  const stop = () => sshd.kill() && exited;
+  world.onDispose(stop);
   const [said] = await once(createInterface({ input: sshd.stderr }), 'line');
   if (!said.startsWith('Server listening')) throw new Error(`sshd did not start: ${said}`);
 
@@ -104,7 +105,7 @@ export async function startSshd({ world, mounts }: FarSide) {
     ...['ForwardAgent yes', 'RequestTTY force', 'RemoteCommand exit 9', 'ControlPersist yes', 'SendEnv *_KEY'],
   ];
   const target = { ssh: 'tester@far', args: ['-F', world.write(file('config'), client.join('\n'))] };
-  return { target, relay, knownHosts, file };
+  return { target, relay, knownHosts, file, stop };
 }
 
 /** Adds to the settings that the world has. */

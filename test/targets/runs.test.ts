@@ -5,7 +5,7 @@ import type { RuleDraft } from '../../src/shared/rule.ts';
 import { claudeFixture } from '../support/fixtures/claude.ts';
 import { codexFixture } from '../support/fixtures/codex.ts';
 import { startTestHost, useWorld } from '../support/host.ts';
-import { setTargets, splitWorld } from './far-side.ts';
+import { onTarget, setTargets, splitWorld } from './far-side.ts';
 import { hostOf, KINDS, useFarSide } from './puppet-target.ts';
 
 const AWKWARD = `it's a "$HOME" \`id\` $(id)\n\\n ;*! 你好`;
@@ -65,6 +65,16 @@ describe.runIf(process.platform === 'linux')('runs on a target', () => {
     expect((await belay.settle(waiting.id)).answer).toBe('at last');
   });
 
+  test('more agents than sshd allows on one connection all work, and the longest prompt arrives', async () => {
+    const side = await useFarSide();
+    const belay = await hostOf(side);
+    const cwds = Array.from({ length: 11 }, (_, index) => side.world.folder(`project-${index}`));
+    const runs = await Promise.all(cwds.map((cwd) => belay.run('ssh', 'say: hi', { cwd, keepOpen: true })));
+    expect(runs.map(({ status }) => status)).toEqual(cwds.map(() => 'idle'));
+    expect(side.relay.open()).toBeGreaterThan(1);
+    expect((await belay.run('ssh', `${'x'.repeat(1_900_000)}\nsay: the end`)).answer).toBe('the end');
+  });
+
   test("a project's rules stay on its machine, and what needs the far disk goes to a person", async () => {
     const side = await useFarSide();
     const belay = await hostOf(side);
@@ -121,6 +131,16 @@ describe.runIf(process.platform === 'linux')('runs on a target', () => {
     expect(existsSync(hookRan)).toBe(false);
     await belay.run({ cwd, target: 'trusted', prompt: 'say: hi' });
     expect(existsSync(hookRan)).toBe(true);
+  });
+
+  test.each([codexFixture, claudeFixture])("$name's own sandbox holds on a target", async (fixture) => {
+    const world = useWorld();
+    await onTarget(fixture, 'ssh').install(world);
+    const belay = await startTestHost(world, [fixture.provider], 'far');
+    const files = [join(world.project, 'inside'), join(world.home, 'outside')];
+    const run = await belay.run({ prompt: `run: touch ${files[0]}; touch ${files[1]} || true`, approvals: 'auto' });
+    expect(run).toMatchObject({ status: 'succeeded', denied: [] });
+    expect(files.map((file) => existsSync(file))).toEqual([true, false]);
   });
 
   test("Codex's saved rules on the target skip no card, and its agents and models are found there", async () => {
