@@ -1,10 +1,12 @@
 import { dirname, isAbsolute, resolve } from 'node:path';
+import type { Worktree } from '../../shared/changes.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { isInside } from '../folders.ts';
 import { homeOf, underHome } from '../host/paths.ts';
 import type { Environment } from '../process/cli.ts';
 import { realPath } from '../rules/real-paths.ts';
 import type { Filter } from './filter.ts';
+import { originalFolder } from './original-folder.ts';
 
 export type Scope = Pick<Filter, 'project' | 'projectOnly' | 'localOnly'>;
 
@@ -12,6 +14,7 @@ export type Scope = Pick<Filter, 'project' | 'projectOnly' | 'localOnly'>;
 export interface Agent {
   /** Its working folder. */
   folder: string;
+  worktree?: Worktree;
   /** What its MCP client calls itself; `null` for Belay's own agents, which could call themselves anything. */
   client: string | null;
 }
@@ -32,8 +35,9 @@ export function agentScope(
   access: Settings['historyAccess'],
   env: Environment,
 ): Scope {
-  const own = real(agent.folder);
-  const { project = own } = projectScope(named);
+  const inCheckout = (folder: string): string => originalFolder(folder, agent) ?? folder;
+  const own = inCheckout(real(agent.folder));
+  const project = inCheckout(projectScope(named).project ?? own);
   const grants = Object.entries(access).flatMap(([name, folders]) =>
     name === '*' || name === agent.client ? folders : [],
   );

@@ -46,7 +46,7 @@ export function facets(db: Db, filter: Filter): Facets {
   }
   return {
     providers: count('provider', 'provider'),
-    projects: count('cwd', 'project'),
+    projects: count('project', 'project'),
     statuses: count<RunStatus>('status', 'status'),
   };
 }

@@ -26,7 +26,8 @@ export function conditionOf(filter: Filter): Condition {
   if (until !== undefined) parts.push(['root.started_at < ?', until]);
   if (project !== undefined) {
     const under = project.endsWith(sep) ? project : project + sep;
-    parts.push(projectOnly ? ['root.cwd = ?', project] : ['(root.cwd = ? OR instr(root.cwd, ?) = 1)', project, under]);
+    const orUnder = '(root.project = ? OR instr(root.project, ?) = 1)';
+    parts.push(projectOnly ? ['root.project = ?', project] : [orUnder, project, under]);
   }
   return { sql: parts.map(([sql]) => sql).join(' AND '), values: parts.flatMap(([, ...values]) => values) };
 }

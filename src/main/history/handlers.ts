@@ -20,7 +20,8 @@ export function historyHandlers({ history, settings, store, runs, env }: Service
     const { ours, runId } = await peer.origin();
     if (!ours && kind === 'terminal') return null;
     // An agent can change its own folder, but not its run's.
-    return { folder: store.get(runId ?? 0)?.cwd ?? peer.cwd, client: ours ? null : name };
+    const run = store.get(runId ?? 0);
+    return { folder: run?.cwd ?? peer.cwd, worktree: run?.worktree, client: ours ? null : name };
   }
 
   async function scoped<Input extends Scope>(input: Input, caller: Caller): Promise<Input & Scope> {

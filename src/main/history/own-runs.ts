@@ -4,6 +4,7 @@ import { RunStore } from '../store/run-store.ts';
 import type { Archive } from './archive.ts';
 import { ConversationWriter } from './conversation-writer.ts';
 import { Joiner } from './joiner.ts';
+import { originalFolder } from './original-folder.ts';
 
 /** After a crash, a turn's end is recorded only at the next start. The CLI was stopped within this time. */
 const CRASH_MARGIN_MS = 5000;
@@ -107,9 +108,10 @@ export class OwnRuns {
     }
     id ??= unnamed ?? archive.create(run);
     db.run(
-      'UPDATE conversations SET conversation_id = ?, cwd = coalesce(cwd, ?), target = ? WHERE id = ?',
+      'UPDATE conversations SET conversation_id = ?, cwd = coalesce(cwd, ?), original_cwd = ?, target = ? WHERE id = ?',
       run.conversationId,
       run.cwd,
+      originalFolder(run.cwd, run) ?? null,
       run.target ?? null,
       id,
     );

@@ -20,6 +20,8 @@ const MIGRATIONS: readonly string[] = [
     title TEXT,
     first_prompt TEXT,
     cwd TEXT,
+    original_cwd TEXT,
+    project TEXT AS (coalesce(original_cwd, cwd)),
     target TEXT,
     model TEXT,
     status TEXT,

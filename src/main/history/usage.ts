@@ -8,7 +8,7 @@ const COLUMNS: Record<UsageDimension, string> = {
   day: "date(at / 1000, 'unixepoch', 'localtime')",
   provider: 'root.provider',
   model: 'used.model',
-  project: 'root.cwd',
+  project: 'root.project',
 };
 
 /**

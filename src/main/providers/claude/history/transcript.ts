@@ -18,6 +18,7 @@ export interface State {
   cwd: string;
   session: string;
   titleRank: number;
+  lastUsage: string;
   /** The running total by model. */
   costs: Record<string, number>;
   /** A fork's first total includes what its parent spent. */
@@ -114,7 +115,10 @@ export class Transcript implements LineParser {
       };
       // Each block of a reply is a line that repeats the usage so far, so the last one stands.
       const event: RunEvent = { type: 'usage', usage: used, model };
-      entries.push({ key: `${id}:${record.requestId ?? ''}`, at, event, sharedKey: true });
+      const call = `${id}:${record.requestId ?? ''}`;
+      const report = `${call} ${Object.values(used)}`;
+      if (report !== this.#state.lastUsage) entries.push({ key: call, at, event, sharedKey: true });
+      this.#state.lastUsage = report;
     }
     const answered = stopReason === 'end_turn' && content.some((block) => block?.type === 'text');
     return answered ? [...entries, { key: `${id}:end`, at, event: TURN_SUCCEEDED }] : entries;
