@@ -13,7 +13,9 @@ const AcpAgent = z.strictObject({
 });
 export type AcpAgent = z.infer<typeof AcpAgent>;
 
-const FullPath = z.string().regex(/^(~$|~?[/\\]|[a-z]:[/\\])/i, 'Give an absolute path, or one that starts with ~/');
+export const FullPath = z
+  .string()
+  .regex(/^(?:\/|~(?:$|[\\/])|[a-z]:[\\/]|\\\\)/i, 'Give an absolute path, or one that starts with ~/');
 
 export const MaxRuns = z.number().int().min(1).max(50);
 

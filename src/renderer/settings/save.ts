@@ -1,4 +1,4 @@
-import type { Settings } from '../../shared/settings.ts';
+import { FullPath, type Settings } from '../../shared/settings.ts';
 import { membersOf, type Target, targetNamed } from '../../shared/target.ts';
 import { call } from '../host/connection.ts';
 import { useHost } from '../stores/host.ts';
@@ -49,6 +49,6 @@ export function including(list: string[], item: string): string[] {
 
 /** Belay would pass over any other path without a word, since it has no folder to start from. */
 export function requireFullPath(path: string): void {
-  if (/^(?:\/|~(?:$|[\\/])|[a-z]:[\\/]|\\\\)/i.test(path)) return;
+  if (FullPath.safeParse(path).success) return;
   throw new Error(`“${path}” is not a full path. Give it from the root, or from ~.`);
 }
