@@ -19,6 +19,7 @@ const PACKAGES = {
     dnf: ['openssh-server', 'openssh-clients'],
     pacman: ['openssh'],
   },
+  ripgrep: { 'apt-get': ['ripgrep'], dnf: ['ripgrep'], pacman: ['ripgrep'] },
   iproute2: { 'apt-get': ['iproute2'], dnf: ['iproute'], pacman: ['iproute2'] },
   procps: { 'apt-get': ['procps'], dnf: ['procps-ng'], pacman: ['procps-ng'] },
   fonts: {
@@ -56,6 +57,9 @@ export const testNeeds = (electron) => ({
   procps: () => isInstalled('ps'),
   fonts: () => ['4e2d', '1f680'].every(hasGlyph),
 });
+
+/** History's search is compared with ripgrep. */
+export const benchNeeds = { ripgrep: () => isInstalled('rg') };
 
 /** Takes a check for each need. Installs what is missing as root; anyone else is told the command. */
 export async function ensureSystemPackages(checks) {
