@@ -1,4 +1,5 @@
 import type { Provider } from '../../src/main/providers/provider.ts';
+import type { Directable } from './models/director.ts';
 import type { World } from './world.ts';
 
 /** A provider, and what it takes to run its CLI offline. Imports no test runner, so that e2e and bench can use it. */
@@ -12,7 +13,7 @@ export interface Fixture {
    * Puts the CLI on the world's PATH, signed in to a scripted model that stops with the world. Prompts are scripts:
    * `say: TEXT`, `run: COMMAND`, `write: PATH CONTENT`, `slow: SECONDS` and `fail: STATUS`.
    */
-  install(world: World): Promise<{ requests: { body?: unknown }[] }>;
+  install(world: World): Promise<Directable & { requests: { body?: unknown }[] }>;
   /** Puts the CLI on the world's PATH with no credential. */
   installSignedOut(world: World): Promise<void>;
   /** What a turn of `say:` costs, in Belay's terms. */

@@ -19,6 +19,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Directable, Director } from './director.ts';
 
 /** Reported for every model call. */
 export const USAGE = {
@@ -39,6 +40,7 @@ type Content = string | Block[];
 interface MessagesRequest {
   model: string;
   stream?: boolean;
+  tools?: unknown[];
   messages: { role: string; content: Content }[];
 }
 
@@ -48,7 +50,7 @@ export interface ModelRequest {
   body: MessagesRequest;
 }
 
-export interface AnthropicModel {
+export interface AnthropicModel extends Directable {
   url: string;
   requests: ModelRequest[];
   /** The script for a turn that the CLI starts by itself, when background work ends. */
@@ -126,6 +128,17 @@ function currentTurn({ messages }: MessagesRequest) {
     results.unshift(...blocks.filter((block) => block.type === 'tool_result').map((block) => block.content));
   }
   return { prompt: null, results };
+}
+
+async function directed(request: MessagesRequest, director?: Director): Promise<MessagesRequest> {
+  const { prompt, results } = currentTurn(request);
+  // A side request, as for a title, offers no tools.
+  if (!director || !request.tools?.length) return request;
+  const content = await director({
+    prompt: prompt ?? '',
+    results: results.map((result) => textsOf(result).join('\n')),
+  });
+  return { ...request, messages: [{ role: 'user', content }] };
 }
 
 function spentSubscription(resetsAt: string): Reply {
@@ -225,7 +238,7 @@ export async function startAnthropicModel(): Promise<AnthropicModel> {
     if (path === '/v1/messages/count_tokens') return sendJson(response, 200, { input_tokens: raw.length >> 2 });
     if (path !== '/v1/messages') return sendError(response, 404, 'Not found');
 
-    const reply = nextReply(body, model.afterBackgroundWork, failures);
+    const reply = nextReply(await directed(body, model.director), model.afterBackgroundWork, failures);
     if ('status' in reply) return sendError(response, reply.status, `Scripted ${reply.status}`, reply.headers);
     const { content } = reply;
     const stopReason = content.at(-1)?.type === 'tool_use' ? 'tool_use' : 'end_turn';

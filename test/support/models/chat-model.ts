@@ -1,3 +1,4 @@
+import type { Director } from './director.ts';
 import { pieces, type Reply, replyTo, sendError, sendEvents, startScriptedServer } from './scripted-server.ts';
 
 interface Message {
@@ -16,9 +17,9 @@ const USAGE = { prompt_tokens: 100, completion_tokens: 20, total_tokens: 120 };
 /** A scripted OpenAI chat-completions server, for OpenCode. `url` ends in /v1. See `replyTo` for the scripts. */
 export async function startChatModel() {
   let calls = 0;
-  const server = await startScriptedServer<ChatRequest>((response, path, body) => {
+  const server = await startScriptedServer<ChatRequest>(async (response, path, body, director) => {
     if (!path.endsWith('/chat/completions')) return sendError(response, 404, 'Unknown endpoint');
-    const { text, pause, call, status } = script(body);
+    const { text, pause, call, status } = script(director && body.tools ? await directed(body, director) : body);
     if (status) return sendError(response, status);
 
     const envelope = { id: 'chatcmpl-scripted', object: 'chat.completion.chunk', created: 0, model: body.model };
@@ -33,7 +34,13 @@ export async function startChatModel() {
     const end = [delta({}, call ? 'tool_calls' : 'stop'), { ...envelope, choices: [], usage: USAGE }, '[DONE]'];
     return sendEvents(response, [...content, ...end], pause);
   });
-  return { ...server, url: `${server.url}/v1` };
+  return Object.assign(server, { url: `${server.url}/v1` });
+}
+
+async function directed(request: ChatRequest, director: Director): Promise<ChatRequest> {
+  const [prompt, ...since] = request.messages.slice(request.messages.findLastIndex(({ role }) => role === 'user'));
+  const results = since.filter(({ role }) => role === 'tool').map(textOf);
+  return { ...request, messages: [{ role: 'user', content: await director({ prompt: textOf(prompt), results }) }] };
 }
 
 function script({ messages, tools = [] }: ChatRequest): Reply {

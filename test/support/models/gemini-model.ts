@@ -1,3 +1,4 @@
+import type { Director } from './director.ts';
 import {
   pieces,
   type Reply,
@@ -27,7 +28,7 @@ const SIDE_ANSWER = JSON.stringify({
 
 /** A scripted Gemini API server. `url` is for GOOGLE_GEMINI_BASE_URL. See `replyTo` for the scripts. */
 export function startGeminiModel() {
-  return startScriptedServer<GeminiRequest>((response, path, body) => {
+  return startScriptedServer<GeminiRequest>(async (response, path, body, director) => {
     const [, modelVersion, method] = ENDPOINT.exec(path) ?? [];
     if (!method) return sendError(response, 404, 'Unknown endpoint');
     if (method === 'countTokens') return sendJson(response, 200, { totalTokens: USAGE.promptTokenCount });
@@ -41,12 +42,23 @@ export function startGeminiModel() {
       const wantsJson = body.generationConfig?.responseMimeType === 'application/json';
       return sendJson(response, 200, chunk({ text: wantsJson ? SIDE_ANSWER : 'Scripted session' }, true));
     }
-    const { text, pause, call, status } = script(body);
+    const { text, pause, call, status } = script(director ? await directed(body, director) : body);
     if (status) return sendError(response, status);
     const parts = call ? [{ functionCall: call }] : pieces(text).map((piece) => ({ text: piece }));
     const chunks = parts.map((part, index) => chunk(part, index === parts.length - 1));
     return sendEvents(response, chunks, pause);
   });
+}
+
+async function directed(request: GeminiRequest, director: Director): Promise<GeminiRequest> {
+  const parts = request.contents.flatMap((content) => content.parts);
+  const start = parts.findLastIndex((part) => part.text);
+  const responses = parts.slice(start).flatMap((part) => part.functionResponse?.response ?? []);
+  const results = responses.map(({ output, error }) => output ?? error ?? '');
+  return {
+    ...request,
+    contents: [{ parts: [{ text: await director({ prompt: parts[start]?.text ?? '', results }) }] }],
+  };
 }
 
 function script({ contents, tools = [] }: GeminiRequest): Reply {

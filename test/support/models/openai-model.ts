@@ -23,6 +23,7 @@ import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'nod
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Director } from './director.ts';
 
 type Content = string | { text?: string; encrypted_content?: string }[];
 type Send = (type: string, data: object) => void;
@@ -66,6 +67,7 @@ export const USAGE = {
 };
 
 const PLAN = /<proposed_plan>([\s\S]*)<\/proposed_plan>/;
+const STILL_RUNNING = /^Script running with cell ID (\S+)/;
 const SCRIPT = /^(say|think|plan|run|escalate|write|mcp|ask|spawn|tool|slow|fail): *([\s\S]*)/m;
 
 /** A spent ChatGPT quota comes back at this time, in epoch seconds. */
@@ -80,21 +82,23 @@ export async function startOpenAiModel() {
     // 426 makes Codex drop its WebSocket attempt and use HTTP at once.
     if (req.headers.upgrade) return fail(res, 426);
     if (!req.url?.endsWith('/responses') || !body) return fail(res, 404);
-    await respond(body, res).catch((error) => {
+    await respond(body, res, model.director).catch((error) => {
       if (res.headersSent) res.destroy();
       else fail(res, 400, 'bad_script', error.message);
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  return {
+  const model = {
+    director: undefined as Director | undefined,
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
     requests,
     close: () => new Promise((resolve) => server.close(resolve).closeAllConnections()),
   };
+  return model;
 }
 
-async function respond(body: Body, res: ServerResponse) {
-  const script = readScript(body.input);
+async function respond(body: Body, res: ServerResponse, director?: Director) {
+  const script = director ? await directedScript(body.input, director) : readScript(body.input);
   const { verb, argument, outputs } = script;
   if (verb === 'fail') {
     const [status, code] = argument.split(/\s+/);
@@ -133,11 +137,23 @@ function readScript(input: InputItem[]) {
   const [, verb = 'say', argument = 'ok'] = SCRIPT.exec(script ?? '') ?? [];
   const since = input.slice(start + 1);
   return {
+    prompt,
     verb,
     argument: argument.trim(),
     outputs: since.filter((item) => item.type?.endsWith('_call_output')),
     searched: since.some((item) => item.type === 'tool_search_output'),
   };
+}
+
+async function directedScript(input: InputItem[], director: Director) {
+  const script = readScript(input);
+  const results = script.outputs.map(({ output }) => textOf(output));
+  if (STILL_RUNNING.test(results.at(-1) ?? '')) return script;
+  const content = await director({
+    prompt: script.prompt,
+    results: results.filter((text) => !STILL_RUNNING.test(text)),
+  });
+  return readScript([{ role: 'user', content }]);
 }
 
 /** Every tool the request offers, flattened to `{ type, name, namespace }`. */
@@ -158,7 +174,7 @@ function nextToolCall({ verb, argument, outputs, searched }: ReturnType<typeof r
 
   if (outputs.length > 0) {
     // Code mode hands control back while a script is still running, as during a long approval.
-    const cell = /^Script running with cell ID (\S+)/.exec(textOf(outputs.at(-1)?.output));
+    const cell = STILL_RUNNING.exec(textOf(outputs.at(-1)?.output));
     return cell ? callNamed('wait', { cell_id: cell[1] }) : undefined;
   }
 

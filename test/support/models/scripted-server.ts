@@ -3,6 +3,7 @@ import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'nod
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Director } from './director.ts';
 
 const DIRECTIVE = /^(say|run|write|mcp|slow|fail): *(.*)$/gm;
 
@@ -57,25 +58,27 @@ export function replyTo(prompt: string, tools: ToolSet): Reply {
 
 /** Listens on a free loopback port, and records each request. */
 export async function startScriptedServer<Body>(
-  answer: (response: ServerResponse, path: string, body: Body) => Promise<void> | void,
+  answer: (response: ServerResponse, path: string, body: Body, director?: Director) => Promise<void> | void,
 ) {
   const requests: { path: string; headers: IncomingHttpHeaders; body: Body }[] = [];
   const server = createServer(async (request, response) => {
     try {
       const entry = { path: request.url ?? '', headers: request.headers, body: (await json(request)) as Body };
       requests.push(entry);
-      await answer(response, entry.path, entry.body);
+      await answer(response, entry.path, entry.body, model.director);
     } catch (error) {
       if (response.headersSent) response.destroy();
       else sendError(response, 400, String(error));
     }
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  return {
+  const model = {
+    director: undefined as Director | undefined,
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
     close: () => new Promise<void>((resolve) => server.close(() => resolve()).closeAllConnections()),
   };
+  return model;
 }
 
 export function sendJson(response: ServerResponse, status: number, body: object): void {

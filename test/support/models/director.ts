@@ -1,0 +1,12 @@
+export interface Turn {
+  prompt: string;
+  /** What each tool call since the prompt returned. */
+  results: string[];
+}
+
+/** Returns the script that a model plays next, in place of the prompt's own. */
+export type Director = (turn: Turn) => Promise<string>;
+
+export interface Directable {
+  director?: Director;
+}
