@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import { FuseState, getCurrentFuseWire } from '@electron/fuses';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { chromium } from '@playwright/test';
 import { FUSES } from '../../packaging/config.mjs';
 import { connectToHost } from '../../src/main/host/client.ts';
 import { launcherPath } from '../../src/main/host/launcher.ts';
@@ -14,6 +13,7 @@ import { antigravityStreamFixture } from '../../test/support/fixtures/antigravit
 import { claudeFixture } from '../../test/support/fixtures/claude.ts';
 import { REPO, type World } from '../../test/support/world.ts';
 import { DISPLAY, expect, test } from '../support/app.ts';
+import { DEBUG_FLAG, debugApp } from '../support/debugging.ts';
 import { processesOf } from '../support/processes.ts';
 import { openTerminal, rowsOf } from '../support/terminal.ts';
 import { button, callTool, cardOf, settle } from '../support/window.ts';
@@ -55,19 +55,13 @@ function commandLines(world: World) {
 
 /** Watches `belay` open the window, through Chromium's debugging port: the fuses shut out Playwright's launcher. */
 async function openApp(world: World, [file, ...args]: [string, ...string[]]) {
-  const options = ['--tray', '--remote-debugging-port=0', ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
+  const options = ['--tray', DEBUG_FLAG, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
   const app = spawn(file, [...args, ...options], { env: { ...world.env, ...DISPLAY }, stdio: 'ignore' });
   world.onDispose(() => app.kill());
-  const portFile = join(world.dataFolder, 'desktop', 'DevToolsActivePort');
-  await expect.poll(() => existsSync(portFile) && readFileSync(portFile, 'utf8')).toContain('\n');
-  const browser = await chromium.connectOverCDP(
-    `http://127.0.0.1:${Number.parseInt(readFileSync(portFile, 'utf8'), 10)}`,
-  );
-  const pages = () => browser.contexts().flatMap((context) => context.pages());
+  const { pages, page } = await debugApp(world.dataFolder);
   expect(pages()).toEqual([]);
   expect(await belay(world, DISPLAY)).toMatchObject({ code: 0, stderr: '' });
-  await expect.poll(() => pages().length).toBe(1);
-  return pages()[0] as ReturnType<typeof pages>[number];
+  return page();
 }
 
 function worksWithoutDisplay(install: Install) {

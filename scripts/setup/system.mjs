@@ -47,13 +47,17 @@ const hasGlyph = (codePoint) => Boolean(outputOf(['fc-list', `:charset=${codePoi
 export const appNeeds = (electron) => ({ gtk: () => !outputOf(['ldd', electron])?.includes('not found') });
 
 /** The agents' own sandboxes use bubblewrap and socat, and `ip` brings up loopback in the tests' network. */
-export const testNeeds = (electron) => ({
+export const demoNeeds = (electron) => ({
   ...appNeeds(electron),
-  xvfb: () => ['xvfb-run', 'xauth'].every(isInstalled),
   bubblewrap: () => isInstalled('bwrap'),
   socat: () => isInstalled('socat'),
   openssh: () => ['ssh', 'sshd'].every(isInstalled),
   iproute2: () => isInstalled('ip'),
+});
+
+export const testNeeds = (electron) => ({
+  ...demoNeeds(electron),
+  xvfb: () => ['xvfb-run', 'xauth'].every(isInstalled),
   procps: () => isInstalled('ps'),
   fonts: () => ['4e2d', '1f680'].every(hasGlyph),
 });
