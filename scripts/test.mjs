@@ -1,8 +1,8 @@
-// npm test [-- unit|e2e [the runner's arguments]]
+// npm test [-- unit|e2e|portable [the runner's arguments]]
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensureTestSetup, runIsolated, withVirtualDisplay } from './setup/isolate.mjs';
-import { buildCommand } from './setup/packages.mjs';
+import { buildCommand, ensurePackages } from './setup/packages.mjs';
 import { ROOT, readJson, run, SetupError, say, script, tool } from './setup/run.mjs';
 import { judge, readPlaywright, readVitest } from './setup/tally.mjs';
 
@@ -31,18 +31,23 @@ const suite = (name, read, start) =>
     return judge(await start(report), existsSync(report) ? read(readJson(report)) : undefined);
   });
 
+const vitest = (start, ...filters) =>
+  suite('Vitest', readVitest, (report) =>
+    start([
+      ...tool('vitest'),
+      'run',
+      '--reporter=default',
+      '--reporter=json',
+      `--outputFile.json=${report}`,
+      ...filters,
+      ...runnerArgs,
+    ]),
+  );
+
 const SUITES = {
-  unit: () =>
-    suite('Vitest', readVitest, (report) =>
-      runIsolated([
-        ...tool('vitest'),
-        'run',
-        '--reporter=default',
-        '--reporter=json',
-        `--outputFile.json=${report}`,
-        ...runnerArgs,
-      ]),
-    ),
+  unit: () => vitest(runIsolated),
+  // These tests start no program and touch no file, so they need neither isolation nor a POSIX system.
+  portable: () => vitest(run, 'src/shared/', 'src/renderer/'),
   e2e: () =>
     suite('Playwright', readPlaywright, (report) =>
       runIsolated(
@@ -56,15 +61,15 @@ const SUITES = {
 
 await script(async () => {
   if (only && !Object.hasOwn(SUITES, only))
-    throw new SetupError(`"${only}" is no suite. Use: npm test -- unit|e2e [FILE]`);
-  await ensureTestSetup();
-  if (!only) {
+    throw new SetupError(`"${only}" is no suite. Use: npm test -- unit|e2e|portable [FILE]`);
+  await (only === 'portable' ? ensurePackages() : ensureTestSetup());
+  if (!only || only === 'portable') {
     await check('Biome', [...tool('@biomejs/biome', 'biome'), 'check', '--error-on-warnings']);
     await check('Types of the host', [...tool('typescript', 'tsc'), '-p', 'tsconfig.json']);
     await check('Types of the window', [...tool('typescript', 'tsc'), '-p', 'tsconfig.web.json']);
   }
   if (await check('Build', buildCommand())) {
-    for (const name of only ? [only] : Object.keys(SUITES)) await SUITES[name]();
+    for (const name of only ? [only] : ['unit', 'e2e']) await SUITES[name]();
   }
 
   console.log();
