@@ -51,13 +51,13 @@ export const demoNeeds = (electron) => ({
   ...appNeeds(electron),
   bubblewrap: () => isInstalled('bwrap'),
   socat: () => isInstalled('socat'),
-  openssh: () => ['ssh', 'sshd'].every(isInstalled),
   iproute2: () => isInstalled('ip'),
 });
 
 export const testNeeds = (electron) => ({
   ...demoNeeds(electron),
   xvfb: () => ['xvfb-run', 'xauth'].every(isInstalled),
+  openssh: () => ['ssh', 'sshd'].every(isInstalled),
   procps: () => isInstalled('ps'),
   fonts: () => ['4e2d', '1f680'].every(hasGlyph),
 });
