@@ -30,7 +30,7 @@ interface ActionsProps {
 }
 
 export function ConversationActions({ conversation, onFind }: ActionsProps): ReactNode {
-  const { id, cwd, runId, conversationId, parentId, resume } = conversation;
+  const { id, cwd, target, runId, conversationId, parentId, resume } = conversation;
   const [dialog, setDialog] = useState<'handOff' | 'exclude' | 'delete'>();
   const run = useRuns(({ byId }) => byId.get(runId ?? 0));
   const info = useProviders(({ list }) => list.find((each) => each.id === conversation.provider));
@@ -48,7 +48,7 @@ export function ConversationActions({ conversation, onFind }: ActionsProps): Rea
   return (
     <div className="flex">
       <IconButton icon={Search} label="Find in this conversation" onClick={onFind} />
-      {resume.possible && info?.hasTerminal && (
+      {resume.possible && target === null && info?.hasTerminal && (
         <IconButton
           icon={SquareTerminal}
           label={isLive ? 'Take over in terminal' : `Open in ${info.label}’s terminal`}
@@ -68,7 +68,7 @@ export function ConversationActions({ conversation, onFind }: ActionsProps): Rea
             label: 'Copy conversation id',
             onSelect: () => attempt(call('desktop.copy', { text: conversationId })),
           },
-          cwd !== null && { label: 'Leave this folder out…', onSelect: () => setDialog('exclude') },
+          cwd !== null && target === null && { label: 'Leave this folder out…', onSelect: () => setDialog('exclude') },
           parentId === null && { label: 'Delete for good…', onSelect: () => setDialog('delete') },
         ]}
       />

@@ -22,12 +22,13 @@ import { useAnswer } from './use-answer.ts';
 const BEGAN = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 function Facts({ conversation }: { conversation: ConversationDetail }): ReactNode {
-  const { status, usage, turns, subAgents } = conversation;
+  const { status, usage, turns, subAgents, cwd, target } = conversation;
+  const folder = useShortFolder(cwd ?? '');
   const facts = dotted(
     status && STATUS_LABELS[status],
     useProviderLabel(conversation.provider),
     conversation.model,
-    useShortFolder(conversation.cwd ?? ''),
+    target === null ? folder : `${cwd} on ${target}`,
     BEGAN.format(conversation.startedAt),
     turns > 1 && counted(turns, 'turn'),
     subAgents.length > 0 && counted(subAgents.length, 'sub-agent'),

@@ -32,7 +32,7 @@ function Snippet({ hit: { snippet, highlights } }: { hit: Hit }): ReactNode {
 }
 
 function RowButton({ entry, leadsTo }: { entry: Entry; leadsTo: Opened }): ReactNode {
-  const { id, status, cwd, runId, parentId, sourceGone } = entry;
+  const { id, status, cwd, target, runId, parentId, sourceGone } = entry;
   const isOpen = useHistory(({ opened }) => opened?.id === id);
   const provider = useProviderLabel(entry.provider);
   const isNested = leadsTo.listed !== id;
@@ -56,6 +56,7 @@ function RowButton({ entry, leadsTo }: { entry: Entry; leadsTo: Opened }): React
             parentId !== null && 'Sub-agent',
             !isNested && provider,
             !isNested && cwd && folderName(cwd),
+            !isNested && target && `on ${target}`,
             runId !== null && `#${runId}`,
             sourceGone && parentId === null && 'not resumable',
           )}
