@@ -3,7 +3,7 @@ name: CI
 on:
   push:
     branches: [main]
-    tags: ['v*']
+    tags: ["v*"]
   pull_request:
 
 permissions:
@@ -21,7 +21,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        script: [test, 'check:install', 'check:package']
+        script: [test, "check:install", "check:package"]
     steps:
       - uses: actions/checkout@v6
         with:

@@ -1,5 +1,5 @@
 import { closingOf, dial, type Greeting } from '../main/host/address.ts';
-import { dataFolderOf } from '../main/host/paths.ts';
+import { dataFolderOf } from '../main/paths/home.ts';
 
 const FAST_PATHS = new Map([
   ['mcp', 'belay'],

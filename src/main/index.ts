@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { failToStart, runShell } from './desktop/shell.ts';
-import { dataFolderOf } from './host/paths.ts';
+import { dataFolderOf } from './paths/home.ts';
 import { explainStorageError } from './store/database.ts';
 
 const inTray = process.argv.includes('--tray');

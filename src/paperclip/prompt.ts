@@ -1,6 +1,6 @@
 import type { AdapterExecutionContext } from '@paperclipai/adapter-utils';
 import { z } from 'zod';
-import { readInstructions } from '../main/runs/instructions.ts';
+import { readInstructions } from '../main/providers/instructions.ts';
 import type { Heartbeat } from './heartbeat.ts';
 
 const OPENING =

@@ -9,7 +9,7 @@ import { followHost } from './stores/host.ts';
 import { followPanes, showRun } from './stores/panes.ts';
 import { followProviders } from './stores/providers.ts';
 import { followRuns } from './stores/runs.ts';
-import { followTerminals } from './terminals/store.ts';
+import { followTerminals } from './stores/terminals.ts';
 import { attempt } from './ui/toasts.tsx';
 
 followCommands();

@@ -2,9 +2,9 @@ import { appendFileSync, globSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { Batch, Entry } from '../../src/main/history/reader.ts';
-import { Scan } from '../../src/main/history/scan.ts';
 import { HISTORY_READERS } from '../../src/main/providers/history-readers.ts';
+import type { Batch, Entry } from '../../src/main/providers/records/reader.ts';
+import { Scan } from '../../src/main/providers/records/scan.ts';
 import { useWorld } from '../support/host.ts';
 
 const FOLDERS = { claude: '.claude/projects/p', codex: '.codex/sessions', gemini: '.gemini/tmp/p/chats' };

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { Argument, type Command } from 'commander';
 import { type ConnectHandlers, connectHandlers } from '../../main/connect/handlers.ts';
-import { dataFolderOf } from '../../main/host/paths.ts';
+import { dataFolderOf } from '../../main/paths/home.ts';
 import { ClientId, type ClientStatus, type ConnectChange, type ConnectPreview } from '../../shared/api/connect.ts';
 import { revealHidden } from '../../shared/text.ts';
 import { type JsonOption, print, printJson, printTable } from '../print.ts';

@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { type Command, Option } from 'commander';
 import { findDisplay } from '../../main/host/display.ts';
 import { ALREADY_RUNNING } from '../../main/host/launch.ts';
-import { dataFolderOf } from '../../main/host/paths.ts';
-import { CAN_HOST, findElectron, findHostRuntime, NO_ELECTRON } from '../../main/host/runtimes.ts';
 import { builtScript } from '../../main/installation.ts';
+import { dataFolderOf } from '../../main/paths/home.ts';
 import { copyEnvironment } from '../../main/process/environment.ts';
+import { CAN_HOST, findElectron, findHostRuntime, NO_ELECTRON } from '../../main/process/runtimes.ts';
 import { bridge } from '../bridge.ts';
 import { runningHost, withHost } from '../with-host.ts';
 

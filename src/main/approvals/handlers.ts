@@ -1,6 +1,6 @@
 import { summarizeRequest } from '../../shared/approval.ts';
 import { stripControls } from '../../shared/text.ts';
-import type { HandlersOf } from '../host/handlers.ts';
+import type { HandlersOf } from '../api/handlers.ts';
 import type { Redactor } from '../secrets/redact.ts';
 import type { DecisionLog } from '../store/decision-log.ts';
 import type { Inbox } from './inbox.ts';

@@ -9,7 +9,7 @@ import {
 import type { HostEvent } from '../../shared/event.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { Run } from '../../shared/run.ts';
-import type { Changes } from '../host/changes.ts';
+import type { Changes } from '../api/changes.ts';
 import type { DecisionLog } from '../store/decision-log.ts';
 
 /** The run on whose behalf a card is shown. */

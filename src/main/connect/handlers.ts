@@ -9,11 +9,11 @@ import {
   type ConnectResult,
 } from '../../shared/api/connect.ts';
 import { messageOf } from '../../shared/failure.ts';
-import { launcherPath, writeLauncher } from '../host/launcher.ts';
-import { dataFolderOf } from '../host/paths.ts';
+import { dataFolderOf } from '../paths/home.ts';
 import { CLIENTS } from './clients.ts';
 import { writeConfig } from './config-file.ts';
 import { type Bridge, snippetFor } from './entry.ts';
+import { launcherPath, writeLauncher } from './launcher.ts';
 import { machineOf } from './machine.ts';
 import { chooseFile, type Plan, planChange } from './plan.ts';
 

@@ -1,5 +1,5 @@
 // An agent may have written a repository's configuration, so Belay never starts a program that it names.
-import { lineage, pathStyle } from '../folders.ts';
+import { lineage, pathStyle } from '../paths/folders.ts';
 import { readText } from '../process/machine.ts';
 import { Git } from './git.ts';
 import type { GitSession } from './session.ts';

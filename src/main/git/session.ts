@@ -1,5 +1,5 @@
 import { onMachine } from '../../shared/target.ts';
-import { pathStyle } from '../folders.ts';
+import { pathStyle } from '../paths/folders.ts';
 import type { Environment } from '../process/cli.ts';
 import { childEnvironment } from '../process/environment.ts';
 import type { Executable } from '../process/lookup.ts';

@@ -1,4 +1,4 @@
-import { pathStyle } from '../folders.ts';
+import { pathStyle } from '../paths/folders.ts';
 import type { Git } from './git.ts';
 import { readStatus, type Status } from './status.ts';
 

@@ -1,10 +1,10 @@
 import { dirname, isAbsolute, resolve } from 'node:path';
 import type { Worktree } from '../../shared/changes.ts';
 import type { Settings } from '../../shared/settings.ts';
-import { isInside } from '../folders.ts';
-import { homeOf, underHome } from '../host/paths.ts';
+import { isInside } from '../paths/folders.ts';
+import { homeOf, underHome } from '../paths/home.ts';
+import { realPath } from '../paths/real-paths.ts';
 import type { Environment } from '../process/cli.ts';
-import { realPath } from '../rules/real-paths.ts';
 import type { Filter } from './filter.ts';
 import { originalFolder } from './original-folder.ts';
 

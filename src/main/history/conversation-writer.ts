@@ -1,8 +1,8 @@
 import type { RunEvent } from '../../shared/event.ts';
 import { oneLine } from '../../shared/text.ts';
+import type { Drop, Put } from '../providers/records/reader.ts';
 import type { Archive } from './archive.ts';
 import { searchableText } from './event-text.ts';
-import type { Drop, Put } from './reader.ts';
 import { SLOTS } from './schema.ts';
 
 export const TITLE_CHARS = 120;

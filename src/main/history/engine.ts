@@ -1,6 +1,7 @@
 import { DatabaseSync } from 'node:sqlite';
 import type { ConversationRef } from '../../shared/api/history.ts';
 import type { DamagedFile, ExportFormat, IndexStatus } from '../../shared/history.ts';
+import type { HistoryReader, Machine } from '../providers/records/reader.ts';
 import { Redactor } from '../secrets/redact.ts';
 import { Archive } from './archive.ts';
 import { detail, eventsAfter, facets, find, list, requireConversation } from './catalog.ts';
@@ -11,7 +12,6 @@ import { Indexer } from './indexer.ts';
 import { OwnRuns } from './own-runs.ts';
 import { isExcluded, type Policy } from './policy.ts';
 import { deleteForGood, type ForgetRuns } from './purge.ts';
-import type { HistoryReader, Machine } from './reader.ts';
 import { openHistory } from './schema.ts';
 import { search } from './search.ts';
 import { usage } from './usage.ts';

@@ -2,16 +2,28 @@ import { existsSync } from 'node:fs';
 import type { StoredEvent } from '../../shared/event.ts';
 import type { Conversation, ConversationDetail, IndexStatus, Resume } from '../../shared/history.ts';
 import type { Run } from '../../shared/run.ts';
+import type { Caller } from '../api/caller.ts';
+import type { HandlersOf } from '../api/handlers.ts';
 import { withDeadline } from '../deadline.ts';
-import type { Caller } from '../host/caller.ts';
-import type { HandlersOf } from '../host/handlers.ts';
-import type { Services } from '../host/services.ts';
+import type { Environment } from '../process/cli.ts';
+import type { RunService } from '../runs/service.ts';
+import type { SettingsFile } from '../settings/settings-file.ts';
+import type { RunStore } from '../store/run-store.ts';
 import { type Agent, agentScope, projectScope, type Scope } from './access.ts';
+import type { HistoryService } from './service.ts';
 
 /** How long a caller that cannot watch for changes waits for what is new. */
 const CATCH_UP_MS = 10_000;
 
-export function historyHandlers({ history, settings, store, runs, env }: Services): HandlersOf<'history'> {
+interface Parts {
+  history: HistoryService;
+  settings: SettingsFile;
+  store: RunStore;
+  runs: RunService;
+  env: Environment;
+}
+
+export function historyHandlers({ history, settings, store, runs, env }: Parts): HandlersOf<'history'> {
   const { worker } = history;
 
   /** `null` for the user. Whatever Belay started counts as an agent, also when it calls through the command line. */

@@ -1,14 +1,14 @@
 import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../../shared/failure.ts';
 import type { DamagedFile, IndexStatus } from '../../shared/history.ts';
+import type { Batch, HistoryReader, Machine, Source } from '../providers/records/reader.ts';
+import { Scan } from '../providers/records/scan.ts';
 import type { Redactor } from '../secrets/redact.ts';
 import type { Archive } from './archive.ts';
 import { searchableText } from './event-text.ts';
 import type { OwnRuns } from './own-runs.ts';
 import { expiry, isExcluded, type Policy } from './policy.ts';
 import { applyPolicy, type ForgetRuns } from './purge.ts';
-import type { Batch, HistoryReader, Machine, Source } from './reader.ts';
-import { Scan } from './scan.ts';
 import { SLOTS } from './schema.ts';
 import { type ImportParts, SourceImport } from './source-import.ts';
 

@@ -1,6 +1,6 @@
 import type { RunEvent, StoredEvent } from '../../shared/event.ts';
+import type { Put } from '../providers/records/reader.ts';
 import { isPiece } from '../runs/journal.ts';
-import type { Put } from './reader.ts';
 
 const MAX_OUTPUT_CHARS = 1_000_000;
 

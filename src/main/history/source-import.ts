@@ -1,11 +1,11 @@
 import { oneLine } from '../../shared/text.ts';
-import { realPath } from '../rules/real-paths.ts';
+import { realPath } from '../paths/real-paths.ts';
+import type { About, Batch, Source } from '../providers/records/reader.ts';
 import type { Redactor } from '../secrets/redact.ts';
 import type { Archive } from './archive.ts';
 import { ConversationWriter, TITLE_CHARS } from './conversation-writer.ts';
 import { masked } from './event-text.ts';
 import { isExcluded, type Policy } from './policy.ts';
-import type { About, Batch, Source } from './reader.ts';
 import { inOwnTurn } from './settle.ts';
 
 interface Saved {

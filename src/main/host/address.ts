@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
-import { addressFile } from './paths.ts';
+import { join } from 'node:path';
 
 // On the bridge's fast path: import nothing heavy.
 
@@ -15,6 +15,11 @@ export interface Greeting {
   /** The tool set, and its defaults from the client's configuration. */
   tools?: string;
   defaults?: NodeJS.ProcessEnv;
+}
+
+/** Where a running host says how to reach it. */
+export function addressFile(dataFolder: string): string {
+  return join(dataFolder, 'host.json');
 }
 
 /** The JSON-RPC error code with which a full host answers a greeting. */

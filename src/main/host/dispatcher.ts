@@ -1,9 +1,9 @@
 import type { HostStatus } from '../../shared/api/host.ts';
 import { type Call, parseInput } from '../../shared/api/index.ts';
 import { messageOf } from '../../shared/failure.ts';
+import type { Caller } from '../api/caller.ts';
+import type { Handlers, HostMethod } from '../api/handlers.ts';
 import { explainStorageError, runsDatabase, sqliteCode } from '../store/database.ts';
-import type { Caller } from './caller.ts';
-import type { Handlers, HostMethod } from './handlers.ts';
 import { authorize } from './permissions.ts';
 import type { Services } from './services.ts';
 

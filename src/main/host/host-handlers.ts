@@ -1,8 +1,8 @@
 import { type HostStatus, Topic } from '../../shared/api/host.ts';
 import { VERSION } from '../../shared/version.ts';
-import { type HandlersOf, LONG_POLL_MS } from './handlers.ts';
+import { type HandlersOf, LONG_POLL_MS } from '../api/handlers.ts';
+import { homeOf } from '../paths/home.ts';
 import { openWindow } from './launch.ts';
-import { homeOf } from './paths.ts';
 import type { Presence } from './presence.ts';
 import type { Services } from './services.ts';
 

@@ -4,20 +4,20 @@ import type { HostStatus } from '../../shared/api/host.ts';
 import type { Call } from '../../shared/api/index.ts';
 import { approvalHandlers } from '../approvals/handlers.ts';
 import { connectHandlers } from '../connect/handlers.ts';
+import { writeLauncher } from '../connect/launcher.ts';
 import { historyHandlers } from '../history/handlers.ts';
 import { copyEnvironment } from '../process/environment.ts';
 import { providerHandlers } from '../providers/handlers.ts';
 import type { Provider } from '../providers/provider.ts';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.ts';
+import { targetHandlers } from '../providers/target-handlers.ts';
+import { reviewHandlers } from '../review/handlers.ts';
 import { ruleHandlers } from '../rules/handlers.ts';
 import { runHandlers } from '../runs/handlers.ts';
 import { explainStorageError, runsDatabase, sqliteCode } from '../store/database.ts';
-import { targetHandlers } from '../targets/handlers.ts';
 import { terminalHandlers } from '../terminals/handlers.ts';
-import { worktreeHandlers } from '../worktrees/handlers.ts';
 import { dispatcher } from './dispatcher.ts';
 import { hostHandlers } from './host-handlers.ts';
-import { writeLauncher } from './launcher.ts';
 import { lockDataFolder } from './lock.ts';
 import { servePeer } from './peers.ts';
 import { Presence } from './presence.ts';
@@ -64,7 +64,7 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
     const callAs = dispatcher(services, mode, {
       ...hostHandlers(services, mode, presence, stop),
       ...runHandlers(services.runs, services.store, services.changes),
-      ...worktreeHandlers(services),
+      ...reviewHandlers(services),
       ...approvalHandlers(services.inbox, services.log, services.redactor),
       ...ruleHandlers(services.rules, services.inbox, services.machines),
       ...connectHandlers({ dataFolder, env: services.env, connectedClients: () => presence.clients }),

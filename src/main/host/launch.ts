@@ -5,14 +5,14 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../shared/failure.ts';
 import { APP_ROOT, builtScript } from '../installation.ts';
+import { homeOf } from '../paths/home.ts';
 import type { Environment } from '../process/cli.ts';
 import { hiding } from '../process/descriptors.ts';
 import { copyEnvironment, MARKER_VARIABLE } from '../process/environment.ts';
 import { BACKGROUND_VARIABLE } from '../process/host-environment.ts';
+import { findElectron, findHostRuntime, NO_ELECTRON } from '../process/runtimes.ts';
 import { dial, type Greeting } from './address.ts';
 import { findDisplay } from './display.ts';
-import { homeOf } from './paths.ts';
-import { findElectron, findHostRuntime, NO_ELECTRON } from './runtimes.ts';
 
 /** The exit code of `belay serve` when another host has the data folder. */
 export const ALREADY_RUNNING = 3;

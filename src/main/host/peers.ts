@@ -2,15 +2,15 @@ import { setMaxListeners } from 'node:events';
 import { serveCalls } from '../../shared/api/channel.ts';
 import type { HostStatus } from '../../shared/api/host.ts';
 import type { Call } from '../../shared/api/index.ts';
+import { CallShare } from '../api/call-share.ts';
+import type { Caller } from '../api/caller.ts';
+import type { Peer, PeerHandler } from '../api/peer.ts';
 import { serveMcp } from '../mcp/server.ts';
 import type { ProcessOrigin } from '../process/supervisor.ts';
-import { CallShare } from './call-share.ts';
-import type { Caller } from './caller.ts';
 import type { CallAs } from './dispatcher.ts';
 import { mayAttachAsWindow } from './permissions.ts';
 import type { Presence } from './presence.ts';
 import type { Services } from './services.ts';
-import type { Peer, PeerHandler } from './socket-server.ts';
 
 export interface PeerParts {
   services: Services;

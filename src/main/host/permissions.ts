@@ -1,6 +1,6 @@
 import type { HostStatus } from '../../shared/api/host.ts';
-import type { Caller } from './caller.ts';
-import type { HostMethod } from './handlers.ts';
+import type { Caller } from '../api/caller.ts';
+import type { HostMethod } from '../api/handlers.ts';
 
 /** What any caller may do. A method that is not listed is the window's alone, so a new one starts out closed. */
 const OPEN_TO_ALL: ReadonlySet<HostMethod> = new Set<HostMethod>([

@@ -1,6 +1,6 @@
 import type { HostStatus } from '../../shared/api/host.ts';
-import type { Caller } from './caller.ts';
-import type { Changes } from './changes.ts';
+import type { Caller } from '../api/caller.ts';
+import type { Changes } from '../api/changes.ts';
 
 /** Who is connected now, and the latest request to show the window. */
 export class Presence {

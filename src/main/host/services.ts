@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { MaxRuns } from '../../shared/settings.ts';
+import { Changes } from '../api/changes.ts';
 import { Inbox } from '../approvals/inbox.ts';
 import { HistoryService } from '../history/service.ts';
 import type { Environment } from '../process/cli.ts';
@@ -25,7 +26,6 @@ import { Machines } from '../targets/machines.ts';
 import { TerminalService } from '../terminals/service.ts';
 import { ChangeStore } from '../worktrees/change-store.ts';
 import { openWorktrees, type Worktrees } from '../worktrees/index.ts';
-import { Changes } from './changes.ts';
 
 export interface Services {
   dataFolder: string;

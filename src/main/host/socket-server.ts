@@ -4,10 +4,9 @@ import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { z } from 'zod';
+import { Hello, type Peer, type PeerHandler } from '../api/peer.ts';
 import { readLines } from '../process/lines.ts';
-import { type Address, TURNED_AWAY } from './address.ts';
-import { addressFile } from './paths.ts';
+import { type Address, addressFile, TURNED_AWAY } from './address.ts';
 
 /** A 2 MB prompt can grow sixfold in JSON. */
 const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
@@ -20,33 +19,6 @@ const MAX_CONNECTIONS = 1024;
 const MAX_HELLO_BYTES = 256 * 1024;
 const HELLO_DEADLINE_MS = 10_000;
 const MAX_SOCKET_PATH_BYTES = 100;
-
-const Hello = z.object({
-  token: z.string(),
-  kind: z.enum(['window', 'terminal', 'mcp', 'paperclip']),
-  tools: z.enum(['belay', 'antigravity']).default('belay'),
-  defaults: z.record(z.string(), z.string()).default({}),
-  pid: z.number().int(),
-  cwd: z.string(),
-  marker: z.string().nullable(),
-  interactive: z.boolean(),
-});
-export type Hello = z.infer<typeof Hello>;
-
-export interface Peer {
-  hello: Hello;
-  send(message: unknown): void;
-  /** Aborts when the peer has nothing more to say. */
-  signal: AbortSignal;
-  /** Whether it can no longer hear replies either. */
-  isGone(): boolean;
-  end(): void;
-}
-
-export interface PeerHandler {
-  message(value: unknown): void;
-  unreadable(problem: string): void;
-}
 
 /** Where to listen. A path that is too long for a socket moves to a private folder with a short one. */
 export function socketPath(dataFolder: string, platform: NodeJS.Platform = process.platform): string {

@@ -3,7 +3,7 @@ import { type Approval, summarizeRequest } from '../../shared/approval.ts';
 import { hasEnded, type Run, type RunStatus, type RunSummary } from '../../shared/run.ts';
 import { runMember, subAgentMembers, type TeamMember } from '../../shared/team.ts';
 import { clip } from '../../shared/text.ts';
-import { changesReply } from '../worktrees/reply.ts';
+import { changesReply } from './changes-reply.ts';
 import { MAX_REPLY_CHARS, type Reply, type ToolContext, takeFitting } from './tool.ts';
 
 const PROGRESS_MS = 2000;

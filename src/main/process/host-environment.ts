@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { posix, win32 } from 'node:path';
-import { homeOf } from '../host/paths.ts';
+import { homeOf } from '../paths/home.ts';
 import type { Environment } from './cli.ts';
 import { parseEnvironment } from './environment.ts';
 import type { Supervisor } from './supervisor.ts';

@@ -1,4 +1,7 @@
+import { posix } from 'node:path';
 import type { Failure } from '../../shared/failure.ts';
+import { realFolder } from '../paths/folders.ts';
+import { underHome } from '../paths/home.ts';
 import type { Environment, ExecResult } from './cli.ts';
 import type { Executable } from './lookup.ts';
 import type { Launch, ProcessScope } from './scope.ts';
@@ -55,4 +58,16 @@ const MAX_TEXT_BYTES = 2 * 1024 * 1024;
 export async function readText(files: Files, path: string): Promise<string | null | undefined> {
   const bytes = await files.read(path, MAX_TEXT_BYTES + 1);
   return bytes && (bytes.length > MAX_TEXT_BYTES ? undefined : new TextDecoder().decode(bytes));
+}
+
+/** `realFolder`, on this computer or a target. There `~` may stand for the home, which a caller cannot know. */
+export async function realFolderOn({ target, files, home }: Machine, given: string, argument: string): Promise<string> {
+  if (target === undefined) return realFolder(given, argument);
+  const path = underHome(given, home);
+  if (!posix.isAbsolute(path)) {
+    throw new Error(`${argument} must be an absolute path on ${target}, but it is "${path}". Give the full path.`);
+  }
+  const [real, kind] = await Promise.all([files.realPath(path), files.kindOf(path)]);
+  if (real && kind === 'folder') return real;
+  throw new Error(`${argument} is no folder on ${target}: ${path}. Create it there, or name another.`);
 }

@@ -1,7 +1,7 @@
 import { messageOf } from '../../shared/failure.ts';
 import type { AgentInfo } from '../../shared/provider.ts';
-import type { HandlersOf } from '../host/handlers.ts';
-import { type RoleFile, readRole, roleFiles } from '../runs/roles.ts';
+import type { HandlersOf } from '../api/handlers.ts';
+import { type RoleFile, readRole, roleFiles } from './roles.ts';
 import { describeProvider, type ProviderService } from './service.ts';
 
 export function providerHandlers(providers: ProviderService, dataFolder: string): HandlersOf<'providers'> {

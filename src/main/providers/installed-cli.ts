@@ -6,7 +6,7 @@ import type { Settings } from '../../shared/settings.ts';
 import { onMachine, targetNamed } from '../../shared/target.ts';
 import { oneLine } from '../../shared/text.ts';
 import { withDeadline } from '../deadline.ts';
-import { underHome } from '../host/paths.ts';
+import { underHome } from '../paths/home.ts';
 import { type ProtocolWatcher, startAgentProcess } from '../process/agent-process.ts';
 import type { AgentProcess, Cli, Environment, SpawnOptions } from '../process/cli.ts';
 import { childEnvironment } from '../process/environment.ts';

@@ -1,4 +1,4 @@
-import { lineage, pathStyle } from '../folders.ts';
+import { lineage, pathStyle } from '../paths/folders.ts';
 import type { Files } from '../process/machine.ts';
 
 /** From the repository's root down to `cwd`, or `cwd` alone outside a repository. */

@@ -7,8 +7,8 @@ import {
   type ProviderStatus,
   providerKey,
 } from '../../shared/provider.ts';
+import type { Changes } from '../api/changes.ts';
 import { withDeadline } from '../deadline.ts';
-import type { Changes } from '../host/changes.ts';
 import type { Cli } from '../process/cli.ts';
 import type { Machine } from '../process/machine.ts';
 import type { SettingsFile } from '../settings/settings-file.ts';

@@ -1,7 +1,8 @@
 import type { ApprovalRequest } from '../../shared/approval.ts';
+import type { HandlersOf } from '../api/handlers.ts';
 import type { Inbox } from '../approvals/inbox.ts';
-import { pathStyle, realFolderOn } from '../folders.ts';
-import type { HandlersOf } from '../host/handlers.ts';
+import { pathStyle } from '../paths/folders.ts';
+import { realFolderOn } from '../process/machine.ts';
 import type { Machines } from '../targets/machines.ts';
 import type { RuleService } from './service.ts';
 

@@ -1,8 +1,8 @@
 import type { WorktreePlace } from '../../shared/changes.ts';
 import type { RuleDraft } from '../../shared/rule.ts';
-import { isInside } from '../folders.ts';
+import { isInside } from '../paths/folders.ts';
+import { realPath } from '../paths/real-paths.ts';
 import { copyOf } from '../worktrees/folder.ts';
-import { realPath } from './real-paths.ts';
 
 /**
  * Rules name the user's folders. In a worktree they hold for its copy of those folders.

@@ -1,7 +1,7 @@
 import type { RuleDraft, RuleMatch } from '../../shared/rule.ts';
+import { leadsInto } from '../paths/real-paths.ts';
 import type { RuleContext } from './context.ts';
 import { onlyReads } from './reading-commands.ts';
-import { leadsInto } from './real-paths.ts';
 import { readCommand, type ShellCommand } from './shell.ts';
 import { type Contents, isSameCommand, resembles, searchCommand } from './shell-search.ts';
 

@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
 import type { FileChange } from '../../shared/approval.ts';
 import type { RuleDraft } from '../../shared/rule.ts';
-import { isInside } from '../folders.ts';
+import { isInside } from '../paths/folders.ts';
+import { mayLeadInto, placesOf, realPath } from '../paths/real-paths.ts';
 import type { RuleContext } from './context.ts';
 import { belowWorktree, hasProtectedName, includesProtected } from './protected-paths.ts';
-import { mayLeadInto, placesOf, realPath } from './real-paths.ts';
 
 export function pathsOf(changes: FileChange[]): string[] {
   return changes.flatMap(({ path, movedTo }) => (movedTo === undefined ? [path] : [path, movedTo]));

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import type { ApprovalRequest } from '../../shared/approval.ts';
 import type { RuleDraft, RuleMatch } from '../../shared/rule.ts';
-import { isInside } from '../folders.ts';
+import { isInside } from '../paths/folders.ts';
+import { mayContain } from '../paths/real-paths.ts';
 import type { RuleContext } from './context.ts';
 import { ruleForCommand } from './match-command.ts';
 import { pathsOf } from './match-edit.ts';
-import { mayContain } from './real-paths.ts';
 
 /** Whether allowing by it takes a look at where paths really lead. */
 export function needsDisk(match: RuleMatch): boolean {

@@ -1,6 +1,7 @@
 import { posix, win32 } from 'node:path';
 import type { ApprovalRequest } from '../../shared/approval.ts';
 import type { RuleDraft } from '../../shared/rule.ts';
+import { leadsInto, mayLeadInto } from '../paths/real-paths.ts';
 import type { RuleContext } from './context.ts';
 import { rulesInWorktree } from './in-worktree.ts';
 import { ruleForCommand } from './match-command.ts';
@@ -8,7 +9,6 @@ import { pathsOf, ruleForEdit } from './match-edit.ts';
 import { judgeOnTarget, needsDisk } from './match-target.ts';
 import { hasProtectedName } from './protected-paths.ts';
 import { READING_COMMANDS, readingCommandOf } from './reading-commands.ts';
-import { leadsInto, mayLeadInto } from './real-paths.ts';
 import { readCommand } from './shell.ts';
 
 /** The rule whose effect answers a request, or `null` when it goes to a person. */

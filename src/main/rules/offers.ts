@@ -2,12 +2,12 @@ import { dirname } from 'node:path';
 import type { ApprovalRequest, FileChange } from '../../shared/approval.ts';
 import { projectFolder } from '../../shared/changes.ts';
 import { type RuleDraft, RuleMatch } from '../../shared/rule.ts';
-import { isInside } from '../folders.ts';
+import { isInside } from '../paths/folders.ts';
+import { realPath } from '../paths/real-paths.ts';
 import type { RuleContext } from './context.ts';
 import { judge } from './match.ts';
 import { pathsOf } from './match-edit.ts';
 import { readingCommandOf } from './reading-commands.ts';
-import { realPath } from './real-paths.ts';
 import { readCommand } from './shell.ts';
 
 const NAME = String.raw`\w[\w:.-]*`;

@@ -1,9 +1,9 @@
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { isInside } from '../folders.ts';
-import { underHome } from '../host/paths.ts';
+import { isInside } from '../paths/folders.ts';
+import { underHome } from '../paths/home.ts';
+import { looseNames, mayContain, realPath } from '../paths/real-paths.ts';
 import type { RuleContext } from './context.ts';
-import { looseNames, mayContain, realPath } from './real-paths.ts';
 
 /** Whoever writes one of these can run commands unasked or widen an agent's access. */
 const NAMES = [

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, sep } from 'node:path';
+import { leadsInto, mayContain, realPath } from '../paths/real-paths.ts';
 import type { RuleContext } from './context.ts';
 import { privateFolders } from './protected-paths.ts';
-import { leadsInto, mayContain, realPath } from './real-paths.ts';
 
 /** `short` is the pattern after one dash. Each `long` name follows two, in full, and may have `=value`. */
 function options(short: string, long = ''): RegExp {

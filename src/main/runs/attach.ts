@@ -1,16 +1,17 @@
 import { projectFolder } from '../../shared/changes.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { targetNamed } from '../../shared/target.ts';
-import { isInside, realFolderOn } from '../folders.ts';
-import { underHome } from '../host/paths.ts';
+import { isInside } from '../paths/folders.ts';
+import { underHome } from '../paths/home.ts';
 import type { Machine } from '../process/machine.ts';
+import { realFolderOn } from '../process/machine.ts';
+import { readInstructionsOn } from '../providers/instructions.ts';
+import { findRole } from '../providers/roles.ts';
 import type { ProviderService } from '../providers/service.ts';
 import type { SettingsFile } from '../settings/settings-file.ts';
 import type { WorktreePlacement } from '../worktrees/placement.ts';
 import { Attachment } from './attachment.ts';
-import { readInstructionsOn } from './instructions.ts';
 import type { LiveRunParts } from './live-run.ts';
-import { findRole } from './roles.ts';
 
 export interface AttachParts {
   dataFolder: string;

@@ -2,12 +2,13 @@ import { type Access, READ_ONLY } from '../../shared/access.ts';
 import type { Run, RunOptions, RunRequest, StartRequest } from '../../shared/run.ts';
 import { oneLine } from '../../shared/text.ts';
 import { NO_USAGE } from '../../shared/usage.ts';
-import { overlap, pathStyle, realFolderOn } from '../folders.ts';
+import { overlap, pathStyle } from '../paths/folders.ts';
 import type { Machine } from '../process/machine.ts';
+import { realFolderOn } from '../process/machine.ts';
+import { readInstructionsOn } from '../providers/instructions.ts';
 import type { OptionalFeature, Provider } from '../providers/provider.ts';
+import type { Role } from '../providers/roles.ts';
 import { worktreeHolding } from '../worktrees/folder.ts';
-import { readInstructionsOn } from './instructions.ts';
-import type { Role } from './roles.ts';
 
 export interface DraftContext {
   provider: Provider;

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { StoredEvent } from '../../shared/event.ts';
-import type { Changes } from '../host/changes.ts';
-import { type HandlersOf, LONG_POLL_MS } from '../host/handlers.ts';
+import type { Changes } from '../api/changes.ts';
+import { type HandlersOf, LONG_POLL_MS } from '../api/handlers.ts';
 import type { RunStore } from '../store/run-store.ts';
 import type { RunService } from './service.ts';
 

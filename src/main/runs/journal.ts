@@ -1,6 +1,6 @@
 import type { RunEvent, StoredEvent } from '../../shared/event.ts';
 import type { Run } from '../../shared/run.ts';
-import type { Changes } from '../host/changes.ts';
+import type { Changes } from '../api/changes.ts';
 import { explainStorageError } from '../store/database.ts';
 import type { RunStore } from '../store/run-store.ts';
 

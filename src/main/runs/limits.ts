@@ -2,7 +2,7 @@ import { type Access, describeAccess, isWithin } from '../../shared/access.ts';
 import type { RunSummary } from '../../shared/run.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { describePlace } from '../../shared/target.ts';
-import { isInside } from '../folders.ts';
+import { isInside } from '../paths/folders.ts';
 
 type Reach = Pick<RunSummary, 'cwd' | 'target' | 'options'>;
 

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { isWithin } from '../../shared/access.ts';
 import { hasEnded, isResting, type Run, type RunRef, type StartRequest } from '../../shared/run.ts';
-import { type Caller, callingRun } from '../host/caller.ts';
+import { type Caller, callingRun } from '../api/caller.ts';
 import type { Provider } from '../providers/provider.ts';
+import { findRole, type Role, roleFiles } from '../providers/roles.ts';
 import type { RunStore } from '../store/run-store.ts';
 import type { Machines } from '../targets/machines.ts';
 import { Placement } from '../targets/placement.ts';
@@ -14,7 +15,6 @@ import { ceilingOf, checkConversation, checkDepth, checkWithinParent } from './l
 import { LiveRun, type LiveRunParts } from './live-run.ts';
 import type { Outcome } from './machine.ts';
 import { interruptedBy } from './recovery.ts';
-import { findRole, type Role, roleFiles } from './roles.ts';
 import { outcomeOfFailure } from './tally.ts';
 
 const MAX_LIVE_RUNS = 1000;

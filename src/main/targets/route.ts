@@ -1,7 +1,7 @@
 import { type Failure, FailureError } from '../../shared/failure.ts';
 import type { CommandTarget, SshTarget, Target } from '../../shared/target.ts';
 import { oneLine } from '../../shared/text.ts';
-import { homeOf, underHome } from '../host/paths.ts';
+import { homeOf, underHome } from '../paths/home.ts';
 import type { Environment } from '../process/cli.ts';
 import { childEnvironment } from '../process/environment.ts';
 import { findExecutable } from '../process/lookup.ts';

@@ -1,6 +1,6 @@
 import type { TerminalOutput } from '../../shared/terminal.ts';
-import type { Changes } from '../host/changes.ts';
-import { type HandlersOf, LONG_POLL_MS } from '../host/handlers.ts';
+import type { Changes } from '../api/changes.ts';
+import { type HandlersOf, LONG_POLL_MS } from '../api/handlers.ts';
 import type { TerminalService } from './service.ts';
 
 const NOTHING_MORE: TerminalOutput = { text: '', replay: false, ended: true };

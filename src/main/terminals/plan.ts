@@ -1,7 +1,7 @@
 import { onMachine } from '../../shared/target.ts';
 import type { TerminalInfo, TerminalRequest } from '../../shared/terminal.ts';
-import { realFolderOn } from '../folders.ts';
 import type { Machine } from '../process/machine.ts';
+import { realFolderOn } from '../process/machine.ts';
 import type { Launch } from '../process/scope.ts';
 import { launchOf } from '../providers/installed-cli.ts';
 import type { ProviderService } from '../providers/service.ts';

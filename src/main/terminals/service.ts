@@ -4,8 +4,8 @@ import {
   type TerminalInfo,
   type TerminalRequest,
 } from '../../shared/terminal.ts';
-import type { Caller } from '../host/caller.ts';
-import type { Changes } from '../host/changes.ts';
+import type { Caller } from '../api/caller.ts';
+import type { Changes } from '../api/changes.ts';
 import type { MachineScope } from '../process/machine.ts';
 import type { Supervisor } from '../process/supervisor.ts';
 import { watchAccount } from './account-watch.ts';

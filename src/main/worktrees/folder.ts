@@ -1,6 +1,6 @@
 import { join, relative, sep } from 'node:path';
 import type { WorktreePlace } from '../../shared/changes.ts';
-import { isInside } from '../folders.ts';
+import { isInside } from '../paths/folders.ts';
 
 export function worktreesFolder(dataFolder: string): string {
   return join(dataFolder, 'worktrees');

@@ -4,7 +4,6 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, join, relative, sep } from 'node:path';
 import type { Worktree } from '../../shared/changes.ts';
-import { isInside } from '../folders.ts';
 import { applyTree } from '../git/apply.ts';
 import { type Checkout, findCheckout, openFiles, openRefs } from '../git/checkout.ts';
 import { commitTree } from '../git/commit.ts';
@@ -12,6 +11,7 @@ import { DIFF_TREE } from '../git/diff.ts';
 import type { Git } from '../git/git.ts';
 import type { GitSession } from '../git/session.ts';
 import { type Snapshot, takeSnapshot } from '../git/snapshot.ts';
+import { isInside } from '../paths/folders.ts';
 
 export function checkoutOf({ path, gitDir = '' }: Worktree): Checkout {
   return { root: path, gitDir };

@@ -1,10 +1,9 @@
 import type { ReactNode } from 'react';
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
 import { InboxColumn } from '../inbox/inbox-column.tsx';
+import { SEPARATOR } from '../ui/separator.ts';
 import { PaneGrid } from './pane-grid.tsx';
 import { RunList } from './run-list.tsx';
-
-export const SEPARATOR = 'w-px bg-line data-[separator=active]:bg-busy data-[separator=hover]:bg-muted';
 
 export function AgentsScreen(): ReactNode {
   const layout = useDefaultLayout({ id: 'agents', onlySaveAfterUserInteractions: true });

@@ -4,7 +4,7 @@ import { isAccountTerminal, type TerminalInfo } from '../../shared/terminal.ts';
 import { call } from '../host/connection.ts';
 import { useShortFolder } from '../stores/host.ts';
 import { rememberRuns, useRuns } from '../stores/runs.ts';
-import { useTerminals } from '../terminals/store.ts';
+import { useTerminals } from '../stores/terminals.ts';
 import { TerminalRows } from '../terminals/terminal-rows.tsx';
 import { Button } from '../ui/button.tsx';
 import { folderName } from '../ui/format.ts';

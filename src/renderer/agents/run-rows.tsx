@@ -4,6 +4,7 @@ import { onMachine } from '../../shared/target.ts';
 import { subAgentStatus } from '../../shared/team.ts';
 import { formatDuration, STATUS_LABELS, withoutFolder } from '../../shared/transcript/format.ts';
 import { describeChanges, describeOverlaps, needsReview } from '../changes/wording.ts';
+import { Row } from '../panes/pane-row.tsx';
 import { useApprovals } from '../stores/approvals.ts';
 import { runPaneKey, selectPane, usePanes } from '../stores/panes.ts';
 import { useProviderLabel } from '../stores/providers.ts';
@@ -11,33 +12,6 @@ import { dotted } from '../ui/format.ts';
 import { Mark } from '../ui/mark.tsx';
 import { Age, Moment } from '../ui/time.tsx';
 import type { RunNode } from './run-tree.ts';
-
-interface RowProps {
-  onSelect(): void;
-  mark: ReactNode;
-  title: string;
-  time: ReactNode;
-  detail: string;
-  current?: boolean;
-}
-
-/** A line of the list that brings up a pane. */
-export function Row({ onSelect, mark, title, time, detail, current }: RowProps): ReactNode {
-  return (
-    <button
-      type="button"
-      aria-current={current}
-      title={`${title}\n${detail}`}
-      className={`grid w-full grid-cols-[auto_1fr_auto] gap-x-1.5 rounded-md px-1.5 py-1.5 text-left ${current ? 'bg-raised' : 'hover:bg-raised/50'}`}
-      onClick={onSelect}
-    >
-      {mark}
-      <span className="truncate">{title}</span>
-      <span className="pt-0.5 text-xs text-muted">{time}</span>
-      <span className="col-span-2 col-start-2 truncate text-xs text-muted">{detail}</span>
-    </button>
-  );
-}
 
 function describe({ status, progress, error }: RunSummary, provider: string): string {
   const label = STATUS_LABELS[status];

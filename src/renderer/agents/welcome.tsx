@@ -1,9 +1,8 @@
 import { RefreshCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { describeStatus, isUsable, useStatuses } from '../new-agent/use-statuses.ts';
 import { StarterSet } from '../rules/starter-set.tsx';
-import { showSettings } from '../settings/navigation.ts';
-import { openNewAgent } from '../stores/navigation.ts';
+import { openNewAgent, showSettings } from '../stores/navigation.ts';
+import { describeStatus, isUsable, useStatuses } from '../stores/provider-statuses.ts';
 import { checkProviders } from '../stores/providers.ts';
 import { Button } from '../ui/button.tsx';
 import { dotted } from '../ui/format.ts';

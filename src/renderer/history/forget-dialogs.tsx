@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Conversation } from '../../shared/history.ts';
 import { oneLine } from '../../shared/text.ts';
 import { call } from '../host/connection.ts';
-import { changeSetting, including } from '../settings/save.ts';
+import { changeSetting, including } from '../stores/settings.ts';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { counted } from '../ui/format.ts';
 import { openConversation } from './store.ts';

@@ -2,7 +2,7 @@ import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { IndexStatus } from '../../shared/history.ts';
 import { call } from '../host/connection.ts';
-import { showSettings } from '../settings/navigation.ts';
+import { showSettings } from '../stores/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { counted, dotted, formatBytes } from '../ui/format.ts';

@@ -3,7 +3,6 @@ import { type KeyboardEvent, memo, type ReactNode } from 'react';
 import { APPROVAL_HEADINGS, type Approval } from '../../shared/approval.ts';
 import { projectFolder } from '../../shared/changes.ts';
 import { describePlace, onMachine } from '../../shared/target.ts';
-import { AlwaysButton, CardPanel, TrustButton } from '../rules/card-extras.tsx';
 import { editDraft, useDraft } from '../stores/approvals.ts';
 import { useShortFolder } from '../stores/host.ts';
 import { showRun } from '../stores/panes.ts';
@@ -14,6 +13,7 @@ import { Revealed } from '../ui/revealed.tsx';
 import { isShortcut, shortcutLabel } from '../ui/shortcut.ts';
 import { Age } from '../ui/time.tsx';
 import { attempt } from '../ui/toasts.tsx';
+import { AlwaysButton, CardPanel, TrustButton } from './card-extras.tsx';
 import { DecisionButton, useDecider } from './decision-buttons.tsx';
 import { RequestBody } from './request-body.tsx';
 

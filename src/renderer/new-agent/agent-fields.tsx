@@ -1,10 +1,10 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import type { AgentInfo, ProviderInfo, ProviderStatus } from '../../shared/provider.ts';
 import { call } from '../host/connection.ts';
+import { useForm } from '../stores/new-agent-form.ts';
 import { Select } from '../ui/field.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import { BudgetField } from './budget-field.tsx';
-import { useForm } from './form-store.ts';
 
 const DEFAULT = { value: '', label: 'Default' };
 

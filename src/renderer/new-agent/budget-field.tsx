@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { useHost } from '../stores/host.ts';
+import { useForm } from '../stores/new-agent-form.ts';
 import { formatTokens } from '../ui/format.ts';
 import { TextField } from '../ui/text-field.tsx';
-import { useForm } from './form-store.ts';
 
 export function BudgetField(): ReactNode {
   const maxTokens = useForm((form) => form.maxTokens);

@@ -1,26 +1,26 @@
 import { type ReactNode, type RefObject, type SyntheticEvent, useRef, useState } from 'react';
 import { ASK_FIRST, READ_ONLY } from '../../shared/access.ts';
 import { messageOf } from '../../shared/failure.ts';
-import { WorktreeFields } from '../changes/worktree-fields.tsx';
-import { startComparison } from '../compare/start.ts';
+import { AccessPicker, isSameAccess } from '../access/access-picker.tsx';
+import { TrustOffer } from '../access/trust.tsx';
+import { startComparison } from '../changes/compare/start.ts';
 import { call } from '../host/connection.ts';
-import { TrustOffer } from '../settings/trust.tsx';
 import { expandHome } from '../stores/host.ts';
 import { useNavigation } from '../stores/navigation.ts';
+import { folderOn, PER_RUN, setFolderOn, useForm } from '../stores/new-agent-form.ts';
 import { showRun } from '../stores/panes.ts';
+import { describeStatus, isUsable, useStatuses } from '../stores/provider-statuses.ts';
+import { useKnownTarget } from '../stores/targets.ts';
+import { FolderField } from '../targets/folder-field.tsx';
 import { MachineSelect } from '../targets/machine-select.tsx';
-import { useKnownTarget } from '../targets/use-targets.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Choice, Field, Select } from '../ui/field.tsx';
 import { isShortcut, shortcutLabel } from '../ui/shortcut.ts';
 import { ErrorText, Key } from '../ui/text.tsx';
 import { attempt } from '../ui/toasts.tsx';
-import { AccessPicker, isSameAccess } from './access-picker.tsx';
 import { AgentFields, ProviderNotes } from './agent-fields.tsx';
-import { FolderField } from './folder-field.tsx';
-import { folderOn, PER_RUN, setFolderOn, useForm } from './form-store.ts';
-import { describeStatus, isUsable, useStatuses } from './use-statuses.ts';
+import { WorktreeFields } from './worktree-fields.tsx';
 
 const START = { key: 'Enter' };
 /** What one CLI offers, another may not, nor its copy on another machine. */

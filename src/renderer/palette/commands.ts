@@ -1,8 +1,7 @@
 import { flushSync } from 'react-dom';
 import { type ActionId, COMMANDS, type CommandId, SCREEN_IDS, type ScreenId } from '../../shared/commands.ts';
 import { focusNextCard } from '../inbox/waiting-list.tsx';
-import { showSettings } from '../settings/navigation.ts';
-import { openNewAgent, showScreen, useNavigation } from '../stores/navigation.ts';
+import { openNewAgent, showScreen, showSettings, useNavigation } from '../stores/navigation.ts';
 import { openNewTerminal } from '../terminals/actions.ts';
 import { isShortcut } from '../ui/shortcut.ts';
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { isAccountTerminal } from '../../shared/terminal.ts';
+import { useTerminals } from '../stores/terminals.ts';
 import { closeTerminal } from '../terminals/actions.ts';
-import { useTerminals } from '../terminals/store.ts';
 import { TerminalBody } from '../terminals/terminal-body.tsx';
 import { TerminalMark } from '../terminals/terminal-rows.tsx';
 import { Button } from '../ui/button.tsx';

@@ -2,8 +2,8 @@ import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import { messageOf } from '../../shared/failure.ts';
 import type { ProviderStatus } from '../../shared/provider.ts';
 import { targetNamed } from '../../shared/target.ts';
-import { changeSetting, changeTargets, without } from '../settings/save.ts';
 import { useHost, useShortFolder } from '../stores/host.ts';
+import { changeSetting, changeTargets, without } from '../stores/settings.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorText } from '../ui/text.tsx';
 

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { ProviderStatus } from '../../shared/provider.ts';
 import { call } from '../host/connection.ts';
-import { describeStatus, isUsable } from '../new-agent/use-statuses.ts';
+import { describeStatus, isUsable } from '../stores/provider-statuses.ts';
 import { checkProviders } from '../stores/providers.ts';
 import { launchTerminal, openNewTerminal } from '../terminals/actions.ts';
 import { Button } from '../ui/button.tsx';

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { useStatuses } from '../new-agent/use-statuses.ts';
+import { showProviders, useShownMachine } from '../stores/navigation.ts';
+import { useStatuses } from '../stores/provider-statuses.ts';
+import { useKnownTarget } from '../stores/targets.ts';
 import { MachineSelect } from '../targets/machine-select.tsx';
-import { useKnownTarget } from '../targets/use-targets.ts';
-import { showProviders, useShownMachine } from './navigation.ts';
 import { ProviderCard } from './provider-card.tsx';
 import { Unreachable } from './unreachable.tsx';
 

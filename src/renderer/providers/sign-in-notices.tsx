@@ -2,12 +2,12 @@ import { KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { providerKey } from '../../shared/provider.ts';
 import { machineNames, onMachine } from '../../shared/target.ts';
+import { showProviders } from '../stores/navigation.ts';
 import { useProviders } from '../stores/providers.ts';
-import { useTargets } from '../targets/use-targets.ts';
+import { useTargets } from '../stores/targets.ts';
 import { launchTerminal } from '../terminals/actions.ts';
 import { Button } from '../ui/button.tsx';
 import { attempt } from '../ui/toasts.tsx';
-import { showProviders } from './navigation.ts';
 
 /** One for each provider and machine that a run found signed out, however many runs did. */
 export function SignInNotices(): ReactNode {

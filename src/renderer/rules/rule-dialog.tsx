@@ -1,12 +1,12 @@
 import { type ReactNode, useState } from 'react';
 import type { Rule } from '../../shared/rule.ts';
 import { call } from '../host/connection.ts';
-import { FolderField } from '../new-agent/folder-field.tsx';
-import { Risk } from '../settings/setting.tsx';
 import { expandHome } from '../stores/host.ts';
+import { FolderField } from '../targets/folder-field.tsx';
 import { MachineSelect } from '../targets/machine-select.tsx';
 import { Choice, Field, Select } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
+import { Risk } from '../ui/text.tsx';
 import { TextField } from '../ui/text-field.tsx';
 import { draftOf, EXPIRIES, formOf, KEEP_EXPIRY, NEW_RULE, type RuleForm } from './rule-form.ts';
 

@@ -1,9 +1,9 @@
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import { describeRule, type Rule } from '../../shared/rule.ts';
 import { call } from '../host/connection.ts';
-import { FolderField } from '../new-agent/folder-field.tsx';
-import { useForm } from '../new-agent/form-store.ts';
 import { expandHome } from '../stores/host.ts';
+import { useForm } from '../stores/new-agent-form.ts';
+import { FolderField } from '../targets/folder-field.tsx';
 import { MachineSelect } from '../targets/machine-select.tsx';
 import { Button } from '../ui/button.tsx';
 import { Select } from '../ui/field.tsx';

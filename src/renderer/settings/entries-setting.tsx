@@ -1,11 +1,11 @@
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { type ComponentType, type ReactNode, useState } from 'react';
 import type { Settings } from '../../shared/settings.ts';
+import { changeSetting, without } from '../stores/settings.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { Revealed } from '../ui/revealed.tsx';
 import { TextField } from '../ui/text-field.tsx';
-import { changeSetting, without } from './save.ts';
 import { type About, type SectionProps, Setting } from './setting.tsx';
 
 type TableName = 'clientCeilings' | 'acpAgents' | 'targets' | 'historyAccess';

@@ -1,10 +1,10 @@
 import { X } from 'lucide-react';
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import { call } from '../host/connection.ts';
+import { changeSetting, including, type NameOf, requireFullPath } from '../stores/settings.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Revealed } from '../ui/revealed.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { changeSetting, including, type NameOf, requireFullPath } from './save.ts';
 import { type About, type SectionProps, Setting } from './setting.tsx';
 
 export function requireVariableName(name: string): void {

@@ -1,9 +1,8 @@
-import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Settings } from '../../shared/settings.ts';
 import { useHost } from '../stores/host.ts';
-import { ErrorText } from '../ui/text.tsx';
-import type { SettingName } from './save.ts';
+import type { SettingName } from '../stores/settings.ts';
+import { ErrorText, Risk } from '../ui/text.tsx';
 
 export interface SectionProps {
   values: Settings;
@@ -15,15 +14,6 @@ export interface About<Name extends SettingName = SettingName> {
   hint?: string;
   /** What the setting allows, where that could do harm. */
   risk?: string;
-}
-
-export function Risk({ children }: { children: ReactNode }): ReactNode {
-  return (
-    <p className="flex gap-1.5 text-xs text-ask">
-      <TriangleAlert size={12} className="mt-0.5 shrink-0" />
-      <span className="min-w-0 wrap-anywhere">{children}</span>
-    </p>
-  );
 }
 
 interface SettingProps extends About {

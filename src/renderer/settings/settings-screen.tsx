@@ -4,16 +4,17 @@ import type { SettingsState } from '../../shared/settings.ts';
 import { ConnectSection } from '../connect/connect-section.tsx';
 import { call } from '../host/connection.ts';
 import { useHost, useShortFolder } from '../stores/host.ts';
+import { SECTION_IDS, SECTION_LABELS, type SectionId, showSettings, useSection } from '../stores/navigation.ts';
 import { IconButton } from '../ui/button.tsx';
+import { Risk } from '../ui/text.tsx';
 import { announce, attempt } from '../ui/toasts.tsx';
-import { SECTION_IDS, SECTION_LABELS, type SectionId, showSettings, useSection } from './navigation.ts';
 import { AccessSection } from './sections/access.tsx';
 import { AgentsSection } from './sections/agents.tsx';
 import { GeneralSection } from './sections/general.tsx';
 import { HistorySection } from './sections/history.tsx';
 import { LimitsSection } from './sections/limits.tsx';
 import { TargetsSection } from './sections/targets.tsx';
-import { Risk, type SectionProps } from './setting.tsx';
+import type { SectionProps } from './setting.tsx';
 
 const VIEWS: Record<SectionId, ComponentType<SectionProps>> = {
   general: GeneralSection,

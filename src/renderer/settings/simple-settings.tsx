@@ -1,9 +1,9 @@
 import { Switch } from '@base-ui/react/switch';
 import type { ReactNode } from 'react';
 import { Settings } from '../../shared/settings.ts';
+import { changeSetting, type NameOf } from '../stores/settings.ts';
 import { useAction } from '../ui/use-action.ts';
 import { readNumber } from './read-number.ts';
-import { changeSetting, type NameOf } from './save.ts';
 import { SavedInput } from './saved-input.tsx';
 import { type About, type SectionProps, Setting } from './setting.tsx';
 

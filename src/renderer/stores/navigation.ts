@@ -23,3 +23,31 @@ export function showScreen(screen: ScreenId): void {
 export function openNewAgent(): void {
   useNavigation.setState({ newAgentOpen: true });
 }
+
+export const SECTION_LABELS = {
+  general: 'General',
+  connect: 'Connect an IDE',
+  access: 'Access and trust',
+  limits: 'Limits',
+  agents: 'Agent programs',
+  targets: 'Targets',
+  history: 'History and privacy',
+};
+
+export type SectionId = keyof typeof SECTION_LABELS;
+export const SECTION_IDS = Object.keys(SECTION_LABELS) as SectionId[];
+
+export const useSection = create<{ id: SectionId }>(() => ({ id: 'general' }));
+
+export function showSettings(id: SectionId): void {
+  useSection.setState({ id });
+  showScreen('settings');
+}
+
+/** Whose CLIs the Providers screen shows. Unset for this computer. */
+export const useShownMachine = create<{ target?: string }>(() => ({}));
+
+export function showProviders(target: string | undefined): void {
+  useShownMachine.setState({ target });
+  showScreen('providers');
+}

@@ -2,10 +2,10 @@ import { create } from 'zustand';
 import { hasEnded } from '../../shared/run.ts';
 import { isAccountTerminal } from '../../shared/terminal.ts';
 import { call } from '../host/connection.ts';
-import { terminalPaneKey, useTerminals } from '../terminals/store.ts';
 import { arrange, type PaneCandidate } from './arrange.ts';
 import { showScreen } from './navigation.ts';
 import { rememberRuns, useRuns } from './runs.ts';
+import { terminalPaneKey, useTerminals } from './terminals.ts';
 
 interface PanesState {
   /** Keys of the panes in the grid, in reading order. */

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { machineNames, targetNamed } from '../../shared/target.ts';
+import { useTargets } from '../stores/targets.ts';
 import { Select } from '../ui/field.tsx';
-import { useTargets } from './use-targets.ts';
 
 interface MachineSelectProps {
   /** Unset for this computer. */

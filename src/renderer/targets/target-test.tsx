@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { TargetReport } from '../../shared/target.ts';
 import { call } from '../host/connection.ts';
-import { describeStatus } from '../new-agent/use-statuses.ts';
+import { describeStatus } from '../stores/provider-statuses.ts';
 import { Button } from '../ui/button.tsx';
 import { dotted } from '../ui/format.ts';
 import { Mark } from '../ui/mark.tsx';

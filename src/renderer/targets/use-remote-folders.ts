@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import { membersOf } from '../../shared/target.ts';
 import { call } from '../host/connection.ts';
-import { useTargets } from './use-targets.ts';
+import { useTargets } from '../stores/targets.ts';
 
 /** Completions for a path on a target, or on any of a pool: the folders beside its last name. */
 export function useRemoteFolders(target: string | undefined, typed: string): string[] {

@@ -1,10 +1,9 @@
 import { create } from 'zustand';
 import { isAccountTerminal, type TerminalRequest } from '../../shared/terminal.ts';
 import { call } from '../host/connection.ts';
-import { showProviders } from '../providers/navigation.ts';
-import { showScreen } from '../stores/navigation.ts';
+import { showProviders, showScreen } from '../stores/navigation.ts';
 import { rearrange, selectPane, usePanes } from '../stores/panes.ts';
-import { startTerminal, terminalPaneKey, useTerminals } from './store.ts';
+import { startTerminal, terminalPaneKey, useTerminals } from '../stores/terminals.ts';
 
 /** `program` is a provider's id, or empty for a shell. */
 export const useNewTerminal = create<{ open: boolean; program: string; target?: string }>(() => ({

@@ -2,8 +2,8 @@ import type { Terminal } from '@xterm/xterm';
 import { messageOf } from '../../shared/failure.ts';
 import { call } from '../host/connection.ts';
 import { pause, RETRY_MS } from '../host/follow.ts';
+import { themeColors } from '../stores/terminals.ts';
 import { attempt } from '../ui/toasts.tsx';
-import { themeColors } from './store.ts';
 
 const RESET = '\x1bc';
 const HIDE_CURSOR = '\x1b[?25l';

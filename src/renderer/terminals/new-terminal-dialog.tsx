@@ -1,9 +1,9 @@
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import { messageOf } from '../../shared/failure.ts';
-import { FolderField } from '../new-agent/folder-field.tsx';
-import { folderOn, useForm } from '../new-agent/form-store.ts';
 import { expandHome } from '../stores/host.ts';
+import { folderOn, useForm } from '../stores/new-agent-form.ts';
 import { useProviders } from '../stores/providers.ts';
+import { FolderField } from '../targets/folder-field.tsx';
 import { MachineSelect } from '../targets/machine-select.tsx';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';

@@ -1,14 +1,14 @@
 import type { Terminal } from '@xterm/xterm';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { describeExit, SCROLLBACK_LINES, type TerminalInfo } from '../../shared/terminal.ts';
-import { copyOutput } from '../agents/pane/run-output.tsx';
-import { openTerminal, type TerminalView } from '../terminal/terminal-view.ts';
+import { useTerminals } from '../stores/terminals.ts';
 import { openLink } from '../ui/markdown.tsx';
 import { IS_MAC } from '../ui/shortcut.ts';
 import { ErrorText } from '../ui/text.tsx';
+import { copyOutput } from '../xterm/copy-output.ts';
+import { openTerminal, type TerminalView } from '../xterm/terminal-view.ts';
 import { feedTerminal } from './feed.ts';
 import { actionOfKey } from './keys.ts';
-import { useTerminals } from './store.ts';
 
 /** What agents' interfaces read as a new line that does not send. */
 const ALT_ENTER = '\x1b\r';

@@ -1,16 +1,16 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { describePlace } from '../../shared/target.ts';
-import { PaneFrame } from '../agents/pane/pane-frame.tsx';
-import { copyOutput } from '../agents/pane/run-output.tsx';
+import { PaneFrame } from '../panes/pane-frame.tsx';
 import { useShortFolder } from '../stores/host.ts';
-import type { TerminalView } from '../terminal/terminal-view.ts';
+import { terminalPaneKey, useTerminals } from '../stores/terminals.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { dotted } from '../ui/format.ts';
 import { IS_MAC, shortcutLabel } from '../ui/shortcut.ts';
 import { attempt } from '../ui/toasts.tsx';
+import { copyOutput } from '../xterm/copy-output.ts';
+import type { TerminalView } from '../xterm/terminal-view.ts';
 import { closeTerminal } from './actions.ts';
-import { terminalPaneKey, useTerminals } from './store.ts';
 import { TerminalBody } from './terminal-body.tsx';
 import { describeTerminal, TerminalMark } from './terminal-rows.tsx';
 

@@ -1,11 +1,11 @@
 import { SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { describeExit, type TerminalInfo } from '../../shared/terminal.ts';
-import { Row } from '../agents/run-rows.tsx';
+import { Row } from '../panes/pane-row.tsx';
 import { usePanes } from '../stores/panes.ts';
+import { terminalPaneKey } from '../stores/terminals.ts';
 import { Age } from '../ui/time.tsx';
 import { showTerminal } from './actions.ts';
-import { terminalPaneKey } from './store.ts';
 
 export function TerminalMark({ info }: { info: TerminalInfo }): ReactNode {
   return (

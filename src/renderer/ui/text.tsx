@@ -1,3 +1,4 @@
+import { TriangleAlert } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 
 export function SectionHeading({ className = '', ...props }: ComponentProps<'h2'>): ReactNode {
@@ -14,4 +15,13 @@ export function ErrorText({ children }: { children: ReactNode }): ReactNode {
 
 export function Key({ children }: { children: string }): ReactNode {
   return <kbd className="rounded border border-edge px-1 font-sans text-xs text-muted">{children}</kbd>;
+}
+
+export function Risk({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <p className="flex gap-1.5 text-xs text-ask">
+      <TriangleAlert size={12} className="mt-0.5 shrink-0" />
+      <span className="min-w-0 wrap-anywhere">{children}</span>
+    </p>
+  );
 }

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
-import { parseFrontMatter } from '../../front-matter.ts';
 import type { Cli } from '../../process/cli.ts';
 import { lenient } from '../acp/protocol.ts';
+import { parseFrontMatter } from '../front-matter.ts';
 import type { SessionContext } from '../provider.ts';
 import { query } from './query.ts';
 import { configFolder, enabledPlugins, findFiles } from './user-config.ts';

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunEvent } from '../../../shared/event.ts';
-import { jsonLines } from '../../history/json-lines.ts';
-import type { About } from '../../history/reader.ts';
+import { jsonLines } from '../records/json-lines.ts';
+import type { About } from '../records/reader.ts';
 import { type State, Steps } from './history/steps.ts';
 
 /** Reads a conversation's transcript as it grows. */

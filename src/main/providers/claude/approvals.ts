@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { ApprovalRequest, ApprovalSubject } from '../../../shared/approval.ts';
 import { stripControls } from '../../../shared/text.ts';
-import { pathStyle } from '../../folders.ts';
+import { pathStyle } from '../../paths/folders.ts';
 import { readText } from '../../process/machine.ts';
 import type { SessionContext } from '../provider.ts';
 import { configFolder } from './files.ts';

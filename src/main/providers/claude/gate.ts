@@ -1,6 +1,6 @@
 import type { Access } from '../../../shared/access.ts';
-import { isInside, pathStyle } from '../../folders.ts';
-import { looseNames } from '../../rules/real-paths.ts';
+import { isInside, pathStyle } from '../../paths/folders.ts';
+import { looseNames } from '../../paths/real-paths.ts';
 import type { ToolUse } from './protocol.ts';
 import { describeTool } from './tool-events.ts';
 

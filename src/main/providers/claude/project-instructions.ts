@@ -1,6 +1,6 @@
 import { MAX_INSTRUCTIONS_BYTES } from '../../../shared/run.ts';
 import { clip } from '../../../shared/text.ts';
-import { isInside, pathStyle } from '../../folders.ts';
+import { isInside, pathStyle } from '../../paths/folders.ts';
 import { type Files, readText } from '../../process/machine.ts';
 import { foldersFromRepository } from '../repository.ts';
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Access } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
-import { isInside, pathStyle } from '../../folders.ts';
-import { underHome } from '../../host/paths.ts';
+import { isInside, pathStyle } from '../../paths/folders.ts';
+import { underHome } from '../../paths/home.ts';
 import type { SessionContext } from '../provider.ts';
 import type { Connection } from './connection.ts';
 import { configFolder } from './files.ts';

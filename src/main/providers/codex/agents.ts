@@ -1,7 +1,7 @@
 import { parse } from 'smol-toml';
 import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
-import { pathStyle } from '../../folders.ts';
+import { pathStyle } from '../../paths/folders.ts';
 import type { Cli } from '../../process/cli.ts';
 import { codexHome, readFilesUnder } from './files.ts';
 

@@ -1,4 +1,4 @@
-import { pathStyle } from '../../folders.ts';
+import { pathStyle } from '../../paths/folders.ts';
 import type { Cli } from '../../process/cli.ts';
 import { readText } from '../../process/machine.ts';
 

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { pathStyle } from '../../folders.ts';
+import { pathStyle } from '../../paths/folders.ts';
 import type { Files } from '../../process/machine.ts';
 import { foldersFromRepository } from '../repository.ts';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
-import { lineage, pathStyle } from '../../folders.ts';
 import { RUN_AS_NODE } from '../../installation.ts';
+import { lineage, pathStyle } from '../../paths/folders.ts';
 import { shellQuote } from '../../process/shell-quote.ts';
 import type { SessionContext } from '../provider.ts';
 import { codexHome, readFilesUnder } from './files.ts';

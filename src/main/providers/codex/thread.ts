@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { READ_ONLY } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
-import { lineage, pathStyle } from '../../folders.ts';
+import { lineage, pathStyle } from '../../paths/folders.ts';
 import type { Files } from '../../process/machine.ts';
 import type { SessionContext } from '../provider.ts';
 import { isSignedOut, readAccount } from './account.ts';

@@ -1,7 +1,7 @@
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import type { AccountStatus, ModelInfo } from '../../../shared/provider.ts';
-import { pathStyle } from '../../folders.ts';
+import { pathStyle } from '../../paths/folders.ts';
 import type { Cli } from '../../process/cli.ts';
 import { type Machine, readText } from '../../process/machine.ts';
 import { lenient } from '../acp/protocol.ts';

@@ -1,12 +1,11 @@
 import type { Terminal } from '@xterm/xterm';
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { call } from '../../host/connection.ts';
-import { openTerminal, type TerminalView } from '../../terminal/terminal-view.ts';
 import { Button } from '../../ui/button.tsx';
 import { isShortcut } from '../../ui/shortcut.ts';
 import { ErrorText } from '../../ui/text.tsx';
-import { attempt } from '../../ui/toasts.tsx';
+import { copyOutput } from '../../xterm/copy-output.ts';
+import { openTerminal, type TerminalView } from '../../xterm/terminal-view.ts';
 import { Painter } from './painter.ts';
 import { type FeedState, feedRun, LATEST } from './run-feed.ts';
 
@@ -18,14 +17,6 @@ const SCROLL_KEYS: Record<string, (terminal: Terminal) => void> = {
   Home: (terminal) => terminal.scrollToTop(),
   End: (terminal) => terminal.scrollToBottom(),
 };
-
-/** Copies the selection, or everything if there is none. */
-export function copyOutput(terminal: Terminal): void {
-  const whole = !terminal.hasSelection();
-  if (whole) terminal.selectAll();
-  attempt(call('desktop.copy', { text: terminal.getSelection().trimEnd() }));
-  if (whole) terminal.clearSelection();
-}
 
 function openReader(element: HTMLElement): TerminalView {
   const view = openTerminal(element, { disableStdin: true });

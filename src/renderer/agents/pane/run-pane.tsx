@@ -5,26 +5,27 @@ import { hasEnded, type RunSummary } from '../../../shared/run.ts';
 import { onMachine } from '../../../shared/target.ts';
 import { STATUS_LABELS } from '../../../shared/transcript/format.ts';
 import { totalTokens } from '../../../shared/usage.ts';
+import { TrustDialog, useTrusted } from '../../access/trust.tsx';
 import { ChangesBar } from '../../changes/changes-bar.tsx';
 import { HandOffDialog } from '../../hand-off/hand-off-dialog.tsx';
 import { HandOffNotes } from '../../hand-off/hand-off-notes.tsx';
 import { call } from '../../host/connection.ts';
-import { TrustDialog, useTrusted } from '../../settings/trust.tsx';
+import { PaneFrame } from '../../panes/pane-frame.tsx';
 import { useApprovals } from '../../stores/approvals.ts';
 import { closeRun, runPaneKey } from '../../stores/panes.ts';
 import { useProviderLabel, useProviders } from '../../stores/providers.ts';
 import { useRuns } from '../../stores/runs.ts';
-import type { TerminalView } from '../../terminal/terminal-view.ts';
 import { launchTerminal } from '../../terminals/actions.ts';
 import { RunTranscript } from '../../transcript/run-transcript.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { dotted, formatCost, formatTokens } from '../../ui/format.ts';
 import { Mark } from '../../ui/mark.tsx';
 import { attempt } from '../../ui/toasts.tsx';
+import { copyOutput } from '../../xterm/copy-output.ts';
+import type { TerminalView } from '../../xterm/terminal-view.ts';
 import { ApprovalBar } from './approval-bar.tsx';
 import { MessageBox } from './message-box.tsx';
-import { PaneFrame } from './pane-frame.tsx';
-import { copyOutput, RunOutput } from './run-output.tsx';
+import { RunOutput } from './run-output.tsx';
 
 function describeRun({ status, options, startedBy, usage, budget }: RunSummary, provider: string): string {
   return dotted(

@@ -1,15 +1,16 @@
 import type { ReactNode } from 'react';
 import { ACCESS_LEVELS, type Access, ASK_FIRST, describeAccess } from '../../../shared/access.ts';
-import { AccessPicker } from '../../new-agent/access-picker.tsx';
+import { AccessPicker } from '../../access/access-picker.tsx';
+import { ceilingRisk } from '../../access/ceiling-risk.ts';
+import { TRUST_RISK, TRUST_TIMING } from '../../access/trust.tsx';
 import { useHost } from '../../stores/host.ts';
+import { changeSetting } from '../../stores/settings.ts';
+import { Risk } from '../../ui/text.tsx';
 import { useAction } from '../../ui/use-action.ts';
-import { ceilingRisk } from '../ceiling-risk.ts';
 import { EntriesSetting, type EntryKind, type FieldsProps } from '../entries-setting.tsx';
 import { ListSetting } from '../list-setting.tsx';
-import { changeSetting } from '../save.ts';
-import { Panel, Risk, type SectionProps, Setting } from '../setting.tsx';
+import { Panel, type SectionProps, Setting } from '../setting.tsx';
 import { ToggleSetting } from '../simple-settings.tsx';
-import { TRUST_RISK, TRUST_TIMING } from '../trust.tsx';
 
 const LEVELS = ACCESS_LEVELS.map((access) => ({ access, refusal: null }));
 

@@ -2,15 +2,16 @@ import type { ReactNode } from 'react';
 import { describeAccess } from '../../../shared/access.ts';
 import type { AcpAgent } from '../../../shared/settings.ts';
 import { useProviders } from '../../stores/providers.ts';
+import { changeSetting, without } from '../../stores/settings.ts';
 import { dotted } from '../../ui/format.ts';
 import { Mark } from '../../ui/mark.tsx';
+import { Risk } from '../../ui/text.tsx';
 import { LinesField, TextField } from '../../ui/text-field.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { EntriesSetting, type EntryKind, type FieldsProps } from '../entries-setting.tsx';
 import { ListSetting, requireVariableName } from '../list-setting.tsx';
-import { changeSetting, without } from '../save.ts';
 import { SavedInput } from '../saved-input.tsx';
-import { Panel, Risk, type SectionProps, Setting } from '../setting.tsx';
+import { Panel, type SectionProps, Setting } from '../setting.tsx';
 
 function AgentSummary({ name, value }: { name: string; value: AcpAgent }): ReactNode {
   const info = useProviders(({ list }) => list.find(({ id }) => id === name));

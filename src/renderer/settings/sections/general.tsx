@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Settings } from '../../../shared/settings.ts';
+import { changeSetting } from '../../stores/settings.ts';
 import { useAction } from '../../ui/use-action.ts';
-import { changeSetting } from '../save.ts';
 import { Panel, type SectionProps, Setting } from '../setting.tsx';
 import { ToggleSetting } from '../simple-settings.tsx';
 

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
-import { StorageSetting } from '../../history/storage-setting.tsx';
 import { useHost } from '../../stores/host.ts';
+import { requireFullPath } from '../../stores/settings.ts';
 import { LinesField } from '../../ui/text-field.tsx';
 import { EntriesSetting, type EntryKind } from '../entries-setting.tsx';
 import { ListSetting } from '../list-setting.tsx';
-import { requireFullPath } from '../save.ts';
 import { Panel, type SectionProps } from '../setting.tsx';
 import { NumberSetting } from '../simple-settings.tsx';
+import { StorageSetting } from './history-storage.tsx';
 
 const HISTORY_GRANT: EntryKind<string[]> = {
   noun: 'a client',

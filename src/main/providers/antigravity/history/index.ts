@@ -1,9 +1,9 @@
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
-import { jsonLines } from '../../../history/json-lines.ts';
-import { type About, type HistoryReader, parseJson } from '../../../history/reader.ts';
 import { lenient } from '../../acp/protocol.ts';
+import { jsonLines } from '../../records/json-lines.ts';
+import { type About, type HistoryReader, parseJson } from '../../records/reader.ts';
 import { dataFolder } from '../user-config.ts';
 import { type State, Steps } from './steps.ts';
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { RunEvent } from '../../../../shared/event.ts';
-import type { JsonObject, Line, LineParser } from '../../../history/json-lines.ts';
-import { type About, keyed, notice, type Put, parseJson, TURN_SUCCEEDED, turnFailed } from '../../../history/reader.ts';
 import { lenient } from '../../acp/protocol.ts';
 import { describeChange } from '../../file-change.ts';
+import type { JsonObject, Line, LineParser } from '../../records/json-lines.ts';
+import { type About, keyed, notice, type Put, parseJson, TURN_SUCCEEDED, turnFailed } from '../../records/reader.ts';
 import { kindOf, pathOf, type Tool, textArg, titleOf } from '../tools.ts';
 
 export interface State {

@@ -1,9 +1,9 @@
 import { basename, join, relative, sep } from 'node:path';
 import { z } from 'zod';
-import { jsonLines } from '../../../history/json-lines.ts';
-import { type About, type HistoryReader, parseJson } from '../../../history/reader.ts';
-import type { Scan } from '../../../history/scan.ts';
 import { lenient } from '../../acp/protocol.ts';
+import { jsonLines } from '../../records/json-lines.ts';
+import { type About, type HistoryReader, parseJson } from '../../records/reader.ts';
+import type { Scan } from '../../records/scan.ts';
 import { type State, Transcript } from './transcript.ts';
 
 const text = lenient(z.string());

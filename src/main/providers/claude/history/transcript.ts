@@ -1,6 +1,6 @@
 import type { RunEvent } from '../../../../shared/event.ts';
 import { NO_USAGE } from '../../../../shared/usage.ts';
-import type { JsonObject, Line, LineParser } from '../../../history/json-lines.ts';
+import type { JsonObject, Line, LineParser } from '../../records/json-lines.ts';
 import {
   type About,
   keyed,
@@ -9,7 +9,7 @@ import {
   TURN_CANCELLED,
   TURN_SUCCEEDED,
   turnFailed,
-} from '../../../history/reader.ts';
+} from '../../records/reader.ts';
 import type { ToolResult } from '../protocol.ts';
 import { toolCallEvent, toolChanges, toolResultEvent } from '../tool-events.ts';
 import { AssistantRecord, type Block, Content, CostRecord, UserRecord } from './records.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { jsonLines } from '../../../history/json-lines.ts';
-import { type HistoryReader, parseJson } from '../../../history/reader.ts';
+import { jsonLines } from '../../records/json-lines.ts';
+import { type HistoryReader, parseJson } from '../../records/reader.ts';
 import { Rollout, type State } from './rollout.ts';
 
 const ROLLOUT = /^rollout-.*\.jsonl(\.zst)?$/;

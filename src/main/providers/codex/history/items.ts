@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { RunEvent } from '../../../../shared/event.ts';
 import type { SubAgentState } from '../../../../shared/run.ts';
-import type { JsonObject } from '../../../history/json-lines.ts';
-import { notice } from '../../../history/reader.ts';
 import { lenient } from '../../acp/protocol.ts';
+import type { JsonObject } from '../../records/json-lines.ts';
+import { notice } from '../../records/reader.ts';
 import { describeTool, ToolItem, toFileChange, toolResult } from '../items.ts';
 
 const text = lenient(z.string());

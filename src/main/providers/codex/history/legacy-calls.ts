@@ -2,9 +2,9 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import type { FileChange } from '../../../../shared/approval.ts';
 import type { RunEvent } from '../../../../shared/event.ts';
-import type { JsonObject } from '../../../history/json-lines.ts';
-import { parseJson } from '../../../history/reader.ts';
 import { lenient } from '../../acp/protocol.ts';
+import type { JsonObject } from '../../records/json-lines.ts';
+import { parseJson } from '../../records/reader.ts';
 import { partsOf, scriptOf } from './items.ts';
 
 // Older rollouts have commands only as the model's calls, and their results as the text that it was given.

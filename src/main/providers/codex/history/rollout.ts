@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { RunEvent } from '../../../../shared/event.ts';
-import type { JsonObject, Line, LineParser } from '../../../history/json-lines.ts';
+import { lenient } from '../../acp/protocol.ts';
+import type { JsonObject, Line, LineParser } from '../../records/json-lines.ts';
 import {
   type About,
   type Entry,
@@ -10,8 +11,7 @@ import {
   TURN_CANCELLED,
   TURN_SUCCEEDED,
   turnFailed,
-} from '../../../history/reader.ts';
-import { lenient } from '../../acp/protocol.ts';
+} from '../../records/reader.ts';
 import { COMPACTED, itemEvents, partsOf, patchItem, promptEvents, proseEvents, toolEvents } from './items.ts';
 import { callEvents, resultEvent } from './legacy-calls.ts';
 

@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
-import { type JsonObject, jsonLines, MAX_LINE_BYTES } from '../../../history/json-lines.ts';
-import { type HistoryReader, parseJson, type Source } from '../../../history/reader.ts';
-import type { FoundFile } from '../../../history/scan.ts';
+import { type JsonObject, jsonLines, MAX_LINE_BYTES } from '../../records/json-lines.ts';
+import { type HistoryReader, parseJson, type Source } from '../../records/reader.ts';
+import type { FoundFile } from '../../records/scan.ts';
 import { geminiFolder } from '../account.ts';
 import { ChangeLog, type State } from './change-log.ts';
 

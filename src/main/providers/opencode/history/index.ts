@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import type { Batch, HistoryReader, Put } from '../../../history/reader.ts';
-import { parseJson } from '../../../history/reader.ts';
-import { queryReadOnly } from '../../../history/scan.ts';
+import type { Batch, HistoryReader, Put } from '../../records/reader.ts';
+import { parseJson } from '../../records/reader.ts';
+import { queryReadOnly } from '../../records/scan.ts';
 import { endEntries, Message, partEntries } from './messages.ts';
 
 // The database also holds credentials. Only these three tables are ever named.

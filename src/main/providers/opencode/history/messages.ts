@@ -2,9 +2,9 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import type { FileChange } from '../../../../shared/approval.ts';
 import type { RunEvent, ToolKind } from '../../../../shared/event.ts';
-import { keyed, notice, type Put, TURN_CANCELLED, TURN_SUCCEEDED, turnFailed } from '../../../history/reader.ts';
 import { lenient } from '../../acp/protocol.ts';
 import { describeChange } from '../../file-change.ts';
+import { keyed, notice, type Put, TURN_CANCELLED, TURN_SUCCEEDED, turnFailed } from '../../records/reader.ts';
 import { readTool } from '../tools.ts';
 
 const text = lenient(z.string());

@@ -1,0 +1,33 @@
+import type { Call } from '../../shared/api/index.ts';
+import { changedPaths } from '../../shared/changes.ts';
+import type { Run } from '../../shared/run.ts';
+import { clip } from '../../shared/text.ts';
+import { type Reply, takeFitting } from './tool.ts';
+
+const FILES_BUDGET = 4000;
+const OVERLAPS_BUDGET = 1500;
+const BEHIND = 'The changes are still being read. Call wait_for_completion again.';
+
+/** What an MCP reply says of a run's worktree and changed files. Nothing, for a run that has neither. */
+export async function changesReply({ id, worktree }: Run, call: Call): Promise<Reply['data']> {
+  const { sets, overlaps, behind } = await call('changes.get', { id });
+  if (!worktree && sets.length === 0) return {};
+  const paths = changedPaths(sets);
+  const changedFiles = takeFitting(paths, FILES_BUDGET);
+  const unlisted = sets.reduce((sum, set) => sum + set.unlisted, paths.length - changedFiles.length);
+  const problem = behind ? BEHIND : sets.findLast((set) => set.problem)?.problem;
+  const collisions = overlaps.map(({ runId, paths }) => ({ runId, files: paths.slice(0, 10) }));
+  return {
+    worktree: worktree && {
+      path: worktree.path,
+      branch: worktree.branch,
+      base: worktree.base,
+      project: worktree.project,
+      state: worktree.state,
+      overlaps: takeFitting(collisions, OVERLAPS_BUDGET),
+    },
+    changedFiles,
+    moreChangedFiles: unlisted || undefined,
+    changesProblem: problem ? clip(problem, 500) : undefined,
+  };
+}

@@ -1,0 +1,33 @@
+import { posix } from 'node:path';
+import { messageOf } from '../../shared/failure.ts';
+import type { TargetReport } from '../../shared/target.ts';
+import type { HandlersOf } from '../api/handlers.ts';
+import { realFolderOn } from '../process/machine.ts';
+import type { Machines } from '../targets/machines.ts';
+import type { ProviderService } from './service.ts';
+
+const MAX_FOLDERS = 500;
+
+export function targetHandlers(machines: Machines, providers: ProviderService): HandlersOf<'targets'> {
+  async function test(name: string): Promise<TargetReport> {
+    await machines.refresh(name);
+    providers.forget(name);
+    try {
+      const { home } = await machines.get(name);
+      const able = providers.all().filter(({ runsOnTargets }) => runsOnTargets);
+      const statuses = await Promise.all(able.map(({ id }) => providers.status(id, false, name)));
+      return { name, problem: null, home, providers: statuses };
+    } catch (error) {
+      return { name, problem: messageOf(error) };
+    }
+  }
+
+  return {
+    'targets.test': ({ name }) => Promise.all(machines.membersOf(name).map(test)),
+    async 'targets.folders'({ name, folder }) {
+      const machine = await machines.get(name);
+      const paths = await machine.files.glob(await realFolderOn(machine, folder, 'The folder'), '*/');
+      return paths.slice(0, MAX_FOLDERS).map((path) => posix.basename(path));
+    },
+  };
+}

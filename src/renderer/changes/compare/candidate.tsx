@@ -1,0 +1,80 @@
+import type { ReactNode } from 'react';
+import { countFiles } from '../../../shared/changes.ts';
+import type { RunSummary } from '../../../shared/run.ts';
+import { formatDuration, STATUS_LABELS } from '../../../shared/transcript/format.ts';
+import { totalTokens } from '../../../shared/usage.ts';
+import { call } from '../../host/connection.ts';
+import { Card } from '../../inbox/card.tsx';
+import { useApprovals } from '../../stores/approvals.ts';
+import { showRun } from '../../stores/panes.ts';
+import { useProviderLabel } from '../../stores/providers.ts';
+import { Button } from '../../ui/button.tsx';
+import { dotted, formatTokens } from '../../ui/format.ts';
+import { Mark } from '../../ui/mark.tsx';
+import { Markdown } from '../../ui/markdown.tsx';
+import { ErrorText } from '../../ui/text.tsx';
+import { Age } from '../../ui/time.tsx';
+import { attempt } from '../../ui/toasts.tsx';
+import { FileList, LineCounts } from '../file-list.tsx';
+import { useFetched } from '../use-fetched.ts';
+import { useReview } from '../use-review.ts';
+import { Overlaps } from '../worktree-bar.tsx';
+import { KeepOne } from './keep-one.tsx';
+
+function Figure({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    <div>
+      <dt className="text-xs text-muted">{label}</dt>
+      <dd>{children}</dd>
+    </div>
+  );
+}
+
+function Answer({ run: { id, status, endedAt, error, denied } }: { run: RunSummary }): ReactNode {
+  const fetched = useFetched(`${status} ${endedAt}`, () => call('runs.get', { id }));
+  const problem = error?.message ?? fetched.error;
+  return (
+    <>
+      {problem && <ErrorText>{problem}</ErrorText>}
+      {denied.length > 0 && <p className="text-bad wrap-anywhere">Denied: {denied.join('; ')}</p>}
+      {endedAt !== null && fetched.value?.answer && <Markdown text={fetched.value.answer} />}
+    </>
+  );
+}
+
+export function Candidate({ run, rivals }: { run: RunSummary; rivals: RunSummary[] }): ReactNode {
+  const { id, status, changes, createdAt, endedAt } = run;
+  const provider = useProviderLabel(run.provider);
+  const reviewing = useReview(run);
+  const approval = useApprovals(({ pending }) => pending.find(({ runId }) => runId === id));
+  return (
+    <section aria-label={`${provider}, run ${id}`} className="flex min-h-0 flex-col overflow-hidden rounded-lg border">
+      <div className="space-y-2 border-b bg-panel px-3 py-2">
+        <div className="flex items-center gap-1.5">
+          <Mark state={status} />
+          <h3 className="shrink-0 font-semibold">{provider}</h3>
+          <span className="flex-1 truncate text-muted">
+            {dotted(`#${id}`, STATUS_LABELS[status], run.options.model, status !== 'waiting' && run.progress.action)}
+          </span>
+          <Button look="quiet" onClick={() => attempt(showRun(id))}>
+            Show the run
+          </Button>
+        </div>
+        <dl className="grid grid-cols-[1fr_1.3fr_1.7fr] gap-2">
+          <Figure label="Time">{endedAt ? formatDuration(endedAt - createdAt) : <Age since={createdAt} />}</Figure>
+          <Figure label="Used">{formatTokens(totalTokens(run.usage))}</Figure>
+          <Figure label="Changed">
+            {countFiles(changes?.files ?? 0)} {changes && <LineCounts {...changes} />}
+          </Figure>
+        </dl>
+      </div>
+      <div className="min-h-0 flex-1 space-y-3 overflow-y-auto p-3">
+        {approval && <Card key={approval.id} approval={approval} />}
+        <Answer run={run} />
+        <Overlaps {...reviewing.review} />
+        <FileList run={run} reviewing={reviewing} />
+      </div>
+      <KeepOne run={run} rivals={rivals} reviewing={reviewing} />
+    </section>
+  );
+}

@@ -1,0 +1,56 @@
+import type { ReactNode } from 'react';
+import { countFiles } from '../../shared/changes.ts';
+import { useFetched } from '../changes/use-fetched.ts';
+import { call } from '../host/connection.ts';
+import { useForm } from '../stores/new-agent-form.ts';
+import { Choice } from '../ui/field.tsx';
+
+function Preview({ cwd }: { cwd: string }): ReactNode {
+  const { value, error } = useFetched(cwd, () => call('worktrees.preview', { cwd }));
+  if (error) return <p className="text-xs text-bad wrap-anywhere">{error}</p>;
+  if (!value?.uncommitted) return null;
+  return (
+    <p className="rounded-md bg-ask-wash px-2.5 py-1.5 text-xs text-ask">
+      Your uncommitted changes to {countFiles(value.uncommitted)} will not be carried over. A worktree starts from the
+      last commit.
+    </p>
+  );
+}
+
+interface WorktreeFieldsProps {
+  cwd: string;
+  /** The other providers that are ready to work. */
+  others: { id: string; label: string }[];
+}
+
+/** The part of New agent that asks for a worktree, or for several to compare. */
+export function WorktreeFields({ cwd, others }: WorktreeFieldsProps): ReactNode {
+  const { worktree, rivals } = useForm();
+  const comparing = others.some(({ id }) => rivals.includes(id));
+  const choose = (id: string, on: boolean): void =>
+    void useForm.setState({ rivals: on ? [...rivals, id] : rivals.filter((each) => each !== id) });
+  return (
+    <div className="space-y-1">
+      <Choice
+        type="checkbox"
+        checked={worktree || comparing}
+        disabled={comparing}
+        hint="Your files stay as they are until you apply the result."
+        onChange={(on) => useForm.setState({ worktree: on })}
+      >
+        Work in its own Git worktree
+      </Choice>
+      {others.length > 0 && (
+        <fieldset className="flex flex-wrap items-center gap-x-3">
+          <legend className="float-left text-muted">Compare with</legend>
+          {others.map(({ id, label }) => (
+            <Choice key={id} type="checkbox" checked={rivals.includes(id)} onChange={(on) => choose(id, on)}>
+              {label}
+            </Choice>
+          ))}
+        </fieldset>
+      )}
+      {(worktree || comparing) && cwd !== '' && <Preview cwd={cwd} />}
+    </div>
+  );
+}

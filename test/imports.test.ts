@@ -1,0 +1,97 @@
+import { globSync, readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+import { expect, test } from 'vitest';
+
+/** A folder imports only from those on earlier lines. `docs/architecture.md` says what each is for. */
+const LAYERS: Record<string, string[]> = {
+  main: [
+    'deadline.ts installation.ts paths secrets store',
+    'process',
+    'api connect git',
+    'approvals mcp settings',
+    'targets',
+    'providers worktrees',
+    'rules runs',
+    'history terminals',
+    'review',
+    'host',
+    'desktop',
+    'index.ts',
+  ],
+  renderer: [
+    'host',
+    'ui',
+    'xterm',
+    'stores',
+    'access connect panes targets',
+    'rules terminals',
+    'inbox providers',
+    'approvals changes transcript',
+    'graph new-agent',
+    'hand-off',
+    'agents history',
+    'palette settings',
+    'shell',
+    'main.tsx',
+  ],
+};
+
+/** What each top-level folder may import besides itself. */
+const REACH: Record<string, string[]> = {
+  shared: [],
+  preload: ['shared'],
+  renderer: ['shared'],
+  main: ['shared'],
+  cli: ['shared', 'main'],
+  paperclip: ['shared', 'main'],
+};
+
+function layerOf(top: string, folder: string): number {
+  return LAYERS[top]?.findIndex((layer) => layer.split(' ').includes(folder)) ?? -1;
+}
+
+/** Why `file` may not import `specifier`, if it may not. */
+function objection(file: string, specifier: string): string | undefined {
+  const [, top = '', folder = ''] = file.split('/');
+  if (specifier === 'electron' && top !== 'preload' && folder !== 'desktop')
+    return 'only the desktop shell has Electron';
+  if (specifier.startsWith('node:') && (top === 'renderer' || top === 'shared')) return 'the page has no Node';
+  if (!specifier.startsWith('.') || !/\.tsx?$/.test(specifier)) return undefined;
+  const [root, theirTop = '', theirFolder = ''] = posix.join(posix.dirname(file), specifier).split('/');
+  if (root !== 'src') return 'it is outside src';
+  if (theirTop !== top) {
+    if (theirFolder === 'desktop') return 'only the app has the desktop shell';
+    return REACH[top]?.includes(theirTop) ? undefined : `${top} does not import ${theirTop}`;
+  }
+  if (!LAYERS[top] || folder === theirFolder) return undefined;
+  const [ours, theirs] = [layerOf(top, folder), layerOf(top, theirFolder)];
+  if (theirs < 0 || ours < 0) return 'a folder is missing from LAYERS';
+  return theirs < ours ? undefined : `${theirFolder} is not below ${folder}`;
+}
+
+test('imports run one way', () => {
+  const files = globSync('src/**/*.{ts,tsx}', { exclude: ['**/*.test.*'] }).map((file) => file.replaceAll('\\', '/'));
+  const imports = files.flatMap((file) =>
+    [...readFileSync(file, 'utf8').matchAll(/\b(?:from |import\(|import )'([^']+)'/g)].map(([, specifier = '']) => ({
+      file,
+      specifier,
+      objection: objection(file, specifier),
+    })),
+  );
+  expect(imports.length).toBeGreaterThan(files.length);
+  expect(imports.filter((each) => each.objection)).toEqual([]);
+});
+
+test.each([
+  ['src/main/store/database.ts', '../runs/service.ts'],
+  ['src/main/rules/service.ts', '../runs/service.ts'],
+  ['src/main/new-folder/index.ts', '../store/database.ts'],
+  ['src/main/host/host.ts', 'electron'],
+  ['src/cli/program.ts', '../main/desktop/shell.ts'],
+  ['src/renderer/stores/runs.ts', '../agents/run-list.tsx'],
+  ['src/renderer/stores/runs.ts', '../../main/store/run-store.ts'],
+  ['src/shared/run.ts', 'node:fs'],
+  ['src/main/host/host.ts', '../../../test/support/world.ts'],
+])('%s may not import %s', (file, specifier) => {
+  expect(objection(file, specifier)).toBeDefined();
+});
