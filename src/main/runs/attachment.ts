@@ -55,6 +55,10 @@ export class Attachment {
         if (this.#closed) throw new FailureError('stopped', 'Stopped before the prompt was sent.');
         return session.runTurn(prompt);
       })
+      // Ours has the version, the machine and the remedy.
+      .then((result) =>
+        !result.ok && result.failure.kind === 'crash' && this.#crash ? { ...result, failure: this.#crash } : result,
+      )
       .catch(async (error: unknown): Promise<TurnResult> => {
         if (error instanceof FailureError && error.kind !== 'crash') return { ok: false, failure: toFailure(error) };
         // "The connection closed" says less than the exit that caused it.
