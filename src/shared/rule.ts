@@ -48,7 +48,7 @@ export function describeMatch(match: RuleMatch): string {
     : `commands starting with “${match.prefix}”`;
 }
 
-export function describeScope(scope: RuleScope): string {
+function describeScope(scope: RuleScope): string {
   if (scope.kind === 'run') return `in run ${scope.runId}`;
   return scope.kind === 'project' ? `in ${describePlace({ cwd: scope.folder, target: scope.target })}` : 'everywhere';
 }

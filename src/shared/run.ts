@@ -21,7 +21,7 @@ export function isResting(status: RunStatus): boolean {
   return hasEnded(status) || status === 'idle';
 }
 
-export const MAX_PROMPT_BYTES = 2 * 1024 * 1024;
+const MAX_PROMPT_BYTES = 2 * 1024 * 1024;
 export const MAX_INSTRUCTIONS_BYTES = 512 * 1024;
 
 export const Prompt = z

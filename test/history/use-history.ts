@@ -5,7 +5,7 @@ import type { World } from '../support/world.ts';
 import { claudeTurn, writeClaudeSession } from './records.ts';
 
 /** An event in a few words; nothing for usage. */
-export function tell(event: RunEvent): string[] {
+function tell(event: RunEvent): string[] {
   switch (event.type) {
     case 'tool-call':
       return [`${event.kind}: ${event.title}`];

@@ -4,7 +4,7 @@ import type { AgentProcess } from './cli.ts';
 import { readLines } from './lines.ts';
 import type { Launch, ProcessScope } from './scope.ts';
 
-export const MAX_PROTOCOL_LINE_BYTES = 32 * 1024 * 1024;
+const MAX_PROTOCOL_LINE_BYTES = 32 * 1024 * 1024;
 const MAX_STDERR_LINE_BYTES = 64 * 1024;
 const STDERR_LINES_KEPT = 12;
 

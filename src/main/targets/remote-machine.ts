@@ -70,7 +70,7 @@ export async function remoteMachine(link: Link, supervisor: Supervisor, overSsh:
 }
 
 /** Leaves out what a prefix such as bubblewrap handed on from this computer, which the local marker gives away. */
-export function ownVariables(inherited: Environment, given: Environment): Environment {
+function ownVariables(inherited: Environment, given: Environment): Environment {
   const isOurs = (name: string, value: string): boolean =>
     name === MARKER_VARIABLE || (MARKER_VARIABLE in inherited && given[name] === value && !IDENTITY.includes(name));
   return Object.fromEntries(Object.entries(inherited).filter(([name, value]) => !isOurs(name, value)));

@@ -11,7 +11,7 @@ import { runsApi } from './runs.ts';
 import { targetsApi } from './targets.ts';
 import { terminalsApi } from './terminals.ts';
 
-export const api = {
+const api = {
   ...hostApi,
   ...runsApi,
   ...changesApi,

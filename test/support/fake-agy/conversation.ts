@@ -14,8 +14,7 @@ const fileOf = (id: string) => join(DATA, 'conversations', `${id}.db`);
 export const generated = (id: string) => join(DATA, 'brain', id, '.system_generated');
 
 export const loadConversation = (id: string) => readJson<Conversation>(fileOf(id));
-export const saveConversation = (conversation: Conversation) =>
-  write(fileOf(conversation.id), JSON.stringify(conversation));
+const saveConversation = (conversation: Conversation) => write(fileOf(conversation.id), JSON.stringify(conversation));
 
 export function newConversation() {
   const conversation: Conversation = { id: randomUUID(), history: [], steps: 0, turns: 0, calls: 0 };

@@ -7,7 +7,7 @@ import { CALL_TOKENS } from './tokens.ts';
 
 class SoftDenial extends Error {}
 
-export const tokens = (calls: number) => ({
+const tokens = (calls: number) => ({
   input_tokens: calls * CALL_TOKENS.input,
   output_tokens: calls * CALL_TOKENS.output,
   thinking_tokens: calls * CALL_TOKENS.thinking,

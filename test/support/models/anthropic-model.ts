@@ -22,7 +22,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Directable, Director } from './director.ts';
 
 /** Reported for every model call. */
-export const USAGE = {
+const USAGE = {
   input_tokens: 100,
   cache_creation_input_tokens: 10,
   cache_creation: { ephemeral_5m_input_tokens: 10, ephemeral_1h_input_tokens: 0 },

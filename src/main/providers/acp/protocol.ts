@@ -64,7 +64,7 @@ export type Initialized = z.infer<typeof Initialized>;
 const Choice = z.object({ value: z.string(), name: text });
 const ChoiceGroup = z.object({ options: z.array(Choice) });
 
-export const ConfigOption = z.object({
+const ConfigOption = z.object({
   id: z.string(),
   category: text,
   currentValue: text,

@@ -23,7 +23,7 @@ const Rule = z.looseObject({
 type Rule = z.infer<typeof Rule>;
 const PolicyFile = z.object({ rule: z.array(Rule).default([]) });
 
-export function baseRules(readOnly: boolean, excluded: string[]): Rule[] {
+function baseRules(readOnly: boolean, excluded: string[]): Rule[] {
   return [
     { toolName: [...NEVER, ...excluded.filter(Boolean)], decision: 'deny', priority: TOP },
     { toolName: READING, decision: 'allow', priority: 1 },

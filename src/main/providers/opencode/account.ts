@@ -22,7 +22,7 @@ export function parsePayers(listing: string): string[] {
 }
 
 /** Reads `opencode models --verbose`: each id on a line of its own, followed by indented JSON. */
-export function parseModels(listing: string): ModelInfo[] {
+function parseModels(listing: string): ModelInfo[] {
   return [...listing.matchAll(/^([^\s/]+\/.+)\n(\{\n(?: .*\n)*\})/gm)].map(([, id = '', json = '']) => {
     const { name, variants } = Model.parse(parse(json));
     return { id, label: name ?? id, efforts: Object.keys(variants ?? {}), isDefault: false };
