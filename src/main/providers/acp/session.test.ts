@@ -5,6 +5,7 @@ import type { ApprovalRequest, Decision } from '../../../shared/approval.ts';
 import type { AgentEvent } from '../../../shared/event.ts';
 import type { RunOptions } from '../../../shared/run.ts';
 import type { AgentProcess, ProcessExit } from '../../process/cli.ts';
+import type { Machine } from '../../process/machine.ts';
 import type { SessionContext } from '../provider.ts';
 import { INITIALIZE_DEADLINE_MS } from './connection.ts';
 import { customAcpProvider } from './custom.ts';
@@ -66,8 +67,9 @@ function scripted(script: Script = {}) {
     exited: exit.promise,
     kill() {},
   };
+  const machine = { files: { realPath: async (path: string) => path } } as Machine;
   const context: SessionContext = {
-    cli: { path: 'agent', version: null, env: {}, home: '/home', spawn: () => child, exec: vi.fn() },
+    cli: { path: 'agent', version: null, env: {}, home: '/home', spawn: () => child, exec: vi.fn(), machine },
     cwd: '/project',
     options: { access: ASK_FIRST, plan: false, addDirs: [], slashCommands: false, ...script.options },
     instructions: null,
