@@ -14,30 +14,10 @@ const Project = z
   .describe('Absolute path of the project. Default: your working folder. Another needs the permission of the user.');
 const Day = z.iso.date().transform((day) => new Date(`${day}T00:00`).getTime());
 
-function summaryOf({
-  id,
-  conversationId,
-  provider,
-  title,
-  cwd,
-  target,
-  status,
-  runId,
-  parentId,
-  updatedAt,
-}: Conversation): object {
-  return {
-    id,
-    conversationId,
-    provider,
-    title,
-    cwd,
-    target,
-    status,
-    runId,
-    parentId,
-    updatedAt: new Date(updatedAt).toISOString(),
-  };
+function summaryOf(conversation: Conversation): object {
+  const { id, conversationId, provider, title, cwd, target, status, runId, parentId } = conversation;
+  const updatedAt = new Date(conversation.updatedAt).toISOString();
+  return { id, conversationId, provider, title, cwd, target, status, runId, parentId, updatedAt };
 }
 
 async function incompleteness(call: Call): Promise<{ incomplete?: string }> {

@@ -92,7 +92,6 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
     >
       <div className="space-y-1">
         <div className="flex gap-3">
-          {' '}
           <Select
             label="Provider"
             value={info.id}
@@ -126,8 +125,13 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
       </Field>
       <AccessPicker levels={info.access} value={access} onChange={(level) => useForm.setState({ access: level })} />
       {!target && <WorktreeFields cwd={place.cwd} others={others} />}
-      {error && <ErrorText>{error}</ErrorText>}
-      <div className="flex items-center gap-2 border-t pt-3">
+      {/* In a short window the form scrolls, and Start and its error stay in sight. */}
+      <div className="sticky -bottom-5 -mb-5 flex flex-wrap items-center gap-2 border-t bg-panel pt-3 pb-5">
+        {error && (
+          <div className="w-full">
+            <ErrorText>{error}</ErrorText>
+          </div>
+        )}
         <div className="flex-1">
           <Choice type="checkbox" checked={form.plan} onChange={(plan) => useForm.setState({ plan })}>
             Propose a plan first
