@@ -8,7 +8,7 @@ import { claudeFixture } from '../test/support/fixtures/claude.ts';
 import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
 import { REPO } from '../test/support/world.ts';
 import { expect, test } from './support/app.ts';
-import { button, callTool, cardOf, expectAccessible, outputOf, paneOf, settle } from './support/window.ts';
+import { button, callTool, cardOf, dialogOf, expectAccessible, outputOf, paneOf, settle } from './support/window.ts';
 
 const DAY = 86_400_000;
 const listOf = (page: Page) => page.getByRole('navigation', { name: 'Conversations' });
@@ -79,8 +79,8 @@ test('a conversation held outside Belay is found, shown, resumed and handed off'
 
   await test.step('it goes on with another provider, or in its own terminal', async () => {
     await button(panel, 'Hand off to another provider').click();
-    await page.getByRole('dialog').getByLabel('Provider').selectOption(PUPPET);
-    await button(page.getByRole('dialog'), 'Hand off').click();
+    await dialogOf(page).getByLabel('Provider').selectOption(PUPPET);
+    await button(dialogOf(page), 'Hand off').click();
     await expect(paneOf(page, 2)).toContainText('Took over from #1');
     await showHistory(page);
     await button(panel, 'Open in Claude Code’s terminal').click();
@@ -142,7 +142,7 @@ test('a large history stays light, inert and tidy', async ({ world, launch }) =>
     await expect(panel).toContainText('1 line of the CLI’s record could not be read');
     await expectAccessible(page);
     await button(page, /1 line skipped/).click();
-    await expect(page.getByRole('dialog')).toContainText(marked.path);
+    await expect(dialogOf(page)).toContainText(marked.path);
     await page.keyboard.press('Escape');
   });
 
@@ -159,7 +159,7 @@ test('a large history stays light, inert and tidy', async ({ world, launch }) =>
     await expect(page.getByText(`Saved to ${filePath}`)).toBeVisible();
     expect(readFileSync(filePath, 'utf8')).toContain('const walrus');
     await choose(page, 'Delete for good…');
-    await button(page.getByRole('dialog'), 'Delete for good').click();
+    await button(dialogOf(page), 'Delete for good').click();
     await expect(count).toHaveText('0 found');
     await searchBox(page).clear();
   });
@@ -181,8 +181,8 @@ test('a large history stays light, inert and tidy', async ({ world, launch }) =>
   await test.step('a folder is left out', async () => {
     await searchBox(page).press('ArrowDown');
     await choose(page, 'Leave this folder out…');
-    await expect(page.getByRole('dialog')).toContainText('the 150 conversations');
-    await button(page.getByRole('dialog'), 'Delete and leave out').click();
+    await expect(dialogOf(page)).toContainText('the 150 conversations');
+    await button(dialogOf(page), 'Delete and leave out').click();
     await expect(count).toHaveText('0 conversations');
     await button(page, 'Clear filters').click();
     await button(page, 'Manage').click();

@@ -4,7 +4,7 @@ import { claudeFixture } from '../test/support/fixtures/claude.ts';
 import { codexFixture } from '../test/support/fixtures/codex.ts';
 import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
 import { expect, test } from './support/app.ts';
-import { button, callTool, cardOf, expectAccessible, paneOf, settle } from './support/window.ts';
+import { button, callTool, cardOf, dialogOf, expectAccessible, paneOf, settle } from './support/window.ts';
 
 test('"Always allow" answers the next such request, until it is revoked', async ({ world, launch, connectMcp }) => {
   await codexFixture.install(world);
@@ -30,7 +30,7 @@ test('"Always allow" answers the next such request, until it is revoked', async 
   await page.getByRole('tab', { name: 'Rules' }).click();
   await expect(page.getByRole('list', { name: 'Your rules' })).toContainText(/echo again.*1 hit.*expires/);
   await button(page, 'Revoke rule 1').click();
-  await button(page.getByRole('dialog'), 'Revoke').click();
+  await button(dialogOf(page), 'Revoke').click();
   await expect(page.getByRole('list', { name: 'Your rules' })).toHaveCount(0);
   await expect(cardOf(page, await delegate())).toBeVisible();
   expect(log()).toBe('again\nagain\n');
@@ -39,7 +39,7 @@ test('"Always allow" answers the next such request, until it is revoked', async 
 test('rules are added, edited and tried out, with the starter set as one group', async ({ world, launch }) => {
   installPuppet(world);
   const page = await (await launch()).page();
-  const [starter, dialog] = [page.getByRole('region', { name: 'Starter set' }), page.getByRole('dialog')];
+  const [starter, dialog] = [page.getByRole('region', { name: 'Starter set' }), dialogOf(page)];
   const trial = page.getByRole('form', { name: 'Try it out' });
   async function verdict(text: string) {
     await trial.getByRole('textbox', { name: /Command|Path/ }).fill(text);

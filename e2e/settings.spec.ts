@@ -5,7 +5,7 @@ import { parse } from 'jsonc-parser';
 import { Settings } from '../src/shared/settings.ts';
 import { REPO, type World } from '../test/support/world.ts';
 import { expect, test } from './support/app.ts';
-import { button, callTool, expectAccessible, settle } from './support/window.ts';
+import { button, callTool, dialogOf, expectAccessible, settle } from './support/window.ts';
 
 const fileOf = (world: World) => join(world.dataFolder, 'settings.json');
 const textOf = (world: World) => readFileSync(fileOf(world), 'utf8');
@@ -105,7 +105,7 @@ test('an agent of your own is added, run, edited and removed; so is a target', a
 }) => {
   world.writeSettings({});
   const page = await (await launch()).page();
-  const dialog = page.getByRole('dialog');
+  const dialog = dialogOf(page);
   await openSection(page, 'Agent programs');
   await button(page, 'Add an agent').click();
   await dialog.getByLabel('Id').fill('codex');

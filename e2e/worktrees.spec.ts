@@ -5,7 +5,7 @@ import { claudeFixture } from '../test/support/fixtures/claude.ts';
 import { codexFixture } from '../test/support/fixtures/codex.ts';
 import { makeRepository, TEN_LINES } from '../test/worktrees/repository.ts';
 import { expect, test } from './support/app.ts';
-import { button, callTool, cardOf, expectAccessible, paneOf, settle } from './support/window.ts';
+import { button, callTool, cardOf, dialogOf, expectAccessible, paneOf, settle } from './support/window.ts';
 
 const changesOf = (page: Page, id: number) => page.getByRole('region', { name: `Changes of run ${id}` });
 
@@ -110,7 +110,7 @@ test('one prompt goes to two sandboxed agents, and a person keeps one result', a
   await expectAccessible(page);
 
   await button(claude, 'Keep this one…').click();
-  await expect(page.getByRole('dialog')).toContainText(/Codex #\d, with its changes to 1 file/);
+  await expect(dialogOf(page)).toContainText(/Codex #\d, with its changes to 1 file/);
   await button(page, 'Keep it and discard the rest').click();
   await expect(codex.getByRole('status')).toContainText('Discarded');
   await expect(claude).toContainText(read('where.txt').trim());

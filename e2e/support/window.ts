@@ -7,6 +7,8 @@ import type { App } from './app.ts';
 export const paneOf = (page: Page, id: number) => page.getByRole('region', { name: new RegExp(` #${id}$`) });
 export const outputOf = (page: Page, id: number) => paneOf(page, id).locator('.xterm-rows');
 export const cardOf = (page: Page, id: number) => page.getByRole('article', { name: new RegExp(`, run ${id}$`) });
+/** A toast has the role of a dialog too, and may still be showing. */
+export const dialogOf = (page: Page) => page.locator('[role="dialog"]:not([aria-modal="false"])');
 export const button = (within: Page | Locator, name: string | RegExp) =>
   within.getByRole('button', { name, exact: true });
 
