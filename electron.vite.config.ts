@@ -5,7 +5,8 @@ import { stylesheetNotices } from './scripts/notices.ts';
 import { paperclipPackage } from './scripts/paperclip-package.ts';
 
 // CommonJS starts faster than ESM, which matters to the bridge, and a sandboxed preload cannot be ESM.
-const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' } as const;
+// Names have no hash, so that an upgrade replaces the compile cache's files instead of adding to them.
+const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name].cjs' } as const;
 
 // Bundled code must travel with its licences.
 const license = { fileName: 'THIRD-PARTY.md' };
@@ -30,6 +31,12 @@ export default defineConfig({
   preload: { build: { rolldownOptions: { input: { index: 'src/preload/index.ts' }, output: commonJs } } },
   renderer: {
     plugins: [react(), tailwindcss(), stylesheetNotices()],
-    build: { license, minify: true, chunkSizeWarningLimit: 2000 },
+    build: {
+      license,
+      minify: true,
+      chunkSizeWarningLimit: 2000,
+      // Each file is a round trip to the main process, so the first screen comes in one.
+      rolldownOptions: { output: { codeSplitting: { groups: [{ name: 'first-screen', tags: ['$initial'] }] } } },
+    },
   },
 });

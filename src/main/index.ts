@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
+import { enableCompileCache, flushCompileCache } from 'node:module';
 import { join } from 'node:path';
-import { failToStart, runShell } from './desktop/shell.ts';
 import { dataFolderOf } from './paths/home.ts';
 import { explainStorageError } from './store/database.ts';
 
@@ -14,7 +14,11 @@ async function main(): Promise<void> {
   } catch (error) {
     throw new Error(explainStorageError(error, dataFolder));
   }
+  enableCompileCache(join(profileFolder, 'compile-cache'));
+  // The build makes this a `require`, so it is done before Electron is ready.
+  const { runShell } = await import('./desktop/shell.ts');
   await runShell({ dataFolder, profileFolder, inTray });
+  flushCompileCache();
 }
 
-main().catch((error: unknown) => failToStart(error, inTray));
+main().catch(async (error: unknown) => (await import('./desktop/shell.ts')).failToStart(error, inTray));

@@ -1,11 +1,18 @@
 /// <reference types="electron-vite/node" />
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { net, protocol, session } from 'electron';
+import { readFile } from 'node:fs/promises';
+import { extname, join } from 'node:path';
+import { protocol, session } from 'electron';
 import { APP_ROOT } from '../installation.ts';
 
 const SCHEME = 'belay';
 const PAGE_FOLDER = join(APP_ROOT, 'out', 'renderer');
+
+const TYPES: Record<string, string> = {
+  '.html': 'text/html',
+  '.js': 'text/javascript',
+  '.css': 'text/css',
+  '.woff2': 'font/woff2',
+};
 
 /** xterm sets styles inline. Nothing may be fetched, framed or submitted. */
 const POLICY = [
@@ -29,7 +36,9 @@ export function isOurPage(url: string): boolean {
 }
 
 export function registerPageScheme(): void {
-  protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true } }]);
+  protocol.registerSchemesAsPrivileged([
+    { scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } },
+  ]);
 }
 
 export function servePage(): void {
@@ -41,11 +50,10 @@ export function servePage(): void {
   protocol.handle(SCHEME, async (request) => {
     // Parsing removes `..`. Built files have plain names, so the path is never decoded and cannot regain any.
     const { host, pathname } = new URL(request.url);
-    const file =
-      host === 'app' && (await net.fetch(pathToFileURL(join(PAGE_FOLDER, pathname)).href).catch(() => false as const));
-    if (!file) return new Response('Not found', { status: 404 });
-    const headers = new Headers(file.headers);
-    headers.set('Content-Security-Policy', POLICY);
-    return new Response(file.body, { headers });
+    const type = host === 'app' && TYPES[extname(pathname)];
+    // Twice as fast as `net.fetch`, which streams the file through the network service.
+    const body = type && (await readFile(join(PAGE_FOLDER, pathname)).catch(() => null));
+    if (!body) return new Response('Not found', { status: 404 });
+    return new Response(body, { headers: { 'Content-Type': type, 'Content-Security-Policy': POLICY } });
   });
 }

@@ -5,7 +5,6 @@ import type { Call } from '../../shared/api/index.ts';
 import { CallShare } from '../api/call-share.ts';
 import type { Caller } from '../api/caller.ts';
 import type { Peer, PeerHandler } from '../api/peer.ts';
-import { serveMcp } from '../mcp/server.ts';
 import type { ProcessOrigin } from '../process/supervisor.ts';
 import type { CallAs } from './dispatcher.ts';
 import { mayAttachAsWindow } from './permissions.ts';
@@ -36,11 +35,18 @@ export function servePeer(peer: Peer, { services, mode, presence, callAs }: Peer
   const callerNamed = (name: string): Caller => ({ kind: 'mcp', name, peer: identity, signal });
 
   if (hello.kind === 'mcp') {
-    return serveMcp(peer, {
-      share,
-      introduced: (name) => presence.add(callerNamed(name)),
-      callAs: (name, ofCall) => share.paced(callAs({ ...callerNamed(name), signal: ofCall })),
-    });
+    // Loaded for the first client, so that the window does not wait for the SDK.
+    const serving = import('../mcp/server.ts').then(({ serveMcp }) =>
+      serveMcp(peer, {
+        share,
+        introduced: (name) => presence.add(callerNamed(name)),
+        callAs: (name, ofCall) => share.paced(callAs({ ...callerNamed(name), signal: ofCall })),
+      }),
+    );
+    return {
+      message: (value) => void serving.then((handler) => handler.message(value)).catch(peer.end),
+      unreadable: (problem) => void serving.then((handler) => handler.unreadable(problem)).catch(peer.end),
+    };
   }
 
   const call = (async (): Promise<Call> => {

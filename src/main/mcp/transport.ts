@@ -16,6 +16,8 @@ export class PeerTransport implements Transport, PeerHandler {
   constructor(peer: Peer) {
     this.#peer = peer;
     peer.signal.addEventListener('abort', () => this.#closeIfDone());
+    // A client may say all that it has to before the server is loaded. Its messages are handed over first.
+    if (peer.signal.aborted) setImmediate(() => this.#closeIfDone());
   }
 
   async start(): Promise<void> {}

@@ -1,4 +1,4 @@
-import { type AnyMessage, type ClientApp, client, RequestError } from '@agentclientprotocol/sdk';
+import type { AnyMessage, ClientApp } from '@agentclientprotocol/sdk';
 import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
 import { VERSION } from '../../../shared/version.ts';
@@ -25,9 +25,15 @@ interface Receivers {
   onUpdate?(sessionId: string, update: Update): void;
 }
 
+/** On first use: building its schemas would delay every launch. */
+export function loadSdk(): Promise<typeof import('@agentclientprotocol/sdk')> {
+  return import('@agentclientprotocol/sdk');
+}
+
 /** Starts the agent and shakes hands. The host ends the process. */
 export async function connect(cli: Cli, launch: AcpLaunch, receivers: Receivers = {}): Promise<AcpConnection> {
   const { label } = launch;
+  const { client, RequestError } = await loadSdk();
   const child = cli.spawn(launch.args, { env: launch.env });
   if (launch.onStderr) child.onStderr(launch.onStderr);
 

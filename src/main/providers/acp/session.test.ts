@@ -246,7 +246,9 @@ test('an exit during a turn is a crash, with its last words', async () => {
 test('an agent that never answers initialize is given up on', async () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   onTestFinished(() => void vi.useRealTimers());
-  const opening = scripted({ answers: { initialize: () => new Promise(() => {}) } }).open();
-  vi.advanceTimersByTime(INITIALIZE_DEADLINE_MS);
-  await expect(opening).rejects.toThrow('did not answer');
+  function initialize() {
+    vi.advanceTimersByTime(INITIALIZE_DEADLINE_MS);
+    return new Promise(() => {});
+  }
+  await expect(scripted({ answers: { initialize } }).open()).rejects.toThrow('did not answer');
 });

@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { client } from '@agentclientprotocol/sdk';
 import type { AgentEvent } from '../../../shared/event.ts';
 import { type Failure, toFailure } from '../../../shared/failure.ts';
 import type { Session, SessionContext, TurnResult } from '../provider.ts';
-import { connect } from './connection.ts';
+import { connect, loadSdk } from './connection.ts';
 import { openConversation } from './conversation.ts';
 import type { AcpDescriptor } from './descriptor.ts';
 import { Elicitation } from './elicitation.ts';
@@ -52,6 +51,7 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
     emit(translator.translate(update));
   }
 
+  const { client } = await loadSdk();
   const app = client({ name: 'belay' })
     .onRequest('session/request_permission', PermissionRequest, ({ params, signal }) => gate.permission(params, signal))
     .onRequest('elicitation/create', Elicitation, ({ params, signal }) => gate.elicit(params, signal));
