@@ -58,7 +58,7 @@ export default async function measure(): Promise<Figure[]> {
       };
       return interleavedMedians(rounds, { bare: subject(bare), ours: subject(ours) });
     }
-    const floods = await compare(5, async (page, round) => {
+    const floods = await compare(11, async (page, round) => {
       await page.keyboard.insertText(`cat ${flood}; echo "end" ${round}`);
       await page.keyboard.press('Enter');
       await untilShown(page, `end ${round}`);

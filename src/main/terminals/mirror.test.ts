@@ -1,6 +1,7 @@
 import { Terminal } from '@xterm/headless';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { SCROLLBACK_LINES } from '../../shared/terminal.ts';
 import { Mirror } from './mirror.ts';
 
 const SIZE = { cols: 20, rows: 6 };
@@ -19,13 +20,15 @@ function openMirror() {
 
 /** The text, colours and cursor that a terminal shows after `output`. */
 async function shown(output: string) {
-  const terminal = new Terminal({ ...SIZE, allowProposedApi: true, logLevel: 'off' });
+  const terminal = new Terminal({ ...SIZE, scrollback: SCROLLBACK_LINES, allowProposedApi: true, logLevel: 'off' });
   await new Promise<void>((resolve) => terminal.write(output, resolve));
   const { active } = terminal.buffer;
   const rows = Array.from({ length: active.length }, (_, y) => {
     const line = active.getLine(y);
     const cells = Array.from({ length: SIZE.cols }, (_, x) => line?.getCell(x));
-    return cells.map((cell) => (cell?.getChars().trim() ? `${cell.getChars()}${cell.getFgColor()}` : ' ')).join('');
+    return cells
+      .map((cell) => (cell?.getChars().trim() ? `${cell.getChars()}${cell.getFgColor()} ${cell.isBold()}` : ' '))
+      .join('');
   });
   return { rows, cursor: [active.cursorX, active.cursorY], modes: terminal.modes };
 }
@@ -45,6 +48,38 @@ test('a replay at any point, followed by the rest, shows what the whole output s
       mirror.dispose();
     }),
   );
+});
+
+test('leaving out the part of a flood that scrolls away changes nothing that is shown', async () => {
+  const styles = ['\x1b[1m', '\x1b[22m', '\x1b[31m', '\x1b[32m', '\x1b[39m', '\x1b[0m', '\x1b[m'];
+  const others = ['\x1b[H', '\x1b[2;4r', '\x1b[6;1H', '\x1b[r', '\x1b(0', '\x1b(B', 'a longer line\r', '\x1b[K', '\n'];
+  const steps = fc.array(fc.oneof(fc.constantFrom(...styles, ...others), fc.integer({ min: 1, max: 30 })), {
+    minLength: 4,
+  });
+  let leftOut = 0;
+  await fc.assert(
+    fc.asyncProperty(steps, async (steps) => {
+      let line = 0;
+      const hundredLines = () => Array.from({ length: 100 }, () => `${line++ % 997}\r\n`).join('');
+      const pieces = steps.flatMap((step) =>
+        typeof step === 'string' ? step : Array.from({ length: step }, hundredLines),
+      );
+      const { mirror } = openMirror();
+      for (const piece of pieces) mirror.write(piece);
+      const replay = mirror.replay();
+      mirror.dispose();
+      if (replay.length < pieces.join('').length) leftOut++;
+      expect(await shown(replay)).toEqual(await shown(pieces.join('')));
+    }),
+    {
+      numRuns: 20,
+      examples: [
+        [['\x1b[1m', '\x1b[31m', 1, '\x1b[32m', '\x1b[31m', 30]],
+        [['\x1b[2;4r', '\x1b[6;1H', 'a longer line\r', 30]],
+      ],
+    },
+  );
+  expect(leftOut).toBeGreaterThan(0);
 });
 
 test('a replay restores what a full-screen program has set', async () => {
@@ -79,7 +114,7 @@ test('flooded mirrors leave the event loop a round between any two turns', async
   const rounds: number[] = [];
   const mirrors = Array.from({ length: 10 }, () => {
     const mirror = new Mirror(SIZE, { answer: () => {}, parsed: () => rounds.push(round) });
-    for (let chunk = 0; chunk < 100; chunk++) mirror.write('x'.repeat(4096));
+    for (let chunk = 0; chunk < 100; chunk++) mirror.write('x\b'.repeat(2048));
     return mirror;
   });
   await expect.poll(() => mirrors.every(({ backlog }) => backlog === 0)).toBe(true);

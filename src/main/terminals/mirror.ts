@@ -3,11 +3,14 @@ import { SerializeAddon } from '@xterm/addon-serialize';
 import { Terminal } from '@xterm/headless';
 import { CELL_WIDTHS } from '../../shared/cell-widths.ts';
 import { SCROLLBACK_LINES, type TerminalColors, type TerminalSize } from '../../shared/terminal.ts';
-import { trackScreenState } from './screen-state.ts';
+import { isPlain, PlainLines } from './plain-lines.ts';
+import { type ScreenState, trackScreenState } from './screen-state.ts';
 import { splitUnfinished } from './sequences.ts';
 
 /** A few milliseconds of parsing. */
 const TURN_CHARS = 256 * 1024;
+/** Plain output waits this long, so that most of a flood is never parsed. */
+const HOLD_MS = 200;
 
 /** xterm limits each terminal's parsing to 12 ms at a time. Mirrors take turns, so that this holds for all together. */
 let turns = Promise.resolve();
@@ -25,10 +28,12 @@ export class Mirror {
   backlog = 0;
   readonly #terminal: Terminal;
   readonly #serializer = new SerializeAddon();
-  readonly #screenState: () => string;
+  readonly #screenState: ScreenState;
   readonly #link: MirrorLink;
   /** Each ends between sequences, so that a replay never starts inside one. */
   readonly #chunks: string[] = [];
+  /** Follows the chunks. */
+  #held: { lines: PlainLines; timer: NodeJS.Timeout } | undefined;
   #unfinished = '';
   #hasTurn = false;
   #disposed = false;
@@ -55,24 +60,46 @@ export class Mirror {
     const [finished, rest] = splitUnfinished(this.#unfinished + text);
     this.#unfinished = rest;
     if (!finished) return;
-    this.#chunks.push(finished);
-    this.backlog += finished.length;
-    this.#queueTurn();
+    if (this.#mayHold(finished)) {
+      this.#held ??= { lines: new PlainLines(), timer: setTimeout(() => this.#release(), HOLD_MS) };
+      this.#held.lines.add(finished, SCROLLBACK_LINES + 2 * this.#terminal.rows);
+    } else this.#release(finished);
   }
 
   resize({ cols, rows }: TerminalSize): void {
+    this.#release();
     this.#terminal.resize(cols, rows);
   }
 
   /** Brings an empty terminal of the same size to where all the output so far has left this one. */
   replay(): string {
-    return this.#serializer.serialize() + this.#screenState() + this.#chunks.join('') + this.#unfinished;
+    const unparsed = [...this.#chunks, ...(this.#held?.lines.texts() ?? []), this.#unfinished];
+    return this.#serializer.serialize() + this.#screenState.sequences() + unparsed.join('');
   }
 
   dispose(): void {
     this.#disposed = true;
+    clearTimeout(this.#held?.timer);
     // After a turn that is under way.
     turns = turns.then(() => this.#terminal.dispose());
+  }
+
+  /** Within margins nothing scrolls away, and a chunk that is not parsed yet might set them. */
+  #mayHold(text: string): boolean {
+    return (
+      isPlain(text) && (this.#held !== undefined || (!this.#screenState.hasMargins() && this.#chunks.every(isPlain)))
+    );
+  }
+
+  /** Queues what is held for parsing, and then `next`. */
+  #release(next = ''): void {
+    clearTimeout(this.#held?.timer);
+    for (const chunk of [...(this.#held?.lines.texts() ?? []), next].filter(Boolean)) {
+      this.#chunks.push(chunk);
+      this.backlog += chunk.length;
+    }
+    this.#held = undefined;
+    this.#queueTurn();
   }
 
   #queueTurn(): void {

@@ -3,8 +3,15 @@ import type { Terminal } from '@xterm/headless';
 /** The cursor's visibility and the two newer mouse encodings. */
 const TRACKED_MODES = [25, 1006, 1016];
 
-/** Follows what xterm's serializer leaves out. The result gives the sequences that restore it. */
-export function trackScreenState(terminal: Terminal): () => string {
+export interface ScreenState {
+  /** The sequences that restore it. */
+  sequences(): string;
+  /** Whether only a part of the screen scrolls. */
+  hasMargins(): boolean;
+}
+
+/** Follows what xterm's serializer leaves out. */
+export function trackScreenState(terminal: Terminal): ScreenState {
   const { parser } = terminal;
   const modes = new Map<number, string>();
   let [margins, cursorShape] = ['', ''];
@@ -45,10 +52,11 @@ export function trackScreenState(terminal: Terminal): () => string {
   terminal.onResize(clearMargins);
   terminal.buffer.onBufferChange(clearMargins);
 
-  return () => {
+  function sequences(): string {
     const { cursorX, cursorY } = terminal.buffer.active;
     // Setting the margins sends the cursor home.
     const scrolling = margins && `${margins}\x1b[${cursorY + 1};${cursorX + 1}H`;
     return [...modes.values(), cursorShape, scrolling].join('');
-  };
+  }
+  return { sequences, hasMargins: () => margins !== '' };
 }

@@ -7,8 +7,11 @@ import { Mirror } from './mirror.ts';
 import { Pty } from './pty.ts';
 
 const FIRST_SIZE: TerminalSize = { cols: 80, rows: 24 };
-/** The program is paused while a viewer or the mirror is this many characters behind. */
-export const MOST_BEHIND = 256 * 1024;
+/**
+ * The program is paused while a viewer or the mirror is this many characters behind. A pane draws a frame between
+ * batches, so with smaller ones a flood spends half its time being drawn.
+ */
+export const MOST_BEHIND = 1024 * 1024;
 /** A viewer that holds the program up for this long is hung or asleep. It is dropped, and later gets a replay. */
 const STALL_MS = 5000;
 /** A process stuck in the kernel must not hold up quitting. */
