@@ -67,9 +67,13 @@ async function requestOf(
   const withheld = withheldVariables(context.agent.adapterConfig);
   if (withheld) await log.note(withheld);
 
-  const provider = await providerOf(call, config, machinesOf({ target }, targets)[0]);
+  const machines = machinesOf({ target }, targets);
+  const provider = await providerOf(call, config, machines[0]);
   const saved = readSession(context.runtime.sessionParams);
-  const changed = saved && whatChanged(saved, { provider, cwd, target }, targets);
+  // Only a target knows where a link or `~` leads there.
+  const name = machines.find((machine) => machine === saved?.target);
+  const folder = name ? await call('targets.realFolder', { name, folder: cwd }) : cwd;
+  const changed = saved && whatChanged(saved, { provider, cwd: folder, target }, targets);
   if (changed) await log.note(`The ${changed} has changed, so this is a new conversation.`);
   const resumed = changed ? null : saved;
 

@@ -149,7 +149,11 @@ test.runIf(process.platform === 'linux')("Paperclip's SSH execution target is se
   expect(JSON.stringify(model.requests[0]?.body)).toContain('Mind the gap.');
   expect(filesHolding(world.root, TOKEN)).toEqual([join(side.itsFiles, 'seen')]);
 
-  const second = await wake('say: again', config, { executionTarget, after: sessionParams });
+  // The same folder, spelled another way.
+  const second = await wake('say: again', config, {
+    executionTarget: { ...executionTarget, remoteCwd: `${remoteCwd}/` },
+    after: sessionParams,
+  });
   expect(second).toMatchObject({ exitCode: 0, sessionParams });
   expect(JSON.stringify(model.requests.at(-1)?.body)).toContain('>seen');
 

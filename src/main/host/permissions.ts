@@ -13,6 +13,7 @@ const OPEN_TO_ALL: ReadonlySet<HostMethod> = new Set<HostMethod>([
   'providers.status',
   'providers.agents',
   'targets.test',
+  'targets.realFolder',
   'runs.start',
   'runs.get',
   'runs.list',
