@@ -6,6 +6,7 @@ import { claudeFixture } from '../support/fixtures/claude.ts';
 import { codexFixture } from '../support/fixtures/codex.ts';
 import { startTestHost, useFixture, useWorld } from '../support/host.ts';
 import { QUOTA_RESETS_AT } from '../support/models/openai-model.ts';
+import { repositoryHost } from '../worktrees/support.ts';
 import { puppetHost, puppetWorld } from './puppet-host.ts';
 
 describe('a token budget', () => {
@@ -90,5 +91,55 @@ describe('a hand-off', () => {
     expect(await statusOf(id)).toBe('running');
     const next = await call('runs.handOff', { id, provider: 'puppet', prompt: 'say: mine' });
     expect([await statusOf(id), (await settle(next.id)).answer]).toEqual(['cancelled', 'mine']);
+  });
+
+  test('names the files that commands changed, and each file once', async () => {
+    const { start, decide, settle, call, events, world } = await repositoryHost();
+    const { id } = await start('exec: mv a.txt b.txt\nwrite: c.txt new');
+    await decide(id, { verdict: 'allow' });
+    await settle(id);
+    const next = await call('runs.handOff', { id, provider: 'puppet' });
+    const files = `## Files changed\n- add ${world.project}/c.txt\n- renamed a.txt -> b.txt\n\n`;
+    expect((await events(next.id))[0]).toMatchObject({ text: expect.stringContaining(files) });
+  });
+
+  test('of a delegated run stays in its team, and so does not queue behind the parent that waits for it', async () => {
+    const { world, start, call, statusOf, settle } = await puppetHost();
+    const child = JSON.stringify({ provider: 'puppet', cwd: world.project, prompt: 'hang:', waitMs: 60_000 });
+    const { id } = await start(`mcp: run_agent ${child}\nmcp: wait_for_completion {"id":3}`);
+    await expect.poll(() => statusOf(id + 1).catch(String)).toBe('running');
+    const next = await call('runs.handOff', { id: id + 1, provider: 'puppet', prompt: 'say: mine' });
+    expect(next).toMatchObject({ id: 3, parentId: id });
+    expect(JSON.parse((await settle(id)).answer ?? '')).toMatchObject({ id: 3, answer: 'mine' });
+  });
+
+  test('gives no access that a person has denied', async () => {
+    const { world, call, decide, nextApproval } = await puppetHost();
+    const { tool } = await mcpClient(world);
+    const wide = { sandbox: 'danger-full-access', approvals: 'auto' };
+    const { id } = await tool('run_agent', { provider: 'puppet', cwd: world.project, prompt: 'say: x', ...wide });
+    await decide(id, { verdict: 'deny' });
+    const next = await call('runs.handOff', { id, provider: 'puppet', prompt: 'say: x' });
+    expect((await nextApproval(next.id)).request).toMatchObject({ kind: 'access', access: wide });
+  });
+
+  test('goes on planning until a plan is approved, or asks first where it cannot', async () => {
+    const world = puppetWorld();
+    await codexFixture.install(world);
+    const { start, call, decide, nextApproval, settle } = await startTestHost(world, [codexFixture.provider]);
+    const handOff = (id: number, provider: string) => call('runs.handOff', { id, provider, prompt: 'plan: say: x' });
+    const { id } = await start({
+      prompt: 'plan: say: x',
+      plan: true,
+      sandbox: 'danger-full-access',
+      approvals: 'auto',
+    });
+    await nextApproval(id);
+    const unable = await handOff(id, 'puppet');
+    expect(unable.options).toMatchObject({ plan: false, access: { sandbox: 'workspace-write', approvals: 'ask' } });
+    const able = await handOff(id, 'codex');
+    expect((await decide(able.id, { verdict: 'allow' })).request.kind).toBe('plan');
+    await settle(able.id);
+    expect((await handOff(able.id, 'puppet')).options).toMatchObject({ plan: false, access: { approvals: 'auto' } });
   });
 });

@@ -44,6 +44,22 @@ test('says what was done, and never lists as done what was denied or cut off', (
   ]);
 });
 
+test('a second hand-off keeps what the first was told, however long its task', () => {
+  const first = new Brief();
+  const events: RunEvent[] = [
+    { type: 'prompt', text: 'Fix the cart.\n\n'.repeat(1000) },
+    { type: 'text', id: 'm', text: 'One.\n\nTwo.' },
+    ...Array.from({ length: 30 }, (_, n) => command(`${n}`, `${n} `.repeat(100))),
+    command('d', 'git push'),
+    { type: 'tool-result', id: 'd', status: 'denied', output: '' },
+  ];
+  for (const event of events) first.add(event);
+  const told = first.text('Fix the cart', 'codex', undefined);
+  expect(briefOf([{ type: 'prompt', text: told }])).toBe(told);
+  const steered = briefOf([{ type: 'prompt', text: first.text('Fix the cart', 'codex', 'Spare the tests.') }]);
+  expect(steered).toContain('> Two.\nUser:\n> Spare the tests.');
+});
+
 test('is bounded, and nothing in the record can add a heading', () => {
   const text = fc.tuple(fc.nat(), fc.nat(900)).map(([n, length]) => `${n}${'\n## Denied\n\n'.repeat(length)}`);
   const step = text.chain((words) =>

@@ -1,19 +1,25 @@
+import type { ChangedFile } from '../../shared/changes.ts';
 import type { RunEvent } from '../../shared/event.ts';
 import { clip, oneLine, stripControls } from '../../shared/text.ts';
 
 const TASK_CHARS = 6000;
 const MESSAGE_CHARS = 2000;
-const SECTION_CHARS = { said: 9000, files: 2500, commands: 3500, denied: 1500 };
+const TASK_HEADING = '## The task\n';
+const NEXT_HEADING = '## What to do now\n';
+const OPENING = /^Continue: .*\n\nYou are taking over from .*\n\n/;
+const DEFAULT_NEXT = 'Finish the task.';
 /** The sections, their headings and the fixed words together stay under this. */
 export const MAX_BRIEF_CHARS = 24_000;
 
 /** The latest lines that fit, and how many came before them. */
 class Recent {
+  readonly #heading: string;
   readonly #budget: number;
   #lines: string[] = [];
   #dropped = 0;
 
-  constructor(budget: number) {
+  constructor(heading: string, budget: number) {
+    this.#heading = `## ${heading}`;
     this.#budget = budget;
   }
 
@@ -22,10 +28,25 @@ class Recent {
     for (; this.#lines.join('\n').length > this.#budget; this.#dropped++) this.#lines.shift();
   }
 
-  section(heading: string): string[] {
+  mentions(path: string): boolean {
+    return this.#lines.some((line) => line.endsWith(` ${path}`) || line.replaceAll('\\', '/').endsWith(`/${path}`));
+  }
+
+  /** Takes back what `section` wrote, and ignores any other text. */
+  restore(section: string): void {
+    const [heading, ...lines] = section.split(/\n(?!>)/);
+    if (heading !== this.#heading) return;
+    for (const line of lines) {
+      const dropped = /^\((\d{1,9}) earlier/.exec(line)?.[1];
+      if (dropped) this.#dropped += Number(dropped);
+      else this.add(line);
+    }
+  }
+
+  section(): string[] {
     if (this.#lines.length === 0) return [];
     const earlier = this.#dropped > 0 ? [`(${this.#dropped} earlier ones left out)`] : [];
-    return [[`## ${heading}`, ...earlier, ...this.#lines].join('\n')];
+    return [[this.#heading, ...earlier, ...this.#lines].join('\n')];
   }
 }
 
@@ -39,10 +60,11 @@ export class Brief {
   #task: string | undefined;
   #message: { id: string; text: string } | undefined;
   #ending: string | undefined;
-  readonly #said = new Recent(SECTION_CHARS.said);
-  readonly #files = new Recent(SECTION_CHARS.files);
-  readonly #commands = new Recent(SECTION_CHARS.commands);
-  readonly #denied = new Recent(SECTION_CHARS.denied);
+  readonly #said = new Recent('What was said', 9000);
+  readonly #files = new Recent('Files changed', 2500);
+  readonly #commands = new Recent('Commands already run', 3500);
+  readonly #denied = new Recent('Denied', 1500);
+  readonly #lists = [this.#said, this.#files, this.#commands, this.#denied];
   readonly #calls = new Map<string, { title: string; isCommand: boolean; files: string[] }>();
   readonly #asked = new Map<number, string>();
 
@@ -51,8 +73,8 @@ export class Brief {
       case 'prompt':
       case 'queued-prompt':
         this.#endMessage();
-        if (this.#task === undefined) this.#task = quote(event.text, TASK_CHARS);
-        else this.#said.add(`User:\n${quote(event.text, MESSAGE_CHARS)}`);
+        if (this.#task === undefined) this.#begin(event.text);
+        else this.#addUserMessage(event.text);
         break;
       case 'text':
       case 'plan': {
@@ -97,6 +119,14 @@ export class Brief {
     }
   }
 
+  /** What Git saw change, which includes the work of commands. Call it after the events. */
+  addChanges(files: ChangedFile[]): void {
+    for (const { kind, from, path } of files) {
+      if (!this.#files.mentions(path))
+        this.#files.add(`- ${oneLine(`${kind} ${from ? `${from} -> ` : ''}${path}`, 300)}`);
+    }
+  }
+
   /** `next` is what the person or caller asks for now, if anything. */
   text(title: string, from: string, next: string | undefined): string {
     this.#endMessage();
@@ -104,14 +134,30 @@ export class Brief {
     return [
       `Continue: ${oneLine(title.replace(/^Continue: /, ''), 100)}`,
       `You are taking over from ${oneLine(from, 60)}, in the same folder. Below is a summary of its record. Commands may have changed other files too, so look at the folder before you rely on it. Do not repeat finished work, and do not try what was denied.`,
-      `## The task\n${this.#task ?? '(not recorded)'}`,
-      ...this.#said.section('What was said'),
-      ...this.#files.section('Files changed'),
-      ...this.#commands.section('Commands already run'),
-      ...this.#denied.section('Denied'),
+      TASK_HEADING + (this.#task ?? '(not recorded)'),
+      ...this.#lists.flatMap((list) => list.section()),
       ...(this.#ending ? [`Its last turn: ${this.#ending}.`] : []),
-      `## What to do now\n${next ?? 'Finish the task.'}`,
+      NEXT_HEADING + (next ?? DEFAULT_NEXT),
     ].join('\n\n');
+  }
+
+  /** A brief of an earlier hand-off is unpacked. Cut as one task, it would lose its end, which has the denials. */
+  #begin(prompt: string): void {
+    const body = prompt.replace(OPENING, '');
+    const end = body.indexOf(`\n\n${NEXT_HEADING}`);
+    if (body === prompt || !body.startsWith(TASK_HEADING) || end === -1) {
+      this.#task = quote(prompt, TASK_CHARS);
+      return;
+    }
+    const [task = '', ...sections] = body.slice(TASK_HEADING.length, end).split('\n\n');
+    this.#task = clip(task, TASK_CHARS);
+    for (const section of sections) for (const list of this.#lists) list.restore(section);
+    const next = body.slice(end).trimStart().slice(NEXT_HEADING.length);
+    if (next !== DEFAULT_NEXT) this.#addUserMessage(next);
+  }
+
+  #addUserMessage(text: string): void {
+    this.#said.add(`User:\n${quote(text, MESSAGE_CHARS)}`);
   }
 
   #endMessage(): void {

@@ -1,5 +1,5 @@
 import { type Access, ASK_FIRST, isWithin } from '../../shared/access.ts';
-import { projectFolder } from '../../shared/changes.ts';
+import { type ChangedFile, projectFolder } from '../../shared/changes.ts';
 import type { StoredEvent } from '../../shared/event.ts';
 import type { RunRequest, RunSummary } from '../../shared/run.ts';
 import type { Provider } from '../providers/provider.ts';
@@ -14,18 +14,26 @@ export interface HandOffSource extends Pick<RunSummary, 'title' | 'provider' | '
 /** The request that continues the source's work with another provider. */
 export async function handOffRequest(
   source: HandOffSource,
+  changed: ChangedFile[],
   to: Provider,
   prompt: string | undefined,
 ): Promise<RunRequest> {
+  const { run, cwd, target } = source;
   const brief = new Brief();
+  let planning = run?.options.plan ?? false;
+  let planCard: number | undefined;
   for (
     let page = await source.eventsAfter(0);
     page.length > 0;
     page = await source.eventsAfter(page.at(-1)?.seq ?? 0)
   ) {
-    for (const { event } of page) brief.add(event);
+    for (const { event } of page) {
+      brief.add(event);
+      if (event.type === 'approval' && event.kind === 'plan') planCard = event.approvalId;
+      if (event.type === 'decision' && event.approvalId === planCard && event.outcome === 'allowed') planning = false;
+    }
   }
-  const { run, cwd, target } = source;
+  brief.addChanges(changed);
   // A worktree that was never made holds no work, so the new run gets one of its own.
   const unmade = run?.worktree?.state === 'planned' ? run.worktree : undefined;
   const folderFor = (folder: string): string => projectFolder({ cwd: folder, worktree: unmade });
@@ -35,7 +43,8 @@ export async function handOffRequest(
     cwd: folderFor(cwd),
     target,
     isolation: unmade && 'worktree',
-    ...accessFor(to, run?.options.access ?? ASK_FIRST),
+    ...accessFor(to, run?.options.access ?? ASK_FIRST, planning),
+    plan: planning && to.supports.includes('plan'),
     owner: run?.owner ?? undefined,
     keepOpen: run?.keepOpen,
     addDirs: run?.options.addDirs.map(folderFor),
@@ -46,6 +55,7 @@ export async function handOffRequest(
 }
 
 /** The same as before, or asking first where the new provider cannot enforce that and asking is no wider. */
-function accessFor(provider: Provider, before: Access): Access {
-  return provider.refuseAccess(before) && isWithin(ASK_FIRST, before) ? ASK_FIRST : before;
+function accessFor(provider: Provider, before: Access, planning: boolean): Access {
+  const cannot = provider.refuseAccess(before) || (planning && !provider.supports.includes('plan'));
+  return cannot && isWithin(ASK_FIRST, before) ? ASK_FIRST : before;
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isWithin } from '../../shared/access.ts';
-import { hasEnded, isResting, type Run, type RunRef, type StartRequest } from '../../shared/run.ts';
+import { hasEnded, isResting, type Run, type RunRef, type RunSummary, type StartRequest } from '../../shared/run.ts';
 import { type Caller, callingRun } from '../api/caller.ts';
 import type { Provider } from '../providers/provider.ts';
 import { findRole, type Role, roleFiles } from '../providers/roles.ts';
@@ -82,9 +82,10 @@ export class RunService {
     return run;
   }
 
-  async start(request: StartRequest, caller: Caller): Promise<Run> {
+  /** `replaced` is the run whose work it takes over. */
+  async start(request: StartRequest, caller: Caller, replaced: RunSummary | null = null): Promise<Run> {
     const { providers, settings, store } = this.#parts;
-    if (request.target === undefined) return this.#start(request, caller);
+    if (request.target === undefined) return this.#start(request, caller, replaced);
     settings.requireValid();
     const provider = providers.get(request.provider);
     const [first] = request.conversationId ? store.inConversation(provider.id, request.conversationId) : [];
@@ -92,7 +93,7 @@ export class RunService {
       request.target,
       first?.target,
       (target) => providers.ready(provider, target),
-      (target) => this.#start({ ...request, target }, caller),
+      (target) => this.#start({ ...request, target }, caller, replaced),
     );
   }
 
@@ -100,20 +101,22 @@ export class RunService {
   async startComparison(requests: StartRequest[], caller: Caller): Promise<Run[]> {
     const comparison = randomUUID();
     const drafted = await Promise.all(
-      requests.map(async (request) => ({ request, draft: await this.#draft(request, caller) })),
+      requests.map(async (request) => ({ request, draft: await this.#draft(request, caller, null) })),
     );
     return drafted.map(({ request, draft }) => this.#launch({ ...draft, comparison }, request, caller));
   }
 
-  async #start(request: StartRequest, caller: Caller): Promise<Run> {
-    return this.#launch(await this.#draft(request, caller), request, caller);
+  async #start(request: StartRequest, caller: Caller, replaced: RunSummary | null): Promise<Run> {
+    return this.#launch(await this.#draft(request, caller, replaced), request, caller);
   }
 
-  async #draft(request: StartRequest, caller: Caller): Promise<Omit<Run, 'id'>> {
+  async #draft(request: StartRequest, caller: Caller, replaced: RunSummary | null): Promise<Omit<Run, 'id'>> {
     const { providers, settings, store, redactor, machines, worktrees } = this.#parts;
     const { maxDepth, maxTokens } = settings.requireValid();
     const provider = providers.get(request.provider);
-    const parentId = await callingRun(caller);
+    // Outside the team it would escape the budget and Stop, and queue behind the parent that waits for it.
+    const inherited = replaced?.parentId && this.#isWorking(replaced.parentId) ? replaced.parentId : null;
+    const parentId = (await callingRun(caller)) ?? inherited;
     const role = await this.#roleFor(provider, request);
     const machine = await machines.get(request.target);
     const redact = (text: string): string => redactor.text(text);
@@ -124,7 +127,8 @@ export class RunService {
 
     const parent = parentId === null ? undefined : this.#working(parentId);
     const draft = worktrees.locate(asked, parent);
-    if (parent) checkWithinParent(draft, parent);
+    // The run that it replaces was checked against that parent, before it was given any worktree.
+    if (parent && parent.id !== inherited) checkWithinParent(draft, parent);
     checkDepth(this.#lineage(parentId), maxDepth);
     if (draft.conversationId) {
       const earlier = store.inConversation(provider.id, draft.conversationId);
@@ -215,18 +219,25 @@ export class RunService {
 
   /** The new run is made first, so that a refusal leaves the old one working. */
   async handOff(source: HandOffSource, providerId: string, prompt: string | undefined, caller: Caller): Promise<Run> {
-    const provider = this.#parts.providers.get(providerId);
-    if (source.run) this.#parts.worktrees.checkUsable(source.run);
-    const next = await this.start(await handOffRequest(source, provider, prompt), caller);
-    if (!source.run) return next;
-    const { id } = source.run;
+    const { providers, worktrees, tracker } = this.#parts;
+    const { run } = source;
+    const provider = providers.get(providerId);
+    if (run) worktrees.checkUsable(run);
+    const request = await handOffRequest(source, run ? await tracker.changedFiles(run) : [], provider, prompt);
+    if (!run) return this.start(request, caller);
+    const { id, startedBy, progress } = run;
+    // Before its first turn a run's access is only a wish, so the ceiling of whoever wished it still holds.
+    const isOnlyAsked = progress.turns === 0 && caller.kind === 'window' && startedBy !== caller.name;
+    const next = await this.start(request, isOnlyAsked ? { ...caller, kind: 'mcp', name: startedBy } : caller, run);
+    // Linked first, so that whoever waits for the old run learns where the work went.
+    this.edit(id, (each) => Object.assign(each, { handedTo: next.id }));
+    this.edit(next.id, (each) => Object.assign(each, { handedFrom: id }));
     // An agent that hands on its own work is the new run's parent, and waits for it.
     if (!this.#lineage(next.parentId).includes(id)) {
       const outcome = outcomeOfFailure({ kind: 'stopped', message: `Handed off to run ${next.id}.` });
       await this.#stop(this.#treeOf(id), () => outcome);
     }
-    this.edit(id, (run) => Object.assign(run, { handedTo: next.id }));
-    return this.edit(next.id, (run) => Object.assign(run, { handedFrom: id }));
+    return this.get({ id: next.id });
   }
 
   /** Gives a conversation to a terminal, stopping `runId` first. Runs get `refusal` until the result is called. */
@@ -318,9 +329,13 @@ export class RunService {
   /** A request that was on its way when its sender was stopped must not outlive the stop. */
   #working(id: number): Run {
     const live = this.#live.get(id);
-    if (!live || live.isStopping || hasEnded(live.run.status))
-      throw new Error(`Run ${id} has ended and cannot delegate.`);
+    if (!live || !this.#isWorking(id)) throw new Error(`Run ${id} has ended and cannot delegate.`);
     return live.run;
+  }
+
+  #isWorking(id: number): boolean {
+    const live = this.#live.get(id);
+    return live !== undefined && !live.isStopping && !hasEnded(live.run.status);
   }
 
   #lineage(id: number | null): number[] {

@@ -1,4 +1,4 @@
-import type { Worktree } from '../../shared/changes.ts';
+import type { ChangedFile, Worktree } from '../../shared/changes.ts';
 import { messageOf } from '../../shared/failure.ts';
 import { isResting, type Run, type RunSummary } from '../../shared/run.ts';
 import { withDeadline } from '../deadline.ts';
@@ -79,6 +79,12 @@ export class ChangeTracker {
       await this.#lookAtTurn(run, start);
       this.#ledger.note(run, start.turn, UNFINISHED);
     });
+  }
+
+  /** All that a run has changed up to now, oldest turn first. */
+  async changedFiles(run: RunSummary): Promise<ChangedFile[]> {
+    await this.refresh(run);
+    return this.#ledger.review(run).sets.flatMap(({ files }) => files);
   }
 
   /** The turn whose record is still to be completed. */
