@@ -21,10 +21,12 @@ export interface Conversation {
   provider: string;
   /** The provider's id; `null` for a run that ended before its CLI gave one. */
   conversationId: string | null;
-  /** The CLI's own title, else the start of the first prompt. */
+  /** The CLI's own title, else the first line of the first prompt. */
   title: string;
   /** The folder that it began in, if known. */
   cwd: string | null;
+  /** The same, except that a worktree stands for the checkout that it came from. */
+  project: string | null;
   /** The machine that `cwd` is on; `null` for this computer. */
   target: string | null;
   /** The latest model used. */

@@ -18,7 +18,7 @@ export interface Page {
 export const conversationJson = (c: string): string => `json_object(
   'id', ${c}.id, 'provider', ${c}.provider, 'conversationId', ${c}.conversation_id,
   'title', coalesce(${c}.title, nullif(${c}.first_prompt, ''), 'Untitled'), 'cwd', ${c}.cwd, 'model', ${c}.model,
-  'target', ${c}.target,
+  'project', ${c}.project, 'target', ${c}.target,
   'status', ${c}.status, 'runId', ${c}.run_id, 'parentId', ${c}.parent, 'startedAt', coalesce(${c}.started_at, 0),
   'updatedAt', coalesce(${c}.updated_at, 0), 'turns', ${c}.turns, 'lastSeq', ${c}.last_seq, 'edition', ${c}.edition,
   'usage', json(coalesce(${c}.usage, '${JSON.stringify(NO_USAGE)}')),

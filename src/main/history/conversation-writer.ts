@@ -1,5 +1,5 @@
 import type { RunEvent } from '../../shared/event.ts';
-import { oneLine } from '../../shared/text.ts';
+import { firstLine } from '../../shared/text.ts';
 import type { Drop, Put } from '../providers/records/reader.ts';
 import type { Archive } from './archive.ts';
 import { searchableText } from './event-text.ts';
@@ -62,7 +62,7 @@ export class ConversationWriter {
     totals.started_at = Math.min(totals.started_at ?? at, at);
     totals.updated_at = Math.max(totals.updated_at ?? at, at);
     if (!MINOR.has(event.type)) totals.listed = 1;
-    if (event.type === 'prompt') totals.first_prompt ??= oneLine(event.text, TITLE_CHARS);
+    if (event.type === 'prompt') totals.first_prompt ??= firstLine(event.text, TITLE_CHARS);
     if (event.type === 'usage' && !event.agentId) totals.model = event.model ?? totals.model;
   }
 

@@ -1,6 +1,6 @@
 import type { RunEvent } from '../../shared/event.ts';
 import { hasEnded, type RunStatus } from '../../shared/run.ts';
-import { oneLine } from '../../shared/text.ts';
+import { firstLine } from '../../shared/text.ts';
 import { addUsage, NO_USAGE, type Usage } from '../../shared/usage.ts';
 import { TITLE_CHARS } from './conversation-writer.ts';
 import type { Db } from './db.ts';
@@ -47,7 +47,7 @@ function renumber(db: Db, id: number, byTurn: boolean, edited: boolean): void {
     id,
   );
   const first = "SELECT data FROM events WHERE conversation = ? AND type = 'prompt' ORDER BY seq LIMIT 1";
-  const [prompt] = db.column<string>(first, id).map((data) => oneLine(JSON.parse(data).text, TITLE_CHARS));
+  const [prompt] = db.column<string>(first, id).map((data) => firstLine(JSON.parse(data).text, TITLE_CHARS));
   db.run(
     `UPDATE conversations SET edition = edition + ?2, first_prompt = ?3,
       last_seq = (SELECT count(*) FROM events WHERE conversation = ?1) WHERE id = ?1`,

@@ -22,8 +22,8 @@ import { useAnswer } from './use-answer.ts';
 const BEGAN = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 function Facts({ conversation }: { conversation: ConversationDetail }): ReactNode {
-  const { status, usage, turns, subAgents, cwd, target } = conversation;
-  const folder = useShortFolder(cwd ?? '');
+  const { status, usage, turns, subAgents, cwd, project, target } = conversation;
+  const folder = useShortFolder(project ?? '') + (project === cwd ? '' : ' (worktree)');
   const facts = dotted(
     status && STATUS_LABELS[status],
     useProviderLabel(conversation.provider),

@@ -32,7 +32,7 @@ function Snippet({ hit: { snippet, highlights } }: { hit: Hit }): ReactNode {
 }
 
 function RowButton({ entry, leadsTo }: { entry: Entry; leadsTo: Opened }): ReactNode {
-  const { id, status, cwd, target, runId, parentId, sourceGone } = entry;
+  const { id, status, project, target, runId, parentId, sourceGone } = entry;
   const isOpen = useHistory(({ opened }) => opened?.id === id);
   const provider = useProviderLabel(entry.provider);
   const isNested = leadsTo.listed !== id;
@@ -55,7 +55,7 @@ function RowButton({ entry, leadsTo }: { entry: Entry; leadsTo: Opened }): React
           {dotted(
             parentId !== null && 'Sub-agent',
             !isNested && provider,
-            !isNested && cwd && folderName(cwd),
+            !isNested && project && folderName(project),
             !isNested && target && `on ${target}`,
             runId !== null && `#${runId}`,
             sourceGone && parentId === null && 'not resumable',
