@@ -9,13 +9,24 @@ test('a live run takes the place of an ended one, and the others stay put', () =
   expect(arrange(['a', 'b', 'c'], [live('a'), ended('b'), live('c'), live('d')], null, 3)).toEqual(['a', 'd', 'c']);
 });
 
+test('an idle run gives way to a working one, and comes back when there is room', () => {
+  const idle = { ...live('a'), idle: true };
+  expect(arrange(['a', 'b'], [idle, live('b'), live('c')], null, 2)).toEqual(['c', 'b']);
+  expect(arrange(['c', 'b'], [idle, live('b'), ended('c')], null, 2)).toEqual(['a', 'b']);
+});
+
 test('a new window shows the latest ended runs, but closing a pane brings back no older one', () => {
   expect(arrange([], [ended('a', true), ended('b', true), ended('c', true)], null, 2)).toEqual(['b', 'c']);
   expect(arrange(['b', 'c'], [ended('a'), ended('b')], null, 2)).toEqual(['b']);
 });
 
 test('the grid is within its room, shows the selection, and is at rest afterwards', () => {
-  const candidate = fc.record({ key: fc.constantFrom(...'abcdefgh'), live: fc.boolean(), fresh: fc.boolean() });
+  const candidate = fc.record({
+    key: fc.constantFrom(...'abcdefgh'),
+    live: fc.boolean(),
+    idle: fc.boolean(),
+    fresh: fc.boolean(),
+  });
   const candidates = fc.uniqueArray(candidate, { selector: ({ key }) => key, minLength: 1 });
   fc.assert(
     fc.property(fc.shuffledSubarray([...'abcdefgh']), candidates, fc.integer({ min: 1, max: 6 }), (old, all, room) => {

@@ -3,18 +3,21 @@ export interface PaneCandidate {
   key: string;
   /** Whether there is something to watch: it has begun and not ended. */
   live: boolean;
+  /** Whether it is live but between turns. */
+  idle?: boolean;
   /** Whether it has appeared since the grid was last arranged. */
   fresh: boolean;
 }
 
 /**
  * Picks the panes to show, from candidates listed oldest first. A pane keeps its place for as long as it can: the
- * selected one always gets a place, live ones take those of ended ones, and an ended one that has left stays away.
+ * selected one always gets a place, working ones take those of idle and ended ones, and an ended one that has left stays
+ * away.
  */
 export function arrange(shown: string[], candidates: PaneCandidate[], selected: string | null, room: number): string[] {
-  const rank = ({ key, live, fresh }: PaneCandidate): number => {
-    if (key === selected) return 5;
-    if (live) return shown.includes(key) ? 4 : 3;
+  const rank = ({ key, live, idle, fresh }: PaneCandidate): number => {
+    if (key === selected) return 7;
+    if (live) return (idle ? 3 : 5) + Number(shown.includes(key));
     return fresh ? 2 : Number(shown.includes(key));
   };
   const chosen = new Set(

@@ -40,7 +40,11 @@ function openPanes(selected: string | null): Omit<PaneCandidate, 'fresh'>[] {
   const runs = [...useRuns.getState().byId.values()]
     .filter(({ id, closed, status }) => !closed || !hasEnded(status) || runPaneKey(id) === selected)
     .sort((a, b) => a.id - b.id)
-    .map(({ id, status }) => ({ key: runPaneKey(id), live: !hasEnded(status) && status !== 'queued' }));
+    .map(({ id, status }) => ({
+      key: runPaneKey(id),
+      live: !hasEnded(status) && status !== 'queued',
+      idle: status === 'idle',
+    }));
   return [...runs, ...terminals.map(({ id, exit }) => ({ key: terminalPaneKey(id), live: !exit }))];
 }
 
