@@ -6,6 +6,7 @@ const forests = fc.array(fc.option(fc.nat()), { minLength: 1, maxLength: 40 }).m
   parents.map((parent, index) => ({
     key: `${index}`,
     parentKey: parent === null || index === 0 ? null : `${parent % index}`,
+    status: index % 3 === 0 ? ('running' as const) : ('succeeded' as const),
   })),
 );
 
@@ -35,6 +36,17 @@ test('teams and siblings read from the top in the order in which they began', ()
   const agents = parents.map((parentKey, index) => ({ key: `${index}`, parentKey }));
   const order = [...place(new Map(), agents)].sort(([, a], [, b]) => a.x - b.x || a.y - b.y).map(([key]) => key);
   expect(order.join('')).toBe('0361245');
+});
+
+test('agents that ended alone stand side by side, below those at work', () => {
+  const statuses = ['succeeded', 'failed', 'waiting'] as const;
+  const places = place(
+    new Map(),
+    statuses.map((status) => ({ key: status, parentKey: null, status })),
+  );
+  expect(places.get('waiting')).toMatchObject({ x: 0, y: 0 });
+  expect(places.get('succeeded')?.y).toBeGreaterThan(0);
+  expect(places.get('failed')?.y).toBe(places.get('succeeded')?.y);
 });
 
 test('a run that turns out to have taken over from another moves beside it', () => {

@@ -1,17 +1,21 @@
 import { Graph, layout } from '@dagrejs/dagre';
+import { hasEnded, type RunStatus } from '../../shared/run.ts';
 
 export const NODE = { width: 248, height: 92 };
 const GAP = { x: 56, y: 14 };
 const ROW = NODE.height + GAP.y;
+const COLUMN = NODE.width + GAP.x;
+const SHELF_COLUMNS = 3;
 
 export type Places = ReadonlyMap<string, { x: number; y: number; parentKey: string | null }>;
 
 interface Linked {
   key: string;
   parentKey: string | null;
+  status?: RunStatus;
 }
 
-function tidyPlaces(agents: Linked[]): Places {
+function treePlaces(agents: Linked[]): Places {
   // A parent stands level with its first child, so that a large team's root is in the first view.
   const graph = new Graph().setGraph({ rankdir: 'LR', align: 'UL', ranksep: GAP.x, nodesep: GAP.y });
   for (const { key, parentKey } of agents) {
@@ -28,6 +32,21 @@ function tidyPlaces(agents: Linked[]): Places {
   );
 }
 
+/** Agents that ended alone need no room for children, and go on a shelf below the rest. */
+function tidyPlaces(agents: Linked[]): Places {
+  const parents = new Set(agents.map(({ parentKey }) => parentKey));
+  const shelved = agents.filter(
+    ({ key, parentKey, status }) => !parentKey && !parents.has(key) && status && hasEnded(status),
+  );
+  const places = new Map(treePlaces(agents.filter((agent) => !shelved.includes(agent))));
+  const top = Math.max(-ROW, ...[...places.values()].map(({ y }) => y)) + ROW;
+  for (const [index, { key }] of shelved.entries()) {
+    const [row, column] = [Math.floor(index / SHELF_COLUMNS), index % SHELF_COLUMNS];
+    places.set(key, { x: column * COLUMN, y: top + row * ROW, parentKey: null });
+  }
+  return places;
+}
+
 /**
  * Gives each agent a place, and moves one that has it only if its parent turns out to be another. A newcomer takes the
  * first gap beside or below its parent; a new team goes below all.
@@ -42,7 +61,7 @@ export function place(before: Places, agents: Linked[]): Places {
     places.delete(key);
     const taken = [...places.values()].sort((a, b) => a.y - b.y);
     const parent = parentKey === null ? undefined : places.get(parentKey);
-    const spot = parent ? { x: parent.x + NODE.width + GAP.x, y: parent.y } : { x: 0, y: (taken.at(-1)?.y ?? 0) + ROW };
+    const spot = parent ? { x: parent.x + COLUMN, y: parent.y } : { x: 0, y: (taken.at(-1)?.y ?? 0) + ROW };
     for (const other of taken) {
       if (Math.abs(other.x - spot.x) < NODE.width && Math.abs(other.y - spot.y) < ROW) spot.y = other.y + ROW;
     }
