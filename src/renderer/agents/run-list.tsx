@@ -68,7 +68,7 @@ export function RunList(): ReactNode {
   const names = new Map(places.map((place) => [describePlace(place), folderName(place.cwd) + onMachine(place)]));
   const isAmbiguous = (name: string): boolean => [...names.values()].filter((other) => other === name).length > 1;
   return (
-    <nav aria-label="Runs" className="h-full space-y-4 overflow-y-auto px-2 py-4 select-none">
+    <nav aria-label="Runs" className="@container h-full space-y-4 overflow-y-auto px-2 py-4 select-none">
       {[...names].map(([folder, name]) => (
         <Project
           key={folder}

@@ -1,10 +1,11 @@
-import { Columns2 } from 'lucide-react';
+import { Columns2, FileDiff } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { projectFolder } from '../../shared/changes.ts';
 import type { RunSummary } from '../../shared/run.ts';
 import { useProviderLabel } from '../stores/providers.ts';
 import { useRuns } from '../stores/runs.ts';
 import { dotted, folderName } from '../ui/format.ts';
+import { Introduction } from '../ui/introduction.tsx';
 import { Mark } from '../ui/mark.tsx';
 import { SectionHeading } from '../ui/text.tsx';
 import { Comparison } from './compare/comparison.tsx';
@@ -100,9 +101,11 @@ export function ChangesScreen(): ReactNode {
 
   if (entries.length === 0) {
     return (
-      <p className="m-auto max-w-md text-center text-muted">
-        {loaded && 'What agents change in a Git repository is shown here, to comment on, apply or discard.'}
-      </p>
+      loaded && (
+        <Introduction icon={FileDiff} title="Nothing to review">
+          <p>What agents change in a Git repository is shown here, to comment on, apply or discard.</p>
+        </Introduction>
+      )
     );
   }
   return (

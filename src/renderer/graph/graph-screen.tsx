@@ -1,3 +1,5 @@
+import { Network } from 'lucide-react';
+import { Introduction } from '../ui/introduction.tsx';
 import '@xyflow/react/dist/base.css';
 import { ReactFlowProvider } from '@xyflow/react';
 import type { ReactNode } from 'react';
@@ -21,11 +23,15 @@ export function GraphScreen(): ReactNode {
           <div className="relative min-h-0 flex-1">
             <Canvas agents={shown} places={places} />
             {shown.length === 0 && (
-              <p className="absolute inset-0 grid place-content-center px-8 text-center text-muted">
-                {all.size === 0
-                  ? 'Agents appear here as they start, each with its sub-agents and the runs that it delegates.'
-                  : 'No agent matches. Change the filters, or turn on “Earlier runs”.'}
-              </p>
+              <div className="absolute inset-0 flex">
+                <Introduction icon={Network} title={all.size === 0 ? 'No agent yet' : 'No agent matches'}>
+                  <p>
+                    {all.size === 0
+                      ? 'Agents appear here as they start, each with its sub-agents and the runs that it delegates.'
+                      : 'Change the filters, or turn on “Earlier runs”.'}
+                  </p>
+                </Introduction>
+              </div>
             )}
           </div>
           <ViewControls agents={shown} />

@@ -1,6 +1,7 @@
 import { Tabs } from '@base-ui/react/tabs';
 import { History } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
+import { Introduction } from '../ui/introduction.tsx';
 import { useShortcut } from '../ui/shortcut.ts';
 import { Key } from '../ui/text.tsx';
 import { ConversationList, type ListKeys } from './conversation-list.tsx';
@@ -10,11 +11,9 @@ import { useHistory } from './store.ts';
 import { Toolbar } from './toolbar.tsx';
 import { UsagePage } from './usage-page.tsx';
 
-function Introduction(): ReactNode {
+function NothingOpen(): ReactNode {
   return (
-    <div className="m-auto max-w-100 space-y-2 p-4 text-center text-muted">
-      <History size={28} strokeWidth={1.5} className="mx-auto" />
-      <h2 className="text-base font-semibold text-ink">Every conversation, in one place</h2>
+    <Introduction icon={History} title="Every conversation, in one place">
       <p>
         Runs in Belay, and whatever you did in an agent’s own CLI, appear here by themselves. Open one to read it, or
         reply to resume it.
@@ -22,7 +21,7 @@ function Introduction(): ReactNode {
       <p className="text-xs">
         <Key>↑</Key> <Key>↓</Key> in the search box move through the list.
       </p>
-    </div>
+    </Introduction>
   );
 }
 
@@ -47,7 +46,7 @@ export function HistoryScreen(): ReactNode {
           <IndexState />
         </div>
         <div className="m-2 flex min-w-0 flex-1 flex-col overflow-hidden rounded-lg border bg-panel">
-          {opened ? <ConversationPanel key={opened.id} opened={opened} /> : <Introduction />}
+          {opened ? <ConversationPanel key={opened.id} opened={opened} /> : <NothingOpen />}
         </div>
       </Tabs.Panel>
       <Tabs.Panel value="Usage" className="relative min-h-0 flex-1 overflow-y-auto p-2">

@@ -21,7 +21,7 @@ export function Row({ onSelect, mark, title, time, detail, current }: RowProps):
     >
       {mark}
       <span className="truncate">{title}</span>
-      <span className="pt-0.5 text-xs text-muted">{time}</span>
+      <span className="pt-0.5 text-xs text-muted @max-[11.5rem]:sr-only">{time}</span>
       <span className="col-span-2 col-start-2 truncate text-xs text-muted">{detail}</span>
     </button>
   );

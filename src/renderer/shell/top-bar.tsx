@@ -3,7 +3,7 @@ import type { ComponentProps, ReactNode } from 'react';
 import { COMMANDS, type CommandId, SCREEN_IDS, type ScreenId } from '../../shared/commands.ts';
 import { runCommand } from '../palette/commands.ts';
 import { useApprovals } from '../stores/approvals.ts';
-import { Button, IconButton } from '../ui/button.tsx';
+import { Button } from '../ui/button.tsx';
 import { shortcutLabel } from '../ui/shortcut.ts';
 
 function running(id: CommandId): Pick<ComponentProps<'button'>, 'title' | 'onClick'> {
@@ -19,6 +19,23 @@ function WaitingCount(): ReactNode {
       {count}
       <span className="sr-only"> waiting</span>
     </span>
+  );
+}
+
+/** It looks like a search box where there is room. */
+function PaletteButton(): ReactNode {
+  const { label, shortcut } = COMMANDS.palette;
+  return (
+    <button
+      type="button"
+      aria-label={label}
+      className="flex shrink-0 items-center gap-2 rounded-md p-1.5 text-muted hover:text-ink min-[1380px]:border min-[1380px]:border-edge min-[1380px]:px-2.5 min-[1380px]:py-1"
+      {...running('palette')}
+    >
+      <Search size={14} />
+      <span className="pr-4 max-[1380px]:hidden">Search or run a command</span>
+      <span className="text-xs max-[1380px]:hidden">{shortcut && shortcutLabel(shortcut)}</span>
+    </button>
   );
 }
 
@@ -40,7 +57,7 @@ export function TopBar({ current }: { current: ScreenId }): ReactNode {
           </button>
         ))}
       </nav>
-      <IconButton icon={Search} label={COMMANDS.palette.label} {...running('palette')} />
+      <PaletteButton />
       <Button className="max-[800px]:hidden" {...running('newTerminal')}>
         New terminal
       </Button>
