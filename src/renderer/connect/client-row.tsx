@@ -47,7 +47,9 @@ export function ClientRow({ client, onChanged }: { client: ClientStatus; onChang
       <div className="min-w-0 flex-1 space-y-0.5 wrap-anywhere">
         <p>
           <span className="mr-1.5 font-medium">{label}</span>{' '}
-          <span className="text-muted">{dotted(installed ? 'seems installed' : 'not found', STATES[state].words)}</span>
+          <span className="text-muted">
+            {dotted(installed || connected ? 'seems installed' : 'not found', STATES[state].words)}
+          </span>
           {connected && <span className="text-good"> · connected now</span>}
         </p>
         <p className="text-xs text-muted">{file}</p>
