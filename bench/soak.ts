@@ -1,6 +1,5 @@
 // npm run soak [-- RUNS SEED]: many runs through random stops and kills, then an audit of what was recorded and done.
 import { strict as assert } from 'node:assert';
-import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,10 +8,11 @@ import fc from 'fast-check';
 import { readProcessTable, readProcFile } from '../src/main/process/process-table.ts';
 import { signal } from '../src/main/process/tree.ts';
 import { hasEnded, type RunStatus } from '../src/shared/run.ts';
-import { belay, mcpClient, pidIn, serve } from '../test/support/belay.ts';
+import { belay, mcpClient, pidIn } from '../test/support/belay.ts';
 import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
 import { makeWorld } from '../test/support/world.ts';
 import { median } from './measure.ts';
+import { type Memory, weighedHost } from './weighed-host.ts';
 
 if (process.platform !== 'linux') throw new Error('The soak looks for orphans in /proc, so it needs Linux.');
 
@@ -36,18 +36,20 @@ type Fate = keyof typeof EXPECTED;
 const fates = fc.sample(fc.noBias(fc.constantFrom(...(Object.keys(EXPECTED) as Fate[]))), { numRuns: total, seed });
 const world = makeWorld();
 installPuppet(world, { maxRuns: AT_ONCE });
-let current = serve(world);
+let current = weighedHost(world);
 /** A bridge that found no host would start one of its own, so none may be on its way when the host is killed. */
 const connecting = new Set<Promise<unknown>>();
+/** The id of each run whose start was acknowledged. */
+const ids = new Map<number, number>();
 const cutOff = new Set<number>();
 const answers = new Map<number, string>();
-const memoryKb: number[] = [];
+const samples: Memory[] = [];
 const folderOf = (index: number) => world.folder('runs', String(index));
 
 async function live(index: number, fate: Fate, { call }: Awaited<typeof current>) {
   const cwd = folderOf(index);
   const prompt = 'pid: agent\ndetach: grandchild\nrun: echo ran >> proof';
-  const request = { provider: PUPPET, prompt, cwd, name: String(index) };
+  const request = { provider: PUPPET, prompt, cwd };
   let id: number;
   if (fate === 'kill client') {
     const connection = mcpClient(world);
@@ -57,6 +59,7 @@ async function live(index: number, fate: Fate, { call }: Awaited<typeof current>
     tool('wait_for_completion', { id }).catch(() => {});
     signal((client.transport as StdioClientTransport).pid as number, 'SIGKILL');
   } else ({ id } = await call('runs.start', request));
+  ids.set(index, id);
   if (fate === 'stop at once') return call('runs.stop', { id });
 
   const cardOf = async () => (await call('approvals.pending')).find(({ runId }) => runId === id);
@@ -86,16 +89,18 @@ async function work(queue: IterableIterator<[number, Fate]>) {
         await Promise.all(connecting);
         await dying.kill('SIGKILL');
         await expectNoOrphans();
-        return serve(world);
+        return weighedHost(world);
       });
     }
-    const used = current;
-    const host = await used;
-    await live(index, fate, host).catch((error) => {
-      if (used === current) throw error;
-    });
-    if (used !== current) cutOff.add(index);
-    else if (index > total / 2) memoryKb.push(Number(execFileSync('ps', ['-o', 'rss=', '-p', String(host.pid)])));
+    // A start that the host's death left unanswered is made again.
+    while (!ids.has(index)) {
+      const used = current;
+      await live(index, fate, await used).catch((error) => {
+        if (used === current) throw error;
+      });
+      if (used !== current && ids.has(index)) cutOff.add(index);
+    }
+    if (index > total / 2 && index % 10 === 0) samples.push(await (await current).weigh());
     if (++finished % 100 === 0) console.log(`${finished} runs`);
   }
 }
@@ -114,11 +119,10 @@ async function audit() {
   const counts: Record<string, number> = {};
   assert.deepEqual(await call('approvals.pending'), []);
   for (const [index, fate] of fates.entries()) {
-    const run = await call('runs.get', { name: String(index) }).catch(() => undefined);
-    const story = `run ${run?.id} (${fate}) is ${run?.status}: ${run?.error?.message}`;
-    counts[run?.status ?? 'never started'] = (counts[run?.status ?? 'never started'] ?? 0) + 1;
-    assert.ok(run?.status === EXPECTED[fate] || (cutOff.has(index) && (!run || run.status === 'interrupted')), story);
-    if (!run) continue;
+    const run = await call('runs.get', { id: ids.get(index) });
+    const story = `run ${run.id} (${fate}) is ${run.status}: ${run.error?.message}`;
+    counts[run.status] = (counts[run.status] ?? 0) + 1;
+    assert.ok(run.status === EXPECTED[fate] || (cutOff.has(index) && run.status === 'interrupted'), story);
 
     const log = await call('approvals.log', { runId: run.id });
     const events = (await call('runs.events', { id: run.id, after: 0 })).map(({ event }) => event);
@@ -143,10 +147,13 @@ try {
   await Promise.all(Array.from({ length: AT_ONCE }, () => work(queue)));
   await expectNoOrphans();
   console.log(await audit());
-  const third = Math.floor(memoryKb.length / 3);
-  const [early, late] = [median(memoryKb.slice(third, 2 * third)), median(memoryKb.slice(2 * third))];
-  console.log(`Host memory: ${Math.round(early / 1024)} MB, then ${Math.round(late / 1024)} MB`);
-  assert.ok(late <= early * MAX_GROWTH, 'the host keeps growing');
+  for (const kind of ['heap', 'resident'] as const) {
+    const sizes = samples.map((sample) => sample[kind] / 2 ** 20);
+    const third = Math.floor(sizes.length / 3);
+    const [early, late] = [median(sizes.slice(third, 2 * third)), median(sizes.slice(2 * third))];
+    console.log(`Host memory, ${kind}: ${early.toFixed(1)} MB, then ${late.toFixed(1)} MB`);
+    assert.ok(late <= early * MAX_GROWTH, 'the host keeps growing');
+  }
   console.log(
     `${total} runs and ${HOST_KILLS.length} host kills: no wrong status, no approval lost or answered twice, no orphan.`,
   );

@@ -37,8 +37,8 @@ export function quitOnDispose(world: World) {
 }
 
 /** `belay serve` in its own process, with a window attached over the socket. */
-export async function serve(world: World) {
-  const child = spawn(process.execPath, [BELAY, 'serve'], {
+export async function serve(world: World, nodeOptions: string[] = []) {
+  const child = spawn(process.execPath, [...nodeOptions, BELAY, 'serve'], {
     env: windowless(world),
     stdio: ['ignore', 'pipe', 'inherit'],
   });
@@ -50,7 +50,7 @@ export async function serve(world: World) {
   world.onDispose(() => kill('SIGTERM'));
   await Promise.race([once(child.stdout, 'data'), exited]);
   const { call } = await connectToHost(world.dataFolder, 'window');
-  return { pid: child.pid as number, call, kill };
+  return { pid: child.pid as number, stdout: child.stdout, call, kill };
 }
 
 export async function mcpClient(world: World, { name = 'test-ide', args = [] as string[], env = {} } = {}) {
