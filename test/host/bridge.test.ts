@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { dial } from '../../src/main/host/address.ts';
 import { connectToHost } from '../../src/main/host/client.ts';
 import { readProcessTable } from '../../src/main/process/process-table.ts';
@@ -80,6 +80,23 @@ describe('tools', () => {
     const big = await tool('run_agent', task(`say: ${'\\u0001\\n漢'.repeat(30_000)}`, { waitMs: 60_000 }));
     expect(big.answer).toMatch(/read_output has the whole answer/);
     expect((await tool('read_output', { id: big.id, lines: 5000 })).totalLines).toBeGreaterThan(30_000);
+  });
+
+  test('a question that takes 90 s returns its id before a client gives up at 60 s', async () => {
+    const { tool, task, world } = await bridged();
+    const [gate, agent] = [join(world.root, 'gate'), join(world.root, 'agent')];
+    vi.useFakeTimers({ shouldAdvanceTime: true, toFake: ['setTimeout', 'clearTimeout', 'Date', 'performance'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const question = task(`pid: ${agent}\nuntil: ${gate}\nsay: at last`, { sandbox: 'workspace-write' });
+    const asking = tool('ask_agent', question, { timeout: 60_000 });
+    await expect.poll(() => pidIn(agent)).toBeGreaterThan(0);
+    await vi.advanceTimersByTimeAsync(45_000);
+    const { id, status } = await asking;
+    expect(status).toBe('running');
+
+    await vi.advanceTimersByTimeAsync(45_000);
+    world.write(gate, '');
+    expect(await tool('wait_for_completion', { id })).toMatchObject({ status: 'succeeded', answer: 'at last' });
   });
 
   test('a run outlives a client that gives up, happens once, and is found by the next client', async () => {

@@ -182,14 +182,18 @@ test('a CLI that is absent, too old or has dropped a subcommand is named with it
   expect([status, error?.message]).toEqual(['failed', expect.stringMatching(/9\.0\.0[\s\S]*app-server/)]);
 });
 
-test.each(['claude', 'gemini', 'opencode'])('a newer %s that has dropped a flag is named with it', async (provider) => {
-  const world = puppetWorld();
-  const rejectFirstFlag = `for word; do case $word in --*|debug) echo "unknown option '$word'" >&2; exit 1;; esac; done`;
-  const script = `#!/bin/sh\n[ "$1" = --version ] && echo 99.0.0 && exit\n${rejectFirstFlag}`;
-  world.write(join(world.bin, provider), script, 0o755);
-  const { status, error } = await (await startTestHost(world)).run({ provider, prompt: 'say: hi' });
-  expect([status, error?.message]).toEqual(['failed', expect.stringMatching(/99\.0\.0[\s\S]*unknown option '.+'/)]);
-});
+test.each(['claude', 'gemini', 'opencode', 'agy'])(
+  'a newer %s that has dropped a flag is named with it',
+  async (cli) => {
+    const world = puppetWorld();
+    const rejectFirstFlag = `for word; do case $word in --*|debug|acp) echo "unknown option '$word'" >&2; exit 1;; esac; done`;
+    const script = `#!/bin/sh\n[ "$1" = --version ] && echo 99.0.0 && exit\n${rejectFirstFlag}`;
+    world.write(join(world.bin, cli), script, 0o755);
+    const provider = cli === 'agy' ? 'antigravity' : cli;
+    const { status, error } = await (await startTestHost(world)).run({ provider, prompt: 'say: hi' });
+    expect([status, error?.message]).toEqual(['failed', expect.stringMatching(/99\.0\.0[\s\S]*unknown option '.+'/)]);
+  },
+);
 
 test('a CLI is found through the login shell when the host has no terminal', async () => {
   const world = puppetWorld();
