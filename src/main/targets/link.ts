@@ -84,6 +84,11 @@ export class Link {
     return !this.#failure;
   }
 
+  /** Throws why it ended, if it has. */
+  checkOpen(): void {
+    if (this.#failure) throw new FailureError(this.#failure.kind, this.#failure.message);
+  }
+
   /** Scripts run one after the other, so each must be quick. Rejects only when the link has ended. */
   ask(script: string): Promise<Reply> {
     this.keepOpen();
@@ -100,7 +105,7 @@ export class Link {
   }
 
   async #send(script: string): Promise<Reply> {
-    if (this.#failure) throw new FailureError(this.#failure.kind, this.#failure.message);
+    this.checkOpen();
     const reply = Promise.withResolvers<Reply>();
     this.#waiting.push(reply);
     this.#stdin.write(asLine(script));

@@ -49,6 +49,7 @@ export class RemoteScope implements MachineScope {
 
   spawn(launch: Launch): Started {
     const { link, local, overSsh } = this.#plan;
+    link.checkOpen();
     const marker = `${this.#marker}${++this.#started}.`;
     // What the program leaves running would hold the connection open, and so hide that it has ended.
     const script = asLine(
