@@ -47,7 +47,7 @@ describe.runIf(process.platform === 'linux')('faults on a target', () => {
     const { error } = await belay.run('ssh', prompt);
     expect(error).toMatchObject({
       kind: 'crash',
-      message: expect.stringMatching(/exited \(3\).*last words/s),
+      message: expect.stringMatching(/exited with code 3.*last words/s),
     });
     expect(leftOnTarget(side.world).join()).not.toContain('sleep 600');
   });
