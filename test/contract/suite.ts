@@ -17,7 +17,9 @@ export function providerContract(fixture: Fixture) {
       const streamed = (await belay.events(first.id)).flatMap((event) => (event.type === 'text' ? event.text : []));
       expect(streamed.join('').trim()).toBe('the first answer, 你好');
 
-      await belay.call('runs.send', { id: first.id, prompt: 'say: the second answer', finish: true });
+      const cutInsideAnEmoji = '😀'.slice(0, 1);
+      const second = `${cutInsideAnEmoji}\nsay: the second answer`;
+      await belay.call('runs.send', { id: first.id, prompt: second, finish: true });
       expect(await belay.settle(first.id)).toMatchObject({ status: 'succeeded', answer: 'the second answer' });
 
       const third = await belay.send(first.id, 'say: the third answer');

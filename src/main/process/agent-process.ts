@@ -15,6 +15,11 @@ export interface ProtocolWatcher {
   noise(line: string): void;
 }
 
+/** Codex drops a line that holds half a surrogate pair, as text cut inside an emoji does, and never answers it. */
+function wellFormed(_key: string, value: unknown): unknown {
+  return typeof value === 'string' ? value.toWellFormed() : value;
+}
+
 export function startAgentProcess(
   scope: Pick<ProcessScope, 'spawn'>,
   launch: Launch,
@@ -54,7 +59,7 @@ export function startAgentProcess(
     pid: child.pid,
     stdin: child.stdin,
     send(message) {
-      if (child.stdin.writable) child.stdin.write(`${JSON.stringify(message)}\n`);
+      if (child.stdin.writable) child.stdin.write(`${JSON.stringify(message, wellFormed)}\n`);
     },
     onMessage(receive) {
       receiveMessage = receive;
