@@ -3,22 +3,24 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { connectToHost } from '../../src/main/host/client.ts';
 import { readProcessTable, readProcFile } from '../../src/main/process/process-table.ts';
+import { claude } from '../../src/main/providers/claude/index.ts';
 import { MOST_BEHIND } from '../../src/main/terminals/session.ts';
 import type { Call } from '../../src/shared/api/index.ts';
 import { aliveAmong, puppetHost, puppetWorld } from '../host/puppet-host.ts';
 import { serve } from '../support/belay.ts';
 import { PUPPET } from '../support/fixtures/puppet.ts';
+import { startTestHost } from '../support/host.ts';
 import { openShell, textOf, viewerOf } from './support.ts';
 
 const exitOf = async (call: Call, id: number) => (await call('terminals.list')).find((each) => each.id === id)?.exit;
 
 test("a shell has the user's variables, a size, colours and an exit status, and nothing of it is stored", async () => {
   const world = puppetWorld();
-  Object.assign(world.env, { MY_OWN: 'mine', TMUX: 'outer' });
-  const { call } = await puppetHost(world);
+  Object.assign(world.env, { MY_OWN: 'mine', TMUX: 'outer', CLAUDE_CODE_ENTRYPOINT: 'claude-vscode' });
+  const { call } = await startTestHost(world, [claude]);
   const shell = await openShell(call, world.project);
 
-  await shell.type('echo "<$MY_OWN|$TMUX|$COLORTERM|$(basename $PWD)|日本🙂>"\r');
+  await shell.type('echo "<$MY_OWN|$TMUX$CLAUDE_CODE_ENTRYPOINT|$COLORTERM|$(basename $PWD)|日本🙂>"\r');
   await shell.until(/<mine\|\|truecolor\|project\|日本🙂>/);
   const colors = { foreground: '#102030', background: '#ffffff' };
   await call('terminals.resize', { id: shell.id, size: { cols: 70, rows: 20 }, colors });

@@ -6,17 +6,18 @@ import { BACKGROUND_VARIABLE } from '../process/host-environment.ts';
 
 export const TERMINAL_TYPE: Environment = { TERM: 'xterm-256color', COLORTERM: 'truecolor' };
 
-/** These describe the terminal or the agent that Belay itself was started from. */
+/** These describe the terminal that Belay itself was started from. */
 const INHERITED =
   `TMUX TMUX_PANE STY WINDOW WINDOWID TERMCAP COLUMNS LINES TERM_PROGRAM* TERM_SESSION_ID ITERM_* KITTY_*
-  WEZTERM_* WT_SESSION VTE_VERSION CLAUDECODE CHROME_DESKTOP ${BACKGROUND_VARIABLE}`.split(/\s+/);
+  WEZTERM_* WT_SESSION VTE_VERSION CHROME_DESKTOP ${BACKGROUND_VARIABLE}`.split(/\s+/);
 
-/** The user's shell, with the user's whole environment. */
+/** The user's shell, with the user's whole environment. `ofAgents` names what agents set for their own children. */
 export function shellCommand(
   base: Environment,
   platform: NodeJS.Platform,
+  ofAgents: string[] = [],
 ): { command: string; args: string[]; env: Environment } {
-  const env = childEnvironment(base, ['*'], INHERITED);
+  const env = childEnvironment(base, ['*'], [...INHERITED, ...ofAgents]);
   if (platform === 'win32') return { command: 'powershell.exe', args: ['-NoLogo'], env };
   // Terminals on macOS start login shells, and people's start-up files count on it.
   if (platform === 'darwin') return { command: base.SHELL || '/bin/zsh', args: ['-l'], env };

@@ -41,16 +41,18 @@ const WORDS: Record<CliRequest['kind'], [noun: string, lack: string]> = {
 
 /** Checks a request and works out what to start. It changes no run, so a refusal costs nothing. */
 export async function planTerminal(request: TerminalRequest, parts: PlanParts): Promise<TerminalPlan> {
-  if (request.kind === 'shell') return planShell(await parts.machines.get(request.target), request.cwd);
+  if (request.kind === 'shell') return planShell(await parts.machines.get(request.target), request.cwd, parts);
   if (request.kind !== 'takeOver') return planCli(request, parts);
   const { id, provider, cwd, target, conversationId } = parts.runs.get({ id: request.runId });
   if (!conversationId) throw new Error(`Run ${id} has no conversation yet. Take it over once its agent has begun.`);
   return planCli({ ...request, provider, cwd, target, conversationId }, parts);
 }
 
-async function planShell(machine: Machine, folder: string): Promise<TerminalPlan> {
+async function planShell(machine: Machine, folder: string, { providers }: PlanParts): Promise<TerminalPlan> {
   const cwd = await realFolderOn(machine, folder, 'The folder');
-  const { command, args, env } = shellCommand(machine.env, machine.platform);
+  // An agent's bridge may have started this host, and a CLI typed into the shell must not pass for that agent's child.
+  const ofAgents = providers.all().flatMap(({ dropEnv = [] }) => dropEnv);
+  const { command, args, env } = shellCommand(machine.env, machine.platform, ofAgents);
   const shell = await machine.findExecutable(command, env);
   const where = onMachine(machine);
   if (!shell) throw new Error(`Your shell${where}, ${command}, was not found. Correct SHELL and restart Belay.`);
