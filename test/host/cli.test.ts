@@ -42,6 +42,8 @@ test('help, version and mistakes need no host', async () => {
   expect((await belay(world, [])).stderr).toContain('no display');
   expect((await belay(world, ['quit'])).stdout).toContain('not running');
   expect(existsSync(join(world.dataFolder, 'belay.db'))).toBe(false);
+  const piped = await belay(world, ['run', '-p', 'puppet', ' '], { prefix: ['sh', '-c', 'echo diff | "$@"', 'sh'] });
+  expect(piped.stderr).toContain('piped input is not sent');
 });
 
 test('run, ls, show and stop work from a script, and run exits 0 only on success', async () => {

@@ -1,3 +1,4 @@
+import { fstatSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
@@ -10,6 +11,8 @@ import { describePlace } from '../../shared/target.ts';
 import { totalTokens } from '../../shared/usage.ts';
 import { collect, type JsonOption, print, printJson, printTable, warn, wholeNumber } from '../print.ts';
 import { withHost } from '../with-host.ts';
+
+const PIPE_IGNORED = 'the piped input is not sent, because a prompt was given. To send both, pipe in both.';
 
 interface RunFlags extends JsonOption, Record<string, unknown> {
   cwd?: string;
@@ -100,6 +103,8 @@ function refOf(given: string): RunRef {
 async function run(words: string[], flags: RunFlags): Promise<void> {
   const { cwd, addDir, instructions, conversation, timeout, worktree, detach, json, ...same } = flags;
   if (words.length === 0 && process.stdin.isTTY) throw new Error('give a prompt, or pipe one in.');
+  // Reading it could take a calling script's own input, or wait for ever.
+  if (words.length > 0 && process.platform !== 'win32' && fstatSync(0).isFIFO()) warn(PIPE_IGNORED);
   if (same.target && !cwd) throw new Error(`give --cwd, the folder to work in on ${same.target}.`);
   const full = (path: string): string => (same.target ? path : resolve(path));
   const request = parseOrExplain(RunRequest, {
