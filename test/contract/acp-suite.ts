@@ -30,6 +30,7 @@ export function acpContract(fixture: Fixture) {
       const { world } = belay;
       const sent = () => JSON.stringify(belay.model.requests.at(-1)?.body);
       const file = join(world.outside, 'note.txt');
+      for (const name of ['AGENTS.md', 'GEMINI.md']) world.write(join(world.project, name), 'Indent with tabs.');
       const { id } = await belay.start({
         prompt: `/init\nwrite: ${file} hello`,
         sandbox: 'danger-full-access',
@@ -44,6 +45,7 @@ export function acpContract(fixture: Fixture) {
       expect(existsSync(file)).toBe(false);
       expect(sent()).toContain('Not before lunch.');
       expect(sent()).toContain('Answer in haiku.');
+      expect(sent()).toContain('Indent with tabs.');
       // The call, the reply to its rejection, and the reply to the reason.
       expect(denied.usage.inputTokens).toBe(3 * fixture.tokensPerReply.inputTokens);
 

@@ -57,6 +57,10 @@ test("runs one of the user's agents with a model and an effort, read-only even w
   const body = belay.model.requests.at(-1)?.body;
   expect(body).toMatchObject({ model: 'other', reasoning_effort: 'high' });
   expect(JSON.stringify(body)).toContain('You are a poet.');
+
+  await belay.call('runs.send', { id: run.id, prompt: 'fail: 429' });
+  const retry = { type: 'notice', level: 'retry', text: 'The model call failed (Scripted failure 429).' };
+  await expect.poll(() => belay.events(run.id)).toContainEqual(expect.objectContaining(retry));
 });
 
 test('tells who pays, and lists models with their efforts', async () => {

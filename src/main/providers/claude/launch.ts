@@ -1,11 +1,13 @@
 import type { Access } from '../../../shared/access.ts';
 import type { Environment } from '../../process/cli.ts';
+import { projectInstructions } from '../project-instructions.ts';
 import type { SessionContext } from '../provider.ts';
-import { projectInstructions } from './project-instructions.ts';
 import { isSandboxed, MANAGED_SETTINGS, SANDBOX } from './sandbox.ts';
 
 /** Each starts turns while the run is idle, when Belay lets nothing happen. */
 const SCHEDULING_TOOLS = 'CronCreate,ScheduleWakeup';
+
+const PROJECT_FILES = [['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'], ['AGENTS.md']];
 
 const PLAN_IN_WORDS = 'The user wants a plan. Change nothing, and give the plan as your answer.';
 
@@ -45,7 +47,7 @@ export async function prepareLaunch(context: SessionContext): Promise<{ args: st
   // A project's hooks can write, so a read-only run goes without them even where they are trusted.
   const loadsProject = context.trusted && !readOnly;
   const prompt = [
-    loadsProject ? '' : await projectInstructions(context.cli.machine.files, context.cwd),
+    loadsProject ? '' : await projectInstructions(context.cli.machine.files, context.cwd, ...PROJECT_FILES),
     context.instructions,
   ]
     .concat(plan && readOnly ? PLAN_IN_WORDS : [])

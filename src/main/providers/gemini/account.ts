@@ -16,6 +16,7 @@ const UserSettings = z
     security: lenient(z.object({ auth: lenient(z.object({ selectedType: text })) })),
     model: lenient(z.object({ name: text })),
     tools: lenient(z.object({ exclude: names, sandbox: z.unknown().optional() })),
+    context: lenient(z.object({ fileName: lenient(z.union([z.string(), z.array(z.string())])) })),
     policyPaths: names,
   })
   .catch({});

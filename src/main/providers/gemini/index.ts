@@ -2,6 +2,7 @@ import { FailureError } from '../../../shared/failure.ts';
 import type { Environment } from '../../process/cli.ts';
 import { dependsOnAsking, refuseWithoutSandbox } from '../acp/no-sandbox.ts';
 import { openAcpSession } from '../acp/session.ts';
+import { withProjectInstructions } from '../project-instructions.ts';
 import type { Provider, Session, SessionContext } from '../provider.ts';
 import { probe, readAccount, readUserSettings } from './account.ts';
 import { policyFilesIn, systemPolicyFolder, writePolicies } from './policy.ts';
@@ -72,7 +73,8 @@ async function open(context: SessionContext): Promise<Session> {
     ...pathFlags('--include-directories', options.addDirs),
     ...(options.model ? ['--model', options.model] : []),
   ];
-  return openAcpSession(context, {
+  const projectFiles = [settings.context?.fileName ?? 'GEMINI.md'].flat();
+  return openAcpSession(await withProjectInstructions(context, projectFiles), {
     label,
     signInHint,
     args,

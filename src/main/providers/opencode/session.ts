@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { FailureError } from '../../../shared/failure.ts';
+import { oneLine } from '../../../shared/text.ts';
 import { requireSameFolder } from '../acp/conversation.ts';
 import type { AcpControl, AcpDescriptor } from '../acp/descriptor.ts';
 import { openAcpSession } from '../acp/session.ts';
+import { withProjectInstructions } from '../project-instructions.ts';
 import type { Session, SessionContext } from '../provider.ts';
 import { HOSTED, listPayers } from './account.ts';
 import { environment } from './cli.ts';
@@ -15,6 +17,7 @@ import { readTool } from './tools.ts';
 export const label = 'OpenCode';
 const signInHint = 'Run "opencode auth login" in a terminal.';
 const ARGUMENTS_DEADLINE_MS = 5000;
+const FAILED_MODEL_CALL = /message="stream error".* small=false .* error\.error="(?:AI_\w+: )?((?:[^"\\]|\\.)*)"/;
 
 export async function openSession(context: SessionContext): Promise<Session> {
   const { cli, conversationId } = context;
@@ -27,17 +30,24 @@ export async function openSession(context: SessionContext): Promise<Session> {
     context.emit({ type: 'notice', level: 'warning', text });
   }
 
+  const instructed = await withProjectInstructions(context, ['AGENTS.md'], ['CLAUDE.md']);
   let session: AcpControl | undefined;
   let counted: SessionRow | null = null;
   return openAcpSession(context, {
     label,
     signInHint,
     // ACP is served through its HTTP API, which the user's config may otherwise open to the network.
-    args: ['acp', '--hostname', '127.0.0.1', '--no-mdns'],
+    args: ['acp', '--hostname', '127.0.0.1', '--no-mdns', '--print-logs', '--log-level', 'ERROR'],
     env: {
       ...environment(context.trusted),
       OPENCODE_SERVER_PASSWORD: randomBytes(24).toString('hex'),
-      OPENCODE_CONFIG_CONTENT: await buildConfig(context, agent, guard?.path),
+      OPENCODE_CONFIG_CONTENT: await buildConfig(instructed, agent, guard?.path),
+    },
+    // It retries for over a minute, and only its log tells.
+    onStderr(line) {
+      const cause = FAILED_MODEL_CALL.exec(line)?.[1];
+      if (cause)
+        context.emit({ type: 'notice', level: 'retry', text: `The model call failed (${oneLine(cause, 300)}).` });
     },
     planByDenial: true,
     async configure(opened) {

@@ -1,8 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { makeWorld } from '../../../../test/support/world.ts';
-import { localFiles } from '../../process/local-machine.ts';
+import { makeWorld } from '../../../test/support/world.ts';
+import { localFiles } from '../process/local-machine.ts';
 import { projectInstructions } from './project-instructions.ts';
 
 test("gathers a repository's instructions and their imports, once each, and nothing from outside it", async () => {
@@ -15,6 +15,6 @@ test("gathers a repository's instructions and their imports, once each, and noth
   write(join(project, 'app', 'CLAUDE.md'), 'NESTED');
   symlinkSync(outside, join(project, '.claude'));
 
-  const text = await projectInstructions(localFiles, join(project, 'app'));
+  const text = await projectInstructions(localFiles, join(project, 'app'), ['CLAUDE.md', '.claude/CLAUDE.md']);
   expect(text.match(/ROOT|IMPORTED|NESTED|secret|\ufeff/g)).toEqual(['ROOT', 'IMPORTED', 'NESTED']);
 });
