@@ -71,7 +71,7 @@ test('run, ls, show and stop work from a script, and run exits 0 only on success
 
 test('doctor reports each provider, and leaves no host behind', async () => {
   const world = puppetWorld();
-  world.writeSettings({});
+  world.writeSettings({ acpAgents: { broken: { command: 'true' } } });
   expect(await belay(world, ['doctor'])).toMatchObject({
     code: 1,
     stdout: expect.stringContaining('No provider is ready'),

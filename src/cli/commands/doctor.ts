@@ -56,8 +56,8 @@ async function examine(call: Call, json: boolean | undefined): Promise<void> {
   for (const problem of problems) print(`\n✕ ${problem}`);
 }
 
-function isUsable({ supported, signedIn }: ProviderStatus): boolean {
-  return supported && signedIn !== false;
+function isUsable({ supported, signedIn, problem }: ProviderStatus): boolean {
+  return supported && !problem && signedIn !== false;
 }
 
 function describeTarget(report: TargetReport): string[] {
