@@ -43,7 +43,7 @@ test('serves the eight tools, and its default of skipping permissions waits for 
 
 test('delegates, continues the latest conversation, streams several turns, and cancels', async () => {
   const { tool } = await connected({ ANTIGRAVITY_PERMISSION_MODE: 'default' });
-  const first = await tool('delegate_to_gemini', { prompt: 'say: one' });
+  const first = await tool('delegate_to_gemini', { prompt: 'say: one', model: '', agent: '', conversation_id: '' });
   expect(first).toMatchObject({ state: 'success', attempts: 1, result: { status: 'SUCCESS', response: 'one' } });
 
   const { job_id } = await tool('start_gemini_task', {
