@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { describe, expect, test, vi } from 'vitest';
 import { builtScript } from '../../src/main/installation.ts';
+import { mcpClient } from '../support/belay.ts';
 import { codexFixture, configureCodex, tinyMcpServer } from '../support/fixtures/codex.ts';
 import { startTestHost, useFixture, useWorld } from '../support/host.ts';
 import { QUOTA_RESETS_AT } from '../support/models/openai-model.ts';
@@ -206,6 +207,16 @@ describe('Codex: errors and account', () => {
     });
     const { error } = await belay.run({ prompt: 'say: hi' });
     expect(error).toEqual({ kind: 'unsupported', message: expect.stringMatching(/Codex \d+\.\d+.* thread\/start/) });
+  });
+
+  test('signed out, says that the task has to be given again', async () => {
+    const world = useWorld();
+    await codexFixture.installSignedOut(world);
+    const belay = await startTestHost(world, [codexFixture.provider]);
+    const { tool } = await mcpClient(world);
+    const { id, next } = await tool('ask_agent', { provider: 'codex', cwd: world.project, prompt: 'say: hi' });
+    expect(next).toContain('give the whole task again');
+    expect(JSON.stringify(await belay.events(id))).toContain('Repeat it in your next message');
   });
 
   test('says who pays and lists the models, without calling one', async () => {

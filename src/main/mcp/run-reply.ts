@@ -40,11 +40,14 @@ export function fitText(text: string | null, build: (text: string | null) => Rep
   return data;
 }
 
-function nextStep({ status, error, denied, handedTo }: Run): string | null {
+function nextStep({ status, error, denied, handedTo, conversationId }: Run): string | null {
   if (hasEnded(status) && handedTo !== null) return `The work goes on in run ${handedTo}.`;
   if (error?.kind === 'quota') {
     const reset = error.resetsAt ? `, or send_message after ${new Date(error.resetsAt).toISOString()}` : '';
     return `Call hand_off to go on with another provider${reset}.`;
+  }
+  if (error && conversationId === null) {
+    return 'No conversation began, so the agent does not know the task. To try again, give the whole task again.';
   }
   return NEXT_STEP[status] ?? (denied.length > 0 ? 'Some actions were denied and did not happen.' : null);
 }

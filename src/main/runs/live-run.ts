@@ -310,6 +310,10 @@ export class LiveRun {
       const text = `${unsent === 1 ? 'A message above was' : `${unsent} messages above were`} not sent to the agent.`;
       this.#recorder.record({ type: 'notice', level: 'warning', text });
     }
+    if (error && this.run.conversationId === null && this.run.progress.turns > 0) {
+      const text = 'No conversation began, so the agent does not know the task. Repeat it in your next message.';
+      this.#recorder.record({ type: 'notice', level: 'warning', text });
+    }
     this.#recorder.record({ type: 'turn-end', status, error: error ?? undefined });
   }
 
