@@ -9,6 +9,9 @@ const { env } = process;
 /**
  * For a git URL, npm means to install the clone's dependencies, but passes on `--global` and so links the clone
  * itself into place. It would then unpack through that link and delete the clone, leaving nothing.
+ *
+ * Making that link also deletes whatever was in its place. So package.json bundles a dependency, which has npm unpack
+ * Belay before its other dependencies instead of alongside them.
  */
 function undoGlobalLink() {
   const modules = join(env.npm_config_global_prefix, process.platform === 'win32' ? '' : 'lib', 'node_modules');
