@@ -113,7 +113,7 @@ describe('a hand-off', () => {
     expect(JSON.parse((await settle(id)).answer ?? '')).toMatchObject({ id: 3, answer: 'mine' });
   });
 
-  test('gives no access that a person has denied', async () => {
+  test('gives no access that a person has denied, and nor does a message', async () => {
     const { world, call, decide, nextApproval } = await puppetHost();
     const { tool } = await mcpClient(world);
     const wide = { sandbox: 'danger-full-access', approvals: 'auto' };
@@ -121,6 +121,8 @@ describe('a hand-off', () => {
     await decide(id, { verdict: 'deny' });
     const next = await call('runs.handOff', { id, provider: 'puppet', prompt: 'say: x' });
     expect((await nextApproval(next.id)).request).toMatchObject({ kind: 'access', access: wide });
+    await call('runs.send', { id, prompt: 'say: x' });
+    expect((await nextApproval(id)).request).toMatchObject({ kind: 'access', access: wide });
   });
 
   test('goes on planning until a plan is approved, or asks first where it cannot', async () => {

@@ -11,7 +11,7 @@ import type { WorktreePlacement } from '../worktrees/placement.ts';
 import { Budgets } from './budget.ts';
 import { draftRun } from './draft.ts';
 import { type HandOffSource, handOffRequest } from './hand-off.ts';
-import { ceilingOf, checkConversation, checkDepth, checkWithinParent } from './limits.ts';
+import { answerableFor, ceilingOf, checkConversation, checkDepth, checkWithinParent } from './limits.ts';
 import { LiveRun, type LiveRunParts } from './live-run.ts';
 import type { Outcome } from './machine.ts';
 import { interruptedBy } from './recovery.ts';
@@ -225,10 +225,8 @@ export class RunService {
     if (run) worktrees.checkUsable(run);
     const request = await handOffRequest(source, run ? await tracker.changedFiles(run) : [], provider, prompt);
     if (!run) return this.start(request, caller);
-    const { id, startedBy, progress } = run;
-    // Before its first turn a run's access is only a wish, so the ceiling of whoever wished it still holds.
-    const isOnlyAsked = progress.turns === 0 && caller.kind === 'window' && startedBy !== caller.name;
-    const next = await this.start(request, isOnlyAsked ? { ...caller, kind: 'mcp', name: startedBy } : caller, run);
+    const { id } = run;
+    const next = await this.start(request, answerableFor(run, caller), run);
     // Linked first, so that whoever waits for the old run learns where the work went.
     this.edit(id, (each) => Object.assign(each, { handedTo: next.id }));
     this.edit(next.id, (each) => Object.assign(each, { handedFrom: id }));
@@ -349,7 +347,8 @@ export class RunService {
   }
 
   /** The ceiling holds for every message: steering a wider run is as good as starting one. */
-  #deliver(live: LiveRun, text: string, { kind, name }: Caller): void {
+  #deliver(live: LiveRun, text: string, caller: Caller): void {
+    const { kind, name } = answerableFor(live.run, caller);
     const allowed =
       kind === 'window' || live.grantedTo.has(name) || isWithin(live.run.options.access, this.#parts.ceilingOf(name));
     live.dispatch({ type: 'message', message: { text, needsGrant: allowed ? null : name } });
