@@ -96,6 +96,8 @@ const NOT_A_NAME: Piece = {
 };
 
 const LABELLED = shape({
+  // Each label holds one of these, and they are found in half the time.
+  hint: /bearer|token|key|password|secret|authorization|services/gi,
   label: either(
     sequence(oneOf('bearer', '--token', '--api-key', '--password'), run(' ', 1, 4)),
     sequence(
