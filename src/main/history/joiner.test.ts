@@ -44,3 +44,11 @@ test('copying a run at any moments gives what copying it once does', () => {
     }),
   );
 });
+
+test('a huge message is kept whole in bounded parts, and only its last is copied again', () => {
+  const events = numbered([...'abcde'].map((letter) => ({ type: 'text', id: 'a', text: letter.repeat(400_000) })));
+  const joiner = new Joiner('run', 1);
+  const parts = joiner.join(events).map(({ key, event }) => [key, 'text' in event && event.text.length]);
+  expect(Object.fromEntries(parts)).toEqual({ 'run:1': 800_000, 'run:3': 800_000, 'run:5': 400_000 });
+  expect(joiner.restartAt).toBe(5);
+});

@@ -2,7 +2,8 @@ import type { RunEvent, StoredEvent } from '../../shared/event.ts';
 import type { Put } from '../providers/records/reader.ts';
 import { isPiece } from '../runs/journal.ts';
 
-const MAX_OUTPUT_CHARS = 1_000_000;
+/** An event is stored and indexed anew each time that it grows, so a longer message goes on in another. */
+const MAX_CHARS = 1_000_000;
 
 /** Joins the pieces of each message or running tool into one event, which stands where the first piece did. */
 export class Joiner {
@@ -33,6 +34,7 @@ export class Joiner {
       else if (event.type === 'turn-end') this.#open.clear();
       else if (event.type !== 'usage' && event.type !== 'queued-prompt') this.#open.delete(lane);
       if (this.#open.size === 0) this.restartAt = seq + 1;
+      else if (this.#open.size === 1 && isPiece(event) && !whole) this.restartAt = seq;
     }
     return [...puts];
   }
@@ -42,5 +44,6 @@ function joined(earlier: RunEvent, next: RunEvent): RunEvent | undefined {
   if (next.type === 'tool-result') return next;
   if (!isPiece(earlier) || !isPiece(next) || earlier.type !== next.type || earlier.id !== next.id) return undefined;
   const text = earlier.text + next.text;
-  return { ...earlier, text: next.type === 'tool-output' ? text.slice(-MAX_OUTPUT_CHARS) : text };
+  if (next.type === 'tool-output') return { ...earlier, text: text.slice(-MAX_CHARS) };
+  return text.length > MAX_CHARS ? undefined : { ...earlier, text };
 }

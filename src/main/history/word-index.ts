@@ -1,6 +1,9 @@
 import type { Db } from './db.ts';
 import { fold } from './fold.ts';
 
+/** A commit usually comes well before this, but not while runs are copied in one go. */
+const MAX_WAITING_CHARS = 32_000_000;
+
 /** Changes to the full-text index. They are held back, since FTS5 is fast only with many rows at once, in order. */
 export class WordIndex {
   /** The length of the texts that wait. */
@@ -17,6 +20,7 @@ export class WordIndex {
     if (text === '') return;
     this.#added.set(id, text);
     this.waitingChars += text.length;
+    if (this.waitingChars > MAX_WAITING_CHARS) this.flush();
   }
 
   remove(id: number): void {
