@@ -4,8 +4,8 @@ import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
 import { type App, expect, test } from './support/app.ts';
 import { button, callTool, cardOf, outputOf, paneOf, resizeWindow, settle } from './support/window.ts';
 
-/** Per agent. The default keeps the suite quick; it is still some fifty times what a pane holds. */
-const FLOOD_MB = Number(process.env.BELAY_TEST_FLOOD_MB ?? 4);
+/** For each agent. */
+const FLOOD_MB = 50;
 
 async function chooseFromMenu(page: Page, id: number, item: string) {
   await button(paneOf(page, id), 'More').click();
@@ -75,7 +75,8 @@ test('ten floods finish while the page is frozen, and it comes back light and ab
     return (usedSize + backingStorageSize) / 2 ** 20;
   }
   await button(page.getByRole('navigation', { name: 'Runs' }), /^flood 1 /).click();
-  const before = await heapMb();
+  const hostPeakMb = () => app.electron.evaluate(() => process.resourceUsage().maxRSS / 1024);
+  const [before, hostBefore] = [await heapMb(), await hostPeakMb()];
   await devtools.send('Debugger.enable');
   const paused = new Promise((resolve) => devtools.once('Debugger.paused', resolve));
   await devtools.send('Debugger.pause');
@@ -89,6 +90,7 @@ test('ten floods finish while the page is frozen, and it comes back light and ab
   expect((await settle(ide, asker)).answer).toContain('through');
   await expect(outputOf(page, 1)).toContainText('flood done');
   expect((await heapMb()) - before).toBeLessThan(25);
+  expect((await hostPeakMb()) - hostBefore).toBeLessThan(300);
   expect((await copyOutput(app, 1)).split('\n').length).toBeLessThan(2000);
 });
 
