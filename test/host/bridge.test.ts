@@ -257,6 +257,10 @@ describe('one host', () => {
     babbler?.resume().write('null\n7\n{"t":"q","i":"1","m":"constructor","a":5}\n{"t":"s"}\nnot json\n');
     await closed(babbler as NodeJS.EventEmitter);
 
+    const lingerer = await dial(world.dataFolder, { kind: 'terminal' });
+    if (lingerer) lingerer.allowHalfOpen = true;
+    await expect.poll(() => lingerer?.write('not json\n') === false && lingerer.destroyed).toBe(true);
+
     const mumbler = await dial(world.dataFolder, { kind: 'mcp' });
     mumbler?.write('x\n1\n'.repeat(1000));
     expect(((await mumbler?.toArray()) ?? []).join('').trim().split('\n')).toHaveLength(100);

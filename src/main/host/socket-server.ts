@@ -18,6 +18,8 @@ const MAX_CLIENTS_PER_PROCESS = 128;
 const MAX_CONNECTIONS = 1024;
 const MAX_HELLO_BYTES = 256 * 1024;
 const HELLO_DEADLINE_MS = 10_000;
+/** Closing at once would fail a client's writes before it has read why. */
+const LINGER_MS = 1000;
 const MAX_SOCKET_PATH_BYTES = 100;
 
 /** Where to listen. A path that is too long for a socket moves to a private folder with a short one. */
@@ -87,7 +89,8 @@ function greet(socket: Socket, token: string, accept: (peer: Peer) => PeerHandle
   const peer: Omit<Peer, 'hello'> = {
     signal: done.signal,
     isGone: () => socket.destroyed,
-    end: () => void socket.end(),
+    // A client that never closes its side would keep its place for good.
+    end: () => void socket.end(() => setTimeout(() => socket.destroy(), LINGER_MS).unref()),
     send(message) {
       if (socket.writableLength > MAX_UNREAD_BYTES) socket.destroy();
       else if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
