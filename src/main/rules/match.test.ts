@@ -319,6 +319,7 @@ describe('offers', () => {
     ['npm test -- a', prefix('npm test')],
     ['npm run build:web --watch', prefix('npm run build:web')],
     ['python -m pytest -q', prefix('python -m pytest')],
+    ['git commit -m x', prefix('git commit')],
     ['git status -s', { ...prefix('git status'), readOnly: true }],
   ])('for %s include a prefix', (text, offer) => {
     expect(offersFor(command(`bash -lc ${quoted(text)}`), context)).toEqual([exact(text), offer]);
@@ -327,6 +328,7 @@ describe('offers', () => {
   test.each([
     ...['node a.js', 'python -c x', 'bash a.sh', 'sudo ls', 'env ls', 'xargs ls', 'rm -rf x', 'npx x', 'npm exec x'],
     ...['npm run -s x', 'git -C x push', 'find . -delete', 'npm test && x'],
+    ...['git grep x', 'git fetch', 'git difftool', 'git rebase main'],
   ])('for %s are the exact command alone', (text) => expect(offersFor(command(text), context)).toEqual([exact(text)]));
 
   test('for edits are their folder and the run’s, and never the home', () => {

@@ -13,15 +13,17 @@ import { readCommand } from './shell.ts';
 const NAME = String.raw`\w[\w:.-]*`;
 const CHECKER = 'pytest|vitest|jest|mocha|rspec|phpunit|tsc|eslint|biome|prettier|ruff|mypy|pyright|black|playwright';
 /** Such a word says nothing yet about what will run, or leads to anything at all. */
-const OPEN_ENDED =
-  '(?!(?:run|run-script|exec|x|dlx|eval|node|config|explore|workspaces?|tool|submodule|bisect|rebase)(?: |$))';
+const OPEN_ENDED = '(?!(?:run|run-script|exec|x|dlx|eval|node|config|explore|workspaces?|tool)(?: |$))';
+/** Many of Git's other commands take a program to run, as `git grep -O` and `git fetch --upload-pack` do. */
+const GIT_TASK = 'add|commit|checkout|switch|restore|reset|stash|branch|tag|merge|cherry-pick|revert|mv|rm';
 
 /** A prefix is offered only where its words are known to name one task. Any other can be written by hand. */
 const TASKS = [
   `(?:npx|bunx|(?:npm|pnpm|yarn|bundle) exec|(?:uv|poetry|pipenv) run|python3? -m) (?:${CHECKER}|unittest)`,
   `(?:npm|pnpm|yarn|bun) run ${NAME}`,
   `(?:gh|docker compose) ${NAME} (?:list|view|status|diff|checks)`,
-  `(?:git|npm|pnpm|yarn|cargo|go|dotnet|swift|mix|make|just|mvn|gradle|\\./gradlew|\\./mvnw) ${OPEN_ENDED}${NAME}`,
+  `git (?:${GIT_TASK})`,
+  `(?:npm|pnpm|yarn|cargo|go|dotnet|swift|mix|make|just|mvn|gradle|\\./gradlew|\\./mvnw) ${OPEN_ENDED}${NAME}`,
   '(?:bun|deno|flutter|dart) (?:test|lint|fmt|check|analyze)',
   '(?:docker|podman|kubectl) (?:ps|images|logs|get|describe)',
   CHECKER,
