@@ -38,6 +38,8 @@ const CASES: [string, string, string][] = [
   ['{"authorization":"Basic ', btoa('user:pass'), '"}'],
   ['X-Api-Key: ', noise(32), '\r\n'],
   ['aws_secret_access_key = ', `${noise(20)}/${noise(19)}`, '\n'],
+  ['{"SecretAccessKey": "', `${noise(20)}/${noise(19)}`, '"}'],
+  ['AccountName=me;AccountKey=', `${noise(86)}==`, ';EndpointSuffix=x'],
   ['> Cookie: ', `theme=dark; a="b"; sid=${noise(20)}`, '\n> Accept: x'],
   ['postgres://me:', `p@${noise(6)}`, '@db/app'],
   [`${BEGIN}`, `\n${KEY_LINES.join('\n')}\n`, `${END}\nafter`],

@@ -104,6 +104,7 @@ const LABELLED = shape({
       oneOf(
         ...['authorization', 'token', 'secret', 'password', 'api-key', 'api_key', 'apikey'],
         ...['secret_key', 'secret_access_key', 'private_key', 'encryption_key'],
+        ...['secretkey', 'secretaccesskey', 'privatekey', 'accountkey'],
       ),
       IS,
     ),
