@@ -122,6 +122,12 @@ async function approvalRound(call: Call, id: number) {
 
 async function atTenTimes(world: World, first: Cost): Promise<Figure[]> {
   const conversations = writeCorpus(world, 10 * CORPUS_BYTES);
+  const alone = await meteredHost(world);
+  const large = await indexAll(alone, conversations);
+  await alone.stop();
+
+  // Once more for the approvals, whose own CPU time must not count as indexing.
+  rmSync(world.dataFolder, { recursive: true });
   installPuppet(world);
   const host = await meteredHost(world);
   const { call } = host;
@@ -134,7 +140,7 @@ async function atTenTimes(world: World, first: Cost): Promise<Figure[]> {
   }
 
   let indexing = true;
-  const [large, busy] = await Promise.all([
+  const [, busy] = await Promise.all([
     indexAll(host, conversations + 1).finally(() => {
       indexing = false;
     }),
