@@ -150,6 +150,33 @@ test('excluded folders and the retention time remove what they cover, and broken
   expect(await call('history.status')).toMatchObject({ conversations: 5, problem: expect.stringContaining('Mend') });
 });
 
+test('the sub-agents of an excluded conversation are left out, wherever and whenever they began', async () => {
+  const { world, call, talk, sync, list, search } = await useHistory();
+  const cwd = world.folder('home', 'secret');
+  const addSubAgent = ({ path }: { path: string }, name: string) =>
+    world.write(
+      join(path.replace('.jsonl', ''), 'subagents', `agent-${name}.jsonl`),
+      claudeTurn(world.project, 'quokka'),
+    );
+  const earlier = talk('Earlier', 'OK', { cwd });
+  addSubAgent(earlier, 'a');
+  await sync();
+  await call('settings.update', { historyExcludedFolders: [cwd] });
+  await sync();
+
+  addSubAgent(earlier, 'b');
+  const later = talk('Later', 'OK', { cwd });
+  addSubAgent(later, 'c');
+  // The newest file is read first.
+  utimesSync(later.path, new Date(Date.now() - DAY), new Date(Date.now() - DAY));
+  await sync();
+  expect([await list(), await search('quokka'), holders(world, 'quokka')]).toEqual([[], [], []]);
+
+  await call('settings.update', { historyExcludedFolders: [] });
+  await sync();
+  expect(await search('quokka')).toHaveLength(2);
+});
+
 test("Belay's own runs are found by their id, read whole, and deleted with their record", async () => {
   const world = useWorld();
   installPuppet(world);

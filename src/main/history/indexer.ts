@@ -114,6 +114,7 @@ export class Indexer {
     if (archive.db.fact('policy') === JSON.stringify(policy)) return;
     archive.write(() => {
       archive.db.run('DELETE FROM sources WHERE conversation IS NULL');
+      archive.db.run('DELETE FROM excluded');
       archive.db.setFact('policy', JSON.stringify(policy));
     });
   }

@@ -14,6 +14,14 @@ export const FAMILY = `
 
 const familyOf = ({ db }: Archive, id: number): number[] => db.column(`${FAMILY} SELECT id FROM family`, id);
 
+function listFamily({ db }: Archive, table: 'deleted' | 'excluded', id: number): void {
+  db.run(
+    `${FAMILY} INSERT OR IGNORE INTO ${table}
+    SELECT provider, conversation_id FROM conversations WHERE id IN family AND conversation_id IS NOT NULL`,
+    id,
+  );
+}
+
 /** The runs go first: were Belay to stop in between, the conversation would still be there to delete. */
 async function forgetRunsOf(archive: Archive, id: number, forgetRuns: ForgetRuns): Promise<void> {
   const sql = `${FAMILY} SELECT id, created_at AS createdAt FROM runs WHERE conversation IN family`;
@@ -24,11 +32,7 @@ async function forgetRunsOf(archive: Archive, id: number, forgetRuns: ForgetRuns
 export async function deleteForGood(archive: Archive, id: number, forgetRuns: ForgetRuns): Promise<void> {
   await forgetRunsOf(archive, id, forgetRuns);
   archive.write(() => {
-    archive.db.run(
-      `${FAMILY} INSERT OR IGNORE INTO deleted
-      SELECT provider, conversation_id FROM conversations WHERE id IN family AND conversation_id IS NOT NULL`,
-      id,
-    );
+    listFamily(archive, 'deleted', id);
     const [root = id] = archive.db.column('SELECT root FROM conversations WHERE id = ?', id);
     archive.remove(familyOf(archive, id));
     if (root !== id) archive.touch(root);
@@ -44,17 +48,25 @@ export async function applyPolicy(archive: Archive, policy: Policy, forgetRuns: 
   const roots = archive.db.all<{ id: number; cwd: string | null; updated_at: number | null; status: RunStatus | null }>(
     'SELECT id, cwd, updated_at, status FROM conversations WHERE parent IS NULL',
   );
+  // A sub-agent that was read first has made a row for its parent, with no folder in it.
+  const standIns = new Set(
+    archive.db.column('SELECT id FROM excluded JOIN conversations USING (provider, conversation_id)'),
+  );
   let removed = false;
   for (const { id, cwd, updated_at: updatedAt, status } of roots) {
     const expired = (updatedAt ?? cutoff) < cutoff && (status === null || hasEnded(status));
-    if (!expired && !isExcluded(policy, cwd)) continue;
+    const excluded = isExcluded(policy, cwd) || standIns.has(id);
+    if (!expired && !excluded) continue;
     try {
       if (expired) await forgetRunsOf(archive, id, forgetRuns);
     } catch {
       // It has just been resumed.
       continue;
     }
-    archive.write(() => archive.remove(familyOf(archive, id)));
+    archive.write(() => {
+      if (excluded) listFamily(archive, 'excluded', id);
+      archive.remove(familyOf(archive, id));
+    });
     removed = true;
   }
   if (removed) archive.scrub();

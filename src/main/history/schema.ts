@@ -101,6 +101,8 @@ const MIGRATIONS: readonly string[] = [
   CREATE INDEX sources_by_conversation ON sources (conversation);
 
   CREATE TABLE deleted (provider TEXT, conversation_id TEXT, PRIMARY KEY (provider, conversation_id)) WITHOUT ROWID;
+  -- Those that the present policy excludes, so that their sub-agents are left out too, wherever those began.
+  CREATE TABLE excluded (provider TEXT, conversation_id TEXT, PRIMARY KEY (provider, conversation_id)) WITHOUT ROWID;
   CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
   CREATE VIRTUAL TABLE words USING fts5 (text, content = '', contentless_delete = 1, tokenize = 'ascii');

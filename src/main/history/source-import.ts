@@ -43,7 +43,9 @@ export class SourceImport {
   add({ about, entries, damagedLines, cursor }: Batch): boolean {
     const { archive, policy } = this.#parts;
     const cwd = about?.cwd && this.#realFolder(about.cwd);
-    if (isExcluded(policy, cwd) || (about && this.#isDeleted(about))) {
+    const excluded = about && (isExcluded(policy, cwd) || this.#isListed('excluded', about));
+    if (excluded) archive.db.run('INSERT OR IGNORE INTO excluded VALUES (?, ?)', this.#provider, about.conversationId);
+    if (excluded || (about && this.#isListed('deleted', about))) {
       this.#save(null, 0, null);
       return false;
     }
@@ -78,8 +80,8 @@ export class SourceImport {
     return real;
   }
 
-  #isDeleted({ conversationId, parent }: About): boolean {
-    const sql = 'SELECT 1 FROM deleted WHERE provider = ? AND conversation_id IN (?, ?)';
+  #isListed(table: 'deleted' | 'excluded', { conversationId, parent }: About): boolean {
+    const sql = `SELECT 1 FROM ${table} WHERE provider = ? AND conversation_id IN (?, ?)`;
     return this.#parts.archive.db.get(sql, this.#provider, conversationId, parent ?? null) !== undefined;
   }
 
