@@ -81,7 +81,7 @@ async function searchFigure(world: World, host: Host, kind: string, query: strin
 async function atNormalSize(world: World): Promise<{ figures: Figure[]; first: Cost }> {
   const conversations = writeCorpus(world, CORPUS_BYTES);
   const peaks: number[] = [];
-  const { indexing, parsing } = await interleavedMedians(3, {
+  const { indexing, parsing } = await interleavedMedians(9, {
     parsing: async () => cpuMs(() => readAndParse(world)),
     async indexing() {
       rmSync(world.dataFolder, { recursive: true, force: true });

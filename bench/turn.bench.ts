@@ -45,7 +45,7 @@ export default async function (): Promise<Figure[]> {
       return elapsed;
     }
 
-    const { delegated, followUp, exec } = await interleavedMedians(21, {
+    const { delegated, followUp, exec } = await interleavedMedians(81, {
       delegated: () => timedTool('run_agent', task),
       followUp: () => timedTool('send_message', { id: open.id, prompt, waitMs: 60_000 }),
       exec: () => untilExecAnswers(world),
