@@ -1,5 +1,4 @@
-// Remakes the pictures in docs/images, after a build, on a display of at least 1440x900:
-//   npx playwright test -c e2e/screenshots
+// Remakes the pictures in docs/images: npm test -- e2e -c e2e/screenshots
 import { defineConfig } from '@playwright/test';
 import base from '../../playwright.config.ts';
 
