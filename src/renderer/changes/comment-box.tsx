@@ -1,9 +1,10 @@
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
-import { messageOf } from '../../shared/failure.ts';
 import { call } from '../host/connection.ts';
 import { Button } from '../ui/button.tsx';
+import { sendOnEnter } from '../ui/shortcut.ts';
 import { ErrorText } from '../ui/text.tsx';
 import { announce } from '../ui/toasts.tsx';
+import { useAction } from '../ui/use-action.ts';
 import { commentMessage, type DiffLine, nameLine } from './diff-lines.ts';
 
 interface CommentBoxProps {
@@ -15,27 +16,20 @@ interface CommentBoxProps {
 
 export function CommentBox({ runId, path, line, onClose }: CommentBoxProps): ReactNode {
   const [text, setText] = useState('');
-  const [sending, setSending] = useState(false);
-  const [error, setError] = useState<string>();
+  const { busy, error, run } = useAction();
 
-  async function send(): Promise<void> {
-    if (sending || text.trim() === '') return;
-    setSending(true);
-    try {
+  function send(): void {
+    if (busy || text.trim() === '') return;
+    run(async () => {
       await call('runs.send', { id: runId, prompt: commentMessage(path, line, text) });
       announce(`Your comment is the next message to #${runId}.`);
       onClose();
-    } catch (failure) {
-      setError(messageOf(failure));
-      setSending(false);
-    }
+    });
   }
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key === 'Escape') onClose();
-    if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
-    event.preventDefault();
-    void send();
+    else sendOnEnter(event, send);
   }
 
   return (
@@ -53,7 +47,7 @@ export function CommentBox({ runId, path, line, onClose }: CommentBoxProps): Rea
       {error && <ErrorText>Not sent. {error}</ErrorText>}
       <div className="flex justify-end gap-2">
         <Button onClick={onClose}>Cancel</Button>
-        <Button look="primary" aria-disabled={sending || text.trim() === ''} onClick={send}>
+        <Button look="primary" aria-disabled={busy || text.trim() === ''} onClick={send}>
           Send to the agent
         </Button>
       </div>

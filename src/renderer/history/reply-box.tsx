@@ -1,11 +1,12 @@
 import { Lock } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { ASK_FIRST, describeAccess, READ_ONLY } from '../../shared/access.ts';
 import type { ConversationDetail } from '../../shared/history.ts';
 import { call } from '../host/connection.ts';
 import { showRun } from '../stores/panes.ts';
 import { useProviderLabel, useProviders } from '../stores/providers.ts';
 import { Button } from '../ui/button.tsx';
+import { sendOnEnter } from '../ui/shortcut.ts';
 import { ErrorText } from '../ui/text.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import { useAction } from '../ui/use-action.ts';
@@ -46,12 +47,6 @@ export function ReplyBox({ conversation: { id, provider, resume } }: { conversat
     });
   }
 
-  function onKeyDown(event: KeyboardEvent): void {
-    if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
-    event.preventDefault();
-    send();
-  }
-
   return (
     <div className="space-y-1.5 border-t p-2">
       {error && <ErrorText>Not sent. {error}</ErrorText>}
@@ -62,7 +57,7 @@ export function ReplyBox({ conversation: { id, provider, resume } }: { conversat
           className="field block field-sizing-content max-h-40 flex-1 resize-none"
           value={prompt}
           onChange={({ target }) => setReply(id, target.value)}
-          onKeyDown={onKeyDown}
+          onKeyDown={(event) => sendOnEnter(event, send)}
         />
         {runId === null && (
           <select

@@ -1,6 +1,5 @@
-import { type ReactNode, type RefObject, type SyntheticEvent, useRef, useState } from 'react';
+import { type ReactNode, type RefObject, type SyntheticEvent, useRef } from 'react';
 import { ASK_FIRST, READ_ONLY } from '../../shared/access.ts';
-import { messageOf } from '../../shared/failure.ts';
 import { AccessPicker, isSameAccess } from '../access/access-picker.tsx';
 import { TrustOffer } from '../access/trust.tsx';
 import { startComparison } from '../changes/compare/start.ts';
@@ -19,6 +18,7 @@ import { Choice, Field, Select } from '../ui/field.tsx';
 import { isShortcut, shortcutLabel } from '../ui/shortcut.ts';
 import { ErrorText, Key } from '../ui/text.tsx';
 import { attempt } from '../ui/toasts.tsx';
+import { useAction } from '../ui/use-action.ts';
 import { AgentFields, ProviderNotes } from './agent-fields.tsx';
 import { WorktreeFields } from './worktree-fields.tsx';
 
@@ -36,8 +36,7 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
   const folder = folderOn(target, form);
   const place = { cwd: expandHome(folder, target), target };
   const providers = useStatuses(target);
-  const [starting, setStarting] = useState(false);
-  const [error, setError] = useState<string>();
+  const { busy, error, run } = useAction();
   // The default is the first that is usable or still being checked, so that it does not depend on who answers first.
   const chosen =
     providers.find(({ info }) => info.id === form.provider) ??
@@ -54,11 +53,10 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
   const rivals = target ? [] : form.rivals.filter((id) => others.some((other) => other.id === id));
   const isolation = form.worktree && !target ? 'worktree' : undefined;
 
-  async function start(event: SyntheticEvent): Promise<void> {
+  function start(event: SyntheticEvent): void {
     event.preventDefault();
-    if (starting) return;
-    setStarting(true);
-    try {
+    if (busy) return;
+    run(async () => {
       const request = {
         provider: info.id,
         prompt: form.prompt,
@@ -78,10 +76,7 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
       }
       useForm.setState({ ...PER_RUN, provider: info.id });
       close();
-    } catch (failure) {
-      setError(messageOf(failure));
-      setStarting(false);
-    }
+    });
   }
 
   return (
@@ -138,7 +133,7 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
           </Choice>
         </div>
         <Key>{shortcutLabel(START)}</Key>
-        <Button look="primary" type="submit" aria-disabled={starting}>
+        <Button look="primary" type="submit" aria-disabled={busy}>
           Start
         </Button>
       </div>

@@ -1,5 +1,4 @@
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
-import { messageOf } from '../../shared/failure.ts';
 import { expandHome } from '../stores/host.ts';
 import { folderOn, useForm } from '../stores/new-agent-form.ts';
 import { useProviders } from '../stores/providers.ts';
@@ -9,6 +8,7 @@ import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Select } from '../ui/field.tsx';
 import { ErrorText } from '../ui/text.tsx';
+import { useAction } from '../ui/use-action.ts';
 import { launchTerminal, useNewTerminal } from './actions.ts';
 
 function close(): void {
@@ -23,33 +23,27 @@ function NewTerminalForm(): ReactNode {
   const { program: provider, target } = useNewTerminal();
   const providers = useProviders(({ list }) => list).filter(({ hasTerminal }) => hasTerminal);
   const [folder, setFolder] = useState(usualFolder(target));
-  const [starting, setStarting] = useState(false);
-  const [error, setError] = useState<string>();
+  const { busy, error, run, clear } = useAction();
 
-  async function start(event: SyntheticEvent): Promise<void> {
+  function start(event: SyntheticEvent): void {
     event.preventDefault();
-    if (starting) return;
-    setStarting(true);
-    try {
+    if (busy) return;
+    run(async () => {
       const cwd = expandHome(folder, target);
       await launchTerminal(provider ? { kind: 'interactive', provider, cwd, target } : { kind: 'shell', cwd, target });
       close();
-    } catch (failure) {
-      setError(messageOf(failure));
-      setStarting(false);
-    }
+    });
   }
 
   function moveTo(name: string | undefined): void {
     useNewTerminal.setState({ target: name });
     setFolder(usualFolder(name));
-    setError(undefined);
+    if (!busy) clear();
   }
 
   return (
     <form className="space-y-3" onSubmit={start}>
       <div className="flex gap-3">
-        {' '}
         <Select
           label="Program"
           value={provider}
@@ -64,7 +58,7 @@ function NewTerminalForm(): ReactNode {
         <p className="flex-1 text-xs text-muted">
           Belay's approvals and rules do not apply in a terminal, and its output is not kept.
         </p>
-        <Button look="primary" type="submit" aria-disabled={starting}>
+        <Button look="primary" type="submit" aria-disabled={busy}>
           Open
         </Button>
       </div>

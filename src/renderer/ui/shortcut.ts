@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from 'react';
+import { type KeyboardEvent as ReactKeyboardEvent, useEffect, useEffectEvent } from 'react';
 import type { Shortcut } from '../../shared/commands.ts';
 
 export const IS_MAC: boolean = navigator.userAgent.includes('Mac');
@@ -11,6 +11,13 @@ export function isShortcut(event: KeyPress, { key, shift = false }: Shortcut): b
   const pressed = /^([a-z]+|,)$/i.test(event.key) ? event.key : event.code.replace(/^(Key|Digit)/, '');
   const held = event.repeat || event.altKey;
   return modified && !held && event.shiftKey === shift && pressed.toLowerCase() === key.toLowerCase();
+}
+
+/** Enter sends, unless it adds a line with Shift or confirms a word in an input method. */
+export function sendOnEnter(event: ReactKeyboardEvent, send: () => void): void {
+  if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
+  event.preventDefault();
+  send();
 }
 
 export function shortcutLabel({ key, shift }: Shortcut): string {

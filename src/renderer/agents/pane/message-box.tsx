@@ -1,38 +1,27 @@
 import { CornerDownLeft } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useState } from 'react';
-import { messageOf } from '../../../shared/failure.ts';
+import type { ReactNode } from 'react';
 import { hasEnded, type RunSummary } from '../../../shared/run.ts';
 import { call } from '../../host/connection.ts';
 import { runPaneKey, setMessage, usePanes } from '../../stores/panes.ts';
 import { useProviderLabel } from '../../stores/providers.ts';
 import { IconButton } from '../../ui/button.tsx';
+import { sendOnEnter } from '../../ui/shortcut.ts';
 import { ErrorText } from '../../ui/text.tsx';
+import { useAction } from '../../ui/use-action.ts';
 
 export function MessageBox({ run }: { run: RunSummary }): ReactNode {
   const key = runPaneKey(run.id);
   const text = usePanes(({ messages }) => messages[key] ?? '');
   const provider = useProviderLabel(run.provider);
-  const [sending, setSending] = useState(false);
-  const [error, setError] = useState<string>();
+  const { busy, error, run: perform } = useAction();
 
-  async function send(): Promise<void> {
-    if (sending || text.trim() === '') return;
-    setSending(true);
-    try {
+  function send(): void {
+    if (busy || text.trim() === '') return;
+    perform(async () => {
       await call('runs.send', { id: run.id, prompt: text });
       // Whatever was typed meanwhile stays.
       setMessage(key, usePanes.getState().messages[key]?.replace(text, '') ?? '');
-      setError(undefined);
-    } catch (failure) {
-      setError(messageOf(failure));
-    }
-    setSending(false);
-  }
-
-  function onKeyDown(event: KeyboardEvent): void {
-    if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
-    event.preventDefault();
-    void send();
+    });
   }
 
   return (
@@ -44,7 +33,7 @@ export function MessageBox({ run }: { run: RunSummary }): ReactNode {
         className="field mb-0 block field-sizing-content max-h-28 resize-none border-line pr-8"
         value={text}
         onChange={({ target }) => setMessage(key, target.value)}
-        onKeyDown={onKeyDown}
+        onKeyDown={(event) => sendOnEnter(event, send)}
       />
       {text.trim() !== '' && (
         <IconButton icon={CornerDownLeft} label="Send" className="absolute right-3 bottom-3" onClick={send} />
