@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Usage } from '../../../shared/usage.ts';
 import { lenient } from '../acp/protocol.ts';
 
 const text = lenient(z.string());
@@ -12,6 +13,16 @@ export const Tokens = z.object({
   cache_read_tokens: count,
 });
 export type Tokens = z.infer<typeof Tokens>;
+
+export function usageOf(tokens: Tokens): Usage {
+  return {
+    inputTokens: tokens.input_tokens + tokens.cache_read_tokens,
+    outputTokens: tokens.output_tokens,
+    cachedTokens: tokens.cache_read_tokens,
+    reasoningTokens: tokens.thinking_tokens,
+    costUsd: null,
+  };
+}
 
 const Step = z.object({
   step_index: z.number(),

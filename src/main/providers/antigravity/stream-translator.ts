@@ -1,7 +1,7 @@
 import type { AgentEvent } from '../../../shared/event.ts';
 import type { Failure } from '../../../shared/failure.ts';
 import { failureOf, STOPPED, TIMED_OUT } from './failures.ts';
-import { type Result, type Step, Tokens } from './stream-protocol.ts';
+import { type Result, type Step, Tokens, usageOf } from './stream-protocol.ts';
 import { kindOf, titleOf } from './tools.ts';
 
 /** A hook can hand the model an answer only as the reason of a denial. This sets the two apart. */
@@ -154,13 +154,6 @@ export class StreamTranslator {
 
   #usage(tokens: Tokens): AgentEvent[] {
     if (FIELDS.every((field) => tokens[field] === 0)) return [];
-    const usage = {
-      inputTokens: tokens.input_tokens + tokens.cache_read_tokens,
-      outputTokens: tokens.output_tokens,
-      cachedTokens: tokens.cache_read_tokens,
-      reasoningTokens: tokens.thinking_tokens,
-      costUsd: null,
-    };
-    return [{ type: 'usage', usage, model: this.model }];
+    return [{ type: 'usage', usage: usageOf(tokens), model: this.model }];
   }
 }

@@ -4,6 +4,7 @@ import { lenient } from '../../acp/protocol.ts';
 import { describeChange } from '../../file-change.ts';
 import type { JsonObject, Line, LineParser } from '../../records/json-lines.ts';
 import { type About, keyed, notice, type Put, parseJson, TURN_SUCCEEDED, turnFailed } from '../../records/reader.ts';
+import { usageOf } from '../stream-protocol.ts';
 import { kindOf, pathOf, type Tool, textArg, titleOf } from '../tools.ts';
 
 export interface State {
@@ -84,14 +85,7 @@ export class Steps implements LineParser {
     this.#state.openCalls = row.tool_calls.map((_, index) => `${key}:${index}`);
     events.push(...row.tool_calls.flatMap((call, index) => this.#call(call, `${key}:${index}`)));
     if (row.input_tokens + row.output_tokens > 0) {
-      const usage = {
-        inputTokens: row.input_tokens + row.cache_read_tokens,
-        outputTokens: row.output_tokens,
-        cachedTokens: row.cache_read_tokens,
-        reasoningTokens: row.thinking_tokens,
-        costUsd: null,
-      };
-      events.push({ type: 'usage', usage, model: row.model });
+      events.push({ type: 'usage', usage: usageOf(row), model: row.model });
     }
     const answered = row.content && row.tool_calls.length === 0 && row.status === 'DONE';
     return answered ? [...events, TURN_SUCCEEDED] : events;
