@@ -51,7 +51,7 @@ export function servePage(): void {
     // Parsing removes `..`. Built files have plain names, so the path is never decoded and cannot regain any.
     const { host, pathname } = new URL(request.url);
     const type = host === 'app' && TYPES[extname(pathname)];
-    // Twice as fast as `net.fetch`, which streams the file through the network service.
+    // Read whole, since the files are small and the launch waits for them.
     const body = type && (await readFile(join(PAGE_FOLDER, pathname)).catch(() => null));
     if (!body) return new Response('Not found', { status: 404 });
     return new Response(body, { headers: { 'Content-Type': type, 'Content-Security-Policy': POLICY } });
