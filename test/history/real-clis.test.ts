@@ -1,13 +1,15 @@
 import { execFile } from 'node:child_process';
+import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import type { Fixture } from '../support/fixture.ts';
 import { claudeFixture } from '../support/fixtures/claude.ts';
 import { codexFixture } from '../support/fixtures/codex.ts';
 import { geminiFixture, writeGeminiSettings } from '../support/fixtures/gemini.ts';
 import { opencodeFixture } from '../support/fixtures/opencode.ts';
 import { useWorld } from '../support/host.ts';
+import type { Director } from '../support/models/director.ts';
 import { REPO, type World } from '../support/world.ts';
 import { useHistory } from './use-history.ts';
 
@@ -17,7 +19,23 @@ interface Case {
   args(prompt: string, resumed?: string): string[];
   /** More conversations for the comparison with ccusage. */
   more?(id: string): string[][];
+  /** Plays those conversations, where the model's own script will not do. */
+  directMore?(world: World): Director;
   prepare?(world: World): void;
+}
+
+/**
+ * Holds Codex's last reply until its sub-agent has finished. Every scripted reply has the same counts, and ccusage
+ * takes two of them in one millisecond for one call.
+ */
+function answerAfterSubAgent({ home }: World): Director {
+  const rollouts = () =>
+    globSync('.codex/sessions/**/*.jsonl', { cwd: home }).map((path) => readFileSync(join(home, path), 'utf8'));
+  return async ({ prompt, results }) => {
+    if (results.length === 0) return prompt;
+    await vi.waitUntil(() => rollouts().some((text) => text.includes('"last_agent_message":"helped"')), 60_000);
+    return 'say: done';
+  };
 }
 
 const CASES: Record<string, Case> = {
@@ -30,6 +48,7 @@ const CASES: Record<string, Case> = {
     fixture: codexFixture,
     args: (prompt, id) => ['exec', '--skip-git-repo-check', ...(id ? ['resume', id] : []), prompt],
     more: () => [['exec', '--skip-git-repo-check', 'spawn: say: helped']],
+    directMore: answerAfterSubAgent,
   },
   gemini: {
     fixture: geminiFixture,
@@ -51,7 +70,7 @@ async function execute(world: World, file: string, args: string[]) {
 
 test.each(Object.entries(CASES))(
   '%s: a conversation begun outside is found, resumed in Belay, continued outside, and stays one',
-  async (provider, { fixture, args, more, prepare }) => {
+  async (provider, { fixture, args, more, directMore, prepare }) => {
     const world = useWorld();
     const model = await fixture.install(world);
     prepare?.(world);
@@ -91,6 +110,7 @@ test.each(Object.entries(CASES))(
     expect((await read(conversationId)).story).toEqual(whole.story);
 
     if (!more) return;
+    model.director = directMore?.(world);
     for (const words of more(conversationId)) await outside(words);
     expect(await sync()).toMatchObject({ conversations: 2, damagedFiles: 0 });
     const [latest] = await list();
