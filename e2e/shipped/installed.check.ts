@@ -58,8 +58,8 @@ async function openApp(world: World, [file, ...args]: [string, ...string[]]) {
   const options = ['--tray', DEBUG_FLAG, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
   const app = spawn(file, [...args, ...options], { env: { ...world.env, ...DISPLAY }, stdio: 'ignore' });
   world.onDispose(() => app.kill());
-  const { pages, page } = await debugApp(world.dataFolder);
-  expect(pages()).toEqual([]);
+  const { titles, page } = await debugApp(world.dataFolder);
+  expect(await titles()).toEqual([]);
   expect(await belay(world, DISPLAY)).toMatchObject({ code: 0, stderr: '' });
   return page();
 }

@@ -9,11 +9,16 @@ export async function debugApp(dataFolder: string) {
   const portFile = join(dataFolder, 'desktop', 'DevToolsActivePort');
   await expect.poll(() => existsSync(portFile) && readFileSync(portFile, 'utf8').includes('\n')).toBe(true);
   const [port] = readFileSync(portFile, 'utf8').split('\n');
-  const browser = await chromium.connectOverCDP(`http://127.0.0.1:${port}`);
-  const pages = () => browser.contexts().flatMap((context) => context.pages());
-  async function page() {
-    await expect.poll(() => pages().length).toBe(1);
-    return pages()[0] as Page;
+  const address = `http://127.0.0.1:${port}`;
+  async function titles() {
+    const targets = (await (await fetch(`${address}/json/list`)).json()) as { type: string; title: string }[];
+    return targets.filter(({ type }) => type === 'page').map(({ title }) => title);
   }
-  return { pages, page };
+  async function page() {
+    // A window that opens while Playwright is attached is sometimes left with no size, and never draws.
+    await expect.poll(titles).toEqual(['Belay']);
+    const browser = await chromium.connectOverCDP(address);
+    return browser.contexts().flatMap((context) => context.pages())[0] as Page;
+  }
+  return { titles, page };
 }
