@@ -1,4 +1,4 @@
-import { type Found, type Shape, search, type Tail } from './pattern.ts';
+import { type Found, holdsAny, type Shape, search, type Tail } from './pattern.ts';
 import { LOOKBEHIND } from './shapes.ts';
 
 export const MASK = '[redacted]';
@@ -9,6 +9,12 @@ const UNFINISHED_CODE = new RegExp(String.raw`(?:${ESCAPE}(?:\[[0-?]{0,64}|\()?|
 const LONGEST_CODE = 72;
 /** One code more in a row counts as text, or a flood of them could be held without limit. */
 const MAX_CODES_IN_A_ROW = 64;
+
+/** Masks shapes in a whole text. Most texts hold none and no ANSI code, and are spared the stream's work. */
+export function maskWhole(shapes: readonly Shape[], text: string): string {
+  const isPlain = !text.includes('\x1b') && !text.includes('\\u001') && !holdsAny(shapes, text);
+  return isPlain ? text : new MaskingStream(shapes).end(text);
+}
 
 /**
  * Masks shapes in text that arrives in pieces. It looks at the text without its ANSI codes, and puts them back.

@@ -5,6 +5,8 @@ export interface Shape {
   /** The first place at or after `from` where more text could change what `find` says; else the text's length. */
   undecidedFrom(text: string, from: number): number;
   tail?: Tail;
+  /** Global, quick to search for, and found inside every match: the text before it is skipped. */
+  hint?: RegExp;
 }
 
 export interface Found {
@@ -66,13 +68,10 @@ export function either(...pieces: Piece[]): Piece {
   };
 }
 
-interface ShapeParts {
+interface ShapeParts extends Pick<Shape, 'tail' | 'hint'> {
   /** Comes before the secret, and stays. */
   label?: Piece;
   secret: Piece;
-  tail?: Tail;
-  /** Global, quick to search for, and found inside every match: the text before it is skipped. */
-  hint?: RegExp;
   ignoreCase?: boolean;
 }
 
@@ -88,6 +87,7 @@ export function shape({ label, secret, tail, hint, ignoreCase }: ShapeParts): Sh
   const undecided = new RegExp(`${partial}$`, flags);
   return {
     tail,
+    hint,
     find(text, from) {
       const near = hint ? search(hint, text, from)?.index : from;
       const match = near === undefined ? null : search(whole, text, Math.max(from, near - reach));
@@ -112,4 +112,14 @@ export function literal(secret: string): Shape {
       return at < 0 ? text.length : at;
     },
   };
+}
+
+/** Whether a text holds any of the shapes. Neighbours that share a hint are all ruled out by one search for it. */
+export function holdsAny(shapes: readonly Shape[], text: string): boolean {
+  let missing: RegExp | undefined;
+  for (const { hint, find } of shapes) {
+    if (hint && (hint === missing || !search(hint, text, 0))) missing = hint;
+    else if (find(text, 0)) return true;
+  }
+  return false;
 }

@@ -1,4 +1,4 @@
-import { MaskingStream } from './masking-stream.ts';
+import { MaskingStream, maskWhole } from './masking-stream.ts';
 import { literal, type Shape } from './pattern.ts';
 import { secretValues } from './secret-values.ts';
 import { SHAPES } from './shapes.ts';
@@ -19,7 +19,7 @@ export interface RedactingStream {
 
 /** Masks whatever looks like a credential. */
 export function redactSecrets(text: string): string {
-  return new MaskingStream(SHAPES).end(text);
+  return maskWhole(SHAPES, text);
 }
 
 /** Masks whatever looks like a credential, and the values of an environment's secret variables. */
@@ -43,7 +43,7 @@ export class Redactor {
 
   text(text: string): string {
     // Known values go first: a shape might mask only the part of one that fits its alphabet.
-    return redactSecrets(new MaskingStream(this.#known).end(text));
+    return redactSecrets(maskWhole(this.#known, text));
   }
 
   /** A copy of JSON-like data with every string and key masked. */

@@ -72,7 +72,11 @@ const QUOTE = run(String.raw`[\\"']`, 0, 4);
 const SPACE = run('[ \\t]', 0, 4);
 const IS = sequence(QUOTE, SPACE, run('[:=]', 1), SPACE, QUOTE);
 
+/** The sign that ends a label. Looking back from it is quicker than looking for the words. */
+const LABEL_END = /[:=](?<=(?:authorization|cookie|token|secret|passw(?:or)?d|key)[\\"' \t]{0,8}.)/gi;
+
 const AUTHORIZATION = shape({
+  hint: LABEL_END,
   label: sequence(
     oneOf('Authorization', 'authorization', 'AUTHORIZATION'),
     IS,
@@ -95,29 +99,39 @@ const NOT_A_NAME: Piece = {
   reach: 101,
 };
 
-const LABELLED = shape({
-  // Each label holds one of these, and they are found in half the time.
-  hint: /bearer|token|key|password|secret|authorization|services/gi,
-  label: either(
-    sequence(oneOf('bearer', '--token', '--api-key', '--password'), run(' ', 1, 4)),
-    sequence(
-      oneOf(
-        ...['authorization', 'token', 'secret', 'password', 'api-key', 'api_key', 'apikey'],
-        ...['secret_key', 'secret_access_key', 'private_key', 'encryption_key'],
-        ...['secretkey', 'secretaccesskey', 'privatekey', 'accountkey'],
-      ),
-      IS,
-    ),
-    oneOf('hooks.slack.com/services/'),
-  ),
+const LABELLED_VALUE = {
   secret: sequence(where('(?![/~=])'), NOT_A_NAME, opaque(20)),
   tail: dotted(CREDENTIAL),
   ignoreCase: true,
+};
+
+const LABELLED = shape({
+  ...LABELLED_VALUE,
+  hint: LABEL_END,
+  label: sequence(
+    oneOf(
+      ...['authorization', 'token', 'secret', 'password', 'api-key', 'api_key', 'apikey'],
+      ...['secret_key', 'secret_access_key', 'private_key', 'encryption_key'],
+      ...['secretkey', 'secretaccesskey', 'privatekey', 'accountkey'],
+    ),
+    IS,
+  ),
+});
+
+const INTRODUCED = shape({
+  ...LABELLED_VALUE,
+  // One leading set of characters is found in a third of the time that the words take.
+  hint: /[b/-](?<=b(?=earer )|--|\.com\/)/gi,
+  label: either(
+    sequence(oneOf('bearer', '--token', '--api-key', '--password'), run(' ', 1, 4)),
+    oneOf('hooks.slack.com/services/'),
+  ),
 });
 
 const VALUE_TEXT = '[^\\s"\'`\\\\;&,()]';
 /** As `env`, a `.env` file or a command line sets a variable. The name says enough, so the value may be short. */
 const ASSIGNED = shape({
+  hint: LABEL_END,
   label: sequence(oneOf('PASSWORD=', 'PASSWD=', 'SECRET=', 'TOKEN=', 'API_KEY='), QUOTE),
   secret: {
     whole: `(?![$<{[/~.=])(?=${VALUE_TEXT}{0,64}?\\d)${VALUE_TEXT}{8}`,
@@ -129,6 +143,7 @@ const ASSIGNED = shape({
 
 const COOKIE_TEXT = "[^\\r\\n'`$<{]";
 const COOKIE = shape({
+  hint: LABEL_END,
   label: sequence(oneOf('cookie'), QUOTE, oneOf(':'), SPACE, run('\\[', 0, 1), QUOTE),
   secret: sequence(run('[\\w.-]', 1, 64), oneOf('='), {
     whole: String.raw`(?=[\w%"\\;[])(?=${COOKIE_TEXT}{0,200}?(?:\d|(?<==)[\w%+/-]{12}))`,
@@ -144,6 +159,7 @@ const COOKIE = shape({
 
 const PASSWORD_TEXT = '[^\\s/?#"\'`<>\\\\{}[\\]]';
 const URL_PASSWORD = shape({
+  hint: /@/g,
   label: sequence(oneOf(':'), where(String.raw`(?<=:\\?/\\?/[^\s/:"'<>]{0,256}:)`)),
   secret: {
     whole: String.raw`(?!\$[A-Za-z_(]\w{0,64}\)?@|(?:pass|password|passwd|pwd|\*{1,16}|%s)@)${PASSWORD_TEXT}{1,2048}(?=@)`,
@@ -172,9 +188,10 @@ export const SHAPES: readonly Shape[] = [
   PRIVATE_KEY,
   AUTHORIZATION,
   COOKIE,
-  URL_PASSWORD,
   LABELLED,
   ASSIGNED,
+  INTRODUCED,
+  URL_PASSWORD,
   PREFIXED_TOKEN,
   OTHER_TOKEN,
   JWT,
