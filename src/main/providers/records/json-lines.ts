@@ -100,15 +100,18 @@ async function* read<State>(
     }
 
     const lines = new LineSplitter();
+    let hasYielded = false;
     for await (const chunk of compressed ? decompress(path) : chunks(descriptor, cursor.offset)) {
       cursor.offset += lines.push(chunk, (text) => {
         if (text === null || (text !== '' && !take(text))) cursor.damagedLines++;
       });
       yield batch();
+      hasYielded = true;
     }
     // A last line that is no JSON yet is still being written.
     const rest = lines.rest();
     if (rest.text && take(rest.text)) cursor.offset += rest.bytes;
+    else if (hasYielded) return;
     yield batch();
   } finally {
     closeSync(descriptor);

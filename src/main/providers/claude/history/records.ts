@@ -28,47 +28,51 @@ const Hunk = z.object({
   lines: z.array(z.string()),
 });
 
-export const UserRecord = z.object({
-  message: z.object({ content: Content }),
-  isMeta: flag,
-  isCompactSummary: flag,
-  toolDenialKind: text,
-  permissionDecision: lenient(z.object({ decision: text })),
-  toolUseResult: lenient(
-    z.object({
-      type: text,
-      filePath: text,
-      structuredPatch: lenient(z.array(Hunk)),
-      agentId: text,
-      status: text,
-      description: text,
-    }),
-  ),
-});
-export type UserRecord = z.infer<typeof UserRecord>;
-
-export const AssistantRecord = z.object({
-  requestId: text,
-  /** Set on what a fork has copied. */
-  requestSessionId: text,
-  isApiErrorMessage: flag,
-  costUSD: lenient(z.number()),
-  message: z.object({
-    id: text,
-    model: text,
-    stop_reason: text,
-    content: Content,
-    usage: lenient(
+export const UserRecord = z.compile(
+  z.object({
+    message: z.object({ content: Content }),
+    isMeta: flag,
+    isCompactSummary: flag,
+    toolDenialKind: text,
+    permissionDecision: lenient(z.object({ decision: text })),
+    toolUseResult: lenient(
       z.object({
-        input_tokens: count,
-        output_tokens: count,
-        cache_creation_input_tokens: count,
-        cache_read_input_tokens: count,
-        output_tokens_details: lenient(z.object({ thinking_tokens: count })),
+        type: text,
+        filePath: text,
+        structuredPatch: lenient(z.array(Hunk)),
+        agentId: text,
+        status: text,
+        description: text,
       }),
     ),
   }),
-});
+);
+export type UserRecord = z.infer<typeof UserRecord>;
+
+export const AssistantRecord = z.compile(
+  z.object({
+    requestId: text,
+    /** Set on what a fork has copied. */
+    requestSessionId: text,
+    isApiErrorMessage: flag,
+    costUSD: lenient(z.number()),
+    message: z.object({
+      id: text,
+      model: text,
+      stop_reason: text,
+      content: Content,
+      usage: lenient(
+        z.object({
+          input_tokens: count,
+          output_tokens: count,
+          cache_creation_input_tokens: count,
+          cache_read_input_tokens: count,
+          output_tokens_details: lenient(z.object({ thinking_tokens: count })),
+        }),
+      ),
+    }),
+  }),
+);
 export type AssistantRecord = z.infer<typeof AssistantRecord>;
 
 export const CostRecord = z.object({ modelUsage: z.record(z.string(), z.object({ costUSD: count })) });

@@ -6,14 +6,15 @@ import type { JsonObject } from '../../records/json-lines.ts';
 import { notice } from '../../records/reader.ts';
 import { describeTool, ToolItem, toFileChange, toolResult } from '../items.ts';
 
-const text = lenient(z.string());
-const Texts = z.array(z.string()).catch([]);
-const Parts = z.array(z.object({ type: z.string().catch('text'), text }));
+const text = z.compile(lenient(z.string()));
+const Texts = z.compile(z.array(z.string()).catch([]));
+const Parts = z.compile(z.array(z.object({ type: z.string().catch('text'), text })));
 const Changes = z.record(
   z.string(),
   z.object({ type: z.enum(['add', 'update', 'delete']), content: text, unified_diff: text, move_path: text }),
 );
-const Command = z.union([z.string(), z.array(z.string())]);
+const Command = z.compile(z.union([z.string(), z.array(z.string())]));
+const Tool = z.compile(ToolItem);
 
 const ACTIVITIES = new Map<unknown, SubAgentState>([
   ['started', 'running'],
@@ -68,7 +69,7 @@ export function toolEvents(item: ToolItem): RunEvent[] {
 /** A finished item of a paginated rollout, which spells the protocol's items in another way. */
 export function itemEvents(item: JsonObject, id: string): RunEvent[] {
   const tool = (type: string, fields: object = {}): RunEvent[] =>
-    toolEvents(ToolItem.parse({ ...item, ...fields, id, type }));
+    toolEvents(Tool.parse({ ...item, ...fields, id, type }));
   switch (item.type) {
     case 'UserMessage':
       return promptEvents(partsOf(item.content).join('\n'));

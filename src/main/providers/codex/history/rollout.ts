@@ -42,7 +42,7 @@ const Tokens = z.object({
   reasoning_output_tokens: count,
 });
 type Tokens = z.infer<typeof Tokens>;
-const TokenInfo = z.object({ total_token_usage: lenient(Tokens), last_token_usage: lenient(Tokens) });
+const TokenInfo = z.compile(z.object({ total_token_usage: lenient(Tokens), last_token_usage: lenient(Tokens) }));
 
 const Spawn = z.object({ parent_thread_id: text, agent_path: text, agent_nickname: text });
 const Meta = z.object({
