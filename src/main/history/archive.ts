@@ -56,8 +56,8 @@ export class Archive {
   }
 
   create({ provider, conversationId }: Identity): number {
-    const sql = 'INSERT INTO conversations (provider, conversation_id) VALUES (?, ?) RETURNING id';
-    const [id = 0] = this.db.column(sql, provider, conversationId);
+    this.db.run('INSERT INTO conversations (provider, conversation_id) VALUES (?, ?)', provider, conversationId);
+    const [id = 0] = this.db.column('SELECT last_insert_rowid()');
     this.db.run('UPDATE conversations SET root = id WHERE id = ?', id);
     return id;
   }

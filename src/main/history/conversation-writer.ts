@@ -34,13 +34,13 @@ export class ConversationWriter {
     this.#archive = archive;
     this.#id = id;
     this.#own = Number(own);
+    // Because `events` has a partial index, SQLite would plan anew for each value that it is compared with directly.
     this.#totals = archive.db.get<Totals>(
       `SELECT last_seq, listed, first_prompt, model, started_at, updated_at,
-        coalesce((SELECT max(id) FROM events WHERE id BETWEEN ?2 AND ?2 + ${SLOTS - 1}), ?2) AS slot,
-        (SELECT turn_at FROM events WHERE conversation = ?1 ORDER BY seq DESC LIMIT 1) AS last_turn_at
-      FROM conversations WHERE id = ?1`,
+        coalesce((SELECT max(id) FROM events WHERE id BETWEEN c.id * ${SLOTS} AND c.id * ${SLOTS} + ${SLOTS - 1}), c.id * ${SLOTS}) AS slot,
+        (SELECT turn_at FROM events WHERE conversation = c.id ORDER BY seq DESC LIMIT 1) AS last_turn_at
+      FROM conversations c WHERE id = ?`,
       id,
-      id * SLOTS,
     ) as Totals;
   }
 

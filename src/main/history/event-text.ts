@@ -35,12 +35,16 @@ export function masked(event: RunEvent, redactor: Redactor): RunEvent {
     case 'usage':
       return event;
     case 'tool-call':
-      return { ...event, title: redactor.text(event.title) };
+      return withField(event, 'title', redactor.text(event.title));
     case 'tool-result':
-      return { ...event, output: elideMiddle(redactor.text(event.output)) };
+      return withField(event, 'output', elideMiddle(redactor.text(event.output)));
     case 'turn-end':
       return event.error ? redactor.value(event) : event;
     default:
-      return 'text' in event ? { ...event, text: redactor.text(event.text) } : redactor.value(event);
+      return 'text' in event ? withField(event, 'text', redactor.text(event.text)) : redactor.value(event);
   }
+}
+
+function withField<Event, Field extends keyof Event>(event: Event, field: Field, value: Event[Field]): Event {
+  return event[field] === value ? event : { ...event, [field]: value };
 }

@@ -14,7 +14,7 @@ import { type ImportParts, SourceImport } from './source-import.ts';
 
 /** The first results show soon. Later commits are further apart, since each writes the whole vocabulary again. */
 const COMMIT_MS = { first: 300, longest: 3000 };
-const COMMIT_CHARS = 16_000_000;
+const COMMIT_BYTES = 16_000_000;
 const FOLLOWED_FOLDERS = 100;
 
 export interface IndexerParts {
@@ -95,7 +95,7 @@ export class Indexer {
           words.remove(id);
           words.add(id, searchableText(JSON.parse(data)));
           last = id;
-          if (words.waitingChars > COMMIT_CHARS) break;
+          if (words.waitingBytes > COMMIT_BYTES) break;
         }
         db.setFact('indexedUpTo', last);
         if (last !== null) return;
@@ -188,7 +188,7 @@ export class Indexer {
   /** Lets queries in, and now and then shows the work so far. */
   async #pause(): Promise<void> {
     const { archive } = this.#parts;
-    if (archive.words.waitingChars > COMMIT_CHARS || performance.now() - this.#committedAt > this.#commitMs) {
+    if (archive.words.waitingBytes > COMMIT_BYTES || performance.now() - this.#committedAt > this.#commitMs) {
       archive.commit();
       this.#commitMs = Math.min(4 * this.#commitMs, COMMIT_MS.longest);
       this.#committedAt = performance.now();

@@ -106,7 +106,8 @@ export class SourceImport {
       if (entry.opensTurn || entry.event.type === 'prompt' || this.#turnAt === null) this.#turnAt = entry.at;
       writer.count(entry, this.#turnAt);
       if (hasOwnTurns && archive.db.get(`SELECT 1 WHERE ${inOwnTurn('?1', '?2')}`, id, this.#turnAt)) continue;
-      writer.put({ ...entry, event: masked(entry.event, redactor) }, this.#turnAt);
+      entry.event = masked(entry.event, redactor);
+      writer.put(entry, this.#turnAt);
     }
     writer.finish();
   }
