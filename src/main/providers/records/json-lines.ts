@@ -1,6 +1,7 @@
 import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { crc32, createZstdDecompress } from 'node:zlib';
+import { asObject, type JsonObject } from './fields.ts';
 import { type About, type Batch, type Entry, parseJson, type Source } from './reader.ts';
 import type { FoundFile } from './scan.ts';
 
@@ -8,8 +9,6 @@ const CHUNK_BYTES = 1024 * 1024;
 export const MAX_LINE_BYTES = 64 * 1024 * 1024;
 const FINGERPRINT_BYTES = 4096;
 const LINE_FEED = 0x0a;
-
-export type JsonObject = Record<string, unknown>;
 
 export interface Line {
   /** The line's own time, or else the last one before it. */
@@ -78,12 +77,12 @@ async function* read<State>(
     let entries: Entry[] = [];
 
     function take(text: string): boolean {
-      const record = parseJson(text);
-      if (typeof record !== 'object' || record === null || Array.isArray(record)) return false;
-      cursor.at = Date.parse(String((record as JsonObject)[format.timeField])) || cursor.at;
+      const record = asObject(parseJson(text));
+      if (!record) return false;
+      cursor.at = Date.parse(String(record[format.timeField])) || cursor.at;
       const line = { at: cursor.at || Math.floor(stats.mtimeMs), hash: () => `${crc32(text)}.${text.length}` };
       try {
-        for (const entry of parser.add(record as JsonObject, line)) entries.push(entry);
+        for (const entry of parser.add(record, line)) entries.push(entry);
       } catch {
         cursor.damagedLines++;
       }

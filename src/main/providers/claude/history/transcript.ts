@@ -1,6 +1,8 @@
 import type { RunEvent } from '../../../../shared/event.ts';
 import { NO_USAGE } from '../../../../shared/usage.ts';
-import type { JsonObject, Line, LineParser } from '../../records/json-lines.ts';
+import type { JsonObject } from '../../records/fields.ts';
+import { asObject, asText, required } from '../../records/fields.ts';
+import type { Line, LineParser } from '../../records/json-lines.ts';
 import {
   type About,
   keyed,
@@ -12,7 +14,7 @@ import {
 } from '../../records/reader.ts';
 import type { ToolResult } from '../protocol.ts';
 import { toolCallEvent, toolChanges, toolResultEvent } from '../tool-events.ts';
-import { AssistantRecord, type Block, Content, CostRecord, UserRecord } from './records.ts';
+import { type Block, blocksOf, CostRecord, Hunks, usageOf } from './records.ts';
 
 export interface State {
   cwd: string;
@@ -63,13 +65,13 @@ export class Transcript implements LineParser {
         if (record.agentId === this.#identity.conversationId && typeof record.sessionId === 'string') {
           this.#state.session = record.sessionId;
         }
-        return this.#user(UserRecord.parse(record), key(), line.at);
+        return this.#user(record, key(), line.at);
       case 'assistant':
-        return this.#assistant(AssistantRecord.parse(record), key(), line.at);
+        return this.#assistant(record, key(), line.at);
       case 'attachment': {
         // What the user types during a turn.
         const { type, prompt } = Object(record.attachment) as JsonObject;
-        return type === 'queued_command' ? words(Content.parse(prompt), key(), line.at) : [];
+        return type === 'queued_command' ? words(blocksOf(prompt), key(), line.at) : [];
       }
       case 'system':
         if (record.subtype !== 'compact_boundary') return [];
@@ -90,37 +92,36 @@ export class Transcript implements LineParser {
     this.#title = title;
   }
 
-  #user(record: UserRecord, key: string, at: number): Put[] {
-    const { content } = record.message;
+  #user(record: JsonObject, key: string, at: number): Put[] {
+    const content = blocksOf(asObject(record.message)?.content);
     const results = content.filter((block) => block?.type === 'tool_result');
     if (results.length > 0) return results.flatMap((result) => toolResult(result, record, key, at));
-    return record.isMeta || record.isCompactSummary ? [] : words(content, key, at);
+    return record.isMeta === true || record.isCompactSummary === true ? [] : words(content, key, at);
   }
 
-  #assistant(record: AssistantRecord, key: string, at: number): Put[] {
-    const { id = key, content, model, usage, stop_reason: stopReason } = record.message;
-    if (record.isApiErrorMessage) return keyed(key, at, [turnFailed(textOf(content))]);
+  #assistant(record: JsonObject, key: string, at: number): Put[] {
+    const message = required(asObject(record.message));
+    const content = blocksOf(message.content);
+    const id = asText(message.id) ?? key;
+    const model = asText(message.model);
+    if (record.isApiErrorMessage === true) return keyed(key, at, [turnFailed(textOf(content))]);
     // The CLI's own filler, such as "No response requested."
     if (model === '<synthetic>') return [];
-    if (record.requestSessionId && !this.#state.costs) this.#state.costInherited = true;
+    // A fork marks what it has copied.
+    if (asText(record.requestSessionId) && !this.#state.costs) this.#state.costInherited = true;
 
     const entries = content.flatMap((block, index) => this.#block(block, `${key}:${index}`, at));
+    const usage = asObject(message.usage);
     if (usage) {
-      const used = {
-        inputTokens: usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens,
-        outputTokens: usage.output_tokens,
-        cachedTokens: usage.cache_read_input_tokens,
-        reasoningTokens: usage.output_tokens_details?.thinking_tokens ?? 0,
-        costUsd: record.costUSD ?? null,
-      };
+      const used = usageOf(usage, record.costUSD);
       // Each block of a reply is a line that repeats the usage so far, so the last one stands.
       const event: RunEvent = { type: 'usage', usage: used, model };
-      const call = `${id}:${record.requestId ?? ''}`;
+      const call = `${id}:${asText(record.requestId) ?? ''}`;
       const report = `${call} ${Object.values(used)}`;
       if (report !== this.#state.lastUsage) entries.push({ key: call, at, event, sharedKey: true });
       this.#state.lastUsage = report;
     }
-    const answered = stopReason === 'end_turn' && content.some((block) => block?.type === 'text');
+    const answered = message.stop_reason === 'end_turn' && content.some((block) => block?.type === 'text');
     return answered ? [...entries, { key: `${id}:end`, at, event: TURN_SUCCEEDED }] : entries;
   }
 
@@ -135,7 +136,7 @@ export class Transcript implements LineParser {
       }
       return entries;
     }
-    const text = block?.type === 'text' ? block.text : block?.type === 'thinking' ? block.thinking : '';
+    const text = block && 'text' in block ? block.text : '';
     return text ? [{ key, at, event: { type: block?.type === 'text' ? 'text' : 'reasoning', id: key, text } }] : [];
   }
 
@@ -178,24 +179,28 @@ function words(content: (Block | undefined)[], key: string, at: number): Put[] {
   return [{ key, at, event: { type: 'sub-agent', id, state } }];
 }
 
-function toolResult(result: ToolResult, record: UserRecord, key: string, at: number): Put[] {
+function toolResult(result: ToolResult, record: JsonObject, key: string, at: number): Put[] {
   const { tool_use_id: id, content } = result;
-  const { type, filePath: path, structuredPatch, agentId, status, description } = record.toolUseResult ?? {};
+  const details = asObject(record.toolUseResult) ?? {};
   const rejected =
-    record.permissionDecision?.decision === 'reject' ||
-    record.toolDenialKind !== undefined ||
+    asObject(record.permissionDecision)?.decision === 'reject' ||
+    typeof record.toolDenialKind === 'string' ||
     (typeof content === 'string' && REJECTED.test(content));
   const events: RunEvent[] = [toolResultEvent(result, rejected)];
+  const agentId = asText(details.agentId);
   if (agentId) {
-    const state = status === 'completed' ? 'succeeded' : 'running';
-    events.push({ type: 'sub-agent', id: agentId, state, name: description });
+    const state = details.status === 'completed' ? 'succeeded' : 'running';
+    events.push({ type: 'sub-agent', id: agentId, state, name: asText(details.description) });
   }
   const entries = keyed(`${key}:${id}`, at, events);
-  if (!path || !structuredPatch?.length) return entries;
+  const path = asText(details.filePath);
+  const hunks = path ? Hunks.safeParse(details.structuredPatch).data : undefined;
+  if (!path || !hunks?.length) return entries;
   // Unlike the call, the result knows the line numbers and the text around them.
-  const diff = structuredPatch
+  const diff = hunks
     .flatMap((hunk) => [`@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`, ...hunk.lines])
     .join('\n');
-  const event: RunEvent = { type: 'diff', id, changes: [{ path, kind: type === 'create' ? 'add' : 'update', diff }] };
+  const kind = details.type === 'create' ? 'add' : 'update';
+  const event: RunEvent = { type: 'diff', id, changes: [{ path, kind, diff }] };
   return [{ key: `${id}:diff`, at, event }, ...entries];
 }

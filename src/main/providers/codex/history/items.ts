@@ -2,19 +2,16 @@ import { z } from 'zod';
 import type { RunEvent } from '../../../../shared/event.ts';
 import type { SubAgentState } from '../../../../shared/run.ts';
 import { lenient } from '../../acp/protocol.ts';
-import type { JsonObject } from '../../records/json-lines.ts';
+import type { JsonObject } from '../../records/fields.ts';
+import { asNumber, asObject, asText, required } from '../../records/fields.ts';
 import { notice } from '../../records/reader.ts';
 import { describeTool, ToolItem, toFileChange, toolResult } from '../items.ts';
 
-const text = z.compile(lenient(z.string()));
-const Texts = z.compile(z.array(z.string()).catch([]));
-const Parts = z.compile(z.array(z.object({ type: z.string().catch('text'), text })));
+const text = lenient(z.string());
 const Changes = z.record(
   z.string(),
   z.object({ type: z.enum(['add', 'update', 'delete']), content: text, unified_diff: text, move_path: text }),
 );
-const Command = z.compile(z.union([z.string(), z.array(z.string())]));
-const Tool = z.compile(ToolItem);
 
 const ACTIVITIES = new Map<unknown, SubAgentState>([
   ['started', 'running'],
@@ -28,7 +25,15 @@ export const COMPACTED: RunEvent = notice('Codex compacted the conversation.');
 
 /** The text of each part of a message. */
 export function partsOf(content: unknown): string[] {
-  return Parts.parse(content).flatMap((part) => part.text ?? (/image/i.test(part.type) ? '[image]' : []));
+  if (!Array.isArray(content)) throw new Error('A message has no content.');
+  return content.flatMap((part) => {
+    const { type, text } = required(asObject(part));
+    return asText(text) ?? (/image/i.test(asText(type) ?? '') ? '[image]' : []);
+  });
+}
+
+function asTexts(value: unknown): string[] | undefined {
+  return Array.isArray(value) && value.every((each) => typeof each === 'string') ? value : undefined;
 }
 
 /** An IDE puts its own context before the user's words. */
@@ -44,8 +49,8 @@ export function proseEvents(type: 'text' | 'reasoning', id: string, text: string
 
 /** A rollout has a command as its arguments, where the protocol has a line of shell. */
 export function scriptOf(command: unknown): string {
-  const words = Command.parse(command);
-  if (typeof words === 'string') return words;
+  if (typeof command === 'string') return command;
+  const words = required(asTexts(command));
   const script = words.length === 3 && SHELL_FLAG.test(words[1] ?? '') ? words[2] : undefined;
   return script ?? words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word))).join(' ');
 }
@@ -69,22 +74,27 @@ export function toolEvents(item: ToolItem): RunEvent[] {
 /** A finished item of a paginated rollout, which spells the protocol's items in another way. */
 export function itemEvents(item: JsonObject, id: string): RunEvent[] {
   const tool = (type: string, fields: object = {}): RunEvent[] =>
-    toolEvents(Tool.parse({ ...item, ...fields, id, type }));
+    toolEvents(ToolItem.parse({ ...item, ...fields, id, type }));
   switch (item.type) {
     case 'UserMessage':
       return promptEvents(partsOf(item.content).join('\n'));
     case 'AgentMessage':
       return proseEvents('text', id, partsOf(item.content).join(''));
     case 'Reasoning': {
-      const summary = Texts.parse(item.summary_text);
-      return proseEvents('reasoning', id, (summary.length > 0 ? summary : Texts.parse(item.raw_content)).join('\n\n'));
+      const summary = asTexts(item.summary_text);
+      return proseEvents('reasoning', id, (summary?.length ? summary : (asTexts(item.raw_content) ?? [])).join('\n\n'));
     }
     case 'Plan':
-      return [{ type: 'plan', text: z.string().parse(item.text) }];
-    case 'CommandExecution': {
-      const { command, aggregated_output: aggregatedOutput, exit_code: exitCode } = item;
-      return tool('commandExecution', { command: scriptOf(command), aggregatedOutput, exitCode });
-    }
+      return [{ type: 'plan', text: required(asText(item.text)) }];
+    case 'CommandExecution':
+      return toolEvents({
+        type: 'commandExecution',
+        id,
+        command: scriptOf(item.command),
+        status: required(asText(item.status)),
+        aggregatedOutput: required(asText(item.aggregated_output ?? '')),
+        exitCode: asNumber(item.exit_code),
+      });
     case 'FileChange':
       return toolEvents(patchItem(id, item.changes, item.status));
     case 'McpToolCall':
@@ -97,8 +107,8 @@ export function itemEvents(item: JsonObject, id: string): RunEvent[] {
       return tool('imageView');
     case 'SubAgentActivity': {
       const state = ACTIVITIES.get(item.kind);
-      const name = text.parse(item.agent_path)?.split('/').at(-1);
-      return state ? [{ type: 'sub-agent', id: z.string().parse(item.agent_thread_id), state, name }] : [];
+      const name = asText(item.agent_path)?.split('/').at(-1);
+      return state ? [{ type: 'sub-agent', id: required(asText(item.agent_thread_id)), state, name }] : [];
     }
     case 'ContextCompaction':
       return [COMPACTED];

@@ -3,7 +3,8 @@ import { z } from 'zod';
 import type { FileChange } from '../../../../shared/approval.ts';
 import type { RunEvent } from '../../../../shared/event.ts';
 import { lenient } from '../../acp/protocol.ts';
-import type { JsonObject } from '../../records/json-lines.ts';
+import type { JsonObject } from '../../records/fields.ts';
+import { asText, required } from '../../records/fields.ts';
 import { parseJson } from '../../records/reader.ts';
 import { partsOf, scriptOf } from './items.ts';
 
@@ -19,7 +20,7 @@ const JsonOutput = z.object({ output: z.string(), metadata: lenient(z.object({ e
 export function callEvents(call: JsonObject, id: string, cwd: string): RunEvent[] {
   const given = typeof call.arguments === 'string' ? parseJson(call.arguments) : call.action;
   const args = Object(given) as JsonObject;
-  const name = z.string().catch('shell').parse(call.name);
+  const name = asText(call.name) ?? 'shell';
   const patch = name === 'apply_patch' ? (call.input ?? args.input) : undefined;
   if (typeof patch === 'string') {
     const changes = changesOf(patch, cwd);
@@ -49,7 +50,7 @@ function changesOf(patch: string, cwd: string): FileChange[] {
 export function resultEvent(result: unknown, id: string): RunEvent {
   const whole = Array.isArray(result)
     ? partsOf(result).join('')
-    : z.string().parse(typeof result === 'string' ? result : (Object(result) as JsonObject).content);
+    : required(asText(result) ?? asText((Object(result) as JsonObject).content));
   const wrapped = whole.startsWith('{"output":') ? JsonOutput.safeParse(parseJson(whole)).data : undefined;
   const [header = '', lines = ''] = HEADER.exec(whole) ?? [];
   const code = /(?:Exit code:|exited with code) (-?\d+)/.exec(lines)?.[1];

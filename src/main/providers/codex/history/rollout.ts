@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import type { RunEvent } from '../../../../shared/event.ts';
 import { lenient } from '../../acp/protocol.ts';
-import type { JsonObject, Line, LineParser } from '../../records/json-lines.ts';
+import type { JsonObject } from '../../records/fields.ts';
+import { asCount, asObject, asText, required } from '../../records/fields.ts';
+import type { Line, LineParser } from '../../records/json-lines.ts';
 import {
   type About,
   type Entry,
@@ -33,17 +35,15 @@ export interface State {
   inheritsTotal: boolean;
 }
 
-const text = lenient(z.string());
-const count = z.number().nonnegative().catch(0);
-const Tokens = z.object({
-  input_tokens: count,
-  output_tokens: count,
-  cached_input_tokens: count,
-  reasoning_output_tokens: count,
-});
-type Tokens = z.infer<typeof Tokens>;
-const TokenInfo = z.compile(z.object({ total_token_usage: lenient(Tokens), last_token_usage: lenient(Tokens) }));
+/** Named as in a rollout. */
+interface Tokens {
+  input_tokens: number;
+  output_tokens: number;
+  cached_input_tokens: number;
+  reasoning_output_tokens: number;
+}
 
+const text = lenient(z.string());
 const Spawn = z.object({ parent_thread_id: text, agent_path: text, agent_nickname: text });
 const Meta = z.object({
   ...Spawn.shape,
@@ -94,8 +94,8 @@ export class Rollout implements LineParser {
         // An old fork goes on with a copy of its parent's.
         return state.id ? [] : this.#meta(payload, line);
       case 'turn_context':
-        state.model = text.parse(payload.model) ?? state.model;
-        state.cwd ??= text.parse(payload.cwd);
+        state.model = asText(payload.model) ?? state.model;
+        state.cwd ??= asText(payload.cwd);
         return [];
       case 'token_usage_record':
         state.inheritsTotal = false;
@@ -126,17 +126,17 @@ export class Rollout implements LineParser {
   #event(payload: JsonObject, numbered: boolean, line: Line): Put[] {
     const state = this.#state;
     const put = (events: (id: string) => RunEvent[], key = line.hash()): Put[] => keyed(key, line.at, events(key));
-    const said = (field: string): string => z.string().parse(payload[field]);
+    const said = (field: string): string => required(asText(payload[field]));
     switch (payload.type) {
       case 'task_started':
-        Object.assign(state, { turn: text.parse(payload.turn_id), opening: true, turnFailed: false });
+        Object.assign(state, { turn: asText(payload.turn_id), opening: true, turnFailed: false });
         return [];
       case 'item_completed': {
         const item = Object(payload.item) as JsonObject;
         // A legacy rollout has a few items, and events for all the rest.
         if (state.format === 'events' && !numbered && item.type !== 'Plan') return [];
         if (item.type !== 'UserMessage') state.inheritsTotal = false;
-        return put((id) => itemEvents(item, text.parse(item.id) ?? id));
+        return put((id) => itemEvents(item, asText(item.id) ?? id));
       }
       case 'user_message':
         state.turnFailed = false;
@@ -151,13 +151,13 @@ export class Rollout implements LineParser {
         return put(() => toolEvents(patch).slice(0, 2), patch.id);
       }
       case 'token_count':
-        return payload.info ? this.#usage(TokenInfo.parse(payload.info), line) : [];
+        return payload.info ? this.#usage(required(asObject(payload.info)), line) : [];
       case 'error':
         state.turnFailed = true;
         return put(() => [turnFailed(said('message'))]);
       case 'task_complete': {
         if (state.turnFailed) return [];
-        const error = payload.error && (text.parse((payload.error as JsonObject).message) ?? 'The turn failed.');
+        const error = payload.error && (asText((payload.error as JsonObject).message) ?? 'The turn failed.');
         return put(() => [typeof error === 'string' ? turnFailed(error) : TURN_SUCCEEDED]);
       }
       case 'turn_aborted':
@@ -170,7 +170,7 @@ export class Rollout implements LineParser {
   }
 
   #call(item: JsonObject, line: Line): Put[] {
-    const id = text.parse(item.call_id);
+    const id = asText(item.call_id);
     if (id === undefined) return [];
     if (/^(function|custom_tool|local_shell)_call$/.test(String(item.type))) {
       return keyed(id, line.at, callEvents(item, id, this.#state.cwd ?? '/'));
@@ -202,7 +202,9 @@ export class Rollout implements LineParser {
   }
 
   /** Codex repeats a count whenever its rate limits change. */
-  #usage({ total_token_usage: total, last_token_usage: last }: z.infer<typeof TokenInfo>, line: Line): Put[] {
+  #usage(info: JsonObject, line: Line): Put[] {
+    const total = tokensOf(info.total_token_usage);
+    const last = tokensOf(info.last_token_usage);
     const { total: before, turn = '', model, inheritsTotal } = this.#state;
     const sum = (tokens: Tokens | undefined): number => (tokens ? tokens.input_tokens + tokens.output_tokens : 0);
     this.#state.total = total ?? before;
@@ -220,4 +222,16 @@ export class Rollout implements LineParser {
     const key = sharedKey ? `${turn}:${sum(total)}` : line.hash();
     return [{ key, at: line.at, event: { type: 'usage', usage, model }, sharedKey }];
   }
+}
+
+function tokensOf(value: unknown): Tokens | undefined {
+  const tokens = asObject(value);
+  return (
+    tokens && {
+      input_tokens: asCount(tokens.input_tokens),
+      output_tokens: asCount(tokens.output_tokens),
+      cached_input_tokens: asCount(tokens.cached_input_tokens),
+      reasoning_output_tokens: asCount(tokens.reasoning_output_tokens),
+    }
+  );
 }

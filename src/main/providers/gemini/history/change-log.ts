@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { RunEvent } from '../../../../shared/event.ts';
 import { lenient } from '../../acp/protocol.ts';
-import type { JsonObject, Line, LineParser } from '../../records/json-lines.ts';
+import type { JsonObject } from '../../records/fields.ts';
+import type { Line, LineParser } from '../../records/json-lines.ts';
 import { type About, type Entry, keyed, type Put, TURN_SUCCEEDED, turnFailed } from '../../records/reader.ts';
 import { callEvents, Response, resultEvent, ToolCall } from './tools.ts';
 
