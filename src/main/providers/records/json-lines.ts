@@ -2,13 +2,14 @@ import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node
 import { pipeline } from 'node:stream';
 import { crc32, createZstdDecompress } from 'node:zlib';
 import { asObject, type JsonObject } from './fields.ts';
+import { LineSplitter } from './line-splitter.ts';
 import { type About, type Batch, type Entry, parseJson, type Source } from './reader.ts';
 import type { FoundFile } from './scan.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
-export const MAX_LINE_BYTES = 64 * 1024 * 1024;
 const FINGERPRINT_BYTES = 4096;
-const LINE_FEED = 0x0a;
+const HEAD_BYTES = 100;
+const CLOSING_BRACE = 0x7d;
 
 export interface Line {
   /** The line's own time, or else the last one before it. */
@@ -30,6 +31,15 @@ export interface LineFormat<State> {
   parser(state: Partial<State>): LineParser;
   /** What else the parser reports, such as a title that is kept in another file. */
   stamp?: string;
+  /** Lines that the parser has no use for, and that are not worth parsing. */
+  unused?: Unused;
+}
+
+export interface Unused {
+  /** Matches the start of such a line. */
+  head: RegExp;
+  /** How every record of the file begins. */
+  opening: Buffer;
 }
 
 interface Cursor<State> {
@@ -101,20 +111,29 @@ async function* read<State>(
     const lines = new LineSplitter();
     let hasYielded = false;
     for await (const chunk of compressed ? decompress(path) : chunks(descriptor, cursor.offset)) {
-      cursor.offset += lines.push(chunk, (text) => {
-        if (text === null || (text !== '' && !take(text))) cursor.damagedLines++;
+      cursor.offset += lines.push(chunk, (line) => {
+        if (line && format.unused && isUnused(line, format.unused)) return;
+        const text = line?.toString().trim();
+        if (text === undefined || (text !== '' && !take(text))) cursor.damagedLines++;
       });
       yield batch();
       hasYielded = true;
     }
     // A last line that is no JSON yet is still being written.
     const rest = lines.rest();
-    if (rest.text && take(rest.text)) cursor.offset += rest.bytes;
+    if (rest && take(rest.toString().trim())) cursor.offset += rest.length;
     else if (hasYielded) return;
     yield batch();
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** A line that was cut off, or that a later record was appended to, is parsed all the same, and so counts as damaged. */
+function isUnused(line: Buffer, { head, opening }: Unused): boolean {
+  return (
+    line.at(-1) === CLOSING_BRACE && head.test(line.toString('latin1', 0, HEAD_BYTES)) && !line.includes(opening, 1)
+  );
 }
 
 /** Tells a file that has grown from one that was replaced. */
@@ -140,39 +159,4 @@ function* chunks(descriptor: number, start: number): Generator<Buffer> {
 function decompress(path: string): AsyncIterable<Buffer> {
   // An error also destroys the last stream, and so reaches whoever reads it.
   return pipeline(createReadStream(path), createZstdDecompress({ chunkSize: CHUNK_BYTES }), () => {});
-}
-
-class LineSplitter {
-  #pieces: Buffer[] = [];
-  #bytes = 0;
-
-  /** Gives each finished line, or `null` for one that is too long to hold. Returns how many bytes they took up. */
-  push(chunk: Buffer, give: (text: string | null) => void): number {
-    const held = this.#bytes;
-    let start = 0;
-    for (let end = chunk.indexOf(LINE_FEED); end !== -1; end = chunk.indexOf(LINE_FEED, start)) {
-      if (this.#bytes === 0) give(chunk.toString('utf8', start, end).trim());
-      else {
-        this.#hold(chunk.subarray(start, end));
-        give(this.rest().text);
-      }
-      start = end + 1;
-    }
-    this.#hold(chunk.subarray(start));
-    return start === 0 ? 0 : held + start;
-  }
-
-  rest(): { text: string | null; bytes: number } {
-    const bytes = this.#bytes;
-    const text = bytes > MAX_LINE_BYTES ? null : Buffer.concat(this.#pieces).toString().trim();
-    this.#pieces = [];
-    this.#bytes = 0;
-    return { text, bytes };
-  }
-
-  #hold(piece: Buffer): void {
-    this.#bytes += piece.length;
-    if (this.#bytes > MAX_LINE_BYTES) this.#pieces = [];
-    else if (piece.length > 0) this.#pieces.push(Buffer.from(piece));
-  }
 }

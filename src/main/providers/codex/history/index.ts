@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { jsonLines } from '../../records/json-lines.ts';
 import { type HistoryReader, parseJson } from '../../records/reader.ts';
-import { Rollout, type State } from './rollout.ts';
+import { MODEL_COPIES, Rollout, type State } from './rollout.ts';
 
 const ROLLOUT = /^rollout-.*\.jsonl(\.zst)?$/;
 const THREAD_ID = /([\da-f-]{36})\.jsonl(?:\.zst)?$/;
@@ -23,7 +23,7 @@ export const codexHistory: HistoryReader = {
         const id = THREAD_ID.exec(file.path.slice(-46))?.[1];
         const title = names.get(id ?? '');
         const parser = (state: Partial<State>): Rollout => new Rollout(state, id, title);
-        return jsonLines(file, { timeField: 'timestamp', parser, stamp: title });
+        return jsonLines(file, { timeField: 'timestamp', parser, stamp: title, unused: MODEL_COPIES });
       });
   },
 };

@@ -3,7 +3,7 @@ import type { RunEvent } from '../../../../shared/event.ts';
 import { lenient } from '../../acp/protocol.ts';
 import type { JsonObject } from '../../records/fields.ts';
 import { asCount, asObject, asText, required } from '../../records/fields.ts';
-import type { Line, LineParser } from '../../records/json-lines.ts';
+import type { Line, LineParser, Unused } from '../../records/json-lines.ts';
 import {
   type About,
   type Entry,
@@ -58,6 +58,12 @@ const Meta = z.object({
 const INJECTED =
   /^(# AGENTS\.md instructions|<(environment_context|user_instructions|turn_aborted|subagent_notification)>)/;
 const UUID_LENGTH = 36;
+
+/** A paginated rollout repeats each item as the model saw it. These lines are about half of its bytes. */
+export const MODEL_COPIES: Unused = {
+  head: /^\{"timestamp":"[^"]*","ordinal":\d+,"type":"response_item","payload":/,
+  opening: Buffer.from('{"timestamp":'),
+};
 
 /** Reads one thread's rollout, in any of its three formats. */
 export class Rollout implements LineParser {
