@@ -62,7 +62,7 @@ export class WorkerLink {
     const worker = new Worker(builtScript('history-worker'), {
       workerData: this.#options,
       // With a limit, running out of memory ends this thread instead of the host.
-      resourceLimits: { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 24 },
+      resourceLimits: { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 48 },
     });
     const rpc = createBirpc<Remote, EngineHost>(this.#host, {
       post: (data) => worker.postMessage(data),
