@@ -17,6 +17,8 @@ import { type Figure, interleavedMedians, median, percentile, ratioOf, timed } f
 const CORPUS_BYTES = 300e6;
 const HUGE_FILE_MB = 1000;
 const PAGE = 50;
+/** A shared core's speed changes by half from second to second, so both sides are timed over about as long. */
+const PARSING_REPEATS = 8;
 
 type Host = Awaited<ReturnType<typeof meteredHost>>;
 type Cost = Awaited<ReturnType<Host['cost']>>;
@@ -82,7 +84,7 @@ async function atNormalSize(world: World): Promise<{ figures: Figure[]; first: C
   const conversations = writeCorpus(world, CORPUS_BYTES);
   const peaks: number[] = [];
   const { indexing, parsing } = await interleavedMedians(9, {
-    parsing: async () => cpuMs(() => readAndParse(world)),
+    parsing: async () => cpuMs(() => readAndParse(world), PARSING_REPEATS),
     async indexing() {
       rmSync(world.dataFolder, { recursive: true, force: true });
       const host = await meteredHost(world);
