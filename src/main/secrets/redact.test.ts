@@ -53,6 +53,9 @@ const CASES: [string, string, string][] = [
   ['GET /feed?token=', noise(32), '&page=2'],
   ['deploy --token ', noise(32), ' --prod'],
   ['https://hooks.slack.com/services/', `T0000/B0000/${noise(24)}`, ' '],
+  ['curl -u me:', 'hunter2!x', ' https://api.test'],
+  ['curl -s https://api.test?a=1&b=2 --user "me@corp.test:', noise(12), '" -o x'],
+  ['curl.exe -Ume:', 'p@ss:word', '\n'],
   ['the proxy wants ', 'tr0ub@dor', ', it says'],
 ];
 
@@ -114,6 +117,11 @@ test('a stream gives what the whole text gives, for any mixture and any cuts', (
   );
 });
 
+test('a password is masked on a later line of a curl command, but not in the next command', () => {
+  expect(redactSecrets('curl https://api.test \\\n  -u me:hunter2')).toBe(`curl https://api.test \\\n  -u me:${MASK}`);
+  expect(redactSecrets('curl https://api.test\nsudo -u me:staff id')).not.toContain(MASK);
+});
+
 test('a stream holds back only what may be the start of a secret', () => {
   const stream = redactor.stream();
   expect(stream.push('Let me look')).toBe('Let me look');
@@ -141,7 +149,7 @@ test('a pause lets out the last word, but of a secret only three characters or i
 });
 
 // Quadratic work on two megabytes would run into the test's deadline.
-test.each(['eyJ', '-eyJ', 'sk-', '://a:', ':', 'cookie:a=', 'bearer ', `${BEGIN}`, '\x1b[', '\x1b[0m', '\\'])(
+test.each(['eyJ', '-eyJ', 'sk-', '://a:', ':', 'cookie:a=', 'bearer ', ' -u', `${BEGIN}`, '\x1b[', '\x1b[0m', '\\'])(
   'a flood of %j passes through with little held back',
   (unit) => {
     const text = `s${unit.repeat(2_000_000 / unit.length)}`;
@@ -189,6 +197,7 @@ test.each([
   'csrf_token = generate_csrf_token_v2_for_user(request), connect(api_key=AZURE_OPENAI_GPT4_API_KEY)',
   '{ access_token: oauth2AccessTokenResponse.token, apiKey: getApiKeyFromEnvironmentV2() }',
   'DB_PASSWORD=$DB_PASSWORD_2 GITHUB_TOKEN=<your-token-1> API_KEY=changeme',
+  'curl -u user:password x, curl -u me:$TOKEN x, curl --url=https://x | docker run -u 1000:1000 x',
   'task-0123456789abcdefghijklmn and sk-learn-compatible-estimator-v2',
   'commit 2bef14e0c1d94b7a8e3f5a6b7c8d9e0f1a2b3c4d, id 123e4567-e89b-12d3-a456-426614174000',
   'https://user:password@host, http://localhost:3000/@me, https://me:$TOKEN@host, git@host:a/b',

@@ -169,6 +169,26 @@ const URL_PASSWORD = shape({
   ignoreCase: true,
 });
 
+const ARGUMENT_TEXT = '[^\\s"\'`\\\\]';
+/** Other programs take `-u USER:GROUP`, so the flag counts only within a curl command. */
+const CURL_PASSWORD = shape({
+  hint: /-(?=[uU])/g,
+  label: sequence(
+    oneOf('-u', '-U', '--user ', '--proxy-user '),
+    where(String.raw`(?<=curl(?:\.exe)?(?: (?:[^|;\n]|(?<=\\\r?)\n){0,240})?\s-(?:[uU]|-user |-proxy-user ))`),
+    SPACE,
+    QUOTE,
+    run(`(?:(?!:)${ARGUMENT_TEXT})`, 0, 128),
+    oneOf(':'),
+  ),
+  secret: {
+    whole: `(?![$<{[]|(?:pass|password|passwd|pwd)(?!${ARGUMENT_TEXT}))${ARGUMENT_TEXT}`,
+    partial: `${ARGUMENT_TEXT}{0,8}`,
+    reach: 9,
+  },
+  tail: { run: new RegExp(`${ARGUMENT_TEXT}*`, 'y') },
+});
+
 // Between a key's lines there may be anything: `\n`, quotes, line numbers, diff marks or `Proc-Type` headers.
 const KEY_GAP = '(?:(?!-----[BE])[^])';
 const KEY_LINE = '[A-Za-z0-9+/]{40}';
@@ -192,6 +212,7 @@ export const SHAPES: readonly Shape[] = [
   ASSIGNED,
   INTRODUCED,
   URL_PASSWORD,
+  CURL_PASSWORD,
   PREFIXED_TOKEN,
   OTHER_TOKEN,
   JWT,
