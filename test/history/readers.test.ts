@@ -123,6 +123,19 @@ test('Codex: a rollout with no envelope, an IDE prompt, and a compressed file th
   expect((await sync()).damaged).toEqual([{ provider: 'codex', path, lines: 0, problem: expect.any(String) }]);
 });
 
+test('Codex: a torn line is counted, also where it is one that History has no use for', async () => {
+  const { world, read } = await useHistory();
+  const record = (type: string, payload: object) =>
+    JSON.stringify({ timestamp: '2026-05-01T10:00:00.000Z', ordinal: 1, type, payload });
+  const copy = record('response_item', { type: 'message', content: [{ text: 'for the model' }] });
+  const said = (text: string) =>
+    record('event_msg', { type: 'item_completed', item: { type: 'UserMessage', content: [{ text }] } });
+  const torn = copy.slice(0, -10);
+  const lines = [record('session_meta', { id: 'torn' }), copy, torn, torn + said('lost'), copy, said('kept'), ''];
+  world.write(join(world.home, '.codex', 'sessions', 'rollout-torn.jsonl'), lines.join('\n'));
+  expect(await read('torn')).toMatchObject({ damagedLines: 2, story: ['prompt: kept'] });
+});
+
 test('Gemini CLI: the change log, a rewind, compaction, sub-agents and the older document', async () => {
   const { world, read, list, titles } = await useHistory();
   const chats = world.folder('home', '.gemini', 'tmp', 'project', 'chats');

@@ -1,4 +1,4 @@
-// For the records that fill most of a history. Checking those with zod takes a sixth of the time of indexing.
+// For the records that fill most of a history. Checking those with zod makes indexing measurably slower.
 // As with `lenient`, a field of another type reads as absent.
 
 export type JsonObject = Record<string, unknown>;
