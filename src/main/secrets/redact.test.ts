@@ -53,9 +53,10 @@ const CASES: [string, string, string][] = [
   ['GET /feed?token=', noise(32), '&page=2'],
   ['deploy --token ', noise(32), ' --prod'],
   ['https://hooks.slack.com/services/', `T0000/B0000/${noise(24)}`, ' '],
-  ['curl -u me:', 'hunter2!x', ' https://api.test'],
-  ['curl -s https://api.test?a=1&b=2 --user "me@corp.test:', noise(12), '" -o x'],
-  ['curl.exe -Ume:', 'p@ss:word', '\n'],
+  ['curl -u ', 'me:hunter2!x', ' https://api.test'],
+  ['x=$(curl -sSu ', `${noise(30)}:x-oauth-basic`, ');rm -rf x'],
+  ['curl -H "Content-Type: a/b; charset=utf-8" x?a=1&b=2 --user "', 'me@corp.test:correct horse&', '" -o x'],
+  ['curl.exe -U', 'me:p@ss:word', '\n'],
   ['the proxy wants ', 'tr0ub@dor', ', it says'],
 ];
 
@@ -117,9 +118,14 @@ test('a stream gives what the whole text gives, for any mixture and any cuts', (
   );
 });
 
-test('a password is masked on a later line of a curl command, but not in the next command', () => {
-  expect(redactSecrets('curl https://api.test \\\n  -u me:hunter2')).toBe(`curl https://api.test \\\n  -u me:${MASK}`);
-  expect(redactSecrets('curl https://api.test\nsudo -u me:staff id')).not.toContain(MASK);
+test.each([
+  ['curl x \\\n  -u me:hunter2', `curl x \\\n  -u ${MASK}`],
+  ["curl -u me:'hunter2!' x", `curl -u ${MASK}' x`],
+  [`curl -u sk_live_${noise(30)}: x`, `curl -u ${MASK}: x`],
+  [`curl -u me:pw1;API_TOKEN="${noise(30)}"`, `curl -u ${MASK};API_TOKEN="${MASK}"`],
+  [`ghp_${noise(36)}\\/${noise(9)} x`, `${MASK} x`],
+])('%j is masked, whole or a character at a time', (text, masked) => {
+  expect([redactor.text(text), streamed([...text])]).toEqual([masked, masked]);
 });
 
 test('a stream holds back only what may be the start of a secret', () => {
@@ -197,7 +203,11 @@ test.each([
   'csrf_token = generate_csrf_token_v2_for_user(request), connect(api_key=AZURE_OPENAI_GPT4_API_KEY)',
   '{ access_token: oauth2AccessTokenResponse.token, apiKey: getApiKeyFromEnvironmentV2() }',
   'DB_PASSWORD=$DB_PASSWORD_2 GITHUB_TOKEN=<your-token-1> API_KEY=changeme',
-  'curl -u user:password x, curl -u me:$TOKEN x, curl --url=https://x | docker run -u 1000:1000 x',
+  'curl -u user:password x, curl -u "me:$TOKEN" x, curl --url=https://x | docker run -u me:staff x',
+  'curl -H "Date: $(date -u +%H:%M:%S)" x && rsync -u host:/srv/a .',
+  'docker run --name curl --user 1000:1000 image',
+  '"curl x\\nsudo -u me:staff id"',
+  'curl x\nsudo -u me:staff id',
   'task-0123456789abcdefghijklmn and sk-learn-compatible-estimator-v2',
   'commit 2bef14e0c1d94b7a8e3f5a6b7c8d9e0f1a2b3c4d, id 123e4567-e89b-12d3-a456-426614174000',
   'https://user:password@host, http://localhost:3000/@me, https://me:$TOKEN@host, git@host:a/b',

@@ -22,7 +22,7 @@ function opaque(min: number, sign = '\\d'): Piece {
 function dotted(characters: string): Tail {
   return {
     run: new RegExp(`${characters}*`, 'y'),
-    bridge: { whole: new RegExp(String.raw`(?:\.{1,2}|\\/)${characters}`, 'y'), undecided: /(?:\.{0,2}|\\)$/y },
+    bridge: { whole: new RegExp(String.raw`(?:\.{1,2}|\\/)${characters}`, 'y'), undecided: /(?:\.{0,2}|\\\/?)$/y },
   };
 }
 
@@ -169,25 +169,38 @@ const URL_PASSWORD = shape({
   ignoreCase: true,
 });
 
-const ARGUMENT_TEXT = '[^\\s"\'`\\\\]';
-/** Other programs take `-u USER:GROUP`, so the flag counts only within a curl command. */
-const CURL_PASSWORD = shape({
-  hint: /-(?=[uU])/g,
-  label: sequence(
-    oneOf('-u', '-U', '--user ', '--proxy-user '),
-    where(String.raw`(?<=curl(?:\.exe)?(?: (?:[^|;\n]|(?<=\\\r?)\n){0,240})?\s-(?:[uU]|-user |-proxy-user ))`),
-    SPACE,
-    QUOTE,
-    run(`(?:(?!:)${ARGUMENT_TEXT})`, 0, 128),
-    oneOf(':'),
+/** Other programs take `-u USER:GROUP`, so the flag counts only if no other command has begun since `curl`. */
+const SAME_COMMAND = String.raw`(?:(?!&&|\$\(|\\n|;(?! ?charset))[^|\n]|(?<=\\\r?)\n)`;
+const CURL_FLAG = sequence(
+  either(
+    oneOf('--user ', '--proxy-user '),
+    sequence(oneOf('-'), where('(?<!--)'), run('[fiksvILS]', 0, 6), run('[uU]', 1), run(' ', 0, 1)),
   ),
-  secret: {
-    whole: `(?![$<{[]|(?:pass|password|passwd|pwd)(?!${ARGUMENT_TEXT}))${ARGUMENT_TEXT}`,
-    partial: `${ARGUMENT_TEXT}{0,8}`,
-    reach: 9,
-  },
-  tail: { run: new RegExp(`${ARGUMENT_TEXT}*`, 'y') },
-});
+  where(String.raw`(?<=curl(?:\.exe)?(?: ${SAME_COMMAND}{0,240})?(?:[ \t]|\\\r?\n)-[\w-]{1,11} ?)`),
+  SPACE,
+);
+const CURL_HINT = /-[fiksvILS]{0,6}[uU][^:\n]{0,150}:/g;
+const LOGIN_NAME = '[^\\s:"\'`;&|()<>]';
+
+/** The name is masked too, since many services take a key in its place. `text` is what the password is made of. */
+function curlLogin(label: Piece, text: string): Shape {
+  const placeholder = String.raw`[$<{}[\],]|(?:pass|password|passwd|pwd|\d{1,5})(?!${text})`;
+  return shape({
+    hint: CURL_HINT,
+    label,
+    secret: sequence(where(String.raw`(?!\\)`), run(LOGIN_NAME, 0, 128), oneOf(':'), QUOTE, {
+      whole: `(?!${placeholder})(?! )${text}`,
+      partial: `${text}{0,8}`,
+      reach: 9,
+    }),
+    tail: { run: new RegExp(`${text}*`, 'y') },
+  });
+}
+
+const CURL_LOGINS = [
+  curlLogin(CURL_FLAG, '[^\\s"\'`\\\\;&|()<>]'),
+  curlLogin(sequence(CURL_FLAG, run('\\\\', 0, 3), run('["\']', 1)), '[^\\r\\n"\'\\\\]'),
+];
 
 // Between a key's lines there may be anything: `\n`, quotes, line numbers, diff marks or `Proc-Type` headers.
 const KEY_GAP = '(?:(?!-----[BE])[^])';
@@ -212,7 +225,7 @@ export const SHAPES: readonly Shape[] = [
   ASSIGNED,
   INTRODUCED,
   URL_PASSWORD,
-  CURL_PASSWORD,
+  ...CURL_LOGINS,
   PREFIXED_TOKEN,
   OTHER_TOKEN,
   JWT,
