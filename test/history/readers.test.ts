@@ -131,9 +131,10 @@ test('Codex: a torn line is counted, also where it is one that History has no us
   const said = (text: string) =>
     record('event_msg', { type: 'item_completed', item: { type: 'UserMessage', content: [{ text }] } });
   const torn = copy.slice(0, -10);
-  const lines = [record('session_meta', { id: 'torn' }), copy, torn, torn + said('lost'), copy, said('kept'), ''];
+  const damaged = [torn, torn + said('lost'), `${torn}\0\0${said('lost').slice(20)}`];
+  const lines = [record('session_meta', { id: 'torn' }), copy, ...damaged, copy, said('kept'), ''];
   world.write(join(world.home, '.codex', 'sessions', 'rollout-torn.jsonl'), lines.join('\n'));
-  expect(await read('torn')).toMatchObject({ damagedLines: 2, story: ['prompt: kept'] });
+  expect(await read('torn')).toMatchObject({ damagedLines: 3, story: ['prompt: kept'] });
 });
 
 test('Gemini CLI: the change log, a rewind, compaction, sub-agents and the older document', async () => {

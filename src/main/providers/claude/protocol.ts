@@ -9,7 +9,7 @@ const Count = z.number().nonnegative().catch(0);
 export const ToolInput = z.record(z.string(), z.unknown());
 export type ToolInput = z.infer<typeof ToolInput>;
 
-export const ToolUse = z.object({ type: z.literal('tool_use'), id: z.string(), name: z.string(), input: ToolInput });
+const ToolUse = z.object({ type: z.literal('tool_use'), id: z.string(), name: z.string(), input: ToolInput });
 export type ToolUse = Omit<z.infer<typeof ToolUse>, 'type'>;
 
 export const ToolResult = z.object({

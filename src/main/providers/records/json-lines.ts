@@ -12,7 +12,7 @@ const HEAD_BYTES = 100;
 const CLOSING_BRACE = 0x7d;
 
 export interface Line {
-  /** The line's own time, or else the last one before it. */
+  /** The line's own time, or else that of the last parsed line that had one. */
   at: number;
   /** A key for a record that has no id. */
   hash(): string;
@@ -129,11 +129,11 @@ async function* read<State>(
   }
 }
 
-/** A line that was cut off, or that a later record was appended to, is parsed all the same, and so counts as damaged. */
+/** A torn line may hide another record. It is parsed all the same, and so counts as damaged. */
 function isUnused(line: Buffer, { head, opening }: Unused): boolean {
-  return (
-    line.at(-1) === CLOSING_BRACE && head.test(line.toString('latin1', 0, HEAD_BYTES)) && !line.includes(opening, 1)
-  );
+  if (!head.test(line.toString('latin1', 0, HEAD_BYTES))) return false;
+  // After a crash, what never reached the disk reads as zeros.
+  return line.at(-1) === CLOSING_BRACE && !line.includes(opening, 1) && !line.includes(0);
 }
 
 /** Tells a file that has grown from one that was replaced. */

@@ -59,7 +59,7 @@ const INJECTED =
   /^(# AGENTS\.md instructions|<(environment_context|user_instructions|turn_aborted|subagent_notification)>)/;
 const UUID_LENGTH = 36;
 
-/** A paginated rollout repeats each item as the model saw it. These lines are about half of its bytes. */
+/** A paginated rollout repeats each item as the model saw it. With instructions and images, these lines are often the longest. */
 export const MODEL_COPIES: Unused = {
   head: /^\{"timestamp":"[^"]*","ordinal":\d+,"type":"response_item","payload":/,
   opening: Buffer.from('{"timestamp":'),
