@@ -24,10 +24,7 @@ interface Case {
   prepare?(world: World): void;
 }
 
-/**
- * Holds Codex's last reply until its sub-agent has finished. Every scripted reply has the same counts, and ccusage
- * takes two of them in one millisecond for one call.
- */
+/** Holds Codex's last reply until its sub-agent has finished, so that the sub-agent's tokens are compared too. */
 function answerAfterSubAgent({ home }: World): Director {
   const rollouts = () =>
     globSync('.codex/sessions/**/*.jsonl', { cwd: home }).map((path) => readFileSync(join(home, path), 'utf8'));
@@ -111,6 +108,8 @@ test.each(Object.entries(CASES))(
 
     if (!more) return;
     model.director = directMore?.(world);
+    // ccusage takes a Codex sub-agent's call for a copy of its parent's if their counts are equal.
+    model.variesUsage = true;
     for (const words of more(conversationId)) await outside(words);
     expect(await sync()).toMatchObject({ conversations: 2, damagedFiles: 0 });
     const [latest] = await list();

@@ -9,4 +9,6 @@ export type Director = (turn: Turn) => Promise<string>;
 
 export interface Directable {
   director?: Director;
+  /** Gives each reply token counts of its own. Only the OpenAI model can. */
+  variesUsage?: boolean;
 }

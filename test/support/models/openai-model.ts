@@ -15,7 +15,7 @@
 //   fail: STATUS [CODE]  answer with that HTTP status and, optionally, that error code
 //
 // A plan is itself a script, which is followed once the plan is approved.
-// After a tool call the reply is the tool's output. Every response reports USAGE.
+// After a tool call the reply is the tool's output. Every response reports USAGE, unless `variesUsage` is set.
 // Models that call tools directly and "code mode" models, which call them from JavaScript, both work.
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
@@ -82,7 +82,9 @@ export async function startOpenAiModel() {
     // 426 makes Codex drop its WebSocket attempt and use HTTP at once.
     if (req.headers.upgrade) return fail(res, 426);
     if (!req.url?.endsWith('/responses') || !body) return fail(res, 404);
-    await respond(body, res, model.director).catch((error) => {
+    const extra = model.variesUsage ? requests.length : 0;
+    const usage = { ...USAGE, output_tokens: USAGE.output_tokens + extra, total_tokens: USAGE.total_tokens + extra };
+    await respond(body, res, usage, model.director).catch((error) => {
       if (res.headersSent) res.destroy();
       else fail(res, 400, 'bad_script', error.message);
     });
@@ -90,6 +92,7 @@ export async function startOpenAiModel() {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const model = {
     director: undefined as Director | undefined,
+    variesUsage: false,
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
     requests,
     close: () => new Promise((resolve) => server.close(resolve).closeAllConnections()),
@@ -97,7 +100,7 @@ export async function startOpenAiModel() {
   return model;
 }
 
-async function respond(body: Body, res: ServerResponse, director?: Director) {
+async function respond(body: Body, res: ServerResponse, usage: typeof USAGE, director?: Director) {
   const script = director ? await directedScript(body.input, director) : readScript(body.input);
   const { verb, argument, outputs } = script;
   if (verb === 'fail') {
@@ -120,7 +123,7 @@ async function respond(body: Body, res: ServerResponse, director?: Director) {
     await streamText(send, argument);
   }
 
-  send('response.completed', { response: { id, usage: USAGE } });
+  send('response.completed', { response: { id, usage } });
   res.end();
 }
 
