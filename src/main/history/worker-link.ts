@@ -61,8 +61,8 @@ export class WorkerLink {
   #start(): Thread {
     const worker = new Worker(builtScript('history-worker'), {
       workerData: this.#options,
-      // With a limit, running out of memory ends this thread instead of the host.
-      resourceLimits: { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 48 },
+      // With a limit, running out of memory ends this thread instead of the host. Lower ones make V8 collect more often.
+      resourceLimits: { maxOldGenerationSizeMb: 2048, maxYoungGenerationSizeMb: 48 },
     });
     const rpc = createBirpc<Remote, EngineHost>(this.#host, {
       post: (data) => worker.postMessage(data),

@@ -26,8 +26,10 @@ const TOKENS = [
     'hf_',
     'AIza',
     'ya29.',
+    '1//0',
   ].map((prefix) => prefix + noise(40)),
-  `AKIA${noise(16).toUpperCase()}`,
+  ...['AKIA', 'ASIA'].map((prefix) => prefix + noise(16).toUpperCase()),
+  `SG.${noise(22)}.${noise(43)}`,
   `eyJ${noise(20)}.eyJ${noise(30)}.${noise(43)}`,
 ];
 

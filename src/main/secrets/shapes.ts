@@ -4,6 +4,11 @@ const ALPHANUMERIC = '[A-Za-z0-9]';
 const URL_SAFE = '[\\w-]';
 const CREDENTIAL = '[\\w+/=~%-]';
 
+// Hints that several shapes share. Looking around from a few characters is much quicker than looking for whole words.
+const LABEL_END = /[:=](?<=(?:authorization|cookie|token|secret|passw(?:or)?d|key)[\\"' \t]{0,8}.)/gi;
+const FLAG_OR_LEAD = /[b/-](?<=b(?=earer )|\.com\/|--|-(?=[fiksvl]{0,6}u[^:\n]{0,150}:))/gi;
+const BARE_PREFIX = /[9/IGJ](?<=ya29|1\/\/|A[KS]?I|SG|eyJ)/g;
+
 /** A prefix that also occurs inside words counts only at the start of one, or after an escape such as `\n` or `%20`. */
 function startingWord(...prefixes: string[]): Piece {
   const { whole, partial, reach } = oneOf(...prefixes);
@@ -53,6 +58,7 @@ const PREFIXED_TOKEN = shape({
 });
 
 const OTHER_TOKEN = shape({
+  hint: BARE_PREFIX,
   secret: either(
     sequence(oneOf('ya29.'), run(URL_SAFE, 20)),
     sequence(startingWord('AIza', '1//0'), run(URL_SAFE, 35)),
@@ -64,6 +70,7 @@ const OTHER_TOKEN = shape({
 
 // A start inside a run of its own alphabet would rescan that run, which is quadratic.
 const JWT = shape({
+  hint: BARE_PREFIX,
   secret: sequence(startingWord('eyJ'), run('(?:(?![_-]eyJ)[\\w-])', 10, 2048), oneOf('.', '..'), run(URL_SAFE, 10)),
   tail: dotted(URL_SAFE),
 });
@@ -71,9 +78,6 @@ const JWT = shape({
 const QUOTE = run(String.raw`[\\"']`, 0, 4);
 const SPACE = run('[ \\t]', 0, 4);
 const IS = sequence(QUOTE, SPACE, run('[:=]', 1), SPACE, QUOTE);
-
-/** The sign that ends a label. Looking back from it is quicker than looking for the words. */
-const LABEL_END = /[:=](?<=(?:authorization|cookie|token|secret|passw(?:or)?d|key)[\\"' \t]{0,8}.)/gi;
 
 const AUTHORIZATION = shape({
   hint: LABEL_END,
@@ -120,8 +124,7 @@ const LABELLED = shape({
 
 const INTRODUCED = shape({
   ...LABELLED_VALUE,
-  // One leading set of characters is found in a third of the time that the words take.
-  hint: /[b/-](?<=b(?=earer )|--|\.com\/)/gi,
+  hint: FLAG_OR_LEAD,
   label: either(
     sequence(oneOf('bearer', '--token', '--api-key', '--password'), run(' ', 1, 4)),
     oneOf('hooks.slack.com/services/'),
@@ -179,14 +182,13 @@ const CURL_FLAG = sequence(
   where(String.raw`(?<=curl(?:\.exe)?(?: ${SAME_COMMAND}{0,240})?(?:[ \t]|\\\r?\n)-[\w-]{1,11} ?)`),
   SPACE,
 );
-const CURL_HINT = /-[fiksvILS]{0,6}[uU][^:\n]{0,150}:/g;
 const LOGIN_NAME = '[^\\s:"\'`;&|()<>]';
 
 /** The name is masked too, since many services take a key in its place. `text` is what the password is made of. */
 function curlLogin(label: Piece, text: string): Shape {
   const placeholder = String.raw`[$<{}[\],]|(?:pass|password|passwd|pwd|\d{1,5})(?!${text})`;
   return shape({
-    hint: CURL_HINT,
+    hint: FLAG_OR_LEAD,
     label,
     secret: sequence(where(String.raw`(?!\\)`), run(LOGIN_NAME, 0, 128), oneOf(':'), QUOTE, {
       whole: `(?!${placeholder})(?! )${text}`,
@@ -217,6 +219,7 @@ const PRIVATE_KEY = shape({
   },
 });
 
+/** Those that share a hint stand together. */
 export const SHAPES: readonly Shape[] = [
   PRIVATE_KEY,
   AUTHORIZATION,
@@ -224,8 +227,8 @@ export const SHAPES: readonly Shape[] = [
   LABELLED,
   ASSIGNED,
   INTRODUCED,
-  URL_PASSWORD,
   ...CURL_LOGINS,
+  URL_PASSWORD,
   PREFIXED_TOKEN,
   OTHER_TOKEN,
   JWT,
