@@ -43,6 +43,13 @@ export function oneOf(...words: string[]): Piece {
   };
 }
 
+/** For a shape whose other parts heed case. V8 applies `(?-i:…)` to the first of several alternatives only. */
+export function inAnyCase(...words: string[]): Piece {
+  const { whole, partial, reach } = oneOf(...words);
+  const widen = (source: string): string => source.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+  return { whole: widen(whole), partial: widen(partial), reach };
+}
+
 export function run(characters: string, min: number, max: number = min): Piece {
   return { whole: `${characters}{${min},${max}}`, partial: `${characters}{0,${max}}`, reach: max };
 }

@@ -52,6 +52,7 @@ const CASES: [string, string, string][] = [
   ['export API_TOKEN="', 'my_own_token_v2_in_words', '"'],
   ['{"password": "', noise(24), '"}'],
   ['clientSecret: ', noise(32), ','],
+  ['Token: ', 'kqzmwhtdrbnxgvplsjfc42', ' '],
   ['GET /feed?token=', noise(32), '&page=2'],
   ['deploy --token ', noise(32), ' --prod'],
   ['https://hooks.slack.com/services/', `T0000/B0000/${noise(24)}`, ' '],
@@ -165,6 +166,13 @@ test.each(['eyJ', '-eyJ', 'sk-', '://a:', ':', 'cookie:a=', 'bearer ', ' -u', `$
     expect(text.length - redactor.stream().push(text).length).toBeLessThan(4096);
   },
 );
+
+// Telling a name from a secret by trying each way to cut it into words would outlast the test's deadline.
+test('a long run of letters after a label is decided at once', () => {
+  for (const word of ['a'.repeat(80), 'Abcvv'.repeat(16)]) {
+    expect(redactor.text(`token = ${word}_x`)).toBe(`token = ${word}_x`);
+  }
+});
 
 test('nested values are masked in a copy, also by their keys', () => {
   const make = (token: string, cookie: string, key: string) => ({

@@ -1,4 +1,4 @@
-import { either, oneOf, type Piece, run, type Shape, sequence, shape, type Tail, where } from './pattern.ts';
+import { either, inAnyCase, oneOf, type Piece, run, type Shape, sequence, shape, type Tail, where } from './pattern.ts';
 
 const ALPHANUMERIC = '[A-Za-z0-9]';
 const URL_SAFE = '[\\w-]';
@@ -98,7 +98,7 @@ const SNAKE_CASE = ['a-z', 'A-Z'].map((letters) => String.raw`[${letters}]+\d{0,
 const CAMEL_CASE = String.raw`[A-Za-z][a-z]{2,}\d{0,3}(?:(?:[A-Z][a-z]{2,}|Id|Is|In|Of|To|By|V)\d{0,3}){2,}`;
 /** Unquoted words, as in `token = read_oauth2_access_token()`, are code. A shell's `TOKEN=words` is a value. */
 const NOT_A_NAME: Piece = {
-  whole: String.raw`(?!(?-i:(?<= |[a-z]=)(?=\w{1,100}(?!${CREDENTIAL}))(?:${[...SNAKE_CASE, CAMEL_CASE].join('|')})\b))`,
+  whole: String.raw`(?!(?<= |[a-z]=)(?=\w{1,100}(?!${CREDENTIAL}))(?:${[...SNAKE_CASE, CAMEL_CASE].join('|')})\b)`,
   partial: `${CREDENTIAL}{0,101}`,
   reach: 101,
 };
@@ -106,14 +106,13 @@ const NOT_A_NAME: Piece = {
 const LABELLED_VALUE = {
   secret: sequence(where('(?![/~=])'), NOT_A_NAME, opaque(20)),
   tail: dotted(CREDENTIAL),
-  ignoreCase: true,
 };
 
 const LABELLED = shape({
   ...LABELLED_VALUE,
   hint: LABEL_END,
   label: sequence(
-    oneOf(
+    inAnyCase(
       ...['authorization', 'token', 'secret', 'password', 'api-key', 'api_key', 'apikey'],
       ...['secret_key', 'secret_access_key', 'private_key', 'encryption_key'],
       ...['secretkey', 'secretaccesskey', 'privatekey', 'accountkey'],
@@ -126,8 +125,8 @@ const INTRODUCED = shape({
   ...LABELLED_VALUE,
   hint: FLAG_OR_LEAD,
   label: either(
-    sequence(oneOf('bearer', '--token', '--api-key', '--password'), run(' ', 1, 4)),
-    oneOf('hooks.slack.com/services/'),
+    sequence(inAnyCase('bearer', '--token', '--api-key', '--password'), run(' ', 1, 4)),
+    inAnyCase('hooks.slack.com/services/'),
   ),
 });
 
