@@ -49,6 +49,7 @@ const CASES: [string, string, string][] = [
   [`${BEGIN}`, `\n${noise(64)}`, '\nThe rest was cut off.'],
   ['DB_PASSWORD=', PASSWORD, '\n'],
   ['PGPASSWORD=', 'hunter2!x', ' psql'],
+  ['PASSWORD=', `${noise(24)}!tail`, ' psql'],
   ['export API_TOKEN="', 'my_own_token_v2_in_words', '"'],
   ['{"password": "', noise(24), '"}'],
   ['clientSecret: ', noise(32), ','],

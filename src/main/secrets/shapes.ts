@@ -140,7 +140,7 @@ const ASSIGNED = shape({
     partial: `${VALUE_TEXT}{0,65}`,
     reach: 65,
   },
-  tail: { run: new RegExp(`${VALUE_TEXT}*`, 'y') },
+  tail: dotted(VALUE_TEXT),
 });
 
 const COOKIE_TEXT = "[^\\r\\n'`$<{]";
@@ -218,13 +218,13 @@ const PRIVATE_KEY = shape({
   },
 });
 
-/** Those that share a hint stand together. */
+/** Of two that begin at one place, the earlier counts. Those that share a hint stand together. */
 export const SHAPES: readonly Shape[] = [
   PRIVATE_KEY,
   AUTHORIZATION,
   COOKIE,
-  LABELLED,
   ASSIGNED,
+  LABELLED,
   INTRODUCED,
   ...CURL_LOGINS,
   URL_PASSWORD,
