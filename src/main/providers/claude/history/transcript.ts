@@ -1,7 +1,6 @@
 import type { RunEvent } from '../../../../shared/event.ts';
 import { NO_USAGE } from '../../../../shared/usage.ts';
-import type { JsonObject } from '../../records/fields.ts';
-import { asObject, asText, required } from '../../records/fields.ts';
+import { asObject, asText, type JsonObject, required } from '../../records/fields.ts';
 import type { Line, LineParser } from '../../records/json-lines.ts';
 import {
   type About,

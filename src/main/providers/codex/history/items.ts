@@ -2,8 +2,7 @@ import { z } from 'zod';
 import type { RunEvent } from '../../../../shared/event.ts';
 import type { SubAgentState } from '../../../../shared/run.ts';
 import { lenient } from '../../acp/protocol.ts';
-import type { JsonObject } from '../../records/fields.ts';
-import { asNumber, asObject, asText, required } from '../../records/fields.ts';
+import { asNumber, asObject, asText, type JsonObject, required } from '../../records/fields.ts';
 import { notice } from '../../records/reader.ts';
 import { describeTool, ToolItem, toFileChange, toolResult } from '../items.ts';
 

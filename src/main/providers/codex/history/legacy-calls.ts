@@ -3,8 +3,7 @@ import { z } from 'zod';
 import type { FileChange } from '../../../../shared/approval.ts';
 import type { RunEvent } from '../../../../shared/event.ts';
 import { lenient } from '../../acp/protocol.ts';
-import type { JsonObject } from '../../records/fields.ts';
-import { asText, required } from '../../records/fields.ts';
+import { asText, type JsonObject, required } from '../../records/fields.ts';
 import { parseJson } from '../../records/reader.ts';
 import { partsOf, scriptOf } from './items.ts';
 

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import type { RunEvent } from '../../../../shared/event.ts';
 import { lenient } from '../../acp/protocol.ts';
-import type { JsonObject } from '../../records/fields.ts';
-import { asCount, asObject, asText, required } from '../../records/fields.ts';
+import { asCount, asObject, asText, type JsonObject, required } from '../../records/fields.ts';
 import type { Line, LineParser, Unused } from '../../records/json-lines.ts';
 import {
   type About,
@@ -59,7 +58,7 @@ const INJECTED =
   /^(# AGENTS\.md instructions|<(environment_context|user_instructions|turn_aborted|subagent_notification)>)/;
 const UUID_LENGTH = 36;
 
-/** A paginated rollout repeats each item as the model saw it. With instructions and images, these lines are often the longest. */
+/** A paginated rollout repeats each item as the model saw it. These lines are often its longest. */
 export const MODEL_COPIES: Unused = {
   head: /^\{"timestamp":"[^"]*","ordinal":\d+,"type":"response_item","payload":/,
   opening: Buffer.from('{"timestamp":'),
