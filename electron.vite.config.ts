@@ -20,7 +20,7 @@ export default defineConfig({
         input: {
           index: 'src/main/index.ts',
           belay: 'src/cli/belay.ts',
-          watchdog: 'src/main/process/watchdog-entry.ts',
+          watchdog: 'src/main/machines/process/watchdog-entry.ts',
           'history-worker': 'src/main/history/worker-entry.ts',
           'antigravity-hook': 'src/main/providers/antigravity/hook-entry.ts',
         },

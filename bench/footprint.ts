@@ -1,6 +1,6 @@
 // What a set of processes costs, read from /proc.
 import { readFileSync } from 'node:fs';
-import { readProcessTable } from '../src/main/process/process-table.ts';
+import { readProcessTable } from '../src/main/machines/process/process-table.ts';
 
 const TICKS_PER_SECOND = 100;
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);

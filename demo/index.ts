@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { existsSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { addressFile } from '../src/main/host/address.ts';
+import { addressFile } from '../src/client/address.ts';
 import { mcpClient } from '../test/support/belay.ts';
 import { claudeFixture } from '../test/support/fixtures/claude.ts';
 import { codexFixture } from '../test/support/fixtures/codex.ts';

@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { Page } from '@playwright/test';
-import { connectToHost } from '../src/main/host/client.ts';
+import { connectToHost } from '../src/client/connection.ts';
 import { claudeFixture } from '../test/support/fixtures/claude.ts';
 import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
 import { REPO, type World } from '../test/support/world.ts';

@@ -5,15 +5,13 @@ import { expect, test } from 'vitest';
 /** A folder imports only from those on earlier lines. `docs/architecture.md` says what each is for. */
 const LAYERS: Record<string, string[]> = {
   main: [
-    'deadline.ts installation.ts paths secrets store',
-    'process',
-    'api connect git',
-    'approvals mcp settings',
-    'targets',
-    'providers worktrees',
-    'rules runs',
+    'deadline.ts installation.ts storage',
+    'machines',
+    'callers',
+    'projects providers',
+    'approvals mcp',
+    'runs',
     'history terminals',
-    'review',
     'host',
     'desktop',
     'index.ts',
@@ -41,9 +39,10 @@ const REACH: Record<string, string[]> = {
   shared: [],
   preload: ['shared'],
   renderer: ['shared'],
-  main: ['shared'],
-  cli: ['shared', 'main'],
-  paperclip: ['shared', 'main'],
+  main: ['shared', 'client'],
+  client: ['shared', 'main'],
+  cli: ['shared', 'main', 'client'],
+  paperclip: ['shared', 'main', 'client'],
 };
 
 function layerOf(top: string, folder: string): number {
@@ -61,6 +60,10 @@ function objection(file: string, specifier: string): string | undefined {
   if (root !== 'src') return 'it is outside src';
   if (theirTop !== top) {
     if (theirFolder === 'desktop') return 'only the app has the desktop shell';
+    if (top === 'main' && theirTop === 'client' && layerOf('main', folder) < layerOf('main', 'host'))
+      return 'the client side is above the services';
+    if (top === 'client' && theirTop === 'main' && layerOf('main', theirFolder) > layerOf('main', 'machines'))
+      return 'a client reaches the services only through the socket';
     return REACH[top]?.includes(theirTop) ? undefined : `${top} does not import ${theirTop}`;
   }
   if (!LAYERS[top] || folder === theirFolder) return undefined;
@@ -83,13 +86,15 @@ test('imports run one way', () => {
 });
 
 test.each([
-  ['src/main/store/database.ts', '../runs/service.ts'],
-  ['src/main/rules/service.ts', '../runs/service.ts'],
-  ['src/main/new-folder/index.ts', '../store/database.ts'],
+  ['src/main/storage/database.ts', '../runs/service.ts'],
+  ['src/main/approvals/inbox.ts', '../runs/service.ts'],
+  ['src/main/new-folder/index.ts', '../storage/database.ts'],
   ['src/main/host/host.ts', 'electron'],
   ['src/cli/program.ts', '../main/desktop/shell.ts'],
   ['src/renderer/stores/runs.ts', '../agents/run-list.tsx'],
-  ['src/renderer/stores/runs.ts', '../../main/store/run-store.ts'],
+  ['src/renderer/stores/runs.ts', '../../main/storage/run-store.ts'],
+  ['src/client/launch.ts', '../main/runs/service.ts'],
+  ['src/main/runs/service.ts', '../../client/launch.ts'],
   ['src/shared/run.ts', 'node:fs'],
   ['src/main/host/host.ts', '../../../test/support/world.ts'],
 ])('%s may not import %s', (file, specifier) => {

@@ -1,6 +1,6 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { connectToHost } from '../../src/main/host/client.ts';
+import { connectToHost } from '../../src/client/connection.ts';
 import { BELAY, windowless } from '../../test/support/belay.ts';
 import type { World } from '../../test/support/world.ts';
 

@@ -1,5 +1,5 @@
-import { closingOf, dial, type Greeting } from '../main/host/address.ts';
-import { dataFolderOf } from '../main/paths/home.ts';
+import { closingOf, dial, type Greeting } from '../client/address.ts';
+import { dataFolderOf } from '../main/machines/paths/home.ts';
 
 const FAST_PATHS = new Map([
   ['mcp', 'belay'],
@@ -18,7 +18,7 @@ export async function bridge(tools: string): Promise<void> {
   const greeting: Greeting = { kind: 'mcp', tools, defaults };
   const socket =
     (await dial(dataFolder, greeting)) ??
-    (await (await import('../main/host/launch.ts')).launchHost(dataFolder, greeting));
+    (await (await import('../client/launch.ts')).launchHost(dataFolder, greeting));
 
   socket.pipe(process.stdout);
   process.stdin.pipe(socket);

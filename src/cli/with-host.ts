@@ -1,7 +1,7 @@
-import { dial } from '../main/host/address.ts';
-import { callsOver, type HostConnection } from '../main/host/client.ts';
-import { launchHost } from '../main/host/launch.ts';
-import { dataFolderOf } from '../main/paths/home.ts';
+import { dial } from '../client/address.ts';
+import { callsOver, type HostConnection } from '../client/connection.ts';
+import { launchHost } from '../client/launch.ts';
+import { dataFolderOf } from '../main/machines/paths/home.ts';
 import type { Call } from '../shared/api/index.ts';
 
 export async function runningHost(): Promise<HostConnection | null> {

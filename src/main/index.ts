@@ -1,8 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { enableCompileCache, flushCompileCache } from 'node:module';
 import { join } from 'node:path';
-import { dataFolderOf } from './paths/home.ts';
-import { explainStorageError } from './store/database.ts';
+import { dataFolderOf } from './machines/paths/home.ts';
+import { explainStorageError } from './storage/database.ts';
 
 const inTray = process.argv.includes('--tray');
 

@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import spawn from 'cross-spawn';
-import { launcherPath } from '../main/connect/launcher.ts';
-import { dial } from '../main/host/address.ts';
-import { callsOver, type HostConnection } from '../main/host/client.ts';
-import { dataFolderOf } from '../main/paths/home.ts';
+import { dial } from '../client/address.ts';
+import { callsOver, type HostConnection } from '../client/connection.ts';
+import { dataFolderOf } from '../main/machines/paths/home.ts';
+import { launcherPath } from '../main/mcp/connect/launcher.ts';
 import type { Call } from '../shared/api/index.ts';
 
 /** The `belay` script of the build that made this package. */

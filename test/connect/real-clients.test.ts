@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { CLIENTS } from '../../src/main/connect/clients.ts';
+import { CLIENTS } from '../../src/main/mcp/connect/clients.ts';
 import type { ClientId } from '../../src/shared/api/connect.ts';
 import type { Fixture } from '../support/fixture.ts';
 import { claudeFixture } from '../support/fixtures/claude.ts';

@@ -4,7 +4,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { describe, expect, test } from 'vitest';
-import { readProcessTable } from '../../src/main/process/process-table.ts';
+import { readProcessTable } from '../../src/main/machines/process/process-table.ts';
 import { belay, pidIn, serve } from '../support/belay.ts';
 import { codexFixture } from '../support/fixtures/codex.ts';
 import { installPuppet } from '../support/fixtures/puppet.ts';

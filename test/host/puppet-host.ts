@@ -1,4 +1,4 @@
-import { readProcessTable } from '../../src/main/process/process-table.ts';
+import { readProcessTable } from '../../src/main/machines/process/process-table.ts';
 import type { RunRequest } from '../../src/shared/run.ts';
 import { installPuppet, PUPPET } from '../support/fixtures/puppet.ts';
 import { startTestHost, useWorld } from '../support/host.ts';

@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { connectToHost } from '../../src/main/host/client.ts';
+import { connectToHost } from '../../src/client/connection.ts';
 import { REPO, type World } from './world.ts';
 
 // The built command, as users and IDEs run it. Imports no test runner, so that bench can use it.

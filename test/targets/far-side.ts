@@ -4,8 +4,8 @@ import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { readProcFile } from '../../src/main/process/process-table.ts';
-import { shellQuote } from '../../src/main/process/shell-quote.ts';
+import { readProcFile } from '../../src/main/machines/process/process-table.ts';
+import { shellQuote } from '../../src/main/machines/process/shell-quote.ts';
 import type { Fixture } from '../support/fixture.ts';
 import type { World } from '../support/world.ts';
 

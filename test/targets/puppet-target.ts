@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { readLinuxRow } from '../../src/main/process/process-table.ts';
+import { readLinuxRow } from '../../src/main/machines/process/process-table.ts';
 import { pidIn } from '../support/belay.ts';
 import { installPuppet, PUPPET } from '../support/fixtures/puppet.ts';
 import { startTestHost, useWorld } from '../support/host.ts';

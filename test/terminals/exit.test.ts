@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Supervisor } from '../../src/main/process/supervisor.ts';
+import { Supervisor } from '../../src/main/machines/process/supervisor.ts';
 import { Pty } from '../../src/main/terminals/pty.ts';
 import { useWorld } from '../support/host.ts';
 

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { connectToHost } from '../../src/main/host/client.ts';
-import { readProcessTable, readProcFile } from '../../src/main/process/process-table.ts';
+import { connectToHost } from '../../src/client/connection.ts';
+import { readProcessTable, readProcFile } from '../../src/main/machines/process/process-table.ts';
 import { claude } from '../../src/main/providers/claude/index.ts';
 import { MOST_BEHIND } from '../../src/main/terminals/session.ts';
 import type { Call } from '../../src/shared/api/index.ts';

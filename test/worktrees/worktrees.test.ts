@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { connectToHost } from '../../src/main/host/client.ts';
+import { connectToHost } from '../../src/client/connection.ts';
 import { puppetHost, puppetWorld } from '../host/puppet-host.ts';
 import { belay, mcpClient, serve } from '../support/belay.ts';
 import { PUPPET } from '../support/fixtures/puppet.ts';

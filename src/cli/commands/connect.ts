@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { Argument, type Command } from 'commander';
-import { type ConnectHandlers, connectHandlers } from '../../main/connect/handlers.ts';
-import { dataFolderOf } from '../../main/paths/home.ts';
+import { dataFolderOf } from '../../main/machines/paths/home.ts';
+import { type ConnectHandlers, connectHandlers } from '../../main/mcp/connect/handlers.ts';
 import { ClientId, type ClientStatus, type ConnectChange, type ConnectPreview } from '../../shared/api/connect.ts';
 import { revealHidden } from '../../shared/text.ts';
 import { type JsonOption, print, printJson, printTable } from '../print.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { launcherPath } from '../../main/connect/launcher.ts';
-import { findElectron, NO_ELECTRON } from '../../main/process/runtimes.ts';
+import { findElectron, NO_ELECTRON } from '../../main/machines/process/runtimes.ts';
+import { launcherPath } from '../../main/mcp/connect/launcher.ts';
 import type { Call } from '../../shared/api/index.ts';
 import type { ProviderStatus } from '../../shared/provider.ts';
 import { machineNames, type TargetReport } from '../../shared/target.ts';

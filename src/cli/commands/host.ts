@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { type Command, Option } from 'commander';
-import { findDisplay } from '../../main/host/display.ts';
-import { ALREADY_RUNNING } from '../../main/host/launch.ts';
+import { findDisplay } from '../../client/display.ts';
+import { ALREADY_RUNNING } from '../../client/launch.ts';
 import { builtScript } from '../../main/installation.ts';
-import { dataFolderOf } from '../../main/paths/home.ts';
-import { copyEnvironment } from '../../main/process/environment.ts';
-import { CAN_HOST, findElectron, findHostRuntime, NO_ELECTRON } from '../../main/process/runtimes.ts';
+import { dataFolderOf } from '../../main/machines/paths/home.ts';
+import { copyEnvironment } from '../../main/machines/process/environment.ts';
+import { CAN_HOST, findElectron, findHostRuntime, NO_ELECTRON } from '../../main/machines/process/runtimes.ts';
 import { bridge } from '../bridge.ts';
 import { runningHost, withHost } from '../with-host.ts';
 

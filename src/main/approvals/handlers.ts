@@ -1,8 +1,8 @@
 import { summarizeRequest } from '../../shared/approval.ts';
 import { stripControls } from '../../shared/text.ts';
-import type { HandlersOf } from '../api/handlers.ts';
-import type { Redactor } from '../secrets/redact.ts';
-import type { DecisionLog } from '../store/decision-log.ts';
+import type { HandlersOf } from '../callers/handlers.ts';
+import type { DecisionLog } from '../storage/decision-log.ts';
+import type { Redactor } from '../storage/masking/redact.ts';
 import type { Inbox } from './inbox.ts';
 
 export function approvalHandlers(inbox: Inbox, log: DecisionLog, redactor: Redactor): HandlersOf<'approvals'> {

@@ -9,8 +9,8 @@ import {
 import type { HostEvent } from '../../shared/event.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { Run } from '../../shared/run.ts';
-import type { Changes } from '../api/changes.ts';
-import type { DecisionLog } from '../store/decision-log.ts';
+import type { Topics } from '../callers/topics.ts';
+import type { DecisionLog } from '../storage/decision-log.ts';
 
 /** The run on whose behalf a card is shown. */
 export interface Asker {
@@ -29,7 +29,7 @@ export interface Ruling {
 
 export interface InboxParts {
   log: DecisionLog;
-  changes: Changes;
+  topics: Topics;
   redact(text: string): string;
   /** What the rules say, or `null` to leave it to a person. */
   rule(approval: Approval): Ruling | null;
@@ -159,7 +159,7 @@ export class Inbox {
 
   #publish({ run, waiting }: Asker): void {
     waiting(this.pending.filter(({ runId }) => runId === run.id).length);
-    this.#parts.changes.bump('approvals');
+    this.#parts.topics.bump('approvals');
   }
 }
 

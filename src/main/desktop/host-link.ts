@@ -1,7 +1,7 @@
 /// <reference types="electron-vite/node" />
 import { setTimeout as pause } from 'node:timers/promises';
+import { connectToHost, type HostConnection } from '../../client/connection.ts';
 import type { Call } from '../../shared/api/index.ts';
-import { connectToHost, type HostConnection } from '../host/client.ts';
 import { startHost } from '../host/host.ts';
 import { HostRunningError } from '../host/lock.ts';
 

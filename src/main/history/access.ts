@@ -1,10 +1,10 @@
 import { dirname, isAbsolute, resolve } from 'node:path';
 import type { Worktree } from '../../shared/changes.ts';
 import type { Settings } from '../../shared/settings.ts';
-import { isInside } from '../paths/folders.ts';
-import { homeOf, underHome } from '../paths/home.ts';
-import { realPath } from '../paths/real-paths.ts';
-import type { Environment } from '../process/cli.ts';
+import { isInside } from '../machines/paths/folders.ts';
+import { homeOf, underHome } from '../machines/paths/home.ts';
+import { realPath } from '../machines/paths/real-paths.ts';
+import type { Environment } from '../machines/process/cli.ts';
 import type { Filter } from './filter.ts';
 import { originalFolder } from './original-folder.ts';
 

@@ -2,7 +2,7 @@ import { DatabaseSync } from 'node:sqlite';
 import type { ConversationRef } from '../../shared/api/history.ts';
 import type { DamagedFile, ExportFormat, IndexStatus } from '../../shared/history.ts';
 import type { HistoryReader, Machine } from '../providers/records/reader.ts';
-import { Redactor } from '../secrets/redact.ts';
+import { Redactor } from '../storage/masking/redact.ts';
 import { Archive } from './archive.ts';
 import { detail, eventsAfter, facets, find, list, requireConversation } from './catalog.ts';
 import { Db } from './db.ts';

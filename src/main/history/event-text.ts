@@ -1,7 +1,7 @@
 import type { RunEvent } from '../../shared/event.ts';
 import { stripControls } from '../../shared/text.ts';
 import { elideMiddle } from '../runs/recorder.ts';
-import type { Redactor } from '../secrets/redact.ts';
+import type { Redactor } from '../storage/masking/redact.ts';
 
 /** What a search can find an event by. */
 export function searchableText(event: RunEvent): string {

@@ -2,13 +2,13 @@ import { existsSync } from 'node:fs';
 import type { StoredEvent } from '../../shared/event.ts';
 import type { Conversation, ConversationDetail, IndexStatus, Resume } from '../../shared/history.ts';
 import type { Run } from '../../shared/run.ts';
-import type { Caller } from '../api/caller.ts';
-import type { HandlersOf } from '../api/handlers.ts';
+import type { Caller } from '../callers/caller.ts';
+import type { HandlersOf } from '../callers/handlers.ts';
 import { withDeadline } from '../deadline.ts';
-import type { Environment } from '../process/cli.ts';
+import type { Environment } from '../machines/process/cli.ts';
 import type { RunService } from '../runs/service.ts';
-import type { SettingsFile } from '../settings/settings-file.ts';
-import type { RunStore } from '../store/run-store.ts';
+import type { RunStore } from '../storage/run-store.ts';
+import type { SettingsFile } from '../storage/settings/settings-file.ts';
 import { type Agent, agentScope, projectScope, type Scope } from './access.ts';
 import type { HistoryService } from './service.ts';
 

@@ -3,7 +3,7 @@ import { messageOf } from '../../shared/failure.ts';
 import type { DamagedFile, IndexStatus } from '../../shared/history.ts';
 import type { Batch, HistoryReader, Machine, Source } from '../providers/records/reader.ts';
 import { Scan } from '../providers/records/scan.ts';
-import type { Redactor } from '../secrets/redact.ts';
+import type { Redactor } from '../storage/masking/redact.ts';
 import type { Archive } from './archive.ts';
 import { searchableText } from './event-text.ts';
 import type { OwnRuns } from './own-runs.ts';

@@ -1,5 +1,5 @@
 import type { RunSummary } from '../../shared/run.ts';
-import { isInside } from '../paths/folders.ts';
+import { isInside } from '../machines/paths/folders.ts';
 
 /** For a path in a run's worktree, the same place in the user's checkout. History files such a run under that. */
 export function originalFolder(path: string, { worktree }: Pick<RunSummary, 'worktree'>): string | undefined {

@@ -1,6 +1,6 @@
 import type { DatabaseSync } from 'node:sqlite';
 import type { RunSummary } from '../../shared/run.ts';
-import { RunStore } from '../store/run-store.ts';
+import { RunStore } from '../storage/run-store.ts';
 import type { Archive } from './archive.ts';
 import { ConversationWriter } from './conversation-writer.ts';
 import { Joiner } from './joiner.ts';

@@ -1,4 +1,4 @@
-import { isInside } from '../paths/folders.ts';
+import { isInside } from '../machines/paths/folders.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 

@@ -1,5 +1,5 @@
 import type { DatabaseSync } from 'node:sqlite';
-import { openDatabase } from '../store/database.ts';
+import { openDatabase } from '../storage/database.ts';
 
 /**
  * An event's id is its conversation's id times this, plus a slot. So a match in `words` names its conversation with no

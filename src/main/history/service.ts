@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import type { WorktreePlace } from '../../shared/changes.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { IndexStatus } from '../../shared/history.ts';
-import type { Changes } from '../api/changes.ts';
-import { homeOf, underHome } from '../paths/home.ts';
-import { realPath } from '../paths/real-paths.ts';
-import type { Environment } from '../process/cli.ts';
-import type { SettingsFile } from '../settings/settings-file.ts';
-import { copyOf } from '../worktrees/folder.ts';
+import type { Topics } from '../callers/topics.ts';
+import { homeOf, underHome } from '../machines/paths/home.ts';
+import { realPath } from '../machines/paths/real-paths.ts';
+import type { Environment } from '../machines/process/cli.ts';
+import { copyOf } from '../projects/worktrees/folder.ts';
+import type { SettingsFile } from '../storage/settings/settings-file.ts';
 import type { Counts } from './engine.ts';
 import { FolderWatch } from './folder-watch.ts';
 import type { Policy } from './policy.ts';
@@ -29,7 +29,7 @@ export interface HistoryParts {
   /** The path of `belay.db`. */
   runsPath: string;
   env: Environment;
-  changes: Changes;
+  topics: Topics;
   settings: SettingsFile;
   forgetRuns: ForgetRuns;
   /** Every worktree that a run has had. */
@@ -54,13 +54,13 @@ export class HistoryService {
   #closed = false;
 
   constructor(parts: HistoryParts) {
-    const { dataFolder, runsPath, env, changes, forgetRuns } = parts;
+    const { dataFolder, runsPath, env, topics, forgetRuns } = parts;
     this.#parts = parts;
     this.#path = join(dataFolder, 'history.db');
     const options = { historyPath: this.#path, runsPath, machine: { env, home: homeOf(env) } };
-    this.worker = new WorkerLink(options, { changed: () => changes.bump('history'), forgetRuns });
-    changes.on('runs', () => this.#noteChange());
-    changes.on('settings', () => this.#noteChange());
+    this.worker = new WorkerLink(options, { changed: () => topics.bump('history'), forgetRuns });
+    topics.on('runs', () => this.#noteChange());
+    topics.on('settings', () => this.#noteChange());
     this.#syncWithin(DELAY_MS.start);
   }
 
@@ -159,7 +159,7 @@ export class HistoryService {
     } finally {
       this.#endedAt = Date.now();
       this.#syncWithin(DELAY_MS.longest);
-      if (this.#problem !== problemBefore || (isFirst && !this.#problem)) this.#parts.changes.bump('history');
+      if (this.#problem !== problemBefore || (isFirst && !this.#problem)) this.#parts.topics.bump('history');
     }
   }
 }

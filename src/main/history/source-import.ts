@@ -1,7 +1,7 @@
 import { oneLine } from '../../shared/text.ts';
-import { realPath } from '../paths/real-paths.ts';
+import { realPath } from '../machines/paths/real-paths.ts';
 import type { About, Batch, Source } from '../providers/records/reader.ts';
-import type { Redactor } from '../secrets/redact.ts';
+import type { Redactor } from '../storage/masking/redact.ts';
 import type { Archive } from './archive.ts';
 import { ConversationWriter, TITLE_CHARS } from './conversation-writer.ts';
 import { masked } from './event-text.ts';

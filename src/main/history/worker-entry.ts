@@ -2,7 +2,7 @@ import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import { messageOf } from '../../shared/failure.ts';
 import { HISTORY_READERS } from '../providers/history-readers.ts';
-import { explainStorageError, sqliteCode } from '../store/database.ts';
+import { explainStorageError, sqliteCode } from '../storage/database.ts';
 import { type EngineHost, type EngineOptions, openEngine } from './engine.ts';
 
 const options = workerData as EngineOptions;

@@ -1,10 +1,10 @@
 import type { HostStatus } from '../../shared/api/host.ts';
 import { type Call, parseInput } from '../../shared/api/index.ts';
 import { messageOf } from '../../shared/failure.ts';
-import type { Caller } from '../api/caller.ts';
-import type { Handlers, HostMethod } from '../api/handlers.ts';
-import { explainStorageError, runsDatabase, sqliteCode } from '../store/database.ts';
-import { authorize } from './permissions.ts';
+import type { Caller } from '../callers/caller.ts';
+import type { Handlers, HostMethod } from '../callers/handlers.ts';
+import { authorize } from '../callers/rights.ts';
+import { explainStorageError, runsDatabase, sqliteCode } from '../storage/database.ts';
 import type { Services } from './services.ts';
 
 export type CallAs = (caller: Caller) => Call;

@@ -1,13 +1,13 @@
+import { openWindow } from '../../client/launch.ts';
 import { type HostStatus, Topic } from '../../shared/api/host.ts';
 import { VERSION } from '../../shared/version.ts';
-import { type HandlersOf, LONG_POLL_MS } from '../api/handlers.ts';
-import { homeOf } from '../paths/home.ts';
-import { openWindow } from './launch.ts';
+import { type HandlersOf, LONG_POLL_MS } from '../callers/handlers.ts';
+import { homeOf } from '../machines/paths/home.ts';
 import type { Presence } from './presence.ts';
 import type { Services } from './services.ts';
 
 export function hostHandlers(
-  { dataFolder, env, changes, settings, queue, store, journal, runs, supervisor }: Services,
+  { dataFolder, env, topics, settings, queue, store, journal, runs, supervisor }: Services,
   mode: HostStatus['mode'],
   presence: Presence,
   stop: () => void,
@@ -26,9 +26,9 @@ export function hostHandlers(
       reveal: presence.reveal,
     }),
     async 'host.watch'(seen, { signal }) {
-      const differs = (topic: Topic): boolean => topic in seen && seen[topic] !== changes.revisions[topic];
-      await changes.until('any', () => Topic.options.some(differs), LONG_POLL_MS, signal);
-      return { ...changes.revisions };
+      const differs = (topic: Topic): boolean => topic in seen && seen[topic] !== topics.revisions[topic];
+      await topics.until('any', () => Topic.options.some(differs), LONG_POLL_MS, signal);
+      return { ...topics.revisions };
     },
     async 'host.reveal'({ runId }) {
       if (runId !== undefined) runs.get({ id: runId });

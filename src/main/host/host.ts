@@ -3,18 +3,18 @@ import { chmodSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import type { HostStatus } from '../../shared/api/host.ts';
 import type { Call } from '../../shared/api/index.ts';
 import { approvalHandlers } from '../approvals/handlers.ts';
-import { connectHandlers } from '../connect/handlers.ts';
-import { writeLauncher } from '../connect/launcher.ts';
+import { ruleHandlers } from '../approvals/rules/handlers.ts';
 import { historyHandlers } from '../history/handlers.ts';
-import { copyEnvironment } from '../process/environment.ts';
+import { copyEnvironment } from '../machines/process/environment.ts';
+import { connectHandlers } from '../mcp/connect/handlers.ts';
+import { writeLauncher } from '../mcp/connect/launcher.ts';
+import { reviewHandlers } from '../projects/review/handlers.ts';
 import { providerHandlers } from '../providers/handlers.ts';
 import type { Provider } from '../providers/provider.ts';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.ts';
 import { targetHandlers } from '../providers/target-handlers.ts';
-import { reviewHandlers } from '../review/handlers.ts';
-import { ruleHandlers } from '../rules/handlers.ts';
 import { runHandlers } from '../runs/handlers.ts';
-import { explainStorageError, runsDatabase, sqliteCode } from '../store/database.ts';
+import { explainStorageError, runsDatabase, sqliteCode } from '../storage/database.ts';
 import { terminalHandlers } from '../terminals/handlers.ts';
 import { dispatcher } from './dispatcher.ts';
 import { hostHandlers } from './host-handlers.ts';
@@ -60,15 +60,15 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
     const services = await openServices(dataFolder, copyEnvironment(options.env), providers, (step) =>
       cleanUps.push(step),
     );
-    const presence = new Presence(services.changes);
+    const presence = new Presence(services.topics);
     const callAs = dispatcher(services, mode, {
       ...hostHandlers(services, mode, presence, stop),
-      ...runHandlers(services.runs, services.store, services.changes),
+      ...runHandlers(services.runs, services.store, services.topics),
       ...reviewHandlers(services),
       ...approvalHandlers(services.inbox, services.log, services.redactor),
       ...ruleHandlers(services.rules, services.inbox, services.machines),
       ...connectHandlers({ dataFolder, env: services.env, connectedClients: () => presence.clients }),
-      ...terminalHandlers(services.terminals, services.changes),
+      ...terminalHandlers(services.terminals, services.topics),
       ...historyHandlers(services),
       ...targetHandlers(services.machines, services.providers),
       ...providerHandlers(services.providers, dataFolder),

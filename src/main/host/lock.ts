@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
-import { explainStorageError, sqliteCode } from '../store/database.ts';
+import { explainStorageError, sqliteCode } from '../storage/database.ts';
 
 const SQLITE_BUSY = 5;
 

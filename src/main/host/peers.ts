@@ -2,12 +2,12 @@ import { setMaxListeners } from 'node:events';
 import { serveCalls } from '../../shared/api/channel.ts';
 import type { HostStatus } from '../../shared/api/host.ts';
 import type { Call } from '../../shared/api/index.ts';
-import { CallShare } from '../api/call-share.ts';
-import type { Caller } from '../api/caller.ts';
-import type { Peer, PeerHandler } from '../api/peer.ts';
-import type { ProcessOrigin } from '../process/supervisor.ts';
+import { CallShare } from '../callers/call-share.ts';
+import type { Caller } from '../callers/caller.ts';
+import type { Peer, PeerHandler } from '../callers/peer.ts';
+import { mayAttachAsWindow } from '../callers/rights.ts';
+import type { ProcessOrigin } from '../machines/process/supervisor.ts';
 import type { CallAs } from './dispatcher.ts';
-import { mayAttachAsWindow } from './permissions.ts';
 import type { Presence } from './presence.ts';
 import type { Services } from './services.ts';
 

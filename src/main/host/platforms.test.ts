@@ -2,9 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { useWorld } from '../../../test/support/host.ts';
-import { launcherPath, launcherScript } from '../connect/launcher.ts';
-import { dataFolderOf } from '../paths/home.ts';
-import { findDisplay } from './display.ts';
+import { findDisplay } from '../../client/display.ts';
+import { dataFolderOf } from '../machines/paths/home.ts';
+import { launcherPath, launcherScript } from '../mcp/connect/launcher.ts';
 import { socketPath } from './socket-server.ts';
 
 test('the display comes from the nearest process that mentions one, and nothing else comes with it', () => {

@@ -1,15 +1,15 @@
 import type { HostStatus } from '../../shared/api/host.ts';
-import type { Caller } from '../api/caller.ts';
-import type { Changes } from '../api/changes.ts';
+import type { Caller } from '../callers/caller.ts';
+import type { Topics } from '../callers/topics.ts';
 
 /** Who is connected now, and the latest request to show the window. */
 export class Presence {
   reveal: HostStatus['reveal'] = { serial: 0, runId: null };
   readonly #callers = new Set<Caller>();
-  readonly #changes: Changes;
+  readonly #topics: Topics;
 
-  constructor(changes: Changes) {
-    this.#changes = changes;
+  constructor(topics: Topics) {
+    this.#topics = topics;
   }
 
   get clients(): string[] {
@@ -24,15 +24,15 @@ export class Presence {
   add(caller: Caller): void {
     if (caller.signal.aborted) return;
     this.#callers.add(caller);
-    this.#changes.bump('host');
+    this.#topics.bump('host');
     caller.signal.addEventListener('abort', () => {
       this.#callers.delete(caller);
-      this.#changes.bump('host');
+      this.#topics.bump('host');
     });
   }
 
   requestWindow(runId: number | null): void {
     this.reveal = { serial: this.reveal.serial + 1, runId };
-    this.#changes.bump('host');
+    this.#topics.bump('host');
   }
 }

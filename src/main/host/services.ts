@@ -1,36 +1,36 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { MaxRuns } from '../../shared/settings.ts';
-import { Changes } from '../api/changes.ts';
 import { Inbox } from '../approvals/inbox.ts';
+import { RuleService } from '../approvals/rules/service.ts';
+import { Topics } from '../callers/topics.ts';
 import { HistoryService } from '../history/service.ts';
-import type { Environment } from '../process/cli.ts';
-import { hostEnvironment } from '../process/host-environment.ts';
-import { Supervisor } from '../process/supervisor.ts';
+import { Machines } from '../machines/machines.ts';
+import type { Environment } from '../machines/process/cli.ts';
+import { hostEnvironment } from '../machines/process/host-environment.ts';
+import { Supervisor } from '../machines/process/supervisor.ts';
+import { ChangeStore } from '../projects/checkpoints/change-store.ts';
+import { openWorktrees, type Worktrees } from '../projects/index.ts';
 import type { Provider } from '../providers/provider.ts';
 import { ProviderService } from '../providers/service.ts';
-import { RuleService } from '../rules/service.ts';
-import { attacher } from '../runs/attach.ts';
 import { Journal } from '../runs/journal.ts';
 import { recoverRuns } from '../runs/recovery.ts';
 import { RunService } from '../runs/service.ts';
+import { processStarter } from '../runs/start-process.ts';
 import { TurnQueue } from '../runs/turn-queue.ts';
-import { Redactor } from '../secrets/redact.ts';
-import { SettingsFile } from '../settings/settings-file.ts';
-import { openDatabase, runsDatabase } from '../store/database.ts';
-import { DecisionLog } from '../store/decision-log.ts';
-import { RuleStore } from '../store/rule-store.ts';
-import { RunStore } from '../store/run-store.ts';
-import { MIGRATIONS } from '../store/schema.ts';
-import { Machines } from '../targets/machines.ts';
+import { openDatabase, runsDatabase } from '../storage/database.ts';
+import { DecisionLog } from '../storage/decision-log.ts';
+import { Redactor } from '../storage/masking/redact.ts';
+import { RuleStore } from '../storage/rule-store.ts';
+import { RunStore } from '../storage/run-store.ts';
+import { MIGRATIONS } from '../storage/schema.ts';
+import { SettingsFile } from '../storage/settings/settings-file.ts';
 import { TerminalService } from '../terminals/service.ts';
-import { ChangeStore } from '../worktrees/change-store.ts';
-import { openWorktrees, type Worktrees } from '../worktrees/index.ts';
 
 export interface Services {
   dataFolder: string;
   env: Environment;
-  changes: Changes;
+  topics: Topics;
   settings: SettingsFile;
   supervisor: Supervisor;
   redactor: Redactor;
@@ -60,12 +60,12 @@ export async function openServices(
   const database = openDatabase(databasePath, MIGRATIONS);
   cleanUp(() => database.close());
 
-  const changes = new Changes();
-  const settings = new SettingsFile(dataFolder, () => changes.bump('settings'));
+  const topics = new Topics();
+  const settings = new SettingsFile(dataFolder, () => topics.bump('settings'));
   cleanUp(() => settings.close());
   const store = new RunStore(database);
   const log = new DecisionLog(database);
-  const journal = new Journal(store, databasePath, changes);
+  const journal = new Journal(store, databasePath, topics);
   cleanUp(() => journal.close());
 
   const supervisor = new Supervisor(dataFolder);
@@ -81,33 +81,33 @@ export async function openServices(
   const redactor = new Redactor(env);
   const machines = new Machines({ env, supervisor, dataFolder, scratchFolder, settings, redactor });
   cleanUp(() => machines.close());
-  const providers = new ProviderService({ builtIn, settings, machines, changes });
+  const providers = new ProviderService({ builtIn, settings, machines, topics });
   const queue = new TurnQueue(
     (target) => (target ? machines.slotsOf(target) : (slotOverride ?? settings.values.maxRuns)),
-    () => changes.bump('host'),
+    () => topics.bump('host'),
   );
-  changes.on('settings', () => queue.review());
-  changes.on('providers', () => queue.review());
-  const rules = new RuleService({ store: new RuleStore(database), changes, redactor, dataFolder, env });
-  const inbox = new Inbox({ log, changes, redact: (text) => redactor.text(text), rule: (asked) => rules.rule(asked) });
+  topics.on('settings', () => queue.review());
+  topics.on('providers', () => queue.review());
+  const rules = new RuleService({ store: new RuleStore(database), topics, redactor, dataFolder, env });
+  const inbox = new Inbox({ log, topics, redact: (text) => redactor.text(text), rule: (asked) => rules.rule(asked) });
   const worktrees = openWorktrees(machines, {
     ...{ store, redactor, changeStore: new ChangeStore(database) },
     edit: (id, change) => void runs.edit(id, change),
   });
   cleanUp(() => worktrees.settled());
-  const attach = attacher({ dataFolder, providers, settings, worktrees: worktrees.placement });
-  const parts = { dataFolder, changes, settings, redactor, store, journal, queue, inbox, machines, providers };
+  const startProcess = processStarter({ dataFolder, providers, settings, worktrees: worktrees.placement });
+  const parts = { dataFolder, topics, settings, redactor, store, journal, queue, inbox, machines, providers };
   const runs: RunService = new RunService({
     ...parts,
-    attach,
+    startProcess,
     worktrees: worktrees.placement,
     tracker: worktrees.tracker,
   });
   cleanUp(() => runs.quit());
-  const terminals = new TerminalService({ machines, providers, runs, supervisor, changes, scratchFolder });
+  const terminals = new TerminalService({ machines, providers, runs, supervisor, topics, scratchFolder });
   cleanUp(() => terminals.quit());
   const history = new HistoryService({
-    ...{ dataFolder, runsPath: databasePath, env, changes, settings },
+    ...{ dataFolder, runsPath: databasePath, env, topics, settings },
     forgetRuns: async (forgotten) => runs.forget(forgotten),
     worktrees: () => store.worktreeOwners().flatMap(({ worktree }) => worktree ?? []),
   });

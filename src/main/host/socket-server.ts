@@ -4,9 +4,9 @@ import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { Hello, type Peer, type PeerHandler } from '../api/peer.ts';
-import { readLines } from '../process/lines.ts';
-import { type Address, addressFile, TURNED_AWAY } from './address.ts';
+import { type Address, addressFile, TURNED_AWAY } from '../../client/address.ts';
+import { Hello, type Peer, type PeerHandler } from '../callers/peer.ts';
+import { readLines } from '../machines/process/lines.ts';
 
 /** A 2 MB prompt can grow sixfold in JSON. */
 const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { hasEnded, Prompt, type Run, type RunRequest, type RunStatus } from '../../shared/run.ts';
 import { clip } from '../../shared/text.ts';
 import { totalTokens } from '../../shared/usage.ts';
-import { realFolder } from '../paths/folders.ts';
+import { realFolder } from '../machines/paths/folders.ts';
 import { fitText } from './run-reply.ts';
 import { type Reply, type ToolContext, takeFitting } from './tool.ts';
 

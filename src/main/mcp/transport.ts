@@ -1,6 +1,6 @@
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { ErrorCode, type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
-import type { Peer, PeerHandler } from '../api/peer.ts';
+import type { Peer, PeerHandler } from '../callers/peer.ts';
 
 /** Bad lines are the cheapest to send and among the dearest to answer. */
 const MAX_BAD_LINES = 100;

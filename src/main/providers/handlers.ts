@@ -1,6 +1,6 @@
 import { messageOf } from '../../shared/failure.ts';
 import type { AgentInfo } from '../../shared/provider.ts';
-import type { HandlersOf } from '../api/handlers.ts';
+import type { HandlersOf } from '../callers/handlers.ts';
 import { type RoleFile, readRole, roleFiles } from './roles.ts';
 import { describeProvider, type ProviderService } from './service.ts';
 

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { messageOf } from '../../shared/failure.ts';
 import { MAX_INSTRUCTIONS_BYTES } from '../../shared/run.ts';
 import { describePlace } from '../../shared/target.ts';
-import type { Machine } from '../process/machine.ts';
+import type { Machine } from '../machines/machine.ts';
 
 /** On this computer. */
 export function readInstructions(path: string): string {

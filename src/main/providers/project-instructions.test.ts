@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { makeWorld } from '../../../test/support/world.ts';
-import { localFiles } from '../process/local-machine.ts';
+import { localFiles } from '../machines/local-machine.ts';
 import { projectInstructions } from './project-instructions.ts';
 
 test("gathers a repository's instructions and their imports, once each, and nothing from outside it", async () => {

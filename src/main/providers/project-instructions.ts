@@ -1,7 +1,7 @@
 import { MAX_INSTRUCTIONS_BYTES } from '../../shared/run.ts';
 import { clip } from '../../shared/text.ts';
-import { isInside, pathStyle } from '../paths/folders.ts';
-import { type Files, readText } from '../process/machine.ts';
+import { type Files, readText } from '../machines/machine.ts';
+import { isInside, pathStyle } from '../machines/paths/folders.ts';
 import type { SessionContext } from './provider.ts';
 import { foldersFromRepository } from './repository.ts';
 

@@ -4,7 +4,7 @@ import type { AgentEvent } from '../../shared/event.ts';
 import type { Failure } from '../../shared/failure.ts';
 import type { AccountStatus } from '../../shared/provider.ts';
 import type { RunOptions } from '../../shared/run.ts';
-import type { Cli } from '../process/cli.ts';
+import type { Cli } from '../machines/process/cli.ts';
 
 /** An agent CLI and its adapter. Nothing outside its folder branches on `id`. */
 export interface Provider {

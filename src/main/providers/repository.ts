@@ -1,5 +1,5 @@
-import { lineage, pathStyle } from '../paths/folders.ts';
-import type { Files } from '../process/machine.ts';
+import type { Files } from '../machines/machine.ts';
+import { lineage, pathStyle } from '../machines/paths/folders.ts';
 
 /** From the repository's root down to `cwd`, or `cwd` alone outside a repository. */
 export async function foldersFromRepository(files: Files, cwd: string): Promise<string[]> {

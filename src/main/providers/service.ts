@@ -7,12 +7,12 @@ import {
   type ProviderStatus,
   providerKey,
 } from '../../shared/provider.ts';
-import type { Changes } from '../api/changes.ts';
+import type { Topics } from '../callers/topics.ts';
 import { withDeadline } from '../deadline.ts';
-import type { Cli } from '../process/cli.ts';
-import type { Machine } from '../process/machine.ts';
-import type { SettingsFile } from '../settings/settings-file.ts';
-import type { Machines } from '../targets/machines.ts';
+import type { Machine } from '../machines/machine.ts';
+import type { Machines } from '../machines/machines.ts';
+import type { Cli } from '../machines/process/cli.ts';
+import type { SettingsFile } from '../storage/settings/settings-file.ts';
 import { bindCli, CliFinder, type InstalledCli, versionProblem } from './installed-cli.ts';
 import type { Provider } from './provider.ts';
 import { userProviders } from './registry.ts';
@@ -27,7 +27,7 @@ export interface ProviderServiceParts {
   builtIn: Provider[];
   settings: SettingsFile;
   machines: Machines;
-  changes: Changes;
+  topics: Topics;
 }
 
 /** Which providers there are, and what state each is in. */
@@ -40,11 +40,11 @@ export class ProviderService {
   constructor(parts: ProviderServiceParts) {
     this.#parts = parts;
     let lookup = this.#lookupSettings();
-    parts.changes.on('settings', () => {
+    parts.topics.on('settings', () => {
       if (lookup === this.#lookupSettings()) return;
       lookup = this.#lookupSettings();
       this.#probes.clear();
-      parts.changes.bump('providers');
+      parts.topics.bump('providers');
     });
   }
 
@@ -81,7 +81,7 @@ export class ProviderService {
     const probed = await probe.result;
     if (refresh) {
       if (probed.signedIn !== false) this.#signedOutAt.delete(key);
-      this.#parts.changes.bump('providers');
+      this.#parts.topics.bump('providers');
     }
     return { ...describeProvider(provider), ...probed, paused: this.#signedOutAt.has(key) };
   }
@@ -92,7 +92,7 @@ export class ProviderService {
       this.#finder.forget(id, target);
       this.#probes.delete(providerKey(id, target));
     }
-    this.#parts.changes.bump('providers');
+    this.#parts.topics.bump('providers');
   }
 
   /** A CLI that cannot be started has none. */
@@ -118,7 +118,7 @@ export class ProviderService {
     if (signedIn && !this.#signedOutAt.delete(key)) return;
     if (!signedIn) this.#signedOutAt.set(key, performance.now());
     this.#probes.delete(key);
-    this.#parts.changes.bump('providers');
+    this.#parts.topics.bump('providers');
   }
 
   #lookupSettings(): string {

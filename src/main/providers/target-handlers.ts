@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { messageOf } from '../../shared/failure.ts';
 import type { TargetReport } from '../../shared/target.ts';
-import type { HandlersOf } from '../api/handlers.ts';
-import { realFolderOn } from '../process/machine.ts';
-import type { Machines } from '../targets/machines.ts';
+import type { HandlersOf } from '../callers/handlers.ts';
+import { realFolderOn } from '../machines/machine.ts';
+import type { Machines } from '../machines/machines.ts';
 import type { ProviderService } from './service.ts';
 
 const MAX_FOLDERS = 500;

@@ -1,8 +1,8 @@
 import type { Answer, ApprovalRequest } from '../../shared/approval.ts';
 import type { Run } from '../../shared/run.ts';
-import type { RunStore } from '../store/run-store.ts';
+import type { RunStore } from '../storage/run-store.ts';
 import type { Journal } from './journal.ts';
-import type { Outcome } from './machine.ts';
+import type { Outcome } from './run-state.ts';
 import { outcomeOfFailure } from './tally.ts';
 
 export type BudgetRequest = Extract<ApprovalRequest, { kind: 'budget' }>;

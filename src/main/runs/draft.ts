@@ -2,13 +2,13 @@ import { type Access, READ_ONLY } from '../../shared/access.ts';
 import type { Run, RunOptions, RunRequest, StartRequest } from '../../shared/run.ts';
 import { oneLine } from '../../shared/text.ts';
 import { NO_USAGE } from '../../shared/usage.ts';
-import { overlap, pathStyle } from '../paths/folders.ts';
-import type { Machine } from '../process/machine.ts';
-import { realFolderOn } from '../process/machine.ts';
+import type { Machine } from '../machines/machine.ts';
+import { realFolderOn } from '../machines/machine.ts';
+import { overlap, pathStyle } from '../machines/paths/folders.ts';
+import { worktreeHolding } from '../projects/worktrees/folder.ts';
 import { readInstructionsOn } from '../providers/instructions.ts';
 import type { OptionalFeature, Provider } from '../providers/provider.ts';
 import type { Role } from '../providers/roles.ts';
-import { worktreeHolding } from '../worktrees/folder.ts';
 
 export interface DraftContext {
   provider: Provider;

@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import type { StoredEvent } from '../../shared/event.ts';
-import type { Changes } from '../api/changes.ts';
-import { type HandlersOf, LONG_POLL_MS } from '../api/handlers.ts';
-import type { RunStore } from '../store/run-store.ts';
+import { type HandlersOf, LONG_POLL_MS } from '../callers/handlers.ts';
+import type { Topics } from '../callers/topics.ts';
+import type { RunStore } from '../storage/run-store.ts';
 import type { RunService } from './service.ts';
 
-export function runHandlers(runs: RunService, store: RunStore, changes: Changes): HandlersOf<'runs'> {
+export function runHandlers(runs: RunService, store: RunStore, topics: Topics): HandlersOf<'runs'> {
   async function page(id: number, after: number, limit: number): Promise<StoredEvent[]> {
     // A caller in this process that pages through a long run must not starve the others.
     await setImmediate();
@@ -18,7 +18,7 @@ export function runHandlers(runs: RunService, store: RunStore, changes: Changes)
     'runs.list': (filter) => store.list(filter),
     'runs.changes': ({ since }) => store.changes(since),
     async 'runs.events'({ id, after, limit, wait }, { signal }) {
-      await changes.until(`run:${id}`, () => runs.get({ id }).lastSeq > after || !wait, LONG_POLL_MS, signal);
+      await topics.until(`run:${id}`, () => runs.get({ id }).lastSeq > after || !wait, LONG_POLL_MS, signal);
       return page(id, after, limit);
     },
     'runs.eventsBefore': ({ id, before, limit }) => store.eventsBefore(id, before, limit),

@@ -1,8 +1,8 @@
 import type { RunEvent, StoredEvent } from '../../shared/event.ts';
 import type { Run } from '../../shared/run.ts';
-import type { Changes } from '../api/changes.ts';
-import { explainStorageError } from '../store/database.ts';
-import type { RunStore } from '../store/run-store.ts';
+import type { Topics } from '../callers/topics.ts';
+import { explainStorageError } from '../storage/database.ts';
+import type { RunStore } from '../storage/run-store.ts';
 
 const BATCH_MS = 25;
 const RETRY_MS = 1000;
@@ -20,14 +20,14 @@ export class Journal {
   problem: string | null = null;
   readonly #store: RunStore;
   readonly #path: string;
-  readonly #changes: Changes;
+  readonly #topics: Topics;
   #waiting = new Map<number, { run: Run; events: StoredEvent[] }>();
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(store: RunStore, path: string, changes: Changes) {
+  constructor(store: RunStore, path: string, topics: Topics) {
     this.#store = store;
     this.#path = path;
-    this.#changes = changes;
+    this.#topics = topics;
   }
 
   /** Throws, naming the cause, if the run cannot be stored. */
@@ -85,10 +85,10 @@ export class Journal {
     }
     if (problem !== this.problem) {
       this.problem = problem;
-      this.#changes.bump('host');
+      this.#topics.bump('host');
     }
-    for (const id of [...batches.keys()]) this.#changes.notify(`run:${id}`);
-    if (problem === null) this.#changes.bump('runs');
+    for (const id of [...batches.keys()]) this.#topics.notify(`run:${id}`);
+    if (problem === null) this.#topics.bump('runs');
   }
 
   close(): void {

@@ -2,8 +2,8 @@ import { type Access, describeAccess, isWithin } from '../../shared/access.ts';
 import type { RunSummary } from '../../shared/run.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { describePlace } from '../../shared/target.ts';
-import type { Caller } from '../api/caller.ts';
-import { isInside } from '../paths/folders.ts';
+import type { Caller } from '../callers/caller.ts';
+import { isInside } from '../machines/paths/folders.ts';
 
 type Reach = Pick<RunSummary, 'cwd' | 'target' | 'options'>;
 

@@ -4,17 +4,17 @@ import { ASK_FIRST, READ_ONLY } from '../../shared/access.ts';
 import type { Decision } from '../../shared/approval.ts';
 import { type EndedStatus, hasEnded } from '../../shared/run.ts';
 import { Settings } from '../../shared/settings.ts';
-import { Changes } from '../api/changes.ts';
 import { Inbox } from '../approvals/inbox.ts';
-import { Redactor } from '../secrets/redact.ts';
-import { openDatabase } from '../store/database.ts';
-import { DecisionLog } from '../store/decision-log.ts';
-import { RunStore } from '../store/run-store.ts';
-import { MIGRATIONS } from '../store/schema.ts';
-import type { AttachmentPlan } from './attachment.ts';
+import { Topics } from '../callers/topics.ts';
+import { openDatabase } from '../storage/database.ts';
+import { DecisionLog } from '../storage/decision-log.ts';
+import { Redactor } from '../storage/masking/redact.ts';
+import { RunStore } from '../storage/run-store.ts';
+import { MIGRATIONS } from '../storage/schema.ts';
 import { draftRun } from './draft.ts';
 import { Journal } from './journal.ts';
 import { LiveRun } from './live-run.ts';
+import type { RunProcessPlan } from './run-process.ts';
 import { outcomeOfFailure } from './tally.ts';
 import { TurnQueue } from './turn-queue.ts';
 
@@ -28,7 +28,7 @@ class Agent {
   turn?: PromiseWithResolvers<object>;
   closing?: PromiseWithResolvers<void>;
   gone = false;
-  link: Pick<AttachmentPlan, 'context' | 'lost'>;
+  link: Pick<RunProcessPlan, 'context' | 'lost'>;
   prompts: string[];
 
   constructor(link: Agent['link'], prompts: string[]) {
@@ -51,18 +51,18 @@ class Agent {
 
 async function makeSystem(keepOpen: boolean[]) {
   const database = openDatabase(':memory:', MIGRATIONS);
-  const [changes, store, log] = [new Changes(), new RunStore(database), new DecisionLog(database)];
-  const journal = new Journal(store, '', changes);
+  const [topics, store, log] = [new Topics(), new RunStore(database), new DecisionLog(database)];
+  const journal = new Journal(store, '', topics);
   const queue = new TurnQueue(
     () => SLOTS,
     () => {},
   );
-  const inbox = new Inbox({ log, changes, redact: String, rule: () => null });
+  const inbox = new Inbox({ log, topics, redact: String, rule: () => null });
   const parts = {
     journal,
     queue,
     inbox,
-    changes,
+    topics,
     redactor: new Redactor({}),
     settings: { values: Settings.parse({ timeoutSec: 0 }) },
     providers: { isPausedFor: () => false, noteSignIn() {} },
@@ -94,12 +94,12 @@ async function makeSystem(keepOpen: boolean[]) {
       ending: undefined as EndedStatus | undefined,
       writes: index < 2,
     };
-    const attach = (_run: unknown, _provider: unknown, link: Agent['link']) => {
+    const startProcess = (_run: unknown, _provider: unknown, link: Agent['link']) => {
       expect(model.agents.every(({ gone }) => gone)).toBe(true);
       model.agents.push(new Agent(link, model.received));
       return model.agents.at(-1);
     };
-    return Object.assign(model, { live: new LiveRun(run, provider, [], { ...parts, attach } as never) });
+    return Object.assign(model, { live: new LiveRun(run, provider, [], { ...parts, startProcess } as never) });
   });
   return { runs, inbox, log, queue, journal, store, database };
 }

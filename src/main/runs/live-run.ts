@@ -4,16 +4,17 @@ import type { AgentEvent } from '../../shared/event.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { Identity } from '../../shared/identity.ts';
 import { hasEnded, isResting, type Run } from '../../shared/run.ts';
-import type { Changes } from '../api/changes.ts';
 import type { Inbox } from '../approvals/inbox.ts';
+import type { Topics } from '../callers/topics.ts';
+import type { ChangeTracker } from '../projects/checkpoints/tracker.ts';
 import type { Provider } from '../providers/provider.ts';
 import type { ProviderService } from '../providers/service.ts';
-import type { Redactor } from '../secrets/redact.ts';
-import type { SettingsFile } from '../settings/settings-file.ts';
-import type { ChangeTracker } from '../worktrees/tracker.ts';
-import type { Attachment, AttachmentPlan } from './attachment.ts';
+import type { Redactor } from '../storage/masking/redact.ts';
+import type { SettingsFile } from '../storage/settings/settings-file.ts';
 import type { Budgets } from './budget.ts';
 import type { Journal } from './journal.ts';
+import { Recorder } from './recorder.ts';
+import type { RunProcess, RunProcessPlan } from './run-process.ts';
 import {
   type Message,
   type Outcome,
@@ -23,8 +24,7 @@ import {
   restingState,
   statusOf,
   transition,
-} from './machine.ts';
-import { Recorder } from './recorder.ts';
+} from './run-state.ts';
 import { outcomeOfFailure } from './tally.ts';
 import type { TurnQueue } from './turn-queue.ts';
 import { WorkClock } from './work-clock.ts';
@@ -39,10 +39,15 @@ export interface LiveRunParts {
   budgets: Budgets;
   providers: ProviderService;
   settings: SettingsFile;
-  changes: Changes;
+  topics: Topics;
   redactor: Redactor;
   tracker: ChangeTracker;
-  attach(run: Run, provider: Provider, link: Pick<AttachmentPlan, 'context' | 'lost'>, identity?: Identity): Attachment;
+  startProcess(
+    run: Run,
+    provider: Provider,
+    link: Pick<RunProcessPlan, 'context' | 'lost'>,
+    identity?: Identity,
+  ): RunProcess;
   ceilingOf(callerName: string): Access;
   /** The run has ended and its process is gone. */
   retired(id: number): void;
@@ -60,7 +65,7 @@ export class LiveRun {
   readonly #clock = new WorkClock(() => this.#timeOut());
   readonly #inputs: RunInput[] = [];
   #state: RunState;
-  #attachment: Attachment | undefined;
+  #process: RunProcess | undefined;
   #identity: { variables: Identity; unmask(): void } | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
   #timeoutSec = 0;
@@ -124,7 +129,7 @@ export class LiveRun {
 
   #publish(): void {
     const { run } = this;
-    const { journal, redactor, changes, retired } = this.#parts;
+    const { journal, redactor, topics, retired } = this.#parts;
     const status = statusOf(this.#state);
     const ended = hasEnded(status);
     const resting = isResting(status);
@@ -142,7 +147,7 @@ export class LiveRun {
     }
     journal.touch(run);
     journal.flush();
-    changes.notify(`run:${run.id}`);
+    topics.notify(`run:${run.id}`);
   }
 
   #setClock(): void {
@@ -258,13 +263,13 @@ export class LiveRun {
   async #runTurn(prompt: string): Promise<void> {
     this.#recorder.tally.beginTurn();
     this.#betweenSteps = false;
-    this.run.progress.action = this.#attachment ? 'thinking' : 'starting';
+    this.run.progress.action = this.#process ? 'thinking' : 'starting';
     this.#timeoutSec = this.run.options.timeoutSec ?? this.#parts.settings.values.timeoutSec;
     this.#clock.reset(this.#timeoutSec);
-    this.#attachment ??= this.#attach();
-    const attachment = this.#attachment;
-    const result = await attachment.runTurn(prompt, this.#parts.tracker.turnBegins(this.run));
-    if (attachment !== this.#attachment) return;
+    this.#process ??= this.#startProcess();
+    const runProcess = this.#process;
+    const result = await runProcess.runTurn(prompt, this.#parts.tracker.turnBegins(this.run));
+    if (runProcess !== this.#process) return;
     this.#recorder.flush();
     const outcome = result.ok
       ? this.#recorder.tally.judgeFinishedTurn(this.#provider.label)
@@ -272,10 +277,10 @@ export class LiveRun {
     this.dispatch({ type: 'turn-ended', outcome });
   }
 
-  #attach(): Attachment {
+  #startProcess(): RunProcess {
     const { run } = this;
-    const isCurrent = (): boolean => attachment === this.#attachment;
-    const link: Parameters<LiveRunParts['attach']>[2] = {
+    const isCurrent = (): boolean => runProcess === this.#process;
+    const link: Parameters<LiveRunParts['startProcess']>[2] = {
       lost: (failure) =>
         this.dispatch(
           failure ? { type: 'stop', outcome: outcomeOfFailure(failure), evenIfIdle: true } : { type: 'detach' },
@@ -298,8 +303,8 @@ export class LiveRun {
             : { verdict: 'deny', message: 'The turn is over.', withdrawn: true },
       },
     };
-    const attachment: Attachment = this.#parts.attach(run, this.#provider, link, this.#identity?.variables);
-    return attachment;
+    const runProcess: RunProcess = this.#parts.startProcess(run, this.#provider, link, this.#identity?.variables);
+    return runProcess;
   }
 
   #recordOutcome({ status, error }: Outcome, unsent: number): void {
@@ -318,13 +323,13 @@ export class LiveRun {
   }
 
   async #closeProcess(gracefully: boolean): Promise<void> {
-    const attachment = this.#attachment;
+    const runProcess = this.#process;
     const graceSec = this.run.options.graceSec ?? this.#parts.settings.values.graceSec;
-    await attachment?.close(gracefully ? graceSec * 1000 : 0).catch((error: unknown) => {
+    await runProcess?.close(gracefully ? graceSec * 1000 : 0).catch((error: unknown) => {
       this.#recorder.record({ type: 'notice', level: 'error', text: `Cleaning up failed: ${messageOf(error)}` });
     });
-    if (attachment !== this.#attachment) return;
-    this.#attachment = undefined;
+    if (runProcess !== this.#process) return;
+    this.#process = undefined;
     this.dispatch({ type: 'process-gone' });
   }
 

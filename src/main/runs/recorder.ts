@@ -1,6 +1,6 @@
 import type { RunEvent } from '../../shared/event.ts';
 import type { Run } from '../../shared/run.ts';
-import type { Redactor } from '../secrets/redact.ts';
+import type { Redactor } from '../storage/masking/redact.ts';
 import { isPiece, type Journal } from './journal.ts';
 import { Tally } from './tally.ts';
 

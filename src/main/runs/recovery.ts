@@ -1,7 +1,7 @@
-import type { DecisionLog } from '../store/decision-log.ts';
-import type { RunStore } from '../store/run-store.ts';
+import type { DecisionLog } from '../storage/decision-log.ts';
+import type { RunStore } from '../storage/run-store.ts';
 import type { Journal } from './journal.ts';
-import type { Outcome } from './machine.ts';
+import type { Outcome } from './run-state.ts';
 import { Tally } from './tally.ts';
 
 export function interruptedBy(cause: string): Outcome {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { overlap } from '../paths/folders.ts';
+import { overlap } from '../machines/paths/folders.ts';
 import { type Claim, type Load, schedule } from './schedule.ts';
 
 const claim = (runId: number, writes: string[] = [], ancestors: number[] = []): Claim => ({

@@ -1,5 +1,5 @@
 import { onMachine } from '../../shared/target.ts';
-import { overlap } from '../paths/folders.ts';
+import { overlap } from '../machines/paths/folders.ts';
 
 /** A run's wish for a slot and, if it writes, for its folders. */
 export interface Claim {

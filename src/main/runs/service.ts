@@ -1,20 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { isWithin } from '../../shared/access.ts';
 import { hasEnded, isResting, type Run, type RunRef, type RunSummary, type StartRequest } from '../../shared/run.ts';
-import { type Caller, callingRun } from '../api/caller.ts';
+import { type Caller, callingRun } from '../callers/caller.ts';
+import type { Machines } from '../machines/machines.ts';
+import { Pools } from '../machines/targets/pools.ts';
+import type { WorktreePlacement } from '../projects/worktrees/placement.ts';
 import type { Provider } from '../providers/provider.ts';
 import { findRole, type Role, roleFiles } from '../providers/roles.ts';
-import type { RunStore } from '../store/run-store.ts';
-import type { Machines } from '../targets/machines.ts';
-import { Placement } from '../targets/placement.ts';
-import type { WorktreePlacement } from '../worktrees/placement.ts';
+import type { RunStore } from '../storage/run-store.ts';
 import { Budgets } from './budget.ts';
 import { draftRun } from './draft.ts';
 import { type HandOffSource, handOffRequest } from './hand-off.ts';
 import { answerableFor, ceilingOf, checkConversation, checkDepth, checkWithinParent } from './limits.ts';
 import { LiveRun, type LiveRunParts } from './live-run.ts';
-import type { Outcome } from './machine.ts';
 import { interruptedBy } from './recovery.ts';
+import type { Outcome } from './run-state.ts';
 import { outcomeOfFailure } from './tally.ts';
 
 const MAX_LIVE_RUNS = 1000;
@@ -42,7 +42,7 @@ export class RunService {
   readonly #live = new Map<number, LiveRun>();
   /** By provider and conversation: why no run may use it just now. */
   readonly #lent = new Map<string, string>();
-  readonly #placement: Placement;
+  readonly #pools: Pools;
   #quitting = false;
 
   constructor(parts: RunServiceParts) {
@@ -56,12 +56,12 @@ export class RunService {
       retired: (id) => this.#live.delete(id),
       ceilingOf: (name) => ceilingOf(parts.settings.values, name),
     };
-    this.#placement = new Placement({
+    this.#pools = new Pools({
       membersOf: (name) => parts.machines.membersOf(name),
       slotsOf: (target) => parts.machines.slotsOf(target),
       turnsOn: (target) => parts.queue.turnsOn(target),
     });
-    parts.changes.on('host', () => {
+    parts.topics.on('host', () => {
       const { problem } = parts.journal;
       // Work that cannot be recorded must not go on.
       if (problem) queueMicrotask(() => this.#stopBusy(outcomeOfFailure({ kind: 'other', message: problem })));
@@ -89,7 +89,7 @@ export class RunService {
     settings.requireValid();
     const provider = providers.get(request.provider);
     const [first] = request.conversationId ? store.inConversation(provider.id, request.conversationId) : [];
-    return this.#placement.place(
+    return this.#pools.place(
       request.target,
       first?.target,
       (target) => providers.ready(provider, target),
@@ -185,7 +185,7 @@ export class RunService {
       const { status } = this.get({ id });
       return untilExit ? hasEnded(status) && !this.#live.has(id) : isResting(status);
     };
-    const wait = (): Promise<void> => this.#parts.changes.until(`run:${id}`, isDone, timeoutMs, caller.signal);
+    const wait = (): Promise<void> => this.#parts.topics.until(`run:${id}`, isDone, timeoutMs, caller.signal);
     const waiter = this.#live.get((await callingRun(caller)) ?? 0);
     const isAncestor = waiter && this.#live.get(id)?.ancestors.includes(waiter.run.id);
     await (isAncestor && timeoutMs > 0 ? waiter.whileLending(wait) : wait());
@@ -262,7 +262,7 @@ export class RunService {
 
   /** Deletes the record of these runs for good, or of none if one is live or has delegated a run that is. */
   forget(runs: Pick<Run, 'id' | 'createdAt'>[]): void {
-    const { store, journal, changes } = this.#parts;
+    const { store, journal, topics } = this.#parts;
     journal.flush();
     if (journal.problem) throw new Error(journal.problem);
     const ids = runs.filter(({ id, createdAt }) => store.get(id)?.createdAt === createdAt).map(({ id }) => id);
@@ -271,8 +271,8 @@ export class RunService {
     const unreviewed = ids.find((id) => store.get(id)?.worktree?.state === 'open');
     if (unreviewed) throw new Error(`Run ${unreviewed} has an open worktree. Apply, keep or discard it first.`);
     store.delete(ids);
-    changes.bump('runs');
-    changes.bump('approvals');
+    topics.bump('runs');
+    topics.bump('approvals');
   }
 
   async quit(): Promise<void> {
@@ -310,7 +310,7 @@ export class RunService {
   }
 
   #untilDetached(id: number): Promise<void> {
-    return this.#parts.changes.until(`run:${id}`, () => !this.#live.get(id)?.hasProcess, STOP_WAIT_MS);
+    return this.#parts.topics.until(`run:${id}`, () => !this.#live.get(id)?.hasProcess, STOP_WAIT_MS);
   }
 
   #checkNotLent(provider: string, conversationId: string): void {

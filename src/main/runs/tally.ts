@@ -3,7 +3,7 @@ import type { Failure, FailureKind } from '../../shared/failure.ts';
 import type { EndedStatus, Progress, Run, SubAgent } from '../../shared/run.ts';
 import { oneLine } from '../../shared/text.ts';
 import { addUsage, totalTokens } from '../../shared/usage.ts';
-import type { Outcome } from './machine.ts';
+import type { Outcome } from './run-state.ts';
 
 const MAX_ANSWER_CHARS = 1_000_000;
 const STATUS_OF_FAILURE: Partial<Record<FailureKind, EndedStatus>> = {

@@ -1,4 +1,4 @@
-import { overlap } from '../paths/folders.ts';
+import { overlap } from '../machines/paths/folders.ts';
 import { type Claim, type Load, schedule } from './schedule.ts';
 
 export interface Ticket extends Claim {

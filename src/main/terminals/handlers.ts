@@ -1,11 +1,11 @@
 import type { TerminalOutput } from '../../shared/terminal.ts';
-import type { Changes } from '../api/changes.ts';
-import { type HandlersOf, LONG_POLL_MS } from '../api/handlers.ts';
+import { type HandlersOf, LONG_POLL_MS } from '../callers/handlers.ts';
+import type { Topics } from '../callers/topics.ts';
 import type { TerminalService } from './service.ts';
 
 const NOTHING_MORE: TerminalOutput = { text: '', replay: false, ended: true };
 
-export function terminalHandlers(terminals: TerminalService, changes: Changes): HandlersOf<'terminals'> {
+export function terminalHandlers(terminals: TerminalService, topics: Topics): HandlersOf<'terminals'> {
   /** By terminal and viewer: what ends that viewer. */
   const viewers = new Map<string, () => void>();
 
@@ -28,7 +28,7 @@ export function terminalHandlers(terminals: TerminalService, changes: Changes): 
       const session = terminals.find(id);
       if (!session || signal.aborted) return NOTHING_MORE;
       endWithConnection(id, viewer, signal);
-      await changes.until(`terminal:${id}`, () => session.hasNews(viewer), LONG_POLL_MS, signal);
+      await topics.until(`terminal:${id}`, () => session.hasNews(viewer), LONG_POLL_MS, signal);
       // Reading would attach a viewer again that left during the wait.
       return viewers.has(`${id} ${viewer}`) ? session.read(viewer) : NOTHING_MORE;
     },

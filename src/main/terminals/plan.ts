@@ -1,12 +1,12 @@
 import { onMachine } from '../../shared/target.ts';
 import type { TerminalInfo, TerminalRequest } from '../../shared/terminal.ts';
-import type { Machine } from '../process/machine.ts';
-import { realFolderOn } from '../process/machine.ts';
-import type { Launch } from '../process/scope.ts';
+import type { Machine } from '../machines/machine.ts';
+import { realFolderOn } from '../machines/machine.ts';
+import type { Machines } from '../machines/machines.ts';
+import type { Launch } from '../machines/process/scope.ts';
 import { launchOf } from '../providers/installed-cli.ts';
 import type { ProviderService } from '../providers/service.ts';
 import type { RunService } from '../runs/service.ts';
-import type { Machines } from '../targets/machines.ts';
 import { browserVariables, shellCommand } from './commands.ts';
 
 export interface PlanParts {

@@ -3,9 +3,9 @@ import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { type IPty, spawn } from 'node-pty';
 import type { TerminalExit, TerminalSize } from '../../shared/terminal.ts';
-import { MARKER_VARIABLE } from '../process/environment.ts';
-import type { Launch, ProcessScope } from '../process/scope.ts';
-import type { Supervisor } from '../process/supervisor.ts';
+import { MARKER_VARIABLE } from '../machines/process/environment.ts';
+import type { Launch, ProcessScope } from '../machines/process/scope.ts';
+import type { Supervisor } from '../machines/process/supervisor.ts';
 
 const RETRY_WRITE_MS = 2;
 const MAX_UNSENT_BYTES = 16 * 1024 * 1024;

@@ -4,10 +4,10 @@ import {
   type TerminalInfo,
   type TerminalRequest,
 } from '../../shared/terminal.ts';
-import type { Caller } from '../api/caller.ts';
-import type { Changes } from '../api/changes.ts';
-import type { MachineScope } from '../process/machine.ts';
-import type { Supervisor } from '../process/supervisor.ts';
+import type { Caller } from '../callers/caller.ts';
+import type { Topics } from '../callers/topics.ts';
+import type { MachineScope } from '../machines/machine.ts';
+import type { Supervisor } from '../machines/process/supervisor.ts';
 import { watchAccount } from './account-watch.ts';
 import { TERMINAL_TYPE } from './commands.ts';
 import { type PlanParts, planTerminal, type TerminalPlan } from './plan.ts';
@@ -17,7 +17,7 @@ const MAX_TERMINALS = 50;
 
 export interface TerminalServiceParts extends PlanParts {
   supervisor: Supervisor;
-  changes: Changes;
+  topics: Topics;
 }
 
 interface OpenTerminal {
@@ -63,7 +63,7 @@ export class TerminalService {
     await terminal.session.close();
     await terminal.scope.kill().catch(console.error);
     this.#terminals.delete(id);
-    this.#parts.changes.bump('terminals');
+    this.#parts.topics.bump('terminals');
   }
 
   async quit(): Promise<void> {
@@ -73,7 +73,7 @@ export class TerminalService {
 
   async #start(plan: TerminalPlan, colors: TerminalColors | undefined, caller: Caller): Promise<TerminalInfo> {
     const { about, machine, launch } = plan;
-    const { runs, providers, supervisor, changes } = this.#parts;
+    const { runs, providers, supervisor, topics } = this.#parts;
     const rival = this.list().find((other) => sharesPlace(other, about));
     if (rival?.exit === null && (rival.kind === about.kind || !isAccountTerminal(about))) return rival;
     if (rival) await this.close(rival.id);
@@ -94,7 +94,7 @@ export class TerminalService {
     try {
       const here = await scope.forTerminal({ ...launch, env: { ...launch.env, ...TERMINAL_TYPE } });
       if (this.#quitting) throw new Error('Belay is quitting. Start it again and retry.');
-      const session = new TerminalSession(here, supervisor, () => changes.notify(`terminal:${id}`));
+      const session = new TerminalSession(here, supervisor, () => topics.notify(`terminal:${id}`));
       session.setColors(colors);
       const info: TerminalInfo = { ...about, id, createdAt: Date.now(), exit: null };
       this.#terminals.set(id, { info, session, scope });
@@ -108,10 +108,10 @@ export class TerminalService {
       void session.exited.then(async (exit) => {
         await clearUp();
         info.exit = lost ? { ...exit, lost } : exit;
-        changes.bump('terminals');
+        topics.bump('terminals');
       });
       watchAccount(info, session, providers, () => this.#quitting).catch(console.error);
-      changes.bump('terminals');
+      topics.bump('terminals');
       return info;
     } catch (error) {
       await clearUp();

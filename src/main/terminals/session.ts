@@ -1,8 +1,8 @@
 import { StringDecoder } from 'node:string_decoder';
 import type { TerminalColors, TerminalExit, TerminalOutput, TerminalSize } from '../../shared/terminal.ts';
 import { withDeadline } from '../deadline.ts';
-import type { Launch } from '../process/scope.ts';
-import type { Supervisor } from '../process/supervisor.ts';
+import type { Launch } from '../machines/process/scope.ts';
+import type { Supervisor } from '../machines/process/supervisor.ts';
 import { Mirror } from './mirror.ts';
 import { Pty } from './pty.ts';
 

@@ -2,7 +2,7 @@ import type { AnyMessage, ClientApp } from '@agentclientprotocol/sdk';
 import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
 import { VERSION } from '../../../shared/version.ts';
-import type { Cli } from '../../process/cli.ts';
+import type { Cli } from '../../machines/process/cli.ts';
 import type { AcpLaunch } from './descriptor.ts';
 import { AgentError, classifyError, toAcpError } from './errors.ts';
 import { Initialized, type Update, UpdateNotification } from './protocol.ts';

@@ -1,7 +1,7 @@
 import type { ApprovalSubject, FileChange } from '../../../shared/approval.ts';
 import type { Failure } from '../../../shared/failure.ts';
 import type { Usage } from '../../../shared/usage.ts';
-import type { Environment } from '../../process/cli.ts';
+import type { Environment } from '../../machines/process/cli.ts';
 import type { Initialized, PromptResult, SessionState, ToolCall, Update } from './protocol.ts';
 
 /** What sets one ACP agent apart. It is made for one session, so its hooks can keep state and call `context.emit`. */

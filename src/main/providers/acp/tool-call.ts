@@ -1,6 +1,6 @@
 import type { ApprovalSubject, FileChange } from '../../../shared/approval.ts';
 import type { ToolKind } from '../../../shared/event.ts';
-import { pathStyle } from '../../paths/folders.ts';
+import { pathStyle } from '../../machines/paths/folders.ts';
 import { describeChange } from '../file-change.ts';
 import type { ToolHooks, ToolReading } from './descriptor.ts';
 import { type ToolCall, toolText } from './protocol.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
 import type { AccountStatus, QuotaWindow } from '../../../shared/provider.ts';
-import type { Cli } from '../../process/cli.ts';
+import type { Cli } from '../../machines/process/cli.ts';
 import { lenient } from '../acp/protocol.ts';
 import { describeModels, Models } from './models.ts';
 import { query } from './query.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
-import type { Cli } from '../../process/cli.ts';
+import type { Cli } from '../../machines/process/cli.ts';
 import { lenient } from '../acp/protocol.ts';
 import { parseFrontMatter } from '../front-matter.ts';
 import type { SessionContext } from '../provider.ts';

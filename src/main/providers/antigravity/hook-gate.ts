@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { ApprovalSubject, Question } from '../../../shared/approval.ts';
-import { leadsInto, looseNames, mayLeadInto, realPath } from '../../paths/real-paths.ts';
+import { leadsInto, looseNames, mayLeadInto, realPath } from '../../machines/paths/real-paths.ts';
 import { lenient } from '../acp/protocol.ts';
 import type { SessionContext } from '../provider.ts';
 import type { Verdict } from './hook-server.ts';

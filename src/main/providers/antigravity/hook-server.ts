@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { messageOf } from '../../../shared/failure.ts';
 import { builtScript, RUN_AS_NODE } from '../../installation.ts';
-import type { Environment } from '../../process/cli.ts';
+import type { Environment } from '../../machines/process/cli.ts';
 
 export const HOOK_NAME = 'belay';
 /** A person may take days, and `agy` denies the call when its hook times out. */

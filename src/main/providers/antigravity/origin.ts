@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
-import { realPath } from '../../paths/real-paths.ts';
+import { realPath } from '../../machines/paths/real-paths.ts';
 import { requireSameFolder } from '../acp/conversation.ts';
 import type { SessionContext } from '../provider.ts';
 import { dataFolder } from './user-config.ts';

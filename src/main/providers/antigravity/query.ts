@@ -1,7 +1,7 @@
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import type { Failure } from '../../../shared/failure.ts';
-import type { Cli } from '../../process/cli.ts';
+import type { Cli } from '../../machines/process/cli.ts';
 import { lenient } from '../acp/protocol.ts';
 import { failureOf } from './failures.ts';
 import { NO_UPDATE } from './version.ts';

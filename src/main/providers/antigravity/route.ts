@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { type Access, describeAccess } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
-import { mayLeadInto } from '../../paths/real-paths.ts';
+import { mayLeadInto } from '../../machines/paths/real-paths.ts';
 import type { SessionContext } from '../provider.ts';
 import { agentDefinitions } from './agents.ts';
 import { configFolder, enabledPlugins, findFiles, readConfig, readSettings, settingsPath } from './user-config.ts';

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { type ParseError, parse } from 'jsonc-parser';
 import { z } from 'zod';
 import { FailureError, messageOf } from '../../../shared/failure.ts';
-import type { Cli } from '../../process/cli.ts';
+import type { Cli } from '../../machines/process/cli.ts';
 import { lenient } from '../acp/protocol.ts';
 
 const text = lenient(z.string());

@@ -1,5 +1,5 @@
 import gte from 'semver/functions/gte.js';
-import type { Cli } from '../../process/cli.ts';
+import type { Cli } from '../../machines/process/cli.ts';
 
 /** The release of `agy` that each thing arrived in. */
 export const SINCE = { streamInput: '1.1.15', acp: '1.5.0', settingsFlag: '1.5.8' } as const;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { AccountStatus, QuotaWindow } from '../../../shared/provider.ts';
-import type { Cli } from '../../process/cli.ts';
+import type { Cli } from '../../machines/process/cli.ts';
 import { Connection } from './connection.ts';
 import { Ready } from './protocol.ts';
 

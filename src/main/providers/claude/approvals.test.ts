@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { ASK_FIRST } from '../../../shared/access.ts';
-import type { AgentProcess, Cli } from '../../process/cli.ts';
+import type { AgentProcess, Cli } from '../../machines/process/cli.ts';
 import type { SessionContext } from '../provider.ts';
 import { Approvals } from './approvals.ts';
 import { Connection } from './connection.ts';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { FailureError, messageOf } from '../../../shared/failure.ts';
-import type { AgentProcess, Cli, Environment } from '../../process/cli.ts';
+import type { AgentProcess, Cli, Environment } from '../../machines/process/cli.ts';
 import { startupFailure } from './failures.ts';
 import { CliRequest, ControlMessage, type Message, parseMessage } from './protocol.ts';
 

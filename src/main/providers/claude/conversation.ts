@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
-import type { Cli } from '../../process/cli.ts';
-import { readText } from '../../process/machine.ts';
+import { readText } from '../../machines/machine.ts';
+import type { Cli } from '../../machines/process/cli.ts';
 import { configFolder } from './files.ts';
 
 const Located = z.object({ cwd: z.string() });

@@ -1,6 +1,6 @@
 import type { Access } from '../../../shared/access.ts';
-import { isInside, pathStyle } from '../../paths/folders.ts';
-import { looseNames } from '../../paths/real-paths.ts';
+import { isInside, pathStyle } from '../../machines/paths/folders.ts';
+import { looseNames } from '../../machines/paths/real-paths.ts';
 import type { ToolUse } from './protocol.ts';
 import { describeTool } from './tool-events.ts';
 

@@ -1,5 +1,5 @@
 import type { Access } from '../../../shared/access.ts';
-import type { Environment } from '../../process/cli.ts';
+import type { Environment } from '../../machines/process/cli.ts';
 import { projectInstructions } from '../project-instructions.ts';
 import type { SessionContext } from '../provider.ts';
 import { isSandboxed, MANAGED_SETTINGS, SANDBOX } from './sandbox.ts';

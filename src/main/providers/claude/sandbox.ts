@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Access } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
-import { isInside, pathStyle } from '../../paths/folders.ts';
-import { underHome } from '../../paths/home.ts';
+import { isInside, pathStyle } from '../../machines/paths/folders.ts';
+import { underHome } from '../../machines/paths/home.ts';
 import type { SessionContext } from '../provider.ts';
 import type { Connection } from './connection.ts';
 import { configFolder } from './files.ts';

@@ -1,6 +1,6 @@
 import type { FileChange } from '../../../shared/approval.ts';
 import type { AgentEvent, ToolKind } from '../../../shared/event.ts';
-import { pathStyle } from '../../paths/folders.ts';
+import { pathStyle } from '../../machines/paths/folders.ts';
 import { describeChange } from '../file-change.ts';
 import type { ToolInput, ToolResult, ToolUse } from './protocol.ts';
 

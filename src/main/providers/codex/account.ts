@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { AccountStatus, ModelInfo, QuotaWindow } from '../../../shared/provider.ts';
-import type { Cli, Environment } from '../../process/cli.ts';
+import type { Cli, Environment } from '../../machines/process/cli.ts';
 import { Connection } from './connection.ts';
 import { RateLimits, toQuota } from './quota.ts';
 

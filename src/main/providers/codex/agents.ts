@@ -1,8 +1,8 @@
 import { parse } from 'smol-toml';
 import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
-import { pathStyle } from '../../paths/folders.ts';
-import type { Cli } from '../../process/cli.ts';
+import { pathStyle } from '../../machines/paths/folders.ts';
+import type { Cli } from '../../machines/process/cli.ts';
 import { codexHome, readFilesUnder } from './files.ts';
 
 /** The rest of an agent's file is left out on purpose: it could widen the run's access. */

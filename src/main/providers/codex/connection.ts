@@ -2,7 +2,7 @@ import { JSONRPCClient, JSONRPCErrorCode, JSONRPCErrorException, type JSONRPCRes
 import { z } from 'zod';
 import { FailureError, messageOf } from '../../../shared/failure.ts';
 import { VERSION } from '../../../shared/version.ts';
-import type { AgentProcess, Cli } from '../../process/cli.ts';
+import type { AgentProcess, Cli } from '../../machines/process/cli.ts';
 import { exitFailure, requestFailure } from './errors.ts';
 
 export const RequestId = z.union([z.string(), z.number()]);

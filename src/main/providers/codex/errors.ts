@@ -2,7 +2,7 @@ import { JSONRPCErrorCode } from 'json-rpc-2.0';
 import { z } from 'zod';
 import { type Failure, FailureError } from '../../../shared/failure.ts';
 import { oneLine } from '../../../shared/text.ts';
-import type { ProcessExit } from '../../process/cli.ts';
+import type { ProcessExit } from '../../machines/process/cli.ts';
 
 export const SIGN_IN = 'Sign in on the Providers screen, or run `codex login`.';
 

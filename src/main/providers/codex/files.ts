@@ -1,6 +1,6 @@
-import { pathStyle } from '../../paths/folders.ts';
-import type { Cli } from '../../process/cli.ts';
-import { readText } from '../../process/machine.ts';
+import { readText } from '../../machines/machine.ts';
+import { pathStyle } from '../../machines/paths/folders.ts';
+import type { Cli } from '../../machines/process/cli.ts';
 
 export function codexHome({ env, home }: Cli): string {
   return env.CODEX_HOME || pathStyle(home).join(home, '.codex');

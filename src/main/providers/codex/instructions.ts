@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { pathStyle } from '../../paths/folders.ts';
-import type { Files } from '../../process/machine.ts';
+import type { Files } from '../../machines/machine.ts';
+import { pathStyle } from '../../machines/paths/folders.ts';
 import { foldersFromRepository } from '../repository.ts';
 
 /** Codex's own limit for all of a project's instruction files together. */

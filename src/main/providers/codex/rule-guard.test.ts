@@ -4,8 +4,8 @@ import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { useWorld } from '../../../../test/support/host.ts';
-import type { Cli } from '../../process/cli.ts';
-import { localFiles } from '../../process/local-machine.ts';
+import { localFiles } from '../../machines/local-machine.ts';
+import type { Cli } from '../../machines/process/cli.ts';
 import { hasSavedRules, prepareRuleGuard } from './rule-guard.ts';
 
 async function prepare(platform: NodeJS.Platform) {

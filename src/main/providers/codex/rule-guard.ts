@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
 import { RUN_AS_NODE } from '../../installation.ts';
-import { lineage, pathStyle } from '../../paths/folders.ts';
-import { shellQuote } from '../../process/shell-quote.ts';
+import { lineage, pathStyle } from '../../machines/paths/folders.ts';
+import { shellQuote } from '../../machines/process/shell-quote.ts';
 import type { SessionContext } from '../provider.ts';
 import { codexHome, readFilesUnder } from './files.ts';
 import type { Config } from './policy.ts';

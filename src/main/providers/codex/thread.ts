@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { READ_ONLY } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
-import { lineage, pathStyle } from '../../paths/folders.ts';
-import type { Files } from '../../process/machine.ts';
+import type { Files } from '../../machines/machine.ts';
+import { lineage, pathStyle } from '../../machines/paths/folders.ts';
 import type { SessionContext } from '../provider.ts';
 import { isSignedOut, readAccount } from './account.ts';
 import { findAgent } from './agents.ts';

@@ -1,9 +1,9 @@
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import type { AccountStatus, ModelInfo } from '../../../shared/provider.ts';
-import { pathStyle } from '../../paths/folders.ts';
-import type { Cli } from '../../process/cli.ts';
-import { type Machine, readText } from '../../process/machine.ts';
+import { type Machine, readText } from '../../machines/machine.ts';
+import { pathStyle } from '../../machines/paths/folders.ts';
+import type { Cli } from '../../machines/process/cli.ts';
 import { lenient } from '../acp/protocol.ts';
 
 type Account = Pick<AccountStatus, 'signedIn' | 'payer'>;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { makeWorld } from '../../../../test/support/world.ts';
-import { localFiles } from '../../process/local-machine.ts';
+import { localFiles } from '../../machines/local-machine.ts';
 import { Translator } from '../acp/translator.ts';
 import { readAccount, readUserSettings } from './account.ts';
 import { carryOver, systemPolicyFolder } from './policy.ts';

@@ -1,5 +1,5 @@
 import { FailureError } from '../../../shared/failure.ts';
-import type { Environment } from '../../process/cli.ts';
+import type { Environment } from '../../machines/process/cli.ts';
 import { dependsOnAsking, refuseWithoutSandbox } from '../acp/no-sandbox.ts';
 import { openAcpSession } from '../acp/session.ts';
 import { withProjectInstructions } from '../project-instructions.ts';

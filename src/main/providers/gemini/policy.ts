@@ -2,8 +2,8 @@ import { parse, stringify } from 'smol-toml';
 import { z } from 'zod';
 import { FailureError, messageOf } from '../../../shared/failure.ts';
 import { oneLine } from '../../../shared/text.ts';
-import { underHome } from '../../paths/home.ts';
-import { type Files, readText } from '../../process/machine.ts';
+import { type Files, readText } from '../../machines/machine.ts';
+import { underHome } from '../../machines/paths/home.ts';
 import type { SessionContext } from '../provider.ts';
 import { geminiFolder, type UserSettings } from './account.ts';
 

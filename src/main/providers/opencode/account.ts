@@ -1,7 +1,7 @@
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import type { AccountStatus, ModelInfo } from '../../../shared/provider.ts';
-import type { Cli } from '../../process/cli.ts';
+import type { Cli } from '../../machines/process/cli.ts';
 import { lenient } from '../acp/protocol.ts';
 import { query } from './cli.ts';
 

@@ -1,6 +1,6 @@
 import { FailureError } from '../../../shared/failure.ts';
 import { oneLine, stripControls } from '../../../shared/text.ts';
-import type { Cli, Environment } from '../../process/cli.ts';
+import type { Cli, Environment } from '../../machines/process/cli.ts';
 
 export function environment(trusted: boolean): Environment {
   return {

@@ -1,5 +1,5 @@
 import type { RunEvent } from '../../../shared/event.ts';
-import type { Cli } from '../../process/cli.ts';
+import type { Cli } from '../../machines/process/cli.ts';
 import type { Scan } from './scan.ts';
 
 export type Machine = Pick<Cli, 'env' | 'home'>;

@@ -1,0 +1,44 @@
+import type { Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readLines } from '../main/machines/process/lines.ts';
+import { connectCalls } from '../shared/api/channel.ts';
+import type { Call } from '../shared/api/index.ts';
+import { closingOf, dial } from './address.ts';
+
+const START_WAIT_MS = 15_000;
+
+export interface HostConnection {
+  call: Call;
+  close(): void;
+  closed: Promise<void>;
+}
+
+export function callsOver(socket: Socket): HostConnection {
+  const { call, close } = connectCalls({
+    post: (message) => void socket.write(`${JSON.stringify(message)}\n`),
+    listen: (receive) =>
+      readLines(socket, Number.POSITIVE_INFINITY, {
+        tooLong: () => {},
+        line(text) {
+          // A host that dies can leave half a line.
+          if (socket.readableEnded) return;
+          receive(JSON.parse(text));
+        },
+      }),
+  });
+  const closed = closingOf(socket).then((refusal) =>
+    close(new Error(refusal ?? 'The Belay host stopped. Its runs are kept; run the command again to start a new one.')),
+  );
+  return { call, closed, close: () => void socket.destroy() };
+}
+
+/** For a host that is known to hold the lock, though it may not be listening yet. */
+export async function connectToHost(dataFolder: string, kind: 'window' | 'terminal'): Promise<HostConnection> {
+  const deadline = Date.now() + START_WAIT_MS;
+  for (;;) {
+    const socket = await dial(dataFolder, { kind });
+    if (socket) return callsOver(socket);
+    if (Date.now() > deadline) throw new Error(`Another Belay holds ${dataFolder} but does not answer. Try again.`);
+    await sleep(25);
+  }
+}

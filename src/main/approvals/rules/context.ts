@@ -1,0 +1,18 @@
+import type { WorktreePlace } from '../../../shared/changes.ts';
+
+/** What rules need to know about the run that asks, and about the machine. */
+export interface RuleContext {
+  runId: number;
+  /** The run's folder. */
+  cwd: string;
+  /** Set for a run on a target, whose paths mean nothing on this computer's disk. */
+  target?: string;
+  /** Set for a run in a worktree, where the project's rules hold. */
+  worktree?: WorktreePlace;
+  dataFolder: string;
+  home: string;
+  /** The environment that the CLIs get, which may move their configuration. */
+  env: Record<string, string | undefined>;
+  platform: NodeJS.Platform;
+  now: number;
+}

@@ -1,0 +1,96 @@
+import { createReadStream, mkdirSync } from 'node:fs';
+import { glob, mkdir, rm, stat, writeFile } from 'node:fs/promises';
+import { uptime } from 'node:os';
+import { dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { buffer } from 'node:stream/consumers';
+import type { Files, Machine, MachineScope } from './machine.ts';
+import { homeOf } from './paths/home.ts';
+import { realPath } from './paths/real-paths.ts';
+import type { Environment } from './process/cli.ts';
+import { findExecutable } from './process/lookup.ts';
+import type { ProcessScope } from './process/scope.ts';
+import type { Supervisor } from './process/supervisor.ts';
+
+export const localFiles: Files = {
+  realPath: async (path) => realPath(path),
+  async kindOf(path) {
+    const entry = await stat(path).catch(() => null);
+    return entry && (entry.isFile() ? 'file' : entry.isDirectory() ? 'folder' : 'other');
+  },
+  async read(path, maxBytes) {
+    const kind = await localFiles.kindOf(path);
+    if (kind !== 'file') return kind && undefined;
+    return buffer(createReadStream(path, { end: maxBytes - 1 })).catch(() => undefined);
+  },
+  async firstLineWith(path, text) {
+    const input = createReadStream(path);
+    try {
+      for await (const line of createInterface({ input })) if (line.includes(text)) return line;
+      return null;
+    } catch {
+      return null;
+    } finally {
+      input.destroy();
+    }
+  },
+  async glob(folder, pattern) {
+    const names = await Array.fromAsync(glob(pattern, { cwd: folder }));
+    return names.map((name) => join(folder, name)).sort();
+  },
+  async stampOf(path) {
+    const entry = await stat(path).catch(() => null);
+    return `${entry?.ino} ${entry?.ctimeMs}`;
+  },
+};
+
+export interface LocalParts {
+  env: Environment;
+  supervisor: Supervisor;
+  dataFolder: string;
+  scratchFolder: string;
+}
+
+export function localMachine({ env, supervisor, dataFolder, scratchFolder }: LocalParts): Machine {
+  const neutralFolder = join(scratchFolder, 'probe');
+  mkdirSync(neutralFolder, { recursive: true });
+  let opened = 0;
+  return {
+    platform: process.platform,
+    env,
+    home: homeOf(env),
+    privateFolder: dataFolder,
+    neutralFolder,
+    files: localFiles,
+    findExecutable,
+    async isRunning(pid, since) {
+      try {
+        return since > Date.now() - uptime() * 1000 && process.kill(pid, 0);
+      } catch {
+        return false;
+      }
+    },
+    openScope: (runId) =>
+      localScope(supervisor.openScope(runId), join(scratchFolder, runId ? `run-${runId}` : `scope-${++opened}`)),
+  };
+}
+
+function localScope(scope: ProcessScope, folder: string): MachineScope {
+  return {
+    spawn: (launch) => scope.spawn(launch),
+    exec: (launch) => scope.exec(launch),
+    takeStock: () => scope.takeStock(),
+    async kill() {
+      await scope.kill();
+      await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    },
+    async writeScratchFile(name, content) {
+      const path = join(folder, name);
+      await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+      await writeFile(path, content, { mode: content.startsWith('#!') ? 0o700 : 0o600 });
+      return path;
+    },
+    forTerminal: async (launch) => launch,
+    lost: new Promise(() => {}),
+  };
+}

@@ -1,0 +1,90 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { createHash, randomBytes } from 'node:crypto';
+import { builtScript, RUN_AS_NODE } from '../../installation.ts';
+import { hiding } from './descriptors.ts';
+import { childEnvironment, copyEnvironment } from './environment.ts';
+import { readProcessTable } from './process-table.ts';
+import { ProcessScope } from './scope.ts';
+import { ProcessTree } from './tree.ts';
+
+export interface ProcessOrigin {
+  /** Whether this host started it, at any depth. */
+  ours: boolean;
+  runId: number | null;
+  hasTerminal: boolean;
+}
+
+/** Owns every process of a host, and sees to it that none outlives the host. */
+export class Supervisor {
+  /** Open PTY masters. They lack close-on-exec, so each child must be given something else in their place. */
+  readonly privateDescriptors = new Set<number>();
+  readonly #folderMarker: string;
+  readonly #hostMarker: string;
+  readonly #scopes = new Set<ProcessScope>();
+  #watchdog: ChildProcess | undefined;
+  #opened = 0;
+
+  constructor(dataFolder: string) {
+    this.#folderMarker = `${createHash('sha256').update(dataFolder).digest('hex').slice(0, 16)}.`;
+    this.#hostMarker = `${this.#folderMarker}${randomBytes(6).toString('hex')}.`;
+  }
+
+  /** Ends what an earlier host of this data folder left, had its watchdog died with it. Call before any spawn. */
+  async sweep(): Promise<void> {
+    if (process.platform !== 'win32') await new ProcessTree(this.#folderMarker).kill(0);
+  }
+
+  openScope(runId: number | null = null): ProcessScope {
+    const scope: ProcessScope = new ProcessScope(`${this.#hostMarker}${++this.#opened}.`, runId, {
+      privateDescriptors: this.privateDescriptors,
+      groupStarted: (pid) => this.#tellWatchdog(`+${pid}`),
+      groupEnded: (pid) => this.#watchdog?.stdin?.write(`-${pid}\n`),
+      closed: () => this.#scopes.delete(scope),
+    });
+    this.#scopes.add(scope);
+    return scope;
+  }
+
+  /** `marker` is what the process says of itself, which is all there is to go by inside a sandbox's pid namespace. */
+  async originOf(pid: number, marker: string | null): Promise<ProcessOrigin> {
+    const table = await readProcessTable();
+    const scope = [...this.#scopes].find(
+      (each) => each.marker === marker || each.tree.members(table).some((row) => row.pid === pid),
+    );
+    const hasTerminal = table.some((row) => row.pid === pid && row.hasTerminal);
+    return { ours: scope !== undefined, runId: scope?.runId ?? null, hasTerminal };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#scopes].map((scope) => scope.kill()));
+    const watchdog = this.#watchdog;
+    this.#watchdog = undefined;
+    watchdog?.kill('SIGKILL');
+  }
+
+  #tellWatchdog(line: string): void {
+    this.#watchdog ??= this.#startWatchdog();
+    this.#watchdog.stdin?.write(`${line}\n`);
+  }
+
+  #startWatchdog(): ChildProcess {
+    const watchdog = hiding(this.privateDescriptors, ['pipe', 'ignore', 'inherit'], (stdio) =>
+      spawn(process.execPath, [builtScript('watchdog'), this.#hostMarker], {
+        detached: true,
+        windowsHide: true,
+        stdio,
+        env: { ...childEnvironment(copyEnvironment(process.env), []), ...RUN_AS_NODE },
+      }),
+    );
+    watchdog.on('error', (error) => console.error(`Belay could not start its watchdog: ${error.message}`));
+    watchdog.stdin?.on('error', () => {});
+    watchdog.on('exit', (_code, signal) => {
+      if (this.#watchdog !== watchdog) return;
+      this.#watchdog = undefined;
+      // One that was killed is replaced at once. One that failed by itself would only fail again.
+      if (!signal) return;
+      for (const scope of this.#scopes) for (const pid of scope.tree.groups) this.#tellWatchdog(`+${pid}`);
+    });
+    return watchdog;
+  }
+}

@@ -1,0 +1,47 @@
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { archiveOf, builtScript } from '../../installation.ts';
+import type { Environment } from '../../machines/process/cli.ts';
+import { findHostRuntime } from '../../machines/process/runtimes.ts';
+
+const MOVED = 'Belay has moved or been removed. Open it once from its new place, and this launcher will follow.';
+
+/** What IDEs are told to run. It stays put when the app moves, and each host points it at itself. */
+export function launcherPath(dataFolder: string, platform: NodeJS.Platform = process.platform): string {
+  return join(dataFolder, 'bin', platform === 'win32' ? 'belay.cmd' : 'belay');
+}
+
+export function launcherScript(file: string, script: string, env: Environment, platform: NodeJS.Platform): string {
+  const variables = Object.entries(env);
+  const onDisk = archiveOf(script) ?? script;
+  if (platform === 'win32') {
+    const quote = (text: string): string => `"${text.replaceAll('%', '%%')}"`;
+    return [
+      '@echo off',
+      'setlocal',
+      'chcp 65001 >nul',
+      ...[file, onDisk].map((path) => `if not exist ${quote(path)} (echo ${MOVED} 1>&2 & exit /b 1)`),
+      ...variables.map(([name, value]) => `set ${quote(`${name}=${value}`)}`),
+      `${quote(file)} ${quote(script)} %*`,
+      '',
+    ].join('\r\n');
+  }
+  const quote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+  return [
+    '#!/bin/sh',
+    `[ -x ${quote(file)} ] && [ -f ${quote(onDisk)} ] || { echo ${quote(MOVED)} >&2; exit 1; }`,
+    ...variables.map(([name, value]) => `export ${name}=${quote(value)}`),
+    `exec ${quote(file)} ${quote(script)} "$@"`,
+    '',
+  ].join('\n');
+}
+
+export function writeLauncher(dataFolder: string): void {
+  const path = launcherPath(dataFolder);
+  const { file, env } = findHostRuntime(process.env);
+  const text = launcherScript(file, builtScript('belay'), { ...env, BELAY_HOME: dataFolder }, process.platform);
+  if (existsSync(path) && readFileSync(path, 'utf8') === text) return;
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(path, text, { mode: 0o700 });
+}

@@ -1,0 +1,45 @@
+import type { DatabaseSync, SQLTagStore } from 'node:sqlite';
+import type { ChangeSet } from '../../../shared/changes.ts';
+import type { RunSummary } from '../../../shared/run.ts';
+import { parseRows } from '../../storage/database.ts';
+
+type Subject = Pick<RunSummary, 'id' | 'worktree'>;
+
+/** Runs that share a worktree share its changes. */
+export function subjectOf({ id, worktree }: Subject): string {
+  return worktree?.path ?? String(id);
+}
+
+/** Diffs are kept as text, so that they outlast the worktree and whatever becomes of the repository. */
+export class ChangeStore {
+  readonly #sql: SQLTagStore;
+
+  constructor(database: DatabaseSync) {
+    this.#sql = database.createTagStore();
+  }
+
+  save(run: Subject, set: ChangeSet, diffs: string[]): void {
+    const [data, text] = [JSON.stringify(set), JSON.stringify(diffs)];
+    this.#sql.run`INSERT OR REPLACE INTO change_sets VALUES (${subjectOf(run)}, ${set.turn}, ${data}, ${text})`;
+  }
+
+  /** Keeps the files that were last seen. */
+  saveProblem(run: Subject, turn: number, problem: string | null): void {
+    const empty: ChangeSet = { turn, tree: null, files: [], unlisted: 0, problem };
+    this.#sql.run`
+      INSERT INTO change_sets VALUES (${subjectOf(run)}, ${turn}, ${JSON.stringify(empty)}, '[]')
+      ON CONFLICT DO UPDATE SET data = json_set(data, '$.problem', ${problem})`;
+  }
+
+  sets(run: Subject): ChangeSet[] {
+    return parseRows(this.#sql.all`SELECT data FROM change_sets WHERE subject = ${subjectOf(run)} ORDER BY turn`);
+  }
+
+  diff(run: Subject, turn: number, path: string): string | undefined {
+    return this.#sql.get`
+      SELECT diffs ->> file.key AS diff FROM change_sets, json_each(data, '$.files') AS file
+      WHERE subject = ${subjectOf(run)} AND turn = ${turn} AND file.value ->> 'path' = ${path}`?.diff as
+      | string
+      | undefined;
+  }
+}

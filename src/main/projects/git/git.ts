@@ -1,0 +1,61 @@
+import type { Environment } from '../../machines/process/cli.ts';
+import type { GitCall, GitResult, GitSession } from './session.ts';
+
+type Options = Pick<GitCall, 'env' | 'input'>;
+
+const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=', 'core.longpaths=true'];
+const ENVIRONMENT: Environment = {
+  // A partial clone would fetch, through a transport that the configuration names.
+  GIT_ALLOW_PROTOCOL: 'none',
+  GIT_NO_LAZY_FETCH: '1',
+  // Or `git status` would rewrite the user's index.
+  GIT_OPTIONAL_LOCKS: '0',
+  GIT_NO_REPLACE_OBJECTS: '1',
+  GIT_LITERAL_PATHSPECS: '1',
+  LC_ALL: 'C',
+};
+
+/** Runs git in one folder, with no hook, monitor or fetch. */
+export class Git {
+  readonly session: GitSession;
+  readonly #settings: string[];
+  readonly #call: GitCall;
+
+  constructor(session: GitSession, call: GitCall, settings: string[] = []) {
+    this.session = session;
+    this.#settings = [...SETTINGS, ...settings].flatMap((setting) => ['-c', setting]);
+    this.#call = call;
+  }
+
+  get folder(): string {
+    return this.#call.cwd;
+  }
+
+  /** For commands whose exit code is an answer. */
+  attempt(args: string[], { env, input }: Options = {}): Promise<GitResult> {
+    const call = { ...this.#call, env: { ...ENVIRONMENT, ...this.#call.env, ...env }, input };
+    return this.session.run([...this.#settings, ...args], call);
+  }
+
+  async bytes(args: string[], options?: Options): Promise<Buffer> {
+    const { code, stdout, stderr } = await this.attempt(args, options);
+    if (code !== 0) throw new Error(`Git failed in ${this.folder}: ${stderr || `exit code ${code}`}`);
+    return stdout;
+  }
+
+  /** Without the last line feed. */
+  async text(args: string[], options?: Options): Promise<string> {
+    return (await this.bytes(args, options)).toString().replace(/\n$/, '');
+  }
+
+  /** The fields of a command that was given `-z`. */
+  async fields(args: string[], options?: Options): Promise<string[]> {
+    return (await this.bytes(args, options)).toString().split('\0').slice(0, -1);
+  }
+
+  /** `null` if there is no such object. */
+  async resolve(revision: string): Promise<string | null> {
+    const { code, stdout } = await this.attempt(['rev-parse', '--quiet', '--verify', revision]);
+    return code === 0 ? stdout.toString().trim() : null;
+  }
+}

@@ -1,0 +1,104 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type ChangeSet, changedPaths, type Review, type Worktree } from '../../../shared/changes.ts';
+import type { Run, RunSummary } from '../../../shared/run.ts';
+import type { Redactor } from '../../storage/masking/redact.ts';
+import type { RunStore } from '../../storage/run-store.ts';
+import type { ChangeStore } from '../checkpoints/change-store.ts';
+import type { Difference } from '../git/diff.ts';
+
+export interface LedgerParts {
+  store: RunStore;
+  changeStore: ChangeStore;
+  redactor: Redactor;
+  edit(id: number, change: (run: Run) => void): void;
+}
+
+/** Records changes, and keeps what each run says of them and of its worktree in step. */
+export class Ledger {
+  readonly #parts: LedgerParts;
+
+  constructor(parts: LedgerParts) {
+    this.#parts = parts;
+  }
+
+  /** `tree` tells whether `compare` is needed at all. */
+  async record(run: RunSummary, turn: number, tree: string, compare: () => Promise<Difference>): Promise<void> {
+    const { changeStore, redactor, store, edit } = this.#parts;
+    const known = changeStore.sets(run).find((set) => set.turn === turn);
+    if (known?.tree === tree) return this.note(run, turn, null);
+    const { files, diffs, unlisted } = await compare();
+    const set = { turn, tree, files: redactor.value(files), unlisted, problem: null };
+    changeStore.save(
+      run,
+      set,
+      diffs.map((diff) => redactor.text(diff)),
+    );
+    if (files.length === 0 && !known?.files.length) return;
+    const totals = totalsOf(changeStore.sets(run));
+    for (const { id } of run.worktree ? store.inWorktree(run.worktree.path) : [run]) {
+      edit(id, (each) => Object.assign(each, { changes: { ...totals, seen: false } }));
+    }
+    if (run.worktree) this.#findOverlaps();
+  }
+
+  note(run: RunSummary, turn: number, problem: string | null): void {
+    this.#parts.changeStore.saveProblem(run, turn, problem && this.#parts.redactor.text(problem));
+  }
+
+  review(run: RunSummary): Omit<Review, 'behind'> {
+    const sets = this.#parts.changeStore.sets(run);
+    return { sets, overlaps: run.worktree?.state === 'open' ? this.#overlapsOf(run, this.#openWorktrees()) : [] };
+  }
+
+  updateWorktree(path: string, fields: Partial<Worktree>): void {
+    for (const { id } of this.#parts.store.inWorktree(path)) {
+      this.#parts.edit(id, ({ worktree }) => worktree && Object.assign(worktree, fields));
+    }
+    if (fields.state) this.#findOverlaps();
+  }
+
+  #findOverlaps(): void {
+    const open = this.#openWorktrees();
+    for (const { run } of open) {
+      const overlaps = this.#overlapsOf(run, open).map(({ runId }) => runId);
+      if (run.worktree && !isDeepStrictEqual(overlaps, run.worktree.overlaps)) {
+        this.updateWorktree(run.worktree.path, { overlaps });
+      }
+    }
+  }
+
+  /** Each as its first run. */
+  #openWorktrees(): OpenWorktree[] {
+    const { store, changeStore } = this.#parts;
+    return store.worktreeOwners('open').map((run) => ({ run, paths: touchedPaths(changeStore.sets(run)) }));
+  }
+
+  /** The runs of one comparison are meant to change the same files. */
+  #overlapsOf({ worktree }: RunSummary, open: OpenWorktree[]): Review['overlaps'] {
+    const own = open.find(({ run }) => run.worktree?.path === worktree?.path);
+    if (!own) return [];
+    return open
+      .filter((other) => other !== own && other.run.worktree?.project === worktree?.project)
+      .filter(({ run }) => run.comparison === undefined || run.comparison !== own.run.comparison)
+      .map(({ run, paths }) => ({ runId: run.id, paths: [...own.paths].filter((path) => paths.has(path)) }))
+      .filter(({ paths }) => paths.length > 0);
+  }
+}
+
+interface OpenWorktree {
+  run: RunSummary;
+  paths: Set<string>;
+}
+
+function touchedPaths(sets: ChangeSet[]): Set<string> {
+  return new Set(sets.flatMap(({ files }) => files.flatMap(({ path, from }) => (from ? [from, path] : [path]))));
+}
+
+function totalsOf(sets: ChangeSet[]): { files: number; additions: number; deletions: number } {
+  const files = sets.flatMap((set) => set.files);
+  return {
+    files: sets.reduce((sum, { unlisted }) => sum + unlisted, changedPaths(sets).length),
+    additions: files.reduce((sum, file) => sum + file.additions, 0),
+    deletions: files.reduce((sum, file) => sum + file.deletions, 0),
+  };
+}

@@ -1,0 +1,122 @@
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { projectFolder, type Worktree } from '../../../shared/changes.ts';
+import type { Run, RunSummary } from '../../../shared/run.ts';
+import type { Machine } from '../../machines/machine.ts';
+import { isInside } from '../../machines/paths/folders.ts';
+import type { RunStore } from '../../storage/run-store.ts';
+import { withGit } from '../git/session.ts';
+import { worktreeHolding, worktreesFolder } from './folder.ts';
+import type { Ledger } from './ledger.ts';
+import { findStart, makeWorktree, planWorktree } from './lifecycle.ts';
+
+type Draft = Omit<Run, 'id'>;
+
+export interface PlacementParts {
+  /** This computer. */
+  machine: Machine;
+  store: RunStore;
+  ledger: Ledger;
+}
+
+/** Gives runs their worktrees, and keeps them out of those that are gone. */
+export class WorktreePlacement {
+  readonly #parts: PlacementParts;
+  readonly #making = new Map<string, Promise<void>>();
+  readonly #closing = new Map<string, Promise<unknown>>();
+
+  constructor(parts: PlacementParts) {
+    this.#parts = parts;
+  }
+
+  /** Gives a draft the worktree that it lies in. What is delegated from a worktree stays out of the user's checkout. */
+  locate(given: Draft, parent: RunSummary | undefined): Draft {
+    if (given.target) return given;
+    const above = parent?.worktree;
+    const draft = above && !this.#ownerOf(given.cwd) ? moved(given, above.project, above.path) : given;
+    const owner = this.#ownerOf(draft.cwd);
+    return owner ? { ...draft, worktree: owner.worktree, changes: owner.changes } : draft;
+  }
+
+  /** Moves a located draft to a worktree of its own. Nothing is made yet. */
+  async isolate(draft: Draft): Promise<Draft> {
+    const { machine } = this.#parts;
+    const { cwd, target, options, title } = draft;
+    if (target)
+      throw new Error(`Belay keeps worktrees on this computer only. Leave out isolation to work on ${target}.`);
+    if (draft.conversationId) {
+      throw new Error('A conversation resumes only where it began. Leave out isolation or conversationId.');
+    }
+    const { checkout, base } = await withGit(machine, (session) => findStart(session, cwd, options.addDirs));
+    // One made from another worktree belongs to the same project, and so outlasts it.
+    const project = projectFolder({ ...draft, cwd: checkout.root });
+    const worktree = planWorktree(worktreesFolder(machine.privateFolder), project, base, title);
+    return { ...moved(draft, checkout.root, worktree.path), worktree, changes: undefined };
+  }
+
+  /** Throws, with the reason, unless work can go on there. */
+  checkUsable({ worktree: own }: Pick<Run, 'worktree'>): void {
+    if (!own) return;
+    const worktree = this.#parts.store.inWorktree(own.path)[0]?.worktree ?? own;
+    if (this.#closing.has(own.path)) throw new Error('That worktree is being applied, kept or discarded just now.');
+    const fate = fateOf(worktree);
+    if (fate) throw new Error(`This run's worktree is gone: ${fate}. Start a new run in ${worktree.project}.`);
+  }
+
+  /** Makes the run's worktree, if it is only planned. */
+  async prepare({ worktree }: Run): Promise<void> {
+    if (worktree?.state !== 'planned') return;
+    const { path } = worktree;
+    const making =
+      this.#making.get(path) ??
+      withGit(this.#parts.machine, (session) => makeWorktree(session, worktree))
+        .then((gitDir) => this.#parts.ledger.updateWorktree(path, { state: 'open', gitDir }))
+        .finally(() => this.#making.delete(path));
+    this.#making.set(path, making);
+    await making;
+  }
+
+  async made({ path }: Worktree): Promise<void> {
+    await Promise.allSettled([this.#making.get(path)]);
+  }
+
+  async settled(): Promise<void> {
+    await Promise.allSettled([...this.#making.values(), ...this.#closing.values()]);
+  }
+
+  /** No run starts or resumes in the worktree while `work` goes on. */
+  async whileClosing<T>({ path }: Worktree, work: () => Promise<T>): Promise<T> {
+    if (this.#closing.has(path)) throw new Error('That worktree is already being applied, kept or discarded.');
+    const closing = work().finally(() => this.#closing.delete(path));
+    this.#closing.set(path, closing);
+    return closing;
+  }
+
+  /** The first run of the open worktree that holds a folder. */
+  #ownerOf(folder: string): RunSummary | undefined {
+    const path = worktreeHolding(folder, this.#parts.machine.privateFolder);
+    const [owner] = path ? this.#parts.store.inWorktree(path) : [];
+    return owner?.worktree?.state === 'open' ? owner : undefined;
+  }
+}
+
+function moved(draft: Draft, from: string, to: string): Draft {
+  const move = (folder: string): string =>
+    isInside(folder, from) && !isInside(folder, to) ? join(to, relative(from, folder)) : folder;
+  return { ...draft, cwd: move(draft.cwd), options: { ...draft.options, addDirs: draft.options.addDirs.map(move) } };
+}
+
+export function fateOf({ state, path, branch }: Worktree): string | null {
+  switch (state) {
+    case 'planned':
+      return null;
+    case 'open':
+      return existsSync(path) ? null : `${path} was deleted outside Belay`;
+    case 'applied':
+      return 'its changes were applied to the checkout';
+    case 'kept':
+      return `its work was kept on the branch ${branch}`;
+    case 'discarded':
+      return 'it was discarded';
+  }
+}

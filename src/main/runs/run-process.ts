@@ -1,0 +1,169 @@
+import { setImmediate as nextTick } from 'node:timers/promises';
+import { type Failure, FailureError, toFailure } from '../../shared/failure.ts';
+import { onMachine } from '../../shared/target.ts';
+import { oneLine } from '../../shared/text.ts';
+import { withDeadline } from '../deadline.ts';
+import type { MachineScope } from '../machines/machine.ts';
+import type { AgentProcess, ProcessExit } from '../machines/process/cli.ts';
+import { bindCli, type InstalledCli } from '../providers/installed-cli.ts';
+import type { Provider, Session, SessionContext, TurnResult } from '../providers/provider.ts';
+
+const OPEN_DEADLINE_MS = 120_000;
+// With the two seconds between SIGTERM and SIGKILL, these keep Stop under five.
+const INTERRUPT_MS = 1000;
+const HURRIED_EXIT_MS = 500;
+/** How long an adapter gets, after its process has died, to name a better cause than the exit status. */
+const LAST_WORD_MS = 100;
+const MAX_NOISE_LINES = 5;
+
+export interface RunProcessPlan {
+  provider: Provider;
+  runId: number;
+  /** Read when the process starts, since settings and files may have changed while the run was queued. */
+  prepare(): Promise<{ installed: InstalledCli } & Pick<SessionContext, 'instructions' | 'trusted' | 'options'>>;
+  context: Pick<SessionContext, 'cwd' | 'conversationId' | 'setConversationId' | 'emit' | 'ask'>;
+  /** The process died or broke its protocol. `failure` is `null` for a clean exit between turns. */
+  lost(failure: Failure | null): void;
+}
+
+/** One life of a run's process, from its start until its whole tree is gone. */
+export class RunProcess {
+  readonly #plan: RunProcessPlan;
+  readonly #processes = new Set<AgentProcess>();
+  readonly #opened: Promise<Session>;
+  readonly #hurry = Promise.withResolvers<void>();
+  #scope: MachineScope | undefined;
+  #session: Session | undefined;
+  #turn: Promise<TurnResult> | undefined;
+  #cliName: string;
+  #crash: Failure | undefined;
+  #closed: Promise<void> | undefined;
+  #noiseLines = 0;
+
+  constructor(plan: RunProcessPlan) {
+    this.#plan = plan;
+    this.#cliName = plan.provider.label;
+    this.#opened = withDeadline(this.#open(), OPEN_DEADLINE_MS, () => {
+      throw new FailureError('other', `${this.#cliName} did not get ready in two minutes. Run "belay doctor".`);
+    });
+  }
+
+  /** The prompt is sent once `ready` has resolved, and the process starts meanwhile. Never rejects. */
+  runTurn(prompt: string, ready: Promise<void>): Promise<TurnResult> {
+    const turn = Promise.all([this.#opened, ready])
+      .then(([session]) => {
+        if (this.#closed) throw new FailureError('stopped', 'Stopped before the prompt was sent.');
+        return session.runTurn(prompt);
+      })
+      // Ours has the version, the machine and the remedy.
+      .then((result) =>
+        !result.ok && result.failure.kind === 'crash' && this.#crash ? { ...result, failure: this.#crash } : result,
+      )
+      .catch(async (error: unknown): Promise<TurnResult> => {
+        if (error instanceof FailureError && error.kind !== 'crash') return { ok: false, failure: toFailure(error) };
+        // "The connection closed" says less than the exit that caused it.
+        const exits = [...this.#processes].map(({ exited }) => exited);
+        if (exits.length > 0) await withDeadline<unknown>(Promise.race(exits), HURRIED_EXIT_MS, () => undefined);
+        return { ok: false, failure: this.#crash ?? toFailure(error) };
+      })
+      .finally(() => {
+        this.#turn = undefined;
+      });
+    this.#turn = turn;
+    return turn;
+  }
+
+  /** Resolves when the tree is gone. A second call without grace cuts the first one's short. */
+  close(graceMs: number): Promise<void> {
+    if (graceMs === 0) this.#hurry.resolve();
+    this.#closed ??= this.#shutDown(graceMs);
+    return this.#closed;
+  }
+
+  async #open(): Promise<Session> {
+    const { provider, runId, context } = this.#plan;
+    const { installed, ...prepared } = await this.#plan.prepare();
+    if (this.#closed) throw new FailureError('stopped', 'It was stopped before its process could start.');
+    this.#cliName = [provider.label, installed.version].join(' ').trim() + onMachine(installed.machine);
+    const scope = installed.machine.openScope(runId);
+    this.#scope = scope;
+    void scope.lost.then((failure) => this.#disconnected(failure));
+    const cli = bindCli(installed, scope, context.cwd, {
+      started: (agent) => this.#watch(agent),
+      broken: (problem) => {
+        const message = `${this.#cliName} ${problem}. Send a message to resume; if it recurs, update the CLI and Belay.`;
+        if (!this.#closed) this.#plan.lost({ kind: 'protocol', message });
+      },
+      noise: (line) => {
+        if (++this.#noiseLines > MAX_NOISE_LINES) return;
+        const text = `${provider.label} printed something outside its protocol: ${oneLine(line, 300)}`;
+        context.emit({ type: 'notice', level: 'warning', text });
+      },
+    });
+    const session = await provider.open({
+      ...context,
+      ...prepared,
+      cli,
+      writeScratchFile: (name, content) => scope.writeScratchFile(name, content),
+    });
+    if (this.#closed) session.close?.();
+    else this.#session = session;
+    return session;
+  }
+
+  /** An idle run has lost nothing, and takes up its conversation again with the next message. */
+  #disconnected(failure: Failure): void {
+    if (this.#closed) return;
+    this.#crash = failure;
+    if (!this.#turn) this.#plan.context.emit({ type: 'notice', level: 'warning', text: failure.message });
+    this.#plan.lost(this.#turn ? failure : null);
+  }
+
+  #watch(agent: AgentProcess): void {
+    this.#processes.add(agent);
+    void agent.exited.then(async (exit) => {
+      this.#processes.delete(agent);
+      if (this.#closed) return;
+      const crash = describeExit(this.#cliName, exit);
+      this.#crash = crash;
+      const turn = this.#turn;
+      if (turn)
+        await withDeadline<unknown>(
+          turn.then(() => nextTick()),
+          LAST_WORD_MS,
+          () => undefined,
+        );
+      if (!this.#closed) this.#plan.lost(exit.code === 0 && !this.#turn ? null : crash);
+    });
+  }
+
+  async #shutDown(graceMs: number): Promise<void> {
+    const scope = this.#scope;
+    const patiently = (work: Promise<unknown>, ms: number): Promise<unknown> =>
+      withDeadline(work, ms, () => undefined).catch(() => {});
+    // The result goes out first.
+    await nextTick();
+    try {
+      await scope?.takeStock();
+      if (this.#turn && this.#session && !this.#crash) {
+        await patiently(Promise.all([this.#session.interrupt(), this.#turn]), INTERRUPT_MS);
+      }
+      this.#session?.close?.();
+      for (const agent of this.#processes) agent.stdin.end();
+      const exited = Promise.all([...this.#processes].map((agent) => agent.exited));
+      await patiently(Promise.race([exited, this.#hurry.promise]), graceMs);
+      await patiently(exited, HURRIED_EXIT_MS);
+    } finally {
+      await scope?.kill();
+    }
+  }
+}
+
+function describeExit(cliName: string, { code, signal, stderr }: ProcessExit): Failure {
+  const how = signal ? `was killed by ${signal}` : code === null ? 'could not start' : `exited with code ${code}`;
+  const lastWords = stderr ? ` Its last output:\n${stderr}\n` : ' ';
+  return {
+    kind: 'crash',
+    message: `${cliName} ${how}.${lastWords}Send a message to try again, or run "belay doctor".`,
+  };
+}
