@@ -23,6 +23,7 @@ export type AgentEvent = { agentId?: string } & (
   | { type: 'sub-agent'; id: string; state: SubAgentState; name?: string; role?: string }
   /** New tokens only, never a running total. */
   | { type: 'usage'; usage: Usage; model?: string }
+  /** A `warning` also joins the run's `warnings`, so keep that level for what the caller must act on or pass on. */
   | { type: 'notice'; level: 'info' | 'retry' | 'warning' | 'error'; text: string }
   /** A message of the CLI that the adapter has never heard of. */
   | { type: 'unknown'; name: string }

@@ -166,6 +166,8 @@ export interface Run {
   error: Failure | null;
   /** What was denied in the latest turn. */
   denied: string[];
+  /** Sentences that the caller must not miss, from the run's notices of level `warning`. */
+  warnings: string[];
   progress: Progress;
   subAgents: SubAgent[];
   conversationId: string | null;

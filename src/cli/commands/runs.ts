@@ -129,6 +129,7 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
     const { path, branch } = result.worktree;
     warn(`the work is in ${path}, on the branch ${branch}. Apply, keep or discard it under Changes in the window.`);
   }
+  for (const warning of result.warnings) warn(`warning: ${warning}`);
   for (const denied of result.denied) warn(`denied: ${denied}`);
   if (result.status === 'succeeded') return;
   warn(`run ${result.id} ${result.status}. ${result.error?.message ?? ''}`);

@@ -85,6 +85,7 @@ export async function runReply(run: Run, { call }: ToolContext): Promise<Reply> 
     error: error && clip(error.message, 4000),
     errorKind: error?.kind ?? null,
     denied: takeFitting(run.denied, LIST_BUDGET),
+    warnings: takeFitting(run.warnings, LIST_BUDGET),
     pendingApprovals: takeFitting(pendingApprovals, LIST_BUDGET),
     progress: { ...progress, role, tokens },
     children,

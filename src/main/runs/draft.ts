@@ -58,6 +58,7 @@ export async function draftRun(request: StartRequest, context: DraftContext): Pr
     answer: null,
     error: null,
     denied: [],
+    warnings: [],
     progress: { turns: 0, steps: 0, action: null, lastTool: null },
     subAgents: [],
     conversationId: request.conversationId ?? null,

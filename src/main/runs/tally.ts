@@ -57,7 +57,7 @@ export class Tally {
     const run = this.#run;
     switch (event.type) {
       case 'prompt':
-        Object.assign(run, { answer: null, denied: [] });
+        Object.assign(run, { answer: null, denied: [], warnings: [] });
         this.#message = null;
         break;
       case 'text':
@@ -108,6 +108,7 @@ export class Tally {
       }
       case 'notice':
         if (event.level === 'retry') this.#act(event, oneLine(event.text, 120));
+        if (event.level === 'warning' && !run.warnings.includes(event.text)) run.warnings.push(event.text);
         break;
       case 'turn-end':
         run.answer = this.#message?.text.trim() || run.answer;

@@ -32,8 +32,11 @@ export function explainStorageError(error: unknown, path: string): string {
   return `Belay cannot use ${path}: ${messageOf(error)}`;
 }
 
+/** SQL, or a function for what SQL cannot say plainly. */
+export type Migration = string | ((database: DatabaseSync) => void);
+
 /** `migrations[n]` takes the schema from version n to n + 1. A released entry never changes. */
-export function openDatabase(path: string, migrations: readonly string[]): DatabaseSync {
+export function openDatabase(path: string, migrations: readonly Migration[]): DatabaseSync {
   let database: DatabaseSync | undefined;
   try {
     database = new DatabaseSync(path, { timeout: 5000 });
@@ -45,7 +48,7 @@ export function openDatabase(path: string, migrations: readonly string[]): Datab
   }
 }
 
-function migrate(database: DatabaseSync, migrations: readonly string[]): void {
+function migrate(database: DatabaseSync, migrations: readonly Migration[]): void {
   // Read before anything is written, so that a file we do not understand stays untouched.
   const version = Number(database.prepare('PRAGMA user_version').get()?.user_version);
   if (version > migrations.length) {
@@ -56,7 +59,10 @@ function migrate(database: DatabaseSync, migrations: readonly string[]): void {
   database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL');
   if (version === migrations.length) return;
   transaction(database, () => {
-    for (const step of migrations.slice(version)) database.exec(step);
+    for (const step of migrations.slice(version)) {
+      if (typeof step === 'string') database.exec(step);
+      else step(database);
+    }
     database.exec(`PRAGMA user_version = ${migrations.length}`);
   });
 }
