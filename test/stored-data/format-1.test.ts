@@ -1,0 +1,58 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { startTestHost, type TestHost, useWorld } from '../support/host.ts';
+import { restoreFormat1 } from './restore.ts';
+
+/** Newer code may add fields, but every value that the released host showed must still be there. */
+async function expectWhole({ call }: TestHost, seen) {
+  expect((await call('runs.list', {})).total).toBe(10);
+  for (const { run, events, sets, diffs } of seen.runs) {
+    const { id } = run;
+    expect(await call('runs.get', { id })).toMatchObject(run);
+    expect(await call('runs.events', { id, after: 0 })).toMatchObject(events);
+    expect((await call('changes.get', { id })).sets).toMatchObject(sets);
+    for (const { turn, path, diff } of diffs) expect(await call('changes.diff', { id, turn, path })).toBe(diff);
+  }
+  expect((await call('rules.list')).rules).toMatchObject(seen.rules);
+  expect(await call('approvals.log', {})).toMatchObject(seen.decisions);
+  expect(await call('settings.get')).toMatchObject({ values: seen.settings, problem: null });
+
+  await call('history.sync');
+  expect((await call('history.list', {})).total).toBe(seen.conversations.length);
+  for (const { conversation, events } of seen.conversations) {
+    expect(await call('history.get', { id: conversation.id })).toMatchObject(conversation);
+    expect(await call('history.events', { id: conversation.id, after: 0 })).toMatchObject(events);
+  }
+  expect(await call('history.usage', { by: ['provider'] })).toMatchObject(seen.usage);
+  const titles = async (query: string) => (await call('history.search', { query })).hits.map(({ title }) => title);
+  // The CLI's file of this one is gone, so History holds the only copy.
+  expect(await titles('retries')).toEqual(['Why does refreshAccessToken loop?']);
+  expect(await titles('你好')).toEqual(['Write the notes, 你好']);
+}
+
+test('a data folder of format 1 opens whole, again and again, and its work can go on', async () => {
+  const world = useWorld();
+  const { seen, settings, open, repository } = restoreFormat1(world);
+  const first = await startTestHost(world);
+  await expectWhole(first, seen);
+  await first.host.stop();
+  const belay = await startTestHost(world);
+  await expectWhole(belay, seen);
+  expect(readFileSync(join(world.dataFolder, 'settings.json'), 'utf8')).toBe(settings);
+
+  const resumed = await belay.send(1, 'run: echo ruled\nrun: git push\nsay: Resumed.');
+  expect(resumed).toMatchObject({ status: 'succeeded', answer: 'Resumed.', denied: ['git push'] });
+  await expect(belay.start({ provider: 'puppet', agent: 'auditor', prompt: 'say: x' })).rejects.toThrow(/with read-only/);
+  expect(await belay.run({ provider: 'puppet', prompt: 'say: New.' })).toMatchObject({ id: 11, answer: 'New.' });
+
+  await belay.send(open.id, 'exec: echo more > more.txt\nsay: Added.');
+  const [work] = (await belay.call('changes.get', { id: open.id, fresh: true })).sets;
+  expect(work.files.map(({ path }) => path)).toEqual(['a.txt', 'more.txt', 'new.txt']);
+  expect(await belay.call('worktrees.apply', { id: open.id, tree: work.tree })).toMatchObject({ conflicts: [] });
+  expect(['a.txt', 'more.txt', 'new.txt'].map((path) => repository.read(path).split('\n')[0])).toEqual([
+    'one',
+    'more',
+    'new',
+  ]);
+});
