@@ -45,10 +45,12 @@ test('20 panes of CJK and emoji each show their own text after switching and res
 
   await resizeWindow(app, 900, 800);
   await expect.poll(() => copyOutput(app, 20)).toBe(`❯ agent 20\ndrip: ${textOf(20)}\nhang:\n\n${textOf(20)}`);
-  const overflow = await outputOf(page, 20).evaluate((rows) =>
-    Math.max(...[...rows.children].map((row) => row.scrollWidth - row.clientWidth)),
-  );
-  expect(overflow).toBeLessThanOrEqual(2);
+  // Fallback fonts differ by a few pixels, while a wrong width table would push whole cells of 7 pixels out of a row.
+  const overflow = () =>
+    outputOf(page, 20).evaluate((rows) =>
+      Math.max(...[...rows.children].map((row) => row.scrollWidth - row.clientWidth)),
+    );
+  await expect.poll(overflow).toBeLessThan(7);
 });
 
 test('ten floods finish while the page is frozen, and it comes back light and able to approve', async ({

@@ -4,32 +4,37 @@ import { describe, expect, test } from 'vitest';
 import type { Fixture } from '../support/fixture.ts';
 import { startTestHost, useFixture, useWorld } from '../support/host.ts';
 
-/** What every provider must do, through a real host. Steps share a process where they can: CLIs start slowly. */
-export function providerContract(fixture: Fixture) {
+/** The part of the contract that shows most of whether a CLI works over a given kind of link. */
+export function conversationContract(fixture: Fixture) {
   const { inputTokens, outputTokens } = fixture.tokensPerReply;
 
+  test(`${fixture.name} streams, takes a second turn, resumes in a new process, and counts each token once`, async () => {
+    const belay = await useFixture(fixture);
+    const first = await belay.run({ prompt: 'say: the first answer, 你好', keepOpen: true });
+    expect(first).toMatchObject({ status: 'idle', answer: 'the first answer, 你好', error: null });
+    expect(first.usage).toMatchObject({ inputTokens, outputTokens });
+    const streamed = (await belay.events(first.id)).flatMap((event) => (event.type === 'text' ? event.text : []));
+    expect(streamed.join('').trim()).toBe('the first answer, 你好');
+
+    const cutInsideAnEmoji = '😀'.slice(0, 1);
+    const second = `${cutInsideAnEmoji}\nsay: the second answer`;
+    await belay.call('runs.send', { id: first.id, prompt: second, finish: true });
+    expect(await belay.settle(first.id)).toMatchObject({ status: 'succeeded', answer: 'the second answer' });
+
+    const third = await belay.send(first.id, 'say: the third answer');
+    expect(third).toMatchObject({ status: 'succeeded', answer: 'the third answer' });
+    expect(third.conversationId).toEqual(expect.any(String));
+    expect(third.conversationId).toBe(first.conversationId);
+    expect(third.usage).toMatchObject({ inputTokens: 3 * inputTokens, outputTokens: 3 * outputTokens });
+    const resumed = belay.model.requests.map(({ body }) => JSON.stringify(body ?? ''));
+    expect(resumed.findLast((body) => body.includes('say: the third'))).toContain('the first answer');
+  });
+}
+
+/** What every provider must do, through a real host. Steps share a process where they can: CLIs start slowly. */
+export function providerContract(fixture: Fixture) {
   describe(`${fixture.name}: the provider contract`, () => {
-    test('streams, takes a second turn, resumes in a new process, and counts each token once', async () => {
-      const belay = await useFixture(fixture);
-      const first = await belay.run({ prompt: 'say: the first answer, 你好', keepOpen: true });
-      expect(first).toMatchObject({ status: 'idle', answer: 'the first answer, 你好', error: null });
-      expect(first.usage).toMatchObject({ inputTokens, outputTokens });
-      const streamed = (await belay.events(first.id)).flatMap((event) => (event.type === 'text' ? event.text : []));
-      expect(streamed.join('').trim()).toBe('the first answer, 你好');
-
-      const cutInsideAnEmoji = '😀'.slice(0, 1);
-      const second = `${cutInsideAnEmoji}\nsay: the second answer`;
-      await belay.call('runs.send', { id: first.id, prompt: second, finish: true });
-      expect(await belay.settle(first.id)).toMatchObject({ status: 'succeeded', answer: 'the second answer' });
-
-      const third = await belay.send(first.id, 'say: the third answer');
-      expect(third).toMatchObject({ status: 'succeeded', answer: 'the third answer' });
-      expect(third.conversationId).toEqual(expect.any(String));
-      expect(third.conversationId).toBe(first.conversationId);
-      expect(third.usage).toMatchObject({ inputTokens: 3 * inputTokens, outputTokens: 3 * outputTokens });
-      const resumed = belay.model.requests.map(({ body }) => JSON.stringify(body ?? ''));
-      expect(resumed.findLast((body) => body.includes('say: the third'))).toContain('the first answer');
-    });
+    conversationContract(fixture);
 
     test('asks before a command and before a write, and acts only when allowed', async () => {
       const belay = await useFixture(fixture);
@@ -62,7 +67,7 @@ export function providerContract(fixture: Fixture) {
       await belay.decide(id, { verdict: 'deny' });
       const run = await belay.settle(id);
       expect(run.denied).toEqual([expect.stringContaining('touch')]);
-      expect(run.status).toBe(run.answer ? 'succeeded' : 'blocked');
+      expect(run).toMatchObject({ status: 'succeeded', answer: expect.stringMatching(/\S/) });
       expect(existsSync(file)).toBe(false);
     });
 

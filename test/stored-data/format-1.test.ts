@@ -43,7 +43,9 @@ test('a data folder of format 1 opens whole, again and again, and its work can g
 
   const resumed = await belay.send(1, 'run: echo ruled\nrun: git push\nsay: Resumed.');
   expect(resumed).toMatchObject({ status: 'succeeded', answer: 'Resumed.', denied: ['git push'] });
-  await expect(belay.start({ provider: 'puppet', agent: 'auditor', prompt: 'say: x' })).rejects.toThrow(/with read-only/);
+  await expect(belay.start({ provider: 'puppet', agent: 'auditor', prompt: 'say: x' })).rejects.toThrow(
+    /with read-only/,
+  );
   expect(await belay.run({ provider: 'puppet', prompt: 'say: New.' })).toMatchObject({ id: 11, answer: 'New.' });
 
   await belay.send(open.id, 'exec: echo more > more.txt\nsay: Added.');

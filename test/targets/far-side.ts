@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline';
 import { readProcFile } from '../../src/main/machines/process/process-table.ts';
 import { shellQuote } from '../../src/main/machines/process/shell-quote.ts';
 import type { Fixture } from '../support/fixture.ts';
-import type { World } from '../support/world.ts';
+import { REPO, type World } from '../support/world.ts';
 
 // Real targets on this machine. Imports no test runner, so that e2e can use it.
 
@@ -25,9 +25,18 @@ export function splitWorld(world: World) {
   const near = { HOME: world.folder('near'), BELAY_HOME: world.dataFolder, TMPDIR: world.folder('tmp') };
   Object.assign(world.env, near, { PATH: SYSTEM_PATH, LANG: 'C.UTF-8', TERM: 'xterm-256color' });
   const [onlyThere, itsFiles] = [world.folder('only-there'), world.folder('its-files')];
-  const mounts = ['--bind', '/', '/', '--dev', '/dev', '--bind', itsFiles, onlyThere];
+  const system = ['--bind', '/', '/', '--dev', '/dev'];
+  const ownFiles = ['--bind', itsFiles, onlyThere];
+  // The checkout, with the CLIs in it, or the world may itself lie under /tmp.
+  const ownTmp = ['--tmpfs', '/tmp', ...[REPO, world.root].flatMap((folder) => ['--bind', folder, folder])];
   const login = ['--setenv', 'HOME', world.home, '--setenv', 'SHELL', '/bin/bash'];
-  return { world, onlyThere, itsFiles, mounts, bubblewrap: ['bwrap', ...mounts, '--tmpfs', '/tmp', ...login] };
+  return {
+    world,
+    onlyThere,
+    itsFiles,
+    mounts: [...system, ...ownFiles],
+    bubblewrap: ['bwrap', ...system, ...ownTmp, ...ownFiles, ...login],
+  };
 }
 export type FarSide = ReturnType<typeof splitWorld>;
 

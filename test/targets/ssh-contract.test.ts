@@ -1,9 +1,11 @@
 import { describe } from 'vitest';
-import { providerContract } from '../contract/suite.ts';
+import { conversationContract, providerContract } from '../contract/suite.ts';
 import { claudeFixture } from '../support/fixtures/claude.ts';
 import { codexFixture } from '../support/fixtures/codex.ts';
 import { onTarget } from './far-side.ts';
 
 describe.runIf(process.platform === 'linux')('on a target', () => {
-  for (const fixture of [codexFixture, claudeFixture]) providerContract(onTarget(fixture, 'ssh'));
+  // The other kind of link has the two the other way round, so each CLI and each link passes the whole contract once.
+  providerContract(onTarget(claudeFixture, 'ssh'));
+  conversationContract(onTarget(codexFixture, 'ssh'));
 });
