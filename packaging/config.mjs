@@ -37,9 +37,9 @@ export function builderConfig(stagedApp, electronDist) {
     electronVersion: readFileSync(join(electronDist, 'version'), 'utf8').trim().replace(/^v/, ''),
     icon: 'resources/icons/app.png',
     publish: null,
-    // node-pty's prebuilt binaries use Node-API, so they fit Electron as they are.
+    // The prebuilt binaries of node-pty and Koffi use Node-API, so they fit Electron as they are.
     npmRebuild: false,
-    asarUnpack: ['node_modules/node-pty/**'],
+    asarUnpack: ['node_modules/node-pty/**', 'node_modules/@koromix/**'],
     afterPack(context) {
       // Electron's welcome app, which electron-builder removes only from a download of its own.
       rmSync(join(context.packager.getResourcesDir(context.appOutDir), 'default_app.asar'), { force: true });
@@ -52,6 +52,7 @@ export function builderConfig(stagedApp, electronDist) {
       { from: 'out/renderer/THIRD-PARTY.md', to: 'licenses/window.md' },
       { from: 'out/renderer/THIRD-PARTY-STYLES.md', to: 'licenses/fonts-and-styles.md' },
       { from: 'node_modules/node-pty/LICENSE', to: 'licenses/node-pty.txt' },
+      { from: 'node_modules/koffi/LICENSE.txt', to: 'licenses/koffi.txt' },
       { from: join(electronDist, 'LICENSE'), to: 'licenses/electron.txt' },
     ],
     mac: {

@@ -7,6 +7,8 @@ import { builderConfig } from './config.mjs';
 
 const STAGE = join(ROOT, 'dist', 'stage');
 const PTY = join('node_modules', 'node-pty');
+const KOFFI = join('node_modules', 'koffi');
+const KOFFI_BINARY = join('node_modules', '@koromix', `koffi-${process.platform}-${process.arch}`);
 
 /** The npm package depends on Node and Electron. The app is Electron, so it gets a manifest of its own. */
 function stage() {
@@ -16,6 +18,10 @@ function stage() {
     ...['main', 'preload', 'renderer'].map((part) => join('out', part)),
     'resources',
     ...['lib', join('prebuilds', `${process.platform}-${process.arch}`)].map((part) => join(PTY, part)),
+    ...['package.json', 'index.cjs', 'src/koffi/index.cjs', 'src/koffi/src/static.cjs'].map((part) =>
+      join(KOFFI, part),
+    ),
+    KOFFI_BINARY,
   ];
   const filter = (path) => !/\.(pdb|map|test\.js)$/.test(basename(path));
   for (const part of parts) cpSync(join(ROOT, part), join(STAGE, part), { recursive: true, filter });
@@ -24,6 +30,7 @@ function stage() {
   // Its one dependency is for compiling it.
   const pty = { ...readJson(join(ROOT, PTY, 'package.json')), dependencies: {} };
   write(PTY, pty);
+  const koffi = readJson(join(ROOT, KOFFI, 'package.json'));
   const { name, productName, version, description, license, main } = readJson(join(ROOT, 'package.json'));
   const author = 'The Belay contributors';
   write('.', {
@@ -34,7 +41,7 @@ function stage() {
     license,
     main,
     author,
-    dependencies: { [pty.name]: pty.version },
+    dependencies: { [pty.name]: pty.version, [koffi.name]: koffi.version },
   });
 }
 
