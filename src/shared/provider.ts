@@ -1,4 +1,23 @@
 import type { Access } from './access.ts';
+import type { AttachmentKind } from './message.ts';
+import type { ProviderOption } from './run.ts';
+
+/** What a provider can do. The host refuses anything else by name, before the CLI is started. */
+export interface Capabilities {
+  /** The run options that it honours. */
+  options: ProviderOption[];
+  /** What a message may carry besides text. Default: nothing. */
+  attachments?: AttachmentKind[];
+  /**
+   * How its agent puts a plan forward, if `options` has `plan`.
+   * - `answers`, the default: it has no plan mode. The run asks for a plan in words, and takes its last message.
+   * - `proposes`: it ends its turn with a `plan` event.
+   * - `asks`: it asks for approval in mid-turn, through `ask`, and goes on by itself.
+   */
+  planning?: 'answers' | 'proposes' | 'asks';
+  /** Whether it can run on a target: its adapter knows the agent's machine only through `Cli`. */
+  targets?: boolean;
+}
 
 export interface ModelInfo {
   id: string;

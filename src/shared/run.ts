@@ -39,6 +39,38 @@ const Word = z
   .regex(/^[\p{L}\p{N}][\p{L}\p{N} _.:/@+[\]-]*$/u, 'Use letters, digits and _.:/@+-, starting with a letter or digit');
 const Label = z.string().trim().min(1).max(200);
 
+// A new option is one entry in one of these three groups. It then reaches `RunOptions` by itself.
+
+/** Options in one CLI's own terms. A provider lists those that it honours, and a hand-off leaves them behind. */
+export const CliOptions = z.object({
+  model: Word.optional().describe("A model id from list_providers. Default: the CLI's own."),
+  effort: Word.optional().describe('Reasoning effort, such as "low", "medium" or "high".'),
+  slashCommands: z.boolean().optional().describe('Let the CLI act on a leading /command in the prompt. Default off.'),
+  project: Word.optional().describe('Antigravity only: the project to work in.'),
+  newProject: z.boolean().optional().describe('Antigravity only: start a new project.'),
+});
+
+/** Options that mean the same to any CLI. A provider lists those that it honours, and a hand-off keeps them. */
+export const TaskOptions = z.object({
+  plan: z.boolean().optional().describe('Have the agent propose a plan before it changes anything.'),
+  addDirs: z.array(z.string()).max(32).optional().describe('More absolute folders that the agent may use.'),
+});
+
+/** Options that Belay carries out itself, with every provider. A hand-off keeps them. */
+export const HostOptions = z.object({
+  instructionsFile: z.string().optional().describe('A text file of standing instructions, absolute or under cwd.'),
+  timeoutSec: z
+    .number()
+    .min(0)
+    .max(2_000_000)
+    .optional()
+    .describe('Seconds of work per turn; 0 for no limit. Time spent waiting for a person does not count.'),
+});
+
+export const ProviderOptions = CliOptions.extend(TaskOptions.shape);
+export type ProviderOption = keyof typeof ProviderOptions.shape;
+export const RequestedOptions = ProviderOptions.extend(HostOptions.shape);
+
 export const RunRequest = z.strictObject({
   provider: z.string().describe('A provider id from list_providers, such as "codex" or "claude".'),
   prompt: Prompt.describe('The whole task. The agent sees nothing of your conversation.'),
@@ -53,8 +85,7 @@ export const RunRequest = z.strictObject({
       'Work in a Git worktree of its own, from the last commit, so that runs can write at once. A person applies the result.',
     ),
   agent: Word.optional().describe('A role or custom agent from list_agents.'),
-  model: Word.optional().describe("A model id from list_providers. Default: the CLI's own."),
-  effort: Word.optional().describe('Reasoning effort, such as "low", "medium" or "high".'),
+  ...RequestedOptions.shape,
   sandbox: z
     .enum([...Sandbox.options, 'none'])
     .optional()
@@ -62,28 +93,16 @@ export const RunRequest = z.strictObject({
   approvals: ApprovalMode.optional().describe(
     '"ask" (default): a person approves writes and commands. "auto": works unasked inside the sandbox.',
   ),
-  plan: z.boolean().optional().describe('Have the agent propose a plan before it changes anything.'),
   owner: Label.optional().describe('A label of yours, to tell your runs from those of others.'),
   name: Label.optional().describe('A name to find the run by later.'),
   keepOpen: z.boolean().optional().describe('Stay "idle" after each turn, so that follow-ups start at once.'),
   conversationId: Word.optional().describe('Continue this conversation, in the folder where it began.'),
-  addDirs: z.array(z.string()).max(32).optional().describe('More absolute folders that the agent may use.'),
-  instructionsFile: z.string().optional().describe('A text file of standing instructions, absolute or under cwd.'),
-  timeoutSec: z
-    .number()
-    .min(0)
-    .max(2_000_000)
-    .optional()
-    .describe('Seconds of work per turn; 0 for no limit. Time spent waiting for a person does not count.'),
   maxTokens: z
     .number()
     .int()
     .positive()
     .optional()
     .describe('A token budget for the run and all that it delegates. At the limit it pauses for a person.'),
-  slashCommands: z.boolean().optional().describe('Let the CLI act on a leading /command in the prompt. Default off.'),
-  project: Word.optional().describe('Antigravity only: the project to work in.'),
-  newProject: z.boolean().optional().describe('Antigravity only: start a new project.'),
 });
 export type RunRequest = z.infer<typeof RunRequest>;
 
@@ -94,21 +113,16 @@ export const StartRequest = RunRequest.extend({
 });
 export type StartRequest = z.infer<typeof StartRequest>;
 
-/** How a run's agent is started, fixed when the run is made. */
-export interface RunOptions {
+/** How a run's agent is started. */
+export interface RunOptions extends z.infer<typeof RequestedOptions> {
   access: Access;
   agent?: string;
-  model?: string;
-  effort?: string;
+  /** Whether a plan has yet to be approved. It is cleared when a person approves one. */
   plan: boolean;
   /** Absolute, with links resolved. */
   addDirs: string[];
-  instructionsFile?: string;
-  timeoutSec?: number;
-  graceSec?: number;
   slashCommands: boolean;
-  project?: string;
-  newProject?: boolean;
+  graceSec?: number;
 }
 
 export type SubAgentState = 'running' | 'succeeded' | 'failed' | 'cancelled';

@@ -13,14 +13,24 @@ export function acpContract(fixture: Fixture) {
       const prompt = `run: touch ${file}`;
       const access = { sandbox: 'danger-full-access', approvals: 'auto' } as const;
       const { id } = await belay.start({ prompt, ...access, plan: true, keepOpen: true });
+      await belay.nextApproval(id);
+      const requests = belay.model.requests.length;
+      await belay.call('runs.stop', { id });
+      expect(belay.model.requests).toHaveLength(requests);
+
+      await belay.call('runs.send', { id, prompt });
       expect((await belay.decide(id, { verdict: 'allow' })).request.kind).toBe('plan');
       expect((await belay.settle(id)).status).toBe('idle');
       expect(await belay.events(id)).toContainEqual(expect.objectContaining({ type: 'tool-result', status: 'denied' }));
       expect(existsSync(file)).toBe(false);
 
+      expect(JSON.stringify(belay.model.requests)).not.toMatch(/Revise it|Withdrawn/);
+
+      // The approval outlasts the process.
+      await belay.call('runs.stop', { id });
       expect(await belay.send(id, prompt)).toMatchObject({ status: 'idle', denied: [] });
       expect(existsSync(file)).toBe(true);
-      expect((await belay.events(id)).filter(({ type }) => type === 'approval')).toHaveLength(1);
+      expect((await belay.events(id)).filter(({ type }) => type === 'approval')).toHaveLength(2);
 
       expect(await belay.send(id, 'fail: 401')).toMatchObject({ status: 'failed', error: { kind: 'signed-out' } });
     });

@@ -59,7 +59,7 @@ describe('Codex: conversations', () => {
     await belay.send(id, `write: ${file} early`);
     await belay.call('runs.send', { id, prompt: 'plan: say: a poor plan' });
     await belay.decide(id, { verdict: 'deny', message: `plan: write: ${file} planned` });
-    expect((await belay.nextApproval(id)).request).toMatchObject({ kind: 'plan', plan: `write: ${file} planned\n` });
+    expect((await belay.nextApproval(id)).request).toMatchObject({ kind: 'plan', plan: `write: ${file} planned` });
     expect(existsSync(file)).toBe(false);
     await belay.decide(id, { verdict: 'allow' });
     expect((await belay.settle(id)).status).toBe('idle');
@@ -69,6 +69,10 @@ describe('Codex: conversations', () => {
     await belay.decide(id, { verdict: 'allow' });
     await belay.settle(id);
     expect(existsSync(outside)).toBe(true);
+
+    await belay.call('runs.stop', { id });
+    expect(await belay.send(id, `write: ${file} resumed`)).toMatchObject({ denied: [] });
+    expect(readFileSync(file, 'utf8')).toBe('resumed\n');
   });
 
   test.each(['gpt-6.3-astra', 'gpt-5.5'])('%s: holds the turn for a sub-agent that asks later', async (model) => {

@@ -16,10 +16,7 @@ export function providerHandlers(providers: ProviderService, dataFolder: string)
         source: file.source,
       }));
       const lists = (id === undefined ? providers.all() : [providers.get(id)]).map(async (provider) => [
-        ...(provider.supports.includes('instructions') ? roles : []).map((role) => ({
-          ...role,
-          provider: provider.id,
-        })),
+        ...roles.map((role) => ({ ...role, provider: provider.id })),
         // In a list of all, one CLI that will not answer must not hide the rest.
         ...(await providers.agentsOf(provider, target).catch((error: unknown) => (id ? Promise.reject(error) : []))),
       ]);

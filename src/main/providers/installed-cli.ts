@@ -73,7 +73,7 @@ export class CliFinder {
   /** Throws, with the remedy, if the CLI is absent or does not run. */
   async find(provider: Provider, settings: Settings, machine: Machine): Promise<InstalledCli> {
     const { target } = machine;
-    if (target && !provider.runsOnTargets) {
+    if (target && !provider.capabilities.targets) {
       const message = `Belay cannot run ${provider.label} on a target such as ${target}. Use another provider, or this computer.`;
       throw new FailureError('unsupported', message);
     }

@@ -2,7 +2,8 @@ import type { Access } from '../../shared/access.ts';
 import type { Answer, ApprovalRequest } from '../../shared/approval.ts';
 import type { AgentEvent } from '../../shared/event.ts';
 import type { Failure } from '../../shared/failure.ts';
-import type { AccountStatus } from '../../shared/provider.ts';
+import type { Message } from '../../shared/message.ts';
+import type { AccountStatus, Capabilities } from '../../shared/provider.ts';
 import type { RunOptions } from '../../shared/run.ts';
 import type { Cli } from '../machines/process/cli.ts';
 
@@ -22,10 +23,7 @@ export interface Provider {
   passEnv: string[];
   /** Exceptions to `passEnv`. */
   dropEnv?: string[];
-  /** The options that it honours. The host refuses a run that sets another, by name. */
-  supports: OptionalFeature[];
-  /** Set if its adapter knows the agent's machine only through `Cli`. Any other is refused on a target, by name. */
-  runsOnTargets?: boolean;
+  capabilities: Capabilities;
 
   /** Why this access level can never be enforced here, or `null`. What depends on the machine is `open`'s to refuse. */
   refuseAccess(access: Access, platform?: NodeJS.Platform): string | null;
@@ -46,17 +44,6 @@ export interface Provider {
     resume?(conversationId: string): TerminalCommand;
   };
 }
-
-export type OptionalFeature =
-  | 'model'
-  | 'effort'
-  | 'plan'
-  | 'addDirs'
-  | 'instructions'
-  | 'conversationId'
-  | 'slashCommands'
-  | 'project'
-  | 'newProject';
 
 export interface TerminalCommand {
   args: string[];
@@ -79,6 +66,11 @@ export interface SessionContext {
   conversationId: string | null;
   /** Writes a private file that lasts as long as the session, and returns its path. `name` may hold folders. */
   writeScratchFile(name: string, content: string): Promise<string>;
+  /**
+   * Whether the run still waits for an approved plan. While it does, the adapter must let nothing change.
+   * The run gets the plan approved, and `options.plan` only says how things stood when the process started.
+   */
+  isPlanning(): boolean;
   /** Call this once the conversation can be resumed. */
   setConversationId(id: string): void;
   emit(event: AgentEvent): void;
@@ -98,7 +90,7 @@ export interface Session {
    * Resolves when the turn is over and its sub-agents have settled; never called again before that.
    * The host takes the answer from the events, and decides between succeeded, blocked and an empty answer.
    */
-  runTurn(prompt: string): Promise<TurnResult>;
+  runTurn(message: Message): Promise<TurnResult>;
   /** Asks the CLI to cut the turn short. The host does not wait long. */
   interrupt(): Promise<void>;
   /** Releases whatever the adapter holds besides processes. */

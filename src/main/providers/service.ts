@@ -176,7 +176,7 @@ export function describeProvider(provider: Provider, platform?: NodeJS.Platform)
     minVersion: provider.minVersion,
     notice: provider.notice ?? null,
     access: ACCESS_LEVELS.map((access) => ({ access, refusal: provider.refuseAccess(access, platform) })),
-    runsOnTargets: provider.runsOnTargets === true,
+    runsOnTargets: provider.capabilities.targets === true,
     canSignIn: provider.terminal?.signIn !== undefined,
     canSignOut: provider.terminal?.signOut !== undefined,
     hasTerminal: provider.terminal?.interactive !== undefined,

@@ -14,7 +14,7 @@ export function targetHandlers(machines: Machines, providers: ProviderService): 
     providers.forget(name);
     try {
       const { home } = await machines.get(name);
-      const able = providers.all().filter(({ runsOnTargets }) => runsOnTargets);
+      const able = providers.all().filter(({ capabilities }) => capabilities.targets);
       const statuses = await Promise.all(able.map(({ id }) => providers.status(id, false, name)));
       return { name, problem: null, home, providers: statuses };
     } catch (error) {

@@ -1,5 +1,12 @@
 import { type Access, READ_ONLY } from '../../shared/access.ts';
-import type { Run, RunOptions, RunRequest, StartRequest } from '../../shared/run.ts';
+import {
+  ProviderOptions,
+  RequestedOptions,
+  type Run,
+  type RunOptions,
+  type RunRequest,
+  type StartRequest,
+} from '../../shared/run.ts';
 import { oneLine } from '../../shared/text.ts';
 import { NO_USAGE } from '../../shared/usage.ts';
 import type { Machine } from '../machines/machine.ts';
@@ -7,7 +14,7 @@ import { realFolderOn } from '../machines/machine.ts';
 import { overlap, pathStyle } from '../machines/paths/folders.ts';
 import { worktreeHolding } from '../projects/worktrees/folder.ts';
 import { readInstructionsOn } from '../providers/instructions.ts';
-import type { OptionalFeature, Provider } from '../providers/provider.ts';
+import type { Provider } from '../providers/provider.ts';
 import type { Role } from '../providers/roles.ts';
 
 export interface DraftContext {
@@ -24,22 +31,18 @@ export async function draftRun(request: StartRequest, context: DraftContext): Pr
   const { provider, role, redact, machine } = context;
   const cwd = await realFolderOn(machine, request.cwd, 'cwd');
   const options: RunOptions = {
+    ...RequestedOptions.parse(request),
     access: accessOf(request, role),
     agent: request.agent,
-    model: request.model,
-    effort: request.effort,
     plan: request.plan ?? false,
     addDirs: await Promise.all(
       (request.addDirs ?? []).map((folder) => realFolderOn(machine, folder, 'An entry of addDirs')),
     ),
     instructionsFile: request.instructionsFile ? pathStyle(cwd).resolve(cwd, request.instructionsFile) : undefined,
-    timeoutSec: request.timeoutSec,
     graceSec: request.graceSec,
     slashCommands: request.slashCommands ?? false,
-    project: request.project,
-    newProject: request.newProject,
   };
-  checkSupported(request, context);
+  checkSupported(request, provider);
   checkAccess(options, cwd, context);
   if (options.instructionsFile) await readInstructionsOn(machine, options.instructionsFile);
 
@@ -79,23 +82,13 @@ function accessOf(request: RunRequest, role: Role | undefined): Access {
   return sandbox === 'none' || sandbox === 'read-only' ? READ_ONLY : { sandbox, approvals: request.approvals ?? 'ask' };
 }
 
-function checkSupported(request: RunRequest, { provider, role }: DraftContext): void {
-  const used: [argument: string, feature: OptionalFeature, value: unknown][] = [
-    ['model', 'model', request.model],
-    ['effort', 'effort', request.effort],
-    ['plan', 'plan', request.plan],
-    ['addDirs', 'addDirs', request.addDirs?.length],
-    ['instructionsFile', 'instructions', request.instructionsFile],
-    ['agent', 'instructions', role],
-    ['conversationId', 'conversationId', request.conversationId],
-    ['slashCommands', 'slashCommands', request.slashCommands],
-    ['project', 'project', request.project],
-    ['newProject', 'newProject', request.newProject],
-  ];
-  const refused = used.filter(([, feature, value]) => value && !provider.supports.includes(feature));
+function checkSupported(request: RunRequest, { label, capabilities }: Provider): void {
+  const isSet = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : Boolean(value));
+  const refused = ProviderOptions.keyof().options.filter(
+    (name) => isSet(request[name]) && !capabilities.options.includes(name),
+  );
   if (refused.length === 0) return;
-  const names = refused.map(([argument]) => argument).join(' or ');
-  throw new Error(`${provider.label} does not support ${names}. Leave it out, or use another provider.`);
+  throw new Error(`${label} does not support ${refused.join(' or ')}. Leave it out, or use another provider.`);
 }
 
 function checkAccess({ access, addDirs }: RunOptions, cwd: string, { provider, machine }: DraftContext): void {

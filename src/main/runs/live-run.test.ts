@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { ASK_FIRST, READ_ONLY } from '../../shared/access.ts';
 import type { Decision } from '../../shared/approval.ts';
+import { type Message, textOf } from '../../shared/message.ts';
 import { type EndedStatus, hasEnded } from '../../shared/run.ts';
 import { Settings } from '../../shared/settings.ts';
 import { Inbox } from '../approvals/inbox.ts';
@@ -21,7 +22,7 @@ import { TurnQueue } from './turn-queue.ts';
 // The real state machine, queue, inbox and store, with agents that the test moves by hand, beside a simple model.
 
 const SLOTS = 2;
-const provider = { id: 'fake', label: 'Fake', supports: [], refuseAccess: () => null } as never;
+const provider = { id: 'fake', label: 'Fake', capabilities: { options: [] }, refuseAccess: () => null } as never;
 const settle = () => new Promise(setImmediate);
 
 class Agent {
@@ -36,7 +37,11 @@ class Agent {
     this.prompts = prompts;
   }
 
-  runTurn(prompt: string) {
+  runTurn(_ready: unknown, converse: (prompt: (message: Message) => unknown) => unknown) {
+    return converse((message) => this.prompt(textOf(message)));
+  }
+
+  prompt(prompt: string) {
     expect([this.turn, this.closing]).toEqual([undefined, undefined]);
     this.prompts.push(prompt);
     this.turn = Promise.withResolvers();

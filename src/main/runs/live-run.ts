@@ -3,6 +3,7 @@ import type { Answer, ApprovalRequest } from '../../shared/approval.ts';
 import type { AgentEvent } from '../../shared/event.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { Identity } from '../../shared/identity.ts';
+import { textMessage } from '../../shared/message.ts';
 import { hasEnded, isResting, type Run } from '../../shared/run.ts';
 import type { Inbox } from '../approvals/inbox.ts';
 import type { Topics } from '../callers/topics.ts';
@@ -13,6 +14,7 @@ import type { Redactor } from '../storage/masking/redact.ts';
 import type { SettingsFile } from '../storage/settings/settings-file.ts';
 import type { Budgets } from './budget.ts';
 import type { Journal } from './journal.ts';
+import { PlanLoop } from './plan-loop.ts';
 import { Recorder } from './recorder.ts';
 import type { RunProcess, RunProcessPlan } from './run-process.ts';
 import {
@@ -62,6 +64,7 @@ export class LiveRun {
   readonly #provider: Provider;
   readonly #parts: LiveRunParts;
   readonly #recorder: Recorder;
+  readonly #planLoop: PlanLoop;
   readonly #clock = new WorkClock(() => this.#timeOut());
   readonly #inputs: RunInput[] = [];
   #state: RunState;
@@ -78,6 +81,7 @@ export class LiveRun {
     this.#provider = provider;
     this.#parts = parts;
     this.#recorder = new Recorder(run, parts.journal, parts.redactor);
+    this.#planLoop = new PlanLoop(run, provider.capabilities);
     this.#state = restingState(run.keepOpen, hasEnded(run.status) ? { status: run.status, error: run.error } : null);
   }
 
@@ -224,6 +228,7 @@ export class LiveRun {
   /** The budget is checked between a tool's result and the next model call, so that no command or answer is cut. */
   #hear(event: AgentEvent): void {
     this.#recorder.record(event);
+    this.#planLoop.hear(event);
     if (event.type !== 'usage') this.#betweenSteps = event.type === 'tool-result';
     if (this.#betweenSteps && this.#state.phase === 'turn') this.#pauseIfSpent();
   }
@@ -236,6 +241,20 @@ export class LiveRun {
       waiting: (count: number) => this.dispatch({ type: 'asking', count }),
     };
     return this.#parts.inbox.ask(asker, request, withdrawn);
+  }
+
+  /** Outside a turn the run holds no lock, so nothing may be done then. */
+  async #askInTurn(asker: RunProcess, request: ApprovalRequest, withdrawn?: AbortSignal): Promise<Answer> {
+    if (asker !== this.#process || this.#state.phase !== 'turn') {
+      return { verdict: 'deny', message: 'The turn is over.', withdrawn: true };
+    }
+    const answer = await this.#ask(request, withdrawn);
+    if (request.kind === 'plan' && answer.verdict === 'allow') {
+      this.run.options = { ...this.run.options, plan: false };
+      this.#parts.journal.touch(this.run);
+      this.#parts.journal.flush();
+    }
+    return answer;
   }
 
   #enqueue(): void {
@@ -260,7 +279,7 @@ export class LiveRun {
     });
   }
 
-  async #runTurn(prompt: string): Promise<void> {
+  async #runTurn(text: string): Promise<void> {
     this.#recorder.tally.beginTurn();
     this.#betweenSteps = false;
     this.run.progress.action = this.#process ? 'thinking' : 'starting';
@@ -268,7 +287,9 @@ export class LiveRun {
     this.#clock.reset(this.#timeoutSec);
     this.#process ??= this.#startProcess();
     const runProcess = this.#process;
-    const result = await runProcess.runTurn(prompt, this.#parts.tracker.turnBegins(this.run));
+    const result = await runProcess.runTurn(this.#parts.tracker.turnBegins(this.run), (prompt) =>
+      this.#planLoop.runTurn(textMessage(text), { prompt, ask: (request) => this.#askInTurn(runProcess, request) }),
+    );
     if (runProcess !== this.#process) return;
     this.#recorder.flush();
     const outcome = result.ok
@@ -296,11 +317,8 @@ export class LiveRun {
         emit: (event) => {
           if (isCurrent()) this.#hear(event);
         },
-        // Outside a turn the run holds no lock, so nothing may be done then.
-        ask: async (request, withdrawn) =>
-          isCurrent() && this.#state.phase === 'turn'
-            ? this.#ask(request, withdrawn)
-            : { verdict: 'deny', message: 'The turn is over.', withdrawn: true },
+        ask: (request, withdrawn) => this.#askInTurn(runProcess, request, withdrawn),
+        isPlanning: () => run.options.plan,
       },
     };
     const runProcess: RunProcess = this.#parts.startProcess(run, this.#provider, link, this.#identity?.variables);

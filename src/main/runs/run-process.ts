@@ -1,5 +1,6 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { type Failure, FailureError, toFailure } from '../../shared/failure.ts';
+import type { Message } from '../../shared/message.ts';
 import { onMachine } from '../../shared/target.ts';
 import { oneLine } from '../../shared/text.ts';
 import { withDeadline } from '../deadline.ts';
@@ -21,10 +22,12 @@ export interface RunProcessPlan {
   runId: number;
   /** Read when the process starts, since settings and files may have changed while the run was queued. */
   prepare(): Promise<{ installed: InstalledCli } & Pick<SessionContext, 'instructions' | 'trusted' | 'options'>>;
-  context: Pick<SessionContext, 'cwd' | 'conversationId' | 'setConversationId' | 'emit' | 'ask'>;
+  context: Pick<SessionContext, 'cwd' | 'conversationId' | 'setConversationId' | 'emit' | 'ask' | 'isPlanning'>;
   /** The process died or broke its protocol. `failure` is `null` for a clean exit between turns. */
   lost(failure: Failure | null): void;
 }
+
+type Prompt = (message: Message) => Promise<TurnResult>;
 
 /** One life of a run's process, from its start until its whole tree is gone. */
 export class RunProcess {
@@ -32,6 +35,7 @@ export class RunProcess {
   readonly #processes = new Set<AgentProcess>();
   readonly #opened: Promise<Session>;
   readonly #hurry = Promise.withResolvers<void>();
+  readonly #interrupted = Promise.withResolvers<void>();
   #scope: MachineScope | undefined;
   #session: Session | undefined;
   #turn: Promise<TurnResult> | undefined;
@@ -48,14 +52,16 @@ export class RunProcess {
     });
   }
 
-  /** The prompt is sent once `ready` has resolved, and the process starts meanwhile. Never rejects. */
-  runTurn(prompt: string, ready: Promise<void>): Promise<TurnResult> {
+  /** Calls `converse` once the session is open and `ready` has resolved. Never rejects. */
+  runTurn(ready: Promise<void>, converse: (prompt: Prompt) => Promise<TurnResult>): Promise<TurnResult> {
     const turn = Promise.all([this.#opened, ready])
       .then(([session]) => {
-        if (this.#closed) throw new FailureError('stopped', 'Stopped before the prompt was sent.');
-        return session.runTurn(prompt);
+        return converse(async (message) => {
+          if (this.#closed) throw new FailureError('stopped', 'Stopped before the prompt was sent.');
+          return session.runTurn(message);
+        });
       })
-      // Ours has the version, the machine and the remedy.
+      // The host's account of a crash names the version, the machine and the remedy, and an adapter's does not.
       .then((result) =>
         !result.ok && result.failure.kind === 'crash' && this.#crash ? { ...result, failure: this.#crash } : result,
       )
@@ -104,6 +110,12 @@ export class RunProcess {
       ...context,
       ...prepared,
       cli,
+      ask: async (request, withdrawn) => {
+        const answer = await context.ask(request, withdrawn);
+        // An agent that heard of a card withdrawn by Stop before the interrupt would take it for a denial, and go on.
+        if (this.#closed) await this.#interrupted.promise;
+        return answer;
+      },
       writeScratchFile: (name, content) => scope.writeScratchFile(name, content),
     });
     if (this.#closed) session.close?.();
@@ -141,12 +153,14 @@ export class RunProcess {
     const scope = this.#scope;
     const patiently = (work: Promise<unknown>, ms: number): Promise<unknown> =>
       withDeadline(work, ms, () => undefined).catch(() => {});
-    // The result goes out first.
+    // Lets the turn's result reach its caller before the clean-up begins.
     await nextTick();
     try {
       await scope?.takeStock();
       if (this.#turn && this.#session && !this.#crash) {
-        await patiently(Promise.all([this.#session.interrupt(), this.#turn]), INTERRUPT_MS);
+        const interrupt = this.#session.interrupt();
+        this.#interrupted.resolve();
+        await patiently(Promise.all([interrupt, this.#turn]), INTERRUPT_MS);
       }
       this.#session?.close?.();
       for (const agent of this.#processes) agent.stdin.end();
@@ -154,6 +168,7 @@ export class RunProcess {
       await patiently(Promise.race([exited, this.#hurry.promise]), graceMs);
       await patiently(exited, HURRIED_EXIT_MS);
     } finally {
+      this.#interrupted.resolve();
       await scope?.kill();
     }
   }

@@ -27,8 +27,7 @@ export function customAcpProvider(id: string, agent: AcpAgent): Provider {
     installHint: `Install ${agent.command}, or correct acpAgents.${id}.command in Settings.`,
     notice: `Belay can vouch only for what ${label} asks: each request goes to your rules and to you. ACP does not oblige an agent to ask, and Belay can neither stop it acting unasked nor keep it from loading a project's settings. Set it up to ask.`,
     passEnv: agent.passEnv,
-    supports: ['model', 'effort', 'addDirs', 'instructions', 'conversationId', 'slashCommands'],
-    runsOnTargets: true,
+    capabilities: { options: ['model', 'effort', 'addDirs', 'slashCommands'], targets: true },
     refuseAccess: (access) =>
       access.sandbox === 'read-only'
         ? `Belay cannot vouch that ${label} asks before it writes, so it cannot make it read-only. Use sandbox "workspace-write" with approvals "ask".`

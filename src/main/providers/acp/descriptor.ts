@@ -10,8 +10,6 @@ export interface AcpDescriptor extends AcpLaunch, ToolHooks {
   sessionParams?: { _meta?: Record<string, unknown>; additionalDirectories?: string[] };
   /** For an agent with no way to add to its system prompt: the instructions lead the first prompt. */
   instructionsInPrompt?: boolean;
-  /** For an agent that asks before every change: under `plan`, all are denied until a person approves its plan. */
-  planByDenial?: boolean;
   /** Runs before a conversation is loaded. Throw `FailureError` to refuse the run. */
   beforeResume?(agent: Pick<AcpControl, 'capabilities' | 'request'>): Promise<void>;
   /** Runs after the conversation is made or loaded, before any prompt. Throw `FailureError` to refuse the run. */

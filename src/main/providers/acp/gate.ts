@@ -20,8 +20,6 @@ const CHANGING = new Set<string | undefined>(['execute', 'edit', 'delete', 'move
 
 /** Answers the agent's requests from the run's access level, or else through the host's rules and inbox. */
 export class Gate {
-  /** While set, the run is treated as read-only. */
-  planning = false;
   readonly #context: SessionContext;
   readonly #hooks: ToolHooks;
   readonly #translator: Translator;
@@ -82,7 +80,7 @@ export class Gate {
     const harmless = !acts && (READING.has(call.kind) || subject.kind === 'question');
 
     if (sandbox === 'read-only' && !harmless) return deny('This run is read-only.');
-    if (this.planning && !harmless) return deny('Nothing may change until the plan is approved.');
+    if (this.#context.isPlanning() && !harmless) return deny('Nothing may change until the plan is approved.');
     if (allows.length === 0) return deny('The agent offered no way to allow this just once.');
     const personOnly = subject.kind === 'question' || subject.kind === 'plan' || call.kind === 'switch_mode';
     if (sandbox === 'danger-full-access' && approvals === 'auto' && !personOnly) return choose(allows[0]);

@@ -3,6 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ASK_FIRST, READ_ONLY } from '../../../shared/access.ts';
 import type { ApprovalRequest, Decision } from '../../../shared/approval.ts';
 import type { AgentEvent } from '../../../shared/event.ts';
+import { textMessage } from '../../../shared/message.ts';
 import type { RunOptions } from '../../../shared/run.ts';
 import type { Machine } from '../../machines/machine.ts';
 import type { AgentProcess, ProcessExit } from '../../machines/process/cli.ts';
@@ -76,6 +77,7 @@ function scripted(script: Script = {}) {
     trusted: false,
     conversationId: script.conversationId ?? null,
     writeScratchFile: vi.fn(),
+    isPlanning: () => false,
     setConversationId() {},
     emit: (event) => void events.push(event),
     async ask(request, withdrawn) {
@@ -109,7 +111,7 @@ function scripted(script: Script = {}) {
 async function afterOneTurn(script: Script) {
   const agent = scripted(script);
   const session = await agent.open();
-  await session.runTurn('go');
+  await session.runTurn(textMessage('go'));
   return { ...agent, session };
 }
 
@@ -158,7 +160,7 @@ describe('permission requests', () => {
   test('that a rule keeps denying pass its reason on only once', async () => {
     const agent = scripted({ decision: { verdict: 'deny', message: 'Never delete.' } });
     agent.answers['session/prompt'] = () => agent.permit(COMMAND).then(() => ({ stopReason: 'end_turn' }));
-    expect(await (await agent.open()).runTurn('go')).toEqual({ ok: true });
+    expect(await (await agent.open()).runTurn(textMessage('go'))).toEqual({ ok: true });
     expect(agent.prompts()).toEqual(['go', expect.stringContaining('(rm x) was denied: Never delete.')]);
   });
 });
@@ -191,7 +193,7 @@ describe('resuming', () => {
       cost(3);
       return { stopReason: 'end_turn' };
     };
-    await (await agent.open()).runTurn('go');
+    await (await agent.open()).runTurn(textMessage('go'));
     expect(agent.events).toMatchObject([{ text: 'new' }, { usage: { costUsd: 1 } }]);
   });
 
@@ -223,7 +225,7 @@ test.each<[Partial<RunOptions>, string]>([
 test('a leading slash reaches the agent as a command only if the run asks for that', async () => {
   for (const slashCommands of [true, false]) {
     const agent = scripted({ options: { slashCommands } });
-    await (await agent.open()).runTurn('/init');
+    await (await agent.open()).runTurn(textMessage('/init'));
     expect(agent.prompts()[0]?.startsWith('/')).toBe(slashCommands);
   }
 });
@@ -232,7 +234,7 @@ test.each(['max_tokens', 'max_turn_requests', 'refusal', 'cancelled', 'novel'])(
   '%s is no success',
   async (stopReason) => {
     const session = await scripted({ answers: { 'session/prompt': () => ({ stopReason }) } }).open();
-    expect((await session.runTurn('go')).ok).toBe(false);
+    expect((await session.runTurn(textMessage('go'))).ok).toBe(false);
   },
 );
 
@@ -240,7 +242,7 @@ test('an exit during a turn is a crash, with its last words', async () => {
   const agent = scripted();
   agent.answers['session/prompt'] = () => new Promise(() => agent.exit({ code: 3, signal: null, stderr: 'boom' }));
   const failure = { kind: 'crash', message: expect.stringContaining('boom') };
-  expect(await (await agent.open()).runTurn('go')).toMatchObject({ failure });
+  expect(await (await agent.open()).runTurn(textMessage('go'))).toMatchObject({ failure });
 });
 
 test('an agent that never answers initialize is given up on', async () => {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { AgentEvent } from '../../../shared/event.ts';
 import { type Failure, toFailure } from '../../../shared/failure.ts';
+import { textOf } from '../../../shared/message.ts';
 import type { Session, SessionContext, TurnResult } from '../provider.ts';
 import { connect, loadSdk } from './connection.ts';
 import { openConversation } from './conversation.ts';
@@ -13,8 +14,6 @@ import { Translator } from './translator.ts';
 import { CostMeter, standardUsage } from './usage.ts';
 
 const STOPPED: Failure = { kind: 'stopped', message: 'The turn was stopped.' };
-const PLAN_FIRST = 'Change nothing and run no command yet. Read what you need, then reply with your plan for approval.';
-const CARRY_OUT = 'The plan is approved. Carry it out.';
 const GO_ON = 'Take this into account, go on with the task, and end with your complete answer.';
 
 /** Starts an ACP agent and opens the run's conversation in it. */
@@ -27,14 +26,10 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
   /** Set by the first prompt: whatever comes before it is replayed history or set-up. */
   let liveSessionId: string | null = null;
   let chunks: string[] = [];
-  let lastMessage = { id: '', text: '' };
 
   function emit(events: AgentEvent[]): void {
     for (const event of events) {
       if (event.type === 'tool-result') gate.withdraw(event.id);
-      if (event.type === 'text' && gate.planning) {
-        lastMessage = { id: event.id, text: (lastMessage.id === event.id ? lastMessage.text : '') + event.text };
-      }
       context.emit(event);
     }
   }
@@ -60,7 +55,6 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
   const { sessionId } = control;
   await descriptor.configure?.(control);
   context.setConversationId(sessionId);
-  gate.planning = Boolean(descriptor.planByDenial) && options.plan;
 
   async function countUsage(result: PromptResult | null): Promise<void> {
     const usage = standardUsage(result?.usage, cost.take());
@@ -100,31 +94,17 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
     return reasons.length > 0 ? converse([...reasons, GO_ON].join('\n\n')) : failure;
   }
 
-  async function planThenAct(text: string): Promise<Failure | null> {
-    lastMessage = { id: '', text: '' };
-    const failure = await converse(`${text}\n\n${PLAN_FIRST}`);
-    const plan = lastMessage.text.trim();
-    if (failure || plan === '' || options.access.sandbox === 'read-only') return failure;
-    const decision = await context.ask({ kind: 'plan', plan, personOnly: true });
-    if (gate.stopped) return STOPPED;
-    if (decision.verdict === 'allow') {
-      gate.planning = false;
-      return converse(CARRY_OUT);
-    }
-    return decision.message ? planThenAct(`The plan was not approved: ${decision.message}`) : null;
-  }
-
   return {
     async runTurn(message): Promise<TurnResult> {
       gate.beginTurn();
+      const text = textOf(message);
       // Agents act on a leading / or $ themselves, some with no permission request.
-      const looksLikeCommand = /^\s*[/$]/.test(message);
+      const looksLikeCommand = /^\s*[/$]/.test(text);
       let failure: Failure | null;
-      if (looksLikeCommand && options.slashCommands) failure = await converse(message);
+      if (looksLikeCommand && options.slashCommands) failure = await converse(text);
       else {
         const lead = instructions ? `<instructions>\n${instructions}\n</instructions>\n\n` : '';
-        const text = (lead || (looksLikeCommand ? 'Message:\n' : '')) + message;
-        failure = await (gate.planning ? planThenAct(text) : converse(text));
+        failure = await converse((lead || (looksLikeCommand ? 'Message:\n' : '')) + text);
         // A prompt that fails may be dropped from the agent's history, and the instructions with it.
         if (!failure) instructions = null;
       }

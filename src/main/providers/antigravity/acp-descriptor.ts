@@ -28,7 +28,6 @@ export function acpDescriptor({ cwd, options, instructions, emit }: Context): Ac
     args: ['acp', ...(sandboxed ? ['--sandbox'] : []), ...(agent ? [`--agent=${agent}`] : [])],
     env: NO_UPDATE,
     signInHint: SIGN_IN_HINT,
-    planByDenial: true,
     sessionParams: {
       additionalDirectories: addDirs,
       ...(instructions && { _meta: { antigravity: { systemPrompt: { append: instructions } } } }),

@@ -17,6 +17,7 @@ function useGate(access: Access) {
       cli: { home: world.home },
       options: { access, plan: false, addDirs: [], slashCommands: false },
       emit() {},
+      isPlanning: () => false,
       async ask(request) {
         asked = request;
         return { verdict: 'deny' };

@@ -26,13 +26,11 @@ const HARMLESS = `command_status define_subagent finish list_permissions manage_
 
 const deny = (reason: string): Verdict => ({ decision: 'deny', reason });
 
-type Context = Pick<SessionContext, 'cwd' | 'options' | 'emit' | 'ask'> & { cli: { home: string } };
+type Context = Pick<SessionContext, 'cwd' | 'options' | 'emit' | 'ask' | 'isPlanning'> & { cli: { home: string } };
 
 /** Judges each tool call of a stream-json session by the run's access level, or else through the rules and inbox. */
 export class HookGate {
   conversationId = '';
-  /** While set, the run is treated as read-only. */
-  planning = false;
   readonly #context: Context;
   readonly #hookFolder: string;
   /** Calls of the main agent that were let through and have not yet been seen to finish. */
@@ -100,7 +98,7 @@ export class HookGate {
     if (kind === 'edit' && path && mayLeadInto(this.#hookFolder, path))
       return deny(`That folder is not yours. Work in ${cwd}.`);
     if (!reads && options.access.sandbox === 'read-only') return deny('This run is read-only.');
-    if (!reads && this.planning) return deny('Nothing may change until the plan is approved.');
+    if (!reads && this.#context.isPlanning()) return deny('Nothing may change until the plan is approved.');
 
     const subject = this.#subjectOf(tool);
     const overwrite = subject.kind === 'command' && subject.cwd !== tool.args.Cwd ? { Cwd: subject.cwd } : undefined;

@@ -30,17 +30,7 @@ export const antigravity: Provider = {
   notice:
     'Google does not support driving Antigravity from another application on a consumer plan, and says that it can get the account suspended. It points to Gemini Enterprise or an AI Studio key: set GEMINI_API_KEY, and "modelProvider": "gemini" in ~/.gemini/antigravity-cli/settings.json. This adapter has never run against the real agy.',
   passEnv: ['AGY_*', 'GEMINI_API_KEY', 'GOOGLE_GEMINI_BASE_URL', 'GOOGLE_CLOUD_*', 'GOOGLE_APPLICATION_CREDENTIALS'],
-  supports: [
-    'model',
-    'effort',
-    'plan',
-    'addDirs',
-    'instructions',
-    'conversationId',
-    'slashCommands',
-    'project',
-    'newProject',
-  ],
+  capabilities: { options: ['model', 'effort', 'plan', 'addDirs', 'slashCommands', 'project', 'newProject'] },
   refuseAccess: () => null,
   probe,
   listAgents,

@@ -12,13 +12,8 @@ const BYPASSED: Failure = {
     'Antigravity used a tool without asking Belay\'s approval hook, and was stopped. Check the folder for changes, and upgrade with "agy update".',
 };
 
-export interface Reply {
-  failure: Failure | null;
-  lastMessage: string;
-}
-
 export interface StreamProcess {
-  prompt(text: string): Promise<Reply>;
+  prompt(text: string): Promise<Failure | null>;
   /** Only a signal interrupts a turn, and it ends the process. */
   interrupt(): void;
 }
@@ -29,7 +24,7 @@ export async function startStream(context: SessionContext, args: string[], hook?
   const agy = context.cli.spawn(args, { env: { ...NO_UPDATE, ...hook?.env } });
   const translator = new StreamTranslator();
   const started = Promise.withResolvers<Extract<Message, { event: 'init' }>>();
-  let turn: PromiseWithResolvers<Reply> | undefined;
+  let turn: PromiseWithResolvers<Failure | null> | undefined;
   let lastLine = Promise.resolve();
   let bypassed = false;
 
@@ -42,7 +37,7 @@ export async function startStream(context: SessionContext, args: string[], hook?
       const { events, failure } = translator.result(message.result);
       events.forEach(emit);
       if (failure) started.reject(new FailureError(failure.kind, failure.message));
-      turn?.resolve({ failure, lastMessage: translator.lastMessage });
+      turn?.resolve(failure);
     }
   }
 
@@ -54,7 +49,7 @@ export async function startStream(context: SessionContext, args: string[], hook?
     bypassed = message.event === 'step_update' && Boolean(hook?.gate.wasBypassed(message.step_update));
     if (bypassed) {
       agy.kill('SIGKILL');
-      turn?.resolve({ failure: BYPASSED, lastMessage: '' });
+      turn?.resolve(BYPASSED);
     } else lastLine = lastLine.then(() => receive(message));
   });
   // The host words the exit better, with its status and stderr.

@@ -1,13 +1,11 @@
-import type { Failure } from '../../../shared/failure.ts';
+import { textOf } from '../../../shared/message.ts';
 import type { Session, SessionContext } from '../provider.ts';
 import { requireSignIn } from './account.ts';
-import { STOPPED } from './failures.ts';
 import { type Hook, installHook } from './hook.ts';
 import { chooseModel } from './models.ts';
 import type { Route } from './route.ts';
 import { startStream } from './stream-process.ts';
 
-const PROPOSE = 'Do not change anything or run any command yet. Investigate, then answer with your plan.';
 const ASKS_FOR_COMMANDS =
   'Belay cannot tell here whether the sandbox of Antigravity works, so edits run unasked but commands need approval.';
 
@@ -32,9 +30,12 @@ function launchArgs(context: SessionContext, hook: Hook | undefined): string[] {
   return args;
 }
 
-/** One `agy` process that takes a turn for each line on its stdin, and ends when that closes. */
+/**
+ * One `agy` process that takes a turn for each line on its stdin, and ends when that closes.
+ * Its plan mode is not used: with nobody at its terminal it approves its own plan.
+ */
 export async function openStreamSession(context: SessionContext, route: Route): Promise<Session> {
-  const { access, plan } = context.options;
+  const { access } = context.options;
   await requireSignIn(context.cli);
   const hook =
     route.transport === 'hook' ? await installHook(context, workspaceArgs(context), route.because) : undefined;
@@ -42,36 +43,22 @@ export async function openStreamSession(context: SessionContext, route: Route): 
     hook?.close();
     throw error;
   });
-  if (hook) hook.gate.planning = plan;
   if (access.sandbox === 'workspace-write' && access.approvals === 'auto') {
     context.emit({ type: 'notice', level: 'info', text: ASKS_FOR_COMMANDS });
   }
   let { instructions } = context;
-  let stopped = false;
-
-  /** The plan mode of `agy` is not used: with nobody at its terminal it approves its own plan. */
-  async function converse(text: string): Promise<Failure | null> {
-    if (!hook?.gate.planning) return (await agy.prompt(text)).failure;
-    const { failure, lastMessage } = await agy.prompt(`${text}\n\n${PROPOSE}`);
-    if (failure || !lastMessage || access.sandbox === 'read-only') return failure;
-    const decision = await context.ask({ kind: 'plan', plan: lastMessage, personOnly: true });
-    if (stopped) return STOPPED;
-    if (decision.verdict === 'deny') return decision.message ? converse(`Revise the plan: ${decision.message}`) : null;
-    hook.gate.planning = false;
-    return converse('Your plan is approved. Go ahead.');
-  }
 
   return {
-    async runTurn(prompt) {
+    async runTurn(message) {
+      const prompt = textOf(message);
       // No flag adds to the system prompt. The instructions go last, so that a slash command still leads.
-      const failure = await converse(
+      const failure = await agy.prompt(
         instructions ? `${prompt}\n\n<instructions>\n${instructions}\n</instructions>` : prompt,
       );
       if (!failure) instructions = null;
       return failure ? { ok: false, failure } : { ok: true };
     },
     async interrupt() {
-      stopped = true;
       agy.interrupt();
     },
     close: hook?.close,

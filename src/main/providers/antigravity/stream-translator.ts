@@ -31,12 +31,6 @@ export class StreamTranslator {
   #said: { index: number; text: string } | null = null;
   #sawText = false;
   #notes: { denied?: string; timedOut?: boolean; error?: string } = {};
-  #lastMessage = '';
-
-  /** The last message of the turn that has just ended, if nothing was done after it. */
-  get lastMessage(): string {
-    return this.#lastMessage;
-  }
 
   /** Older versions say only on stderr that a turn was denied or cut short. */
   stderr(line: string): void {
@@ -83,7 +77,7 @@ export class StreamTranslator {
 
     this.#calls.clear();
     this.#metered.clear();
-    [this.#lastMessage, this.#said, this.#sawText, this.#notes] = [lastMessage, null, false, {}];
+    [this.#said, this.#sawText, this.#notes] = [null, false, {}];
     return { events, failure };
   }
 

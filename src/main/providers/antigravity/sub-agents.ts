@@ -33,9 +33,9 @@ export async function followSubAgents(
     },
   });
   return {
-    async runTurn(prompt) {
+    async runTurn(message) {
       timer = setInterval(look, POLL_MS);
-      const result = await session.runTurn(prompt).finally(() => clearInterval(timer));
+      const result = await session.runTurn(message).finally(() => clearInterval(timer));
       await look();
       const unfinished = team.endTurn();
       if (result.ok && unfinished > 0) {

@@ -11,7 +11,7 @@ function setUp(decide: SessionContext['ask'] = async () => ({ verdict: 'allow' }
   const child = { send, onMessage, onStderr() {}, exited: new Promise(() => {}) };
   const cli = { spawn: () => child, env: {}, home: '/home' } as unknown as Cli;
   const context = { cli, ask, cwd: '/project', options: { access: ASK_FIRST, addDirs: [] } };
-  const approvals = new Approvals(context as unknown as SessionContext, false);
+  const approvals = new Approvals({ ...context, isPlanning: () => false } as unknown as SessionContext, false);
   new Connection(cli, []).listener = { message() {}, request: (...args) => approvals.answer(...args) };
   const receive = (line: object) => onMessage.mock.calls[0]?.[0](line);
   async function request(body: object) {

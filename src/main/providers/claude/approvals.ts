@@ -41,7 +41,6 @@ function hookReply(permissionDecision: 'ask' | 'deny', reason?: string, updatedI
 export class Approvals {
   private readonly context: SessionContext;
   private readonly sandboxed: boolean;
-  private planning: boolean;
   /** Where commands run: the CLI's shell keeps its folder between calls. */
   private cwd: string;
   /** What was allowed in the hook, by call id, until the CLI's own prompt for it arrives. */
@@ -50,7 +49,6 @@ export class Approvals {
   constructor(context: SessionContext, sandboxed: boolean) {
     this.context = context;
     this.sandboxed = sandboxed;
-    this.planning = context.options.plan;
     this.cwd = context.cwd;
   }
 
@@ -74,7 +72,6 @@ export class Approvals {
     const reason = textField(tool.input, 'description') || undefined;
     const answer = await this.ask(tool, { ...subject, agentId, reason }, withdrawn);
     if ('deny' in answer) return hookReply('deny', answer.deny);
-    if (subject.kind === 'plan') this.planning = false;
     this.allowed.set(tool.id, answer.input);
     // Not `allow`: the CLI's deny rules and safety checks still get their say.
     return hookReply('ask', undefined, answer.input === tool.input ? undefined : answer.input);
@@ -106,11 +103,12 @@ export class Approvals {
     const { cli, cwd, options } = this.context;
     const plans = pathStyle(cwd).join(configFolder(cli), 'plans');
     const edited = editedPath(tool, from);
+    const planning = this.context.isPlanning();
     return judge(tool, {
       access: options.access,
       roots: [cwd, ...options.addDirs],
-      planning: this.planning,
-      plansFolder: inPlanMode || this.planning ? await cli.machine.files.realPath(plans) : null,
+      planning,
+      plansFolder: inPlanMode || planning ? await cli.machine.files.realPath(plans) : null,
       target: edited && (await cli.machine.files.realPath(edited)),
     });
   }

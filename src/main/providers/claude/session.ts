@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Failure, FailureError } from '../../../shared/failure.ts';
+import { type Message as RunMessage, textOf } from '../../../shared/message.ts';
 import type { RunOptions } from '../../../shared/run.ts';
 import type { Session, SessionContext, TurnResult } from '../provider.ts';
 import { Approvals, HOOKS, refusal } from './approvals.ts';
@@ -70,12 +71,12 @@ class ClaudeSession implements Session, Listener {
     connection.listener = this;
   }
 
-  runTurn(prompt: string): Promise<TurnResult> {
+  runTurn(message: RunMessage): Promise<TurnResult> {
     return new Promise((resolve) => {
       const turn: Turn = { uuid: randomUUID(), started: false, clues: {}, resolve };
       const send = (): void => {
         if (turn.cut) this.finish(turn, null);
-        else this.connection.prompt(turn.uuid, prompt, !this.context.options.slashCommands);
+        else this.connection.prompt(turn.uuid, textOf(message), !this.context.options.slashCommands);
       };
       this.turn = turn;
       if (this.unprompted) this.unprompted.next = send;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { READ_ONLY } from '../../../shared/access.ts';
 import type { Answer } from '../../../shared/approval.ts';
 import { type Failure, messageOf, toFailure } from '../../../shared/failure.ts';
+import { type Message, textOf } from '../../../shared/message.ts';
 import type { Session, SessionContext, TurnResult } from '../provider.ts';
 import { toPrompt } from './approvals.ts';
 import { Connection, type Listener, RequestId } from './connection.ts';
@@ -37,15 +38,15 @@ class CodexSession implements Session, Listener {
   readonly #pending = new Map<RequestId, AbortController>();
   readonly #introduced = new Set<string>();
   #thread: Thread | undefined;
-  /** Until a person approves a plan the thread is read-only, since Codex's plan mode does not stop writes. */
-  #planning: boolean;
+  /** Whether the thread has been made read-only for planning, since Codex's plan mode does not stop writes. */
+  #heldForPlan: boolean;
   #cutShort: Failure | undefined;
   #settled = Promise.withResolvers<TurnResult>();
 
   constructor(context: SessionContext, guard: RuleGuard | null) {
     this.#context = context;
     this.#guard = guard;
-    this.#planning = context.options.plan;
+    this.#heldForPlan = context.options.plan;
     this.#translator = new Translator(guard?.prefix);
     this.#connection = new Connection(context.cli, guard?.args, this);
     void this.#connection.lost.then((why) => this.#settled.resolve({ ok: false, failure: toFailure(why) }));
@@ -61,23 +62,27 @@ class CodexSession implements Session, Listener {
     this.#translator.model = this.#thread.model;
   }
 
-  async runTurn(prompt: string): Promise<TurnResult> {
+  async runTurn(message: Message): Promise<TurnResult> {
     this.#cutShort = undefined;
-    const { access } = this.#context.options;
-    let result = await this.#turn(prompt);
-    while (result.ok && this.#planning && this.#translator.plan && access.sandbox !== 'read-only') {
-      const decision = await this.#context.ask({ kind: 'plan', plan: this.#translator.plan, personOnly: true });
-      if (this.#cutShort) return { ok: false, failure: this.#cutShort };
-      if (decision.verdict === 'allow') {
-        this.#planning = false;
-        return this.#turn('The plan is approved. Carry it out.', policyFor(access));
-      }
-      if (!decision.message || decision.withdrawn) {
-        return { ok: false, failure: { kind: 'denied', message: 'The plan was denied. Send a message to revise it.' } };
-      }
-      result = await this.#turn(`The plan was denied. Revise it.\n\n${decision.message}`);
-    }
-    return result;
+    this.#settled = Promise.withResolvers();
+    this.#translator.result = undefined;
+    const planning = this.#context.isPlanning();
+    const released = this.#heldForPlan && !planning;
+    this.#heldForPlan = planning;
+    const thread = this.#thread;
+    await this.#connection.request('turn/start', {
+      threadId: this.#translator.root,
+      input: [{ type: 'text', text: textOf(message) }],
+      collaborationMode: {
+        mode: planning ? 'plan' : 'default',
+        settings: { model: thread?.model, reasoning_effort: thread?.reasoningEffort, developer_instructions: null },
+      },
+      // Codex's own interface cannot resume a thread that was saved with our profile. What that hides stays hidden.
+      ...(this.#readsOnly && policyFor(READ_ONLY)),
+      ...(released && policyFor(this.#context.options.access)),
+    });
+    const result = await this.#settled.promise;
+    return this.#cutShort ? { ok: false, failure: this.#cutShort } : result;
   }
 
   async interrupt(): Promise<void> {
@@ -123,28 +128,7 @@ class CodexSession implements Session, Listener {
   }
 
   get #readsOnly(): boolean {
-    return this.#planning || this.#context.options.access.sandbox === 'read-only';
-  }
-
-  async #turn(text: string, settings?: object): Promise<TurnResult> {
-    this.#settled = Promise.withResolvers();
-    this.#translator.result = undefined;
-    this.#translator.plan = undefined;
-    const thread = this.#thread;
-    const mode = {
-      mode: this.#planning ? 'plan' : 'default',
-      settings: { model: thread?.model, reasoning_effort: thread?.reasoningEffort, developer_instructions: null },
-    };
-    await this.#connection.request('turn/start', {
-      threadId: this.#translator.root,
-      input: [{ type: 'text', text }],
-      collaborationMode: mode,
-      // Codex's own interface cannot resume a thread that was saved with our profile. What that hides stays hidden.
-      ...(this.#readsOnly && policyFor(READ_ONLY)),
-      ...settings,
-    });
-    const result = await this.#settled.promise;
-    return this.#cutShort ? { ok: false, failure: this.#cutShort } : result;
+    return this.#context.isPlanning() || this.#context.options.access.sandbox === 'read-only';
   }
 
   /** No notification has a sub-agent's role. One that cannot be read goes without. */

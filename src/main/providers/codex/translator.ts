@@ -34,9 +34,8 @@ export class Translator {
   /** Calls that have started and not ended, by id. */
   readonly tools = new Map<string, { threadId: string; item: ToolItem; denied: boolean }>();
   readonly subAgents = new Map<string, SubAgentState>();
-  /** How the root's turn ended, and the plan that it proposed. */
+  /** How the root's turn ended. */
   result: TurnResult | undefined;
-  plan: string | undefined;
 
   readonly #guardPrefix: string | undefined;
   readonly #streamed = new Map<string, { text: string; part: number }>();
@@ -138,7 +137,6 @@ export class Translator {
         return ended ? this.#rest('reasoning', item.id, parts.join('\n\n')) : [];
       }
       case 'plan':
-        if (ended && threadId === this.root) this.plan = item.text;
         return ended ? [{ type: 'plan', text: item.text }] : [];
       case 'subAgentActivity':
         return ended && item.kind === 'started' ? this.#spawned(item.agentThreadId, item.agentPath) : [];

@@ -22,8 +22,7 @@ export const gemini: Provider = {
   passEnv: ['GEMINI_*', 'GOOGLE_*'],
   // What Gemini CLI and its IDE companion set for their own children.
   dropEnv: ['GEMINI_CLI', 'GEMINI_CLI_IDE_*', 'GEMINI_CLI_AUTH_OVERRIDE'],
-  supports: ['model', 'plan', 'addDirs', 'instructions', 'conversationId'],
-  runsOnTargets: true,
+  capabilities: { options: ['model', 'plan', 'addDirs'], targets: true },
   refuseAccess: (access) => refuseWithoutSandbox(label, access),
   probe,
   open,
@@ -80,7 +79,6 @@ async function open(context: SessionContext): Promise<Session> {
     args,
     env,
     instructionsInPrompt: true,
-    planByDenial: true,
     async configure(session) {
       if (session.state.modes?.currentModeId !== 'default') await session.select('mode', 'default');
     },

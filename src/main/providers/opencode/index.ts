@@ -18,8 +18,7 @@ export const opencode: Provider = {
   passEnv: ['OPENCODE_*', ...MODEL_KEYS],
   // What OpenCode sets for its own children, and a switch that would publish each conversation.
   dropEnv: ['OPENCODE_PID', 'OPENCODE_CLIENT', 'OPENCODE_AUTO_SHARE'],
-  supports: ['model', 'effort', 'plan', 'addDirs', 'instructions', 'conversationId'],
-  runsOnTargets: true,
+  capabilities: { options: ['model', 'effort', 'plan', 'addDirs'], targets: true },
   refuseAccess: (access) => refuseWithoutSandbox(label, access),
   probe,
   listAgents,

@@ -49,7 +49,6 @@ export async function openSession(context: SessionContext): Promise<Session> {
       if (cause)
         context.emit({ type: 'notice', level: 'retry', text: `The model call failed (${oneLine(cause, 300)}).` });
     },
-    planByDenial: true,
     async configure(opened) {
       session = opened;
       // A loaded conversation comes back with the agent that it last had.
