@@ -90,3 +90,9 @@ export interface AgentInfo {
   /** A reviewing role, which gets no more than read-only access unless more is asked for. */
   readOnly?: boolean;
 }
+
+/** What a test of a target found there. */
+export type TargetReport = { name: string } & (
+  | { problem: null; home: string; providers: ProviderStatus[] }
+  | { problem: string }
+);

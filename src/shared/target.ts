@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { ProviderStatus } from './provider.ts';
 
 export const TargetName = z
   .string()
@@ -73,11 +72,6 @@ export function membersOf(targets: Targets, name: string): string[] {
 export function machineNames(targets: Targets): string[] {
   return Object.keys(targets).filter((name) => targetNamed(targets, name));
 }
-
-export type TargetReport = { name: string } & (
-  | { problem: null; home: string; providers: ProviderStatus[] }
-  | { problem: string }
-);
 
 /** For the end of a phrase: ` on big`, or nothing for this computer. */
 export function onMachine({ target }: { target?: string | null }): string {

@@ -4,8 +4,7 @@ import type { Drop, Put } from '../providers/records/reader.ts';
 import type { Archive } from './archive.ts';
 import { searchableText } from './event-text.ts';
 import { SLOTS } from './schema.ts';
-
-export const TITLE_CHARS = 120;
+import { TITLE_CHARS } from './titles.ts';
 
 /** These alone, as after a slash command, are no reason to list a conversation. */
 const MINOR: ReadonlySet<RunEvent['type']> = new Set(['notice', 'turn-end', 'usage']);

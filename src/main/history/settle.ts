@@ -2,8 +2,8 @@ import type { RunEvent } from '../../shared/event.ts';
 import { hasEnded, type RunStatus } from '../../shared/run.ts';
 import { firstLine } from '../../shared/text.ts';
 import { addUsage, NO_USAGE, type Usage } from '../../shared/usage.ts';
-import { TITLE_CHARS } from './conversation-writer.ts';
 import type { Db } from './db.ts';
+import { TITLE_CHARS } from './titles.ts';
 import type { WordIndex } from './word-index.ts';
 
 /**

@@ -3,10 +3,11 @@ import { realPath } from '../machines/paths/real-paths.ts';
 import type { About, Batch, Source } from '../providers/records/reader.ts';
 import type { Redactor } from '../storage/masking/redact.ts';
 import type { Archive } from './archive.ts';
-import { ConversationWriter, TITLE_CHARS } from './conversation-writer.ts';
+import { ConversationWriter } from './conversation-writer.ts';
 import { masked } from './event-text.ts';
 import { isExcluded, type Policy } from './policy.ts';
 import { inOwnTurn } from './settle.ts';
+import { TITLE_CHARS } from './titles.ts';
 
 interface Saved {
   conversation: number | null;

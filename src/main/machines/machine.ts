@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import type { Failure } from '../../shared/failure.ts';
 import { realFolder } from './paths/folders.ts';
 import { underHome } from './paths/home.ts';
-import type { Environment, ExecResult } from './process/cli.ts';
+import type { Environment } from './process/environment.ts';
 import type { Executable } from './process/lookup.ts';
-import type { Launch, ProcessScope } from './process/scope.ts';
+import type { ExecResult, Launch, ProcessScope } from './process/scope.ts';
 
 /** Where an agent works: this computer or a target. Adapters know it through this alone. */
 export interface Machine {

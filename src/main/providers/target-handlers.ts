@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { messageOf } from '../../shared/failure.ts';
-import type { TargetReport } from '../../shared/target.ts';
+import type { TargetReport } from '../../shared/provider.ts';
 import type { HandlersOf } from '../callers/handlers.ts';
 import { realFolderOn } from '../machines/machine.ts';
 import type { Machines } from '../machines/machines.ts';

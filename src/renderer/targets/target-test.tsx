@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { TargetReport } from '../../shared/target.ts';
+import type { TargetReport } from '../../shared/provider.ts';
 import { call } from '../host/connection.ts';
 import { describeStatus } from '../stores/provider-statuses.ts';
 import { Button } from '../ui/button.tsx';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { TargetName, type TargetReport } from '../target.ts';
+import type { TargetReport } from '../provider.ts';
+import { TargetName } from '../target.ts';
 import { returns } from './method.ts';
 
 export const targetsApi = {

@@ -1,7 +1,9 @@
 import type { Writable } from 'node:stream';
 import type { Machine } from '../machine.ts';
+import type { Environment } from './environment.ts';
+import type { ExecResult } from './scope.ts';
 
-export type Environment = Record<string, string>;
+export type { Environment };
 
 /** A provider's executable, found and ready to start with the allow-listed environment. */
 export interface Cli {
@@ -23,12 +25,6 @@ export interface Cli {
 export interface SpawnOptions {
   /** Added to the allow-listed environment. */
   env?: Environment;
-}
-
-export interface ExecResult {
-  code: number | null;
-  stdout: string;
-  stderr: string;
 }
 
 export interface ProcessExit {

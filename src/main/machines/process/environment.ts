@@ -1,4 +1,4 @@
-import type { Environment } from './cli.ts';
+export type Environment = Record<string, string>;
 
 /** Marks every process that a host starts, so that it can be found after leaving its process group. */
 export const MARKER_VARIABLE = 'BELAY_PROCESS';

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import which from 'which';
-import type { Environment } from './cli.ts';
+import type { Environment } from './environment.ts';
 
 /** A program and the arguments that come before ours. */
 export interface Executable {

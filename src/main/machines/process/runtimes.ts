@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { APP_ROOT, archiveOf, RUN_AS_NODE } from '../../installation.ts';
-import type { Environment } from './cli.ts';
+import type { Environment } from './environment.ts';
 
 /** The host needs `node:sqlite` as Node 24 has it. The rest of the command line runs on Node 20. */
 export const CAN_HOST: boolean = Number.parseInt(process.versions.node, 10) >= 24;

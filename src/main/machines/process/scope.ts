@@ -1,9 +1,8 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import spawn from 'cross-spawn';
 import { FailureError } from '../../../shared/failure.ts';
-import type { Environment, ExecResult } from './cli.ts';
 import { hiding } from './descriptors.ts';
-import { MARKER_VARIABLE } from './environment.ts';
+import { type Environment, MARKER_VARIABLE } from './environment.ts';
 import { readProcessTable } from './process-table.ts';
 import { ProcessTree, signal } from './tree.ts';
 
@@ -17,6 +16,12 @@ export interface Launch {
   args: string[];
   env: Environment;
   cwd: string;
+}
+
+export interface ExecResult {
+  code: number | null;
+  stdout: string;
+  stderr: string;
 }
 
 export interface Ending {

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Failure, FailureError } from '../../../shared/failure.ts';
 import { withDeadline } from '../../deadline.ts';
 import type { MachineScope } from '../machine.ts';
-import type { ExecResult } from '../process/cli.ts';
+import type { ExecResult } from '../process/scope.ts';
 import { collectOutput, type Launch, type ProcessScope, type Started } from '../process/scope.ts';
 import { shellQuote } from '../process/shell-quote.ts';
 import { connectionLost, type Link } from './link.ts';
