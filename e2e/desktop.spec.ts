@@ -9,6 +9,7 @@ import type { Page } from '@playwright/test';
 import { connectToHost } from '../src/client/connection.ts';
 import { claudeFixture } from '../test/support/fixtures/claude.ts';
 import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
+import { askForWindowKey, windowStandIn } from '../test/support/window.ts';
 import { REPO, type World } from '../test/support/world.ts';
 import { BELAY, DISPLAY, ELECTRON, expect, test } from './support/app.ts';
 import { watchNative } from './support/native.ts';
@@ -59,8 +60,11 @@ async function runElectron(world: World, ...args: string[]) {
   return { code, stderr };
 }
 
-async function serveWindowless(world: World) {
-  const child = spawn(process.execPath, [BELAY, 'serve'], { env: { ...world.env, ...DISPLAY }, stdio: 'ignore' });
+async function serveWindowless(world: World, env: NodeJS.ProcessEnv) {
+  const child = spawn(process.execPath, [BELAY, 'serve'], {
+    env: { ...world.env, ...DISPLAY, ...env },
+    stdio: 'ignore',
+  });
   expect(await hostStatus(world)).toMatchObject({ mode: 'windowless', pid: child.pid });
 }
 
@@ -241,13 +245,16 @@ for (const signal of ['SIGTERM', 'SIGINT'] as const) {
   });
 }
 
-test('the app attaches to a windowless host, and leaves it running', async ({ world, launch, connectMcp, belay }) => {
+test('a windowless host starts its own window, and outlives it', async ({ world, launch, connectMcp, belay }) => {
   installPuppet(world);
-  await serveWindowless(world);
+  await serveWindowless(world, windowStandIn(world));
   const client = await connectMcp();
   await startPuppet(client, world, 'attached', 'write: note.txt hello\nhang:');
 
-  const app = await launch({ tray: true });
+  // Playwright can look only into an app that it has started, so it starts one with the host's key.
+  const { key, opened } = await askForWindowKey(world);
+  const app = await launch({ tray: true, env: { BELAY_WINDOW_KEY: key } });
+  await opened;
   const native = await watchNative(app.electron);
   await startPuppet(client, world, 'other', 'say: hello');
   await expect.poll(native.read('trayMenu')).toContain('Finished · puppet · other');
@@ -259,11 +266,15 @@ test('the app attaches to a windowless host, and leaves it running', async ({ wo
   expect(await app.exited).toBe(0);
   expect((await callTool(client, 'wait_for_completion', { name: 'attached', timeoutMs: 0 })).status).toBe('running');
 
-  await test.step('the host opens a window by itself, which goes when the host does', async () => {
+  await test.step("an app that a person opens makes way for the host's, on that person's display", async () => {
+    expect((await belay('quit')).code).toBe(0);
+    await expect.poll(() => existsSync(join(world.dataFolder, 'host.json'))).toBe(false);
+    await serveWindowless(world, { DISPLAY: '', ELECTRON_OVERRIDE_DIST_PATH: process.env.ELECTRON_OVERRIDE_DIST_PATH });
     expect(runningApps(world)).toEqual([]);
-    await callTool(client, 'open_dashboard');
+    expect((await runElectron(world)).code).toBe(0);
     expect(runningApps(world)).toEqual([expect.not.stringContaining('--tray')]);
     expect((await belay('quit')).code).toBe(0);
+    await client.close();
     await expect.poll(() => processesOf(world)).toEqual([]);
   });
 });

@@ -1,7 +1,7 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { connectToHost } from '../../src/client/connection.ts';
 import { BELAY, windowless } from '../../test/support/belay.ts';
+import { attachWindow, windowStandIn } from '../../test/support/window.ts';
 import type { World } from '../../test/support/world.ts';
 
 const METER = "process.on('message', () => process.send(process.resourceUsage())).channel?.unref()";
@@ -9,7 +9,7 @@ const METER = "process.on('message', () => process.send(process.resourceUsage())
 /** `belay serve`, which also tells what it has used, on all its threads. */
 export async function meteredHost(world: World) {
   const child = fork(BELAY, ['serve'], {
-    env: windowless(world),
+    env: { ...windowless(world), ...windowStandIn(world) },
     execArgv: ['--import', `data:text/javascript,${encodeURIComponent(METER)}`],
     stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
   });
@@ -17,7 +17,7 @@ export async function meteredHost(world: World) {
   const stop = () => child.kill() && exited;
   world.onDispose(stop);
   await Promise.race([once(child.stdout as NodeJS.ReadableStream, 'data'), exited]);
-  const { call } = await connectToHost(world.dataFolder, 'window');
+  const { call } = await attachWindow(world);
 
   async function used() {
     child.send('');

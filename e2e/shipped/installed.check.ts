@@ -9,6 +9,7 @@ import { FUSES } from '../../packaging/config.mjs';
 import { connectToHost } from '../../src/client/connection.ts';
 import { launcherPath } from '../../src/main/mcp/connect/launcher.ts';
 import { VERSION } from '../../src/shared/version.ts';
+import { onTerminal } from '../../test/support/belay.ts';
 import { antigravityStreamFixture } from '../../test/support/fixtures/antigravity.ts';
 import { claudeFixture } from '../../test/support/fixtures/claude.ts';
 import { REPO, type World } from '../../test/support/world.ts';
@@ -80,12 +81,10 @@ function worksWithoutDisplay(install: Install) {
     expect(readFileSync(launcherPath(world.dataFolder), 'utf8')).not.toContain(REPO);
 
     const stubborn = `run: sh -c 'trap "" HUP TERM; touch started; sleep 600'`;
-    const { call } = await connectToHost(world.dataFolder, 'window');
+    const { call } = await connectToHost(world.dataFolder, 'terminal');
     await callTool(ide, 'run_agent', { provider: 'claude', cwd: world.project, prompt: stubborn });
     await expect.poll(() => call('approvals.pending')).toHaveLength(1);
-    for (const approval of await call('approvals.pending')) {
-      await call('approvals.decide', { id: approval.id, decision: { verdict: 'allow' } });
-    }
+    spawnSync('sh', ['-c', onTerminal('belay approve 1')], { env: world.env });
     await expect.poll(() => existsSync(join(world.project, 'started'))).toBe(true);
     const { pid, mode } = await call('host.status');
     expect(mode).toBe('windowless');

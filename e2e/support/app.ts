@@ -29,7 +29,7 @@ interface Fixtures {
   /** Install providers and write settings before anything starts. */
   world: World;
   /** Starts the built app. */
-  launch(options?: { tray?: boolean }): Promise<App>;
+  launch(options?: { tray?: boolean; env?: Record<string, string> }): Promise<App>;
   /** A real MCP client of `belay mcp`. As under Codex, the bridge is not told of the display. */
   connectMcp(options?: { name?: string; args?: string[] }): Promise<Client>;
   /** Runs the `belay` command to its end. */
@@ -61,11 +61,11 @@ export const test = base.extend<Fixtures>({
 
   launch: async ({ world }, use) => {
     const stops: (() => Promise<unknown>)[] = [];
-    await use(async ({ tray = false } = {}) => {
+    await use(async ({ tray = false, env = {} } = {}) => {
       const electron = await _electron.launch({
         executablePath: ELECTRON,
         args: tray ? [REPO, '--tray'] : [REPO],
-        env: { ...world.env, ...DISPLAY },
+        env: { ...world.env, ...DISPLAY, ...env },
         cwd: world.home,
         // Playwright would otherwise force a light theme on the page.
         colorScheme: null,

@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { connect, type Socket } from 'node:net';
+import { readFileSync, statSync } from 'node:fs';
+import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 
 // On the bridge's fast path: import nothing heavy.
@@ -15,6 +15,10 @@ export interface Greeting {
   /** The tool set, and its defaults from the client's configuration. */
   tools?: string;
   defaults?: NodeJS.ProcessEnv;
+  /** For the runs that this client starts. By default its own variables. */
+  env?: NodeJS.ProcessEnv;
+  /** Without the one that the host handed it, a window counts as a script. */
+  windowKey?: string;
 }
 
 /** Where a running host says how to reach it. */
@@ -37,11 +41,43 @@ export function closingOf(socket: Socket): Promise<string | undefined> {
   return new Promise((resolve) => socket.once('close', () => resolve(refusal)));
 }
 
+/** Well under what a host reads of a greeting. */
+const MAX_ENVIRONMENT_BYTES = 200 * 1024;
+
+/** Leaves out the longest variables of an environment that is too large, such as a shell's exported functions. */
+function fitted(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const sized = Object.entries(env).map((entry) => ({ entry, size: Buffer.byteLength(JSON.stringify(entry)) }));
+  let room = MAX_ENVIRONMENT_BYTES;
+  const kept = sized
+    .sort((a, b) => a.size - b.size)
+    .filter(({ size }) => {
+      room -= size;
+      return room >= 0;
+    });
+  return Object.fromEntries(kept.map(({ entry }) => entry));
+}
+
+/** Anyone can list the pipes, so the name does not give away the proof that leads to it. */
+export function proofPipe(proof: string): string {
+  return `\\\\.\\pipe\\belay-client-${process.getBuiltinModule('node:crypto').hash('sha256', proof)}`;
+}
+
+/** On Windows, the host learns which process has connected by asking who holds this pipe. */
+function holdProofPipe(socket: Socket): string {
+  const proof = crypto.randomUUID();
+  const pipe = createServer((visitor) => visitor.destroy());
+  pipe.listen(proofPipe(proof)).unref();
+  socket.once('close', () => pipe.close());
+  return proof;
+}
+
 /** Connects and introduces this process, or gives `null` if no host listens. */
 export function dial(dataFolder: string, greeting: Greeting): Promise<Socket | null> {
   let address: Address;
   try {
     address = JSON.parse(readFileSync(addressFile(dataFolder), 'utf8')) as Address;
+    // After a crash and a reboot, another user could take a path under /tmp, and would be sent this one's variables.
+    if (process.getuid && statSync(address.socket).uid !== statSync(dataFolder).uid) return Promise.resolve(null);
   } catch {
     return Promise.resolve(null);
   }
@@ -52,7 +88,8 @@ export function dial(dataFolder: string, greeting: Greeting): Promise<Socket | n
     const hello = {
       ...greeting,
       token: address.token,
-      pid: process.pid,
+      env: fitted(greeting.env ?? process.env),
+      proof: process.platform === 'win32' ? holdProofPipe(socket) : undefined,
       cwd: process.cwd(),
       marker: process.env.BELAY_PROCESS ?? null,
       interactive: greeting.kind === 'terminal' && process.getBuiltinModule('node:tty').isatty(0),

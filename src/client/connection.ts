@@ -33,10 +33,14 @@ export function callsOver(socket: Socket): HostConnection {
 }
 
 /** For a host that is known to hold the lock, though it may not be listening yet. */
-export async function connectToHost(dataFolder: string, kind: 'window' | 'terminal'): Promise<HostConnection> {
+export async function connectToHost(
+  dataFolder: string,
+  kind: 'window' | 'terminal',
+  windowKey?: string,
+): Promise<HostConnection> {
   const deadline = Date.now() + START_WAIT_MS;
   for (;;) {
-    const socket = await dial(dataFolder, { kind });
+    const socket = await dial(dataFolder, { kind, windowKey });
     if (socket) return callsOver(socket);
     if (Date.now() > deadline) throw new Error(`Another Belay holds ${dataFolder} but does not answer. Try again.`);
     await sleep(25);

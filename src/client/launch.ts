@@ -17,6 +17,9 @@ import { findDisplay } from './display.ts';
 /** The exit code of `belay serve` when another host has the data folder. */
 export const ALREADY_RUNNING = 3;
 
+/** Holds the key with which a window that the host has started proves itself. */
+export const WINDOW_KEY_VARIABLE = 'BELAY_WINDOW_KEY';
+
 const START_DEADLINE_MS = 60_000;
 /** How long the host that beat ours to the lock gets to listen, before we assume that it was on its way out. */
 const RIVAL_WAIT_MS = 3000;
@@ -52,14 +55,15 @@ export async function launchHost(dataFolder: string, greeting: Greeting): Promis
   throw new Error(`Belay did not start within a minute. ${started.lastWords()}`);
 }
 
-/** Starts the desktop app, which becomes the host or attaches to the one there is. */
+/** Starts the desktop app for a windowless host. */
 export async function openWindow(
   dataFolder: string,
   env: Environment,
+  inTray: boolean,
   isUp: () => boolean | Promise<boolean>,
   privateDescriptors: ReadonlySet<number>,
 ): Promise<void> {
-  const command = desktopCommand(env, []);
+  const command = desktopCommand(env, inTray ? ['--tray'] : []);
   if (!command) {
     throw new Error(
       findDisplay(env)

@@ -54,7 +54,7 @@ async function* checksOf(
 
   const { sandbox = 'workspace-write', approvals = 'ask' } = config;
   const access = sandbox === 'read-only' ? READ_ONLY : { sandbox, approvals };
-  yield checkAccess(access, ceilingOf(settings, 'Paperclip'), statuses[0]?.access ?? []);
+  yield checkAccess(access, ceilingOf(settings, { name: 'Paperclip' }), statuses[0]?.access ?? []);
 }
 
 async function checkFolder({ cwd, target }: Place): Promise<Check> {

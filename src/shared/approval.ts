@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Access } from './access.ts';
+import type { CallerRecord, Decider } from './caller.ts';
 import type { WorktreePlace } from './changes.ts';
 
 export interface FileChange {
@@ -73,6 +74,9 @@ export interface Approval {
   provider: string;
   /** The name of the sub-agent that asks, if it is one. */
   subAgent: string | null;
+  /** Who started the run; for wider access, who asks for it. */
+  starter: CallerRecord;
+  /** The name of `starter`. */
   startedBy: string;
   cwd: string;
   /** The machine that asks. Absent for this computer. */
@@ -101,7 +105,8 @@ export interface DecisionRecord {
   kind: ApprovalSubject['kind'];
   summary: string;
   outcome: ApprovalOutcome;
-  /** Who or what decided, such as `you (window)` or `rule "never push"`; for a withdrawal, why. */
+  decider: Decider;
+  /** `decider` in words, such as `you (window)` or `rule 3 “never push”`; for a withdrawal, why. */
   by: string;
   message: string | null;
   askedAt: number;

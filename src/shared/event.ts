@@ -1,4 +1,5 @@
 import type { ApprovalOutcome, ApprovalSubject, FileChange } from './approval.ts';
+import type { Decider } from './caller.ts';
 import type { Failure } from './failure.ts';
 import type { RunStatus, SubAgentState } from './run.ts';
 import type { Usage } from './usage.ts';
@@ -35,7 +36,16 @@ export type HostEvent = { agentId?: string } & (
   /** A message that waits behind the current turn. It is recorded again as `prompt` when its turn comes. */
   | { type: 'queued-prompt'; text: string }
   | { type: 'approval'; approvalId: number; kind: ApprovalSubject['kind']; summary: string; toolId?: string }
-  | { type: 'decision'; approvalId: number; outcome: ApprovalOutcome; by: string; message?: string; toolId?: string }
+  | {
+      type: 'decision';
+      approvalId: number;
+      outcome: ApprovalOutcome;
+      by: string;
+      /** Absent from what History copied before it was recorded. */
+      decider?: Decider;
+      message?: string;
+      toolId?: string;
+    }
   | { type: 'turn-end'; status: RunStatus; error?: Failure }
 );
 

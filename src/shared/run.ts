@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Access, ApprovalMode, Sandbox } from './access.ts';
+import type { CallerRecord } from './caller.ts';
 import type { ChangeTotals, Worktree } from './changes.ts';
 import type { Failure } from './failure.ts';
 import { Identity } from './identity.ts';
@@ -159,7 +160,8 @@ export interface Run {
   title: string;
   provider: string;
   owner: string | null;
-  /** `you` for the window, `terminal`, or an MCP client's name. */
+  starter: CallerRecord;
+  /** The name of `starter`, which says nothing of who that is. */
   startedBy: string;
   /** The run whose agent delegated this one. */
   parentId: number | null;

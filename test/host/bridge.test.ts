@@ -294,17 +294,21 @@ describe('one host', () => {
 
   test('turns away a process that leaks connections, and says so when it is full', async () => {
     const { world } = await puppetHost();
-    const { socket, token } = JSON.parse(readFileSync(join(world.dataFolder, 'host.json'), 'utf8'));
-    async function firstReply(pid: number) {
-      const hello = { kind: 'mcp', token, pid, cwd: '/', marker: null, interactive: false };
-      const client = connect(socket).on('error', () => {});
-      client.write(`${JSON.stringify(hello)}\n{"jsonrpc":"2.0","id":1,"method":"ping"}\n`);
-      return String(await once(client, 'data'));
+    async function firstReply() {
+      const client = await dial(world.dataFolder, { kind: 'mcp' });
+      client?.write('{"jsonrpc":"2.0","id":1,"method":"ping"}\n');
+      return String(await once(client as NodeJS.EventEmitter, 'data'));
     }
-    for (let count = 0; count < 128; count++) expect(await firstReply(1)).toContain('"result"');
-    expect(await firstReply(1)).toContain('This process has 128 connections');
+    for (let count = 0; count < 128; count++) expect(await firstReply()).toContain('"result"');
+    expect(await firstReply()).toContain('This process has 128 connections');
     expect((await belay(world, ['ls'])).code).toBe(0);
-    for (let count = 0; count < 128; count++) await firstReply(2);
+    const leak = `const { dial } = await import(process.argv[1]);
+      for (let count = 0; count < 128; count++) await dial(process.argv[2], { kind: 'mcp' });
+      console.log('full');`;
+    const address = import.meta.resolve('../../src/client/address.ts');
+    const other = spawn(process.execPath, ['--input-type=module', '-e', leak, address, world.dataFolder], { env: {} });
+    world.onDispose(() => other.kill());
+    await once(other.stdout, 'data');
     for (const command of ['ls', 'mcp']) {
       expect(await belay(world, [command])).toMatchObject({ code: 1, stderr: expect.stringContaining('256 clients') });
     }

@@ -16,6 +16,15 @@ async function expectWhole({ call }: TestHost, seen) {
   }
   expect((await call('rules.list')).rules).toMatchObject(seen.rules);
   expect(await call('approvals.log', {})).toMatchObject(seen.decisions);
+  expect((await call('approvals.log', {})).map(({ decider }) => decider)).toMatchObject([
+    { kind: 'belay' },
+    ...Array(3).fill({ kind: 'window' }),
+    { kind: 'rule', ruleId: 2 },
+    { kind: 'rule', ruleId: 1 },
+  ]);
+  expect((await call('runs.get', { id: 7 })).starter).toMatchObject({ kind: 'mcp', name: 'my-ide' });
+  const decisions = (await call('runs.events', { id: 1, after: 0 })).filter(({ event }) => event.type === 'decision');
+  expect(decisions.at(0)?.event).toHaveProperty('decider.kind');
   expect(await call('settings.get')).toMatchObject({ values: seen.settings, problem: null });
 
   await call('history.sync');

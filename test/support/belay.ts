@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { connectToHost } from '../../src/client/connection.ts';
+import { attachWindow, windowStandIn } from './window.ts';
 import { REPO, type World } from './world.ts';
 
 // The built command, as users and IDEs run it. Imports no test runner, so that bench can use it.
@@ -25,10 +25,14 @@ export function belay(world: World, args: string[], { input = '', env = {}, pref
   });
 }
 
-/** Shell text that runs the command on a terminal of its own, without Belay's marker. */
-export function inTerminal(args: string) {
-  const command = `env -u BELAY_PROCESS ${process.execPath} ${BELAY} ${args}`;
+/** Shell text that runs a command on a terminal of its own. */
+export function onTerminal(command: string) {
   return process.platform === 'linux' ? `script -qec '${command}' /dev/null` : `script -q /dev/null ${command}`;
+}
+
+/** The same for `belay`, without Belay's marker. */
+export function inTerminal(args: string) {
+  return onTerminal(`env -u BELAY_PROCESS ${process.execPath} ${BELAY} ${args}`);
 }
 
 /** For a world in which a command starts the host by itself. */
@@ -39,7 +43,7 @@ export function quitOnDispose(world: World) {
 /** `belay serve` in its own process, with a window attached over the socket. */
 export async function serve(world: World, nodeOptions: string[] = []) {
   const child = spawn(process.execPath, [...nodeOptions, BELAY, 'serve'], {
-    env: windowless(world),
+    env: { ...windowless(world), ...windowStandIn(world) },
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   const exited = once(child, 'exit');
@@ -49,8 +53,8 @@ export async function serve(world: World, nodeOptions: string[] = []) {
   };
   world.onDispose(() => kill('SIGTERM'));
   await Promise.race([once(child.stdout, 'data'), exited]);
-  const { call } = await connectToHost(world.dataFolder, 'window');
-  return { pid: child.pid as number, stdout: child.stdout, call, kill };
+  const { call, key } = await attachWindow(world);
+  return { pid: child.pid as number, stdout: child.stdout, call, key, kill };
 }
 
 export async function mcpClient(world: World, { name = 'test-ide', args = [] as string[], env = {} } = {}) {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { describeAccess } from '../../shared/access.ts';
 import { APPROVAL_HEADINGS, type Approval, type ApprovalRequest } from '../../shared/approval.ts';
+import { describeCaller } from '../../shared/caller.ts';
 import { describePlace } from '../../shared/target.ts';
 import { revealHidden } from '../../shared/text.ts';
 import { collect, type JsonOption, print, printJson, wholeNumber } from '../print.ts';
@@ -49,10 +50,10 @@ function answersTo(request: ApprovalRequest | undefined, given: string[] = []): 
 }
 
 /** The agent's text is set off by a bar, so that it cannot pass for another card. */
-function describeCard({ id, runId, provider, subAgent, startedBy, cwd, target, request }: Approval): string {
+function describeCard({ id, runId, provider, subAgent, starter, cwd, target, request }: Approval): string {
   const agent = subAgent ? `${provider}, sub-agent ${JSON.stringify(subAgent)}` : provider;
   const folder = describePlace({ cwd: request.kind === 'command' ? request.cwd : cwd, target });
-  const heading = `Approval ${id}: ${APPROVAL_HEADINGS[request.kind]} (run ${runId}, ${agent}, started by ${startedBy})`;
+  const heading = `Approval ${id}: ${APPROVAL_HEADINGS[request.kind]} (run ${runId}, ${agent}, started by ${describeCaller(starter)})`;
   const body = [bodyOf(request), request.reason && `Reason given: ${request.reason}`].filter(Boolean).join('\n');
   const outside =
     request.kind === 'command' && request.outsideSandbox ? '\n  Runs outside the sandbox if you allow it.' : '';

@@ -4,11 +4,14 @@ import {
   type ApprovalOutcome,
   type ApprovalRequest,
   type Decision,
+  type DecisionRecord,
   summarizeRequest,
 } from '../../shared/approval.ts';
+import type { CallerRecord } from '../../shared/caller.ts';
 import type { HostEvent } from '../../shared/event.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { Run } from '../../shared/run.ts';
+import { recordOf } from '../callers/caller.ts';
 import type { Topics } from '../callers/topics.ts';
 import type { DecisionLog } from '../storage/decision-log.ts';
 
@@ -16,15 +19,16 @@ import type { DecisionLog } from '../storage/decision-log.ts';
 export interface Asker {
   run: Run;
   /** Who caused the request, where that is not whoever started the run. */
-  startedBy?: string;
+  starter?: CallerRecord;
   record(event: HostEvent): void;
   /** How many of its cards wait for a person now. */
   waiting(count: number): void;
 }
 
-export interface Ruling {
+type ClosedBy = Pick<DecisionRecord, 'decider' | 'by'>;
+
+export interface Ruling extends ClosedBy {
   decision: Decision;
-  by: string;
 }
 
 export interface InboxParts {
@@ -74,7 +78,7 @@ export class Inbox {
     return promise;
   }
 
-  decide(id: number, decision: Decision, by: string): void {
+  decide(id: number, decision: Decision, person: CallerRecord): void {
     const card = this.#cards.get(id);
     if (!card) {
       const past = this.#parts.log.outcomeOf(id);
@@ -85,7 +89,7 @@ export class Inbox {
       );
     }
     checkFits(card.approval.request, decision);
-    this.#decide(card, { decision, by });
+    this.#decide(card, { decision, decider: recordOf(person), by: `you (${person.kind})` });
   }
 
   /** Lets a new rule answer the cards that already wait. */
@@ -100,7 +104,7 @@ export class Inbox {
     for (const card of this.#cards.values()) if (card.approval.runId === runId) this.#withdraw(card, why);
   }
 
-  #open({ run, startedBy, record }: Asker, request: ApprovalRequest): Approval {
+  #open({ run, starter = run.starter, record }: Asker, request: ApprovalRequest): Approval {
     const { kind, toolId, agentId } = request;
     const summary = this.#parts.redact(summarizeRequest(request));
     const about = { runId: run.id, provider: run.provider, cwd: run.cwd, target: run.target };
@@ -115,44 +119,46 @@ export class Inbox {
       worktree,
       runTitle: run.title,
       subAgent,
-      startedBy: startedBy ?? run.startedBy,
+      starter,
+      startedBy: starter.name,
       createdAt,
       request,
     };
   }
 
   /** Logged first: if that throws, nothing was decided and the card still waits. */
-  #decide(card: Card, { decision, by }: Ruling): void {
+  #decide(card: Card, { decision, ...closedBy }: Ruling): void {
     const outcome = decision.verdict === 'allow' ? 'allowed' : 'denied';
     const message = describeDecision(decision);
-    this.#log(card, outcome, by, message);
-    this.#settle(card, outcome, by, message, decision);
+    this.#log(card, outcome, closedBy, message);
+    this.#settle(card, outcome, closedBy, message, decision);
   }
 
   #withdraw(card: Card, why: string): void {
     if (!this.#cards.has(card.approval.id)) return;
+    const closedBy: ClosedBy = { decider: { kind: 'belay' }, by: why };
     try {
-      this.#log(card, 'withdrawn', why, undefined);
+      this.#log(card, 'withdrawn', closedBy, undefined);
     } catch {
       // The card must go even on a full disk; the next start closes its row.
     }
-    this.#settle(card, 'withdrawn', why, undefined, {
+    this.#settle(card, 'withdrawn', closedBy, undefined, {
       verdict: 'deny',
       message: `Withdrawn: ${why}.`,
       withdrawn: true,
     });
   }
 
-  #log({ approval }: Card, outcome: ApprovalOutcome, by: string, message: string | undefined): void {
+  #log({ approval }: Card, outcome: ApprovalOutcome, { decider, by }: ClosedBy, message: string | undefined): void {
     const { log, redact } = this.#parts;
-    log.close({ approvalId: approval.id, outcome, by: redact(by), message: message ? redact(message) : null });
+    log.close({ approvalId: approval.id, outcome, decider, by: redact(by), message: message ? redact(message) : null });
   }
 
-  #settle(card: Card, outcome: ApprovalOutcome, by: string, message: string | undefined, answer: Answer): void {
+  #settle(card: Card, outcome: ApprovalOutcome, closedBy: ClosedBy, message: string | undefined, answer: Answer): void {
     const { id, request } = card.approval;
     this.#cards.delete(id);
     const { toolId, agentId } = request;
-    card.asker.record({ type: 'decision', approvalId: id, outcome, by, message, toolId, agentId });
+    card.asker.record({ type: 'decision', approvalId: id, outcome, ...closedBy, message, toolId, agentId });
     card.resolve(answer);
     this.#publish(card.asker);
   }

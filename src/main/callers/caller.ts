@@ -1,17 +1,32 @@
-import type { ProcessOrigin } from '../machines/process/supervisor.ts';
+import type { CallerRecord } from '../../shared/caller.ts';
+import type { Environment } from '../machines/process/cli.ts';
 
-/** Who is on the other end of a connection. */
-export interface Caller {
-  kind: 'window' | 'terminal' | 'mcp';
-  /** `you`, `terminal`, or what an MCP client calls itself. */
-  name: string;
-  /** Absent for the host's own window. */
-  peer?: { cwd: string; interactive: boolean; origin(): Promise<ProcessOrigin> };
+export type Right =
+  /** Start, steer, read and stop runs, and see masked cards. */
+  | 'work'
+  /** Otherwise it sees the History of its own folder, and what `historyAccess` adds. */
+  | 'readAllHistory'
+  /** See cards unmasked, and answer them. */
+  | 'answer'
+  /** Give a run any access without a card. */
+  | 'exceedCeiling'
+  /** Settings, rules, terminals, worktrees, deleting, and whatever else is not opened to others. */
+  | 'manage';
+
+/** Who is asking. Only `identify.ts` makes one. */
+export interface Caller extends CallerRecord {
+  rights: ReadonlySet<Right>;
+  /** Whether it descends from anything that the host started: a run, a terminal pane, a probe. */
+  startedByBelay: boolean;
+  /** Its working folder. The window has none. */
+  folder: string | null;
+  /** What it would give the runs that it starts. The window has none, and a run's own are ignored. */
+  variables: Environment;
   /** Aborts when the caller goes away or cancels. It ends waits, never runs. */
   signal: AbortSignal;
 }
 
-/** The run whose agent is calling, if it is one of ours. */
-export async function callingRun(caller: Caller): Promise<number | null> {
-  return (await caller.peer?.origin())?.runId ?? null;
+/** The part that may be stored and shown. */
+export function recordOf({ id, kind, name, runId }: CallerRecord): CallerRecord {
+  return runId === undefined ? { id, kind, name } : { id, kind, name, runId };
 }

@@ -1,9 +1,18 @@
 import type { HostStatus } from '../../shared/api/host.ts';
-import type { Caller } from './caller.ts';
+import type { Caller, Right } from './caller.ts';
 import type { HostMethod } from './handlers.ts';
 
-/** What any caller may do. A method that is not listed is the window's alone, so a new one starts out closed. */
-const OPEN_TO_ALL: ReadonlySet<HostMethod> = new Set<HostMethod>([
+const rights = (...held: Right[]): ReadonlySet<Right> => new Set(held);
+
+export const RIGHTS = {
+  window: rights('work', 'readAllHistory', 'answer', 'exceedCeiling', 'manage'),
+  personAtTerminal: rights('work', 'readAllHistory', 'answer'),
+  script: rights('work', 'readAllHistory'),
+  /** An MCP client, Paperclip, and all that Belay started. It must never gain a right that stands for a person. */
+  program: rights('work'),
+};
+
+const WORK: ReadonlySet<HostMethod> = new Set<HostMethod>([
   'host.status',
   'host.watch',
   'host.reveal',
@@ -42,23 +51,24 @@ export interface Policy {
   terminalApprovals: boolean;
 }
 
-/** Throws, with the reason, unless the caller may call the method. */
-export async function authorize(method: HostMethod, caller: Caller, policy: Policy): Promise<void> {
-  if (caller.kind === 'window' || OPEN_TO_ALL.has(method)) return;
-  if (method !== 'approvals.decide') throw new Error(`Only Belay's window may call ${method}.`);
-  const origin = await caller.peer?.origin();
-  if (caller.kind !== 'terminal' || !origin || origin.ours) {
-    throw new Error('An agent, or anything else that Belay started, cannot answer an approval. A person decides.');
-  }
-  if (policy.mode === 'desktop' && !policy.terminalApprovals) {
-    throw new Error('Answer this in Belay\'s window, or turn on "terminalApprovals" in Settings.');
-  }
-  if (!caller.peer?.interactive || !origin.hasTerminal) {
-    throw new Error('An approval is answered by a person at an interactive terminal, not from a script or a pipe.');
-  }
+/** A method that is not named here is the window's alone, so a new one starts out closed. */
+function rightFor(method: HostMethod): Right {
+  if (WORK.has(method)) return 'work';
+  return method === 'approvals.decide' ? 'answer' : 'manage';
 }
 
-/** The desktop app has a window of its own, so only a windowless host lets one attach, and never one that it started. */
-export async function mayAttachAsWindow({ peer }: Pick<Caller, 'peer'>, mode: HostStatus['mode']): Promise<boolean> {
-  return mode === 'windowless' && (await peer?.origin())?.ours === false;
+/** Throws, with the reason, unless the caller may call the method. */
+export function authorize(method: HostMethod, caller: Caller, policy: Policy): void {
+  const right = rightFor(method);
+  const fromCommandLine = caller.kind === 'terminal' && !caller.startedByBelay;
+  if (right === 'answer' && fromCommandLine && policy.mode === 'desktop' && !policy.terminalApprovals) {
+    throw new Error('Answer this in Belay\'s window, or turn on "terminalApprovals" in Settings.');
+  }
+  if (caller.rights.has(right)) return;
+  if (right !== 'answer') throw new Error(`Only Belay's window may call ${method}.`);
+  throw new Error(
+    fromCommandLine
+      ? 'An approval is answered by a person at an interactive terminal, not from a script or a pipe.'
+      : 'An agent, or anything else that Belay started, cannot answer an approval. A person decides.',
+  );
 }

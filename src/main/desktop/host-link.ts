@@ -1,7 +1,10 @@
 /// <reference types="electron-vite/node" />
+
 import { setTimeout as pause } from 'node:timers/promises';
 import { connectToHost, type HostConnection } from '../../client/connection.ts';
+import { WINDOW_KEY_VARIABLE } from '../../client/launch.ts';
 import type { Call } from '../../shared/api/index.ts';
+import { messageOf } from '../../shared/failure.ts';
 import { startHost } from '../host/host.ts';
 import { HostRunningError } from '../host/lock.ts';
 
@@ -25,6 +28,7 @@ export interface HostLink {
 }
 
 const RETRY_MS = 500;
+const START_AFRESH = 'Or run "belay quit", then open Belay again.';
 
 async function startOwnHost(dataFolder: string): Promise<HostLink | undefined> {
   try {
@@ -43,20 +47,26 @@ async function startOwnHost(dataFolder: string): Promise<HostLink | undefined> {
   }
 }
 
-async function attach(dataFolder: string, revealed: number): Promise<HostLink> {
-  const connection = await connectToHost(dataFolder, 'window');
+async function attach(dataFolder: string, windowKey: string, revealed: number): Promise<HostLink> {
+  const connect = (): Promise<HostConnection> => connectToHost(dataFolder, 'window', windowKey);
+  const connection = await connect();
   return {
     owned: false,
     revealed,
     call: connection.call,
-    connect: () => connectToHost(dataFolder, 'window'),
+    connect,
     leave: async () => connection.close(),
     ended: connection.closed,
   };
 }
 
-/** Returns nothing if another desktop app is the host; unless `inTray`, that one has then been asked for its window. */
+/**
+ * Returns nothing if there is a host that did not start this app. That host has then been asked for a window of its
+ * own, since it takes no other program's word for being one.
+ */
 export async function linkToHost(dataFolder: string, inTray: boolean): Promise<HostLink | undefined> {
+  const windowKey = process.env[WINDOW_KEY_VARIABLE];
+  delete process.env[WINDOW_KEY_VARIABLE];
   let dialling: Promise<HostConnection> | undefined;
   // A host that holds the folder is either starting, and will answer, or stopping, and we take its place.
   for (;;) {
@@ -65,20 +75,21 @@ export async function linkToHost(dataFolder: string, inTray: boolean): Promise<H
       dialling?.then((other) => other.close()).catch(() => {});
       return own;
     }
-    // As a terminal, because a desktop host lets no other window attach.
     dialling ??= connectToHost(dataFolder, 'terminal');
     const other = await Promise.race([dialling, pause(RETRY_MS)]);
     if (!other) continue;
     dialling = undefined;
     try {
       const { mode, reveal } = await other.call('host.status');
-      if (mode === 'windowless') return await attach(dataFolder, reveal.serial);
+      if (mode === 'windowless' && windowKey) return await attach(dataFolder, windowKey, reveal.serial);
       if (import.meta.env.MODE !== 'development') {
-        if (!inTray) await other.call('host.reveal', {});
+        await other.call('host.reveal', { inTray }).catch((error: unknown) => {
+          throw new Error(`A host is running, and could not open a window. ${messageOf(error)} ${START_AFRESH}`);
+        });
         return undefined;
       }
       // After a rebuild, the new app is started while the old one is still stopping its agents.
-      console.error(`Belay: waiting for the app that holds ${dataFolder} to quit.`);
+      console.error(`Belay: waiting for the host of ${dataFolder} to quit.`);
       await other.closed;
     } finally {
       other.close();

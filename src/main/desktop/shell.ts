@@ -28,8 +28,7 @@ export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptio
   app.on('window-all-closed', () => {});
 
   const link = await linkToHost(dataFolder, inTray);
-  // One app per data folder. The host's lock sees to that, unless the host is windowless.
-  if (!link || !(link.owned || app.requestSingleInstanceLock())) return app.exit(0);
+  if (!link) return app.exit(0);
   void link.ended.then(() => app.exit(0));
   await app.whenReady();
 
@@ -42,9 +41,6 @@ export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptio
   installAppMenu((id) => window.run(id));
   handleQuit(link, window);
   app.on('activate', () => window.show());
-  app.on('second-instance', (_event, argv) => {
-    if (!argv.includes('--tray')) window.show();
-  });
 
   const reveal = (runId?: number): void => void link.call('host.reveal', { runId }).catch(report);
   const tray = new AppTray(reveal);

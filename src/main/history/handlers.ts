@@ -27,17 +27,15 @@ export function historyHandlers({ history, settings, store, runs, env }: Parts):
   const { worker } = history;
 
   /** `null` for the user. Whatever Belay started counts as an agent, also when it calls through the command line. */
-  async function agentOf({ kind, name, peer }: Caller): Promise<Agent | null> {
-    if (kind === 'window' || !peer) return null;
-    const { ours, runId } = await peer.origin();
-    if (!ours && kind === 'terminal') return null;
+  function agentOf({ rights, runId, folder, name, startedByBelay }: Caller): Agent | null {
+    if (rights.has('readAllHistory')) return null;
     // An agent can change its own folder, but not its run's.
     const run = store.get(runId ?? 0);
-    return { folder: run?.cwd ?? peer.cwd, worktree: run?.worktree, client: ours ? null : name };
+    return { folder: run?.cwd ?? folder ?? '/', worktree: run?.worktree, client: startedByBelay ? null : name };
   }
 
   async function scoped<Input extends Scope>(input: Input, caller: Caller): Promise<Input & Scope> {
-    const agent = await agentOf(caller);
+    const agent = agentOf(caller);
     const access = agent && settings.requireValid().historyAccess;
     return { ...input, ...(access ? agentScope(agent, input.project, access, env) : projectScope(input.project)) };
   }
@@ -59,7 +57,7 @@ export function historyHandlers({ history, settings, store, runs, env }: Parts):
   /** The paths of damaged files name other projects. */
   async function statusFor(caller: Caller): Promise<IndexStatus> {
     const status = await history.status();
-    return (await agentOf(caller)) ? { ...status, damaged: [] } : status;
+    return agentOf(caller) ? { ...status, damaged: [] } : status;
   }
 
   /** Run ids start again when `belay.db` is moved away. */

@@ -19,7 +19,7 @@ export function dispatcher(
     async function call(method: HostMethod, input: unknown): Promise<unknown> {
       try {
         const parsed = parseInput(method, input);
-        await authorize(method, caller, { mode, terminalApprovals: settings.values.terminalApprovals });
+        authorize(method, caller, { mode, terminalApprovals: settings.values.terminalApprovals });
         const handler = handlers[method] as ((input: unknown, caller: Caller) => unknown) | undefined;
         if (!handler) throw new Error(`${method} needs the desktop app.`);
         return await handler(parsed, caller);

@@ -1,7 +1,10 @@
-import { openWindow } from '../../client/launch.ts';
+import { findDisplay } from '../../client/display.ts';
+import { openWindow, WINDOW_KEY_VARIABLE } from '../../client/launch.ts';
 import { type HostStatus, Topic } from '../../shared/api/host.ts';
 import { VERSION } from '../../shared/version.ts';
+import type { Caller } from '../callers/caller.ts';
 import { type HandlersOf, LONG_POLL_MS } from '../callers/handlers.ts';
+import type { WindowKeys } from '../callers/window-keys.ts';
 import { homeOf } from '../machines/paths/home.ts';
 import type { Presence } from './presence.ts';
 import type { Services } from './services.ts';
@@ -10,8 +13,24 @@ export function hostHandlers(
   { dataFolder, env, topics, settings, queue, store, journal, runs, supervisor }: Services,
   mode: HostStatus['mode'],
   presence: Presence,
+  windowKeys: WindowKeys,
   stop: () => void,
 ): HandlersOf<'host' | 'settings'> {
+  let opening: Promise<void> | undefined;
+
+  /** On the caller's display, where it has one: the host may have been started over SSH. */
+  function startWindow({ variables }: Caller, inTray: boolean): Promise<void> {
+    opening ??= windowKeys
+      .lend((key) => {
+        const windowEnv = { ...env, ...findDisplay(variables, process.platform, []), [WINDOW_KEY_VARIABLE]: key };
+        return openWindow(dataFolder, windowEnv, inTray, () => presence.hasWindow, supervisor.privateDescriptors);
+      })
+      .finally(() => {
+        opening = undefined;
+      });
+    return opening;
+  }
+
   return {
     'host.status': () => ({
       version: VERSION,
@@ -30,12 +49,10 @@ export function hostHandlers(
       await topics.until('any', () => Topic.options.some(differs), LONG_POLL_MS, signal);
       return { ...topics.revisions };
     },
-    async 'host.reveal'({ runId }) {
+    async 'host.reveal'({ runId, inTray }, caller) {
       if (runId !== undefined) runs.get({ id: runId });
-      if (mode === 'windowless' && !presence.hasWindow) {
-        await openWindow(dataFolder, env, () => presence.hasWindow, supervisor.privateDescriptors);
-      }
-      presence.requestWindow(runId ?? null);
+      if (mode === 'windowless' && !presence.hasWindow) await startWindow(caller, inTray);
+      if (!inTray) presence.requestWindow(runId ?? null);
     },
     // After the reply has gone out.
     'host.quit': () => void setImmediate(stop),

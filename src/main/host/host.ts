@@ -4,6 +4,8 @@ import type { HostStatus } from '../../shared/api/host.ts';
 import type { Call } from '../../shared/api/index.ts';
 import { approvalHandlers } from '../approvals/handlers.ts';
 import { ruleHandlers } from '../approvals/rules/handlers.ts';
+import { windowCaller } from '../callers/identify.ts';
+import { WindowKeys } from '../callers/window-keys.ts';
 import { historyHandlers } from '../history/handlers.ts';
 import { copyEnvironment } from '../machines/process/environment.ts';
 import { connectHandlers } from '../mcp/connect/handlers.ts';
@@ -61,8 +63,9 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
       cleanUps.push(step),
     );
     const presence = new Presence(services.topics);
+    const windowKeys = new WindowKeys();
     const callAs = dispatcher(services, mode, {
-      ...hostHandlers(services, mode, presence, stop),
+      ...hostHandlers(services, mode, presence, windowKeys, stop),
       ...runHandlers(services.runs, services.store, services.topics),
       ...reviewHandlers(services),
       ...approvalHandlers(services.inbox, services.log, services.redactor),
@@ -74,12 +77,12 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
       ...providerHandlers(services.providers, dataFolder),
     });
     writeLauncher(dataFolder);
-    closeSocket = await listen(dataFolder, (peer) => servePeer(peer, { services, mode, presence, callAs }));
+    closeSocket = await listen(dataFolder, (peer) => servePeer(peer, { services, windowKeys, presence, callAs }));
 
     function connect(): ReturnType<Host['connect']> {
       const open = new AbortController();
       setMaxListeners(0, open.signal);
-      return { call: callAs({ kind: 'window', name: 'you', signal: open.signal }), close: () => open.abort() };
+      return { call: callAs(windowCaller(open.signal)), close: () => open.abort() };
     }
     return { connect, stop, stopped: stopped.promise };
   } catch (error) {

@@ -1,46 +1,39 @@
 import { setMaxListeners } from 'node:events';
 import { serveCalls } from '../../shared/api/channel.ts';
-import type { HostStatus } from '../../shared/api/host.ts';
 import type { Call } from '../../shared/api/index.ts';
 import { CallShare } from '../callers/call-share.ts';
 import type { Caller } from '../callers/caller.ts';
+import { identify } from '../callers/identify.ts';
 import type { Peer, PeerHandler } from '../callers/peer.ts';
-import { mayAttachAsWindow } from '../callers/rights.ts';
-import type { ProcessOrigin } from '../machines/process/supervisor.ts';
+import type { WindowKeys } from '../callers/window-keys.ts';
 import type { CallAs } from './dispatcher.ts';
 import type { Presence } from './presence.ts';
 import type { Services } from './services.ts';
 
 export interface PeerParts {
   services: Services;
-  mode: HostStatus['mode'];
+  windowKeys: WindowKeys;
   presence: Presence;
   callAs: CallAs;
 }
 
 /** Gives a socket client its identity, and the protocol that it asked for. */
-export function servePeer(peer: Peer, { services, mode, presence, callAs }: PeerParts): PeerHandler {
+export function servePeer(peer: Peer, { services, windowKeys, presence, callAs }: PeerParts): PeerHandler {
   const { hello, signal } = peer;
   setMaxListeners(0, signal);
-  let origin: Promise<ProcessOrigin> | undefined;
-  const identity: Caller['peer'] = {
-    cwd: hello.cwd,
-    interactive: hello.interactive,
-    origin() {
-      origin ??= services.supervisor.originOf(hello.pid, hello.marker);
-      return origin;
-    },
-  };
+  const identified = identify(peer, services.supervisor, windowKeys);
   const share = new CallShare();
-  const callerNamed = (name: string): Caller => ({ kind: 'mcp', name, peer: identity, signal });
+  /** Calls wait for the identity; an MCP handshake does not. */
+  const callOnceIdentified = (own: Partial<Pick<Caller, 'name' | 'signal'>> = {}): Call =>
+    share.paced(async (method, ...input) => callAs({ ...(await identified), ...own })(method, ...input));
 
   if (hello.kind === 'mcp') {
     // Loaded for the first client, so that the window does not wait for the SDK.
     const serving = import('../mcp/server.ts').then(({ serveMcp }) =>
       serveMcp(peer, {
         share,
-        introduced: (name) => presence.add(callerNamed(name)),
-        callAs: (name, ofCall) => share.paced(callAs({ ...callerNamed(name), signal: ofCall })),
+        introduced: (name) => void identified.then((caller) => presence.add({ ...caller, name })),
+        callAs: (name, ofCall) => callOnceIdentified({ name, signal: ofCall }),
       }),
     );
     return {
@@ -49,24 +42,10 @@ export function servePeer(peer: Peer, { services, mode, presence, callAs }: Peer
     };
   }
 
-  const call = (async (): Promise<Call> => {
-    if (hello.kind === 'paperclip') {
-      // It calls the host directly, with the rights of an MCP client.
-      const paperclip = callerNamed('Paperclip');
-      presence.add(paperclip);
-      return callAs(paperclip);
-    }
-    const isWindow = hello.kind === 'window' && (await mayAttachAsWindow({ peer: identity }, mode));
-    const caller: Caller = {
-      kind: isWindow ? 'window' : 'terminal',
-      name: isWindow ? 'you' : 'terminal',
-      peer: identity,
-      signal,
-    };
-    if (isWindow) presence.add(caller);
-    return callAs(caller);
-  })();
-  const paced = share.paced(async (method, ...input) => (await call)(method, ...input));
+  void identified.then((caller) => {
+    if (caller.kind === 'window' || caller.kind === 'paperclip') presence.add(caller);
+  });
+  const paced = callOnceIdentified();
   let receive: (message: unknown) => unknown = () => {};
   serveCalls(
     {

@@ -13,7 +13,7 @@ export class Presence {
   }
 
   get clients(): string[] {
-    return [...new Set([...this.#callers].filter(({ kind }) => kind === 'mcp').map(({ name }) => name))];
+    return [...new Set([...this.#callers].filter(({ kind }) => kind !== 'window').map(({ name }) => name))];
   }
 
   get hasWindow(): boolean {

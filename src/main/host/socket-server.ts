@@ -7,6 +7,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { type Address, addressFile, TURNED_AWAY } from '../../client/address.ts';
 import { Hello, type Peer, type PeerHandler } from '../callers/peer.ts';
 import { readLines } from '../machines/process/lines.ts';
+import { pidReader } from './peer-pid.ts';
 
 /** A 2 MB prompt can grow sixfold in JSON. */
 const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
@@ -34,17 +35,19 @@ export async function listen(dataFolder: string, accept: (peer: Peer) => PeerHan
   const address: Address = { socket: socketPath(dataFolder), token: randomBytes(32).toString('hex') };
   const isFile = process.platform !== 'win32';
   const sockets = new Set<Socket>();
-  const pids = new Map<Socket, number>();
+  const pids = new Map<Socket, number | null>();
+  const pidOf = pidReader();
   const server = createServer({ allowHalfOpen: true }, (socket) => {
     sockets.add(socket);
     socket.once('close', () => {
       sockets.delete(socket);
       pids.delete(socket);
     });
-    greet(socket, address.token, (peer) => {
-      const problem = crowding([...pids.values()], peer.hello.pid);
+    greet(socket, address.token, (greeted) => {
+      const peer = { ...greeted, pid: pidOf(socket, greeted.hello.proof) };
+      const problem = crowding([...pids.values()], peer.pid);
       if (problem) return turnAway(peer, problem);
-      pids.set(socket, peer.hello.pid);
+      pids.set(socket, peer.pid);
       return accept(peer);
     });
   });
@@ -67,7 +70,7 @@ export async function listen(dataFolder: string, accept: (peer: Peer) => PeerHan
   return close;
 }
 
-function crowding(pids: number[], pid: number): string | null {
+function crowding(pids: Peer['pid'][], pid: Peer['pid']): string | null {
   if (pids.length >= MAX_CLIENTS) return `Belay has ${MAX_CLIENTS} clients already. Close some, then try again.`;
   return pids.filter((each) => each === pid).length >= MAX_CLIENTS_PER_PROCESS
     ? `This process has ${MAX_CLIENTS_PER_PROCESS} connections to Belay already. Close some, then try again.`
@@ -81,12 +84,12 @@ function turnAway(peer: Peer, message: string): PeerHandler {
   return { message: () => {}, unreadable: () => {} };
 }
 
-function greet(socket: Socket, token: string, accept: (peer: Peer) => PeerHandler): void {
+function greet(socket: Socket, token: string, accept: (peer: Omit<Peer, 'pid'>) => PeerHandler): void {
   const done = new AbortController();
   const helloDeadline = setTimeout(() => socket.destroy(), HELLO_DEADLINE_MS);
   let handler: PeerHandler | undefined;
 
-  const peer: Omit<Peer, 'hello'> = {
+  const peer: Omit<Peer, 'hello' | 'pid'> = {
     signal: done.signal,
     isGone: () => socket.destroyed,
     // A client that never closes its side would keep its place for good.

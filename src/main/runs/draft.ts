@@ -1,4 +1,5 @@
 import { type Access, READ_ONLY } from '../../shared/access.ts';
+import type { CallerRecord } from '../../shared/caller.ts';
 import {
   ProviderOptions,
   RequestedOptions,
@@ -21,7 +22,7 @@ export interface DraftContext {
   provider: Provider;
   role: Role | undefined;
   machine: Machine;
-  startedBy: string;
+  starter: CallerRecord;
   parentId: number | null;
   redact(text: string): string;
 }
@@ -52,7 +53,8 @@ export async function draftRun(request: StartRequest, context: DraftContext): Pr
     title: oneLine(redact(request.prompt.trim().split('\n', 1)[0] ?? ''), 80) || name,
     provider: provider.id,
     owner: request.owner ?? null,
-    startedBy: context.startedBy,
+    startedBy: context.starter.name,
+    starter: context.starter,
     parentId: context.parentId,
     cwd,
     target: machine.target,

@@ -1,24 +1,26 @@
 import { type Access, describeAccess, isWithin } from '../../shared/access.ts';
+import type { CallerRecord } from '../../shared/caller.ts';
 import type { RunSummary } from '../../shared/run.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { describePlace } from '../../shared/target.ts';
 import type { Caller } from '../callers/caller.ts';
+import { RIGHTS } from '../callers/rights.ts';
 import { isInside } from '../machines/paths/folders.ts';
 
 type Reach = Pick<RunSummary, 'cwd' | 'target' | 'options'>;
 
-export function ceilingOf(settings: Settings, callerName: string): Access {
-  const own = Object.hasOwn(settings.clientCeilings, callerName) ? settings.clientCeilings[callerName] : undefined;
-  return own ?? settings.ceiling;
+/** `clientCeilings` goes by the name that a client gives. */
+export function ceilingOf({ clientCeilings, ceiling }: Settings, { name }: Pick<CallerRecord, 'name'>): Access {
+  return (Object.hasOwn(clientCeilings, name) ? clientCeilings[name] : undefined) ?? ceiling;
 }
 
 /**
  * Whose ceiling holds when `caller` continues the run. Before its first turn a run's access is only a wish, perhaps a
  * denied one, which a message or a hand-off from the window must not grant in passing.
  */
-export function answerableFor({ progress, startedBy }: RunSummary, caller: Caller): Caller {
-  const isOnlyAsked = progress.turns === 0 && caller.kind === 'window' && startedBy !== caller.name;
-  return isOnlyAsked ? { ...caller, kind: 'mcp', name: startedBy } : caller;
+export function answerableFor({ progress, starter }: RunSummary, caller: Caller): Caller {
+  const isOnlyAsked = progress.turns === 0 && caller.rights.has('exceedCeiling') && starter.kind !== 'window';
+  return isOnlyAsked ? { ...caller, ...starter, rights: RIGHTS.program } : caller;
 }
 
 /** An agent gets no more through another run than it has itself, and no person is asked to make an exception. */

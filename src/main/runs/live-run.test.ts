@@ -80,7 +80,7 @@ async function makeSystem(keepOpen: boolean[]) {
     provider,
     role: undefined,
     machine: {} as never,
-    startedBy: 'test',
+    starter: IDE,
     parentId: null,
     redact: String,
   };
@@ -109,6 +109,7 @@ async function makeSystem(keepOpen: boolean[]) {
   return { runs, inbox, log, queue, journal, store, database };
 }
 
+const IDE = { id: 'mcp 1', kind: 'mcp', name: 'ide' } as const;
 const ACTIONS = ['send', 'send', 'send-gated', 'ask', 'ask', 'allow', 'allow', 'deny', 'take-back'] as const;
 const ENDINGS = ['answer', 'answer', 'fail', 'crash', 'stop', 'finish', 'exit', 'exit'] as const;
 const step = fc.record({ run: fc.nat(3), action: fc.constantFrom(...ACTIONS, ...ENDINGS) });
@@ -140,7 +141,7 @@ test('runs and approvals keep their promises in any order of events', async () =
         const message = { text: `m${++serial}`, gated: action === 'send-gated' };
         model.ending = undefined;
         model.unsent.push(message);
-        live.dispatch({ type: 'message', message: { text: message.text, needsGrant: message.gated ? 'ide' : null } });
+        live.dispatch({ type: 'message', message: { text: message.text, needsGrant: message.gated ? IDE : null } });
       } else if (action === 'ask' && agent) {
         const ask: (typeof asks)[number] = { takeBack: new AbortController(), allowed: false };
         const before = inbox.pending.length;

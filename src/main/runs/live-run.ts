@@ -1,5 +1,6 @@
 import type { Access } from '../../shared/access.ts';
 import type { Answer, ApprovalRequest } from '../../shared/approval.ts';
+import type { CallerRecord } from '../../shared/caller.ts';
 import type { AgentEvent } from '../../shared/event.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { Identity } from '../../shared/identity.ts';
@@ -50,7 +51,7 @@ export interface LiveRunParts {
     link: Pick<RunProcessPlan, 'context' | 'lost'>,
     identity?: Identity,
   ): RunProcess;
-  ceilingOf(callerName: string): Access;
+  ceilingOf(caller: CallerRecord): Access;
   /** The run has ended and its process is gone. */
   retired(id: number): void;
 }
@@ -59,7 +60,7 @@ export interface LiveRunParts {
 export class LiveRun {
   readonly run: Run;
   readonly ancestors: number[];
-  /** Callers whom a person has granted this run's access. */
+  /** The ids of the callers whom a person has granted this run's access. */
   readonly grantedTo = new Set<string>();
   readonly #provider: Provider;
   readonly #parts: LiveRunParts;
@@ -196,14 +197,14 @@ export class LiveRun {
   }
 
   async #askGrant({ text, needsGrant }: Message): Promise<void> {
-    const caller = needsGrant ?? this.run.startedBy;
+    const caller = needsGrant ?? this.run.starter;
     const { access } = this.run.options;
     const request: ApprovalRequest = { kind: 'access', access, ceiling: this.#parts.ceilingOf(caller), prompt: text };
     this.run.progress.action = 'waiting for wider access';
     const decision = await this.#ask(request, undefined, caller);
     if (decision.withdrawn) return;
     if (decision.verdict === 'allow') {
-      this.grantedTo.add(caller);
+      this.grantedTo.add(caller.id);
       this.dispatch({ type: 'granted' });
       return;
     }
@@ -233,10 +234,10 @@ export class LiveRun {
     if (this.#betweenSteps && this.#state.phase === 'turn') this.#pauseIfSpent();
   }
 
-  #ask(request: ApprovalRequest, withdrawn?: AbortSignal, startedBy?: string): Promise<Answer> {
+  #ask(request: ApprovalRequest, withdrawn?: AbortSignal, starter?: CallerRecord): Promise<Answer> {
     const asker = {
       run: this.run,
-      startedBy,
+      starter,
       record: this.#recorder.record.bind(this.#recorder),
       waiting: (count: number) => this.dispatch({ type: 'asking', count }),
     };

@@ -19,7 +19,7 @@ export function recoverRuns(store: RunStore, journal: Journal, log: DecisionLog)
     else {
       const { status, error } = interruptedBy('Belay stopped unexpectedly during this run.');
       for (const { approvalId } of cards.get(run.id) ?? []) {
-        journal.append(run, { type: 'decision', approvalId, outcome: 'withdrawn', by }, at);
+        journal.append(run, { type: 'decision', approvalId, outcome: 'withdrawn', by, decider: { kind: 'belay' } }, at);
       }
       const end = { type: 'turn-end', status, error: error ?? undefined } as const;
       new Tally(run).add(end, at);

@@ -1,3 +1,4 @@
+import type { CallerRecord } from '../../shared/caller.ts';
 import type { Failure } from '../../shared/failure.ts';
 import type { EndedStatus, RunStatus } from '../../shared/run.ts';
 
@@ -9,7 +10,7 @@ export interface Outcome {
 export interface Message {
   text: string;
   /** The caller who must first be granted the run's access by a person. */
-  needsGrant: string | null;
+  needsGrant: CallerRecord | null;
 }
 
 export interface RunState {
@@ -123,8 +124,10 @@ function advance(state: RunState, ...effects: RunEffect[]): Step {
 }
 
 function grant(state: RunState): Step {
-  const caller = state.messages[0]?.needsGrant;
-  const messages = state.messages.map((each) => (each.needsGrant === caller ? { ...each, needsGrant: null } : each));
+  const caller = state.messages[0]?.needsGrant?.id;
+  const messages = state.messages.map((each) =>
+    each.needsGrant?.id === caller ? { ...each, needsGrant: null } : each,
+  );
   return advance({ ...state, phase: 'resting', messages });
 }
 

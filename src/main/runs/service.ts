@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { isWithin } from '../../shared/access.ts';
+import { describeCaller } from '../../shared/caller.ts';
 import { hasEnded, isResting, type Run, type RunRef, type RunSummary, type StartRequest } from '../../shared/run.ts';
-import { type Caller, callingRun } from '../callers/caller.ts';
+import { type Caller, recordOf } from '../callers/caller.ts';
 import type { Machines } from '../machines/machines.ts';
 import { Pools } from '../machines/targets/pools.ts';
 import type { WorktreePlacement } from '../projects/worktrees/placement.ts';
@@ -54,7 +55,7 @@ export class RunService {
         stopTree: (id, outcome) => void this.#stop(this.#treeOf(id), () => outcome),
       }),
       retired: (id) => this.#live.delete(id),
-      ceilingOf: (name) => ceilingOf(parts.settings.values, name),
+      ceilingOf: (caller) => ceilingOf(parts.settings.values, caller),
     };
     this.#pools = new Pools({
       membersOf: (name) => parts.machines.membersOf(name),
@@ -116,13 +117,14 @@ export class RunService {
     const provider = providers.get(request.provider);
     // Outside the team it would escape the budget and Stop, and queue behind the parent that waits for it.
     const inherited = replaced?.parentId && this.#isWorking(replaced.parentId) ? replaced.parentId : null;
-    const parentId = (await callingRun(caller)) ?? inherited;
+    const parentId = caller.runId ?? inherited;
     const role = await this.#roleFor(provider, request);
     const machine = await machines.get(request.target);
     const redact = (text: string): string => redactor.text(text);
     // A delegated run already spends from the budget above it.
     const budgeted = { ...request, maxTokens: request.maxTokens ?? (parentId === null ? maxTokens : undefined) };
-    const asked = await draftRun(budgeted, { provider, role, machine, startedBy: caller.name, parentId, redact });
+    const starter = recordOf(replaced ? answerableFor(replaced, caller) : caller);
+    const asked = await draftRun(budgeted, { provider, role, machine, starter, parentId, redact });
     await providers.ready(provider, asked.target);
 
     const parent = parentId === null ? undefined : this.#working(parentId);
@@ -158,12 +160,11 @@ export class RunService {
   async send(id: number, prompt: string | undefined, finish: boolean, caller: Caller): Promise<Run> {
     if (prompt === undefined && !finish) throw new Error('Give a prompt, or set finish to end the run.');
     if (prompt !== undefined) {
-      const senderId = await callingRun(caller);
       if (this.#live.get(id)?.isStopping) await this.#untilDetached(id);
       this.#parts.settings.requireValid();
       this.#checkAccepting();
       const run = this.get({ id });
-      const sender = senderId === null ? undefined : this.#working(senderId);
+      const sender = caller.runId === undefined ? undefined : this.#working(caller.runId);
       // Its own parent was checked at the start, before it was given any worktree.
       if (sender && sender.id !== run.parentId) checkWithinParent(run, sender);
       this.#parts.worktrees.checkUsable(run);
@@ -186,7 +187,7 @@ export class RunService {
       return untilExit ? hasEnded(status) && !this.#live.has(id) : isResting(status);
     };
     const wait = (): Promise<void> => this.#parts.topics.until(`run:${id}`, isDone, timeoutMs, caller.signal);
-    const waiter = this.#live.get((await callingRun(caller)) ?? 0);
+    const waiter = this.#live.get(caller.runId ?? 0);
     const isAncestor = waiter && this.#live.get(id)?.ancestors.includes(waiter.run.id);
     await (isAncestor && timeoutMs > 0 ? waiter.whileLending(wait) : wait());
     // What the caller edits next must not be taken for the agent's work.
@@ -198,7 +199,8 @@ export class RunService {
   async stop(id: number, caller: Caller): Promise<Run> {
     this.get({ id });
     const outcomeFor = ({ run }: LiveRun): Outcome => {
-      const cause = run.id === id ? `Stopped by ${caller.name}.` : `Stopped with run ${id}, which delegated it.`;
+      const cause =
+        run.id === id ? `Stopped by ${describeCaller(caller)}.` : `Stopped with run ${id}, which delegated it.`;
       return outcomeOfFailure({ kind: 'stopped', message: `${cause} Send a message to resume.` });
     };
     await this.#stop(this.#treeOf(id), outcomeFor);
@@ -226,7 +228,7 @@ export class RunService {
     const request = await handOffRequest(source, run ? await tracker.changedFiles(run) : [], provider, prompt);
     if (!run) return this.start(request, caller);
     const { id } = run;
-    const next = await this.start(request, answerableFor(run, caller), run);
+    const next = await this.start(request, caller, run);
     // Linked first, so that whoever waits for the old run learns where the work went.
     this.edit(id, (each) => Object.assign(each, { handedTo: next.id }));
     this.edit(next.id, (each) => Object.assign(each, { handedFrom: id }));
@@ -348,10 +350,12 @@ export class RunService {
 
   /** The ceiling holds for every message: steering a wider run is as good as starting one. */
   #deliver(live: LiveRun, text: string, caller: Caller): void {
-    const { kind, name } = answerableFor(live.run, caller);
+    const asker = answerableFor(live.run, caller);
     const allowed =
-      kind === 'window' || live.grantedTo.has(name) || isWithin(live.run.options.access, this.#parts.ceilingOf(name));
-    live.dispatch({ type: 'message', message: { text, needsGrant: allowed ? null : name } });
+      asker.rights.has('exceedCeiling') ||
+      live.grantedTo.has(asker.id) ||
+      isWithin(live.run.options.access, this.#parts.ceilingOf(asker));
+    live.dispatch({ type: 'message', message: { text, needsGrant: allowed ? null : recordOf(asker) } });
   }
 
   async #roleFor(provider: Provider, { agent, target }: StartRequest): Promise<Role | undefined> {

@@ -3,7 +3,7 @@ import type { ParsedInput } from '../../shared/api/index.ts';
 import type { DecisionRecord } from '../../shared/approval.ts';
 
 type Asked = Pick<DecisionRecord, 'runId' | 'provider' | 'cwd' | 'target' | 'kind' | 'summary' | 'askedAt'>;
-type Decided = Pick<DecisionRecord, 'approvalId' | 'outcome' | 'by' | 'message'>;
+type Decided = Pick<DecisionRecord, 'approvalId' | 'outcome' | 'decider' | 'by' | 'message'>;
 
 export class DecisionLog {
   readonly #sql: SQLTagStore;
@@ -20,17 +20,18 @@ export class DecisionLog {
     return Number(lastInsertRowid);
   }
 
-  close({ approvalId, outcome, by, message }: Decided): void {
+  close({ approvalId, outcome, decider, by, message }: Decided): void {
     this.#sql.run`
       UPDATE approvals
-      SET outcome = ${outcome}, decided_by = ${by}, message = ${message}, decided_at = ${Date.now()}
+      SET outcome = ${outcome}, decider = ${JSON.stringify(decider)}, decided_by = ${by}, message = ${message},
+        decided_at = ${Date.now()}
       WHERE id = ${approvalId}`;
   }
 
   /** Closes out the cards that an earlier host left open. */
   withdrawOpen(by: string): { approvalId: number; runId: number }[] {
     return this.#sql.all`
-      UPDATE approvals SET outcome = 'withdrawn', decided_by = ${by}, decided_at = ${Date.now()}
+      UPDATE approvals SET outcome = 'withdrawn', decider = '{"kind":"belay"}', decided_by = ${by}, decided_at = ${Date.now()}
       WHERE decided_at IS NULL RETURNING id AS approvalId, run_id AS runId` as { approvalId: number; runId: number }[];
   }
 
@@ -43,12 +44,12 @@ export class DecisionLog {
     const [runId, outcome, text] = [filter.runId ?? null, filter.outcome ?? null, filter.text ?? ''];
     const rows = this.#sql.all`
       SELECT id AS approvalId, run_id AS runId, provider, cwd, target, kind, summary, outcome, decided_by AS "by",
-        message, asked_at AS askedAt, decided_at AS decidedAt
+        decider, message, asked_at AS askedAt, decided_at AS decidedAt
       FROM approvals
       WHERE decided_at IS NOT NULL AND (${runId} IS NULL OR run_id = ${runId})
         AND (${outcome} IS NULL OR outcome = ${outcome})
         AND instr(lower(concat_ws(' ', summary, decided_by, message, provider, cwd, target)), lower(${text})) > 0
       ORDER BY decided_at DESC, id DESC LIMIT ${filter.limit} OFFSET ${filter.offset}`;
-    return rows.map((row) => ({ ...row }) as unknown as DecisionRecord);
+    return rows.map((row) => ({ ...row, decider: JSON.parse(String(row.decider)) }) as unknown as DecisionRecord);
   }
 }

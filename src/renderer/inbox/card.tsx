@@ -1,6 +1,7 @@
 import { MessageSquareText, Pencil } from 'lucide-react';
 import { type KeyboardEvent, memo, type ReactNode } from 'react';
 import { APPROVAL_HEADINGS, type Approval } from '../../shared/approval.ts';
+import { describeCaller } from '../../shared/caller.ts';
 import { projectFolder } from '../../shared/changes.ts';
 import { describePlace, onMachine } from '../../shared/target.ts';
 import { editDraft, useDraft } from '../stores/approvals.ts';
@@ -31,7 +32,7 @@ const Details = memo(function Details({ approval }: { approval: Approval }): Rea
   const cwd = request.kind === 'command' ? request.cwd : approval.cwd;
   const original = projectFolder({ cwd, worktree: approval.worktree });
   const folder = useShortFolder(describePlace({ cwd: original, target })) + (original === cwd ? '' : ' (worktree)');
-  const agent = `${provider}${subAgent ? `, sub-agent ${subAgent}` : ''}, started by ${approval.startedBy}`;
+  const agent = `${provider}${subAgent ? `, sub-agent ${subAgent}` : ''}, started by ${describeCaller(approval.starter)}`;
   return (
     <>
       <div className="text-xs text-muted wrap-anywhere">

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { describeDecider } from '../../shared/caller.ts';
 import { useApprovals } from '../stores/approvals.ts';
 import { Revealed } from '../ui/revealed.tsx';
 import { SectionHeading } from '../ui/text.tsx';
@@ -18,7 +19,7 @@ function Decided(): ReactNode {
             <span className="truncate">
               <Revealed text={shortSummary(record)} />
             </span>
-            <span className="max-w-1/2 shrink-0 truncate">· {record.by.replace(' (window)', '')}</span>
+            <span className="max-w-1/2 shrink-0 truncate">· {describeDecider(record)}</span>
           </li>
         ))}
       </ul>

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { THE_WINDOW } from '../../shared/caller.ts';
 import type { RunEvent } from '../../shared/event.ts';
 import { NO_USAGE } from '../../shared/usage.ts';
 import { textsOf } from './outline.ts';
@@ -25,7 +26,7 @@ test('joins pieces, keeps turns apart, and anchors a result at its call', async 
       { type: 'tool-call', id: 't', kind: 'run', title: 'ls' },
       { type: 'text', id: 'a', text: 'lo' },
       { type: 'approval', approvalId: 1, kind: 'command', summary: 'ls', toolId: 't' },
-      { type: 'decision', approvalId: 1, outcome: 'allowed', by: 'you (window)', toolId: 't' },
+      { type: 'decision', approvalId: 1, outcome: 'allowed', by: 'you (window)', decider: THE_WINDOW, toolId: 't' },
       { type: 'tool-result', id: 't', status: 'ok', output: 'a.ts' },
       { type: 'tool-call', id: 'u', kind: 'run', title: 'sleep 9' },
       used(5),

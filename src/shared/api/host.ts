@@ -28,8 +28,10 @@ export const hostApi = {
   'host.status': returns<HostStatus>()(z.void()),
   /** Returns once a topic's revision differs from the one given, or after 30 s. */
   'host.watch': returns<Revisions>()(z.partialRecord(Topic, z.number())),
-  /** Shows the window, starting it if the host is windowless. */
-  'host.reveal': returns<void>()(z.strictObject({ runId: z.number().int().optional() })),
+  /** Shows the window, starting it if the host is windowless. With `inTray` it is only started. */
+  'host.reveal': returns<void>()(
+    z.strictObject({ runId: z.number().int().optional(), inTray: z.boolean().default(false) }),
+  ),
   /** Interrupts live runs and stops the host. */
   'host.quit': returns<void>()(z.void()),
 

@@ -1,3 +1,4 @@
+import { describeDecider } from '../caller.ts';
 import type { StoredEvent } from '../event.ts';
 import { clip, oneLine } from '../text.ts';
 import { countChanges, diffLines, relativePath } from './format.ts';
@@ -49,13 +50,17 @@ export function stepChange(step: Step, { event, at }: StoredEvent, cwd: string):
     case 'approval':
       return { state: 'asking', ...(step.title ? {} : { kind: 'ask', title: clip(event.summary, KEPT) }) };
     case 'decision': {
-      const by = event.by.replace(' (window)', '');
+      const by = describeDecider(event);
       if (event.outcome === 'withdrawn') return { state: 'stopped', verdict: oneLine(`withdrawn: ${by}`, 300) };
       const verdict = oneLine(`${event.outcome} by ${by}${event.message ? `: ${event.message}` : ''}`, 300);
       if (event.outcome === 'denied') return { state: 'denied', verdict };
       if (step.kind === 'ask') return { state: 'ok', verdict };
       // The clock restarts, so that a command's time leaves out the wait for a person.
-      return { state: 'running', verdict: by === 'you' && !event.message ? undefined : verdict, startedAt: at };
+      return {
+        state: 'running',
+        verdict: event.decider?.kind === 'window' && !event.message ? undefined : verdict,
+        startedAt: at,
+      };
     }
     default:
       return {};

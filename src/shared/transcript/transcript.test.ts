@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { THE_WINDOW } from '../caller.ts';
 import type { RunEvent } from '../event.ts';
 import { relativePath } from './format.ts';
 import { plainText } from './line.ts';
@@ -15,7 +16,7 @@ const show = (...events: RunEvent[]) => linesOf(fold(events));
 
 const call: RunEvent = { type: 'tool-call', id: 't', kind: 'run', title: 'npm test' };
 const ask: RunEvent = { type: 'approval', approvalId: 1, kind: 'command', summary: 'npm test', toolId: 't' };
-const decision = { type: 'decision', approvalId: 1, by: 'you (window)', toolId: 't' } as const;
+const decision = { type: 'decision', approvalId: 1, by: 'you (window)', decider: THE_WINDOW, toolId: 't' } as const;
 
 test('a tool line changes its mark in place', () => {
   const allow: RunEvent = { ...decision, outcome: 'allowed' };
@@ -105,7 +106,7 @@ test('no control character gets through, whatever field carries it', () => {
         { type: 'text', id: 'm', text, agentId: 's' },
         { type: 'tool-call', id: 't', kind: 'run', title: text },
         { type: 'diff', id: 't', changes: [{ path: text, kind: 'add', diff: text }] },
-        { ...decision, outcome: 'allowed', by: text, message: text },
+        { ...decision, outcome: 'allowed', by: text, decider: undefined, message: text },
         { type: 'tool-output', id: 't', text },
         { type: 'notice', level: 'retry', text },
         { type: 'turn-end', status: 'failed', error: { kind: 'other', message: text } },

@@ -19,13 +19,13 @@ export function ruleHandlers(rules: RuleService, inbox: Inbox, machines: Machine
     'rules.setStarterSet': ({ on }) => thenAnswerCards(rules.setStarterSet(on)),
     'rules.offers': ({ approvalId }) =>
       inbox.pending.filter(({ id }) => id === approvalId).flatMap((it) => rules.offers(it)),
-    'rules.allowAlways'({ approvalId, draft: given }) {
+    'rules.allowAlways'({ approvalId, draft: given }, caller) {
       // The card's project is on the machine that asks.
       const target = inbox.pending.find(({ id }) => id === approvalId)?.target;
       const draft = target && given.scope.kind === 'project' ? { ...given, scope: { ...given.scope, target } } : given;
       if (draft.effect !== 'allow') throw new Error('"Always allow" takes an allow rule.');
       rules.check(draft);
-      inbox.decide(approvalId, { verdict: 'allow' }, 'you (window)');
+      inbox.decide(approvalId, { verdict: 'allow' }, caller);
       return thenAnswerCards(rules.save(draft));
     },
     async 'rules.try'({ kind, text, cwd: given, target, runId = 0 }) {

@@ -44,7 +44,11 @@ export class RuleService {
     this.#parts.topics.bump('rules');
     const by = `rule ${rule.id} “${oneLine(rule.label || describeMatch(rule.match), 80)}”`;
     const message = `The user's ${by} forbids this. Do not try another way to do the same.`;
-    return { by, decision: rule.effect === 'allow' ? { verdict: 'allow' } : { verdict: 'deny', message } };
+    return {
+      by,
+      decider: { kind: 'rule', ruleId: rule.id },
+      decision: rule.effect === 'allow' ? { verdict: 'allow' } : { verdict: 'deny', message },
+    };
   }
 
   match(asked: Case): Rule | null {

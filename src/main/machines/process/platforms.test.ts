@@ -67,13 +67,13 @@ test('an npm .cmd launcher in a path with spaces is started without cmd.exe, and
 describe('process tables', () => {
   test('macOS: marker, terminal and start time are read, and zombies are left out', () => {
     const text = [
-      '  501     1   501 Ss   ??       Thu Dec 31 09:00:01 2026 /bin/agent --flag HOME=/x BELAY_PROCESS=ab.cd.1. A=b',
-      '  502   501   501 Z    ??       Thu Dec 31 09:00:02 2026 <defunct>',
-      '  600     1   600 S+   ttys001  Fri Jan  1 10:00:00 2027 -zsh',
+      '  501     1   501 Ss   Thu Dec 31 09:00:01 2026 /bin/agent --flag HOME=/x BELAY_PROCESS=ab.cd.1. A=b',
+      '  502   501   501 Z    Thu Dec 31 09:00:02 2026 <defunct>',
+      '  600     1   600 S+   Fri Jan  1 10:00:00 2027 -zsh',
     ];
     expect(parsePsTable(text.join('\n'))).toEqual([
-      { pid: 501, parent: 1, group: 501, started: 'Thu Dec 31 09:00:01 2026', marker: 'ab.cd.1.', hasTerminal: false },
-      { pid: 600, parent: 1, group: 600, started: 'Fri Jan  1 10:00:00 2027', marker: null, hasTerminal: true },
+      { pid: 501, parent: 1, group: 501, started: 'Thu Dec 31 09:00:01 2026', marker: 'ab.cd.1.', inForeground: false },
+      { pid: 600, parent: 1, group: 600, started: 'Fri Jan  1 10:00:00 2027', marker: null, inForeground: true },
     ]);
   });
 
@@ -92,7 +92,7 @@ test('a tree keeps an orphan that it has seen, and never takes in a reused pid',
     group: 9_000_000 + pid,
     started: 'early',
     marker: null,
-    hasTerminal: false,
+    inForeground: false,
     ...more,
   });
   const tree = new ProcessTree('host.1.');

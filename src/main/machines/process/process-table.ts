@@ -10,7 +10,8 @@ export interface ProcessRow {
   /** Tells a process from a later one with the same pid. */
   started: string;
   marker: string | null;
-  hasTerminal: boolean;
+  /** Whether it is the job that has its terminal's keyboard. Windows does not say, so there it is always set. */
+  inForeground: boolean;
 }
 
 const MARKER = new RegExp(`(?:^|[\\0 ])${MARKER_VARIABLE}=([\\w.-]+)`);
@@ -24,7 +25,21 @@ export async function readProcessTable(platform: NodeJS.Platform = process.platf
     const query = Buffer.from(WINDOWS_QUERY, 'utf16le').toString('base64');
     return parseWindowsTable(await output('powershell.exe', ['-NoProfile', '-EncodedCommand', query]));
   }
-  return parsePsTable(await output('/bin/ps', ['-axwwE', '-o', 'pid=,ppid=,pgid=,state=,tty=,lstart=,command=']));
+  return parsePsTable(await output('/bin/ps', ['-axwwE', '-o', 'pid=,ppid=,pgid=,state=,lstart=,command=']));
+}
+
+/** A process, then its parents and the leaders of their groups, the nearest first. Empty if it has gone. */
+export async function readLineage(pid: number): Promise<ProcessRow[]> {
+  const table = process.platform === 'linux' ? null : await readProcessTable();
+  const rows: ProcessRow[] = [];
+  const wanted = new Set([pid]);
+  for (const each of wanted) {
+    const row = table ? table.find((other) => other.pid === each) : readLinuxRow(each);
+    if (!row) continue;
+    rows.push(row);
+    wanted.add(row.parent).add(row.group);
+  }
+  return rows;
 }
 
 async function output(file: string, args: string[]): Promise<string> {
@@ -45,7 +60,7 @@ export function readLinuxRow(pid: number): ProcessRow | null {
   const stat = Number.isInteger(pid) ? readProcFile(pid, 'stat') : '';
   // The name, in brackets, may itself hold spaces and brackets.
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  const [state, parent, group, , terminal] = fields;
+  const [state, parent, group, , , foregroundGroup] = fields;
   if (!state || state === 'Z') return null;
   return {
     pid,
@@ -53,19 +68,19 @@ export function readLinuxRow(pid: number): ProcessRow | null {
     group: Number(group),
     started: fields[19] ?? '',
     marker: MARKER.exec(readProcFile(pid, 'environ'))?.[1] ?? null,
-    hasTerminal: terminal !== '0',
+    inForeground: foregroundGroup === group,
   };
 }
 
 export function parsePsTable(text: string): ProcessRow[] {
-  return [...text.matchAll(/^ *(\d+) +(\d+) +(\d+) +([^Z\s]\S*) +(\S+) +(.{24}) (.*)$/gm)].map(
-    ([, pid, parent, group, , terminal, started = '', command = '']) => ({
+  return [...text.matchAll(/^ *(\d+) +(\d+) +(\d+) +([^Z\s]\S*) +(.{24}) (.*)$/gm)].map(
+    ([, pid, parent, group, state = '', started = '', command = '']) => ({
       pid: Number(pid),
       parent: Number(parent),
       group: Number(group),
       started,
       marker: MARKER.exec(command)?.[1] ?? null,
-      hasTerminal: terminal !== '??',
+      inForeground: state.includes('+'),
     }),
   );
 }
@@ -80,6 +95,6 @@ export function parseWindowsTable(text: string): ProcessRow[] {
   const startOf = new Map(rows.map(({ pid, started }) => [pid, BigInt(started)]));
   return rows.map((row) => {
     const parent = (startOf.get(row.parent) ?? 0n) > BigInt(row.started) ? 0 : row.parent;
-    return { ...row, parent, group: row.pid, marker: null, hasTerminal: true };
+    return { ...row, parent, group: row.pid, marker: null, inForeground: true };
   });
 }

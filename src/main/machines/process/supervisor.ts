@@ -3,7 +3,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { builtScript, RUN_AS_NODE } from '../../installation.ts';
 import { hiding } from './descriptors.ts';
 import { childEnvironment, copyEnvironment } from './environment.ts';
-import { readProcessTable } from './process-table.ts';
+import { type ProcessRow, readLineage } from './process-table.ts';
 import { ProcessScope } from './scope.ts';
 import { ProcessTree } from './tree.ts';
 
@@ -11,7 +11,8 @@ export interface ProcessOrigin {
   /** Whether this host started it, at any depth. */
   ours: boolean;
   runId: number | null;
-  hasTerminal: boolean;
+  /** Absent for a process that has gone, or cannot be seen from here. */
+  row: ProcessRow | undefined;
 }
 
 /** Owns every process of a host, and sees to it that none outlives the host. */
@@ -22,7 +23,6 @@ export class Supervisor {
   readonly #hostMarker: string;
   readonly #scopes = new Set<ProcessScope>();
   #watchdog: ChildProcess | undefined;
-  #opened = 0;
 
   constructor(dataFolder: string) {
     this.#folderMarker = `${createHash('sha256').update(dataFolder).digest('hex').slice(0, 16)}.`;
@@ -35,7 +35,9 @@ export class Supervisor {
   }
 
   openScope(runId: number | null = null): ProcessScope {
-    const scope: ProcessScope = new ProcessScope(`${this.#hostMarker}${++this.#opened}.`, runId, {
+    // Random, so that a process cannot guess another run's.
+    const marker = `${this.#hostMarker}${randomBytes(6).toString('hex')}.`;
+    const scope: ProcessScope = new ProcessScope(marker, runId, {
       privateDescriptors: this.privateDescriptors,
       groupStarted: (pid) => this.#tellWatchdog(`+${pid}`),
       groupEnded: (pid) => this.#watchdog?.stdin?.write(`-${pid}\n`),
@@ -45,14 +47,18 @@ export class Supervisor {
     return scope;
   }
 
-  /** `marker` is what the process says of itself, which is all there is to go by inside a sandbox's pid namespace. */
-  async originOf(pid: number, marker: string | null): Promise<ProcessOrigin> {
-    const table = await readProcessTable();
-    const scope = [...this.#scopes].find(
-      (each) => each.marker === marker || each.tree.members(table).some((row) => row.pid === pid),
-    );
-    const hasTerminal = table.some((row) => row.pid === pid && row.hasTerminal);
-    return { ours: scope !== undefined, runId: scope?.runId ?? null, hasTerminal };
+  /**
+   * Ancestry comes first, since a process can choose its marker. `claimedMarker` is its own word, which finds an orphan
+   * where the system shows no environment. Never rejects.
+   */
+  async originOf(pid: number | null, claimedMarker: string | null): Promise<ProcessOrigin> {
+    const lineage = (pid !== null && (await readLineage(pid).catch(console.error))) || [];
+    const scopes = [...this.#scopes];
+    const scope =
+      scopes.find(({ tree }) => lineage.some((row) => tree.groups.has(row.pid))) ??
+      scopes.find(({ tree }) => tree.members(lineage).length > 0) ??
+      scopes.find(({ marker }) => marker === claimedMarker);
+    return { ours: scope !== undefined, runId: scope?.runId ?? null, row: lineage[0] };
   }
 
   async close(): Promise<void> {

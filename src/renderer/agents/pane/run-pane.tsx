@@ -1,6 +1,7 @@
 import { Forward, MessageSquareText, SquareTerminal, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { describeAccess } from '../../../shared/access.ts';
+import { describeCaller } from '../../../shared/caller.ts';
 import { hasEnded, type RunSummary } from '../../../shared/run.ts';
 import { onMachine } from '../../../shared/target.ts';
 import { STATUS_LABELS } from '../../../shared/transcript/format.ts';
@@ -27,13 +28,13 @@ import { ApprovalBar } from './approval-bar.tsx';
 import { MessageBox } from './message-box.tsx';
 import { RunOutput } from './run-output.tsx';
 
-function describeRun({ status, options, startedBy, usage, budget }: RunSummary, provider: string): string {
+function describeRun({ status, options, starter, usage, budget }: RunSummary, provider: string): string {
   return dotted(
     status !== 'running' && status !== 'waiting' && STATUS_LABELS[status],
     provider,
     options.agent,
     options.model,
-    startedBy !== 'you' && `from ${startedBy}`,
+    starter.kind !== 'window' && `from ${describeCaller(starter)}`,
     describeAccess(options.access),
     totalTokens(usage) > 0 && formatTokens(totalTokens(usage)),
     budget && `budget ${formatTokens(budget.limit)}`,

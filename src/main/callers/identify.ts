@@ -1,0 +1,53 @@
+import { randomUUID } from 'node:crypto';
+import { THE_WINDOW } from '../../shared/caller.ts';
+import type { ProcessOrigin, Supervisor } from '../machines/process/supervisor.ts';
+import type { Caller, Right } from './caller.ts';
+import type { Hello, Peer } from './peer.ts';
+import { RIGHTS } from './rights.ts';
+import type { WindowKeys } from './window-keys.ts';
+
+/** An MCP client's is replaced once it has introduced itself. */
+const NAMES: Record<Hello['kind'], string> = {
+  window: 'terminal',
+  terminal: 'terminal',
+  paperclip: 'Paperclip',
+  mcp: 'an MCP client',
+};
+
+export function windowCaller(signal: AbortSignal): Caller {
+  const fromNowhere = { folder: null, variables: {}, startedByBelay: false };
+  return { ...THE_WINDOW, ...fromNowhere, rights: RIGHTS.window, signal };
+}
+
+/**
+ * Says who is on a connection. The greeting chooses a protocol, and can give up rights, but never gains one: those
+ * rest on the process that the kernel names, and on a key for a window.
+ */
+export async function identify(
+  { hello, pid, signal }: Pick<Peer, 'hello' | 'pid' | 'signal'>,
+  supervisor: Pick<Supervisor, 'originOf'>,
+  windowKeys: WindowKeys,
+): Promise<Caller> {
+  const origin = await supervisor.originOf(pid, hello.marker);
+  const { runId, ours, row } = origin;
+  if (!ours && windowKeys.admits(hello.windowKey, pid)) return windowCaller(signal);
+
+  const kind = hello.kind === 'window' ? 'terminal' : hello.kind;
+  // A command lasts a moment, so its caller is the shell or script that ran it.
+  const owner = (kind === 'terminal' ? row?.parent : row?.pid) ?? randomUUID();
+  return {
+    ...(runId === null ? { id: `${kind} ${owner}`, kind } : { id: `run ${runId}`, kind: 'run', runId }),
+    name: NAMES[hello.kind],
+    rights: rightsOf(hello, origin),
+    startedByBelay: ours,
+    folder: hello.cwd,
+    // With a PATH of its choosing, an agent could have Belay start any program outside its sandbox.
+    variables: runId === null && row ? hello.env : {},
+    signal,
+  };
+}
+
+function rightsOf({ kind, interactive }: Hello, { ours, row }: ProcessOrigin): ReadonlySet<Right> {
+  if (ours || !row || kind === 'mcp' || kind === 'paperclip') return RIGHTS.program;
+  return interactive && row.inForeground ? RIGHTS.personAtTerminal : RIGHTS.script;
+}
