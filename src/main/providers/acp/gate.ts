@@ -8,7 +8,8 @@ import {
 import { oneLine } from '../../../shared/text.ts';
 import type { SessionContext } from '../provider.ts';
 import type { ToolHooks } from './descriptor.ts';
-import { type Elicitation, fillForm, questionsOf } from './elicitation.ts';
+import { fillForm } from '../forms.ts';
+import { type Elicitation, questionsOf } from './elicitation.ts';
 import { type PermissionRequest, type ToolCall, toolText } from './protocol.ts';
 import { subjectOf } from './tool-call.ts';
 import type { Translator } from './translator.ts';
@@ -96,12 +97,12 @@ export class Gate {
     return chosen ? choose(chosen) : deny('None of the options was chosen.');
   }
 
-  async elicit(form: Elicitation, signal: AbortSignal): Promise<CreateElicitationResponse> {
-    if (!form.requestedSchema) return { action: 'decline' };
-    const decision = await this.#ask({ kind: 'question', questions: questionsOf(form), personOnly: true }, signal);
+  async elicit({ message, requestedSchema: form }: Elicitation, signal: AbortSignal): Promise<CreateElicitationResponse> {
+    if (!form) return { action: 'decline' };
+    const decision = await this.#ask({ kind: 'question', questions: questionsOf(form, message), personOnly: true }, signal);
     if (!decision) return { action: 'cancel' };
     if (decision.verdict === 'deny') return { action: 'decline' };
-    return { action: 'accept', content: fillForm(form, decision.answers ?? {}) };
+    return { action: 'accept', content: fillForm(form, decision.answers) };
   }
 
   /** `null` if the request was withdrawn or the turn stopped. */

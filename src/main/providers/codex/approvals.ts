@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ApprovalRequest, Decision } from '../../../shared/approval.ts';
-import { Form, formContent, formQuestions } from './forms.ts';
+import { Form, fillForm, formQuestions } from '../forms.ts';
 import { shellScript, type ToolItem, toFileChange } from './items.ts';
 
 /** A request of Codex's as a card, and the way back. No reply ever grants more than this once, or saves a rule. */
@@ -134,7 +134,7 @@ function elicitationPrompt(params: z.infer<typeof Elicitation>, { tools }: Promp
   const { serverName, message, url, requestedSchema: form = { properties: {} }, _meta: meta } = params;
   const reply = (decision: Decision): unknown =>
     decision.verdict === 'allow'
-      ? { action: 'accept', content: formContent(form, decision.answers ?? {}), _meta: null }
+      ? { action: 'accept', content: fillForm(form, decision.answers), _meta: null }
       : { action: 'decline', content: null, _meta: null };
 
   if (meta?.codex_approval_kind === 'mcp_tool_call' && meta.tool_name) {
