@@ -224,6 +224,8 @@ describe('an edit rule', () => {
     ...['.git/config', 'meta/hooks/x', 'sub/.GIT/x', '.git./x', '.git::$INDEX_ALLOCATION/x', '.g\u200cit/x', 'GIT~1/x'],
     ...['.mcp.json', '.agents/x', 'a/opencode.json', '.codex/config.toml', '.gemini/settings.json', '.claude/x'],
     ...['shared-config/settings.json', 'dotfiles/codex.toml', '../../outside/back'],
+    ...['.husky/pre-commit', 'web/.envrc', '.VSCode/Tasks.json', '.cursor/mcp.json', 'belay.json', 'lefthook.yml'],
+    ...['.idea/workspace.xml', '.pre-commit-config.yaml', 'App.code-workspace', '.github/hooks/a.json', 'mise.toml'],
   ])('never covers %j, also as the target of a rename', (path) => {
     expect(verdict(rules, edit(inProject(path)))).toBe('ask');
     expect(verdict(rules, edit(inProject('src/a.ts'), inProject(path)))).toBe('ask');
@@ -240,6 +242,20 @@ describe('an edit rule', () => {
     for (const name of ['HEAD', 'objects/x', 'refs/x']) world.write(inProject(`bare/${name}`), '');
     for (const path of ['twin', 'bare/hooks/x']) expect(verdict(rules, edit(inProject(path)))).toBe('ask');
     expect(verdict(rules, { kind: 'edit', changes: [] })).toBe('ask');
+  });
+
+  test("never covers what Git's configuration or a link makes a hook, and covers the files beside it", () => {
+    const cwd = world.folder('home', 'project', 'hooked');
+    const git = (...args: string[]) => execFileSync('git', args, { cwd, env: world.env });
+    git('init', '-q');
+    git('config', 'include.path', '../team.ini');
+    world.write(join(cwd, 'team.ini'), '[core]\nhooksPath = Tools/on commit\n');
+    symlinkSync('../../tools/push.sh', join(world.folder('home', 'project', 'hooked', '.git', 'hooks'), 'pre-push'));
+    symlinkSync('editor', join(cwd, '.vscode'));
+    const asks = (path: string) => verdict(rules, edit(join(cwd, path)), { env: world.env }) === 'ask';
+    const hooks = ['tools/on commit/pre-commit', 'team.ini', 'tools/push.sh', 'editor/tasks.json'];
+    const ordinary = ['tools/build.sh', '.vscode/extensions.json', 'src/tasks.json', 'docs/husky.md', 'package.json'];
+    expect([...hooks, ...ordinary].filter(asks)).toEqual(hooks);
   });
 
   test.each(['src/a.ts', 'code/a.ts', 'SRC/a.ts', '../../outside/back'])('yields to a denial of src for %s', (path) => {

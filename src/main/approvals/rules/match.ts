@@ -59,7 +59,7 @@ export function validateDraft(
   }
   if (match.kind === 'edits') {
     if (effect === 'deny' || !hasProtectedName(match.folder)) return null;
-    return "Edits to Git's, the agent CLIs' and Belay's own files always go to a person. Choose another folder.";
+    return 'Edits to files that make other tools run code always go to a person. Choose another folder.';
   }
   if (match.kind === 'exact') {
     if (effect === 'deny' || readCommand(match.command, platform)) return null;

@@ -1,20 +1,19 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { isInside } from '../../machines/paths/folders.ts';
+import { isInside, lineage } from '../../machines/paths/folders.ts';
 import { underHome } from '../../machines/paths/home.ts';
 import { looseNames, mayContain, realPath } from '../../machines/paths/real-paths.ts';
+import { SENSITIVE_ENDINGS, SENSITIVE_PATHS, SETTINGS_PATHS } from '../../machines/paths/sensitive-paths.ts';
 import type { RuleContext } from './context.ts';
-
-/** Whoever writes one of these can run commands unasked or widen an agent's access. */
-const NAMES = [
-  ...['.git', '.gitconfig', '.belay', '.mcp.json', '.agents', '.agent', '.codex', '.claude', '.claude.json'],
-  ...['.gemini', '.antigravity', '.opencode', 'opencode.json', 'opencode.jsonc'],
-];
 
 const PATH_VARIABLES = [
   ...['CODEX_HOME', 'CLAUDE_CONFIG_DIR', 'OPENCODE_CONFIG', 'OPENCODE_CONFIG_DIR', 'GIT_DIR', 'GIT_CONFIG_GLOBAL'],
   ...['GEMINI_CLI_SYSTEM_SETTINGS_PATH', 'GEMINI_CLI_SYSTEM_DEFAULTS_PATH', 'GEMINI_CLI_TRUSTED_FOLDERS_PATH'],
 ];
+
+/** The host waits for Git here, which takes a few milliseconds. */
+const GIT_TIMEOUT_MS = 2000;
 
 const XDG_FOLDERS = {
   XDG_CONFIG_HOME: '.config',
@@ -24,8 +23,14 @@ const XDG_FOLDERS = {
 };
 
 export function hasProtectedName(path: string): boolean {
-  // `GIT~1` is how Windows may abbreviate `.git`.
-  return looseNames(path).some((name) => NAMES.includes(name) || /^git~\d$/.test(name));
+  const names = looseNames(path);
+  const whole = `/${names.join('/')}/`;
+  return (
+    SENSITIVE_PATHS.some((each) => whole.includes(`/${each}/`)) ||
+    SENSITIVE_ENDINGS.some((ending) => whole.endsWith(`${ending}/`)) ||
+    // `GIT~1` is how Windows may abbreviate `.git`.
+    names.some((name) => /^git~\d$/.test(name))
+  );
 }
 
 /** The way to a run's worktree passes through the data folder, which says nothing about a file inside it. */
@@ -50,7 +55,7 @@ export function privateFolders(context: RuleContext): string[] {
   const xdg = Object.entries(XDG_FOLDERS).flatMap(([name, usual]) => [env[name], join(home, usual)]);
   return [
     dataFolder,
-    ...NAMES.map((name) => join(home, name)),
+    ...SETTINGS_PATHS.map((name) => join(home, name)),
     ...PATH_VARIABLES.map((name) => env[name]),
     env.GEMINI_CLI_HOME && join(env.GEMINI_CLI_HOME, '.gemini'),
     ...xdg.flatMap((folder) => (folder ? [join(folder, 'opencode'), join(folder, 'git')] : [])),
@@ -64,18 +69,50 @@ export function includesProtected(places: string[], context: RuleContext): boole
   const own = context.worktree?.path;
   const isOnTheWay = (root: string, place: string): boolean =>
     own !== undefined && root !== own && isInside(own, root) && isInside(place, own);
-  const folders = [...new Set([...places, context.cwd].flatMap(ancestors))];
-  const inProjects = folders.flatMap((folder) => NAMES.map((name) => join(folder, name))).filter(isPresent);
-  const roots = [...privateFolders(context), ...inProjects, ...folders.filter(isGitFolder)];
+  const folders = [...new Set([...places, context.cwd].flatMap(lineage))];
+  const namedByGit = folders
+    .filter((folder) => isPresent(join(folder, '.git')))
+    .flatMap((repository) => pathsInGitConfig(repository, context));
+  const roots = [
+    ...privateFolders(context),
+    ...[...new Set([...folders, context.home])].flatMap(sensitivePathsIn),
+    ...folders.filter(isGitFolder),
+    ...namedByGit,
+  ];
   // Configuration is often a link into a folder of dotfiles, where it has another name.
   return [...roots, ...roots.flatMap(linksIn)]
     .map((root) => realPath(root) ?? root)
     .some((root) => places.some((place) => mayContain(root, place) && !isOnTheWay(root, place)));
 }
 
-function ancestors(path: string): string[] {
-  const parent = dirname(path);
-  return parent === path ? [path] : [path, ...ancestors(parent)];
+/** Only those whose first name exists, since no other can be or pass through a link. */
+function sensitivePathsIn(folder: string): string[] {
+  return SENSITIVE_PATHS.filter((path) => isPresent(join(folder, path.replace(/\/.*/, '')))).map((path) =>
+    join(folder, path),
+  );
+}
+
+/** The hooks folder, the file monitor and the included files that a repository's Git configuration names. */
+function pathsInGitConfig(repository: string, { env, home }: RuleContext): string[] {
+  const keys = String.raw`^(core\.(hookspath|fsmonitor)|include(if\..*)?\.path)$`;
+  const { stdout, signal } = spawnSync(
+    'git',
+    ['-C', repository, 'config', '--show-origin', '-z', '--get-regexp', keys],
+    {
+      env: { ...env, HOME: home },
+      encoding: 'utf8',
+      timeout: GIT_TIMEOUT_MS,
+      windowsHide: true,
+    },
+  );
+  // Without an answer, any file could be a hook.
+  if (signal) return [repository];
+  return [...(stdout ?? '').matchAll(/(?:file:)?([^\0]*)\0([^\n\0]*)\n([^\0]+)\0/g)].map(
+    ([, file = '', key = '', value = '']) => {
+      const base = key.startsWith('include') ? dirname(resolve(repository, file)) : repository;
+      return resolve(base, underHome(value, home));
+    },
+  );
 }
 
 /** A bare repository, or one that a `.git` file points to. */

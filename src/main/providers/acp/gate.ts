@@ -6,9 +6,9 @@ import {
   summarizeRequest,
 } from '../../../shared/approval.ts';
 import { oneLine } from '../../../shared/text.ts';
+import { fillForm } from '../forms.ts';
 import type { SessionContext } from '../provider.ts';
 import type { ToolHooks } from './descriptor.ts';
-import { fillForm } from '../forms.ts';
 import { type Elicitation, questionsOf } from './elicitation.ts';
 import { type PermissionRequest, type ToolCall, toolText } from './protocol.ts';
 import { subjectOf } from './tool-call.ts';
@@ -97,9 +97,15 @@ export class Gate {
     return chosen ? choose(chosen) : deny('None of the options was chosen.');
   }
 
-  async elicit({ message, requestedSchema: form }: Elicitation, signal: AbortSignal): Promise<CreateElicitationResponse> {
+  async elicit(
+    { message, requestedSchema: form }: Elicitation,
+    signal: AbortSignal,
+  ): Promise<CreateElicitationResponse> {
     if (!form) return { action: 'decline' };
-    const decision = await this.#ask({ kind: 'question', questions: questionsOf(form, message), personOnly: true }, signal);
+    const decision = await this.#ask(
+      { kind: 'question', questions: questionsOf(form, message), personOnly: true },
+      signal,
+    );
     if (!decision) return { action: 'cancel' };
     if (decision.verdict === 'deny') return { action: 'decline' };
     return { action: 'accept', content: fillForm(form, decision.answers) };
