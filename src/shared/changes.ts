@@ -1,7 +1,7 @@
 /** `planned` until the first turn starts, so that a run which is refused or stopped before then leaves nothing. */
 export type WorktreeState = 'planned' | 'open' | 'applied' | 'kept' | 'discarded';
 
-/** A git worktree and branch of Belay's. Every run that works in it carries the same values. */
+/** A git worktree and branch of Belay's. It belongs to a project, and the runs that work in it refer to it. */
 export interface Worktree {
   path: string;
   branch: string;

@@ -109,7 +109,7 @@ export async function openServices(
   const history = new HistoryService({
     ...{ dataFolder, runsPath: databasePath, env, topics, settings },
     forgetRuns: async (forgotten) => runs.forget(forgotten),
-    worktrees: () => store.worktreeOwners().flatMap(({ worktree }) => worktree ?? []),
+    worktrees: () => store.worktrees.all(),
   });
   cleanUp(() => history.close());
   return { ...parts, env, supervisor, log, rules, runs, worktrees, terminals, history };

@@ -1,9 +1,9 @@
 import type { DatabaseSync, SQLTagStore } from 'node:sqlite';
-import type { WorktreeState } from '../../shared/changes.ts';
 import type { RunEvent, StoredEvent } from '../../shared/event.ts';
 import { ENDED_STATUSES, LIVE_STATUSES, type Run, type RunStatus, type RunSummary } from '../../shared/run.ts';
 import { totalTokens } from '../../shared/usage.ts';
 import { parseRows, transaction } from './database.ts';
+import { WorktreeStore } from './worktree-store.ts';
 
 const MAX_PAGE_CHARS = 512 * 1024;
 const LIVE = JSON.stringify(LIVE_STATUSES);
@@ -17,7 +17,11 @@ export interface RunFilter {
   limit: number;
 }
 
+/** A run as it is stored, with only the path of its worktree. */
+type StoredRun = Omit<RunSummary, 'worktree'> & { worktree?: string };
+
 export class RunStore {
+  readonly worktrees: WorktreeStore;
   readonly #database: DatabaseSync;
   readonly #sql: SQLTagStore;
   /** The runs deleted since the host started, each with the revision at which it went. */
@@ -26,6 +30,7 @@ export class RunStore {
 
   constructor(database: DatabaseSync) {
     this.#database = database;
+    this.worktrees = new WorktreeStore(database);
     // An older state of a run would otherwise stay in the file after the run is deleted.
     database.exec('PRAGMA secure_delete = ON');
     this.#sql = database.createTagStore();
@@ -34,6 +39,7 @@ export class RunStore {
 
   create(draft: Omit<Run, 'id'>): Run {
     return transaction(this.#database, () => {
+      if (draft.worktree && !this.worktrees.get(draft.worktree.path)) this.worktrees.save(draft.worktree);
       const { lastInsertRowid } = this.#sql.run`
         INSERT INTO runs (revision, status, name, owner, parent_id, worktree, data)
         VALUES (0, ${draft.status}, ${draft.name}, ${draft.owner}, ${draft.parentId}, ${draft.worktree?.path ?? null}, '')`;
@@ -56,7 +62,7 @@ export class RunStore {
     });
   }
 
-  /** With their events, approvals and diffs, leaving no trace in the file. The runs that they delegated stand alone. */
+  /** With their events, approvals, checkpoints and diffs, leaving no trace in the file. The runs that they delegated stand alone. */
   delete(ids: number[]): void {
     transaction(this.#database, () => {
       for (const id of ids) {
@@ -64,7 +70,10 @@ export class RunStore {
         this.#sql.run`DELETE FROM approvals WHERE run_id = ${id}`;
         const subject = this.get(id)?.worktree?.path ?? String(id);
         this.#sql.run`DELETE FROM runs WHERE id = ${id}`;
-        if (this.inWorktree(subject).length === 0) this.#sql.run`DELETE FROM change_sets WHERE subject = ${subject}`;
+        if (this.inWorktree(subject).length === 0) {
+          this.#sql.run`DELETE FROM change_sets WHERE subject = ${subject}`;
+          this.worktrees.delete(subject);
+        }
         for (const row of this.#sql.all`SELECT id FROM runs WHERE parent_id = ${id}`) {
           this.#update({ ...(this.get(Number(row.id)) as Run), parentId: null });
         }
@@ -77,7 +86,8 @@ export class RunStore {
 
   get(id: number): Run | undefined {
     const row = this.#sql.get`SELECT data, answer FROM runs WHERE id = ${id}`;
-    return row && { ...(JSON.parse(String(row.data)) as RunSummary), answer: row.answer as string | null };
+    const [run] = this.#parse(row ? [row] : []);
+    return run && { ...run, answer: row?.answer as string | null };
   }
 
   /** The newest with that name, live ones first. */
@@ -98,28 +108,28 @@ export class RunStore {
     const values = conditions.map(([, value]) => value);
     const page = this.#database.prepare(`SELECT data ${matching} ORDER BY id DESC LIMIT ? OFFSET ?`);
     const count = this.#database.prepare(`SELECT count(*) AS total ${matching}`);
-    return { runs: parseRows(page.all(...values, limit, offset)), total: Number(count.get(...values)?.total) };
+    return { runs: this.#parse(page.all(...values, limit, offset)), total: Number(count.get(...values)?.total) };
   }
 
   live(): RunSummary[] {
-    return parseRows(this.#sql.all`SELECT data FROM runs WHERE status IN (SELECT value FROM json_each(${LIVE}))`);
+    return this.#parse(this.#sql.all`SELECT data FROM runs WHERE status IN (SELECT value FROM json_each(${LIVE}))`);
   }
 
   inConversation(provider: string, conversationId: string): RunSummary[] {
     const rows = this.#sql.all`SELECT data FROM runs WHERE conversation_id = ${conversationId} ORDER BY id`;
-    return parseRows<RunSummary>(rows).filter((run) => run.provider === provider);
+    return this.#parse(rows).filter((run) => run.provider === provider);
   }
 
   /** Oldest first. */
   inWorktree(path: string): RunSummary[] {
-    return parseRows(this.#sql.all`SELECT data FROM runs WHERE worktree = ${path} ORDER BY id`);
+    return this.#parse(this.#sql.all`SELECT data FROM runs WHERE worktree = ${path} ORDER BY id`);
   }
 
-  /** The first run of each worktree, or of each in that state. */
-  worktreeOwners(state: WorktreeState | null = null): RunSummary[] {
-    return parseRows(this.#sql.all`
-      SELECT data FROM runs WHERE id IN (SELECT min(id) FROM runs WHERE worktree IS NOT NULL GROUP BY worktree)
-      AND (${state} IS NULL OR data ->> '$.worktree.state' = ${state})`);
+  /** The first run of each open worktree. */
+  worktreeOwners(): RunSummary[] {
+    return this.#parse(this.#sql.all`
+      SELECT data FROM runs WHERE id IN (
+        SELECT min(id) FROM runs JOIN worktrees ON path = worktree WHERE worktrees.data ->> 'state' = 'open' GROUP BY path)`);
   }
 
   changes(since: number): { runs: RunSummary[]; deleted: number[]; cursor: number } {
@@ -128,10 +138,10 @@ export class RunStore {
         ? this.#sql.all`SELECT data FROM runs WHERE revision > ${since}`
         : this.#sql.all`
             SELECT data FROM runs WHERE status IN (SELECT value FROM json_each(${LIVE}))
-            OR (worktree IS NOT NULL AND data ->> '$.worktree.state' = 'open')
+            OR worktree IN (SELECT path FROM worktrees WHERE data ->> 'state' = 'open')
             OR id IN (SELECT id FROM runs ORDER BY revision DESC LIMIT ${RECENT_RUNS})`;
     const deleted = [...this.#deleted].flatMap(([id, revision]) => (revision > since ? id : []));
-    return { runs: parseRows(rows), deleted, cursor: this.#revision };
+    return { runs: this.#parse(rows), deleted, cursor: this.#revision };
   }
 
   eventsAfter(id: number, after: number, limit: number): StoredEvent[] {
@@ -158,7 +168,14 @@ export class RunStore {
     return Number(this.#sql.get`SELECT sum(tokens) AS sum FROM events WHERE tokens IS NOT NULL AND at >= ${time}`?.sum);
   }
 
-  #update({ answer, ...run }: Run): void {
+  #parse(rows: Record<string, unknown>[]): RunSummary[] {
+    return parseRows<StoredRun>(rows).map(({ worktree, ...run }) =>
+      worktree === undefined ? run : { ...run, worktree: this.worktrees.get(worktree) },
+    );
+  }
+
+  #update({ answer, ...shown }: Run): void {
+    const run: StoredRun = { ...shown, worktree: shown.worktree?.path };
     this.#sql.run`
       UPDATE runs SET revision = ${++this.#revision}, status = ${run.status}, conversation_id = ${run.conversationId},
         data = ${JSON.stringify(run)}, answer = ${answer}

@@ -51,9 +51,13 @@ export class Ledger {
   }
 
   updateWorktree(path: string, fields: Partial<Worktree>): void {
-    for (const { id } of this.#parts.store.inWorktree(path)) {
-      this.#parts.edit(id, ({ worktree }) => worktree && Object.assign(worktree, fields));
-    }
+    const { store, edit } = this.#parts;
+    const known = store.worktrees.get(path);
+    if (!known) return;
+    const worktree = { ...known, ...fields };
+    store.worktrees.save(worktree);
+    // So that live runs, and clients that follow the runs, see it.
+    for (const { id } of store.inWorktree(path)) edit(id, (run) => Object.assign(run, { worktree }));
     if (fields.state) this.#findOverlaps();
   }
 
@@ -70,7 +74,7 @@ export class Ledger {
   /** Each as its first run. */
   #openWorktrees(): OpenWorktree[] {
     const { store, changeStore } = this.#parts;
-    return store.worktreeOwners('open').map((run) => ({ run, paths: touchedPaths(changeStore.sets(run)) }));
+    return store.worktreeOwners().map((run) => ({ run, paths: touchedPaths(changeStore.sets(run)) }));
   }
 
   /** The runs of one comparison are meant to change the same files. */

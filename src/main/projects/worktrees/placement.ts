@@ -57,7 +57,7 @@ export class WorktreePlacement {
   /** Throws, with the reason, unless work can go on there. */
   checkUsable({ worktree: own }: Pick<Run, 'worktree'>): void {
     if (!own) return;
-    const worktree = this.#parts.store.inWorktree(own.path)[0]?.worktree ?? own;
+    const worktree = this.#parts.store.worktrees.get(own.path) ?? own;
     if (this.#closing.has(own.path)) throw new Error('That worktree is being applied, kept or discarded just now.');
     const fate = fateOf(worktree);
     if (fate) throw new Error(`This run's worktree is gone: ${fate}. Start a new run in ${worktree.project}.`);
