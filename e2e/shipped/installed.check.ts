@@ -7,7 +7,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { FUSES } from '../../packaging/config.mjs';
 import { connectToHost } from '../../src/client/connection.ts';
-import { launcherPath } from '../../src/main/mcp/connect/launcher.ts';
+import { launcherPath } from '../../src/main/machines/paths/home.ts';
 import { VERSION } from '../../src/shared/version.ts';
 import { onTerminal } from '../../test/support/belay.ts';
 import { antigravityStreamFixture } from '../../test/support/fixtures/antigravity.ts';

@@ -4,8 +4,7 @@ import { text } from 'node:stream/consumers';
 import spawn from 'cross-spawn';
 import { dial } from '../client/address.ts';
 import { callsOver, type HostConnection } from '../client/connection.ts';
-import { dataFolderOf } from '../main/machines/paths/home.ts';
-import { launcherPath } from '../main/mcp/connect/launcher.ts';
+import { dataFolderOf, launcherPath } from '../main/machines/paths/home.ts';
 import type { Call } from '../shared/api/index.ts';
 
 /** The `belay` script of the build that made this package. */

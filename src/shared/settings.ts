@@ -51,6 +51,8 @@ export const Settings = z.strictObject({
   historyAccess: z.record(z.string(), z.array(z.literal('*').or(FullPath))).default({}),
   notifications: z.boolean().default(true),
   startAtLogin: z.boolean().default(false),
+  /** Writes what passes between runs and their CLIs to `logs/trace.log`. */
+  traceProtocol: z.boolean().default(false),
   theme: z.enum(['system', 'light', 'dark']).default('system'),
 });
 export type Settings = z.infer<typeof Settings>;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import pty from 'node-pty';
 import { describe, expect, test } from 'vitest';
 import { connectToHost } from '../../src/client/connection.ts';
-import { launcherPath } from '../../src/main/mcp/connect/launcher.ts';
+import { launcherPath } from '../../src/main/machines/paths/home.ts';
 import { VERSION } from '../../src/shared/version.ts';
 import { BELAY, belay, inTerminal, quitOnDispose, serve, windowless } from '../support/belay.ts';
 import { codexFixture } from '../support/fixtures/codex.ts';

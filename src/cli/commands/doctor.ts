@@ -1,31 +1,62 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { launcherPath } from '../../main/machines/paths/home.ts';
 import { findElectron, NO_ELECTRON } from '../../main/machines/process/runtimes.ts';
-import { launcherPath } from '../../main/mcp/connect/launcher.ts';
+import type { HostStatus } from '../../shared/api/host.ts';
 import type { Call } from '../../shared/api/index.ts';
+import { messageOf } from '../../shared/failure.ts';
 import type { ProviderStatus, TargetReport } from '../../shared/provider.ts';
 import { machineNames } from '../../shared/target.ts';
 import { VERSION } from '../../shared/version.ts';
-import { type JsonOption, print, printJson } from '../print.ts';
+import { type JsonOption, print, printJson, warn } from '../print.ts';
 import { runningHost, withHost } from '../with-host.ts';
+import type { Sections } from './report.ts';
 
 export function addDoctorCommand(program: Command): void {
   program
     .command('doctor')
     .description('check the installation, each provider and each target; exits 0 if an agent can run')
     .option('--json', 'print JSON')
-    .action(async ({ json }: JsonOption) => {
-      const running = await runningHost();
-      running?.close();
-      await withHost(async (call) => {
-        await examine(call, json);
-        // A check-up leaves nothing running, unless someone has begun to use it meanwhile.
-        const { clients, slots } = await call('host.status');
-        if (!running && clients.length + slots.used + slots.queued === 0) await call('host.quit');
-      });
+    .addOption(new Option('--report', 'print Markdown for a bug report, with the end of the log').conflicts('json'))
+    .action(async ({ json, report }: JsonOption & { report?: boolean }) => {
+      if (report) return printReport();
+      const checkUp = await visitHost(examine);
+      if (checkUp.problems.length > 0) process.exitCode = 1;
+      if (json) printJson(checkUp);
+      else print(describe(checkUp).join('\n'));
     });
 }
 
-async function examine(call: Call, json: boolean | undefined): Promise<void> {
+interface CheckUp extends Pick<HostStatus, 'version' | 'dataFolder' | 'mode'> {
+  electron: string | null;
+  launcher: string;
+  problems: string[];
+  providers: ProviderStatus[];
+  targets: TargetReport[];
+}
+
+/** A check-up leaves no host running that was not, unless someone has begun to use it meanwhile. */
+async function visitHost<T>(work: (call: Call) => Promise<T>): Promise<T> {
+  const running = await runningHost();
+  running?.close();
+  return withHost(async (call) => {
+    const result = await work(call);
+    const { clients, slots } = await call('host.status');
+    if (!running && clients.length + slots.used + slots.queued === 0) await call('host.quit');
+    return result;
+  });
+}
+
+/** It is needed most when no host will start, so that is a finding and no error. */
+async function printReport(): Promise<void> {
+  const { bugReport, hostSections } = await import('./report.ts');
+  const findings = await visitHost(async (call): Promise<Sections> => {
+    return { 'Check-up': describe(await examine(call), { anonymous: true }), ...(await hostSections(call)) };
+  }).catch((error: unknown) => ({ 'Check-up': [`✕ ${messageOf(error)}`] }));
+  print(await bugReport(findings));
+  warn('secrets are masked, but paths and error messages are as they were. Read the report before you share it.');
+}
+
+async function examine(call: Call): Promise<CheckUp> {
   const [host, settings, known] = await Promise.all([
     call('host.status'),
     call('settings.get'),
@@ -45,24 +76,31 @@ async function examine(call: Call, json: boolean | undefined): Promise<void> {
     host.version !== VERSION && `The running host is ${host.version}, not ${VERSION}. Run "belay quit" to restart it.`,
     !anywhere.some(isUsable) && 'No provider is ready. Install one and sign in.',
   ].filter((problem) => typeof problem === 'string');
-  if (problems.length > 0) process.exitCode = 1;
   const { dataFolder, mode } = host;
-  if (json) return printJson({ version: VERSION, dataFolder, mode, electron, launcher, problems, providers, targets });
+  return { version: VERSION, dataFolder, mode, electron, launcher, problems, providers, targets };
+}
 
-  print(`Belay ${VERSION}, ${mode}\n  data folder  ${dataFolder}\n  launcher     ${launcher}`);
-  print(`  electron     ${electron ?? NO_ELECTRON}`);
-  for (const provider of providers) print(`\n${describeProvider(provider).join('\n  ')}`);
-  for (const target of targets) print(`\n${describeTarget(target).join('\n  ')}`);
-  for (const problem of problems) print(`\n✕ ${problem}`);
+/** `anonymous` leaves out who pays, which may be an e-mail address. */
+function describe(checkUp: CheckUp, { anonymous = false } = {}): string[] {
+  const { version, dataFolder, mode, electron, launcher, problems, providers, targets } = checkUp;
+  const linesOf = (status: ProviderStatus): string[] =>
+    describeProvider(anonymous ? { ...status, payer: null } : status);
+  return [
+    `Belay ${version}, ${mode}\n  data folder  ${dataFolder}\n  launcher     ${launcher}`,
+    `  electron     ${electron ?? NO_ELECTRON}`,
+    ...providers.map((provider) => `\n${linesOf(provider).join('\n  ')}`),
+    ...targets.map((target) => `\n${describeTarget(target, linesOf).join('\n  ')}`),
+    ...problems.map((problem) => `\n✕ ${problem}`),
+  ];
 }
 
 function isUsable({ supported, signedIn, problem }: ProviderStatus): boolean {
   return supported && !problem && signedIn !== false;
 }
 
-function describeTarget(report: TargetReport): string[] {
+function describeTarget(report: TargetReport, linesOf: (status: ProviderStatus) => string[]): string[] {
   if (report.problem !== null) return [`✕ ${report.problem}`];
-  const providers = report.providers.map((status) => describeProvider(status).join('\n    '));
+  const providers = report.providers.map((status) => linesOf(status).join('\n    '));
   return [`✓ Target ${report.name}, with its home in ${report.home}`, ...providers];
 }
 

@@ -53,9 +53,10 @@ export function addHostCommands(program: Command): void {
 }
 
 async function serve(): Promise<void> {
-  const [{ startHost }, { HostRunningError }] = await Promise.all([
+  const [{ startHost }, { HostRunningError }, { closeLog, logStrayErrors }] = await Promise.all([
     import('../../main/host/host.ts'),
     import('../../main/host/lock.ts'),
+    import('../../main/storage/logger.ts'),
   ]);
   const dataFolder = dataFolderOf(process.env);
   const host = await startHost({ dataFolder, env: process.env, mode: 'windowless' }).catch((error: unknown) => {
@@ -64,8 +65,8 @@ async function serve(): Promise<void> {
     return process.exit(ALREADY_RUNNING);
   });
   for (const signal of STOP_SIGNALS) process.on(signal, () => void host.stop());
-  // As in the desktop app: a fault in one run's handling must not end every other run.
-  process.on('unhandledRejection', (error) => console.error(error));
+  logStrayErrors();
+  process.once('uncaughtException', () => void closeLog().finally(() => process.exit(1)));
   console.log(`Belay is serving ${dataFolder} without a window. Answer approvals with "belay approvals".`);
   await host.stopped;
   process.exit(0);

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { app, dialog } from 'electron';
 import { messageOf } from '../../shared/failure.ts';
-import { launcherPath } from '../mcp/connect/launcher.ts';
+import { launcherPath } from '../machines/paths/home.ts';
 import { applyLoginFile, autostartEntry, launchAgent, loginName } from './login-file.ts';
 
 export function setStartAtLogin(dataFolder: string, wanted: boolean): void {

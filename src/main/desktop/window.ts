@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { app, BrowserWindow, dialog, nativeTheme, screen } from 'electron';
 import type { CommandId } from '../../shared/commands.ts';
 import { APP_ROOT, resourcePath } from '../installation.ts';
+import { logger } from '../storage/logger.ts';
 import { showTextMenu } from './app-menu.ts';
 import { loadPlacement, savePlacement } from './bounds.ts';
 import { isOurPage, PAGE_URL } from './page.ts';
@@ -88,13 +89,14 @@ export class MainWindow {
 function load(window: BrowserWindow): void {
   window.loadURL(PAGE_URL).catch((error: Error) => {
     // Closing a window that is still loading also ends here.
-    setImmediate(() => window.isDestroyed() || console.error(`Belay: the window did not load. ${error.message}`));
+    setImmediate(() => window.isDestroyed() || logger.error({ err: error }, 'The window did not load.'));
   });
 }
 
 function reloadAfterCrashes(window: BrowserWindow): void {
   let crashes: number[] = [];
   window.webContents.on('render-process-gone', async (_event, { reason }) => {
+    logger.warn(`The window's page has gone: ${reason}.`);
     crashes = [...crashes.filter((at) => at > Date.now() - CRASH_LIMIT.withinMs), Date.now()];
     if (crashes.length > CRASH_LIMIT.count) {
       const { response } = await dialog.showMessageBox(window, {

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { useWorld } from '../../../test/support/host.ts';
 import { findDisplay } from '../../client/display.ts';
-import { dataFolderOf } from '../machines/paths/home.ts';
-import { launcherPath, launcherScript } from '../mcp/connect/launcher.ts';
+import { starterOf } from '../../client/start.ts';
+import { dataFolderOf, launcherPath } from '../machines/paths/home.ts';
+import { launcherScript } from '../mcp/connect/launcher.ts';
 import { socketPath } from './socket-server.ts';
 
 test('the display comes from the nearest process that mentions one, and nothing else comes with it', () => {
@@ -29,6 +30,21 @@ test('Windows gets a pipe whose name cannot be guessed, and a .cmd launcher', ()
   expect(launcherPath('data', 'win32')).toMatch(/belay\.cmd$/);
   const script = launcherScript('C:\\100% Apps\\Belay.exe', 'C:\\b.cjs', { ELECTRON_RUN_AS_NODE: '1' }, 'win32');
   expect(script).toContain('set "ELECTRON_RUN_AS_NODE=1"\r\n"C:\\100%% Apps\\Belay.exe" "C:\\b.cjs" %*\r\n');
+});
+
+test('on Windows a host is started through the shell only where the command is a batch file', () => {
+  expect(starterOf(['C:\\A & B\\belay.cmd'], 'win32')).toEqual({
+    file: '"C:\\A & B\\belay.cmd" --tray',
+    args: [],
+    shell: true,
+  });
+  expect(starterOf(['belay'], 'win32').file).toBe('belay --tray');
+  expect(starterOf(['node.exe', 'b.cjs'], 'win32')).toEqual({
+    file: 'node.exe',
+    args: ['b.cjs', '--tray'],
+    shell: false,
+  });
+  expect(starterOf(['/a b/belay'], 'linux')).toEqual({ file: '/a b/belay', args: ['--tray'], shell: false });
 });
 
 test("a shell cannot look inside the packaged app's archive, so the launcher looks for the archive", () => {

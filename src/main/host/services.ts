@@ -20,6 +20,7 @@ import { processStarter } from '../runs/start-process.ts';
 import { TurnQueue } from '../runs/turn-queue.ts';
 import { openDatabase, runsDatabase } from '../storage/database.ts';
 import { DecisionLog } from '../storage/decision-log.ts';
+import { Log } from '../storage/logger.ts';
 import { Redactor } from '../storage/masking/redact.ts';
 import { RuleStore } from '../storage/rule-store.ts';
 import { RunStore } from '../storage/run-store.ts';
@@ -55,6 +56,8 @@ export async function openServices(
   builtIn: Provider[],
   cleanUp: (step: () => unknown) => void,
 ): Promise<Services> {
+  const hostLog = new Log(dataFolder, 'host', startEnv);
+  cleanUp(() => hostLog.close());
   const slotOverride = readSlotOverride(startEnv);
   const databasePath = runsDatabase(dataFolder);
   const database = openDatabase(databasePath, MIGRATIONS);
@@ -63,6 +66,9 @@ export async function openServices(
   const topics = new Topics();
   const settings = new SettingsFile(dataFolder, () => topics.bump('settings'));
   cleanUp(() => settings.close());
+  topics.on('settings', () => {
+    hostLog.tracing = settings.values.traceProtocol;
+  });
   const store = new RunStore(database);
   const log = new DecisionLog(database);
   const journal = new Journal(store, databasePath, topics);
@@ -79,6 +85,7 @@ export async function openServices(
 
   const env = await hostEnvironment(startEnv, supervisor);
   const redactor = new Redactor(env);
+  hostLog.redactor = redactor;
   const machines = new Machines({ env, supervisor, dataFolder, scratchFolder, settings, redactor });
   cleanUp(() => machines.close());
   const providers = new ProviderService({ builtIn, settings, machines, topics });

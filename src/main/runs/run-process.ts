@@ -95,6 +95,7 @@ export class RunProcess {
     this.#scope = scope;
     void scope.lost.then((failure) => this.#disconnected(failure));
     const cli = bindCli(installed, scope, context.cwd, {
+      runId,
       started: (agent) => this.#watch(agent),
       broken: (problem) => {
         const message = `${this.#cliName} ${problem}. Send a message to resume; if it recurs, update the CLI and Belay.`;

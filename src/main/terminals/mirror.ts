@@ -3,6 +3,7 @@ import { SerializeAddon } from '@xterm/addon-serialize';
 import { Terminal } from '@xterm/headless';
 import { CELL_WIDTHS } from '../../shared/cell-widths.ts';
 import { SCROLLBACK_LINES, type TerminalColors, type TerminalSize } from '../../shared/terminal.ts';
+import { logFailure } from '../storage/logger.ts';
 import { isPlain, PlainLines } from './plain-lines.ts';
 import { type ScreenState, trackScreenState } from './screen-state.ts';
 import { splitUnfinished } from './sequences.ts';
@@ -107,7 +108,7 @@ export class Mirror {
     this.#hasTurn = true;
     turns = turns
       .then(() => this.#parseSome())
-      .catch(console.error)
+      .catch(logFailure("A terminal's output could not be read."))
       .then(() => {
         this.#hasTurn = false;
         this.#queueTurn();

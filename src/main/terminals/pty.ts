@@ -6,6 +6,7 @@ import type { TerminalExit, TerminalSize } from '../../shared/terminal.ts';
 import { MARKER_VARIABLE } from '../machines/process/environment.ts';
 import type { Launch, ProcessScope } from '../machines/process/scope.ts';
 import type { Supervisor } from '../machines/process/supervisor.ts';
+import { logFailure } from '../storage/logger.ts';
 
 const RETRY_WRITE_MS = 2;
 const MAX_UNSENT_BYTES = 16 * 1024 * 1024;
@@ -54,7 +55,7 @@ export class Pty {
         const name = Object.entries(constants.signals).find(([, number]) => number === signal)?.[0];
         resolve({ code: exitCode, signal: name ?? null });
       });
-    }).finally(() => scope.kill().catch(console.error));
+    }).finally(() => scope.kill().catch(logFailure("What a terminal's program left running could not be ended.")));
   }
 
   /** What is typed after the end goes nowhere. */

@@ -8,11 +8,13 @@ import type { Caller } from '../callers/caller.ts';
 import type { Topics } from '../callers/topics.ts';
 import type { MachineScope } from '../machines/machine.ts';
 import type { Supervisor } from '../machines/process/supervisor.ts';
+import { logFailure } from '../storage/logger.ts';
 import { watchAccount } from './account-watch.ts';
 import { TERMINAL_TYPE } from './commands.ts';
 import { type PlanParts, planTerminal, type TerminalPlan } from './plan.ts';
 import type { TerminalSession } from './session.ts';
 
+const logKillFailure = logFailure("A terminal's processes could not be ended.");
 const MAX_TERMINALS = 50;
 
 export interface TerminalServiceParts extends PlanParts {
@@ -61,7 +63,7 @@ export class TerminalService {
     if (!terminal) return;
     await terminal.scope.takeStock();
     await terminal.session.close();
-    await terminal.scope.kill().catch(console.error);
+    await terminal.scope.kill().catch(logKillFailure);
     this.#terminals.delete(id);
     this.#parts.topics.bump('terminals');
   }
@@ -90,7 +92,7 @@ export class TerminalService {
         ? await runs.lend({ provider, conversationId, cwd, target, runId }, refusal, caller)
         : () => {};
     const scope = machine.openScope();
-    const clearUp = (): Promise<void> => scope.kill().catch(console.error).finally(release);
+    const clearUp = (): Promise<void> => scope.kill().catch(logKillFailure).finally(release);
     try {
       const here = await scope.forTerminal({ ...launch, env: { ...launch.env, ...TERMINAL_TYPE } });
       if (this.#quitting) throw new Error('Belay is quitting. Start it again and retry.');
@@ -104,13 +106,15 @@ export class TerminalService {
           lost = true;
           return session.hangUp();
         })
-        .catch(console.error);
+        .catch(logFailure('A terminal on a lost target could not be closed.'));
       void session.exited.then(async (exit) => {
         await clearUp();
         info.exit = lost ? { ...exit, lost } : exit;
         topics.bump('terminals');
       });
-      watchAccount(info, session, providers, () => this.#quitting).catch(console.error);
+      watchAccount(info, session, providers, () => this.#quitting).catch(
+        logFailure('A sign-in could not be followed.'),
+      );
       topics.bump('terminals');
       return info;
     } catch (error) {

@@ -16,3 +16,8 @@ export function underHome(path: string, home: string): string {
 export function dataFolderOf(env: NodeJS.ProcessEnv): string {
   return resolve(underHome(env.BELAY_HOME || '~/.belay', homeOf(env)));
 }
+
+/** What IDEs are told to run. It stays put when the app moves, and each host points it at itself. */
+export function launcherPath(dataFolder: string, platform: NodeJS.Platform = process.platform): string {
+  return join(dataFolder, 'bin', platform === 'win32' ? 'belay.cmd' : 'belay');
+}

@@ -3,12 +3,15 @@ import { oneLine, stripControls } from '../../../shared/text.ts';
 import type { AgentProcess } from './cli.ts';
 import { readLines } from './lines.ts';
 import type { Launch, ProcessScope } from './scope.ts';
+import { type Direction, traceProtocol } from './trace.ts';
 
 const MAX_PROTOCOL_LINE_BYTES = 32 * 1024 * 1024;
 const MAX_STDERR_LINE_BYTES = 64 * 1024;
 const STDERR_LINES_KEPT = 12;
 
 export interface ProtocolWatcher {
+  /** Labels the trace. A process that belongs to no run, such as one that reads an account, is never traced. */
+  runId?: number;
   /** A message may have been lost, so the conversation cannot be trusted to go on. */
   broken(problem: string): void;
   /** A line that never was a message, such as a wrapper's banner. */
@@ -29,18 +32,26 @@ export function startAgentProcess(
   let receiveMessage: (message: unknown) => void = () => {};
   let receiveStderr: (line: string) => void = () => {};
   let stderr: string[] = [];
+  const trace = (direction: Direction, message: unknown): void => {
+    if (watcher.runId !== undefined) traceProtocol(watcher.runId, direction, message);
+  };
 
   readLines(child.stdout, MAX_PROTOCOL_LINE_BYTES, {
     tooLong: () => watcher.broken('sent a line of more than 32 MB'),
     line(text) {
-      if (!text.startsWith('{')) return watcher.noise(text);
+      if (!text.startsWith('{')) {
+        trace('from CLI', text);
+        return watcher.noise(text);
+      }
       let message: unknown;
       try {
         message = JSON.parse(text);
       } catch {
+        trace('from CLI', text);
         return watcher.broken(`sent a line that is not valid JSON: ${oneLine(text, 120)}`);
       }
       try {
+        trace('from CLI', message);
         receiveMessage(message);
       } catch (error) {
         watcher.broken(`sent a message that Belay could not follow (${oneLine(messageOf(error), 200)})`);
@@ -50,6 +61,7 @@ export function startAgentProcess(
   readLines(child.stderr, MAX_STDERR_LINE_BYTES, {
     tooLong: () => {},
     line(text) {
+      trace('stderr', text);
       stderr = [...stderr.slice(1 - STDERR_LINES_KEPT), oneLine(text, 500)];
       receiveStderr(stripControls(text));
     },
@@ -59,7 +71,9 @@ export function startAgentProcess(
     pid: child.pid,
     stdin: child.stdin,
     send(message) {
-      if (child.stdin.writable) child.stdin.write(`${JSON.stringify(message, wellFormed)}\n`);
+      if (!child.stdin.writable) return;
+      trace('to CLI', message);
+      child.stdin.write(`${JSON.stringify(message, wellFormed)}\n`);
     },
     onMessage(receive) {
       receiveMessage = receive;

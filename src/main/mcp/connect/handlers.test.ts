@@ -3,8 +3,8 @@ import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { makeWorld } from '../../../../test/support/world.ts';
 import { ClientId, type ConnectAction } from '../../../shared/api/connect.ts';
+import { launcherPath } from '../../machines/paths/home.ts';
 import { connectHandlers } from './handlers.ts';
-import { launcherPath } from './launcher.ts';
 
 function setUp(connected: string[] = []) {
   const world = makeWorld();

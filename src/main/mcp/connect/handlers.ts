@@ -9,11 +9,11 @@ import {
   type ConnectResult,
 } from '../../../shared/api/connect.ts';
 import { messageOf } from '../../../shared/failure.ts';
-import { dataFolderOf } from '../../machines/paths/home.ts';
+import { dataFolderOf, launcherPath } from '../../machines/paths/home.ts';
 import { CLIENTS } from './clients.ts';
 import { writeConfig } from './config-file.ts';
 import { type Bridge, snippetFor } from './entry.ts';
-import { launcherPath, writeLauncher } from './launcher.ts';
+import { writeLauncher } from './launcher.ts';
 import { chooseFile, type Plan, planChange } from './plan.ts';
 import { userFoldersOf } from './user-folders.ts';
 

@@ -1,16 +1,12 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { archiveOf, builtScript } from '../../installation.ts';
+import { launcherPath } from '../../machines/paths/home.ts';
 import type { Environment } from '../../machines/process/cli.ts';
 import { findHostRuntime } from '../../machines/process/runtimes.ts';
 
 const MOVED = 'Belay has moved or been removed. Open it once from its new place, and this launcher will follow.';
-
-/** What IDEs are told to run. It stays put when the app moves, and each host points it at itself. */
-export function launcherPath(dataFolder: string, platform: NodeJS.Platform = process.platform): string {
-  return join(dataFolder, 'bin', platform === 'win32' ? 'belay.cmd' : 'belay');
-}
 
 export function launcherScript(file: string, script: string, env: Environment, platform: NodeJS.Platform): string {
   const variables = Object.entries(env);

@@ -42,6 +42,12 @@ export function GeneralSection({ values }: SectionProps): ReactNode {
         label="Start in the tray at login"
         hint="Adds Belay to your login items. It opens no window and starts no agent."
       />
+      <ToggleSetting
+        values={values}
+        name="traceProtocol"
+        label="Trace agents' protocol"
+        hint="For a bug report. Writes each message to and from an agent's CLI to logs/trace.log in the data folder, with secrets masked."
+      />
     </Panel>
   );
 }
