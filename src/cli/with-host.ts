@@ -1,17 +1,17 @@
-import { dial } from '../client/address.ts';
+import { dial, type Greeting } from '../client/address.ts';
 import { callsOver, type HostConnection } from '../client/connection.ts';
-import { launchHost } from '../client/launch.ts';
+import { reachHost } from '../client/start.ts';
 import { dataFolderOf } from '../main/machines/paths/home.ts';
 import type { Call } from '../shared/api/index.ts';
 
-export async function runningHost(): Promise<HostConnection | null> {
-  const socket = await dial(dataFolderOf(process.env), { kind: 'terminal' });
+export async function runningHost(options: Pick<Greeting, 'anyProtocol'> = {}): Promise<HostConnection | null> {
+  const socket = await dial(dataFolderOf(process.env), { kind: 'terminal', ...options });
   return socket && callsOver(socket);
 }
 
 /** Starts a host if there is none. */
 export async function withHost<T>(work: (call: Call) => Promise<T>): Promise<T> {
-  const host = (await runningHost()) ?? callsOver(await launchHost(dataFolderOf(process.env), { kind: 'terminal' }));
+  const host = callsOver(await reachHost(dataFolderOf(process.env), { kind: 'terminal' }));
   try {
     return await work(host.call);
   } finally {

@@ -1,6 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
+import { readLines } from '../main/machines/process/lines.ts';
+import { FIRST_PROTOCOL, mismatch, PROTOCOL, refusalIn } from './protocol.ts';
 
 // On the bridge's fast path: import nothing heavy.
 
@@ -8,6 +10,7 @@ export interface Address {
   socket: string;
   /** Proves that a client can read the data folder, which a Windows pipe does not check by itself. */
   token: string;
+  protocol?: number;
 }
 
 export interface Greeting {
@@ -19,26 +22,13 @@ export interface Greeting {
   env?: NodeJS.ProcessEnv;
   /** Without the one that the host handed it, a window counts as a script. */
   windowKey?: string;
+  /** For a client that only asks the host to quit, which every protocol does alike. */
+  anyProtocol?: boolean;
 }
 
 /** Where a running host says how to reach it. */
 export function addressFile(dataFolder: string): string {
   return join(dataFolder, 'host.json');
-}
-
-/** The JSON-RPC error code with which a full host answers a greeting. */
-export const TURNED_AWAY = -32050;
-
-/** Settles when the connection closes: with the host's reason, if it turned this client away. */
-export function closingOf(socket: Socket): Promise<string | undefined> {
-  let refusal: string | undefined;
-  socket.once('data', (first) => {
-    const text = String(first);
-    if (text.startsWith(`{"jsonrpc":"2.0","id":null,"error":{"code":${TURNED_AWAY},`)) {
-      refusal = JSON.parse(text).error.message;
-    }
-  });
-  return new Promise((resolve) => socket.once('close', () => resolve(refusal)));
 }
 
 /** Well under what a host reads of a greeting. */
@@ -71,29 +61,65 @@ function holdProofPipe(socket: Socket): string {
   return proof;
 }
 
-/** Connects and introduces this process, or gives `null` if no host listens. */
-export function dial(dataFolder: string, greeting: Greeting): Promise<Socket | null> {
-  let address: Address;
+function readAddress(dataFolder: string): Address | null {
   try {
-    address = JSON.parse(readFileSync(addressFile(dataFolder), 'utf8')) as Address;
+    const address = JSON.parse(readFileSync(addressFile(dataFolder), 'utf8')) as Address;
     // After a crash and a reboot, another user could take a path under /tmp, and would be sent this one's variables.
-    if (process.getuid && statSync(address.socket).uid !== statSync(dataFolder).uid) return Promise.resolve(null);
+    return process.getuid && statSync(address.socket).uid !== statSync(dataFolder).uid ? null : address;
   } catch {
-    return Promise.resolve(null);
+    return null;
   }
-  return new Promise((resolve) => {
-    const socket = connect({ path: address.socket }, () => resolve(socket));
+}
+
+/** Connects and introduces this process, or gives `null` if no host listens. Rejects a host of another protocol. */
+export async function dial(dataFolder: string, { anyProtocol, ...greeting }: Greeting): Promise<Socket | null> {
+  const address = readAddress(dataFolder);
+  if (!address) return null;
+  const socket = await new Promise<Socket | null>((resolve) => {
+    const connecting = connect({ path: address.socket }, () => resolve(connecting));
     // After the connection is made, `close` follows and tells the story.
-    socket.on('error', () => resolve(null));
-    const hello = {
-      ...greeting,
-      token: address.token,
-      env: fitted(greeting.env ?? process.env),
-      proof: process.platform === 'win32' ? holdProofPipe(socket) : undefined,
-      cwd: process.cwd(),
-      marker: process.env.BELAY_PROCESS ?? null,
-      interactive: greeting.kind === 'terminal' && process.getBuiltinModule('node:tty').isatty(0),
-    };
-    socket.write(`${JSON.stringify(hello)}\n`);
+    connecting.on('error', () => resolve(null));
   });
+  if (!socket) return null;
+  // What we read may have been a dead host's. Its successor listens at the same path, and hangs up on the old token.
+  if (readAddress(dataFolder)?.token !== address.token) {
+    socket.destroy();
+    return dial(dataFolder, { anyProtocol, ...greeting });
+  }
+  const hostProtocol = address.protocol ?? FIRST_PROTOCOL;
+  const protocol = anyProtocol ? hostProtocol : PROTOCOL;
+  const problem = mismatch({ kind: greeting.kind, protocol }, hostProtocol, dataFolder);
+  if (problem) {
+    socket.destroy();
+    throw new Error(problem);
+  }
+  const hello = {
+    ...greeting,
+    protocol,
+    token: address.token,
+    // Only a host of the first protocol reads it, and hangs up without it.
+    pid: process.pid,
+    env: fitted(greeting.env ?? process.env),
+    proof: process.platform === 'win32' ? holdProofPipe(socket) : undefined,
+    cwd: process.cwd(),
+    marker: process.env.BELAY_PROCESS ?? null,
+    interactive: greeting.kind === 'terminal' && process.getBuiltinModule('node:tty').isatty(0),
+  };
+  socket.write(`${JSON.stringify(hello)}\n`);
+  return socket;
+}
+
+/** Passes on the host's lines, and settles when the connection closes: with the reason, if this client was refused. */
+export function hearHost(socket: Socket, receive: (line: string) => void): Promise<string | undefined> {
+  let refusal: string | undefined;
+  readLines(socket, Number.POSITIVE_INFINITY, {
+    tooLong: () => {},
+    line(text) {
+      // A host that dies can leave half a line.
+      if (socket.readableEnded) return;
+      refusal ??= refusalIn(text);
+      if (refusal === undefined) receive(text);
+    },
+  });
+  return new Promise((resolve) => socket.once('close', () => resolve(refusal)));
 }

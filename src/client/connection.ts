@@ -1,9 +1,8 @@
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readLines } from '../main/machines/process/lines.ts';
 import { connectCalls } from '../shared/api/channel.ts';
 import type { Call } from '../shared/api/index.ts';
-import { closingOf, dial } from './address.ts';
+import { dial, hearHost } from './address.ts';
 
 const START_WAIT_MS = 15_000;
 
@@ -14,19 +13,14 @@ export interface HostConnection {
 }
 
 export function callsOver(socket: Socket): HostConnection {
+  let receive: (message: unknown) => void = () => {};
   const { call, close } = connectCalls({
     post: (message) => void socket.write(`${JSON.stringify(message)}\n`),
-    listen: (receive) =>
-      readLines(socket, Number.POSITIVE_INFINITY, {
-        tooLong: () => {},
-        line(text) {
-          // A host that dies can leave half a line.
-          if (socket.readableEnded) return;
-          receive(JSON.parse(text));
-        },
-      }),
+    listen(listener) {
+      receive = listener;
+    },
   });
-  const closed = closingOf(socket).then((refusal) =>
+  const closed = hearHost(socket, (line) => receive(JSON.parse(line))).then((refusal) =>
     close(new Error(refusal ?? 'The Belay host stopped. Its runs are kept; run the command again to start a new one.')),
   );
   return { call, closed, close: () => void socket.destroy() };

@@ -1,7 +1,5 @@
 import { spawn } from 'node:child_process';
-import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, renameSync, statSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { APP_ROOT, builtScript } from '../main/installation.ts';
 import { homeOf } from '../main/machines/paths/home.ts';
@@ -10,7 +8,6 @@ import { hiding } from '../main/machines/process/descriptors.ts';
 import { copyEnvironment, MARKER_VARIABLE } from '../main/machines/process/environment.ts';
 import { BACKGROUND_VARIABLE } from '../main/machines/process/host-environment.ts';
 import { findElectron, findHostRuntime, NO_ELECTRON } from '../main/machines/process/runtimes.ts';
-import { messageOf } from '../shared/failure.ts';
 import { dial, type Greeting } from './address.ts';
 import { findDisplay } from './display.ts';
 
@@ -24,7 +21,9 @@ const START_DEADLINE_MS = 60_000;
 /** How long the host that beat ours to the lock gets to listen, before we assume that it was on its way out. */
 const RIVAL_WAIT_MS = 3000;
 const POLL_MS = 20;
-const MAX_LOG_BYTES = 1024 * 1024;
+/** How long after an exit its last words may still arrive. What it started may keep the pipe open for longer. */
+const LAST_WORDS_MS = 500;
+const LAST_WORDS_KEPT = 1500;
 
 interface Command {
   file: string;
@@ -33,11 +32,15 @@ interface Command {
 }
 
 interface Started {
-  exit?: { at: number; failed: boolean };
+  /** `killed` is by a signal from outside, which says nothing of whether another try would work. */
+  exit?: { at: number; failed: boolean; killed: boolean };
   lastWords(): string;
 }
 
-/** Starts a host, in the tray if there is a display, and connects to it or to whichever host won the race. */
+/**
+ * Starts a host, in the tray if there is a display, and connects to it or to whichever host won the race. The host is
+ * a child of this process, so only `belay --tray` calls this. Other clients use `reachHost`.
+ */
 export async function launchHost(dataFolder: string, greeting: Greeting): Promise<Socket> {
   const env = copyEnvironment(process.env);
   let desktop = desktopCommand(env, ['--tray']);
@@ -50,7 +53,7 @@ export async function launchHost(dataFolder: string, greeting: Greeting): Promis
     if (exit?.failed && !desktop) throw new Error(`Belay could not start. ${started.lastWords()}`);
     // A display that is named but dead must not cost the caller its host.
     if (exit?.failed) desktop = null;
-    if (exit && (exit.failed || Date.now() - exit.at > RIVAL_WAIT_MS)) started = start();
+    if (exit && (exit.failed || exit.killed || Date.now() - exit.at > RIVAL_WAIT_MS)) started = start();
   }
   throw new Error(`Belay did not start within a minute. ${started.lastWords()}`);
 }
@@ -73,7 +76,7 @@ export async function openWindow(
   }
   const started = startDetached(command, dataFolder, env, privateDescriptors);
   for (const deadline = Date.now() + START_DEADLINE_MS; !(await isUp()); await sleep(POLL_MS)) {
-    if (started.exit?.failed || Date.now() > deadline)
+    if (started.exit?.failed || started.exit?.killed || Date.now() > deadline)
       throw new Error(`The window did not open. ${started.lastWords()}`);
   }
 }
@@ -96,12 +99,7 @@ function startDetached(
   hidden: ReadonlySet<number> = new Set(),
 ): Started {
   const { ELECTRON_RUN_AS_NODE: _asNode, [MARKER_VARIABLE]: _marker, ...inherited } = callerEnv;
-  const log = openLog(dataFolder);
-  const logStart = fstatSync(log.descriptor).size;
-  const started: Started = {
-    lastWords: () => readFileSync(log.path).subarray(logStart).toString().trim().slice(-1500) || `See ${log.path}.`,
-  };
-  const child = hiding(hidden, ['ignore', log.descriptor, log.descriptor], (stdio) =>
+  const child = hiding(hidden, ['ignore', 'ignore', 'pipe'], (stdio) =>
     spawn(command.file, command.args, {
       cwd: homeOf(callerEnv),
       env: { ...inherited, ...command.env, BELAY_HOME: dataFolder, [BACKGROUND_VARIABLE]: '1' },
@@ -109,23 +107,24 @@ function startDetached(
       detached: true,
     }),
   );
-  closeSync(log.descriptor);
-  const noteExit = (code: unknown): void => {
-    started.exit = { at: Date.now(), failed: code !== 0 && code !== ALREADY_RUNNING };
+  // Kept in memory: nothing has masked it, and it may be about a data folder that cannot be written.
+  let said = '';
+  const hear = (text: string): void => {
+    said = (said + text).slice(-LAST_WORDS_KEPT);
   };
-  child.on('exit', noteExit).on('error', noteExit).unref();
+  (child.stderr as Socket | null)?.setEncoding('utf8').on('data', hear).unref();
+  const started: Started = { lastWords: () => said.trim().replace(/^belay: /, '') || 'Run "belay doctor --report".' };
+  const noteExit = (code: number | null, signal: NodeJS.Signals | null = null): void => {
+    const killed = signal === 'SIGKILL' || signal === 'SIGTERM';
+    started.exit ??= { at: Date.now(), killed, failed: !killed && code !== 0 && code !== ALREADY_RUNNING };
+  };
+  child
+    .on('error', (error) => {
+      hear(error.message);
+      noteExit(null);
+    })
+    .on('exit', (code, signal) => setTimeout(noteExit, LAST_WORDS_MS, code, signal).unref())
+    .on('close', noteExit)
+    .unref();
   return started;
-}
-
-function openLog(dataFolder: string): { path: string; descriptor: number } {
-  const path = join(dataFolder, 'logs', 'host.log');
-  try {
-    mkdirSync(join(dataFolder, 'logs'), { recursive: true, mode: 0o700 });
-    if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES) renameSync(path, `${path}.old`);
-    return { path, descriptor: openSync(path, 'a', 0o600) };
-  } catch (error) {
-    throw new Error(
-      `Belay cannot write to ${dataFolder} (${messageOf(error)}). Mend that, or set BELAY_HOME to another folder.`,
-    );
-  }
 }

@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { type Command, Option } from 'commander';
+import { dial } from '../../client/address.ts';
 import { findDisplay } from '../../client/display.ts';
-import { ALREADY_RUNNING } from '../../client/launch.ts';
+import { ALREADY_RUNNING, launchHost } from '../../client/launch.ts';
 import { builtScript } from '../../main/installation.ts';
 import { dataFolderOf } from '../../main/machines/paths/home.ts';
 import { copyEnvironment } from '../../main/machines/process/environment.ts';
@@ -19,11 +20,12 @@ export function addHostCommands(program: Command): void {
     .action(async ({ tray }: { tray?: boolean }) => {
       const [unknown] = program.args;
       if (unknown !== undefined) program.error(`error: unknown command '${unknown}'`);
-      if (!tray && !findDisplay(copyEnvironment(process.env))) {
+      if (tray) return startInBackground();
+      if (!findDisplay(copyEnvironment(process.env))) {
         throw new Error('there is no display, so there is no window. "belay serve" runs the host without one.');
       }
-      if (!tray && !findElectron(process.env)) throw new Error(NO_ELECTRON);
-      await withHost(async (call) => (tray ? undefined : call('host.reveal', {})));
+      if (!findElectron(process.env)) throw new Error(NO_ELECTRON);
+      await withHost((call) => call('host.reveal', {}));
     })
     .helpCommand(true);
   // Subcommands copy this setting when they are made.
@@ -44,12 +46,19 @@ export function addHostCommands(program: Command): void {
     .command('quit')
     .description('stop the host; live runs are interrupted and can be resumed')
     .action(async () => {
-      const host = await runningHost();
+      const host = await runningHost({ anyProtocol: true });
       if (!host) return console.log('Belay is not running.');
       await host.call('host.quit');
       await host.closed;
       console.log('Belay has stopped.');
     });
+}
+
+/** Returns once a host listens. Every other client starts a host through this command, as `reachHost` explains. */
+async function startInBackground(): Promise<void> {
+  const dataFolder = dataFolderOf(process.env);
+  const socket = (await dial(dataFolder, { kind: 'terminal' })) ?? (await launchHost(dataFolder, { kind: 'terminal' }));
+  socket.destroy();
 }
 
 async function serve(): Promise<void> {

@@ -3,6 +3,7 @@ import { z } from 'zod';
 /** A socket client's first message. All of it is the client's own word: `identify.ts` says what counts. */
 export const Hello = z.object({
   token: z.string(),
+  protocol: z.number().optional(),
   kind: z.enum(['window', 'terminal', 'mcp', 'paperclip']),
   tools: z.enum(['belay', 'antigravity']).default('belay'),
   defaults: z.record(z.string(), z.string()).default({}),

@@ -1,6 +1,8 @@
 import { app, dialog, Notification, nativeTheme } from 'electron';
 import { messageOf } from '../../shared/failure.ts';
 import { resourcePath } from '../installation.ts';
+import { copyEnvironment } from '../machines/process/environment.ts';
+import { closeLog, Log, logFailure, logStrayErrors } from '../storage/logger.ts';
 import { installAppMenu } from './app-menu.ts';
 import { linkToHost } from './host-link.ts';
 import { setStartAtLogin } from './login-item.ts';
@@ -20,6 +22,8 @@ interface ShellOptions {
   inTray: boolean;
 }
 
+const report = logFailure('The desktop shell could not reach its host.');
+
 export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptions): Promise<void> {
   // Electron takes both only before it is ready, so no `await` may come first.
   app.setPath('userData', profileFolder);
@@ -27,9 +31,11 @@ export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptio
   // Without a listener Electron would quit with its last window, and the agents with it.
   app.on('window-all-closed', () => {});
 
+  logStrayErrors();
   const link = await linkToHost(dataFolder, inTray);
   if (!link) return app.exit(0);
-  void link.ended.then(() => app.exit(0));
+  if (!link.owned) new Log(dataFolder, 'window', copyEnvironment(process.env));
+  void link.ended.then(closeLog).then(() => app.exit(0));
   await app.whenReady();
 
   // Windows shows notifications only for an id that it can trace to a program.
@@ -62,10 +68,6 @@ export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptio
       setStartAtLogin(dataFolder, startAtLogin);
     }
   });
-}
-
-function report(error: unknown): void {
-  console.error(`Belay: ${messageOf(error)}`);
 }
 
 export async function failToStart(error: unknown, inTray: boolean): Promise<void> {

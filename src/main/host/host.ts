@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { chmodSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import type { HostStatus } from '../../shared/api/host.ts';
 import type { Call } from '../../shared/api/index.ts';
+import { VERSION } from '../../shared/version.ts';
 import { approvalHandlers } from '../approvals/handlers.ts';
 import { ruleHandlers } from '../approvals/rules/handlers.ts';
 import { windowCaller } from '../callers/identify.ts';
@@ -17,6 +18,7 @@ import { BUILT_IN_PROVIDERS } from '../providers/registry.ts';
 import { targetHandlers } from '../providers/target-handlers.ts';
 import { runHandlers } from '../runs/handlers.ts';
 import { explainStorageError, runsDatabase, sqliteCode } from '../storage/database.ts';
+import { logFailure, logger } from '../storage/logger.ts';
 import { terminalHandlers } from '../terminals/handlers.ts';
 import { dispatcher } from './dispatcher.ts';
 import { hostHandlers } from './host-handlers.ts';
@@ -24,7 +26,7 @@ import { lockDataFolder } from './lock.ts';
 import { servePeer } from './peers.ts';
 import { Presence } from './presence.ts';
 import { openServices } from './services.ts';
-import { listen } from './socket-server.ts';
+import { type Listener, listen } from './socket-server.ts';
 
 export interface HostOptions {
   dataFolder: string;
@@ -47,7 +49,7 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
   let stopping: Promise<void> | undefined;
   function stop(): Promise<void> {
     stopping ??= (async () => {
-      for (const step of cleanUps.toReversed()) await Promise.try(step).catch(console.error);
+      for (const step of cleanUps.toReversed()) await Promise.try(step).catch(logFailure('A step of stopping failed.'));
       stopped.resolve();
     })();
     return stopping;
@@ -57,8 +59,8 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
     const dataFolder = preparePrivateFolder(options.dataFolder);
     cleanUps.push(lockDataFolder(dataFolder));
     // Clients see the socket close only when everything else has ended.
-    let closeSocket = (): void => {};
-    cleanUps.push(() => closeSocket());
+    let listener: Listener | undefined;
+    cleanUps.push(() => listener?.close());
     const services = await openServices(dataFolder, copyEnvironment(options.env), providers, (step) =>
       cleanUps.push(step),
     );
@@ -77,7 +79,9 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
       ...providerHandlers(services.providers, dataFolder),
     });
     writeLauncher(dataFolder);
-    closeSocket = await listen(dataFolder, (peer) => servePeer(peer, { services, windowKeys, presence, callAs }));
+    listener = await listen(dataFolder, (peer) => servePeer(peer, { services, windowKeys, presence, callAs }));
+    cleanUps.push(listener.stopAccepting, () => logger.info('Belay is stopping.'));
+    logger.info({ version: VERSION, mode, pid: process.pid }, 'Belay has started.');
 
     function connect(): ReturnType<Host['connect']> {
       const open = new AbortController();

@@ -4,13 +4,13 @@ import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { type Address, addressFile, TURNED_AWAY } from '../../client/address.ts';
+import { type Address, addressFile } from '../../client/address.ts';
+import { FIRST_PROTOCOL, MAX_MESSAGE_BYTES, mismatch, PROTOCOL, refusal, TOO_LONG } from '../../client/protocol.ts';
 import { Hello, type Peer, type PeerHandler } from '../callers/peer.ts';
 import { readLines } from '../machines/process/lines.ts';
+import { logger } from '../storage/logger.ts';
 import { pidReader } from './peer-pid.ts';
 
-/** A 2 MB prompt can grow sixfold in JSON. */
-const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
 const MAX_UNREAD_BYTES = 64 * 1024 * 1024;
 const MAX_CLIENTS = 256;
 /** A program that leaks connections must leave room for the others. */
@@ -30,9 +30,15 @@ export function socketPath(dataFolder: string, platform: NodeJS.Platform = proce
   return Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES ? path : join(mkdtempSync('/tmp/belay-'), 'host.sock');
 }
 
-/** Call only while holding the data folder's lock: it replaces whatever socket is there. Returns the way to close. */
-export async function listen(dataFolder: string, accept: (peer: Peer) => PeerHandler): Promise<() => void> {
-  const address: Address = { socket: socketPath(dataFolder), token: randomBytes(32).toString('hex') };
+export interface Listener {
+  /** From now on a new client finds no host, and starts the next. */
+  stopAccepting(): void;
+  close(): void;
+}
+
+/** Call only while holding the data folder's lock: it replaces whatever socket is there. */
+export async function listen(dataFolder: string, accept: (peer: Peer) => PeerHandler): Promise<Listener> {
+  const address: Address = { socket: socketPath(dataFolder), token: randomBytes(32).toString('hex'), protocol: PROTOCOL };
   const isFile = process.platform !== 'win32';
   const sockets = new Set<Socket>();
   const pids = new Map<Socket, number | null>();
@@ -45,7 +51,8 @@ export async function listen(dataFolder: string, accept: (peer: Peer) => PeerHan
     });
     greet(socket, address.token, (greeted) => {
       const peer = { ...greeted, pid: pidOf(socket, greeted.hello.proof) };
-      const problem = crowding([...pids.values()], peer.pid);
+      const { kind, protocol = FIRST_PROTOCOL } = peer.hello;
+      const problem = mismatch({ kind, protocol }, PROTOCOL, dataFolder) ?? crowding([...pids.values()], peer.pid);
       if (problem) return turnAway(peer, problem);
       pids.set(socket, peer.pid);
       return accept(peer);
@@ -59,6 +66,8 @@ export async function listen(dataFolder: string, accept: (peer: Peer) => PeerHan
     if (isFile && dirname(address.socket) !== dataFolder) rmSync(dirname(address.socket), { recursive: true });
   };
   try {
+    // A dead host's address would lead clients to our socket with its token.
+    rmSync(addressFile(dataFolder), { force: true });
     if (isFile) rmSync(address.socket, { force: true });
     await once(server.listen(address.socket), 'listening');
     if (isFile) chmodSync(address.socket, 0o600);
@@ -67,7 +76,7 @@ export async function listen(dataFolder: string, accept: (peer: Peer) => PeerHan
     close();
     throw error;
   }
-  return close;
+  return { stopAccepting: () => void server.close(), close };
 }
 
 function crowding(pids: Peer['pid'][], pid: Peer['pid']): string | null {
@@ -77,9 +86,9 @@ function crowding(pids: Peer['pid'][], pid: Peer['pid']): string | null {
     : null;
 }
 
-/** In JSON-RPC's form, since a bridge passes it on to its MCP client. */
 function turnAway(peer: Peer, message: string): PeerHandler {
-  peer.send({ jsonrpc: '2.0', id: null, error: { code: TURNED_AWAY, message } });
+  logger.info({ kind: peer.hello.kind }, `A client was turned away: ${message}`);
+  peer.send(refusal(message));
   peer.end();
   return { message: () => {}, unreadable: () => {} };
 }
@@ -102,7 +111,7 @@ function greet(socket: Socket, token: string, accept: (peer: Omit<Peer, 'pid'>) 
   const unreadable = (problem: string): void => (handler ? handler.unreadable(problem) : void socket.destroy());
 
   readLines(socket, MAX_MESSAGE_BYTES, {
-    tooLong: () => unreadable('The message is over 16 MB. Prompts are limited to 2 MB.'),
+    tooLong: () => unreadable(TOO_LONG),
     line(text) {
       if (!socket.writable) return;
       let value: unknown;
