@@ -1,4 +1,5 @@
-// npm run soak [-- RUNS SEED]: many runs through random stops and kills, then an audit of what was recorded and done.
+// npm run soak [-- RUNS SEED KILLS]: the host killed under connected clients; then many runs through random stops and
+// kills, and an audit of what was recorded and done. With 0 runs, only the first part.
 import { strict as assert } from 'node:assert';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -11,12 +12,16 @@ import { hasEnded, type RunStatus } from '../src/shared/run.ts';
 import { belay, mcpClient, pidIn } from '../test/support/belay.ts';
 import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
 import { makeWorld } from '../test/support/world.ts';
+import { soakHostKills } from './host-kills.ts';
 import { median } from './measure.ts';
 import { type Memory, weighedHost } from './weighed-host.ts';
 
 if (process.platform !== 'linux') throw new Error('The soak looks for orphans in /proc, so it needs Linux.');
 
-const [total = 1000, seed = 1] = process.argv.slice(2).map(Number);
+const [total = 1000, seed = 1, kills = 100] = process.argv.slice(2).map(Number);
+await soakHostKills(kills);
+if (total === 0) process.exit();
+
 const AT_ONCE = 50;
 /** All in the first half, so that one host lives long enough for a leak to show. */
 const HOST_KILLS = [0.1, 0.2, 0.3, 0.4].map((share) => Math.round(total * share));

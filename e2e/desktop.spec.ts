@@ -233,6 +233,44 @@ test('quitting with a live run asks first', async ({ world, launch, connectMcp }
   expect(isAlive(agent)).toBe(false);
 });
 
+test('interrupted runs are resumed at once, and the app quits when they are done', async ({
+  world,
+  launch,
+  connectMcp,
+  belay,
+}) => {
+  installPuppet(world, { maxRuns: 1 });
+  const first = await launch({ tray: true });
+  await hostStatus(world);
+  const client = await connectMcp();
+  const gate = join(world.outside, 'gate');
+  await startEndless(client, world);
+  await startPuppet(client, world, 'unstarted', `until: ${gate}\nsay: Began late`);
+  await belay('quit');
+  await first.exited;
+
+  const app = await launch();
+  const native = await watchNative(app.electron);
+  const page = await app.page();
+  const notice = page.getByRole('status').filter({ hasText: '2 runs were interrupted' });
+  await expect(notice).toBeVisible();
+  await page.screenshot({ path: '/tmp/client-resume.png' });
+  await button(notice, 'Resume all').click();
+  await expect(notice).toBeHidden();
+  // The same session as before the restart.
+  expect((await callTool(client, 'wait_for_completion', { name: 'endless' })).status).toBe('succeeded');
+
+  await expect.poll(native.read('trayMenu')).toContain('Running · puppet · unstarted');
+  await native.clickTray('Quit');
+  await expect.poll(native.read('questions')).toHaveLength(1);
+  await native.answer('Quit when the agents are done');
+  await expect.poll(native.read('trayMenu')).toContain('Quitting when the agents are done…');
+  const last = callTool(client, 'wait_for_completion', { name: 'unstarted' });
+  world.write(gate, '');
+  expect(await last).toMatchObject({ status: 'succeeded', answer: 'Began late' });
+  expect(await app.exited).toBe(0);
+});
+
 for (const signal of ['SIGTERM', 'SIGINT'] as const) {
   test(`${signal} stops the agents and the app without a question`, async ({ world, launch, connectMcp }) => {
     installPuppet(world);

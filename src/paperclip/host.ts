@@ -23,7 +23,9 @@ async function connect(signal?: AbortSignal): Promise<HostConnection> {
   const dataFolder = dataFolderOf(process.env);
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !SERVER_VARIABLE.test(name)));
   try {
-    return callsOver(await reachHost(dataFolder, { kind: 'paperclip', env }, { commands: belayCommands(), env, signal }));
+    return callsOver(
+      await reachHost(dataFolder, { kind: 'paperclip', env }, { commands: belayCommands(), env, signal }),
+    );
   } catch (error) {
     if (!(error instanceof HostStartError)) throw error;
     throw new Error(

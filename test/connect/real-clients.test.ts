@@ -1,11 +1,14 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CLIENTS } from '../../src/main/mcp/connect/clients.ts';
 import type { ClientId } from '../../src/shared/api/connect.ts';
+import { quitOnDispose } from '../support/belay.ts';
 import type { Fixture } from '../support/fixture.ts';
 import { claudeFixture } from '../support/fixtures/claude.ts';
 import { codexFixture } from '../support/fixtures/codex.ts';
 import { geminiFixture, writeGeminiSettings } from '../support/fixtures/gemini.ts';
 import { opencodeFixture } from '../support/fixtures/opencode.ts';
+import { installPuppet, PUPPET } from '../support/fixtures/puppet.ts';
 import { startTestHost, useWorld } from '../support/host.ts';
 import { belay, run } from './programs.ts';
 
@@ -73,4 +76,20 @@ test.each([
 
   expect(reply.replaceAll('\\', '')).toMatch(/"answer": ?"forty-two"/);
   expect(await call('runs.get', { id: 1 })).toMatchObject({ provider, status: 'succeeded', answer: 'forty-two' });
+});
+
+test('a host that OpenCode started works on after OpenCode has ended all its descendants', async () => {
+  const world = useWorld();
+  world.env.DISPLAY = '';
+  installPuppet(world);
+  await opencodeFixture.install(world);
+  await belay(world, 'connect', 'opencode', '--yes');
+  quitOnDispose(world);
+  const gate = join(world.root, 'gate');
+  const request = { provider: PUPPET, cwd: world.project, prompt: `until: ${gate}\nsay: outlived` };
+  const { code, stderr } = await run(world, 'opencode', ['run'], `mcp: run_agent ${JSON.stringify(request)}`);
+  expect(code, stderr).toBe(0);
+
+  world.write(gate, '');
+  await expect.poll(async () => (await belay(world, 'show', '1')).stdout).toMatch(/succeeded[\s\S]*\noutlived/);
 });

@@ -225,17 +225,6 @@ describe('one host', () => {
     await expect.poll(async () => (await readProcessTable()).map((row) => row.pid).filter(isHost)).toEqual([pid]);
   });
 
-  test('when it dies the bridge says so and exits, and the next bridge starts over what was left', async () => {
-    const world = puppetWorld();
-    quitOnDispose(world);
-    const host = await serve(world);
-    const first = await mcpClient(world);
-    await host.kill('SIGKILL');
-    await expect.poll(first.stderr).toContain('the Belay host stopped');
-    await expect(first.tool('list_terminals')).rejects.toThrow();
-    expect((await (await mcpClient(world)).tool('list_terminals')).runs).toEqual([]);
-  });
-
   test('its socket is private, and a client that babbles, floods or stops reading harms no other', async () => {
     const world = puppetWorld();
     const { call } = await serve(world);

@@ -1,25 +1,62 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import { app, dialog, powerMonitor } from 'electron';
-import { messageOf } from '../../shared/failure.ts';
-import { hasEnded } from '../../shared/run.ts';
+import type { Call } from '../../shared/api/index.ts';
+import { hasEnded, isResting } from '../../shared/run.ts';
+import { logger } from '../storage/logger.ts';
 import type { HostLink } from './host-link.ts';
 import type { MainWindow } from './window.ts';
 
+const ANSWERS = { stay: 'Keep running', later: 'Quit when the agents are done', now: 'Quit' } as const;
+type Answer = keyof typeof ANSWERS;
+
+/** Time for a caller to collect the last result, and to send the next step if it has one. */
+const QUIET_MS = 3000;
+const RECHECK_MS = 250;
+
+/** What quitting would end. */
+interface Stakes {
+  liveRuns: number;
+  isWorking: boolean;
+  terminalIds: number[];
+}
+
 /** Every way out goes through the host, and the app exits once that has ended. Call it when the app is ready. */
-export function handleQuit(link: HostLink, window: MainWindow): void {
+export function handleQuit(link: HostLink, window: MainWindow, showWaiting: (isWaiting: boolean) => void): void {
   const leave = (): void =>
-    void link.leave().catch((error: unknown) => {
-      console.error(`Belay did not stop cleanly. ${messageOf(error)}`);
+    void link.leave().catch((err: unknown) => {
+      logger.error({ err }, 'Belay did not stop cleanly.');
       app.exit(1);
     });
 
   let asking = false;
-  app.on('before-quit', async (event) => {
-    event.preventDefault();
-    if (asking) return;
+  let waiting = new AbortController();
+
+  async function quit(): Promise<void> {
+    waiting.abort();
+    waiting = new AbortController();
+    const { signal } = waiting;
+    showWaiting(false);
     asking = true;
-    // A host that cannot list its runs must still let the user out.
-    if (!link.owned || (await mayStopRuns(link, window).catch(() => true))) leave();
+    const stakes = await stakesOf(link.call);
+    const answer = await ask(stakes, window);
     asking = false;
+    if (answer === 'now') leave();
+    if (answer !== 'later') return;
+
+    showWaiting(true);
+    await untilQuiet(link.call, signal);
+    const { terminalIds } = await stakesOf(link.call);
+    if (signal.aborted) return;
+    // The answer did not cover a terminal that has been opened since.
+    if (terminalIds.every((id) => stakes.terminalIds.includes(id))) leave();
+    else await quit();
+  }
+
+  app.on('before-quit', (event) => {
+    event.preventDefault();
+    if (!link.owned) leave();
+    // A host that cannot list its runs must still let the user out.
+    else if (!asking) quit().catch(leave);
   });
 
   // Nobody is there to answer a question. Set any earlier, these would be replaced by Electron's own handlers.
@@ -27,25 +64,40 @@ export function handleQuit(link: HostLink, window: MainWindow): void {
   powerMonitor.on('shutdown', leave);
 }
 
-async function mayStopRuns(link: HostLink, window: MainWindow): Promise<boolean> {
-  const { runs } = await link.call('runs.changes', { since: 0 });
-  const live = runs.filter((run) => !hasEnded(run.status)).length;
-  const terminals = (await link.call('terminals.list')).filter(({ exit }) => !exit).length;
-  if (live + terminals === 0) return true;
+async function stakesOf(call: Call): Promise<Stakes> {
+  const [{ runs }, terminals] = await Promise.all([call('runs.changes', { since: 0 }), call('terminals.list')]);
+  return {
+    liveRuns: runs.filter(({ status }) => !hasEnded(status)).length,
+    isWorking: runs.some(({ status }) => !isResting(status)),
+    terminalIds: terminals.filter(({ exit }) => !exit).map(({ id }) => id),
+  };
+}
+
+async function untilQuiet(call: Call, signal: AbortSignal): Promise<void> {
+  for (let busyAt = Date.now(); Date.now() - busyAt < QUIET_MS && !signal.aborted; ) {
+    await pause(RECHECK_MS);
+    if ((await stakesOf(call)).isWorking) busyAt = Date.now();
+  }
+}
+
+async function ask({ liveRuns, isWorking, terminalIds }: Stakes, window: MainWindow): Promise<Answer> {
+  const terminals = terminalIds.length;
+  if (liveRuns + terminals === 0) return 'now';
   const counted = (count: number, noun: string): string[] =>
     count === 0 ? [] : [`${count} ${noun}${count === 1 ? '' : 's'}`];
+  const offered: Answer[] = isWorking ? ['stay', 'later', 'now'] : ['stay', 'now'];
   const question: Electron.MessageBoxOptions = {
     type: 'question',
     title: 'Belay',
-    message: `Quit and stop ${[...counted(live, 'agent'), ...counted(terminals, 'terminal')].join(' and ')}?`,
+    message: `Quit and stop ${[...counted(liveRuns, 'agent'), ...counted(terminals, 'terminal')].join(' and ')}?`,
     detail: [
-      live > 0 && "Agents' output is kept, and a message resumes them later.",
+      liveRuns > 0 && "Agents' output is kept, and you can resume them later.",
       terminals > 0 && 'What runs in a terminal ends, and its output is not kept.',
       'To let them go on, close the window instead.',
     ]
       .filter(Boolean)
       .join(' '),
-    buttons: ['Keep running', 'Quit'],
+    buttons: offered.map((answer) => ANSWERS[answer]),
     defaultId: 0,
     cancelId: 0,
     noLink: true,
@@ -53,5 +105,5 @@ async function mayStopRuns(link: HostLink, window: MainWindow): Promise<boolean>
   const { response } = await (window.current?.isVisible()
     ? dialog.showMessageBox(window.current, question)
     : dialog.showMessageBox(question));
-  return response === 1;
+  return offered[response] ?? 'stay';
 }

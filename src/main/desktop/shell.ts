@@ -45,11 +45,11 @@ export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptio
   servePage();
   servePorts(link, window);
   installAppMenu((id) => window.run(id));
-  handleQuit(link, window);
   app.on('activate', () => window.show());
 
   const reveal = (runId?: number): void => void link.call('host.reveal', { runId }).catch(report);
   const tray = new AppTray(reveal);
+  handleQuit(link, window, (isWaiting) => tray.showQuitting(isWaiting));
   const notifier = new Notifier(reveal);
   let { revealed } = link;
   let showNext = !inTray;

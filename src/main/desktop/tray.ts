@@ -8,6 +8,7 @@ export class AppTray {
   readonly #tray: Tray;
   readonly #reveal: (runId?: number) => void;
   #shown: TrayView | undefined;
+  #isQuitting = false;
 
   constructor(reveal: (runId?: number) => void) {
     this.#reveal = reveal;
@@ -25,10 +26,20 @@ export class AppTray {
     this.#tray.setToolTip(view.tooltip);
     if (process.platform === 'darwin') this.#tray.setTitle(view.title);
     app.setBadgeCount(overview.approvals.length);
+    this.#drawMenu();
+  }
+
+  /** Whether the app will quit once its agents are done. */
+  showQuitting(isQuitting: boolean): void {
+    this.#isQuitting = isQuitting;
+    this.#drawMenu();
+  }
+
+  #drawMenu(): void {
     this.#tray.setContextMenu(
       Menu.buildFromTemplate([
         { label: 'Open Belay', click: () => this.#reveal() },
-        ...view.sections.flatMap((rows): MenuItemConstructorOptions[] => [
+        ...(this.#shown?.sections ?? []).flatMap((rows): MenuItemConstructorOptions[] => [
           { type: 'separator' },
           ...rows.map(({ label, runId }) => ({
             label,
@@ -37,7 +48,7 @@ export class AppTray {
           })),
         ]),
         { type: 'separator' },
-        { label: 'Quit Belay', click: () => app.quit() },
+        { label: this.#isQuitting ? 'Quitting when the agents are done…' : 'Quit Belay', click: () => app.quit() },
       ]),
     );
   }

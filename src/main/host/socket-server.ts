@@ -38,7 +38,11 @@ export interface Listener {
 
 /** Call only while holding the data folder's lock: it replaces whatever socket is there. */
 export async function listen(dataFolder: string, accept: (peer: Peer) => PeerHandler): Promise<Listener> {
-  const address: Address = { socket: socketPath(dataFolder), token: randomBytes(32).toString('hex'), protocol: PROTOCOL };
+  const address: Address = {
+    socket: socketPath(dataFolder),
+    token: randomBytes(32).toString('hex'),
+    protocol: PROTOCOL,
+  };
   const isFile = process.platform !== 'win32';
   const sockets = new Set<Socket>();
   const pids = new Map<Socket, number | null>();

@@ -1,5 +1,6 @@
 import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, Suspense } from 'react';
+import { InterruptedNotice } from '../agents/interrupted-notice.tsx';
 import { NewAgentDialog } from '../new-agent/new-agent-dialog.tsx';
 import { Palette } from '../palette/palette.tsx';
 import { SignInNotices } from '../providers/sign-in-notices.tsx';
@@ -28,6 +29,7 @@ export function App(): ReactNode {
       <TopBar current={screen} />
       <Banners />
       <SignInNotices />
+      <InterruptedNotice />
       <main className="flex min-h-0 flex-1">
         <Suspense key={screen}>
           <Screen />

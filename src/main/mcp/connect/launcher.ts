@@ -16,7 +16,8 @@ export function launcherScript(file: string, script: string, env: Environment, p
     return [
       '@echo off',
       'setlocal',
-      'chcp 65001 >nul',
+      // Left to itself, chcp swallows what waits on stdin, such as an MCP client's first request.
+      'chcp 65001 <nul >nul',
       ...[file, onDisk].map((path) => `if not exist ${quote(path)} (echo ${MOVED} 1>&2 & exit /b 1)`),
       ...variables.map(([name, value]) => `set ${quote(`${name}=${value}`)}`),
       `${quote(file)} ${quote(script)} %*`,
