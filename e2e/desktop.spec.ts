@@ -254,11 +254,12 @@ test('interrupted runs are resumed at once, and the app quits when they are done
   const page = await app.page();
   const notice = page.getByRole('status').filter({ hasText: '2 runs were interrupted' });
   await expect(notice).toBeVisible();
-  await page.screenshot({ path: '/tmp/client-resume.png' });
   await button(notice, 'Resume all').click();
   await expect(notice).toBeHidden();
   // The same session as before the restart.
-  expect((await callTool(client, 'wait_for_completion', { name: 'endless' })).status).toBe('succeeded');
+  expect(await callTool(client, 'read_output', { name: 'endless' })).toMatchObject({
+    text: expect.stringContaining('carry on with the task'),
+  });
 
   await expect.poll(native.read('trayMenu')).toContain('Running · puppet · unstarted');
   await native.clickTray('Quit');

@@ -34,7 +34,8 @@ export function serveMcp(peer: Peer, host: McpHost): PeerHandler {
   const { instructions, tools } = TOOL_SETS[peer.hello.tools];
   const server = new Server(
     { name: 'belay', title: 'Belay', version: VERSION },
-    { capabilities: { tools: {} }, instructions, jsonSchemaValidator },
+    // The bridge announces the change, when it meets a host of another version.
+    { capabilities: { tools: { listChanged: true } }, instructions, jsonSchemaValidator },
   );
   const clientName = (): string => oneLine(server.getClientVersion()?.name ?? '', 60) || 'an MCP client';
   server.oninitialized = () => {
