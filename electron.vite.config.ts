@@ -3,6 +3,7 @@ import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
 import { stylesheetNotices } from './scripts/notices.ts';
 import { paperclipPackage } from './scripts/paperclip-package.ts';
+import { sandboxFiles } from './scripts/sandbox-files.ts';
 
 // CommonJS starts faster than ESM, which matters to the bridge, and a sandboxed preload cannot be ESM.
 // Names have no hash, so that an upgrade replaces the compile cache's files instead of adding to them.
@@ -13,7 +14,7 @@ const license = { fileName: 'THIRD-PARTY.md' };
 
 export default defineConfig({
   main: {
-    plugins: [paperclipPackage()],
+    plugins: [paperclipPackage(), sandboxFiles()],
     build: {
       license,
       rolldownOptions: {
@@ -21,6 +22,7 @@ export default defineConfig({
           index: 'src/main/index.ts',
           belay: 'src/cli/belay.ts',
           watchdog: 'src/main/machines/process/watchdog-entry.ts',
+          'sandbox-broker': 'src/main/approvals/confinement/broker-entry.ts',
           'history-worker': 'src/main/history/worker-entry.ts',
           'antigravity-hook': 'src/main/providers/antigravity/hook-entry.ts',
         },

@@ -39,7 +39,7 @@ export function builderConfig(stagedApp, electronDist) {
     publish: null,
     // The prebuilt binaries of node-pty and Koffi use Node-API, so they fit Electron as they are.
     npmRebuild: false,
-    asarUnpack: ['node_modules/node-pty/**', 'node_modules/@koromix/**'],
+    asarUnpack: ['node_modules/node-pty/**', 'node_modules/@koromix/**', 'out/main/sandbox/**'],
     afterPack(context) {
       // Electron's welcome app, which electron-builder removes only from a download of its own.
       rmSync(join(context.packager.getResourcesDir(context.appOutDir), 'default_app.asar'), { force: true });

@@ -13,6 +13,11 @@ export function builtScript(name: string): string {
   return join(APP_ROOT, 'out', 'main', `${name}.cjs`);
 }
 
+/** A file that another program must read, which in the packaged app lies beside the archive. */
+export function unpackedPath(...parts: string[]): string {
+  return join(archiveOf(APP_ROOT) ? `${APP_ROOT}.unpacked` : APP_ROOT, ...parts);
+}
+
 export function resourcePath(...parts: string[]): string {
   return join(APP_ROOT, 'resources', ...parts);
 }

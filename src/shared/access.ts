@@ -21,6 +21,11 @@ export const ACCESS_LEVELS: readonly Access[] = [
   { sandbox: 'danger-full-access', approvals: 'auto' },
 ];
 
+/** Whether the agent changes the project unasked, held by a sandbox. */
+export function isSandboxed({ sandbox, approvals }: Access): boolean {
+  return sandbox === 'workspace-write' && approvals === 'auto';
+}
+
 /** Access is a partial order: working unasked and working without a sandbox are separate ways to be wider. */
 export function isWithin(access: Access, limit: Access): boolean {
   if (access.sandbox === 'read-only') return true;

@@ -34,6 +34,8 @@ export type ApprovalSubject =
     }
   | { kind: 'edit'; changes: FileChange[] }
   | { kind: 'tool'; tool: string; input: string }
+  /** A confined command wants to connect, and waits meanwhile. */
+  | { kind: 'host'; host: string }
   | { kind: 'question'; questions: Question[] }
   | { kind: 'plan'; plan: string }
   | { kind: 'access'; access: Access; ceiling: Access; prompt: string }
@@ -49,6 +51,8 @@ export type ApprovalRequest = ApprovalSubject & {
   agentId?: string;
   /** Set when the provider says that only a person may answer: no allow rule applies, and none is offered. */
   personOnly?: boolean;
+  /** Set for what stays inside the run's boundary. It passes with no card and no record, unless a rule denies it. */
+  confined?: boolean;
 };
 
 export const Decision = z.discriminatedUnion('verdict', [
@@ -117,6 +121,7 @@ export const APPROVAL_HEADINGS: Record<ApprovalSubject['kind'], string> = {
   command: 'Run a command',
   edit: 'Edit a file',
   tool: 'Use a tool',
+  host: 'Reach a host',
   question: 'Answer a question',
   plan: 'Approve a plan',
   access: 'Grant wider access',
@@ -132,6 +137,8 @@ export function summarizeRequest(request: ApprovalSubject): string {
       return `edit ${request.changes.map((change) => change.path).join(', ')}`;
     case 'tool':
       return `use ${request.tool}`;
+    case 'host':
+      return `connect to ${request.host}`;
     case 'question':
       return request.questions.map((question) => question.text).join(' ');
     case 'plan':

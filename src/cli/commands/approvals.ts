@@ -70,6 +70,8 @@ function bodyOf(request: ApprovalRequest): string {
         .join('\n');
     case 'tool':
       return `${request.tool}\n${request.input}`;
+    case 'host':
+      return request.host;
     case 'question':
       return request.questions
         .flatMap(({ text, options }) => [text, ...options.map(({ label }) => `- ${label}`)])

@@ -31,12 +31,15 @@ export interface Ruling extends ClosedBy {
   decision: Decision;
 }
 
+/** A request, and where it was made. */
+export type Case = Pick<Approval, 'runId' | 'cwd' | 'target' | 'worktree' | 'request'>;
+
 export interface InboxParts {
   log: DecisionLog;
   topics: Topics;
   redact(text: string): string;
   /** What the rules say, or `null` to leave it to a person. */
-  rule(approval: Approval): Ruling | null;
+  rule(asked: Case): Ruling | null;
 }
 
 interface Card {
@@ -63,8 +66,9 @@ export class Inbox {
     if (withdrawn?.aborted) return { verdict: 'deny', message: 'The request was withdrawn.', withdrawn: true };
     const { promise, resolve } = Promise.withResolvers<Answer>();
     try {
+      const ruling = this.#parts.rule(caseOf(asker.run, request));
+      if (request.confined && !ruling) return { verdict: 'allow' };
       const card = { approval: this.#open(asker, request), asker, resolve };
-      const ruling = this.#parts.rule(card.approval);
       if (ruling) this.#decide(card, ruling);
       else {
         this.#cards.set(card.approval.id, card);
@@ -112,17 +116,15 @@ export class Inbox {
     const id = this.#parts.log.open({ ...about, kind, summary, askedAt: createdAt });
     record({ type: 'approval', approvalId: id, kind, summary, toolId, agentId });
     const subAgent = agentId ? (run.subAgents.find((agent) => agent.id === agentId)?.name ?? 'Sub-agent') : null;
-    const worktree = run.worktree && { path: run.worktree.path, project: run.worktree.project };
     return {
       id,
       ...about,
-      worktree,
+      ...caseOf(run, request),
       runTitle: run.title,
       subAgent,
       starter,
       startedBy: starter.name,
       createdAt,
-      request,
     };
   }
 
@@ -167,6 +169,10 @@ export class Inbox {
     waiting(this.pending.filter(({ runId }) => runId === run.id).length);
     this.#parts.topics.bump('approvals');
   }
+}
+
+function caseOf({ id, cwd, target, worktree }: Run, request: ApprovalRequest): Case {
+  return { runId: id, cwd, target, worktree: worktree && { path: worktree.path, project: worktree.project }, request };
 }
 
 function checkFits(request: ApprovalRequest, decision: Decision): void {

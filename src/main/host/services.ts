@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { MaxRuns } from '../../shared/settings.ts';
+import { removeUnusedCaches } from '../approvals/confinement/caches.ts';
 import { Inbox } from '../approvals/inbox.ts';
 import { RuleService } from '../approvals/rules/service.ts';
 import { Topics } from '../callers/topics.ts';
@@ -82,6 +83,8 @@ export async function openServices(
   const scratchFolder = join(dataFolder, 'scratch');
   rmSync(scratchFolder, { recursive: true, force: true });
   cleanUp(() => supervisor.close());
+  // What cannot be removed now is tried again at the next start.
+  removeUnusedCaches(dataFolder).catch(() => {});
 
   const env = await hostEnvironment(startEnv, supervisor);
   const redactor = new Redactor(env);

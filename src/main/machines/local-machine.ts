@@ -42,6 +42,8 @@ export const localFiles: Files = {
     const entry = await stat(path).catch(() => null);
     return `${entry?.ino} ${entry?.ctimeMs}`;
   },
+  makeFolder: async (path) => void (await mkdir(path, { recursive: true, mode: 0o700 })),
+  remove: (path) => rm(path, { recursive: true, force: true, maxRetries: 3 }),
 };
 
 export interface LocalParts {

@@ -39,6 +39,10 @@ export interface Files {
   glob(folder: string, pattern: string): Promise<string[]>;
   /** Changes when the file is replaced. */
   stampOf(path: string): Promise<string>;
+  /** With its parents, private to the user. Also rejects if that fails. */
+  makeFolder(path: string): Promise<void>;
+  /** A file, a link or a whole folder, if it is there. Also rejects if that fails. */
+  remove(path: string): Promise<void>;
 }
 
 /** Processes and private files on one machine, which end together. */

@@ -5,6 +5,8 @@ import type { Failure } from '../../shared/failure.ts';
 import type { Message } from '../../shared/message.ts';
 import type { AccountStatus, Capabilities } from '../../shared/provider.ts';
 import type { RunOptions } from '../../shared/run.ts';
+import type { Boundary } from '../approvals/confinement/boundary.ts';
+import type { Sandbox } from '../approvals/confinement/sandbox.ts';
 import type { Cli } from '../machines/process/cli.ts';
 
 /** An agent CLI and its adapter. Nothing outside its folder branches on `id`. */
@@ -71,6 +73,12 @@ export interface SessionContext {
    * The run gets the plan approved, and `options.plan` only says how things stood when the process started.
    */
   isPlanning(): boolean;
+  /** The run's level now. `options.access` only says how things stood when the process started. */
+  access(): Access;
+  /** What confined commands may touch at a level, by default the present one. */
+  boundary(access?: Access): Promise<Boundary>;
+  /** Belay's own sandbox, started and proven at the first call. Throws `FailureError` where there can be none. */
+  sandbox(shell: string): Promise<Sandbox>;
   /** Call this once the conversation can be resumed. */
   setConversationId(id: string): void;
   emit(event: AgentEvent): void;
@@ -93,6 +101,11 @@ export interface Session {
   runTurn(message: Message): Promise<TurnResult>;
   /** Asks the CLI to cut the turn short. The host does not wait long. */
   interrupt(): Promise<void>;
+  /**
+   * Follows `context.access()` to a new level, and says from when that holds.
+   * Without this method, or if it rejects, the host ends the process and resumes the conversation in a new one.
+   */
+  changeAccess?(): Promise<'next-command' | 'next-turn'>;
   /** Releases whatever the adapter holds besides processes. */
   close?(): void;
 }

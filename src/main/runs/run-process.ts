@@ -1,8 +1,11 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
+import type { Access } from '../../shared/access.ts';
 import { type Failure, FailureError, toFailure } from '../../shared/failure.ts';
 import type { Message } from '../../shared/message.ts';
 import { onMachine } from '../../shared/target.ts';
 import { oneLine } from '../../shared/text.ts';
+import type { BoundaryPlan } from '../approvals/confinement/boundary.ts';
+import { Confinement } from '../approvals/confinement/confinement.ts';
 import { withDeadline } from '../deadline.ts';
 import type { MachineScope } from '../machines/machine.ts';
 import type { AgentProcess, ProcessExit } from '../machines/process/cli.ts';
@@ -17,11 +20,18 @@ const HURRIED_EXIT_MS = 500;
 const LAST_WORD_MS = 100;
 const MAX_NOISE_LINES = 5;
 
+interface Prepared
+  extends Pick<SessionContext, 'instructions' | 'trusted' | 'options'>,
+    Pick<BoundaryPlan, 'projectFolder' | 'hosts'> {
+  installed: InstalledCli;
+}
+
 export interface RunProcessPlan {
   provider: Provider;
   runId: number;
+  access(): Access;
   /** Read when the process starts, since settings and files may have changed while the run was queued. */
-  prepare(): Promise<{ installed: InstalledCli } & Pick<SessionContext, 'instructions' | 'trusted' | 'options'>>;
+  prepare(): Promise<Prepared>;
   context: Pick<SessionContext, 'cwd' | 'conversationId' | 'setConversationId' | 'emit' | 'ask' | 'isPlanning'>;
   /** The process died or broke its protocol. `failure` is `null` for a clean exit between turns. */
   lost(failure: Failure | null): void;
@@ -33,10 +43,11 @@ type Prompt = (message: Message) => Promise<TurnResult>;
 export class RunProcess {
   readonly #plan: RunProcessPlan;
   readonly #processes = new Set<AgentProcess>();
-  readonly #opened: Promise<Session>;
+  readonly #opened: Promise<Prompt>;
   readonly #hurry = Promise.withResolvers<void>();
   readonly #interrupted = Promise.withResolvers<void>();
   #scope: MachineScope | undefined;
+  #confinement: Confinement | undefined;
   #session: Session | undefined;
   #turn: Promise<TurnResult> | undefined;
   #cliName: string;
@@ -55,10 +66,10 @@ export class RunProcess {
   /** Calls `converse` once the session is open and `ready` has resolved. Never rejects. */
   runTurn(ready: Promise<void>, converse: (prompt: Prompt) => Promise<TurnResult>): Promise<TurnResult> {
     const turn = Promise.all([this.#opened, ready])
-      .then(([session]) => {
+      .then(([prompt]) => {
         return converse(async (message) => {
           if (this.#closed) throw new FailureError('stopped', 'Stopped before the prompt was sent.');
-          return session.runTurn(message);
+          return prompt(message);
         });
       })
       // The host's account of a crash names the version, the machine and the remedy, and an adapter's does not.
@@ -86,9 +97,9 @@ export class RunProcess {
     return this.#closed;
   }
 
-  async #open(): Promise<Session> {
-    const { provider, runId, context } = this.#plan;
-    const { installed, ...prepared } = await this.#plan.prepare();
+  async #open(): Promise<Prompt> {
+    const { provider, runId, context, access } = this.#plan;
+    const { installed, projectFolder, hosts, ...prepared } = await this.#plan.prepare();
     if (this.#closed) throw new FailureError('stopped', 'It was stopped before its process could start.');
     this.#cliName = [provider.label, installed.version].join(' ').trim() + onMachine(installed.machine);
     const scope = installed.machine.openScope(runId);
@@ -107,12 +118,36 @@ export class RunProcess {
         context.emit({ type: 'notice', level: 'warning', text });
       },
     });
+    const confinement = new Confinement({
+      machine: installed.machine,
+      scope,
+      folders: [context.cwd, ...prepared.options.addDirs],
+      projectFolder,
+      env: installed.env,
+      hosts,
+      access,
+      ask: context.ask,
+      warn: (text) => context.emit({ type: 'notice', level: 'warning', text }),
+      breached: (message) => {
+        context.emit({ type: 'notice', level: 'warning', text: message });
+        this.#plan.lost({ kind: 'other', message });
+      },
+    });
+    this.#confinement = confinement;
     const session = await provider.open({
       ...context,
       ...prepared,
       cli,
+      access,
+      boundary: (level) => confinement.boundary(level),
+      sandbox: (shell) => confinement.sandbox(shell),
+      emit: (event) => {
+        context.emit(event);
+        // A machine that is out of reach is reported through its scope.
+        if (event.type === 'tool-result') confinement.inspect().catch(() => {});
+      },
       ask: async (request, withdrawn) => {
-        const answer = await context.ask(request, withdrawn);
+        const answer = await confinement.guard(request, await context.ask(request, withdrawn));
         // An agent that heard of a card withdrawn by Stop before the interrupt would take it for a denial, and go on.
         if (this.#closed) await this.#interrupted.promise;
         return answer;
@@ -121,7 +156,7 @@ export class RunProcess {
     });
     if (this.#closed) session.close?.();
     else this.#session = session;
-    return session;
+    return (message) => confinement.duringTurn(() => session.runTurn(message));
   }
 
   /** An idle run has lost nothing, and takes up its conversation again with the next message. */
@@ -164,6 +199,7 @@ export class RunProcess {
         await patiently(Promise.all([interrupt, this.#turn]), INTERRUPT_MS);
       }
       this.#session?.close?.();
+      this.#confinement?.close();
       for (const agent of this.#processes) agent.stdin.end();
       const exited = Promise.all([...this.#processes].map((agent) => agent.exited));
       await patiently(Promise.race([exited, this.#hurry.promise]), graceMs);
@@ -171,6 +207,7 @@ export class RunProcess {
     } finally {
       this.#interrupted.resolve();
       await scope?.kill();
+      await this.#confinement?.inspect().catch(() => {});
     }
   }
 }

@@ -27,6 +27,7 @@ export function processStarter(parts: ProcessStarterParts): LiveRunParts['startP
       ...link,
       provider,
       runId: run.id,
+      access: () => run.options.access,
       async prepare() {
         const { options, cwd } = run;
         const installed = await parts.providers.ready(provider, run.target);
@@ -42,6 +43,8 @@ export function processStarter(parts: ProcessStarterParts): LiveRunParts['startP
         return {
           installed: { ...installed, env: { ...installed.env, ...identity } },
           options: role ? { ...options, agent: undefined } : options,
+          projectFolder: projectFolder(run),
+          hosts: [],
           instructions: texts.filter(Boolean).join('\n\n') || null,
           trusted: await isTrusted(projectFolder(run), parts.settings.requireValid(), machine),
         };

@@ -111,6 +111,15 @@ export function RequestBody({ approval }: { approval: Approval }): ReactNode {
           <Revealed text={`${request.tool}\n${request.input}`} />
         </Well>
       );
+    case 'host':
+      return (
+        <>
+          <Well>
+            <Revealed text={request.host} />
+          </Well>
+          <Warning>A command waits for this. If you allow it, the run can send that host whatever it can read.</Warning>
+        </>
+      );
     case 'question':
       return <QuestionForm id={id} questions={request.questions} />;
     case 'plan':

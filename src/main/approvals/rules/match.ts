@@ -18,6 +18,7 @@ export function judge<R extends RuleDraft>(
   context: RuleContext,
 ): { rule: R } | null {
   if (request.kind !== 'command' && request.kind !== 'edit') return null;
+  if (request.confined) return judge(rules, { ...request, confined: false, personOnly: true }, context);
   if (context.target) return judgeOnTarget(rules, request, context);
   const places = request.kind === 'command' ? [request.cwd] : pathsOf(request.changes);
   const inForce = (context.worktree ? rulesInWorktree(rules, context.worktree) : rules).filter(

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import { isInside, lineage } from '../../machines/paths/folders.ts';
+import { join, resolve } from 'node:path';
+import { isInside, lineage, pathStyle } from '../../machines/paths/folders.ts';
 import { underHome } from '../../machines/paths/home.ts';
 import { looseNames, mayContain, realPath } from '../../machines/paths/real-paths.ts';
 import { SENSITIVE_ENDINGS, SENSITIVE_PATHS, SETTINGS_PATHS } from '../../machines/paths/sensitive-paths.ts';
@@ -40,7 +40,9 @@ export function belowWorktree(path: string, { worktree }: RuleContext): string {
     : path;
 }
 
-function systemFolders({ platform, env }: RuleContext): string[] {
+type Surroundings = Pick<RuleContext, 'env' | 'home' | 'cwd' | 'dataFolder' | 'platform'>;
+
+function systemFolders({ platform, env }: Surroundings): string[] {
   const names = ['codex', 'claude-code', 'ClaudeCode', 'gemini-cli', 'GeminiCli', 'opencode'];
   const parents =
     platform === 'win32'
@@ -50,7 +52,7 @@ function systemFolders({ platform, env }: RuleContext): string[] {
 }
 
 /** Belay's data folder, and where the CLIs keep their settings and credentials outside any project. */
-export function privateFolders(context: RuleContext): string[] {
+export function privateFolders(context: Surroundings): string[] {
   const { env, home, cwd, dataFolder } = context;
   const xdg = Object.entries(XDG_FOLDERS).flatMap(([name, usual]) => [env[name], join(home, usual)]);
   return [
@@ -92,27 +94,31 @@ function sensitivePathsIn(folder: string): string[] {
   );
 }
 
-/** The hooks folder, the file monitor and the included files that a repository's Git configuration names. */
-function pathsInGitConfig(repository: string, { env, home }: RuleContext): string[] {
-  const keys = String.raw`^(core\.(hookspath|fsmonitor)|include(if\..*)?\.path)$`;
-  const { stdout, signal } = spawnSync(
-    'git',
-    ['-C', repository, 'config', '--show-origin', '-z', '--get-regexp', keys],
-    {
-      env: { ...env, HOME: home },
-      encoding: 'utf8',
-      timeout: GIT_TIMEOUT_MS,
-      windowsHide: true,
-    },
-  );
-  // Without an answer, any file could be a hook.
-  if (signal) return [repository];
-  return [...(stdout ?? '').matchAll(/(?:file:)?([^\0]*)\0([^\n\0]*)\n([^\0]+)\0/g)].map(
+/** Asks for the hooks folder, the file monitor and the included files that Git's configuration names. */
+export const GIT_CONFIG_QUERY: string[] = [
+  ...['config', '--show-origin', '-z', '--get-regexp'],
+  String.raw`^(core\.(hookspath|fsmonitor)|include(if\..*)?\.path)$`,
+];
+
+export function pathsInGitAnswer(answer: string, repository: string, home: string): string[] {
+  const { dirname, resolve } = pathStyle(repository);
+  return [...answer.matchAll(/(?:file:)?([^\0]*)\0([^\n\0]*)\n([^\0]+)\0/g)].map(
     ([, file = '', key = '', value = '']) => {
       const base = key.startsWith('include') ? dirname(resolve(repository, file)) : repository;
       return resolve(base, underHome(value, home));
     },
   );
+}
+
+function pathsInGitConfig(repository: string, { env, home }: RuleContext): string[] {
+  const { stdout, signal } = spawnSync('git', ['-C', repository, ...GIT_CONFIG_QUERY], {
+    env: { ...env, HOME: home },
+    encoding: 'utf8',
+    timeout: GIT_TIMEOUT_MS,
+    windowsHide: true,
+  });
+  // Without an answer, any file could be a hook.
+  return signal ? [repository] : pathsInGitAnswer(stdout ?? '', repository, home);
 }
 
 /** A bare repository, or one that a `.git` file points to. */

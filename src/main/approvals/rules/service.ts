@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Approval } from '../../../shared/approval.ts';
 import { describeMatch, type Rule, type RuleDraft, type RuleMatch } from '../../../shared/rule.ts';
 import { oneLine } from '../../../shared/text.ts';
 import type { Topics } from '../../callers/topics.ts';
@@ -7,14 +6,11 @@ import { homeOf } from '../../machines/paths/home.ts';
 import type { Environment } from '../../machines/process/cli.ts';
 import type { Redactor } from '../../storage/masking/redact.ts';
 import type { RuleStore } from '../../storage/rule-store.ts';
-import type { Ruling } from '../inbox.ts';
+import type { Case, Ruling } from '../inbox.ts';
 import type { RuleContext } from './context.ts';
 import { judge, validateDraft } from './match.ts';
 import { offersFor } from './offers.ts';
 import { STARTER_RULES } from './starter-set.ts';
-
-/** A request, and where it was made. */
-export type Case = Pick<Approval, 'runId' | 'cwd' | 'target' | 'worktree' | 'request'>;
 
 export interface RuleServiceParts {
   store: RuleStore;

@@ -23,7 +23,12 @@ export function remoteFiles(link: Pick<Link, 'ask'>): Files {
     const { status, output } = await link.ask(script);
     return status === 0 && output.length > 0 ? output.toString().replace(/\n$/, '') : null;
   };
+  const change = async (script: string, failure: string): Promise<void> => {
+    if ((await link.ask(script)).status !== 0) throw new Error(failure);
+  };
   return {
+    makeFolder: (path) => change(sh`umask 077; mkdir -p -- ${path}`, `The folder ${path} could not be made.`),
+    remove: (path) => change(sh`rm -rf -- ${path}`, `${path} could not be removed.`),
     realPath: async (path) => (path.startsWith('/') ? line(`${sh`rest=${path}`}\n${REAL_PATH}`) : null),
     async kindOf(path) {
       const script = sh`at=${path}; [ -f "$at" ] && exit 1; [ -d "$at" ] && exit 2; [ -e "$at" ] && exit 3; :`;
