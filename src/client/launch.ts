@@ -6,7 +6,6 @@ import { homeOf } from '../main/machines/paths/home.ts';
 import type { Environment } from '../main/machines/process/cli.ts';
 import { hiding } from '../main/machines/process/descriptors.ts';
 import { copyEnvironment, MARKER_VARIABLE } from '../main/machines/process/environment.ts';
-import { BACKGROUND_VARIABLE } from '../main/machines/process/host-environment.ts';
 import { findElectron, findHostRuntime, NO_ELECTRON } from '../main/machines/process/runtimes.ts';
 import { dial, type Greeting } from './address.ts';
 import { findDisplay } from './display.ts';
@@ -102,7 +101,7 @@ function startDetached(
   const child = hiding(hidden, ['ignore', 'ignore', 'pipe'], (stdio) =>
     spawn(command.file, command.args, {
       cwd: homeOf(callerEnv),
-      env: { ...inherited, ...command.env, BELAY_HOME: dataFolder, [BACKGROUND_VARIABLE]: '1' },
+      env: { ...inherited, ...command.env, BELAY_HOME: dataFolder },
       stdio,
       detached: true,
     }),

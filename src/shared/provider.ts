@@ -93,6 +93,6 @@ export interface AgentInfo {
 
 /** What a test of a target found there. */
 export type TargetReport = { name: string } & (
-  | { problem: null; home: string; providers: ProviderStatus[] }
+  | { problem: null; home: string; providers: ProviderStatus[]; warnings: string[] }
   | { problem: string }
 );

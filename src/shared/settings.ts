@@ -63,4 +63,6 @@ export interface SettingsState {
   values: Settings;
   /** What is wrong with the file. No run starts until it is mended. */
   problem: string | null;
+  /** Entries that are well formed and have no effect, such as a trusted folder that does not exist. */
+  warnings: string[];
 }

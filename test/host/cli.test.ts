@@ -44,6 +44,9 @@ test('help, version and mistakes need no host', async () => {
   expect(existsSync(join(world.dataFolder, 'belay.db'))).toBe(false);
   const piped = await belay(world, ['run', '-p', 'puppet', ' '], { prefix: ['sh', '-c', 'echo diff | "$@"', 'sh'] });
   expect(piped.stderr).toContain('piped input is not sent');
+  world.write(join(world.project, 'change.diff'), '+ a line\n');
+  const filed = await belay(world, ['run', '-p', 'puppet', ' '], { prefix: ['sh', '-c', '"$@" < change.diff', 'sh'] });
+  expect(filed.stderr).toMatch(/file on stdin is not sent.*cat FILE/);
 });
 
 test('run, ls, show and stop work from a script, and run exits 0 only on success', async () => {

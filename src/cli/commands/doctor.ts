@@ -30,6 +30,7 @@ interface CheckUp extends Pick<HostStatus, 'version' | 'dataFolder' | 'mode'> {
   electron: string | null;
   launcher: string;
   problems: string[];
+  warnings: string[];
   providers: ProviderStatus[];
   targets: TargetReport[];
 }
@@ -76,13 +77,14 @@ async function examine(call: Call): Promise<CheckUp> {
     host.version !== VERSION && `The running host is ${host.version}, not ${VERSION}. Run "belay quit" to restart it.`,
     !anywhere.some(isUsable) && 'No provider is ready. Install one and sign in.',
   ].filter((problem) => typeof problem === 'string');
+  const warnings = [settings, ...targets].flatMap((each) => ('warnings' in each ? each.warnings : []));
   const { dataFolder, mode } = host;
-  return { version: VERSION, dataFolder, mode, electron, launcher, problems, providers, targets };
+  return { version: VERSION, dataFolder, mode, electron, launcher, problems, warnings, providers, targets };
 }
 
 /** `anonymous` leaves out who pays, which may be an e-mail address. */
 function describe(checkUp: CheckUp, { anonymous = false } = {}): string[] {
-  const { version, dataFolder, mode, electron, launcher, problems, providers, targets } = checkUp;
+  const { version, dataFolder, mode, electron, launcher, problems, warnings, providers, targets } = checkUp;
   const linesOf = (status: ProviderStatus): string[] =>
     describeProvider(anonymous ? { ...status, payer: null } : status);
   return [
@@ -90,6 +92,7 @@ function describe(checkUp: CheckUp, { anonymous = false } = {}): string[] {
     `  electron     ${electron ?? NO_ELECTRON}`,
     ...providers.map((provider) => `\n${linesOf(provider).join('\n  ')}`),
     ...targets.map((target) => `\n${describeTarget(target, linesOf).join('\n  ')}`),
+    ...warnings.map((warning) => `\n! ${warning}`),
     ...problems.map((problem) => `\n✕ ${problem}`),
   ];
 }

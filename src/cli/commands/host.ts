@@ -25,6 +25,8 @@ export function addHostCommands(program: Command): void {
         throw new Error('there is no display, so there is no window. "belay serve" runs the host without one.');
       }
       if (!findElectron(process.env)) throw new Error(NO_ELECTRON);
+      // A person asked for this host, so it takes this shell's variables, as one on demand would not.
+      await startInBackground();
       await withHost((call) => call('host.reveal', {}));
     })
     .helpCommand(true);

@@ -12,7 +12,7 @@ import { totalTokens } from '../../shared/usage.ts';
 import { collect, type JsonOption, print, printJson, printTable, warn, wholeNumber } from '../print.ts';
 import { withHost } from '../with-host.ts';
 
-const PIPE_IGNORED = 'the piped input is not sent, because a prompt was given. To send both, pipe in both.';
+const TO_SEND_BOTH = 'To send both, pipe in both: { echo "PROMPT"; cat FILE; } | belay run -p PROVIDER';
 
 interface RunFlags extends JsonOption, Record<string, unknown> {
   cwd?: string;
@@ -100,11 +100,19 @@ function refOf(given: string): RunRef {
   return /^#?\d+$/.test(given) ? { id: Number(given.replace('#', '')) } : { name: given };
 }
 
+/** A here-document is a pipe or a file, as the shell pleases. Windows gives every child of a program a pipe. */
+function inputOnStdin(): string | null {
+  const input = fstatSync(0);
+  if (input.isFile()) return input.size > 0 ? 'file on stdin' : null;
+  return process.platform !== 'win32' && input.isFIFO() ? 'piped input' : null;
+}
+
 async function run(words: string[], flags: RunFlags): Promise<void> {
   const { cwd, addDir, instructions, conversation, timeout, worktree, detach, json, ...same } = flags;
   if (words.length === 0 && process.stdin.isTTY) throw new Error('give a prompt, or pipe one in.');
   // Reading it could take a calling script's own input, or wait for ever.
-  if (words.length > 0 && process.platform !== 'win32' && fstatSync(0).isFIFO()) warn(PIPE_IGNORED);
+  const ignored = words.length > 0 && inputOnStdin();
+  if (ignored) warn(`the ${ignored} is not sent, because a prompt was given. ${TO_SEND_BOTH}`);
   if (same.target && !cwd) throw new Error(`give --cwd, the folder to work in on ${same.target}.`);
   const full = (path: string): string => (same.target ? path : resolve(path));
   const request = parseOrExplain(RunRequest, {

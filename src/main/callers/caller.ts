@@ -20,7 +20,7 @@ export interface Caller extends CallerRecord {
   startedByBelay: boolean;
   /** Its working folder. The window has none. */
   folder: string | null;
-  /** What it would give the runs that it starts. The window has none, and a run's own are ignored. */
+  /** What it would give the runs that it starts. The window has none, and a run has those that it was given. */
   variables: Environment;
   /** Aborts when the caller goes away or cancels. It ends waits, never runs. */
   signal: AbortSignal;

@@ -1,10 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { THE_WINDOW } from '../../shared/caller.ts';
+import type { Environment } from '../machines/process/environment.ts';
 import type { ProcessOrigin, Supervisor } from '../machines/process/supervisor.ts';
 import type { Caller, Right } from './caller.ts';
 import type { Hello, Peer } from './peer.ts';
 import { RIGHTS } from './rights.ts';
 import type { WindowKeys } from './window-keys.ts';
+
+export interface Witnesses {
+  supervisor: Pick<Supervisor, 'originOf'>;
+  windowKeys: WindowKeys;
+  variablesOf(runId: number): Environment;
+}
 
 /** An MCP client's is replaced once it has introduced itself. */
 const NAMES: Record<Hello['kind'], string> = {
@@ -25,8 +32,7 @@ export function windowCaller(signal: AbortSignal): Caller {
  */
 export async function identify(
   { hello, pid, signal }: Pick<Peer, 'hello' | 'pid' | 'signal'>,
-  supervisor: Pick<Supervisor, 'originOf'>,
-  windowKeys: WindowKeys,
+  { supervisor, windowKeys, variablesOf }: Witnesses,
 ): Promise<Caller> {
   const origin = await supervisor.originOf(pid, hello.marker);
   const { runId, ours, row } = origin;
@@ -42,7 +48,7 @@ export async function identify(
     startedByBelay: ours,
     folder: hello.cwd,
     // With a PATH of its choosing, an agent could have Belay start any program outside its sandbox.
-    variables: runId === null && row ? hello.env : {},
+    variables: runId !== null ? variablesOf(runId) : row ? hello.env : {},
     signal,
   };
 }

@@ -10,7 +10,7 @@ import type { Presence } from './presence.ts';
 import type { Services } from './services.ts';
 
 export function hostHandlers(
-  { dataFolder, env, topics, settings, queue, store, journal, runs, supervisor }: Services,
+  { dataFolder, env, topics, settings, queue, store, journal, runs, providers, supervisor }: Services,
   mode: HostStatus['mode'],
   presence: Presence,
   windowKeys: WindowKeys,
@@ -56,7 +56,7 @@ export function hostHandlers(
     },
     // After the reply has gone out.
     'host.quit': () => void setImmediate(stop),
-    'settings.get': () => settings.state,
-    'settings.update': (patch) => settings.update(patch),
+    'settings.get': async () => ({ ...settings.state, warnings: await providers.deadPaths() }),
+    'settings.update': async (patch) => ({ ...settings.update(patch), warnings: await providers.deadPaths() }),
   };
 }

@@ -8,7 +8,7 @@ import { Topics } from '../callers/topics.ts';
 import { HistoryService } from '../history/service.ts';
 import { Machines } from '../machines/machines.ts';
 import type { Environment } from '../machines/process/cli.ts';
-import { hostEnvironment } from '../machines/process/host-environment.ts';
+import { hostEnvironment, withCallerVariables } from '../machines/process/host-environment.ts';
 import { Supervisor } from '../machines/process/supervisor.ts';
 import { ChangeStore } from '../projects/checkpoints/change-store.ts';
 import { openWorktrees, type Worktrees } from '../projects/index.ts';
@@ -19,6 +19,7 @@ import { recoverRuns } from '../runs/recovery.ts';
 import { RunService } from '../runs/service.ts';
 import { processStarter } from '../runs/start-process.ts';
 import { TurnQueue } from '../runs/turn-queue.ts';
+import { RunVariables } from '../runs/variables.ts';
 import { openDatabase, runsDatabase } from '../storage/database.ts';
 import { DecisionLog } from '../storage/decision-log.ts';
 import { Log } from '../storage/logger.ts';
@@ -27,6 +28,7 @@ import { RuleStore } from '../storage/rule-store.ts';
 import { RunStore } from '../storage/run-store.ts';
 import { MIGRATIONS } from '../storage/schema.ts';
 import { SettingsFile } from '../storage/settings/settings-file.ts';
+import { VariableStore } from '../storage/variable-store.ts';
 import { TerminalService } from '../terminals/service.ts';
 
 export interface Services {
@@ -44,6 +46,7 @@ export interface Services {
   rules: RuleService;
   machines: Machines;
   providers: ProviderService;
+  variables: RunVariables;
   runs: RunService;
   worktrees: Worktrees;
   terminals: TerminalService;
@@ -91,22 +94,41 @@ export async function openServices(
   hostLog.redactor = redactor;
   const machines = new Machines({ env, supervisor, dataFolder, scratchFolder, settings, redactor });
   cleanUp(() => machines.close());
-  const providers = new ProviderService({ builtIn, settings, machines, topics });
+  const providers = new ProviderService({ builtIn, settings, machines, supervisor, topics });
+  const variables = new RunVariables({ store: new VariableStore(database, dataFolder), providers, redactor });
   const queue = new TurnQueue(
     (target) => (target ? machines.slotsOf(target) : (slotOverride ?? settings.values.maxRuns)),
     () => topics.bump('host'),
   );
   topics.on('settings', () => queue.review());
   topics.on('providers', () => queue.review());
-  const rules = new RuleService({ store: new RuleStore(database), topics, redactor, dataFolder, env });
+  const rules = new RuleService({
+    store: new RuleStore(database),
+    topics,
+    redactor,
+    dataFolder,
+    environmentOf: (runId) => withCallerVariables(env, variables.of(runId), process.platform),
+  });
   const inbox = new Inbox({ log, topics, redact: (text) => redactor.text(text), rule: (asked) => rules.rule(asked) });
   const worktrees = openWorktrees(machines, {
     ...{ store, redactor, changeStore: new ChangeStore(database) },
     edit: (id, change) => void runs.edit(id, change),
   });
   cleanUp(() => worktrees.settled());
-  const startProcess = processStarter({ dataFolder, providers, settings, worktrees: worktrees.placement });
-  const parts = { dataFolder, topics, settings, redactor, store, journal, queue, inbox, machines, providers };
+  const startProcess = processStarter({ dataFolder, providers, settings, variables, worktrees: worktrees.placement });
+  const parts = {
+    dataFolder,
+    topics,
+    settings,
+    redactor,
+    store,
+    journal,
+    queue,
+    inbox,
+    machines,
+    providers,
+    variables,
+  };
   const runs: RunService = new RunService({
     ...parts,
     startProcess,
@@ -114,7 +136,7 @@ export async function openServices(
     tracker: worktrees.tracker,
   });
   cleanUp(() => runs.quit());
-  const terminals = new TerminalService({ machines, providers, runs, supervisor, topics, scratchFolder });
+  const terminals = new TerminalService({ machines, providers, runs, variables, supervisor, topics, scratchFolder });
   cleanUp(() => terminals.quit());
   const history = new HistoryService({
     ...{ dataFolder, runsPath: databasePath, env, topics, settings },

@@ -7,9 +7,10 @@ import { describeProvider, type ProviderService } from './service.ts';
 export function providerHandlers(providers: ProviderService, dataFolder: string): HandlersOf<'providers'> {
   return {
     'providers.list': () => providers.all().map((provider) => describeProvider(provider)),
-    'providers.status': ({ provider, refresh, target }) => providers.status(provider, refresh, target),
+    'providers.status': ({ provider, refresh, target }, { variables }) =>
+      providers.status(provider, refresh, target, variables),
     'providers.paused': () => providers.paused(),
-    async 'providers.agents'({ provider: id, target }) {
+    async 'providers.agents'({ provider: id, target }, { variables }) {
       const roles = roleFiles(dataFolder).map((file) => ({
         name: file.name,
         ...describeRole(file),
@@ -18,7 +19,9 @@ export function providerHandlers(providers: ProviderService, dataFolder: string)
       const lists = (id === undefined ? providers.all() : [providers.get(id)]).map(async (provider) => [
         ...roles.map((role) => ({ ...role, provider: provider.id })),
         // In a list of all, one CLI that will not answer must not hide the rest.
-        ...(await providers.agentsOf(provider, target).catch((error: unknown) => (id ? Promise.reject(error) : []))),
+        ...(await providers
+          .agentsOf(provider, target, variables)
+          .catch((error: unknown) => (id ? Promise.reject(error) : []))),
       ]);
       return (await Promise.all(lists)).flat();
     },

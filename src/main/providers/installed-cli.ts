@@ -11,13 +11,17 @@ import { underHome } from '../machines/paths/home.ts';
 import { type ProtocolWatcher, startAgentProcess } from '../machines/process/agent-process.ts';
 import type { AgentProcess, Cli, Environment, SpawnOptions } from '../machines/process/cli.ts';
 import { childEnvironment } from '../machines/process/environment.ts';
+import { searchPath, withCallerVariables } from '../machines/process/host-environment.ts';
 import type { Executable } from '../machines/process/lookup.ts';
 import type { Launch } from '../machines/process/scope.ts';
 import type { Provider } from './provider.ts';
+import { ProviderCache } from './provider-cache.ts';
 
 const VERSION_DEADLINE_MS = 60_000;
 /** A version manager's shim stays the same file when the CLI behind it changes. */
 const VERSION_LIFETIME_MS = 30 * 60_000;
+/** Asking the shell takes a while, and most people lack some of the CLIs. */
+const ABSENCE_LIFETIME_MS = 60_000;
 
 export interface InstalledCli {
   machine: Machine;
@@ -62,24 +66,45 @@ export function versionProblem(provider: Provider, { version, machine }: Install
   return `${provider.label} ${version}${onMachine(machine)} is too old: Belay needs ${provider.minVersion} or later. ${provider.installHint}`;
 }
 
+/** What a provider's processes get. A caller's variables describe this computer, so none goes to a target. */
+export function environmentOf(
+  provider: Provider,
+  settings: Settings,
+  { env, target, platform }: Machine,
+  callerVariables: Environment,
+): Environment {
+  const base = target ? env : withCallerVariables(env, callerVariables, platform);
+  return childEnvironment(base, [...provider.passEnv, ...settings.passEnv], provider.dropEnv);
+}
+
 /** Finds CLIs and remembers their versions, since asking costs a process. */
 export class CliFinder {
-  readonly #versions = new Map<string, { stamp: string; expires: number; version: Promise<string> }>();
+  readonly #versions = new ProviderCache<string>();
+  readonly #shellFinds = new ProviderCache<Executable | null>();
+  readonly #findThroughShell: (command: string) => Promise<Executable | null>;
+
+  constructor(findThroughShell: (command: string) => Promise<Executable | null>) {
+    this.#findThroughShell = findThroughShell;
+  }
 
   forget(providerId: string, target: string | undefined): void {
-    this.#versions.delete(providerKey(providerId, target));
+    this.#versions.forget(providerKey(providerId, target));
+    this.#shellFinds.forget(providerKey(providerId, target));
   }
 
   /** Throws, with the remedy, if the CLI is absent or does not run. */
-  async find(provider: Provider, settings: Settings, machine: Machine): Promise<InstalledCli> {
+  async find(provider: Provider, settings: Settings, machine: Machine, variables: Environment): Promise<InstalledCli> {
     const { target } = machine;
     if (target && !provider.capabilities.targets) {
       const message = `Belay cannot run ${provider.label} on a target such as ${target}. Use another provider, or this computer.`;
       throw new FailureError('unsupported', message);
     }
-    const env = childEnvironment(machine.env, [...provider.passEnv, ...settings.passEnv], provider.dropEnv);
+    const env = environmentOf(provider, settings, machine, variables);
     const override = (target ? targetNamed(settings.targets, target) : settings)?.providerPaths[provider.id];
-    const executable = await machine.findExecutable(underHome(override ?? provider.command, machine.home), env);
+    const command = underHome(override ?? provider.command, machine.home);
+    const executable =
+      (await machine.findExecutable(command, env)) ??
+      (target ? null : await this.#askShell(provider, command, machine));
     if (!executable) {
       throw new FailureError(
         'unsupported',
@@ -88,22 +113,37 @@ export class CliFinder {
           : `${provider.label} is not installed${onMachine(machine)}: "${provider.command}" was not found. ${provider.installHint}`,
       );
     }
+    if (executable.searchPath) env.PATH = searchPath(env, executable.searchPath, machine.platform);
     const unversioned = { machine, executable, version: null, env };
     return provider.minVersion
       ? { ...unversioned, version: await this.#versionOf(provider, unversioned) }
       : unversioned;
   }
 
+  async #askShell({ id }: Provider, command: string, { files }: Machine): Promise<Executable | null> {
+    const ask = (): Promise<Executable | null> =>
+      this.#shellFinds.get(
+        id,
+        command,
+        () => this.#findThroughShell(command),
+        (found) => (found ? VERSION_LIFETIME_MS : ABSENCE_LIFETIME_MS),
+      );
+    const found = await ask();
+    if (!found || (await files.kindOf(found.path))) return found;
+    this.#shellFinds.forget(id);
+    return ask();
+  }
+
   async #versionOf(provider: Provider, installed: InstalledCli): Promise<string> {
     const { machine, executable } = installed;
     const stamp = `${executable.path} ${await machine.files.stampOf(executable.path)}`;
     const key = providerKey(provider.id, machine.target);
-    const known = this.#versions.get(key);
-    if (known?.stamp === stamp && known.expires > Date.now()) return known.version;
-    const version = this.#askVersion(provider, installed);
-    this.#versions.set(key, { stamp, expires: Date.now() + VERSION_LIFETIME_MS, version });
-    version.catch(() => this.#versions.delete(key));
-    return version;
+    return this.#versions.get(
+      key,
+      stamp,
+      () => this.#askVersion(provider, installed),
+      () => VERSION_LIFETIME_MS,
+    );
   }
 
   async #askVersion({ label, installHint }: Provider, installed: InstalledCli): Promise<string> {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { ACCESS_LEVELS } from '../../shared/access.ts';
 import { FailureError, messageOf } from '../../shared/failure.ts';
 import {
@@ -11,10 +12,16 @@ import type { Topics } from '../callers/topics.ts';
 import { withDeadline } from '../deadline.ts';
 import type { Machine } from '../machines/machine.ts';
 import type { Machines } from '../machines/machines.ts';
-import type { Cli } from '../machines/process/cli.ts';
+import type { Cli, Environment } from '../machines/process/cli.ts';
+import { variablesNamed } from '../machines/process/environment.ts';
+import { findThroughShell } from '../machines/process/shell-lookup.ts';
+import type { Supervisor } from '../machines/process/supervisor.ts';
 import type { SettingsFile } from '../storage/settings/settings-file.ts';
-import { bindCli, CliFinder, type InstalledCli, versionProblem } from './installed-cli.ts';
+import { deadPaths } from './dead-paths.ts';
+import { bindCli, CliFinder, environmentOf, type InstalledCli, versionProblem } from './installed-cli.ts';
+import { payingVariables } from './payer.ts';
 import type { Provider } from './provider.ts';
+import { ProviderCache } from './provider-cache.ts';
 import { userProviders } from './registry.ts';
 
 const PROBE_DEADLINE_MS = 40_000;
@@ -27,14 +34,17 @@ export interface ProviderServiceParts {
   builtIn: Provider[];
   settings: SettingsFile;
   machines: Machines;
+  supervisor: Supervisor;
   topics: Topics;
 }
 
-/** Which providers there are, and what state each is in. */
+/** Which providers there are, and what state each is in. `variables` are a caller's, and count over the host's. */
 export class ProviderService {
   readonly #parts: ProviderServiceParts;
-  readonly #finder = new CliFinder();
-  readonly #probes = new Map<string, { result: Promise<Probed>; expires: number }>();
+  readonly #finder = new CliFinder((command) =>
+    findThroughShell(command, this.#parts.machines.local.env, this.#parts.supervisor),
+  );
+  readonly #probes = new ProviderCache<Probed>();
   readonly #signedOutAt = new Map<string, number>();
 
   constructor(parts: ProviderServiceParts) {
@@ -61,43 +71,65 @@ export class ProviderService {
   }
 
   /** Throws, with the remedy, unless the CLI can be started. */
-  async ready(provider: Provider, target?: string): Promise<InstalledCli> {
-    const installed = await this.#find(provider, await this.#parts.machines.get(target));
+  async ready(provider: Provider, target?: string, variables: Environment = {}): Promise<InstalledCli> {
+    const installed = await this.#find(provider, await this.#parts.machines.get(target), variables);
     const problem = versionProblem(provider, installed);
     if (!problem) return installed;
     this.#finder.forget(provider.id, target);
     throw new FailureError('unsupported', problem);
   }
 
-  async status(id: string, refresh: boolean, target?: string): Promise<ProviderStatus> {
+  async status(id: string, refresh: boolean, target?: string, variables: Environment = {}): Promise<ProviderStatus> {
     const key = providerKey(id, target);
     const provider = this.get(id);
-    let probe = this.#probes.get(key);
-    if (refresh || !probe || probe.expires < Date.now()) {
-      if (refresh) this.#finder.forget(id, target);
-      probe = { result: this.#probe(provider, target), expires: Date.now() + STATUS_LIFETIME_MS };
-      this.#probes.set(key, probe);
-    }
-    const probed = await probe.result;
     if (refresh) {
-      if (probed.signedIn !== false) this.#signedOutAt.delete(key);
+      this.#finder.forget(id, target);
+      this.#probes.forget(key);
+    }
+    const own = target
+      ? {}
+      : variablesNamed(this.#environmentOf(provider, variables), ['PATH', ...this.#passedTo(provider)]);
+    const probed = await this.#probes.get(
+      key,
+      JSON.stringify(own),
+      () => this.#probe(provider, target, variables),
+      () => STATUS_LIFETIME_MS,
+    );
+    const isHosts = target !== undefined || this.usesHostAccount(provider, variables);
+    if (refresh) {
+      if (isHosts && probed.signedIn !== false) this.#signedOutAt.delete(key);
       this.#parts.topics.bump('providers');
     }
-    return { ...describeProvider(provider), ...probed, paused: this.#signedOutAt.has(key) };
+    return { ...describeProvider(provider), ...probed, paused: isHosts && this.#signedOutAt.has(key) };
+  }
+
+  /** The variables that choose the account for a run on this computer. */
+  payerOf(provider: Provider, variables: Environment): Environment {
+    return payingVariables(variablesNamed(this.#environmentOf(provider, variables), this.#passedTo(provider)));
+  }
+
+  /** Otherwise what becomes of a run says nothing of the sign-in that other runs use. */
+  usesHostAccount(provider: Provider, variables: Environment): boolean {
+    return isDeepStrictEqual(this.payerOf(provider, variables), this.payerOf(provider, {}));
+  }
+
+  /** The entries of Settings for this machine that lead nowhere. */
+  async deadPaths(target?: string): Promise<string[]> {
+    return deadPaths(this.#parts.settings.values, await this.#parts.machines.get(target), this.all());
   }
 
   /** Drops what is known of a target's CLIs. */
   forget(target: string): void {
     for (const { id } of this.all()) {
       this.#finder.forget(id, target);
-      this.#probes.delete(providerKey(id, target));
+      this.#probes.forget(providerKey(id, target));
     }
     this.#parts.topics.bump('providers');
   }
 
   /** A CLI that cannot be started has none. */
-  async agentsOf(provider: Provider, target?: string): Promise<AgentInfo[]> {
-    const installed = provider.listAgents && (await this.ready(provider, target).catch(() => undefined));
+  async agentsOf(provider: Provider, target?: string, variables: Environment = {}): Promise<AgentInfo[]> {
+    const installed = provider.listAgents && (await this.ready(provider, target, variables).catch(() => undefined));
     if (!installed) return [];
     const agents = await this.#inspect(provider, installed, async (cli) => (await provider.listAgents?.(cli)) ?? []);
     return agents.map((agent) => ({ ...agent, provider: provider.id, source: 'cli' }));
@@ -117,7 +149,7 @@ export class ProviderService {
     const key = providerKey(id, target);
     if (signedIn && !this.#signedOutAt.delete(key)) return;
     if (!signedIn) this.#signedOutAt.set(key, performance.now());
-    this.#probes.delete(key);
+    this.#probes.forget(key);
     this.#parts.topics.bump('providers');
   }
 
@@ -126,18 +158,26 @@ export class ProviderService {
     return JSON.stringify([providerPaths, acpAgents, passEnv, targets]);
   }
 
-  #find(provider: Provider, machine: Machine): Promise<InstalledCli> {
-    return this.#finder.find(provider, this.#parts.settings.values, machine);
+  #passedTo(provider: Provider): string[] {
+    return [...provider.passEnv, ...this.#parts.settings.values.passEnv];
   }
 
-  async #probe(provider: Provider, target: string | undefined): Promise<Probed> {
+  #environmentOf(provider: Provider, variables: Environment): Environment {
+    return environmentOf(provider, this.#parts.settings.values, this.#parts.machines.local, variables);
+  }
+
+  #find(provider: Provider, machine: Machine, variables: Environment): Promise<InstalledCli> {
+    return this.#finder.find(provider, this.#parts.settings.values, machine, variables);
+  }
+
+  async #probe(provider: Provider, target: string | undefined, variables: Environment): Promise<Probed> {
     let found: Pick<Probed, 'installed' | 'path' | 'version' | 'supported'> | undefined;
     let machine: Machine | undefined;
     let account = UNKNOWN_ACCOUNT;
     let problem: string | null;
     try {
       machine = await this.#parts.machines.get(target);
-      const installed = await this.#find(provider, machine);
+      const installed = await this.#find(provider, machine, variables);
       problem = versionProblem(provider, installed);
       found = { installed: true, path: installed.executable.path, version: installed.version, supported: !problem };
       if (!problem) account = await this.#inspect(provider, installed, (cli) => provider.probe(cli));

@@ -12,11 +12,13 @@ import type { ProviderService } from '../providers/service.ts';
 import type { SettingsFile } from '../storage/settings/settings-file.ts';
 import type { LiveRunParts } from './live-run.ts';
 import { RunProcess } from './run-process.ts';
+import type { RunVariables } from './variables.ts';
 
 export interface ProcessStarterParts {
   dataFolder: string;
   providers: ProviderService;
   settings: SettingsFile;
+  variables: RunVariables;
   worktrees: WorktreePlacement;
 }
 
@@ -30,7 +32,7 @@ export function processStarter(parts: ProcessStarterParts): LiveRunParts['startP
       access: () => run.options.access,
       async prepare() {
         const { options, cwd } = run;
-        const installed = await parts.providers.ready(provider, run.target);
+        const installed = await parts.providers.ready(provider, run.target, parts.variables.of(run.id));
         const { machine } = installed;
         await parts.worktrees.prepare(run);
         if ((await realFolderOn(machine, cwd, "The run's folder")) !== cwd)

@@ -1,8 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../machines/process/cli.ts';
-import { childEnvironment, MARKER_VARIABLE } from '../machines/process/environment.ts';
-import { BACKGROUND_VARIABLE } from '../machines/process/host-environment.ts';
+import { BACKGROUND_VARIABLE, childEnvironment, MARKER_VARIABLE } from '../machines/process/environment.ts';
 
 export const TERMINAL_TYPE: Environment = { TERM: 'xterm-256color', COLORTERM: 'truecolor' };
 

@@ -7,12 +7,14 @@ import type { Launch } from '../machines/process/scope.ts';
 import { launchOf } from '../providers/installed-cli.ts';
 import type { ProviderService } from '../providers/service.ts';
 import type { RunService } from '../runs/service.ts';
+import type { RunVariables } from '../runs/variables.ts';
 import { browserVariables, shellCommand } from './commands.ts';
 
 export interface PlanParts {
   machines: Machines;
   providers: ProviderService;
   runs: RunService;
+  variables: RunVariables;
   scratchFolder: string;
 }
 
@@ -72,7 +74,7 @@ async function planCli(request: CliRequest, parts: PlanParts): Promise<TerminalP
   const usual = resumes ? provider.terminal?.resume?.(conversationId ?? '') : provider.terminal?.[kind];
   const command = (target && kind === 'signIn' && provider.terminal?.signInElsewhere) || usual;
   if (!command) throw new Error(`${provider.label} ${lack}`);
-  const installed = await parts.providers.ready(provider, target);
+  const installed = await parts.providers.ready(provider, target, runId === null ? {} : parts.variables.of(runId));
   const { machine } = installed;
   const cwd =
     request.cwd === undefined ? machine.neutralFolder : await realFolderOn(machine, request.cwd, 'The folder');

@@ -68,6 +68,7 @@ export function SettingsScreen(): ReactNode {
         <div className="max-w-3xl space-y-2">
           <h2 className="text-base font-semibold">{SECTION_LABELS[current]}</h2>
           {settings && current !== 'connect' && <FileNote {...settings} />}
+          {current !== 'connect' && settings?.warnings.map((warning) => <Risk key={warning}>{warning}</Risk>)}
           {settings && <View values={settings.values} />}
         </div>
       </section>

@@ -17,7 +17,8 @@ export interface RuleServiceParts {
   topics: Topics;
   redactor: Redactor;
   dataFolder: string;
-  env: Environment;
+  /** The host's variables, under those of the run's caller. */
+  environmentOf(runId: number): Environment;
 }
 
 export class RuleService {
@@ -88,7 +89,8 @@ export class RuleService {
   }
 
   #contextOf({ runId, cwd, target, worktree }: Case): RuleContext {
-    const { dataFolder, env } = this.#parts;
+    const { dataFolder } = this.#parts;
+    const env = this.#parts.environmentOf(runId);
     const platform = target ? 'linux' : process.platform;
     return { runId, cwd, target, worktree, dataFolder, env, home: homeOf(env), platform, now: Date.now() };
   }

@@ -9,6 +9,8 @@ export interface Executable {
   path: string;
   file: string;
   args: string[];
+  /** Set if it was found on another `PATH`, where its interpreter may be too. */
+  searchPath?: string;
 }
 
 const NPM_LAUNCHER_TARGET = /"%~?dp0%?\\([^"]+)"\s+%\*/;

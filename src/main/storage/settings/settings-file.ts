@@ -8,6 +8,8 @@ import { Settings, type SettingsState } from '../../../shared/settings.ts';
 import { changeValue } from '../config-formats/json-format.ts';
 import { explainStorageError } from '../database.ts';
 
+type FileState = Omit<SettingsState, 'warnings'>;
+
 /** Throws an error that says where the text is wrong. */
 export function parseSettings(text: string): Settings {
   const errors: ParseError[] = [];
@@ -31,7 +33,7 @@ export class SettingsFile {
   readonly #path: string;
   readonly #changed: () => void;
   readonly #reload = (): void => void this.state;
-  #state: SettingsState;
+  #state: FileState;
   #stamp = 'none';
 
   constructor(dataFolder: string, changed: () => void) {
@@ -42,7 +44,7 @@ export class SettingsFile {
     watchFile(this.#path, { interval: 1000, persistent: false }, this.#reload);
   }
 
-  get state(): SettingsState {
+  get state(): FileState {
     const stat = statSync(this.#path, { throwIfNoEntry: false });
     const stamp = stat ? `${stat.ino} ${stat.ctimeMs} ${stat.size}` : 'none';
     if (stamp !== this.#stamp) {
@@ -69,7 +71,7 @@ export class SettingsFile {
     return values;
   }
 
-  update(patch: Record<string, unknown>): SettingsState {
+  update(patch: Record<string, unknown>): FileState {
     const before: Record<string, unknown> = this.requireValid();
     let text = this.#read();
     for (const [key, value] of Object.entries(patch)) text = changeValue(text, [key], before[key], value);

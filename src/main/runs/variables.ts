@@ -1,0 +1,117 @@
+import { hash } from 'node:crypto';
+import type { Run } from '../../shared/run.ts';
+import type { Caller } from '../callers/caller.ts';
+import { type Environment, locatingVariables } from '../machines/process/environment.ts';
+import type { ProviderService } from '../providers/service.ts';
+import type { Redactor } from '../storage/masking/redact.ts';
+import type { VariableStore } from '../storage/variable-store.ts';
+
+/** These differ between two commands of one shell, and no agent gets them. */
+const OF_ONE_COMMAND = new Set(['_', 'PWD', 'OLDPWD', 'SHLVL']);
+/** Such as `CODEX_HOME` and `CLAUDE_CONFIG_DIR`, without which a conversation cannot be found again. */
+const SIGN_IN_FOLDER = /_(?:HOME|CONFIG_DIR)$/;
+
+type RunPlace = Pick<Run, 'id' | 'provider' | 'target'>;
+
+export interface RunVariablesParts {
+  store: VariableStore;
+  providers: ProviderService;
+  redactor: Redactor;
+}
+
+/**
+ * The variables that each run has from its caller. They are held whole, since a run may delegate to any provider, and
+ * each process gets the allow-listed ones. Secrets stay in memory, so after a restart a run may have another payer.
+ */
+export class RunVariables {
+  readonly #parts: RunVariablesParts;
+  readonly #held = new Map<number, Environment>();
+  /** By content, so that the runs of one shell share a copy. */
+  readonly #distinct = new Map<string, Environment>();
+  readonly #masked = new Set<string>();
+  /** By run: the change of payer that a caller has been told of. */
+  readonly #announced = new Map<number, string>();
+
+  constructor(parts: RunVariablesParts) {
+    this.#parts = parts;
+  }
+
+  /** After a restart, and until the run is continued, only those that hold no secret. */
+  of(runId: number): Environment {
+    return this.#held.get(runId) ?? this.#locationsOf(runId);
+  }
+
+  /** A run that is handed work takes the variables with it. So does one that a caller with none has go on with a conversation. */
+  forNew(caller: Caller, replaced: RunPlace | null, continued: RunPlace | undefined): Environment {
+    const earlier = replaced ?? (Object.keys(caller.variables).length === 0 ? continued : undefined);
+    return earlier ? this.forResuming(earlier.id, caller) : this.#adopt(caller.variables);
+  }
+
+  /** A run keeps its own, whoever writes to it. What a restart took is made up from the caller's. */
+  forResuming(runId: number, caller: Caller): Environment {
+    return this.#held.get(runId) ?? this.#adopt({ ...caller.variables, ...this.#locationsOf(runId) });
+  }
+
+  /** Throws the first time that `run` would go on at someone else's cost. Asking again is the caller's consent. */
+  checkPayer(run: RunPlace, variables: Environment, caller: Caller): void {
+    const stored = run.target ? undefined : this.#parts.store.get(run.id);
+    if (!stored) return;
+    const payer = digestsOf(this.#payerOf(run, variables));
+    const change =
+      stored === 'unreadable' ? 'Belay cannot tell which key it used before' : describeChange(stored.payer, payer);
+    const announcement = JSON.stringify([caller.kind, payer]);
+    if (!change || this.#announced.get(run.id) === announcement) return;
+    this.#announced.set(run.id, announcement);
+    throw new Error(
+      `Nothing was sent, because another account may pay if run ${run.id} goes on: ${change}. Continue it from the shell or IDE that started it, or send this again to accept that.`,
+    );
+  }
+
+  keep(run: RunPlace, variables: Environment): void {
+    if (run.target) return;
+    const payer = this.#payerOf(run, variables);
+    const folders = Object.entries(variables).filter(([name]) => name in payer && SIGN_IN_FOLDER.test(name));
+    const locations = { ...locatingVariables(variables), ...Object.fromEntries(folders) };
+    this.#parts.store.put(run.id, { locations, payer: digestsOf(payer) });
+    this.#held.set(run.id, variables);
+    this.#announced.delete(run.id);
+  }
+
+  #locationsOf(runId: number): Environment {
+    const stored = this.#parts.store.get(runId);
+    return typeof stored === 'object' ? stored.locations : {};
+  }
+
+  #payerOf({ provider }: RunPlace, variables: Environment): Environment {
+    const { providers } = this.#parts;
+    return providers.payerOf(providers.get(provider), variables);
+  }
+
+  /** Their secrets are masked from now on, in every run: an agent can also come upon one in a file. */
+  #adopt(given: Environment): Environment {
+    const entries = Object.entries(given).filter(([name]) => !OF_ONE_COMMAND.has(name));
+    const fresh = entries.filter((entry) => !this.#masked.has(entry.join('=')));
+    for (const entry of fresh) this.#masked.add(entry.join('='));
+    if (fresh.length > 0) this.#parts.redactor.alsoMask(Object.fromEntries(fresh));
+    const content = hash('sha256', JSON.stringify(entries));
+    const variables = this.#distinct.get(content) ?? Object.fromEntries(entries);
+    this.#distinct.set(content, variables);
+    return variables;
+  }
+}
+
+function digestsOf(env: Environment): Record<string, string> {
+  return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, hash('sha256', value)]));
+}
+
+/** Empty if nothing differs. */
+function describeChange(before: Record<string, string>, after: Record<string, string>): string {
+  return Object.keys({ ...before, ...after })
+    .filter((name) => before[name] !== after[name])
+    .sort()
+    .map((name) => {
+      if (!(name in after)) return `${name} is no longer set`;
+      return name in before ? `${name} has another value` : `${name} is now set`;
+    })
+    .join(', ');
+}
