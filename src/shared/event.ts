@@ -32,9 +32,9 @@ export type AgentEvent = { agentId?: string } & (
 
 /** What the host itself records. */
 export type HostEvent = { agentId?: string } & (
-  | { type: 'prompt'; text: string }
+  | { type: 'prompt'; text: string; messageId?: string }
   /** A message that waits behind the current turn. It is recorded again as `prompt` when its turn comes. */
-  | { type: 'queued-prompt'; text: string }
+  | { type: 'queued-prompt'; text: string; messageId?: string }
   | { type: 'approval'; approvalId: number; kind: ApprovalSubject['kind']; summary: string; toolId?: string }
   | {
       type: 'decision';
@@ -46,7 +46,8 @@ export type HostEvent = { agentId?: string } & (
       message?: string;
       toolId?: string;
     }
-  | { type: 'turn-end'; status: RunStatus; error?: Failure }
+  /** `unsent` has the ids of the messages that this ending left undelivered. */
+  | { type: 'turn-end'; status: RunStatus; error?: Failure; unsent?: string[] }
 );
 
 export type RunEvent = AgentEvent | HostEvent;

@@ -4,6 +4,7 @@ import type { CallerRecord } from './caller.ts';
 import type { ChangeTotals, Worktree } from './changes.ts';
 import type { Failure } from './failure.ts';
 import { Identity } from './identity.ts';
+import type { UndeliveredMessage } from './message.ts';
 import { TargetName } from './target.ts';
 import type { Usage } from './usage.ts';
 
@@ -180,10 +181,12 @@ export interface Run {
   /** The last message of the latest turn. */
   answer: string | null;
   error: Failure | null;
-  /** What was denied in the latest turn. */
+  /** What was denied since the run was last at rest, which may be several turns ago. */
   denied: string[];
-  /** Sentences that the caller must not miss, from the run's notices of level `warning`. */
+  /** Sentences that the caller must not miss, from the notices of level `warning` in those turns. */
   warnings: string[];
+  /** In the order in which they are to be sent. */
+  messages: UndeliveredMessage[];
   progress: Progress;
   subAgents: SubAgent[];
   conversationId: string | null;
@@ -202,6 +205,19 @@ export interface Run {
   endedAt: number | null;
   /** The number of its last stored event. */
   lastSeq: number;
+}
+
+export interface EarlierTurn {
+  turn: number;
+  status: RunStatus;
+  /** Cut if it is long. */
+  answer: string | null;
+  error: string | null;
+}
+
+/** A run for one caller. `denied` and `warnings` also cover `earlierTurns`, of which that caller had not been told. */
+export interface RunReport extends Run {
+  earlierTurns: EarlierTurn[];
 }
 
 /** A run in a list. The answer can be long, so lists leave it out. */

@@ -25,6 +25,7 @@ const WORK: ReadonlySet<HostMethod> = new Set<HostMethod>([
   'targets.realFolder',
   'runs.start',
   'runs.get',
+  'runs.report',
   'runs.list',
   'runs.changes',
   'runs.events',

@@ -4,6 +4,7 @@ import { hasEnded, Prompt, type Run, type RunRequest, type RunStatus } from '../
 import { clip } from '../../shared/text.ts';
 import { totalTokens } from '../../shared/usage.ts';
 import { realFolder } from '../machines/paths/folders.ts';
+import { caveatsReply } from './caveats-reply.ts';
 import { fitText } from './run-reply.ts';
 import { type Reply, type ToolContext, takeFitting } from './tool.ts';
 
@@ -104,7 +105,9 @@ export function isStreamJob(run: Run): boolean {
   return run.owner === STREAM_OWNER;
 }
 
-export function jobReply(run: Run): Reply {
+export async function jobReply({ id }: Pick<Run, 'id'>, { call }: ToolContext): Promise<Reply> {
+  const run = await call('runs.report', { id });
+  const { denied, warnings, earlierTurns } = caveatsReply(run);
   const [state, status] = STATES[run.status];
   const { usage, progress } = run;
   const data = fitText(run.answer, (answer) => ({
@@ -119,6 +122,8 @@ export function jobReply(run: Run): Reply {
     num_turns: progress.turns,
     conversation_id: run.conversationId,
     attempts: 1,
+    warnings,
+    earlier_turns: earlierTurns,
     progress: {
       phase: run.status,
       current_step: progress.steps,
@@ -130,7 +135,7 @@ export function jobReply(run: Run): Reply {
       response: answer ?? '',
       error: run.error ? clip(run.error.message, 4000) : undefined,
       conversation_id: run.conversationId,
-      denied_actions: takeFitting(run.denied, 5000),
+      denied_actions: denied,
       usage: {
         input_tokens: usage.inputTokens - usage.cachedTokens,
         output_tokens: usage.outputTokens,

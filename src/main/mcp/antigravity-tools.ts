@@ -39,21 +39,22 @@ export const ANTIGRAVITY_TOOLS: ToolSet = {
       description: 'Run a task and wait for its result. For work that may take over a minute, use start_gemini_task.',
       annotations: { title: 'Delegate to Gemini', ...STARTS_WORK },
       input: JobRequest,
-      run: async (job, context) => jobReply(await waitFor((await startJob(job, context)).id, UNTIL_DONE_MS, context)),
+      run: async (job, context) =>
+        jobReply(await waitFor((await startJob(job, context)).id, UNTIL_DONE_MS, context), context),
     }),
     defineTool({
       name: 'start_gemini_task',
       description: 'Start a task in the background and return its job_id at once.',
       annotations: { title: 'Start a Gemini task', ...STARTS_WORK },
       input: JobRequest,
-      run: async (job, context) => jobReply(await startJob(job, context)),
+      run: async (job, context) => jobReply(await startJob(job, context), context),
     }),
     defineTool({
       name: 'get_gemini_task',
       description: "Read a job's state and progress, and its result once a turn is over.",
       annotations: { title: 'Read a Gemini task', ...READS },
       input: Job,
-      run: async ({ job_id }, context) => jobReply(await findJob(job_id, context)),
+      run: async ({ job_id }, context) => jobReply(await findJob(job_id, context), context),
     }),
     defineTool({
       name: 'interact_gemini_task',
@@ -63,7 +64,7 @@ export const ANTIGRAVITY_TOOLS: ToolSet = {
       async run({ job_id, input, end_session }, context) {
         const { id, status } = await findStreamJob(job_id, context);
         if (hasEnded(status)) throw new Error('This job has ended. Start a new one with its conversation_id.');
-        return jobReply(await context.call('runs.send', { id, prompt: input, finish: end_session }));
+        return jobReply(await context.call('runs.send', { id, prompt: input, finish: end_session }), context);
       },
     }),
     defineTool({
@@ -74,7 +75,7 @@ export const ANTIGRAVITY_TOOLS: ToolSet = {
       async run({ job_id }, context) {
         const { id } = await findStreamJob(job_id, context);
         await context.call('runs.send', { id, finish: true });
-        return jobReply(await waitFor(id, FINISH_WAIT_MS, context, true));
+        return jobReply(await waitFor(id, FINISH_WAIT_MS, context, true), context);
       },
     }),
     defineTool({
@@ -84,7 +85,7 @@ export const ANTIGRAVITY_TOOLS: ToolSet = {
       input: Job,
       async run({ job_id }, context) {
         const { id } = await findJob(job_id, context);
-        return { data: jobReply(await context.call('runs.stop', { id })).data };
+        return { data: (await jobReply(await context.call('runs.stop', { id }), context)).data };
       },
     }),
     defineTool({

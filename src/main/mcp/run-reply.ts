@@ -3,11 +3,14 @@ import { type Approval, summarizeRequest } from '../../shared/approval.ts';
 import { hasEnded, type Run, type RunStatus, type RunSummary } from '../../shared/run.ts';
 import { runMember, subAgentMembers, type TeamMember } from '../../shared/team.ts';
 import { clip } from '../../shared/text.ts';
+import { caveatsReply } from './caveats-reply.ts';
 import { changesReply } from './changes-reply.ts';
 import { MAX_REPLY_CHARS, type Reply, type ToolContext, takeFitting } from './tool.ts';
 
 const PROGRESS_MS = 2000;
 const LIST_BUDGET = 5000;
+/** Leaves room for an error and the start of an answer. */
+const LISTS_TOGETHER = 30_000;
 const CUT_NOTE = '\n[Cut to fit. read_output has the whole answer.]';
 
 const NEXT_STEP: Partial<Record<RunStatus, string>> = {
@@ -27,8 +30,20 @@ export function briefly({
   target,
   owner,
   progress,
+  warnings,
 }: RunSummary): Reply['data'] {
-  return { id, name, title, provider, status, cwd, target, owner, progress };
+  return {
+    id,
+    name,
+    title,
+    provider,
+    status,
+    cwd,
+    target,
+    owner,
+    progress,
+    warnings: warnings.length > 0 ? warnings : undefined,
+  };
 }
 
 /** Cuts a text so that the JSON of `build(text)` fits a reply, whatever its escapes cost. */
@@ -40,11 +55,14 @@ export function fitText(text: string | null, build: (text: string | null) => Rep
   return data;
 }
 
-function nextStep({ status, error, denied, handedTo, conversationId }: Run): string | null {
+function nextStep({ status, error, denied, handedTo, conversationId, messages }: Run): string | null {
   if (hasEnded(status) && handedTo !== null) return `The work goes on in run ${handedTo}.`;
   if (error?.kind === 'quota') {
     const reset = error.resetsAt ? `, or send_message after ${new Date(error.resetsAt).toISOString()}` : '';
     return `Call hand_off to go on with another provider${reset}.`;
+  }
+  if (hasEnded(status) && error && messages.length > 0) {
+    return 'The messages in "unsent" never reached the agent. If they are still wanted, give their ids as resend to send_message.';
   }
   if (error && conversationId === null) {
     return 'No conversation began, so the agent does not know the task. To try again, give the whole task again.';
@@ -59,7 +77,8 @@ async function teamOf(run: RunSummary, pending: Approval[], call: Call): Promise
   return [...subAgentMembers(run, pending), ...(await Promise.all(below)).flat()];
 }
 
-export async function runReply(run: Run, { call }: ToolContext): Promise<Reply> {
+export async function runReply({ id }: Pick<Run, 'id'>, { call }: ToolContext): Promise<Reply> {
+  const run = await call('runs.report', { id });
   const pending = await call('approvals.pending');
   const pendingApprovals = pending
     .filter(({ runId }) => runId === run.id)
@@ -70,10 +89,12 @@ export async function runReply(run: Run, { call }: ToolContext): Promise<Reply> 
       subAgent,
     }));
   const team = await teamOf(run, pending, call);
-  const children = takeFitting(team, LIST_BUDGET * 2);
   const { role, tokens } = runMember(run);
   const changed = await changesReply(run, call);
-  const { id, name, provider, status, cwd, error, progress, conversationId, usage } = run;
+  const caveats = caveatsReply(run);
+  const taken = JSON.stringify([caveats, changed, takeFitting(pendingApprovals, LIST_BUDGET)]).length;
+  const children = takeFitting(team, Math.min(LIST_BUDGET * 2, LISTS_TOGETHER - taken));
+  const { name, provider, status, cwd, error, progress, conversationId, usage } = run;
   const data = fitText(run.answer, (answer) => ({
     id,
     name,
@@ -84,8 +105,7 @@ export async function runReply(run: Run, { call }: ToolContext): Promise<Reply> 
     answer,
     error: error && clip(error.message, 4000),
     errorKind: error?.kind ?? null,
-    denied: takeFitting(run.denied, LIST_BUDGET),
-    warnings: takeFitting(run.warnings, LIST_BUDGET),
+    ...caveats,
     pendingApprovals: takeFitting(pendingApprovals, LIST_BUDGET),
     progress: { ...progress, role, tokens },
     children,

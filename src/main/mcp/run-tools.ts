@@ -76,13 +76,14 @@ export const RUN_TOOLS: Tool[] = [
       "Send a follow-up to a run's agent, which keeps its context. It waits behind a turn in progress, and resumes a run that has ended.",
     annotations: { title: 'Send a message', ...STARTS_WORK },
     input: Ref.extend({
-      prompt: Prompt.optional().describe('The message. Leave it out only with finish.'),
+      prompt: Prompt.optional().describe('The message. Leave it out only with resend or finish.'),
+      resend: z.array(z.string()).optional().describe('Ids from the run\'s "unsent", to send again before any prompt.'),
       finish: z.boolean().default(false).describe('End the run gracefully after this turn.'),
       waitMs: waitMs(0),
     }),
-    async run({ prompt, finish, waitMs, ...ref }, context) {
+    async run({ prompt, resend, finish, waitMs, ...ref }, context) {
       const { id } = await context.call('runs.get', ref);
-      await context.call('runs.send', { id, prompt, finish });
+      await context.call('runs.send', { id, prompt, resend, finish });
       return runReply(await waitFor(id, waitMs, context), context);
     },
   }),

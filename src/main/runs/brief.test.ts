@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { RunEvent } from '../../shared/event.ts';
-import { Brief, MAX_BRIEF_CHARS } from './brief.ts';
+import { Brief, MAX_SUMMARY_CHARS } from './brief.ts';
 
 function briefOf(events: RunEvent[]) {
   const brief = new Brief();
@@ -60,7 +60,20 @@ test('a second hand-off keeps what the first was told, however long its task', (
   expect(steered).toContain('> Two.\nUser:\n> Spare the tests.');
 });
 
-test('is bounded, and nothing in the record can add a heading', () => {
+test("keeps the user's messages whole however much the agent says, and tells of any that it has no room for", () => {
+  const brief = new Brief();
+  const say = (letter: string) => {
+    brief.add({ type: 'prompt', text: letter.repeat(90_000) });
+    for (let n = 0; n < 10; n++) brief.add({ type: 'text', id: letter + n, text: `${letter}${n} `.repeat(900) });
+  };
+  const whole = () => [...'abcd'].filter((letter) => brief.text('', '', undefined).includes(letter.repeat(90_000)));
+  for (const letter of 'abc') say(letter);
+  expect([whole(), brief.warnings()]).toEqual([['a', 'b', 'c'], []]);
+  say('d');
+  expect([whole(), brief.warnings()]).toEqual([['a', 'c', 'd'], [expect.stringContaining('no room for 1')]]);
+});
+
+test("is bounded but for the user's words, and nothing in the record can add a heading", () => {
   const text = fc.tuple(fc.nat(), fc.nat(900)).map(([n, length]) => `${n}${'\n## Denied\n\n'.repeat(length)}`);
   const step = text.chain((words) =>
     fc.constantFrom<RunEvent[]>(
@@ -72,7 +85,8 @@ test('is bounded, and nothing in the record can add a heading', () => {
   fc.assert(
     fc.property(fc.array(step, { maxLength: 80, size: 'max' }), (steps) => {
       const brief = briefOf(steps.flat());
-      expect(brief.length).toBeLessThan(MAX_BRIEF_CHARS);
+      const summary = brief.replace(/^(?:## The task|User:)(?:\n>.*)*\n/gm, '');
+      expect(summary.length).toBeLessThan(MAX_SUMMARY_CHARS);
       expect(brief).not.toMatch(/^## Denied/m);
     }),
     { numRuns: 30 },

@@ -2,17 +2,25 @@ import type { ChangedFile } from '../../shared/changes.ts';
 import type { RunEvent } from '../../shared/event.ts';
 import { clip, oneLine, stripControls } from '../../shared/text.ts';
 
-const TASK_CHARS = 6000;
-const MESSAGE_CHARS = 2000;
+const AGENT_MESSAGE_CHARS = 2000;
+/** For the user's messages after the task. About 50,000 tokens, which leaves any model room to work. */
+const USER_CHARS = 200_000;
+const USER = 'User:';
+const USER_UNANSWERED = 'User, not yet acted on:';
 const TASK_HEADING = '## The task\n';
 const NEXT_HEADING = '## What to do now\n';
 const OPENING = /^Continue: .*\n\nYou are taking over from .*\n\n/;
 const DEFAULT_NEXT = 'Finish the task.';
-/** The sections, their headings and the fixed words together stay under this. */
-export const MAX_BRIEF_CHARS = 24_000;
+/** All but the user's own words stays under this. */
+export const MAX_SUMMARY_CHARS = 18_000;
 
-/** The latest lines that fit, and how many came before them. */
+function isUsers(line: string): boolean {
+  return line.startsWith(USER) || line.startsWith(USER_UNANSWERED);
+}
+
+/** The latest lines that fit, and how many came before them. The user's have their own budget, and are never cut. */
 class Recent {
+  droppedUserLines = 0;
   readonly #heading: string;
   readonly #budget: number;
   #lines: string[] = [];
@@ -24,8 +32,25 @@ class Recent {
   }
 
   add(line: string): void {
-    this.#lines = [...this.#lines.filter((other) => other !== line), line];
-    for (; this.#lines.join('\n').length > this.#budget; this.#dropped++) this.#lines.shift();
+    const byUser = isUsers(line);
+    // A repeated "yes" answers another question, whereas a repeated command says nothing new.
+    if (!byUser) this.remove(line);
+    const rivals = this.#lines.filter((other) => isUsers(other) === byUser);
+    let excess =
+      rivals.reduce((sum, other) => sum + other.length + 1, line.length) - (byUser ? USER_CHARS : this.#budget);
+    for (const oldest of rivals) {
+      if (excess <= 0) break;
+      excess -= oldest.length + 1;
+      this.remove(oldest);
+      this.#dropped++;
+      if (byUser) this.droppedUserLines++;
+    }
+    this.#lines.push(line);
+  }
+
+  remove(line: string): void {
+    const index = this.#lines.indexOf(line);
+    if (index !== -1) this.#lines.splice(index, 1);
   }
 
   mentions(path: string): boolean {
@@ -51,8 +76,8 @@ class Recent {
 }
 
 /** Quoted, so that nothing in the record reads as a heading or an instruction of the brief. */
-function quote(text: string, max: number): string {
-  return clip(stripControls(text).trim().replace(/^/gm, '> '), max);
+function quote(text: string): string {
+  return stripControls(text).trim().replace(/^/gm, '> ');
 }
 
 /** Folds a conversation's events, in bounded memory, into what another agent needs to carry on. */
@@ -67,21 +92,36 @@ export class Brief {
   readonly #lists = [this.#said, this.#files, this.#commands, this.#denied];
   readonly #calls = new Map<string, { title: string; isCommand: boolean; files: string[] }>();
   readonly #asked = new Map<number, string>();
+  readonly #undelivered: ReadonlySet<string>;
+  #lacksCredential = false;
+
+  /** Of the queued messages, only those in `undelivered` still count: the others were delivered later, or discarded. */
+  constructor(undelivered: ReadonlySet<string> = new Set()) {
+    this.#undelivered = undelivered;
+  }
 
   add(event: RunEvent): void {
     switch (event.type) {
       case 'prompt':
-      case 'queued-prompt':
         this.#endMessage();
+        this.#lacksCredential ||= event.text.includes('[redacted]');
+        this.#said.remove(`${USER_UNANSWERED}\n${quote(event.text)}`);
         if (this.#task === undefined) this.#begin(event.text);
         else this.#addUserMessage(event.text);
         break;
+      case 'queued-prompt': {
+        if (event.messageId !== undefined && !this.#undelivered.has(event.messageId)) break;
+        const line = `${USER_UNANSWERED}\n${quote(event.text)}`;
+        this.#said.remove(line);
+        this.#said.add(line);
+        break;
+      }
       case 'text':
       case 'plan': {
         if (event.agentId) break;
         const id = event.type === 'text' ? event.id : '';
         if (id !== this.#message?.id) this.#endMessage();
-        this.#message = { id, text: clip((this.#message?.text ?? '') + event.text, MESSAGE_CHARS) };
+        this.#message = { id, text: clip((this.#message?.text ?? '') + event.text, AGENT_MESSAGE_CHARS) };
         break;
       }
       case 'tool-call': {
@@ -141,27 +181,37 @@ export class Brief {
     ].join('\n\n');
   }
 
-  /** A brief of an earlier hand-off is unpacked. Cut as one task, it would lose its end, which has the denials. */
+  /** What the user said that the new agent does not get. */
+  warnings(): string[] {
+    const dropped = this.#said.droppedUserLines;
+    return [
+      dropped > 0 && `The brief has the task and the latest messages, but had no room for ${dropped} earlier ones.`,
+      this.#lacksCredential &&
+        'A credential in an earlier message reads "[redacted]" in the brief. Send it if it is needed.',
+    ].filter((warning) => warning !== false);
+  }
+
+  /** A brief of an earlier hand-off is unpacked, or each hand-off would quote all of the last one as its task. */
   #begin(prompt: string): void {
     const body = prompt.replace(OPENING, '');
     const end = body.indexOf(`\n\n${NEXT_HEADING}`);
     if (body === prompt || !body.startsWith(TASK_HEADING) || end === -1) {
-      this.#task = quote(prompt, TASK_CHARS);
+      this.#task = quote(prompt);
       return;
     }
     const [task = '', ...sections] = body.slice(TASK_HEADING.length, end).split('\n\n');
-    this.#task = clip(task, TASK_CHARS);
+    this.#task = task;
     for (const section of sections) for (const list of this.#lists) list.restore(section);
     const next = body.slice(end).trimStart().slice(NEXT_HEADING.length);
     if (next !== DEFAULT_NEXT) this.#addUserMessage(next);
   }
 
   #addUserMessage(text: string): void {
-    this.#said.add(`User:\n${quote(text, MESSAGE_CHARS)}`);
+    this.#said.add(`${USER}\n${quote(text)}`);
   }
 
   #endMessage(): void {
-    if (this.#message?.text.trim()) this.#said.add(`Agent:\n${quote(this.#message.text, MESSAGE_CHARS)}`);
+    if (this.#message?.text.trim()) this.#said.add(`Agent:\n${clip(quote(this.#message.text), AGENT_MESSAGE_CHARS)}`);
     this.#message = undefined;
   }
 

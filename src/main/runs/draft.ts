@@ -64,6 +64,7 @@ export async function draftRun(request: StartRequest, context: DraftContext): Pr
     error: null,
     denied: [],
     warnings: [],
+    messages: [],
     progress: { turns: 0, steps: 0, action: null, lastTool: null },
     subAgents: [],
     conversationId: request.conversationId ?? null,

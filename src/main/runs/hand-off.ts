@@ -1,9 +1,14 @@
 import { type Access, ASK_FIRST, isWithin } from '../../shared/access.ts';
 import { type ChangedFile, projectFolder } from '../../shared/changes.ts';
 import type { StoredEvent } from '../../shared/event.ts';
-import { HostOptions, type RunRequest, type RunSummary, TaskOptions } from '../../shared/run.ts';
+import type { UndeliveredMessage } from '../../shared/message.ts';
+import { HostOptions, type Run, type RunRequest, type RunSummary, TaskOptions } from '../../shared/run.ts';
+import type { Caller } from '../callers/caller.ts';
 import type { Provider } from '../providers/provider.ts';
 import { Brief } from './brief.ts';
+import type { Launcher } from './launcher.ts';
+import type { RunParts } from './parts.ts';
+import { outcomeOfFailure } from './tally.ts';
 
 /** A run, or a conversation from History. One that never was a run has no options, and gets the default access. */
 export interface HandOffSource extends Pick<RunSummary, 'title' | 'provider' | 'cwd' | 'target'> {
@@ -11,16 +16,42 @@ export interface HandOffSource extends Pick<RunSummary, 'title' | 'provider' | '
   eventsAfter(seq: number): Promise<StoredEvent[]>;
 }
 
-/** The request that continues the source's work with another provider. */
-export async function handOffRequest(
+/** The new run is made first, so that a refusal leaves the old one working. */
+export async function handOff(
+  { providers, worktrees, tracker, runs, outbox, launcher }: RunParts & { launcher: Launcher },
   source: HandOffSource,
-  changed: ChangedFile[],
-  to: Provider,
+  providerId: string,
   prompt: string | undefined,
-): Promise<RunRequest> {
-  const { run, cwd, target } = source;
-  const brief = new Brief();
-  const planning = run?.options.plan ?? false;
+  caller: Caller,
+): Promise<Run> {
+  const { run } = source;
+  const provider = providers.get(providerId);
+  if (run) worktrees.checkUsable(run);
+  const brief = await briefOf(source, run ? await tracker.changedFiles(run) : []);
+  const request = requestFor(source, provider, brief.text(source.title, source.provider, prompt));
+  const next = await launcher.start(request, caller, run);
+  for (const warning of brief.warnings()) runs.find(next.id)?.warn(warning);
+  // Linked first, so that whoever waits for the old run learns where the work went.
+  if (run) runs.edit(run.id, (old) => Object.assign(old, { handedTo: next.id }));
+  runs.edit(next.id, (each) => Object.assign(each, { handedFrom: run?.id ?? null }));
+  // An agent that hands on its own work is the new run's parent, and waits for it.
+  if (run && !runs.lineage(next.parentId).includes(run.id)) {
+    runs.edit(run.id, (old) => {
+      for (const { id } of handedOn(run)) outbox.remove(old, id);
+    });
+    const outcome = outcomeOfFailure({ kind: 'stopped', message: `Handed off to run ${next.id}.` });
+    await runs.stop(runs.treeOf(run.id), () => outcome);
+  }
+  return runs.read({ id: next.id });
+}
+
+/** The undelivered messages that go into the brief. One with a credential stays, since the brief has only its mask. */
+function handedOn(run: RunSummary | null): UndeliveredMessage[] {
+  return run?.messages.filter(({ masked }) => !masked) ?? [];
+}
+
+async function briefOf(source: HandOffSource, changed: ChangedFile[]): Promise<Brief> {
+  const brief = new Brief(new Set(handedOn(source.run).map(({ id }) => id)));
   for (
     let page = await source.eventsAfter(0);
     page.length > 0;
@@ -29,13 +60,19 @@ export async function handOffRequest(
     for (const { event } of page) brief.add(event);
   }
   brief.addChanges(changed);
+  return brief;
+}
+
+/** The request that continues the source's work with another provider. */
+function requestFor({ run, cwd, target }: HandOffSource, to: Provider, prompt: string): RunRequest {
+  const planning = run?.options.plan ?? false;
   // A worktree that was never made holds no work, so the new run gets one of its own.
   const unmade = run?.worktree?.state === 'planned' ? run.worktree : undefined;
   const folderFor = (folder: string): string => projectFolder({ cwd: folder, worktree: unmade });
   return {
     ...TaskOptions.extend(HostOptions.shape).parse(run?.options ?? {}),
     provider: to.id,
-    prompt: brief.text(source.title, source.provider, prompt),
+    prompt,
     cwd: folderFor(cwd),
     target,
     isolation: unmade && 'worktree',

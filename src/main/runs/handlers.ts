@@ -15,6 +15,7 @@ export function runHandlers(runs: RunService, store: RunStore, topics: Topics): 
   return {
     'runs.start': (request, caller) => runs.start(request, caller),
     'runs.get': (ref) => runs.get(ref),
+    'runs.report': ({ id }, caller) => runs.report(id, caller),
     'runs.list': (filter) => store.list(filter),
     'runs.changes': ({ since }) => store.changes(since),
     async 'runs.events'({ id, after, limit, wait }, { signal }) {
@@ -23,7 +24,8 @@ export function runHandlers(runs: RunService, store: RunStore, topics: Topics): 
     },
     'runs.eventsBefore': ({ id, before, limit }) => store.eventsBefore(id, before, limit),
     'runs.wait': ({ id, timeoutMs, untilExit }, caller) => runs.wait(id, timeoutMs, untilExit, caller),
-    'runs.send': ({ id, prompt, finish }, caller) => runs.send(id, prompt, finish, caller),
+    'runs.send': (request, caller) => runs.messenger.send(request, caller),
+    'runs.discardMessage': ({ id, messageId }) => runs.messenger.discard(id, messageId),
     'runs.handOff'({ id, provider, prompt }, caller) {
       const run = runs.get({ id });
       const eventsAfter = (seq: number): Promise<StoredEvent[]> => page(id, seq, Math.min(500, run.lastSeq - seq));

@@ -1,8 +1,8 @@
-import type { RunEvent, StoredEvent } from '../../shared/event.ts';
+import type { RunEvent } from '../../shared/event.ts';
 import type { Run } from '../../shared/run.ts';
 import type { Topics } from '../callers/topics.ts';
 import { explainStorageError } from '../storage/database.ts';
-import type { RunStore } from '../storage/run-store.ts';
+import type { RunBatch, RunStore } from '../storage/run-store.ts';
 
 const BATCH_MS = 25;
 const RETRY_MS = 1000;
@@ -21,7 +21,7 @@ export class Journal {
   readonly #store: RunStore;
   readonly #path: string;
   readonly #topics: Topics;
-  #waiting = new Map<number, { run: Run; events: StoredEvent[] }>();
+  #waiting = new Map<number, Required<RunBatch>>();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(store: RunStore, path: string, topics: Topics) {
@@ -46,7 +46,7 @@ export class Journal {
   }
 
   append(run: Run, event: RunEvent, at: number): void {
-    const events = this.touch(run);
+    const { events } = this.#batchOf(run);
     if (!isPiece(event)) {
       events.push({ seq: ++run.lastSeq, at, event });
       return;
@@ -62,12 +62,14 @@ export class Journal {
     }
   }
 
-  /** Notes that the run's state has changed. Returns its events that wait to be stored. */
-  touch(run: Run): StoredEvent[] {
-    const events = this.#waiting.get(run.id)?.events ?? [];
-    this.#waiting.set(run.id, { run, events });
-    this.#timer ??= setTimeout(() => this.flush(), BATCH_MS);
-    return events;
+  /** Notes that the run's state has changed. */
+  touch(run: Run): void {
+    this.#batchOf(run);
+  }
+
+  /** Makes a write to another table in the transaction that next stores the run. */
+  alongside(run: Run, write: () => void): void {
+    this.#batchOf(run).writes.push(write);
   }
 
   flush(): void {
@@ -94,5 +96,13 @@ export class Journal {
   close(): void {
     this.flush();
     clearTimeout(this.#timer);
+  }
+
+  #batchOf(run: Run): Required<RunBatch> {
+    const batch = this.#waiting.get(run.id) ?? { run, events: [], writes: [] };
+    batch.run = run;
+    this.#waiting.set(run.id, batch);
+    this.#timer ??= setTimeout(() => this.flush(), BATCH_MS);
+    return batch;
   }
 }

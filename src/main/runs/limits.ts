@@ -2,7 +2,6 @@ import { type Access, describeAccess, isWithin } from '../../shared/access.ts';
 import type { CallerRecord } from '../../shared/caller.ts';
 import type { RunSummary } from '../../shared/run.ts';
 import type { Settings } from '../../shared/settings.ts';
-import { describePlace } from '../../shared/target.ts';
 import type { Caller } from '../callers/caller.ts';
 import { RIGHTS } from '../callers/rights.ts';
 import { isInside } from '../machines/paths/folders.ts';
@@ -47,17 +46,4 @@ export function checkWithinParent(child: Reach, parent: RunSummary): void {
 export function checkDepth(ancestors: number[], maxDepth: number): void {
   if (ancestors.length <= maxDepth) return;
   throw new Error(`Delegation is limited to a depth of ${maxDepth} (maxDepth in Settings). Do this task yourself.`);
-}
-
-/** A conversation belongs to the machine and folder where it began, and to one run at a time. */
-export function checkConversation(
-  place: Pick<Reach, 'cwd' | 'target'>,
-  earlier: RunSummary[],
-  isLive: (id: number) => boolean,
-): void {
-  const holder = earlier.find(({ id }) => isLive(id));
-  if (holder) throw new Error(`That conversation is open in run ${holder.id}. Send your message to that run.`);
-  const origin = earlier.find(({ error }) => error?.kind !== 'conversation');
-  if (origin && describePlace(origin) !== describePlace(place))
-    throw new Error(`That conversation began in ${describePlace(origin)}, and resumes only there.`);
 }

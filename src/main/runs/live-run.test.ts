@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { ASK_FIRST, READ_ONLY } from '../../shared/access.ts';
 import type { Decision } from '../../shared/approval.ts';
-import { type Message, textOf } from '../../shared/message.ts';
+import { type Message, textMessage, textOf } from '../../shared/message.ts';
 import { type EndedStatus, hasEnded } from '../../shared/run.ts';
 import { Settings } from '../../shared/settings.ts';
 import { Inbox } from '../approvals/inbox.ts';
@@ -15,6 +15,8 @@ import { MIGRATIONS } from '../storage/schema.ts';
 import { draftRun } from './draft.ts';
 import { Journal } from './journal.ts';
 import { LiveRun } from './live-run.ts';
+import { Outbox } from './outbox.ts';
+import { Reports } from './reports.ts';
 import type { RunProcessPlan } from './run-process.ts';
 import { outcomeOfFailure } from './tally.ts';
 import { TurnQueue } from './turn-queue.ts';
@@ -44,6 +46,7 @@ class Agent {
   prompt(prompt: string) {
     expect([this.turn, this.closing]).toEqual([undefined, undefined]);
     this.prompts.push(prompt);
+    this.link.context.setConversationId('c');
     this.turn = Promise.withResolvers();
     return this.turn.promise;
   }
@@ -63,17 +66,20 @@ async function makeSystem(keepOpen: boolean[]) {
     () => {},
   );
   const inbox = new Inbox({ log, topics, redact: String, rule: () => null });
+  const redactor = new Redactor({});
+  const outbox = new Outbox(store.messages, journal, redactor);
   const parts = {
+    outbox,
+    reports: new Reports(store.reports, journal),
     journal,
     queue,
     inbox,
     topics,
-    redactor: new Redactor({}),
+    redactor,
     settings: { values: Settings.parse({ timeoutSec: 0 }) },
     providers: { isPausedFor: () => false, noteSignIn() {} },
     tracker: { async turnBegins() {}, turnEnded() {} },
     budgets: { exhausted: () => null },
-    ceilingOf: () => READ_ONLY,
     retired() {},
   };
   const context = {
@@ -95,6 +101,8 @@ async function makeSystem(keepOpen: boolean[]) {
       received: [] as string[],
       /** Sent and not yet delivered, with whether each still needs a person's grant. */
       unsent: [] as { text: string; gated: boolean }[],
+      /** Those that an ending left undelivered. */
+      kept: [] as string[],
       /** The first cause of ending since the last message. */
       ending: undefined as EndedStatus | undefined,
       writes: index < 2,
@@ -106,7 +114,12 @@ async function makeSystem(keepOpen: boolean[]) {
     };
     return Object.assign(model, { live: new LiveRun(run, provider, [], { ...parts, startProcess } as never) });
   });
-  return { runs, inbox, log, queue, journal, store, database };
+  function send({ live }: (typeof runs)[number], text: string, gated: boolean) {
+    const message = textMessage(text);
+    outbox.add(live.run, message, IDE);
+    live.dispatch({ type: 'message', message: { ...message, needsGrant: gated ? IDE : null } });
+  }
+  return { send, runs, inbox, log, queue, journal, store, database };
 }
 
 const IDE = { id: 'mcp 1', kind: 'mcp', name: 'ide' } as const;
@@ -130,6 +143,7 @@ test('runs and approvals keep their promises in any order of events', async () =
       const wasIdle = live.run.status === 'idle';
       const end = (status: EndedStatus) => {
         model.ending ??= status;
+        model.kept.push(...model.unsent.map(({ text }) => text));
         model.unsent = [];
       };
       const endTurn = (result: object) => {
@@ -141,7 +155,7 @@ test('runs and approvals keep their promises in any order of events', async () =
         const message = { text: `m${++serial}`, gated: action === 'send-gated' };
         model.ending = undefined;
         model.unsent.push(message);
-        live.dispatch({ type: 'message', message: { text: message.text, needsGrant: message.gated ? IDE : null } });
+        system.send(model, message.text, message.gated);
       } else if (action === 'ask' && agent) {
         const ask: (typeof asks)[number] = { takeBack: new AbortController(), allowed: false };
         const before = inbox.pending.length;
@@ -194,6 +208,11 @@ test('runs and approvals keep their promises in any order of events', async () =
         expect(status === 'waiting').toBe(cards.length > 0);
         if (model.live.isStopping) expect(status).toBe('running');
         else expect(hasEnded(status) ? status : undefined).toBe(model.ending);
+        // No message is lost: each is delivered, queued or kept as unsent.
+        const held = (wanted: string) =>
+          stored?.messages.filter(({ state }) => state === wanted).map((it) => it.preview);
+        if (!model.live.isStopping)
+          expect([held('unsent'), held('queued')]).toEqual([model.kept, model.unsent.map(({ text }) => text)]);
         expect(stored?.error !== null).toBe(hasEnded(status) && status !== 'succeeded');
       }
       const busy = runs.filter(({ agents }) => agents.some(({ turn, gone }) => turn && !gone));
@@ -208,7 +227,7 @@ test('runs and approvals keep their promises in any order of events', async () =
     try {
       for (const model of runs) {
         model.unsent.push({ text: 'first', gated: false });
-        model.live.dispatch({ type: 'message', message: { text: 'first', needsGrant: null } });
+        system.send(model, 'first', false);
       }
       check();
       for (const { run, action } of steps) await act(runs[run] as (typeof runs)[number], action);

@@ -1,26 +1,21 @@
-import type { Access } from '../../shared/access.ts';
 import type { Answer, ApprovalRequest } from '../../shared/approval.ts';
 import type { CallerRecord } from '../../shared/caller.ts';
 import type { AgentEvent } from '../../shared/event.ts';
-import { messageOf } from '../../shared/failure.ts';
-import type { Identity } from '../../shared/identity.ts';
-import { textMessage } from '../../shared/message.ts';
+import { textMessage, textOf } from '../../shared/message.ts';
 import { hasEnded, isResting, type Run } from '../../shared/run.ts';
 import type { Inbox } from '../approvals/inbox.ts';
-import type { Topics } from '../callers/topics.ts';
-import type { ChangeTracker } from '../projects/checkpoints/tracker.ts';
 import type { Provider } from '../providers/provider.ts';
 import type { ProviderService } from '../providers/service.ts';
-import type { Redactor } from '../storage/masking/redact.ts';
-import type { SettingsFile } from '../storage/settings/settings-file.ts';
 import type { Budgets } from './budget.ts';
-import type { Journal } from './journal.ts';
-import { PlanLoop } from './plan-loop.ts';
+import { FolderLoan, type FolderLoanParts } from './folder-loan.ts';
+import { ceilingOf } from './limits.ts';
+import { closeTurn } from './outbox.ts';
 import { Recorder } from './recorder.ts';
-import type { RunProcess, RunProcessPlan } from './run-process.ts';
+import type { Reports } from './reports.ts';
+import { RunAgent, type RunAgentParts, TURN_IS_OVER } from './run-agent.ts';
 import {
-  type Message,
   type Outcome,
+  type QueuedMessage,
   type RunEffect,
   type RunInput,
   type RunState,
@@ -29,29 +24,16 @@ import {
   transition,
 } from './run-state.ts';
 import { outcomeOfFailure } from './tally.ts';
-import type { TurnQueue } from './turn-queue.ts';
 import { WorkClock } from './work-clock.ts';
 
 const IDLE_PROCESS_MS = 30 * 60_000;
-const RESUME_PROMPT = 'You were paused at a token limit, which has now been raised. Go on from where you were.';
+const BUDGET_RAISED = 'You were paused at a token limit, which has now been raised. Go on from where you were.';
 
-export interface LiveRunParts {
-  journal: Journal;
-  queue: TurnQueue;
+export interface LiveRunParts extends RunAgentParts, FolderLoanParts {
   inbox: Inbox;
   budgets: Budgets;
+  reports: Reports;
   providers: ProviderService;
-  settings: SettingsFile;
-  topics: Topics;
-  redactor: Redactor;
-  tracker: ChangeTracker;
-  startProcess(
-    run: Run,
-    provider: Provider,
-    link: Pick<RunProcessPlan, 'context' | 'lost'>,
-    identity?: Identity,
-  ): RunProcess;
-  ceilingOf(caller: CallerRecord): Access;
   /** The run has ended and its process is gone. */
   retired(id: number): void;
 }
@@ -60,20 +42,20 @@ export interface LiveRunParts {
 export class LiveRun {
   readonly run: Run;
   readonly ancestors: number[];
+  readonly agent: RunAgent;
   /** The ids of the callers whom a person has granted this run's access. */
   readonly grantedTo = new Set<string>();
   readonly #provider: Provider;
   readonly #parts: LiveRunParts;
   readonly #recorder: Recorder;
-  readonly #planLoop: PlanLoop;
+  readonly #loan: FolderLoan;
   readonly #clock = new WorkClock(() => this.#timeOut());
   readonly #inputs: RunInput[] = [];
   #state: RunState;
-  #process: RunProcess | undefined;
-  #identity: { variables: Identity; unmask(): void } | undefined;
+  /** Aborts when the turn ends. */
+  #turn = new AbortController();
   #idleTimer: NodeJS.Timeout | undefined;
   #timeoutSec = 0;
-  #lending = 0;
   #betweenSteps = false;
 
   constructor(run: Run, provider: Provider, ancestors: number[], parts: LiveRunParts) {
@@ -82,7 +64,18 @@ export class LiveRun {
     this.#provider = provider;
     this.#parts = parts;
     this.#recorder = new Recorder(run, parts.journal, parts.redactor);
-    this.#planLoop = new PlanLoop(run, provider.capabilities);
+    this.#loan = new FolderLoan(run, parts, () => this.#setClock());
+    this.agent = new RunAgent(
+      {
+        run,
+        recorder: this.#recorder,
+        dispatch: (input) => this.dispatch(input),
+        heard: (event) => this.#heard(event),
+        ask: (request, withdrawn) => this.#askInTurn(request, withdrawn),
+      },
+      provider,
+      parts,
+    );
     this.#state = restingState(run.keepOpen, hasEnded(run.status) ? { status: run.status, error: run.error } : null);
   }
 
@@ -98,9 +91,8 @@ export class LiveRun {
     return [this.run.id, ...this.ancestors];
   }
 
-  /** The agent gets these variables, and their secrets are masked, until the run has ended and its process is gone. */
-  holdIdentity(variables: Identity): void {
-    this.#identity = { variables, unmask: this.#parts.redactor.alsoMask(variables) };
+  get #writesUnasked(): boolean {
+    return this.run.options.access.approvals === 'auto';
   }
 
   /** An effect may cause another input; that one waits, so that each sees a settled state. */
@@ -118,18 +110,19 @@ export class LiveRun {
     this.#publish();
   }
 
-  /** While this run only waits for one that it delegated, its slot, lock and clock are on hold. */
-  async whileLending<T>(wait: () => Promise<T>): Promise<T> {
-    const takeBack = this.#parts.queue.lend(this.run.id);
-    this.#lending++;
-    this.#setClock();
-    try {
-      return await wait();
-    } finally {
-      takeBack();
-      this.#lending--;
-      this.#setClock();
-    }
+  warn(text: string): void {
+    this.#recorder.record({ type: 'notice', level: 'warning', text });
+  }
+
+  /**
+   * Waits for a run that this one delegated, with its slot, folders and clock on hold. Only the wait itself can keep
+   * an agent that writes unasked out of a borrowed folder, so for such an agent it lasts until the folder is back.
+   */
+  async waitForDelegate(wait: () => Promise<void>, abandoned: AbortSignal): Promise<void> {
+    await this.#loan.whileLending(wait);
+    if (!this.#writesUnasked) return;
+    await this.#loan.untilReturned(AbortSignal.any([abandoned, this.#turn.signal]));
+    if (!this.#loan.isLending) this.#yieldToBorrower();
   }
 
   #publish(): void {
@@ -147,7 +140,7 @@ export class LiveRun {
     clearTimeout(this.#idleTimer);
     if (status === 'idle') this.#idleTimer = setTimeout(() => this.dispatch({ type: 'detach' }), IDLE_PROCESS_MS);
     if (ended && !this.hasProcess) {
-      this.#identity?.unmask();
+      this.agent.dropIdentity();
       retired(run.id);
     }
     journal.touch(run);
@@ -156,14 +149,21 @@ export class LiveRun {
   }
 
   #setClock(): void {
-    this.#clock.setRunning(this.#state.phase === 'turn' && this.#state.asking === 0 && this.#lending === 0);
+    this.#clock.setRunning(this.#state.phase === 'turn' && this.#state.asking === 0 && !this.#loan.isLending);
   }
 
   #perform(effect: RunEffect): void {
     switch (effect.type) {
-      case 'announce':
-        this.#recorder.record({ type: effect.queued ? 'queued-prompt' : 'prompt', text: effect.text });
+      case 'announce': {
+        const { message, queued } = effect;
+        if (!queued) this.#parts.reports.putAway(this.run);
+        this.#recorder.record({
+          type: queued ? 'queued-prompt' : 'prompt',
+          text: textOf(message),
+          messageId: message.id,
+        });
         break;
+      }
       case 'ask-grant':
         void this.#askGrant(effect.message);
         break;
@@ -181,27 +181,32 @@ export class LiveRun {
         this.#parts.queue.release(this.run.id);
         break;
       case 'start-turn':
-        void this.#runTurn(effect.text);
+        this.#turn = new AbortController();
+        this.#betweenSteps = false;
+        this.#timeoutSec = this.run.options.timeoutSec ?? this.#parts.settings.values.timeoutSec;
+        this.#clock.reset(this.#timeoutSec);
+        void this.agent.runTurn(effect.message);
         break;
       case 'withdraw-approvals':
+        this.#turn.abort();
         this.#parts.inbox.withdrawAll(this.run.id, 'its turn ended');
         break;
       case 'record-outcome':
         this.#parts.tracker.turnEnded(this.run);
-        this.#recordOutcome(effect.outcome, effect.unsent);
+        this.#recordOutcome(effect.outcome);
         break;
       case 'close-process':
-        void this.#closeProcess(effect.gracefully);
+        void this.agent.close(effect.gracefully);
         break;
     }
   }
 
-  async #askGrant({ text, needsGrant }: Message): Promise<void> {
-    const caller = needsGrant ?? this.run.starter;
+  async #askGrant(message: QueuedMessage): Promise<void> {
+    const caller = message.needsGrant ?? this.run.starter;
     const { access } = this.run.options;
-    const request: ApprovalRequest = { kind: 'access', access, ceiling: this.#parts.ceilingOf(caller), prompt: text };
+    const ceiling = ceilingOf(this.#parts.settings.values, caller);
     this.run.progress.action = 'waiting for wider access';
-    const decision = await this.#ask(request, undefined, caller);
+    const decision = await this.#ask({ kind: 'access', access, ceiling, prompt: textOf(message) }, undefined, caller);
     if (decision.withdrawn) return;
     if (decision.verdict === 'allow') {
       this.grantedTo.add(caller.id);
@@ -209,8 +214,8 @@ export class LiveRun {
       return;
     }
     const why = decision.message ? ` (${decision.message})` : '';
-    const message = `Wider access was denied${why}. Start a run with the default sandbox and approvals instead.`;
-    this.dispatch({ type: 'stop', outcome: outcomeOfFailure({ kind: 'denied', message }) });
+    const denial = `Wider access was denied${why}. Start a run with the default sandbox and approvals instead.`;
+    this.dispatch({ type: 'stop', outcome: outcomeOfFailure({ kind: 'denied', message: denial }) });
   }
 
   async #askBudget(): Promise<void> {
@@ -222,16 +227,34 @@ export class LiveRun {
 
   #pauseIfSpent(): boolean {
     const spent = this.#parts.budgets.exhausted(this.#lineage) !== null;
-    if (spent) this.dispatch({ type: 'pause', resumeWith: RESUME_PROMPT });
+    if (spent) this.dispatch({ type: 'pause', resumeWith: textMessage(BUDGET_RAISED) });
     return spent;
   }
 
+  /** Cuts the turn short if a delegated run is writing in its folder. It goes on when the folder is free. */
+  #yieldToBorrower(): void {
+    const { borrower } = this.#loan;
+    if (borrower === undefined || this.#state.phase !== 'turn') return;
+    const text = `Paused while run ${borrower} writes in the same folder.`;
+    this.#recorder.record({ type: 'notice', level: 'info', text });
+    const resumeWith = `You were paused while run ${borrower}, which you delegated, wrote in your folder. Its turn is over. Get its result, read again any file that you mean to change, and go on from where you were.`;
+    this.dispatch({ type: 'yield', resumeWith: textMessage(resumeWith) });
+  }
+
   /** The budget is checked between a tool's result and the next model call, so that no command or answer is cut. */
-  #hear(event: AgentEvent): void {
-    this.#recorder.record(event);
-    this.#planLoop.hear(event);
+  #heard(event: AgentEvent): void {
     if (event.type !== 'usage') this.#betweenSteps = event.type === 'tool-result';
     if (this.#betweenSteps && this.#state.phase === 'turn') this.#pauseIfSpent();
+    if (!this.#writesUnasked || this.#state.phase !== 'turn') return;
+    // A CLI may give up on a wait without cancelling it, and a sub-agent works on while the main agent waits.
+    const gaveUp = event.type === 'tool-result' && event.status === 'failed' && !event.agentId;
+    const edits = event.type === 'tool-call' && event.kind === 'edit';
+    if (edits && this.#loan.borrower !== undefined) {
+      this.warn(
+        `An edit of ${event.title} began while run ${this.#loan.borrower} wrote in that folder. Check the file.`,
+      );
+    }
+    if (gaveUp || edits) this.#yieldToBorrower();
   }
 
   #ask(request: ApprovalRequest, withdrawn?: AbortSignal, starter?: CallerRecord): Promise<Answer> {
@@ -245,17 +268,20 @@ export class LiveRun {
   }
 
   /** Outside a turn the run holds no lock, so nothing may be done then. */
-  async #askInTurn(asker: RunProcess, request: ApprovalRequest, withdrawn?: AbortSignal): Promise<Answer> {
-    if (asker !== this.#process || this.#state.phase !== 'turn') {
-      return { verdict: 'deny', message: 'The turn is over.', withdrawn: true };
-    }
-    const answer = await this.#ask(request, withdrawn);
-    if (request.kind === 'plan' && answer.verdict === 'allow') {
-      this.run.options = { ...this.run.options, plan: false };
-      this.#parts.journal.touch(this.run);
-      this.#parts.journal.flush();
-    }
-    return answer;
+  async #askInTurn(request: ApprovalRequest, withdrawn?: AbortSignal): Promise<Answer> {
+    if (this.#state.phase !== 'turn') return TURN_IS_OVER;
+    const over = AbortSignal.any([this.#turn.signal, ...(withdrawn ? [withdrawn] : [])]);
+    const refusalAfterLoan = async (): Promise<Answer | undefined> => {
+      const message = await this.#loan.hold(request, over);
+      if (over.aborted) return TURN_IS_OVER;
+      if (message === null) return undefined;
+      this.warn(message);
+      return { verdict: 'deny', message };
+    };
+    const answer =
+      (this.#loan.borrower !== undefined && (await refusalAfterLoan())) || (await this.#ask(request, withdrawn));
+    // A wait in parallel may have lent the folder while the card was open.
+    return (answer.verdict === 'allow' && this.#loan.borrower !== undefined && (await refusalAfterLoan())) || answer;
   }
 
   #enqueue(): void {
@@ -280,76 +306,12 @@ export class LiveRun {
     });
   }
 
-  async #runTurn(text: string): Promise<void> {
-    this.#recorder.tally.beginTurn();
-    this.#betweenSteps = false;
-    this.run.progress.action = this.#process ? 'thinking' : 'starting';
-    this.#timeoutSec = this.run.options.timeoutSec ?? this.#parts.settings.values.timeoutSec;
-    this.#clock.reset(this.#timeoutSec);
-    this.#process ??= this.#startProcess();
-    const runProcess = this.#process;
-    const result = await runProcess.runTurn(this.#parts.tracker.turnBegins(this.run), (prompt) =>
-      this.#planLoop.runTurn(textMessage(text), { prompt, ask: (request) => this.#askInTurn(runProcess, request) }),
-    );
-    if (runProcess !== this.#process) return;
-    this.#recorder.flush();
-    const outcome = result.ok
-      ? this.#recorder.tally.judgeFinishedTurn(this.#provider.label)
-      : outcomeOfFailure(result.failure);
-    this.dispatch({ type: 'turn-ended', outcome });
-  }
-
-  #startProcess(): RunProcess {
-    const { run } = this;
-    const isCurrent = (): boolean => runProcess === this.#process;
-    const link: Parameters<LiveRunParts['startProcess']>[2] = {
-      lost: (failure) =>
-        this.dispatch(
-          failure ? { type: 'stop', outcome: outcomeOfFailure(failure), evenIfIdle: true } : { type: 'detach' },
-        ),
-      context: {
-        cwd: run.cwd,
-        conversationId: run.conversationId,
-        setConversationId: (id) => {
-          if (!isCurrent()) return;
-          run.conversationId = id;
-          this.#parts.journal.touch(run);
-        },
-        emit: (event) => {
-          if (isCurrent()) this.#hear(event);
-        },
-        ask: (request, withdrawn) => this.#askInTurn(runProcess, request, withdrawn),
-        isPlanning: () => run.options.plan,
-      },
-    };
-    const runProcess: RunProcess = this.#parts.startProcess(run, this.#provider, link, this.#identity?.variables);
-    return runProcess;
-  }
-
-  #recordOutcome({ status, error }: Outcome, unsent: number): void {
-    if (status === 'succeeded' || error?.kind === 'signed-out') {
-      this.#parts.providers.noteSignIn(this.run.provider, status === 'succeeded', this.run.target);
+  #recordOutcome(outcome: Outcome): void {
+    const succeeded = outcome.status === 'succeeded';
+    if (succeeded || outcome.error?.kind === 'signed-out') {
+      this.#parts.providers.noteSignIn(this.run.provider, succeeded, this.run.target);
     }
-    if (unsent > 0) {
-      const text = `${unsent === 1 ? 'A message above was' : `${unsent} messages above were`} not sent to the agent.`;
-      this.#recorder.record({ type: 'notice', level: 'warning', text });
-    }
-    if (error && this.run.conversationId === null && this.run.progress.turns > 0) {
-      const text = 'No conversation began, so the agent does not know the task. Repeat it in your next message.';
-      this.#recorder.record({ type: 'notice', level: 'warning', text });
-    }
-    this.#recorder.record({ type: 'turn-end', status, error: error ?? undefined });
-  }
-
-  async #closeProcess(gracefully: boolean): Promise<void> {
-    const runProcess = this.#process;
-    const graceSec = this.run.options.graceSec ?? this.#parts.settings.values.graceSec;
-    await runProcess?.close(gracefully ? graceSec * 1000 : 0).catch((error: unknown) => {
-      this.#recorder.record({ type: 'notice', level: 'error', text: `Cleaning up failed: ${messageOf(error)}` });
-    });
-    if (runProcess !== this.#process) return;
-    this.#process = undefined;
-    this.dispatch({ type: 'process-gone' });
+    for (const event of closeTurn(this.run, outcome, this.#state.messages)) this.#recorder.record(event);
   }
 
   #timeOut(): void {

@@ -1,6 +1,7 @@
 import type { DecisionLog } from '../storage/decision-log.ts';
 import type { RunStore } from '../storage/run-store.ts';
 import type { Journal } from './journal.ts';
+import { closeTurn } from './outbox.ts';
 import type { Outcome } from './run-state.ts';
 import { Tally } from './tally.ts';
 
@@ -21,9 +22,10 @@ export function recoverRuns(store: RunStore, journal: Journal, log: DecisionLog)
       for (const { approvalId } of cards.get(run.id) ?? []) {
         journal.append(run, { type: 'decision', approvalId, outcome: 'withdrawn', by, decider: { kind: 'belay' } }, at);
       }
-      const end = { type: 'turn-end', status, error: error ?? undefined } as const;
-      new Tally(run).add(end, at);
-      journal.append(run, end, at);
+      for (const event of closeTurn(run, { status, error }, [])) {
+        new Tally(run).add(event, at);
+        journal.append(run, event, at);
+      }
       Object.assign(run, { status, error, endedAt: at, progress: { ...run.progress, action: null } });
     }
     journal.touch(run);

@@ -1,5 +1,6 @@
 import type { CallerRecord } from '../../shared/caller.ts';
 import type { Failure } from '../../shared/failure.ts';
+import type { Message } from '../../shared/message.ts';
 import type { EndedStatus, RunStatus } from '../../shared/run.ts';
 
 export interface Outcome {
@@ -7,8 +8,7 @@ export interface Outcome {
   error: Failure | null;
 }
 
-export interface Message {
-  text: string;
+export interface QueuedMessage extends Message {
   /** The caller who must first be granted the run's access by a person. */
   needsGrant: CallerRecord | null;
 }
@@ -18,7 +18,7 @@ export interface RunState {
   phase: 'resting' | 'grant' | 'budget' | 'queue' | 'turn' | 'stopping';
   process: 'none' | 'attached' | 'closing';
   /** Not yet sent to the agent, oldest first. */
-  messages: readonly Message[];
+  messages: readonly QueuedMessage[];
   keepOpen: boolean;
   /** Set from when its token budget runs out until there is more. */
   paused: boolean;
@@ -29,12 +29,14 @@ export interface RunState {
 }
 
 export type RunInput =
-  | { type: 'message'; message: Message }
+  | { type: 'message'; message: QueuedMessage }
   | { type: 'finish' }
   | { type: 'granted' }
   | { type: 'admitted' }
   /** A turn in progress is cut short with its process, and later taken up again with `resumeWith`. */
-  | { type: 'pause'; resumeWith: string }
+  | { type: 'pause'; resumeWith: Message }
+  /** The same, but it waits in the queue and not for a person. */
+  | { type: 'yield'; resumeWith: Message }
   | { type: 'unpause' }
   | { type: 'asking'; count: number }
   | { type: 'turn-ended'; outcome: Outcome }
@@ -45,16 +47,17 @@ export type RunInput =
   | { type: 'process-gone' };
 
 export type RunEffect =
-  | { type: 'announce'; text: string; queued: boolean }
-  | { type: 'ask-grant'; message: Message }
+  | { type: 'announce'; message: Message; queued: boolean }
+  | { type: 'ask-grant'; message: QueuedMessage }
   | { type: 'ask-budget' }
   | { type: 'record-pause' }
   | { type: 'enqueue' }
   /** Leaves the queue, or gives up the slot and the folder lock. */
   | { type: 'release' }
-  | { type: 'start-turn'; text: string }
+  | { type: 'start-turn'; message: Message }
   | { type: 'withdraw-approvals' }
-  | { type: 'record-outcome'; outcome: Outcome; unsent: number }
+  /** Messages that were dropped from the state without being delivered are unsent from now on. */
+  | { type: 'record-outcome'; outcome: Outcome }
   /** Answered by `process-gone`. */
   | { type: 'close-process'; gracefully: boolean };
 
@@ -80,7 +83,7 @@ export function transition(state: RunState, input: RunInput): Step {
       const queued = state.phase === 'turn' || state.messages.length > 0;
       const outcome = state.phase === 'stopping' ? state.outcome : null;
       const next = { ...state, outcome, messages: [...state.messages, input.message] };
-      return advance(next, { type: 'announce', text: input.message.text, queued });
+      return advance(next, { type: 'announce', message: input.message, queued });
     }
     case 'finish': {
       const next = { ...state, keepOpen: false };
@@ -93,11 +96,13 @@ export function transition(state: RunState, input: RunInput): Step {
       if (state.phase !== 'queue' || !message) return [state];
       return [
         { ...state, phase: 'turn', process: 'attached', messages },
-        { type: 'start-turn', text: message.text },
+        { type: 'start-turn', message },
       ];
     }
     case 'pause':
       return pause(state, input.resumeWith);
+    case 'yield':
+      return state.phase === 'turn' ? cutShort(state, input.resumeWith) : [state];
     case 'unpause':
       return state.phase === 'budget' ? advance({ ...state, phase: 'resting', paused: false }) : [state];
     case 'asking':
@@ -131,26 +136,24 @@ function grant(state: RunState): Step {
   return advance({ ...state, phase: 'resting', messages });
 }
 
-function pause(state: RunState, resumeWith: string): Step {
+function pause(state: RunState, resumeWith: Message): Step {
   if (state.phase === 'queue') return advance({ ...state, phase: 'resting', paused: true }, { type: 'release' });
-  if (state.phase !== 'turn') return [state];
-  const messages = [{ text: resumeWith, needsGrant: null }, ...state.messages];
-  return close({ ...state, phase: 'stopping', paused: true, asking: 0, messages }, false, {
-    type: 'withdraw-approvals',
-  });
+  return state.phase === 'turn' ? cutShort({ ...state, paused: true }, resumeWith) : [state];
+}
+
+function cutShort(state: RunState, resumeWith: Message): Step {
+  const messages = [{ ...resumeWith, needsGrant: null }, ...state.messages];
+  return close({ ...state, phase: 'stopping', asking: 0, messages }, false, { type: 'withdraw-approvals' });
 }
 
 function endTurn(state: RunState, outcome: Outcome): Step {
   const resting: RunState = { ...state, phase: 'resting', asking: 0 };
   const [next] = state.messages;
   const goesOn = outcome.status === 'succeeded' && (next !== undefined || state.keepOpen);
-  const effects: RunEffect[] = [
-    { type: 'withdraw-approvals' },
-    { type: 'record-outcome', outcome, unsent: goesOn ? 0 : state.messages.length },
-  ];
+  const effects: RunEffect[] = [{ type: 'withdraw-approvals' }, { type: 'record-outcome', outcome }];
   // The lock is held until the process is gone: what it left running may still write.
   if (!goesOn) return close({ ...resting, messages: [], outcome }, true, ...effects);
-  const announce: RunEffect[] = next ? [{ type: 'announce', text: next.text, queued: false }] : [];
+  const announce: RunEffect[] = next ? [{ type: 'announce', message: next, queued: false }] : [];
   return advance(resting, ...effects, { type: 'release' }, ...announce);
 }
 
@@ -168,7 +171,6 @@ function stop(state: RunState, cause: Outcome, evenIfIdle: boolean): Step {
   return close({ ...stopped, phase: 'resting' }, false, { type: 'withdraw-approvals' }, ...leaveQueue, {
     type: 'record-outcome',
     outcome: cause,
-    unsent: state.messages.length,
   });
 }
 
@@ -181,8 +183,6 @@ function afterProcess(state: RunState): Step {
   const resting: RunState = { ...state, phase: 'resting', process: 'none' };
   const { outcome } = state;
   const record: RunEffect[] =
-    state.phase !== 'stopping'
-      ? []
-      : [outcome ? { type: 'record-outcome', outcome, unsent: 0 } : { type: 'record-pause' }];
+    state.phase !== 'stopping' ? [] : [outcome ? { type: 'record-outcome', outcome } : { type: 'record-pause' }];
   return advance({ ...resting, outcome: state.messages.length > 0 ? null : outcome }, ...record, { type: 'release' });
 }

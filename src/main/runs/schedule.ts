@@ -23,6 +23,11 @@ export interface Load {
   heldBack(runId: number): string | null;
 }
 
+/** Whether two runs would write in one folder. */
+export function collide(one: Claim, other: Claim): boolean {
+  return one.target === other.target && one.writes.some((folder) => other.writes.some((each) => overlap(folder, each)));
+}
+
 /**
  * For each queued run, why it waits, or `null` if it may start.
  * A waiting parent lends its slot and lock to delegated runs only: anyone else could still be writing when it wakes.
@@ -37,13 +42,9 @@ export function schedule({ holders, queue, slots, lending, heldBack }: Load): Ma
     // A delegated run passes others: they may be waiting for the very lock that its parent holds.
     const rivals = delegated ? active : [...active, ...passedOver];
     const isHere = (other: Claim): boolean => other.target === claim.target;
-    const rival = rivals
-      .filter(isHere)
-      .find(
-        (other) =>
-          !(lending.has(other.runId) && claim.ancestors.includes(other.runId)) &&
-          other.writes.some((folder) => claim.writes.some((wanted) => overlap(folder, wanted))),
-      );
+    const rival = rivals.find(
+      (other) => !(lending.has(other.runId) && claim.ancestors.includes(other.runId)) && collide(claim, other),
+    );
     if (rival) return `folder in use by #${rival.runId}`;
     const used = active.filter((other) => isHere(other) && !(delegated && lending.has(other.runId))).length;
     const total = slots(claim.target);

@@ -3,6 +3,7 @@ import type { Failure, FailureKind } from '../../shared/failure.ts';
 import type { EndedStatus, Progress, Run, SubAgent } from '../../shared/run.ts';
 import { oneLine } from '../../shared/text.ts';
 import { addUsage, totalTokens } from '../../shared/usage.ts';
+import { withWarning } from '../../shared/warnings.ts';
 import type { Outcome } from './run-state.ts';
 
 const MAX_ANSWER_CHARS = 1_000_000;
@@ -26,6 +27,7 @@ export class Tally {
   readonly #settledCalls = new Set<string>();
   /** Denied cards that named no call; each accounts for one denied result. */
   #unplacedDenials = 0;
+  #lastDenialInTurn: string | undefined;
 
   constructor(run: Run) {
     this.#run = run;
@@ -34,6 +36,7 @@ export class Tally {
   beginTurn(): void {
     this.#message = null;
     this.#unplacedDenials = 0;
+    this.#lastDenialInTurn = undefined;
     this.#openCalls.clear();
     this.#settledCalls.clear();
     this.#run.progress.turns++;
@@ -42,7 +45,7 @@ export class Tally {
   /** A turn that the CLI calls finished has succeeded only if it left an answer. */
   judgeFinishedTurn(label: string): Outcome {
     if (this.#message?.text.trim()) return { status: 'succeeded', error: null };
-    const denied = this.#run.denied.at(-1);
+    const denied = this.#lastDenialInTurn;
     return outcomeOfFailure(
       denied === undefined
         ? {
@@ -57,7 +60,7 @@ export class Tally {
     const run = this.#run;
     switch (event.type) {
       case 'prompt':
-        Object.assign(run, { answer: null, denied: [], warnings: [] });
+        run.answer = null;
         this.#message = null;
         break;
       case 'text':
@@ -108,7 +111,7 @@ export class Tally {
       }
       case 'notice':
         if (event.level === 'retry') this.#act(event, oneLine(event.text, 120));
-        if (event.level === 'warning' && !run.warnings.includes(event.text)) run.warnings.push(event.text);
+        if (event.level === 'warning') run.warnings = withWarning(run.warnings, event.text);
         break;
       case 'turn-end':
         run.answer = this.#message?.text.trim() || run.answer;
@@ -131,6 +134,7 @@ export class Tally {
   /** What was said before a denial, such as "I'll run this", is no answer. */
   #deny(what: string, { agentId }: RunEvent): void {
     this.#run.denied.push(what);
+    this.#lastDenialInTurn = what;
     if (!agentId) this.#message = null;
   }
 

@@ -1,5 +1,5 @@
 import { overlap } from '../machines/paths/folders.ts';
-import { type Claim, type Load, schedule } from './schedule.ts';
+import { type Claim, collide, type Load, schedule } from './schedule.ts';
 
 export interface Ticket extends Claim {
   heldBack(): string | null;
@@ -37,6 +37,14 @@ export class TurnQueue {
   /** The run that holds the lock on a folder of this computer. */
   writerIn(folder: string): number | undefined {
     return [...this.#holders.values()].find((ticket) => writesIn(ticket, folder))?.runId;
+  }
+
+  /** A run that this one delegated, and that holds the lock on one of its folders while this one is in a turn. */
+  borrowerFrom(runId: number): number | undefined {
+    const lender = this.#holders.get(runId);
+    if (!lender) return undefined;
+    return [...this.#holders.values()].find((other) => other.ancestors.includes(runId) && collide(lender, other))
+      ?.runId;
   }
 
   /** No turn starts writing in the folder while `work` goes on. */

@@ -3,6 +3,8 @@ import type { RunEvent, StoredEvent } from '../../shared/event.ts';
 import { ENDED_STATUSES, LIVE_STATUSES, type Run, type RunStatus, type RunSummary } from '../../shared/run.ts';
 import { totalTokens } from '../../shared/usage.ts';
 import { parseRows, transaction } from './database.ts';
+import { MessageStore } from './message-store.ts';
+import { ReportStore } from './report-store.ts';
 import { WorktreeStore } from './worktree-store.ts';
 
 const MAX_PAGE_CHARS = 512 * 1024;
@@ -20,7 +22,16 @@ export interface RunFilter {
 /** A run as it is stored, with only the path of its worktree. */
 type StoredRun = Omit<RunSummary, 'worktree'> & { worktree?: string };
 
+/** What is to be stored of one run. `writes` are to its other tables. */
+export interface RunBatch {
+  run: Run;
+  events: StoredEvent[];
+  writes?: (() => void)[];
+}
+
 export class RunStore {
+  readonly messages: MessageStore;
+  readonly reports: ReportStore;
   readonly worktrees: WorktreeStore;
   readonly #database: DatabaseSync;
   readonly #sql: SQLTagStore;
@@ -34,6 +45,8 @@ export class RunStore {
     // An older state of a run would otherwise stay in the file after the run is deleted.
     database.exec('PRAGMA secure_delete = ON');
     this.#sql = database.createTagStore();
+    this.messages = new MessageStore(this.#sql);
+    this.reports = new ReportStore(this.#sql);
     this.#revision = Number(this.#sql.get`SELECT max(revision) AS last FROM runs`?.last);
   }
 
@@ -50,9 +63,10 @@ export class RunStore {
   }
 
   /** Events and the state that they led to are stored together or not at all. */
-  save(batches: Iterable<{ run: Run; events: StoredEvent[] }>): void {
+  save(batches: Iterable<RunBatch>): void {
     transaction(this.#database, () => {
-      for (const { run, events } of batches) {
+      for (const { run, events, writes = [] } of batches) {
+        for (const write of writes) write();
         for (const { seq, at, event } of events) {
           const tokens = event.type === 'usage' ? totalTokens(event.usage) : null;
           this.#sql.run`INSERT INTO events VALUES (${run.id}, ${seq}, ${at}, ${tokens}, ${JSON.stringify(event)})`;

@@ -89,7 +89,7 @@ export class TerminalService {
     const refusal = `That conversation is open in "${about.title}" in Belay's window. Close that terminal first.`;
     const release =
       provider && conversationId
-        ? await runs.lend({ provider, conversationId, cwd, target, runId }, refusal, caller)
+        ? await runs.giveToTerminal({ provider, conversationId, cwd, target, runId }, refusal, caller)
         : () => {};
     const scope = machine.openScope();
     const clearUp = (): Promise<void> => scope.kill().catch(logKillFailure).finally(release);

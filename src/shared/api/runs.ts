@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { StoredEvent } from '../event.ts';
-import { Prompt, type Run, RunRef, RunStatus, type RunSummary, StartRequest } from '../run.ts';
+import type { Message } from '../message.ts';
+import { Prompt, type Run, RunRef, type RunReport, RunStatus, type RunSummary, StartRequest } from '../run.ts';
 import { returns } from './method.ts';
 
 const Id = z.number().int().positive();
@@ -11,6 +12,8 @@ export const StatusFilter = z.enum([...RunStatus.options, 'exited']);
 export const runsApi = {
   'runs.start': returns<Run>()(StartRequest),
   'runs.get': returns<Run>()(RunRef),
+  /** For a reply to a program: the run with every turn that this caller has not been told of. */
+  'runs.report': returns<RunReport>()(z.strictObject({ id: Id })),
   /** Newest first. */
   'runs.list': returns<{ runs: RunSummary[]; total: number }>()(
     z.strictObject({
@@ -40,10 +43,17 @@ export const runsApi = {
   'runs.wait': returns<Run>()(
     z.strictObject({ id: Id, timeoutMs: z.number().min(0).max(2_000_000_000), untilExit: z.boolean().default(false) }),
   ),
-  /** Queues a turn; an ended run resumes. `finish` ends the run after its last turn. */
+  /** Queues the unsent messages in `resend`, then `prompt`; an ended run resumes. `finish` ends the run after its last turn. */
   'runs.send': returns<Run>()(
-    z.strictObject({ id: Id, prompt: Prompt.optional(), finish: z.boolean().default(false) }),
+    z.strictObject({
+      id: Id,
+      prompt: Prompt.optional(),
+      resend: z.array(z.string()).optional(),
+      finish: z.boolean().default(false),
+    }),
   ),
+  /** Removes an unsent message and returns it. */
+  'runs.discardMessage': returns<Message>()(z.strictObject({ id: Id, messageId: z.string() })),
   /** Starts a run of another provider on the same work, and stops this one. Returns the new run. */
   'runs.handOff': returns<Run>()(z.strictObject({ id: Id, provider: z.string(), prompt: Prompt.optional() })),
   /** Returns once the run's process tree is gone. */

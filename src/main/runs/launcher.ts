@@ -1,0 +1,105 @@
+import { randomUUID } from 'node:crypto';
+import { textMessage } from '../../shared/message.ts';
+import { hasEnded, type Run, type RunSummary, type StartRequest } from '../../shared/run.ts';
+import { type Caller, recordOf } from '../callers/caller.ts';
+import { Pools } from '../machines/targets/pools.ts';
+import type { Provider } from '../providers/provider.ts';
+import { findRole, type Role, roleFiles } from '../providers/roles.ts';
+import { draftRun } from './draft.ts';
+import { answerableFor, checkDepth, checkWithinParent } from './limits.ts';
+import type { Messenger } from './messenger.ts';
+import type { RunParts } from './parts.ts';
+
+/** Turns requests into new runs. */
+export class Launcher {
+  readonly #parts: RunParts;
+  readonly #messenger: Messenger;
+  readonly #pools: Pools;
+
+  constructor(parts: RunParts, messenger: Messenger) {
+    this.#parts = parts;
+    this.#messenger = messenger;
+    this.#pools = new Pools({
+      membersOf: (name) => parts.machines.membersOf(name),
+      slotsOf: (target) => parts.machines.slotsOf(target),
+      turnsOn: (target) => parts.queue.turnsOn(target),
+    });
+  }
+
+  /** `replaced` is the run whose work it takes over. */
+  async start(request: StartRequest, caller: Caller, replaced: RunSummary | null = null): Promise<Run> {
+    const { providers, settings, conversations } = this.#parts;
+    if (request.target === undefined) return this.#start(request, caller, replaced);
+    settings.requireValid();
+    const provider = providers.get(request.provider);
+    const [first] = conversations.runsIn({ provider: provider.id, conversationId: request.conversationId ?? null });
+    return this.#pools.place(
+      request.target,
+      first?.target,
+      (target) => providers.ready(provider, target),
+      (target) => this.#start({ ...request, target }, caller, replaced),
+    );
+  }
+
+  /** Starts them all, or none if one is refused. */
+  async startComparison(requests: StartRequest[], caller: Caller): Promise<Run[]> {
+    const comparison = randomUUID();
+    const drafted = await Promise.all(
+      requests.map(async (request) => ({ request, draft: await this.#draft(request, caller, null) })),
+    );
+    return drafted.map(({ request, draft }) => this.#launch({ ...draft, comparison }, request, caller));
+  }
+
+  async #start(request: StartRequest, caller: Caller, replaced: RunSummary | null): Promise<Run> {
+    return this.#launch(await this.#draft(request, caller, replaced), request, caller);
+  }
+
+  async #draft(request: StartRequest, caller: Caller, replaced: RunSummary | null): Promise<Omit<Run, 'id'>> {
+    const { providers, settings, redactor, machines, worktrees, runs, conversations } = this.#parts;
+    const { maxDepth, maxTokens } = settings.requireValid();
+    const provider = providers.get(request.provider);
+    // Outside the team it would escape the budget and Stop, and queue behind the parent that waits for it.
+    const inherited = replaced?.parentId && runs.isWorking(replaced.parentId) ? replaced.parentId : null;
+    const parentId = caller.runId ?? inherited;
+    const role = await this.#roleFor(provider, request);
+    const machine = await machines.get(request.target);
+    const redact = (text: string): string => redactor.text(text);
+    // A delegated run already spends from the budget above it.
+    const budgeted = { ...request, maxTokens: request.maxTokens ?? (parentId === null ? maxTokens : undefined) };
+    const starter = recordOf(replaced ? answerableFor(replaced, caller) : caller);
+    const asked = await draftRun(budgeted, { provider, role, machine, starter, parentId, redact });
+    await providers.ready(provider, asked.target);
+
+    const parent = parentId === null ? undefined : runs.requireWorking(parentId);
+    const draft = worktrees.locate(asked, parent);
+    // The run that it replaces was checked against that parent, before it was given any worktree.
+    if (parent && parent.id !== inherited) checkWithinParent(draft, parent);
+    checkDepth(runs.lineage(parentId), maxDepth);
+    const ended = conversations.runsIn(draft).filter(({ status }) => hasEnded(status));
+    await Promise.all(ended.map(({ id }) => runs.untilDetached(id)));
+    return request.isolation ? worktrees.isolate(draft) : draft;
+  }
+
+  /** Checks what may have changed while the run was drafted, and starts it with no wait in between. */
+  #launch(draft: Omit<Run, 'id'>, request: StartRequest, caller: Caller): Run {
+    const { journal, worktrees, runs, conversations } = this.#parts;
+    runs.checkAccepting();
+    if (draft.parentId !== null) runs.requireWorking(draft.parentId);
+    worktrees.checkUsable(draft);
+    conversations.check(draft, null);
+    const live = runs.revive(journal.create(draft));
+    if (request.identity) live.agent.holdIdentity(request.identity);
+    this.#messenger.post(live, textMessage(request.prompt), caller);
+    return runs.read({ id: live.run.id });
+  }
+
+  async #roleFor(provider: Provider, { agent, target }: StartRequest): Promise<Role | undefined> {
+    const role = findRole(this.#parts.dataFolder, agent);
+    if (role || agent === undefined) return role;
+    await this.#parts.providers.ready(provider, target);
+    const own = await this.#parts.providers.agentsOf(provider, target);
+    if (own.some(({ name }) => name === agent)) return undefined;
+    const names = [...roleFiles(this.#parts.dataFolder), ...own].map(({ name }) => name).join(', ');
+    throw new Error(`${provider.label} has no agent "${agent}". Use one of: ${names}.`);
+  }
+}

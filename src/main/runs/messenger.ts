@@ -1,0 +1,91 @@
+import { isWithin } from '../../shared/access.ts';
+import type { Input } from '../../shared/api/index.ts';
+import type { CallerRecord } from '../../shared/caller.ts';
+import { type Message, textMessage, type UndeliveredMessage } from '../../shared/message.ts';
+import type { Run } from '../../shared/run.ts';
+import { type Caller, recordOf } from '../callers/caller.ts';
+import { answerableFor, ceilingOf, checkWithinParent } from './limits.ts';
+import type { LiveRun } from './live-run.ts';
+import type { RunParts } from './parts.ts';
+
+const MAX_QUEUED_MESSAGES = 100;
+
+/** Takes callers' messages to runs. */
+export class Messenger {
+  readonly #parts: RunParts;
+
+  constructor(parts: RunParts) {
+    this.#parts = parts;
+  }
+
+  /** Queues the unsent messages named by `resend`, and then `prompt`: all of them, or none. */
+  async send({ id, prompt, resend = [], finish }: Input<'runs.send'>, caller: Caller): Promise<Run> {
+    const { runs, outbox } = this.#parts;
+    const count = resend.length + (prompt === undefined ? 0 : 1);
+    if (count === 0 && !finish) throw new Error('Give a prompt or messages to resend, or set finish to end the run.');
+    if (count > 0) {
+      if (runs.find(id)?.isStopping) await runs.untilDetached(id);
+      const run = runs.read({ id });
+      this.#checkCanTake(run, count, caller);
+      const again = unsentOf(run, resend).map((each) => ({ message: outbox.whole(each), author: each.sender }));
+      const live = runs.revive(run);
+      live.run.closed = false;
+      for (const { message } of again) outbox.remove(live.run, message.id);
+      for (const { message, author } of again) this.post(live, message, caller, author);
+      if (prompt !== undefined) this.post(live, textMessage(prompt), caller);
+    }
+    if (finish) runs.find(id)?.dispatch({ type: 'finish' });
+    return runs.read({ id });
+  }
+
+  /**
+   * The ceiling holds for every message: steering a wider run is as good as starting one. For a message that is sent
+   * again so does its `author`'s, or one click would pass what a person has denied.
+   */
+  post(live: LiveRun, message: Message, caller: Caller, author?: CallerRecord): void {
+    const asker = answerableFor(live.run, caller);
+    const limited = [
+      ...(asker.rights.has('exceedCeiling') ? [] : [recordOf(asker)]),
+      ...(author && author.kind !== 'window' ? [author] : []),
+    ];
+    const needsGrant = limited.find(
+      (each) =>
+        !live.grantedTo.has(each.id) &&
+        !isWithin(live.run.options.access, ceilingOf(this.#parts.settings.values, each)),
+    );
+    this.#parts.reports.owe(live.run, caller);
+    this.#parts.outbox.add(live.run, message, author ?? recordOf(caller));
+    live.dispatch({ type: 'message', message: { ...message, needsGrant: needsGrant ?? null } });
+  }
+
+  /** Returns the message, so that a person can write it anew. */
+  discard(id: number, messageId: string): Message {
+    const { runs, outbox } = this.#parts;
+    unsentOf(runs.read({ id }), [messageId]);
+    const message = outbox.read(messageId);
+    runs.edit(id, (run) => outbox.remove(run, messageId));
+    return message;
+  }
+
+  #checkCanTake(run: Run, count: number, caller: Caller): void {
+    const { settings, runs, worktrees, conversations } = this.#parts;
+    settings.requireValid();
+    runs.checkAccepting();
+    const sender = caller.runId === undefined ? undefined : runs.requireWorking(caller.runId);
+    // Its own parent was checked at the start, before it was given any worktree.
+    if (sender && sender.id !== run.parentId) checkWithinParent(run, sender);
+    worktrees.checkUsable(run);
+    conversations.check(run, run.id);
+    if (run.messages.filter(({ state }) => state === 'queued').length + count > MAX_QUEUED_MESSAGES) {
+      throw new Error(`At most ${MAX_QUEUED_MESSAGES} messages can wait for run ${run.id}. Let it catch up first.`);
+    }
+  }
+}
+
+/** In the order in which they were written. */
+function unsentOf(run: Run, ids: string[]): UndeliveredMessage[] {
+  const unsent = run.messages.filter(({ id, state }) => state === 'unsent' && ids.includes(id));
+  const missing = ids.find((id) => !unsent.some((message) => message.id === id));
+  if (missing === undefined) return unsent;
+  throw new Error(`Run ${run.id} has no unsent message ${missing}. It may have been sent or discarded since.`);
+}
