@@ -20,11 +20,15 @@ function isResumable({ status, closed, starter }: RunSummary): boolean {
   return status === 'interrupted' && !closed && starter.kind !== 'paperclip';
 }
 
-/** An agent that never got its task is given that, since it has nothing to carry on with. */
-async function resume({ id, conversationId }: RunSummary): Promise<void> {
-  const events = conversationId ? [] : await call('runs.events', { id, after: 0 });
-  const [task] = events.flatMap(({ event }) => (event.type === 'prompt' ? [event.text] : []));
-  await call('runs.send', { id, prompt: task ?? CARRY_ON });
+/** Takes up the turn that was cut short, if one was, and then the messages that were waiting. */
+async function resume({ id, conversationId, messages, lastSeq }: RunSummary): Promise<void> {
+  const resend = messages.filter(({ state }) => state === 'unsent').map((message) => message.id);
+  const events = await call('runs.eventsBefore', { id, before: lastSeq + 1 });
+  const latest = events.flatMap(({ event }) => (event.type === 'prompt' ? [event] : [])).at(-1);
+  const wasAtWork = !resend.includes(latest?.messageId ?? '');
+  if (wasAtWork && !conversationId) throw new Error('Its agent does not know the task. Repeat it in a message.');
+  if (wasAtWork) await call('runs.send', { id, prompt: CARRY_ON });
+  if (resend.length > 0) await call('runs.send', { id, resend });
 }
 
 export function InterruptedNotice(): ReactNode {

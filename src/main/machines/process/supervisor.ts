@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import { builtScript, RUN_AS_NODE } from '../../installation.ts';
+import { logFailure } from '../../storage/logger.ts';
 import { hiding } from './descriptors.ts';
 import { childEnvironment, copyEnvironment } from './environment.ts';
 import { type ProcessRow, readLineage } from './process-table.ts';
@@ -52,7 +53,7 @@ export class Supervisor {
    * where the system shows no environment. Never rejects.
    */
   async originOf(pid: number | null, claimedMarker: string | null): Promise<ProcessOrigin> {
-    const lineage = (pid !== null && (await readLineage(pid).catch(console.error))) || [];
+    const lineage = (pid !== null && (await readLineage(pid).catch(logFailure('A client could not be traced.')))) || [];
     const scopes = [...this.#scopes];
     const scope =
       scopes.find(({ tree }) => lineage.some((row) => tree.groups.has(row.pid))) ??
@@ -82,7 +83,7 @@ export class Supervisor {
         env: { ...childEnvironment(copyEnvironment(process.env), []), ...RUN_AS_NODE },
       }),
     );
-    watchdog.on('error', (error) => console.error(`Belay could not start its watchdog: ${error.message}`));
+    watchdog.on('error', logFailure('The watchdog did not start.'));
     watchdog.stdin?.on('error', () => {});
     watchdog.on('exit', (_code, signal) => {
       if (this.#watchdog !== watchdog) return;
