@@ -80,7 +80,11 @@ test('a background command does not hold the turn, and its end lets nothing happ
   const job = tool('Bash', { command: 'until [ -e go ]; do sleep 0.1; done', run_in_background: true });
   const { id } = await belay.start({ prompt: `${job}\nsay: Started.`, keepOpen: true });
   await belay.decide(id, { verdict: 'allow' });
-  expect(await belay.settle(id)).toMatchObject({ status: 'idle', answer: 'Started.' });
+  expect(await belay.settle(id)).toMatchObject({
+    status: 'idle',
+    answer: 'Started.',
+    warnings: [expect.stringMatching(/until \[ -e go.*had not finished.*ended with the run/)],
+  });
 
   belay.world.write(join(belay.world.project, 'go'), '');
   await belay.waitForEvent(id, (event) => event.type === 'notice' && event.text.includes('Send a message'));
@@ -103,6 +107,8 @@ test('classes errors, shows retries, and gives up early on a rejected key', asyn
   expect(await belay.send(id, 'say: hi')).toMatchObject({ status: 'failed', error: { kind: 'network' } });
 
   const patient = await useClaude();
+  const recovered = await patient.run({ prompt: 'fail: 529 1\nfail: 401 1\nsay: Still signed in.' });
+  expect(recovered).toMatchObject({ status: 'succeeded', answer: 'Still signed in.' });
   const rejected = await patient.run({ prompt: 'fail: 401' });
   expect(rejected).toMatchObject({ status: 'failed', error: { kind: 'signed-out' } });
   const retries = (await patient.events(rejected.id)).filter((event) => event.type === 'notice');
@@ -116,6 +122,27 @@ test('says when a spent subscription comes back', async () => {
   });
   const { error } = await belay.run({ prompt: 'limit: 4000000000' });
   expect(error).toMatchObject({ kind: 'quota', resetsAt: 4_000_000_000_000 });
+});
+
+test('says that extra usage is paid for, that a reply was withdrawn, and that the CLI waits for its limit', async () => {
+  const belay = await useClaude((world) => {
+    delete world.env.ANTHROPIC_API_KEY;
+    Object.assign(world.env, { CLAUDE_CODE_OAUTH_TOKEN: 'made-up-token', CLAUDE_CODE_RETRY_WATCHDOG: '1' });
+  });
+  const paid = { status: 'idle', warnings: [expect.stringContaining('extra usage')] };
+  const run = await belay.run({ prompt: 'overage:', keepOpen: true });
+  expect(run).toMatchObject(paid);
+  expect(await belay.send(run.id, 'overage: again')).toMatchObject(paid);
+
+  const garbled = await belay.send(run.id, 'garble: Half a thought');
+  expect(garbled).toMatchObject({ status: 'failed', error: { message: expect.stringContaining('not be parsed') } });
+  expect(garbled.answer).not.toContain('Half a thought');
+  await belay.waitForEvent(run.id, (event) => event.type === 'notice' && event.text.includes('withdrew'));
+
+  await belay.call('runs.send', { id: run.id, prompt: `limit: ${Math.floor(Date.now() / 1000) + 3600}` });
+  await expect
+    .poll(async () => (await belay.call('runs.get', { id: run.id })).warnings.join())
+    .toMatch(/usage limit, and waits until \d{4}-/);
 });
 
 test('says that a key pays when there is a subscription too, and lists models without a model call', async () => {

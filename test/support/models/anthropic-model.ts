@@ -10,7 +10,9 @@
 //   mcp: TOOL JSON       call an MCP tool by its full name (mcp__server__tool) or by its last part
 //   tool: NAME JSON      call any tool, offered or not
 //   slow: SECONDS        reply "tick " once a second
-//   fail: STATUS [N]     answer with that HTTP status, always or only the first N times
+//   fail: STATUS [N]     answer with that HTTP status, always or only for this step's first N times
+//   overage:             answer as a spent subscription that goes on as paid extra usage
+//   garble: TEXT         reply TEXT, and announce a tool call that is not there
 //   limit: EPOCH         answer as a subscription that is spent until that second
 //
 // A script that ends in a tool call replies with the tool's output. A prompt with no steps gets "OK".
@@ -58,9 +60,9 @@ export interface AnthropicModel extends Directable {
   close(): Promise<void>;
 }
 
-type Reply = { content: Block[] } | { status: number; headers?: Record<string, string> };
+type Reply = ({ content: Block[]; stopReason?: string } | { status: number }) & { headers?: Record<string, string> };
 
-const STEP = /^(say|think|run|write|ask|spawn|mcp|tool|slow|fail|limit): *(.*)$/gm;
+const STEP = /^(say|think|run|write|ask|spawn|mcp|tool|slow|fail|limit|overage|garble): *(.*)$/gm;
 const REMINDER = /<system-reminder>[\s\S]*?<\/system-reminder>/g;
 const ERROR_TYPES: Record<number, string> = {
   400: 'invalid_request_error',
@@ -141,13 +143,12 @@ async function directed(request: MessagesRequest, director?: Director): Promise<
   return { ...request, messages: [{ role: 'user', content }] };
 }
 
-function spentSubscription(resetsAt: string): Reply {
-  const headers = {
+function spentSubscription(resetsAt: string): Record<string, string> {
+  return {
     'anthropic-ratelimit-unified-status': 'rejected',
     'anthropic-ratelimit-unified-reset': resetsAt,
     'anthropic-ratelimit-unified-representative-claim': 'five_hour',
   };
-  return { status: 429, headers };
 }
 
 function nextReply(request: MessagesRequest, unprompted: string, failures: Map<string, number>): Reply {
@@ -156,12 +157,17 @@ function nextReply(request: MessagesRequest, unprompted: string, failures: Map<s
   const content: Block[] = [];
   let answeredCalls = results.length;
   for (const [, verb = '', argument = ''] of script.matchAll(STEP)) {
-    if (verb === 'limit') return spentSubscription(argument);
+    if (verb === 'limit') return { status: 429, headers: spentSubscription(argument) };
+    if (verb === 'overage') {
+      const headers = { ...spentSubscription('4000000000'), 'anthropic-ratelimit-unified-overage-status': 'allowed' };
+      return { content: [text('OK')], headers };
+    }
+    if (verb === 'garble') return { content: [text(argument)], stopReason: 'tool_use' };
     if (verb === 'fail') {
       if (answeredCalls > 0) continue;
       const [status, times] = splitFirst(argument);
-      const count = (failures.get(script) ?? 0) + 1;
-      failures.set(script, count);
+      const count = (failures.get(`${status} ${script}`) ?? 0) + 1;
+      failures.set(`${status} ${script}`, count);
       if (!times || count <= Number(times)) return { status: Number(status) };
       continue;
     }
@@ -241,7 +247,8 @@ export async function startAnthropicModel(): Promise<AnthropicModel> {
     const reply = nextReply(await directed(body, model.director), model.afterBackgroundWork, failures);
     if ('status' in reply) return sendError(response, reply.status, `Scripted ${reply.status}`, reply.headers);
     const { content } = reply;
-    const stopReason = content.at(-1)?.type === 'tool_use' ? 'tool_use' : 'end_turn';
+    const stopReason = reply.stopReason ?? (content.at(-1)?.type === 'tool_use' ? 'tool_use' : 'end_turn');
+    for (const [name, value] of Object.entries(reply.headers ?? {})) response.setHeader(name, value);
     const message = { id: newId('msg'), type: 'message', role: 'assistant', model: body.model };
     if (body.stream) return sendStream(response, message, content, stopReason);
     return sendJson(response, 200, { ...message, content, stop_reason: stopReason, usage: USAGE });

@@ -3,6 +3,7 @@ import { ASK_FIRST } from '../../../shared/access.ts';
 import type { AgentProcess, Cli } from '../../machines/process/cli.ts';
 import type { SessionContext } from '../provider.ts';
 import { Approvals } from './approvals.ts';
+import { Commands } from './commands.ts';
 import { Connection } from './connection.ts';
 
 /** Requests that the real CLI makes only in rare cases, played through a connection. */
@@ -11,7 +12,11 @@ function setUp(decide: SessionContext['ask'] = async () => ({ verdict: 'allow' }
   const child = { send, onMessage, onStderr() {}, exited: new Promise(() => {}) };
   const cli = { spawn: () => child, env: {}, home: '/home' } as unknown as Cli;
   const context = { cli, ask, cwd: '/project', options: { access: ASK_FIRST, addDirs: [] } };
-  const approvals = new Approvals({ ...context, isPlanning: () => false } as unknown as SessionContext, false);
+  const approvals = new Approvals(
+    { ...context, isPlanning: () => false } as unknown as SessionContext,
+    false,
+    new Commands('linux'),
+  );
   new Connection(cli, []).listener = { message() {}, request: (...args) => approvals.answer(...args) };
   const receive = (line: object) => onMessage.mock.calls[0]?.[0](line);
   async function request(body: object) {

@@ -5,6 +5,7 @@ import { stripControls } from '../../../shared/text.ts';
 import { readText } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import type { SessionContext } from '../provider.ts';
+import type { Commands } from './commands.ts';
 import { configFolder } from './files.ts';
 import { judge, leavesSandbox, type Verdict } from './gate.ts';
 import { workingMode } from './launch.ts';
@@ -41,12 +42,14 @@ function hookReply(permissionDecision: 'ask' | 'deny', reason?: string, updatedI
 export class Approvals {
   private readonly context: SessionContext;
   private readonly sandboxed: boolean;
+  private readonly commands: Commands;
   /** Where commands run: the CLI's shell keeps its folder between calls. */
   private cwd: string;
   /** What was allowed in the hook, by call id, until the CLI's own prompt for it arrives. */
   private readonly allowed = new Map<string, ToolInput>();
 
-  constructor(context: SessionContext, sandboxed: boolean) {
+  constructor(context: SessionContext, sandboxed: boolean, commands: Commands) {
+    this.commands = commands;
     this.context = context;
     this.sandboxed = sandboxed;
     this.cwd = context.cwd;
@@ -67,6 +70,9 @@ export class Approvals {
     const subject = await this.subject(tool, cwd);
     if (subject.kind === 'edit') this.context.emit({ type: 'diff', id: tool.id, changes: subject.changes, agentId });
     if (subject.kind === 'plan') this.context.emit({ type: 'plan', text: subject.plan, agentId });
+    if (subject.kind === 'command') {
+      this.commands.allowed(tool.id, { text: subject.command, isConfined: !subject.outsideSandbox });
+    }
     if (verdict === 'pass') return {};
 
     const reason = textField(tool.input, 'description') || undefined;

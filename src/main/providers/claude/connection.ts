@@ -43,7 +43,9 @@ export class Connection {
 
   /** Unless `literal`, the CLI runs a leading /command and attaches any @path, even from outside the project. */
   prompt(uuid: string, content: string, literal: boolean): void {
-    this.child.send({ type: 'user', uuid, client_composed: literal, message: { role: 'user', content } });
+    // The mark also costs the prompt its list of skills, so it is set only where there is something to interpret.
+    const composed = literal && /^\s*[/!#]|@/.test(content);
+    this.child.send({ type: 'user', uuid, client_composed: composed, message: { role: 'user', content } });
   }
 
   private receive(line: unknown): void {

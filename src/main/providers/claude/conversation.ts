@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
 import { readText } from '../../machines/machine.ts';
 import type { Cli } from '../../machines/process/cli.ts';
+import { checkConversationFolder } from '../conversation-folder.ts';
 import { configFolder } from './files.ts';
 
 const Located = z.object({ cwd: z.string() });
@@ -15,9 +16,7 @@ export async function checkResumable(cli: Cli, id: string, cwd: string): Promise
   const { files, isRunning } = cli.machine;
   for (const file of await files.glob(configFolder(cli), `projects/*/${id}.jsonl`)) {
     const began = parseJson(Located, await files.firstLineWith(file, '"cwd":'))?.cwd;
-    if (began && ((await files.realPath(began)) ?? began) !== cwd) {
-      throw new FailureError('conversation', `Conversation ${id} began in ${began}. Resume it with that as cwd.`);
-    }
+    if (began) await checkConversationFolder(files, began, cwd);
   }
   for (const file of await files.glob(configFolder(cli), 'sessions/*.json')) {
     const holder = parseJson(Holder, await readText(files, file));

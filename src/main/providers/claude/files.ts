@@ -1,6 +1,21 @@
+import { type ParseError, parse } from 'jsonc-parser';
+import { type Files, readText } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import type { Cli } from '../../machines/process/cli.ts';
 
 export function configFolder({ env, home }: Cli): string {
   return env.CLAUDE_CONFIG_DIR || pathStyle(home).join(home, '.claude');
+}
+
+/** Holds the user's MCP servers, among much else. */
+export function stateFile({ env, home }: Cli): string {
+  return pathStyle(home).join(env.CLAUDE_CONFIG_DIR || home, '.claude.json');
+}
+
+/** As much of a JSON file as can be made out. A missing one is empty. */
+export async function readJson(files: Files, path: string): Promise<{ value: unknown; isDamaged: boolean }> {
+  const text = await readText(files, path);
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text ?? '', errors, { allowTrailingComma: true, allowEmptyContent: true });
+  return { value, isDamaged: text === undefined || errors.length > 0 };
 }

@@ -1,13 +1,15 @@
 import type { Access } from '../../../shared/access.ts';
 import type { Environment } from '../../machines/process/cli.ts';
-import { projectInstructions } from '../project-instructions.ts';
 import type { SessionContext } from '../provider.ts';
+import { sayWhatStaysOff } from '../untrusted.ts';
+import { checkServerVariables } from './mcp-servers.ts';
+import { activeParts, plainInstructions } from './project.ts';
+import { insistsOnSandbox, limitsIn } from './project-limits.ts';
 import { isSandboxed, MANAGED_SETTINGS, SANDBOX } from './sandbox.ts';
+import { Fields, readSettingsFiles, type SettingsFiles } from './settings-files.ts';
 
 /** Each starts turns while the run is idle, when Belay lets nothing happen. */
 const SCHEDULING_TOOLS = 'CronCreate,ScheduleWakeup';
-
-const PROJECT_FILES = [['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'], ['AGENTS.md']];
 
 const PLAN_IN_WORDS = 'The user wants a plan. Change nothing, and give the plan as your answer.';
 
@@ -19,14 +21,18 @@ export function workingMode({ sandbox, approvals }: Access): string {
 }
 
 /** These outrank the user's and the project's settings. */
-function settings(access: Access): object {
-  const sandbox = access.sandbox === 'danger-full-access' ? { enabled: false } : undefined;
+function settings(access: Access, { user, project }: SettingsFiles): object {
+  const limits = limitsIn(project);
+  const own = Fields.parse(limits.sandbox);
+  const isOff = access.sandbox === 'danger-full-access' && !insistsOnSandbox([user, ...project]);
+  const filesystem = { ...Fields.parse(own.filesystem), ...SANDBOX.filesystem };
   return {
-    sandbox: isSandboxed(access) ? SANDBOX : sandbox,
+    ...limits,
+    sandbox: isSandboxed(access) ? { ...own, ...SANDBOX, filesystem } : { ...own, ...(isOff && { enabled: false }) },
     useAutoModeDuringPlan: false,
     crossSessionInbound: 'refuse',
     // A skill's inline commands run without a tool call that Belay could hold.
-    disableSkillShellExecution: workingMode(access) !== 'bypassPermissions' || undefined,
+    ...(workingMode(access) !== 'bypassPermissions' && { disableSkillShellExecution: true }),
   };
 }
 
@@ -46,10 +52,12 @@ export async function prepareLaunch(context: SessionContext): Promise<{ args: st
   const readOnly = access.sandbox === 'read-only';
   // A project's hooks can write, so a read-only run goes without them even where they are trusted.
   const loadsProject = context.trusted && !readOnly;
-  const prompt = [
-    loadsProject ? '' : await projectInstructions(context.cli.machine.files, context.cwd, ...PROJECT_FILES),
-    context.instructions,
-  ]
+  const files = await readSettingsFiles(context);
+  if (!readOnly) {
+    sayWhatStaysOff(context, 'Claude Code', await activeParts(context, files));
+    await checkServerVariables(context, files);
+  }
+  const prompt = [loadsProject ? '' : await plainInstructions(context, files), context.instructions]
     .concat(plan && readOnly ? PLAN_IN_WORDS : [])
     .filter(Boolean)
     .join('\n\n');
@@ -58,7 +66,7 @@ export async function prepareLaunch(context: SessionContext): Promise<{ args: st
     '--permission-prompt-tool': 'stdio',
     '--thinking-display': 'summarized',
     '--setting-sources': loadsProject ? 'user,project,local' : 'user',
-    '--settings': await context.writeScratchFile('settings.json', JSON.stringify(settings(access))),
+    '--settings': await context.writeScratchFile('settings.json', JSON.stringify(settings(access, files))),
     '--append-system-prompt-file': prompt && (await context.writeScratchFile('instructions.md', prompt)),
     // A resumed conversation would otherwise keep the instructions that it began with.
     '--system-prompt-snapshot': context.conversationId && 'off',

@@ -4,6 +4,7 @@ import { z } from 'zod';
 const maybe = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
 const Text = maybe(z.string());
 const Flag = maybe(z.boolean());
+const Uuids = maybe(z.array(z.string()));
 const Count = z.number().nonnegative().catch(0);
 
 export const ToolInput = z.record(z.string(), z.unknown());
@@ -98,9 +99,11 @@ const SystemMessage = z.discriminatedUnion('subtype', [
     retry_delay_ms: Count,
     error_status: maybe(z.number()),
     error: Text,
+    usage_limit: maybe(z.object({ resets_at: z.number().min(0).max(1e11) })),
   }),
   system('task_started', {
     task_id: z.string(),
+    tool_use_id: Text,
     parent_task_id: Text,
     task_type: Text,
     subagent_type: Text,
@@ -108,7 +111,9 @@ const SystemMessage = z.discriminatedUnion('subtype', [
   }),
   system('task_notification', { task_id: z.string(), status: z.string(), summary: Text }),
   system('informational', { content: z.string(), level: Text }),
-  system('model_refusal_fallback', { content: z.string() }),
+  system('model_refusal_fallback', { content: z.string(), retracted_message_uuids: Uuids }),
+  system('model_refusal_no_fallback', { content: z.string() }),
+  system('session_writes_lost', { lost: z.array(z.string()) }),
   system('local_command_output', { content: z.string(), uuid: z.string() }),
   system('compact_boundary', {}),
 ]);
@@ -137,12 +142,15 @@ const Message = z.discriminatedUnion('type', [
   }),
   z.object({
     type: z.literal('assistant'),
+    uuid: Text,
+    supersedes: Uuids,
     agent_id: Text,
     error: Text,
     message: z.object({ id: z.string(), model: Text, usage: maybe(CallUsage), content: z.array(maybe(Block)) }),
   }),
   z.object({
     type: z.literal('user'),
+    retracted_message_uuids: Uuids,
     agent_id: Text,
     message: z.object({ content: z.array(maybe(ToolResult)).catch([]) }),
     tool_result_meta: maybe(
@@ -152,7 +160,7 @@ const Message = z.discriminatedUnion('type', [
   z.object({ type: z.literal('command_lifecycle'), command_uuid: z.string(), state: z.string() }),
   z.object({
     type: z.literal('rate_limit_event'),
-    rate_limit_info: z.object({ status: z.string(), resetsAt: maybe(z.number()) }),
+    rate_limit_info: z.object({ status: z.string(), resetsAt: maybe(z.number()), isUsingOverage: Flag }),
   }),
 ]);
 export type Message = z.infer<typeof Message> | { type: 'unknown'; name: string };

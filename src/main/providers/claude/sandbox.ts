@@ -11,8 +11,6 @@ export const SANDBOX = {
   enabled: true,
   failIfUnavailable: true,
   autoAllowBashIfSandboxed: true,
-  // Belay asks before each such command.
-  allowUnsandboxedCommands: true,
   limits: 'all',
   filesystem: { disabled: false },
 };

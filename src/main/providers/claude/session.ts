@@ -4,6 +4,7 @@ import { type Message as RunMessage, textOf } from '../../../shared/message.ts';
 import type { RunOptions } from '../../../shared/run.ts';
 import type { Session, SessionContext, TurnResult } from '../provider.ts';
 import { Approvals, HOOKS, refusal } from './approvals.ts';
+import { Commands } from './commands.ts';
 import { Connection, type Listener } from './connection.ts';
 import { checkResumable } from './conversation.ts';
 import { type Clues, resultFailure, STOPPED, signedOut } from './failures.ts';
@@ -11,6 +12,8 @@ import { prepareLaunch } from './launch.ts';
 import { type CliRequest, type Message, Ready } from './protocol.ts';
 import { confineSandbox, isSandboxed } from './sandbox.ts';
 import { Translator } from './translator.ts';
+
+const PAYS_EXTRA = 'Your Claude subscription has reached its limit, so this turn was billed as extra usage.';
 
 export async function openSession(context: SessionContext): Promise<Session> {
   const { cli, conversationId, options } = context;
@@ -24,7 +27,7 @@ export async function openSession(context: SessionContext): Promise<Session> {
   }
   checkChoices(options, ready);
   if (isSandboxed(options.access)) await confineSandbox(connection, context);
-  return new ClaudeSession(context, connection, new Approvals(context, ready.sandbox_enabled === true));
+  return new ClaudeSession(context, connection, ready.sandbox_enabled === true);
 }
 
 /** The CLI ignores an agent or an effort that it does not know. */
@@ -49,6 +52,8 @@ interface Turn {
   clues: Clues;
   /** From the latest result; `undefined` until there is one. */
   failure?: Failure | null;
+  /** The number of the last attempt at a model call, if that was refused for its credentials. */
+  rejectedAttempt?: number;
   /** Why Belay cut it short. */
   cut?: Failure;
   resolve(result: TurnResult): void;
@@ -58,16 +63,20 @@ class ClaudeSession implements Session, Listener {
   private readonly context: SessionContext;
   private readonly connection: Connection;
   private readonly approvals: Approvals;
+  private readonly commands: Commands;
   private readonly translator = new Translator();
   private conversationId: string | undefined;
+  /** The CLI says this only when it changes, but every reply must. */
+  private paysExtra = false;
   private turn: Turn | null = null;
   /** Set while a turn that the CLI began by itself is being ended. A prompt sent now would be folded into it. */
   private unprompted: { next?(): void } | null = null;
 
-  constructor(context: SessionContext, connection: Connection, approvals: Approvals) {
+  constructor(context: SessionContext, connection: Connection, sandboxed: boolean) {
     this.context = context;
     this.connection = connection;
-    this.approvals = approvals;
+    this.commands = new Commands(context.cli.machine.platform);
+    this.approvals = new Approvals(context, sandboxed, this.commands);
     connection.listener = this;
   }
 
@@ -88,6 +97,11 @@ class ClaudeSession implements Session, Listener {
     this.cut(STOPPED);
   }
 
+  close(): void {
+    // The CLI would wait for them before it exits.
+    for (const id of this.commands.backgroundIds) this.connection.request('stop_task', { task_id: id }).catch(() => {});
+  }
+
   async request(request: CliRequest, withdrawn: AbortSignal): Promise<object> {
     if (this.turn?.started && !this.turn.cut) return this.approvals.answer(request, withdrawn);
     return refusal(request, "Nothing can be done until the user's next message.");
@@ -99,7 +113,10 @@ class ClaudeSession implements Session, Listener {
       if (message.state === 'started') turn.started = true;
       else if (message.state !== 'queued' && !turn.started) this.finish(turn, STOPPED);
     }
+    if (message.type === 'rate_limit_event') this.paysExtra = message.rate_limit_info.isUsingOverage === true;
+    this.commands.hearMessage(message);
     for (const event of this.translator.translate(message)) {
+      this.commands.hearEvent(event);
       if (turn?.started || event.type === 'usage' || event.type === 'notice') this.context.emit(event);
     }
     if (turn?.started) this.follow(turn, message);
@@ -127,6 +144,7 @@ class ClaudeSession implements Session, Listener {
     }
     if (message.type === 'assistant' && !message.agent_id) {
       turn.clues.error = message.error;
+      turn.rejectedAttempt = undefined;
     } else if (message.type === 'rate_limit_event') {
       const { status, resetsAt } = message.rate_limit_info;
       turn.clues.resetsAt = status === 'rejected' && resetsAt ? resetsAt * 1000 : undefined;
@@ -134,7 +152,10 @@ class ClaudeSession implements Session, Listener {
       turn.failure = resultFailure(message, turn.clues);
     } else if (message.type === 'system' && message.subtype === 'api_retry') {
       // One retry can renew an expired sign-in. The other nine take three minutes and change nothing.
-      if (message.error_status === 401 && message.attempt > 1) this.cut(signedOut('its key or sign-in was rejected'));
+      const isRejected = message.error_status === 401;
+      const isAgain = turn.rejectedAttempt === message.attempt - 1;
+      if (isRejected && isAgain) this.cut(signedOut('its key or sign-in was rejected'));
+      turn.rejectedAttempt = isRejected ? message.attempt : undefined;
     } else if (stateOf(message) === 'idle' && turn.failure !== undefined) {
       // Unlike a result, `idle` waits for sub-agents and for what follows them, though not for background commands.
       this.finish(turn, turn.failure);
@@ -149,6 +170,8 @@ class ClaudeSession implements Session, Listener {
 
   private finish(turn: Turn, outcome: Failure | null): void {
     const failure = turn.cut ?? outcome;
+    for (const warning of this.commands.takeWarnings()) this.context.emit(warning);
+    if (this.paysExtra) this.context.emit({ type: 'notice', level: 'warning', text: PAYS_EXTRA });
     this.turn = null;
     turn.resolve(failure ? { ok: false, failure } : { ok: true });
   }

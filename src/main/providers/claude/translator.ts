@@ -20,8 +20,24 @@ export class Translator {
   private readonly meter = new UsageMeter();
   /** Each running sub-agent's parent. */
   private readonly subAgents = new Map<string, string | undefined>();
+  /** The `text` events of the main agent's last reply, by the CLI's id for each block. */
+  private readonly said = new Map<string, string>();
 
   translate(message: Message): AgentEvent[] {
+    return [...this.withdrawals(message), ...this.events(message)];
+  }
+
+  /** The CLI takes back a reply that was refused midway, or whose tool call it could not read. */
+  private withdrawals(message: Message): AgentEvent[] {
+    const retracted = 'retracted_message_uuids' in message ? message.retracted_message_uuids : undefined;
+    const uuids = (message.type === 'assistant' ? message.supersedes : retracted) ?? [];
+    const id = uuids.map((uuid) => this.said.get(uuid)).find(Boolean);
+    if (!id) return [];
+    this.said.clear();
+    return [{ type: 'notice', level: 'info', text: 'Claude Code withdrew a reply above. Disregard it.' }];
+  }
+
+  private events(message: Message): AgentEvent[] {
     switch (message.type) {
       case 'stream_event':
         return this.delta(message);
@@ -55,7 +71,12 @@ export class Translator {
     return this.meter.call(agentId, message.id, message.usage, message.model);
   }
 
-  private blocks({ message, error, agent_id: agentId }: Of<'assistant'>): AgentEvent[] {
+  private blocks({ uuid, message, error, agent_id: agentId }: Of<'assistant'>): AgentEvent[] {
+    if (uuid && !agentId && !error && message.content.some((block) => block?.type === 'text')) {
+      const id = proseId('text', message.id);
+      if (![...this.said.values()].includes(id)) this.said.clear();
+      this.said.set(uuid, id);
+    }
     return message.content.flatMap((block): AgentEvent[] => {
       if (block?.type === 'tool_use') return [toolCallEvent(block)];
       if (block?.type === 'thinking') return this.unsent('reasoning', message.id, block.thinking);
@@ -77,6 +98,7 @@ export class Translator {
   private system(message: SystemMessage): AgentEvent[] {
     switch (message.subtype) {
       case 'api_retry': {
+        if (message.usage_limit) return [limitWait(message.usage_limit.resets_at)];
         const { attempt, max_retries: max, error_status: status, error = 'error' } = message;
         const cause = status ? `${status}, ${error.replaceAll('_', ' ')}` : 'no connection';
         const text = `The model call failed (${cause}). Retry ${attempt} of ${max} in ${Math.ceil(message.retry_delay_ms / 1000)} s.`;
@@ -97,7 +119,12 @@ export class Translator {
       case 'informational':
         return [{ type: 'notice', level: message.level === 'warning' ? 'warning' : 'info', text: message.content }];
       case 'model_refusal_fallback':
-        return [{ type: 'notice', level: 'warning', text: message.content }];
+      case 'model_refusal_no_fallback':
+        return message.content ? [{ type: 'notice', level: 'warning', text: message.content }] : [];
+      case 'session_writes_lost': {
+        const text = 'The disk was full, so Claude Code could not save all of this conversation. Free some space.';
+        return message.lost.includes('transcript') ? [{ type: 'notice', level: 'warning', text }] : [];
+      }
       case 'local_command_output':
         return prose('text', message.uuid, message.content);
       case 'compact_boundary':
@@ -113,7 +140,17 @@ function by(agentId: string | undefined, events: AgentEvent[]): AgentEvent[] {
 }
 
 function prose(type: Prose, messageId: string, text: string): AgentEvent[] {
-  return text === '' ? [] : [{ type, id: `${messageId}:${type}`, text }];
+  return text === '' ? [] : [{ type, id: proseId(type, messageId), text }];
+}
+
+function proseId(type: Prose, messageId: string): string {
+  return `${messageId}:${type}`;
+}
+
+function limitWait(resetsAtSec: number): AgentEvent {
+  const time = `${new Date(resetsAtSec * 1000).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+  const text = `Claude Code has reached its usage limit, and waits until ${time}. Stop the run to use another provider.`;
+  return { type: 'notice', level: 'warning', text };
 }
 
 function toolResults({ message, tool_result_meta: meta = [] }: Of<'user'>): AgentEvent[] {
