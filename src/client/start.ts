@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { builtScript } from '../main/installation.ts';
 import { homeOf, launcherPath } from '../main/machines/paths/home.ts';
+import { BACKGROUND_VARIABLE } from '../main/machines/process/environment.ts';
 import { dial, type Greeting } from './address.ts';
 
 /** A way to run `belay`. */
@@ -74,7 +75,7 @@ function runStarter(
   const child = process.getBuiltinModule('node:child_process').spawn(file, args, {
     // Windows looks for a program in the working folder first, and a project must not supply its own `belay`.
     cwd: homeOf(env),
-    env: { ...env, BELAY_HOME: dataFolder },
+    env: { ...env, BELAY_HOME: dataFolder, [BACKGROUND_VARIABLE]: '1' },
     stdio: ['ignore', 'ignore', 'pipe'],
     shell,
     signal,

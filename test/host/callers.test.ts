@@ -89,4 +89,5 @@ test("what descends from a run is that run, whatever it says, and even with anot
   expect(answer).toContain('cannot delegate with more access');
   expect(await get(id + 1)).toMatchObject({ parentId: id, starter: { kind: 'run', runId: id } });
   expect((await call('runs.list', {})).total).toBe(3);
+  expect((await run(`exec: node ${BELAY} quit`)).answer).toContain('An agent cannot quit Belay');
 });

@@ -4,6 +4,8 @@ import type { Environment } from '../machines/process/cli.ts';
 export type Right =
   /** Start, steer, read and stop runs, and see masked cards. */
   | 'work'
+  /** Stop the host, and with it everyone's runs. */
+  | 'quit'
   /** Otherwise it sees the History of its own folder, and what `historyAccess` adds. */
   | 'readAllHistory'
   /** See cards unmasked, and answer them. */

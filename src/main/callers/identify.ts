@@ -53,7 +53,8 @@ export async function identify(
   };
 }
 
-function rightsOf({ kind, interactive }: Hello, { ours, row }: ProcessOrigin): ReadonlySet<Right> {
+function rightsOf({ kind, interactive }: Hello, { ours, runId, row }: ProcessOrigin): ReadonlySet<Right> {
+  if (runId !== null) return RIGHTS.agent;
   if (ours || !row || kind === 'mcp' || kind === 'paperclip') return RIGHTS.program;
   return interactive && row.inForeground ? RIGHTS.personAtTerminal : RIGHTS.script;
 }

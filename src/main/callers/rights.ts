@@ -5,18 +5,19 @@ import type { HostMethod } from './handlers.ts';
 const rights = (...held: Right[]): ReadonlySet<Right> => new Set(held);
 
 export const RIGHTS = {
-  window: rights('work', 'readAllHistory', 'answer', 'exceedCeiling', 'manage'),
-  personAtTerminal: rights('work', 'readAllHistory', 'answer'),
-  script: rights('work', 'readAllHistory'),
-  /** An MCP client, Paperclip, and all that Belay started. It must never gain a right that stands for a person. */
-  program: rights('work'),
+  window: rights('work', 'quit', 'readAllHistory', 'answer', 'exceedCeiling', 'manage'),
+  personAtTerminal: rights('work', 'quit', 'readAllHistory', 'answer'),
+  script: rights('work', 'quit', 'readAllHistory'),
+  /** An MCP client, Paperclip, and what Belay started. It must never gain a right that stands for a person. */
+  program: rights('work', 'quit'),
+  /** Whatever descends from a run. */
+  agent: rights('work'),
 };
 
 const WORK: ReadonlySet<HostMethod> = new Set<HostMethod>([
   'host.status',
   'host.watch',
   'host.reveal',
-  'host.quit',
   'settings.get',
   'providers.list',
   'providers.status',
@@ -55,6 +56,7 @@ export interface Policy {
 /** A method that is not named here is the window's alone, so a new one starts out closed. */
 function rightFor(method: HostMethod): Right {
   if (WORK.has(method)) return 'work';
+  if (method === 'host.quit') return 'quit';
   return method === 'approvals.decide' ? 'answer' : 'manage';
 }
 
@@ -66,6 +68,7 @@ export function authorize(method: HostMethod, caller: Caller, policy: Policy): v
     throw new Error('Answer this in Belay\'s window, or turn on "terminalApprovals" in Settings.');
   }
   if (caller.rights.has(right)) return;
+  if (right === 'quit') throw new Error('An agent cannot quit Belay, which would interrupt every run. Ask a person.');
   if (right !== 'answer') throw new Error(`Only Belay's window may call ${method}.`);
   throw new Error(
     fromCommandLine

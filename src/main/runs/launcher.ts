@@ -51,7 +51,12 @@ export class Launcher {
   }
 
   async #start(request: StartRequest, caller: Caller, replaced: RunSummary | null): Promise<Run> {
-    return this.#launch(await this.#draft(request, caller, replaced), request, caller);
+    const { variables, conversations } = this.#parts;
+    const { provider, conversationId = null } = request;
+    const continued = conversations.runsIn({ provider, conversationId }).at(-1);
+    const supplied = { ...caller, variables: variables.forNew(caller, replaced, continued) };
+    const draft = await this.#draft(request, supplied, replaced);
+    return this.#launch(draft, request, supplied, continued ?? replaced);
   }
 
   async #draft(request: StartRequest, caller: Caller, replaced: RunSummary | null): Promise<Omit<Run, 'id'>> {
@@ -61,14 +66,14 @@ export class Launcher {
     // Outside the team it would escape the budget and Stop, and queue behind the parent that waits for it.
     const inherited = replaced?.parentId && runs.isWorking(replaced.parentId) ? replaced.parentId : null;
     const parentId = caller.runId ?? inherited;
-    const role = await this.#roleFor(provider, request);
+    const role = await this.#roleFor(provider, request, caller);
     const machine = await machines.get(request.target);
     const redact = (text: string): string => redactor.text(text);
     // A delegated run already spends from the budget above it.
     const budgeted = { ...request, maxTokens: request.maxTokens ?? (parentId === null ? maxTokens : undefined) };
     const starter = recordOf(replaced ? answerableFor(replaced, caller) : caller);
     const asked = await draftRun(budgeted, { provider, role, machine, starter, parentId, redact });
-    await providers.ready(provider, asked.target);
+    await providers.ready(provider, asked.target, caller.variables);
 
     const parent = parentId === null ? undefined : runs.requireWorking(parentId);
     const draft = worktrees.locate(asked, parent);
@@ -81,23 +86,30 @@ export class Launcher {
   }
 
   /** Checks what may have changed while the run was drafted, and starts it with no wait in between. */
-  #launch(draft: Omit<Run, 'id'>, request: StartRequest, caller: Caller): Run {
-    const { journal, worktrees, runs, conversations } = this.#parts;
+  #launch(draft: Omit<Run, 'id'>, request: StartRequest, caller: Caller, earlier?: RunSummary | null): Run {
+    const { journal, worktrees, runs, conversations, variables } = this.#parts;
     runs.checkAccepting();
     if (draft.parentId !== null) runs.requireWorking(draft.parentId);
     worktrees.checkUsable(draft);
     conversations.check(draft, null);
-    const live = runs.revive(journal.create(draft));
+    if (earlier?.provider === draft.provider) variables.checkPayer(earlier, caller.variables, caller);
+    const run = journal.create(draft);
+    variables.keep(run, caller.variables);
+    const live = runs.revive(run);
     if (request.identity) live.agent.holdIdentity(request.identity);
     this.#messenger.post(live, textMessage(request.prompt), caller);
     return runs.read({ id: live.run.id });
   }
 
-  async #roleFor(provider: Provider, { agent, target }: StartRequest): Promise<Role | undefined> {
+  async #roleFor(
+    provider: Provider,
+    { agent, target }: StartRequest,
+    { variables }: Caller,
+  ): Promise<Role | undefined> {
     const role = findRole(this.#parts.dataFolder, agent);
     if (role || agent === undefined) return role;
-    await this.#parts.providers.ready(provider, target);
-    const own = await this.#parts.providers.agentsOf(provider, target);
+    await this.#parts.providers.ready(provider, target, variables);
+    const own = await this.#parts.providers.agentsOf(provider, target, variables);
     if (own.some(({ name }) => name === agent)) return undefined;
     const names = [...roleFiles(this.#parts.dataFolder), ...own].map(({ name }) => name).join(', ');
     throw new Error(`${provider.label} has no agent "${agent}". Use one of: ${names}.`);

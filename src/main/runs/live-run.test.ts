@@ -78,6 +78,7 @@ async function makeSystem(keepOpen: boolean[]) {
     redactor,
     settings: { values: Settings.parse({ timeoutSec: 0 }) },
     providers: { isPausedFor: () => false, noteSignIn() {} },
+    variables: { usesHostAccount: () => true },
     tracker: { async turnBegins() {}, turnEnded() {} },
     budgets: { exhausted: () => null },
     retired() {},

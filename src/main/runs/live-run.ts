@@ -24,6 +24,7 @@ import {
   transition,
 } from './run-state.ts';
 import { outcomeOfFailure } from './tally.ts';
+import type { RunVariables } from './variables.ts';
 import { WorkClock } from './work-clock.ts';
 
 const IDLE_PROCESS_MS = 30 * 60_000;
@@ -34,6 +35,7 @@ export interface LiveRunParts extends RunAgentParts, FolderLoanParts {
   budgets: Budgets;
   reports: Reports;
   providers: ProviderService;
+  variables: RunVariables;
   /** The run has ended and its process is gone. */
   retired(id: number): void;
 }
@@ -286,7 +288,7 @@ export class LiveRun {
 
   #enqueue(): void {
     const { run } = this;
-    const { queue, providers, journal } = this.#parts;
+    const { queue, providers, variables, journal } = this.#parts;
     const queuedAt = performance.now();
     queue.enqueue({
       runId: run.id,
@@ -294,7 +296,9 @@ export class LiveRun {
       writes: run.options.access.sandbox === 'read-only' ? [] : [run.cwd, ...run.options.addDirs],
       ancestors: this.ancestors,
       heldBack: () =>
-        providers.isPausedFor(run.provider, queuedAt, run.target) ? `${this.#provider.label} is signed out` : null,
+        providers.isPausedFor(run.provider, queuedAt, run.target) && variables.usesHostAccount(run)
+          ? `${this.#provider.label} is signed out`
+          : null,
       admitted: () => {
         if (!this.#pauseIfSpent()) this.dispatch({ type: 'admitted' });
       },
@@ -308,7 +312,7 @@ export class LiveRun {
 
   #recordOutcome(outcome: Outcome): void {
     const succeeded = outcome.status === 'succeeded';
-    if (succeeded || outcome.error?.kind === 'signed-out') {
+    if ((succeeded || outcome.error?.kind === 'signed-out') && this.#parts.variables.usesHostAccount(this.run)) {
       this.#parts.providers.noteSignIn(this.run.provider, succeeded, this.run.target);
     }
     for (const event of closeTurn(this.run, outcome, this.#state.messages)) this.#recorder.record(event);

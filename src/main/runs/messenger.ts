@@ -20,7 +20,7 @@ export class Messenger {
 
   /** Queues the unsent messages named by `resend`, and then `prompt`: all of them, or none. */
   async send({ id, prompt, resend = [], finish }: Input<'runs.send'>, caller: Caller): Promise<Run> {
-    const { runs, outbox } = this.#parts;
+    const { runs, outbox, variables } = this.#parts;
     const count = resend.length + (prompt === undefined ? 0 : 1);
     if (count === 0 && !finish) throw new Error('Give a prompt or messages to resend, or set finish to end the run.');
     if (count > 0) {
@@ -28,6 +28,7 @@ export class Messenger {
       const run = runs.read({ id });
       this.#checkCanTake(run, count, caller);
       const again = unsentOf(run, resend).map((each) => ({ message: outbox.whole(each), author: each.sender }));
+      if (!runs.find(id)) variables.resume(run, caller);
       const live = runs.revive(run);
       live.run.closed = false;
       for (const { message } of again) outbox.remove(live.run, message.id);

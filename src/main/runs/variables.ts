@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import type { Run } from '../../shared/run.ts';
 import type { Caller } from '../callers/caller.ts';
 import { type Environment, locatingVariables } from '../machines/process/environment.ts';
@@ -41,15 +42,17 @@ export class RunVariables {
     return this.#held.get(runId) ?? this.#locationsOf(runId);
   }
 
-  /** A run that is handed work takes the variables with it. So does one that a caller with none has go on with a conversation. */
+  /** Work that is handed off keeps its variables. So does a conversation that the window, which has none, continues. */
   forNew(caller: Caller, replaced: RunPlace | null, continued: RunPlace | undefined): Environment {
-    const earlier = replaced ?? (Object.keys(caller.variables).length === 0 ? continued : undefined);
-    return earlier ? this.forResuming(earlier.id, caller) : this.#adopt(caller.variables);
+    const earlier = replaced ?? (caller.kind === 'window' ? continued : undefined);
+    return earlier ? this.#carriedOver(earlier, caller) : this.#adopt(caller.variables);
   }
 
-  /** A run keeps its own, whoever writes to it. What a restart took is made up from the caller's. */
-  forResuming(runId: number, caller: Caller): Environment {
-    return this.#held.get(runId) ?? this.#adopt({ ...caller.variables, ...this.#locationsOf(runId) });
+  /** Call before a run that has ended goes on. Throws as `checkPayer` does. */
+  resume(run: RunPlace, caller: Caller): void {
+    const variables = this.#carriedOver(run, caller);
+    this.checkPayer(run, variables, caller);
+    this.keep(run, variables);
   }
 
   /** Throws the first time that `run` would go on at someone else's cost. Asking again is the caller's consent. */
@@ -77,14 +80,34 @@ export class RunVariables {
     this.#announced.delete(run.id);
   }
 
+  /** Otherwise the sign-in that the window shows is not this run's, and neither says anything of the other. */
+  usesHostAccount(run: RunPlace): boolean {
+    return isDeepStrictEqual(this.#payerOf(run, this.of(run.id)), this.#payerOf(run, {}));
+  }
+
+  /** A run keeps its own, whoever writes to it. What a restart took is made up from the caller's. */
+  #carriedOver(run: RunPlace, { variables }: Caller): Environment {
+    const held = this.#held.get(run.id);
+    if (held) return held;
+    const stored = this.#parts.store.get(run.id);
+    if (typeof stored !== 'object') return this.#adopt(variables);
+    // If the host's own key paid, it goes on paying.
+    const lostNoKey = !describeChange(stored.payer, digestsOf(this.#payerOf(run, stored.locations)));
+    const unwanted = { ...locatingVariables(variables), ...(lostNoKey ? this.#payerOf(run, variables) : {}) };
+    const wanted = Object.entries(variables).filter(([name]) => !(name in unwanted));
+    return this.#adopt({ ...Object.fromEntries(wanted), ...stored.locations });
+  }
+
   #locationsOf(runId: number): Environment {
     const stored = this.#parts.store.get(runId);
     return typeof stored === 'object' ? stored.locations : {};
   }
 
-  #payerOf({ provider }: RunPlace, variables: Environment): Environment {
+  /** A provider can leave Settings before its runs have gone. */
+  #payerOf(run: RunPlace, variables: Environment): Environment {
     const { providers } = this.#parts;
-    return providers.payerOf(providers.get(provider), variables);
+    const provider = providers.all().find(({ id }) => id === run.provider);
+    return provider ? providers.payerOf(provider, variables) : {};
   }
 
   /** Their secrets are masked from now on, in every run: an agent can also come upon one in a file. */
