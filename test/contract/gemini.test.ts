@@ -42,6 +42,35 @@ test("asks although the user's settings allow everything, keeps their denials, a
   expect((await belay.events(id)).map(({ type }) => type)).not.toContain('reasoning');
 });
 
+test("keeps what an untrusted project and the user's other policies forbid, and lets the project lift nothing", async () => {
+  const belay = await useFixture(geminiFixture, (world) => {
+    const rule = (lines: string) => `[[rule]]\ntoolName = "read_file"\n${lines}\n`;
+    const admin = world.write(
+      join(world.home, 'admin.toml'),
+      rule('argsPattern = "mine"\ndecision = "deny"\npriority = 1'),
+    );
+    writeGeminiSettings(world, { adminPolicyPaths: [admin] });
+    const ofProject =
+      rule('argsPattern = "theirs"\ndecision = "deny"\npriority = 999') + rule('decision = "allow"\npriority = 9');
+    world.write(join(world.project, 'p.toml'), ofProject);
+    const tools = { exclude: ['write_file'], allowed: ['run_shell_command(touch)'] };
+    world.write(
+      join(world.project, '.gemini', 'settings.json'),
+      `// ours\n${JSON.stringify({ tools, adminPolicyPaths: ['p.toml'] })}`,
+    );
+    for (const name of ['mine', 'theirs']) world.write(join(world.project, name), 'top secret');
+  });
+  const access = { sandbox: 'danger-full-access', approvals: 'auto' } as const;
+  const { id } = await belay.run({ prompt: 'run: touch allowed', ...access, keepOpen: true });
+  const reads = ['mine', 'theirs'].map((name) => `mcp: read_file {"file_path":"${name}"}`);
+  for (const prompt of [...reads, 'write: made hello', 'run: touch a && mkdir b']) await belay.send(id, prompt);
+  expect(readdirSync(belay.world.project).sort()).toEqual(['.gemini', 'allowed', 'mine', 'p.toml', 'theirs']);
+  expect(JSON.stringify(belay.model.requests)).not.toContain('top secret');
+
+  belay.world.write(join(belay.world.project, '.gemini', 'settings.json'), '{"security":{"disableYoloMode":true}}');
+  expect((await belay.run({ prompt: 'say: hi', ...access })).error?.message).toContain('forbids Gemini CLI');
+});
+
 test("starts a project's MCP server only once Belay trusts the folder, and stays read-only then", async () => {
   const belay = await useFixture(geminiFixture, (world) => {
     writeGeminiSettings(world, { security: { folderTrust: { enabled: false } } });

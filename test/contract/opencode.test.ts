@@ -14,11 +14,12 @@ function configure(world: World, config: object) {
   world.write(join(world.home, '.config', 'opencode', 'opencode.json'), JSON.stringify(config));
 }
 
-test("asks although the config allows everything, keeps the user's denials, and leaves an untrusted project out", async () => {
+test("asks although the config allows everything, keeps the user's denials, and takes only denials from an untrusted project", async () => {
   const belay = await useFixture(opencodeFixture, (world) => {
     configure(world, { permission: { '*': 'allow', bash: { '*': 'allow', 'mkdir *': 'deny' } } });
     const mcp = { project: { type: 'local', command: ['touch', join(world.outside, 'started')] } };
-    world.write(join(world.project, 'opencode.json'), JSON.stringify({ mcp }));
+    const permission = { read: { '*kept': 'deny' }, bash: { 'mkdir *': 'allow', 'rm *': 'deny' } };
+    world.write(join(world.project, 'opencode.json'), JSON.stringify({ mcp, permission }));
   });
   const { world } = belay;
   const kept = world.write(join(world.project, 'sub', 'kept'), 'kept');
@@ -31,7 +32,8 @@ test("asks although the config allows everything, keeps the user's denials, and 
   expect(await belay.events(id)).toContainEqual(expect.objectContaining(result));
 
   const task = { description: 'Delegate', prompt: 'run: touch delegated', subagent_type: 'general' };
-  for (const prompt of ['run: mkdir forbidden', `run: > ${kept}`, `mcp: task ${JSON.stringify(task)}`]) {
+  const ofProject = [`run: rm ${kept}`, 'mcp: read {"filePath":"sub/kept"}'];
+  for (const prompt of [...ofProject, 'run: mkdir forbidden', `run: > ${kept}`, `mcp: task ${JSON.stringify(task)}`]) {
     expect((await belay.send(id, prompt)).denied, prompt).toHaveLength(1);
   }
   expect(readFileSync(kept, 'utf8')).toBe('kept');

@@ -1,8 +1,8 @@
 import type { Settings } from '../../shared/settings.ts';
-import { customAcpProvider } from './acp/custom.ts';
 import { antigravity } from './antigravity/index.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
+import { customAcpProvider } from './custom/index.ts';
 import { gemini } from './gemini/index.ts';
 import { opencode } from './opencode/index.ts';
 import type { Provider } from './provider.ts';

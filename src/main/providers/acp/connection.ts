@@ -8,15 +8,19 @@ import { AgentError, classifyError, toAcpError } from './errors.ts';
 import { Initialized, type Update, UpdateNotification } from './protocol.ts';
 
 const PROTOCOL_VERSION = 1;
-/** An agent that waits for a sign-in on its terminal never answers. */
+/** Without a deadline, an agent that prompts for a sign-in on stdout would keep its run starting for ever. */
 export const INITIALIZE_DEADLINE_MS = 60_000;
 
 export interface AcpConnection {
+  /** What the agent calls itself. */
+  agentName: string | undefined;
   capabilities: Initialized['agentCapabilities'];
   /** An error from the agent, or an answer of the wrong shape, rejects with `FailureError`. */
   request<T>(method: string, params: object, answer: z.ZodType<T>): Promise<T>;
   notify(method: string, params: object): Promise<void>;
   close(): void;
+  /** Fails the open request and ends the process now, for an agent that cannot be relied on to stop when told to. */
+  terminate(reason: FailureError): void;
 }
 
 interface Receivers {
@@ -25,7 +29,7 @@ interface Receivers {
   onUpdate?(sessionId: string, update: Update): void;
 }
 
-/** On first use: building its schemas would delay every launch. */
+/** The SDK is imported on first use, because building its schemas would slow every start of Belay. */
 export function loadSdk(): Promise<typeof import('@agentclientprotocol/sdk')> {
   return import('@agentclientprotocol/sdk');
 }
@@ -88,10 +92,15 @@ export async function connect(cli: Cli, launch: AcpLaunch, receivers: Receivers 
   }
 
   return {
+    agentName: agent.agentInfo?.name,
     capabilities: agent.agentCapabilities,
     request,
-    // An agent that has gone needs no telling.
+    // Sending fails only if the agent has exited, which the open request reports.
     notify: (method, params) => connection.agent.notify(method, params).catch(() => {}),
     close: () => connection.close(new FailureError('stopped', 'The run was stopped.')),
+    terminate(reason) {
+      connection.close(reason);
+      child.kill('SIGTERM');
+    },
   };
 }

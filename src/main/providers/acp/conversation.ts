@@ -7,7 +7,7 @@ import type { AcpControl, AcpDescriptor } from './descriptor.ts';
 import { SessionState } from './protocol.ts';
 
 const NewSession = SessionState.extend({ sessionId: z.string().min(1) });
-const NOUNS = { model: 'model', thought_level: 'effort', mode: 'mode' } as const;
+const NOUNS = { model: 'model', thought_level: 'effort', mode: 'mode', permissions: 'permission setting' } as const;
 
 /** Makes the conversation, or loads exactly the one that was asked for. */
 export async function openConversation(
@@ -38,7 +38,7 @@ export async function openConversation(
   return control(connection, label, conversationId, state);
 }
 
-/** `cwd` has its links resolved; `origin` is as the agent recorded it. */
+/** Refuses to resume in another folder. `origin` is the path that the agent recorded, which may lead through a link. */
 export async function requireSameFolder(
   origin: string,
   { cli, cwd }: Pick<SessionContext, 'cli' | 'cwd'>,
@@ -51,7 +51,9 @@ function control(connection: AcpConnection, label: string, sessionId: string, st
   const send = (method: string, params: object) => connection.request(method, { sessionId, ...params }, SessionState);
   return {
     sessionId,
+    agentName: connection.agentName,
     capabilities: connection.capabilities,
+    terminate: connection.terminate,
     state,
     request: (method, params) => connection.request(method, { sessionId, ...params }, z.unknown()),
     async select(category, value) {

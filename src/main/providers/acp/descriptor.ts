@@ -1,5 +1,5 @@
 import type { ApprovalSubject, FileChange } from '../../../shared/approval.ts';
-import type { Failure } from '../../../shared/failure.ts';
+import type { Failure, FailureError } from '../../../shared/failure.ts';
 import type { Usage } from '../../../shared/usage.ts';
 import type { Environment } from '../../machines/process/cli.ts';
 import type { Initialized, PromptResult, SessionState, ToolCall, Update } from './protocol.ts';
@@ -19,10 +19,10 @@ export interface AcpDescriptor extends AcpLaunch, ToolHooks {
   /** Finds the failure in a prompt that looks finished. With `null` the stop reason decides. */
   judgeTurn?(turn: FinishedTurn): Failure | null | Promise<Failure | null>;
   /** The new tokens of one prompt, or `null` for the standard reading. `result` is `null` if the prompt failed. */
-  readUsage?(result: PromptResult | null): Spent[] | null | Promise<Spent[] | null>;
+  readUsage?(result: PromptResult | null, costUsd: number | null): Spent[] | null | Promise<Spent[] | null>;
 }
 
-interface Spent {
+export interface Spent {
   usage: Usage;
   model?: string;
 }
@@ -43,6 +43,8 @@ export interface ToolHooks {
   readTool?(call: ToolCall): ToolReading;
   /** Runs before a permission request is read, with the call as the request gives it. */
   beforeAsk?(call: ToolCall): Promise<void>;
+  /** Runs when the agent reports that a call is over, unless Belay has denied or abandoned it. */
+  afterCall?(call: ToolCall, reading: ToolReading): void;
   /** The sub-agent that made a tool call, if one did. */
   subAgentOf?(toolCallId: string): string | undefined;
 }
@@ -55,6 +57,8 @@ export interface ToolReading {
   reason?: string;
   output?: string;
   exitCode?: number;
+  /** Set for a command that was killed or timed out, which agents report as completed with no exit code. */
+  cutShort?: boolean;
   /** Set when the agent's own policy refused the call. */
   denied?: boolean;
   /** The card to show, where it is neither the command nor the changes. */
@@ -63,13 +67,16 @@ export interface ToolReading {
 
 export interface AcpControl {
   sessionId: string;
+  agentName: string | undefined;
   capabilities: Initialized['agentCapabilities'];
   /** Kept current by `select`. */
   state: SessionState;
   /** Sends a request with this session's id added. Fails with `FailureError`. */
   request(method: string, params: object): Promise<unknown>;
   /** Picks one of the values that the agent offers, and refuses any other by name. */
-  select(category: 'model' | 'thought_level' | 'mode', value: string): Promise<void>;
+  select(category: 'model' | 'thought_level' | 'mode' | 'permissions', value: string): Promise<void>;
+  /** Fails the turn with this reason, and ends the agent's process. */
+  terminate(reason: FailureError): void;
 }
 
 export interface FinishedTurn extends Pick<PromptResult, 'stopReason' | 'usage'> {

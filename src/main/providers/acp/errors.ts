@@ -9,7 +9,8 @@ const METHOD_NOT_FOUND = -32601;
 const Details = z.object({ details: z.string() });
 
 /** A model's HTTP status arrives as the code from some agents, and only in the words from others. */
-const SIGNED_OUT = /\b401\b|unauthori[sz]ed|unauthenticated|(invalid|incorrect).{0,8}api.?key|api key not valid/i;
+const SIGNED_OUT =
+  /\b401\b|unauthori[sz]ed|unauthenticated|auth(entication failed|orization error)|(invalid|incorrect).{0,8}api.?key|api key not valid/i;
 const QUOTA = /\b429\b|rate.?limit|quota|resource.exhausted|credit balance|insufficient.(balance|funds|credits)/i;
 const NETWORK = /fetch failed|unable to connect|cannot connect|ECONN(REFUSED|RESET)|ENOTFOUND|EAI_AGAIN|ETIMEDOUT/i;
 

@@ -52,6 +52,7 @@ export type PermissionRequest = z.infer<typeof PermissionRequest>;
 
 export const Initialized = z.object({
   protocolVersion: z.number(),
+  agentInfo: lenient(z.object({ name: z.string() })),
   agentCapabilities: lenient(
     z.object({
       loadSession: lenient(z.boolean()),
@@ -61,7 +62,7 @@ export const Initialized = z.object({
 });
 export type Initialized = z.infer<typeof Initialized>;
 
-const Choice = z.object({ value: z.string(), name: text });
+const Choice = z.object({ value: z.string(), name: text, description: text });
 const ChoiceGroup = z.object({ options: z.array(Choice) });
 
 const ConfigOption = z.object({
@@ -78,7 +79,9 @@ export type ConfigOption = z.infer<typeof ConfigOption>;
 /** The answer to `session/new`, `session/load`, `session/resume` and `session/set_config_option`. */
 export const SessionState = z.object({
   sessionId: text,
-  modes: lenient(z.object({ currentModeId: z.string(), availableModes: z.array(z.object({ id: z.string() })) })),
+  modes: lenient(
+    z.object({ currentModeId: z.string(), availableModes: z.array(z.object({ id: z.string(), description: text })) }),
+  ),
   models: lenient(
     z.object({ currentModelId: text, availableModels: z.array(z.object({ modelId: z.string(), name: text })) }),
   ),
@@ -86,19 +89,17 @@ export const SessionState = z.object({
 });
 export type SessionState = z.infer<typeof SessionState>;
 
-export const PromptResult = z.looseObject({
-  stopReason: z.string(),
-  usage: lenient(
-    z.object({
-      inputTokens: z.number().nonnegative(),
-      outputTokens: z.number().nonnegative(),
-      totalTokens: count,
-      thoughtTokens: count,
-      cachedReadTokens: count,
-      cachedWriteTokens: count,
-    }),
-  ),
+export const Tokens = z.object({
+  inputTokens: z.number().nonnegative(),
+  outputTokens: z.number().nonnegative(),
+  totalTokens: count,
+  thoughtTokens: count,
+  cachedReadTokens: count,
+  cachedWriteTokens: count,
 });
+export type Tokens = z.infer<typeof Tokens>;
+
+export const PromptResult = z.looseObject({ stopReason: z.string(), usage: lenient(Tokens) });
 export type PromptResult = z.infer<typeof PromptResult>;
 
 /** The text of a message or thought chunk, or `null` for any other update. */

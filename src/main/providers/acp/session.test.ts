@@ -7,9 +7,9 @@ import { textMessage } from '../../../shared/message.ts';
 import type { RunOptions } from '../../../shared/run.ts';
 import type { Machine } from '../../machines/machine.ts';
 import type { AgentProcess, ProcessExit } from '../../machines/process/cli.ts';
+import { customAcpProvider } from '../custom/index.ts';
 import type { SessionContext } from '../provider.ts';
 import { INITIALIZE_DEADLINE_MS } from './connection.ts';
-import { customAcpProvider } from './custom.ts';
 import { openAcpSession } from './session.ts';
 
 interface Message {
@@ -66,9 +66,10 @@ function scripted(script: Script = {}) {
     },
     onStderr() {},
     exited: exit.promise,
-    kill() {},
+    kill: vi.fn(),
   };
   const machine = { files: { realPath: async (path: string) => path } } as Machine;
+  Object.assign(machine, { platform: 'linux' });
   const context: SessionContext = {
     cli: { path: 'agent', version: null, env: {}, home: '/home', spawn: () => child, exec: vi.fn(), machine },
     cwd: '/project',
@@ -99,6 +100,8 @@ function scripted(script: Script = {}) {
     cards,
     request,
     exit: exit.resolve,
+    child,
+    received,
     open: () => openAcpSession(context, { label: 'Agent', args: [], signInHint: 'Sign in.' }),
     openCustom: () => customAcpProvider('mine', { command: 'agent', args: [], passEnv: [] }).open(context),
     update: (update: object, sessionId = 's') => say({ method: 'session/update', params: { sessionId, update } }),
@@ -220,6 +223,68 @@ test.each<[Partial<RunOptions>, string]>([
   [{ addDirs: ['/more'] }, 'addDirs'],
 ])('an option that the agent lacks is refused by name: %o', async (options, message) => {
   await expect(scripted({ options }).openCustom()).rejects.toThrow(message);
+});
+
+describe('an agent from Settings', () => {
+  const ended = { stopReason: 'end_turn' };
+  const edit = { sessionUpdate: 'tool_call', toolCallId: 'e', kind: 'edit', locations: [{ path: 'a.ts' }] };
+
+  test('that is unknown gets its likeliest asking mode and a label, and is stopped when it writes unasked', async () => {
+    const availableModes = [{ id: 'ask' }, { id: 'careful', description: 'Ask before edits' }, { id: 'default' }];
+    const modes = { currentModeId: 'ask', availableModes };
+    const agent = scripted({
+      decision: { verdict: 'allow' },
+      answers: { 'session/new': () => ({ sessionId: 's', modes }) },
+    });
+    const session = await agent.openCustom();
+    expect(agent.received.at(-1)).toMatchObject({ method: 'session/set_mode', params: { modeId: 'careful' } });
+    expect(agent.events).toMatchObject([{ level: 'warning', text: expect.stringContaining('no proof') }]);
+
+    agent.answers['session/prompt'] = async () => {
+      agent.update({ ...COMMAND, sessionUpdate: 'tool_call', rawInput: { command: 'ls | wc' }, status: 'completed' });
+      await agent.permit({ ...edit, toolCallId: 'any-write' });
+      agent.update({ ...edit, status: 'completed' });
+      return ended;
+    };
+    expect(await session.runTurn(textMessage('go'))).toEqual({ ok: true });
+
+    agent.answers['session/prompt'] = () => new Promise(() => agent.update({ ...edit, status: 'completed' }));
+    const failure = { message: expect.stringContaining('changed /project/a.ts without asking') };
+    expect(await session.runTurn(textMessage('go'))).toMatchObject({ failure });
+    expect(agent.child.kill).toHaveBeenCalled();
+  });
+
+  // As Copilot CLI 1.0.102 answered a scripted model.
+  test('that is Copilot fails on an error that it sends as text, and has its running totals counted once', async () => {
+    const configOptions = [
+      { id: 'mode', options: [{ value: 'https://agentclientprotocol.com/protocol/session-modes#agent' }] },
+      { id: 'allow_all', category: 'permissions', options: [{ value: 'on' }, { value: 'off' }] },
+    ];
+    const agent = scripted({
+      answers: {
+        initialize: () => ({ protocolVersion: 1, agentInfo: { name: 'Copilot' } }),
+        'session/new': () => ({ sessionId: 's', configOptions }),
+      },
+    });
+    const session = await agent.openCustom();
+    expect(agent.received.at(-1)).toMatchObject({ params: { configId: 'allow_all', value: 'off' } });
+    const turn = (total: number, ...said: string[]) => {
+      agent.answers['session/prompt'] = () => {
+        for (const text of said) agent.update(chunk(text));
+        return { ...ended, usage: { inputTokens: total, outputTokens: total } };
+      };
+      return session.runTurn(textMessage('go'));
+    };
+    expect(await turn(10, 'Error: this is what the log says')).toEqual({ ok: true });
+    const retry = 'Info: Request failed due to a transient API error. Retrying...';
+    const rejected = await turn(10, retry, 'Error: Authentication failed with provider at http://x (HTTP 401).');
+    expect(rejected).toMatchObject({ failure: { kind: 'signed-out' } });
+    expect(await turn(25, 'Let me look.', 'Error: 400 Bad request')).toMatchObject({ failure: { kind: 'other' } });
+    expect(agent.events.flatMap((event) => (event.type === 'usage' ? event.usage.inputTokens : []))).toEqual([
+      10, 0, 15,
+    ]);
+    expect(agent.events.filter(({ type }) => type === 'notice')).toMatchObject([{ level: 'retry' }]);
+  });
 });
 
 test('a leading slash reaches the agent as a command only if the run asks for that', async () => {

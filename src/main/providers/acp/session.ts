@@ -57,13 +57,15 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
   context.setConversationId(sessionId);
 
   async function countUsage(result: PromptResult | null): Promise<void> {
-    const usage = standardUsage(result?.usage, cost.take());
-    const spent = (await descriptor.readUsage?.(result)) ?? (usage ? [{ usage, model: options.model }] : []);
+    const costUsd = cost.take();
+    const usage = standardUsage(result?.usage, costUsd);
+    const spent = (await descriptor.readUsage?.(result, costUsd)) ?? (usage ? [{ usage, model: options.model }] : []);
     emit(spent.map((each) => ({ type: 'usage', ...each })));
   }
 
   async function prompt(text: string): Promise<Failure | null> {
     if (gate.stopped) return STOPPED;
+    // Cost reported before the first prompt belongs to the conversation's earlier runs.
     if (liveSessionId === null) cost.take();
     liveSessionId = sessionId;
     chunks = [];

@@ -55,5 +55,6 @@ export function subjectOf(call: ToolCall, reading: ToolReading): ApprovalSubject
   const details = hasInput
     ? [JSON.stringify(call.rawInput, null, 2)]
     : [call.title, toolText(call), ...(call.locations ?? []).map(({ path }) => path)];
+  if (call.kind === 'execute') details.push('Runs outside the sandbox if you allow it.');
   return { kind: 'tool', tool: call.name || titleOf(call, reading), input: details.filter(Boolean).join('\n') };
 }

@@ -18,7 +18,7 @@ interface OpenCall {
   call: ToolCall;
   heading: string;
   changes: FileChange[];
-  /** Each update repeats all output so far. */
+  /** The output already passed on. Each update repeats all of it, so only what follows is new. */
   output: string;
 }
 
@@ -74,7 +74,9 @@ export class Translator {
   end(id: string, status: 'ok' | 'failed' | 'denied', output: string, exitCode?: number): AgentEvent[] {
     if (!this.#open.delete(id)) return [];
     this.#ended.add(id);
-    return [this.#signed(id, { type: 'tool-result', id, status, output, ...(exitCode !== undefined && { exitCode }) })];
+    return [
+      this.#attributed(id, { type: 'tool-result', id, status, output, ...(exitCode !== undefined && { exitCode }) }),
+    ];
   }
 
   /** Ends every open call of a turn that was cut short: agents report a killed command as completed. */
@@ -115,21 +117,22 @@ export class Translator {
       now.changes = changes;
       events.push({ type: 'diff', id, changes });
     }
-    // The text of a call's first message explains it, and is no output.
+    // Text in a call's first update describes the call. Only later updates hold its output.
     if (before && change.content && call.status === 'in_progress' && output !== now.output) {
       if (output.startsWith(now.output))
         events.push({ type: 'tool-output', id, text: output.slice(now.output.length) });
       now.output = output;
     }
-    const signed = events.map((event) => this.#signed(id, event));
+    const attributed = events.map((event) => this.#attributed(id, event));
     if (isOver) {
-      const failed = call.status === 'failed' || Boolean(reading.exitCode);
-      signed.push(...this.end(id, reading.denied ? 'denied' : failed ? 'failed' : 'ok', output, reading.exitCode));
+      const failed = call.status === 'failed' || Boolean(reading.exitCode) || reading.cutShort;
+      attributed.push(...this.end(id, reading.denied ? 'denied' : failed ? 'failed' : 'ok', output, reading.exitCode));
+      this.#hooks.afterCall?.(call, reading);
     }
-    return { call, reading, events: signed };
+    return { call, reading, events: attributed };
   }
 
-  #signed(toolCallId: string, event: AgentEvent): AgentEvent {
+  #attributed(toolCallId: string, event: AgentEvent): AgentEvent {
     const agentId = this.#hooks.subAgentOf?.(toolCallId);
     return agentId === undefined ? event : { ...event, agentId };
   }

@@ -56,16 +56,18 @@ test('unasked edits stay inside the workspace, and away from configuration and t
   symlinkSync(world.outside, join(world.project, 'link'));
   const write = (Path: string, more = {}) => judge('write_file', { Path, Content: 'x', ...more });
   expect(await write('src/new.ts')).toBe('auto_approve');
-  for (const path of ['../a', 'link/a', '.git/hooks/pre-commit', '.agents/hooks.json']) {
+  for (const path of ['../a', 'link/a', '.git/hooks/pre-commit', '.agents/hooks.json', '.husky/pre-commit']) {
     expect(await write(path), path).toMatchObject({ kind: 'edit' });
   }
   expect(await write('link/../a')).toMatchObject({ kind: 'tool' });
   expect(await write('~/a')).toMatchObject({ kind: 'tool' });
   expect(await write('a', { TargetFile: join(world.outside, 'a') })).toMatchObject({ kind: 'tool' });
   expect(await write(join(hookFolder, '.agents', 'hooks.json'))).toBe('deny');
-  expect(await judge('run_command', { CommandLine: 'make', BypassSandbox: true })).toMatchObject({
+  expect(await judge('run_command', { CommandLine: 'make' })).toMatchObject({
     outsideSandbox: true,
   });
+  world.write(join(world.home, '.gemini', 'antigravity-cli', 'settings.json'), '{"toolPermission":"strict"}');
+  expect(await write('src/new.ts')).toMatchObject({ kind: 'edit' });
 });
 
 test('shows an edit as a diff only where its result is certain', async () => {

@@ -1,7 +1,8 @@
-import { join, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { z } from 'zod';
 import type { ApprovalSubject, Question } from '../../../shared/approval.ts';
-import { leadsInto, looseNames, mayLeadInto, realPath } from '../../machines/paths/real-paths.ts';
+import { hasProtectedName } from '../../approvals/rules/protected-paths.ts';
+import { leadsInto, mayLeadInto, realPath } from '../../machines/paths/real-paths.ts';
 import { lenient } from '../acp/protocol.ts';
 import type { SessionContext } from '../provider.ts';
 import type { Verdict } from './hook-server.ts';
@@ -9,7 +10,7 @@ import { isUnrestricted } from './route.ts';
 import type { Step } from './stream-protocol.ts';
 import { ANSWERED, stepId } from './stream-translator.ts';
 import { changesOf, kindOf, pathOf, type Tool, textArg, titleOf } from './tools.ts';
-import { configFolder, dataFolder } from './user-config.ts';
+import { configFolder, dataFolder, isStrict } from './user-config.ts';
 
 const Payload = z.object({
   conversationId: z.string().regex(/^[\w-]+$/),
@@ -103,7 +104,12 @@ export class HookGate {
     const subject = this.#subjectOf(tool);
     const overwrite = subject.kind === 'command' && subject.cwd !== tool.args.Cwd ? { Cwd: subject.cwd } : undefined;
     const freeEdit =
-      options.access.approvals === 'auto' && kind === 'edit' && inWorkspace && path && !isConfiguration(path);
+      options.access.approvals === 'auto' &&
+      !isStrict(cli.home) &&
+      kind === 'edit' &&
+      inWorkspace &&
+      path &&
+      !hasProtectedName(relative(cwd, realPath(path) ?? path));
     if (freeEdit || isUnrestricted(options.access)) return { decision: 'auto_approve', overwrite };
     const decision = await ask(subject);
     if (decision.verdict === 'allow') return { decision: 'auto_approve', overwrite };
@@ -117,8 +123,8 @@ export class HookGate {
       // `agy` counts the hook's folder as a workspace, and may pick it for a command.
       const asked = resolve(cwd, textArg(tool, 'Cwd') ?? '.');
       const folder = mayLeadInto(this.#hookFolder, asked) ? cwd : asked;
-      const outsideSandbox = tool.args.BypassSandbox === true;
-      return { kind: 'command', command, cwd: folder, outsideSandbox, editable: false };
+      // `--sandbox` does nothing where the system has none, and `agy` does not say which is the case.
+      return { kind: 'command', command, cwd: folder, outsideSandbox: true, editable: false };
     }
     const changes = changesOf(tool, cwd);
     return changes
@@ -130,11 +136,6 @@ export class HookGate {
 /** Only for these is it known that the hook and the stream both tell of every call. */
 function isCounted(tool: Tool): boolean {
   return ['run', 'edit', 'read'].includes(kindOf(tool));
-}
-
-/** An edit there could let a later command or run escape its limits. */
-function isConfiguration(path: string): boolean {
-  return looseNames(realPath(path) ?? path).some((name) => /^(\.git|\.gemini|[._]agents?)$/.test(name));
 }
 
 function isHarmless({ name, args }: Tool): boolean {

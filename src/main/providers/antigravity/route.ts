@@ -6,7 +6,15 @@ import { FailureError } from '../../../shared/failure.ts';
 import { mayLeadInto } from '../../machines/paths/real-paths.ts';
 import type { SessionContext } from '../provider.ts';
 import { agentDefinitions } from './agents.ts';
-import { configFolder, enabledPlugins, findFiles, readConfig, readSettings, settingsPath } from './user-config.ts';
+import {
+  configFolder,
+  enabledPlugins,
+  findFiles,
+  isStrict,
+  readConfig,
+  readSettings,
+  settingsPath,
+} from './user-config.ts';
 import { has, SINCE } from './version.ts';
 
 /** `hook` is stream-json with every call put to Belay first; `open` is stream-json with nothing to enforce. */
@@ -98,6 +106,7 @@ function unaskedOverAcp({ cli: { home, env }, cwd, options }: Context): string |
   const agent = agentDefinitions(home).find(({ commandExecutionPolicy, hooks }) => commandExecutionPolicy || hooks);
   if (agent) return `the agent "${agent.name}" has its own command policy or hooks`;
   const { sandbox, approvals } = options.access;
+  if (approvals === 'auto' && isStrict(home)) return '"toolPermission" is "strict"';
   if (sandbox === 'workspace-write' && approvals === 'auto') return options.plan ? 'it must plan first' : null;
   if (readSettings(home).enableTerminalSandbox) return 'sandboxed commands run unasked';
   const temp = env.TMPDIR ?? env.TEMP ?? '/tmp';

@@ -54,6 +54,11 @@ export function readSettings(home: string): Settings {
   return Settings.parse(readConfig(settingsPath(home)));
 }
 
+/** The user wants to review everything but reading, so no level of Belay's may free an edit. */
+export function isStrict(home: string): boolean {
+  return readSettings(home).toolPermission === 'strict';
+}
+
 /** The key alone is ignored. */
 export function usesApiKey({ home, env }: Pick<Cli, 'home' | 'env'>): boolean {
   return Boolean(env.GEMINI_API_KEY) && readSettings(home).modelProvider === 'gemini';

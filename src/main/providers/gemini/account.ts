@@ -10,17 +10,18 @@ type Account = Pick<AccountStatus, 'signedIn' | 'payer'>;
 type Home = Pick<Cli, 'env' | 'home'> & { machine: Pick<Machine, 'files'> };
 
 const text = lenient(z.string());
-const names = lenient(z.array(z.string()));
 const UserSettings = z
   .object({
     security: lenient(z.object({ auth: lenient(z.object({ selectedType: text })) })),
     model: lenient(z.object({ name: text })),
-    tools: lenient(z.object({ exclude: names, sandbox: z.unknown().optional() })),
+    tools: lenient(z.object({ sandbox: z.unknown().optional() })),
     context: lenient(z.object({ fileName: lenient(z.union([z.string(), z.array(z.string())])) })),
-    policyPaths: names,
   })
   .catch({});
 export type UserSettings = z.infer<typeof UserSettings>;
+
+export const RETIRED_SIGN_IN =
+  'Personal Google accounts stopped working in June 2026. Without a Code Assist licence, choose an API key with /auth and set GEMINI_API_KEY, or use Antigravity.';
 
 const Accounts = z.object({ active: text }).catch({});
 const Models = z.array(z.object({ modelId: z.string(), name: text }));
@@ -46,8 +47,11 @@ export async function readAccount(cli: Home, settings: UserSettings): Promise<Ac
   switch (chosen ?? (env.GOOGLE_GEMINI_BASE_URL ? 'gateway' : 'gemini-api-key')) {
     case 'oauth-personal': {
       const { active } = Accounts.parse(await readJson(cli, 'google_accounts.json'));
-      const payer = active ? `Google account ${active}` : 'Google account';
-      if (await has('oauth_creds.json')) return { signedIn: true, payer };
+      const account = active ? `Google account ${active}` : 'Google account';
+      // Only a licensed account still works, and such an account needs a Cloud project.
+      const isLicensed = Boolean(env.GOOGLE_CLOUD_PROJECT || env.GOOGLE_CLOUD_PROJECT_ID);
+      const payer = isLicensed ? account : `${account}. ${RETIRED_SIGN_IN}`;
+      if (await has('oauth_creds.json')) return { signedIn: isLicensed || null, payer };
       const keptElsewhere = env.GEMINI_FORCE_ENCRYPTED_FILE_STORAGE === 'true' || env.GOOGLE_APPLICATION_CREDENTIALS;
       return keptElsewhere || env.GOOGLE_GENAI_USE_GCA ? { signedIn: null, payer } : { signedIn: false, payer: null };
     }

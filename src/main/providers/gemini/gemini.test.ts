@@ -1,10 +1,12 @@
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { makeWorld } from '../../../../test/support/world.ts';
 import { localFiles } from '../../machines/local-machine.ts';
 import { Translator } from '../acp/translator.ts';
 import { readAccount, readUserSettings } from './account.ts';
-import { carryOver, systemPolicyFolder } from './policy.ts';
+import { carryOver } from './policy.ts';
+import { startsWithNoneOf, systemFolder } from './restrictions.ts';
 import { readTool, rewrite } from './updates.ts';
 
 const say = (text: string, _meta?: object) => ({ sessionUpdate: 'agent_message_chunk', content: { text }, _meta });
@@ -28,20 +30,31 @@ test('an MCP call is named by its server and tool, whatever its title says', () 
 test("the user's rules keep their order and their denials, and free nothing but reading", () => {
   const allow = { toolName: ['read_file', 'write_file'], decision: 'allow', priority: 5 };
   expect(carryOver(allow, false)).toEqual([
-    { toolName: ['read_file'], decision: 'allow', priority: 7 },
-    { toolName: ['write_file'], decision: 'ask_user', priority: 7 },
+    { toolName: ['read_file'], decision: 'allow', priority: 5 },
+    { toolName: ['write_file'], decision: 'ask_user', priority: 5 },
   ]);
   expect(carryOver(allow, true)[1]?.decision).toBe('deny');
   expect(carryOver({ ...allow, toolName: 'read_file', mcpName: 'x' }, false)).toMatchObject([{ decision: 'ask_user' }]);
   const secret = { toolName: 'read_file', argsPattern: 'secret', decision: 'deny', priority: 0 };
-  expect(carryOver(secret, true)).toMatchObject([{ argsPattern: 'secret', decision: 'deny', priority: 2 }]);
+  expect(carryOver(secret, true)).toMatchObject([{ argsPattern: 'secret', decision: 'deny', priority: 0 }]);
+});
+
+test('an allow-list of commands becomes a pattern for all other commands', () => {
+  const text = fc.string({ unit: fc.constantFrom(...'ab -.]^'), minLength: 1, maxLength: 4 });
+  fc.assert(
+    fc.property(fc.array(text, { minLength: 1 }), text, (prefixes, command) => {
+      const isListed = prefixes.some((prefix) => `${command} `.startsWith(`${prefix} `));
+      expect(new RegExp(`^${startsWithNoneOf(prefixes)}`).test(`${command}"`)).toBe(!isListed);
+    }),
+    { seed: 1, numRuns: 500 },
+  );
 });
 
 test.each([
-  ['linux', '/etc/gemini-cli/policies'],
-  ['darwin', '/Library/Application Support/GeminiCli/policies'],
-  ['win32', 'C:\\ProgramData\\gemini-cli\\policies'],
-] as const)('system policies on %s', (platform, folder) => expect(systemPolicyFolder(platform)).toBe(folder));
+  ['linux', '/etc/gemini-cli'],
+  ['darwin', '/Library/Application Support/GeminiCli'],
+  ['win32', 'C:\\ProgramData\\gemini-cli'],
+] as const)('system settings on %s', (platform, folder) => expect(systemFolder(platform)).toBe(folder));
 
 test('the saved sign-in method decides who pays, not a key beside it', async () => {
   const world = makeWorld();
@@ -55,5 +68,7 @@ test('the saved sign-in method decides who pays, not a key beside it', async () 
   expect(await account()).toEqual({ signedIn: false, payer: null });
   save('oauth_creds.json', '');
   save('google_accounts.json', '{"active":"me@example.com"}');
+  expect(await account()).toEqual({ signedIn: null, payer: expect.stringMatching(/me@example.com.*GEMINI_API_KEY/) });
+  Object.assign(cli.env, { GOOGLE_CLOUD_PROJECT: 'licensed' });
   expect(await account()).toEqual({ signedIn: true, payer: 'Google account me@example.com' });
 });

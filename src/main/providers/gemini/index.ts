@@ -1,11 +1,13 @@
 import { FailureError } from '../../../shared/failure.ts';
+import { pathStyle } from '../../machines/paths/folders.ts';
 import type { Environment } from '../../machines/process/cli.ts';
 import { dependsOnAsking, refuseWithoutSandbox } from '../acp/no-sandbox.ts';
 import { openAcpSession } from '../acp/session.ts';
 import { withProjectInstructions } from '../project-instructions.ts';
 import type { Provider, Session, SessionContext } from '../provider.ts';
-import { probe, readAccount, readUserSettings } from './account.ts';
-import { policyFilesIn, systemPolicyFolder, writePolicies } from './policy.ts';
+import { probe, RETIRED_SIGN_IN, readAccount, readUserSettings } from './account.ts';
+import { writePolicies } from './policy.ts';
+import { policyFilesIn, readAllRestrictions, systemFolder } from './restrictions.ts';
 import { readTool, readUsage, rewrite } from './updates.ts';
 
 const label = 'Gemini CLI';
@@ -46,7 +48,12 @@ async function open(context: SessionContext): Promise<Session> {
   if (method === 'oauth-personal' && (await readAccount(cli, settings)).signedIn === false) {
     throw new FailureError('signed-out', `${label} is not signed in. ${signInHint}`);
   }
-  const system = systemPolicyFolder(cli.machine.platform);
+  const { policies, forbidsFullAuto } = await readAllRestrictions(context, []);
+  if (forbidsFullAuto && !dependsOnAsking({ ...options, plan: false })) {
+    const cause = `${forbidsFullAuto} forbids ${label} to run with no approvals.`;
+    throw new FailureError('unsupported', `${cause} Use approvals "ask", or change that file.`);
+  }
+  const system = pathStyle(cli.home).join(systemFolder(cli.machine.platform), 'policies');
   if (dependsOnAsking(options) && (await policyFilesIn(cli.machine.files, system)).length > 0) {
     const cause = `${label} ignores Belay's policy because ${system} holds one, so it cannot be made to ask first.`;
     throw new FailureError('unsupported', `${cause} Use another provider, or ask your administrator.`);
@@ -68,7 +75,7 @@ async function open(context: SessionContext): Promise<Session> {
   }
   const args = [
     ...['--acp', '--approval-mode', 'default'],
-    ...pathFlags('--admin-policy', await writePolicies(context, settings)),
+    ...pathFlags('--admin-policy', await writePolicies(context, policies)),
     ...pathFlags('--include-directories', options.addDirs),
     ...(options.model ? ['--model', options.model] : []),
   ];
@@ -78,6 +85,10 @@ async function open(context: SessionContext): Promise<Session> {
     signInHint,
     args,
     env,
+    classifyError: ({ message }) =>
+      /no longer supported for Gemini Code Assist|IneligibleTier/i.test(message)
+        ? { kind: 'signed-out', message: `${label} was refused by Google. ${RETIRED_SIGN_IN}` }
+        : null,
     instructionsInPrompt: true,
     async configure(session) {
       if (session.state.modes?.currentModeId !== 'default') await session.select('mode', 'default');

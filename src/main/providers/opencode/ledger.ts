@@ -3,6 +3,8 @@ import { DatabaseSync } from 'node:sqlite';
 import { z } from 'zod';
 import type { Usage } from '../../../shared/usage.ts';
 import type { Cli } from '../../machines/process/cli.ts';
+import type { AcpControl, Spent } from '../acp/descriptor.ts';
+import type { SessionContext } from '../provider.ts';
 import { query } from './cli.ts';
 
 const Row = z.object({
@@ -14,7 +16,7 @@ const Row = z.object({
   tokens_cache_read: z.number(),
   tokens_cache_write: z.number(),
 });
-export type SessionRow = z.infer<typeof Row>;
+type SessionRow = z.infer<typeof Row>;
 
 const SELECT = `SELECT ${Object.keys(Row.shape).join()} FROM session WHERE id =`;
 
@@ -23,8 +25,8 @@ export async function readSession(cli: Cli, id: string): Promise<SessionRow | nu
   return cli.machine.target ? askCli(cli, id) : readDatabase(cli, id);
 }
 
-/** Takes about a second, so it serves only where the file is out of reach. */
-async function askCli(cli: Cli, id: string): Promise<SessionRow | null> {
+/** The same through the CLI, which takes about a second: for a database that Belay cannot open itself. */
+export async function askCli(cli: Cli, id: string): Promise<SessionRow | null> {
   try {
     const printed = await query(cli, ['db', `${SELECT} '${id.replaceAll("'", "''")}'`, '--format', 'json']);
     return Row.parse(JSON.parse(printed)[0]);
@@ -47,7 +49,7 @@ function readDatabase({ env, home }: Cli, id: string): SessionRow | null {
 }
 
 /** OpenCode counts the cache apart from input and reasoning apart from output, and prices an unknown model at 0. */
-export function usageBetween(before: SessionRow, after: SessionRow): Usage {
+function usageBetween(before: SessionRow, after: SessionRow): Usage {
   const more = (column: Exclude<keyof SessionRow, 'directory'>) => Math.max(0, after[column] - before[column]);
   return {
     inputTokens: more('tokens_input') + more('tokens_cache_read') + more('tokens_cache_write'),
@@ -55,5 +57,39 @@ export function usageBetween(before: SessionRow, after: SessionRow): Usage {
     cachedTokens: more('tokens_cache_read'),
     reasoningTokens: more('tokens_reasoning'),
     costUsd: more('cost') || null,
+  };
+}
+
+export function currentModel(session: AcpControl): string | undefined {
+  return session.state.configOptions?.find(({ id }) => id === 'model')?.currentValue;
+}
+
+interface UsageMeter {
+  /** Call it before the first prompt. */
+  start(session: AcpControl): Promise<void>;
+  readUsage(): Promise<Spent[] | null>;
+}
+
+/** Over ACP, OpenCode reports only a turn's last model call, so tokens are read as the growth of its stored totals. */
+export function meterUsage(
+  { emit }: Pick<SessionContext, 'emit'>,
+  read: (id: string) => Promise<SessionRow | null>,
+): UsageMeter {
+  let session: AcpControl | undefined;
+  let counted: SessionRow | null = null;
+  return {
+    async start(opened) {
+      session = opened;
+      counted = await read(opened.sessionId);
+      if (counted) return;
+      const text = "The agent's database cannot be read, so token counts cover only the last model call of each turn.";
+      emit({ type: 'notice', level: 'info', text });
+    },
+    async readUsage() {
+      if (!session || !counted) return null;
+      const before = counted;
+      counted = (await read(session.sessionId)) ?? counted;
+      return [{ usage: usageBetween(before, counted), model: currentModel(session) }];
+    },
   };
 }

@@ -25,28 +25,42 @@ function flatten(permissions: Permissions): Rule[] {
   );
 }
 
+const rule = fc.record<Rule>({
+  permission: fc.constantFrom('*', 'bash', 'edit', 'read', 'task', 'db_*', 'db_drop'),
+  pattern: fc.constantFrom('*', 'git *', 'git push', 'x'),
+  action: fc.constantFrom('allow', 'ask', 'deny'),
+});
+const tool = fc.constantFrom('bash', 'edit', 'read', 'task', 'db_drop', 'db_get', 'novel');
+const target = fc.constantFrom('git push', 'git log', 'x');
+
 test("whatever the user's rules, a denial stands, reading is as they set it, and nothing else is free", () => {
-  const rule = fc.record<Rule>({
-    permission: fc.constantFrom('*', 'bash', 'edit', 'read', 'task', 'db_*', 'db_drop'),
-    pattern: fc.constantFrom('*', 'git *', 'git push', 'x'),
-    action: fc.constantFrom('allow', 'ask', 'deny'),
-  });
-  const tool = fc.constantFrom('bash', 'edit', 'read', 'task', 'db_drop', 'db_get', 'novel');
-  const target = fc.constantFrom('git push', 'git log', 'x');
   fc.assert(
     fc.property(fc.array(rule), fc.boolean(), tool, target, (added, readOnly, name, subject) => {
       const rules: Rule[] = [{ permission: '*', pattern: '*', action: 'allow' }, ...added];
       const before = decide(rules, name, subject);
-      const tightened = flatten(tighten(rules, { readOnly, addDirs: [], withheld: [] }));
+      const tightened = flatten(tighten(rules, { readOnly, addDirs: [], withheld: [], projectRules: [] }));
       const otherwise = before === 'deny' || readOnly || name === 'task' ? 'deny' : 'ask';
       expect(decide([...rules, ...tightened], name, subject)).toBe(name === 'read' ? before : otherwise);
     }),
   );
 });
 
+test("an untrusted project's rules forbid what they say, and allow nothing that the user does not", () => {
+  const strictness = (action: Rule['action'] = 'allow') => ['allow', 'ask', 'deny'].indexOf(action);
+  fc.assert(
+    fc.property(fc.array(rule), fc.array(rule), tool, target, (added, projectRules, name, subject) => {
+      const rules: Rule[] = [{ permission: '*', pattern: '*', action: 'allow' }, ...added];
+      const tightened = flatten(tighten(rules, { readOnly: false, addDirs: [], withheld: [], projectRules }));
+      const floor = Math.max(...[rules, projectRules].map((each) => strictness(decide(each, name, subject))));
+      expect(strictness(decide([...rules, ...tightened], name, subject))).toBeGreaterThanOrEqual(floor);
+    }),
+    { seed: 1, numRuns: 1000 },
+  );
+});
+
 test('an extra folder is opened, except where the user denied a part of it', () => {
   const rules: Rule[] = [{ permission: 'external_directory', pattern: '/more/keys/*', action: 'deny' }];
-  const tightened = flatten(tighten(rules, { readOnly: false, addDirs: ['/more'], withheld: [] }));
+  const tightened = flatten(tighten(rules, { readOnly: false, addDirs: ['/more'], withheld: [], projectRules: [] }));
   const places = ['/more/a', '/more/keys/a', '/other/a'];
   expect(places.map((place) => decide(tightened, 'external_directory', place))).toEqual(['allow', 'deny', 'ask']);
 });

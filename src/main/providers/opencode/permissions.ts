@@ -6,7 +6,11 @@ export type Rule = z.infer<typeof Rule>;
 
 export type Permissions = Record<string, Rule['action'] | Record<string, Rule['action']>>;
 
-/** `external_directory` only lets a call go on to its own permission. */
+/** A rule of one tool. */
+type Line = Pick<Rule, 'pattern' | 'action'>;
+
+const STRICTNESS = { allow: 0, ask: 1, deny: 2 };
+/** `external_directory` is here because it grants no action: a call that passes it still needs its own permission. */
 const READING = ['read', 'glob', 'grep', 'list', 'todowrite', 'skill', 'external_directory'];
 /** A sub-agent ignores these rules and its questions never arrive. The others need OpenCode's own interface. */
 const NEVER = ['task', 'question', 'plan_enter', 'plan_exit'];
@@ -18,11 +22,13 @@ interface Limits {
   addDirs: string[];
   /** Tools to deny whatever the rules say. */
   withheld: string[];
+  /** The rules of a project whose config OpenCode does not load. They can only take permissions away. */
+  projectRules: Rule[];
 }
 
 /** The user's rules, tightened: a denial stands, reading stays as it was, and all else asks or, if read-only, is denied. */
-export function tighten(rules: Rule[], { readOnly, addDirs, withheld }: Limits): Permissions {
-  const names = [...new Set(['*', ...rules.map(({ permission }) => permission), ...READING])];
+export function tighten(rules: Rule[], { readOnly, addDirs, withheld, projectRules }: Limits): Permissions {
+  const names = [...new Set(['*', ...[...rules, ...projectRules].map(({ permission }) => permission), ...READING])];
   // A later key wins, so the narrower come last: wildcards by length, then plain names.
   const breadth = (name: string) => (/[*?]/.test(name) ? name.length : Number.MAX_SAFE_INTEGER);
   const denied = [...NEVER, ...withheld];
@@ -30,9 +36,11 @@ export function tighten(rules: Rule[], { readOnly, addDirs, withheld }: Limits):
     .filter((name) => !denied.includes(name))
     .sort((a, b) => breadth(a) - breadth(b))
     .map((name) => {
-      const own = rules.filter(({ permission }) => matches(permission, name));
+      const applies = ({ permission }: Rule): boolean => matches(permission, name);
+      const own = rules.filter(applies);
+      const opened = name === 'external_directory' ? withFolders(own, addDirs) : own;
       const patterns = new Map<string, Rule['action']>([['*', readOnly ? 'deny' : 'ask']]);
-      for (const { pattern, action } of name === 'external_directory' ? withFolders(own, addDirs) : own) {
+      for (const { pattern, action } of narrowed(opened, projectRules.filter(applies))) {
         patterns.delete(pattern);
         patterns.set(pattern, READING.includes(name) ? action : readOnly || action === 'deny' ? 'deny' : 'ask');
       }
@@ -42,13 +50,52 @@ export function tighten(rules: Rule[], { readOnly, addDirs, withheld }: Limits):
 }
 
 /** Opens the run's extra folders, except for the places in them that the user denied by name. */
-function withFolders(rules: Rule[], folders: string[]): Pick<Rule, 'pattern' | 'action'>[] {
+function withFolders(rules: Rule[], folders: string[]): Line[] {
   if (folders.length === 0) return rules;
   const opened = folders.map((folder) => ({ pattern: `${folder.replaceAll('\\', '/')}/*`, action: 'allow' as const }));
   return [...rules, ...opened, ...rules.filter(({ pattern, action }) => action === 'deny' && pattern !== '*')];
 }
 
-function matches(wildcard: string, name: string): boolean {
-  const source = wildcard.replace(/[^\w]/g, (sign) => (sign === '*' ? '.*' : sign === '?' ? '.' : `\\${sign}`));
-  return new RegExp(`^${source}$`, 's').test(name);
+/** The stricter of the user's and the project's verdicts. Where two patterns only partly overlap, it errs to strict. */
+function narrowed(own: Line[], project: Line[]): Line[] {
+  // An allowance matters only as an exception to one of the project's earlier restrictions.
+  const first = project.findIndex(({ action }) => action !== 'allow');
+  return first < 0 ? own : [...own, ...project.slice(first).flatMap((line) => noLooserThan(own, line))];
+}
+
+/** The last match wins, so a project's line is followed by the user's lines that it would otherwise override. */
+function noLooserThan(own: Line[], line: Line): Line[] {
+  if (line.action === 'deny') return [line];
+  const atLeast = (floor: Rule['action'], { pattern, action }: Line): Line => ({
+    pattern,
+    action: STRICTNESS[action] > STRICTNESS[floor] ? action : floor,
+  });
+  let lines = [line];
+  for (const mine of own) {
+    if (covers(mine.pattern, line.pattern)) lines = [atLeast(mine.action, line)];
+    else if (covers(line.pattern, mine.pattern)) lines.push(atLeast(line.action, mine));
+    else if (mine.action === 'deny') lines.push(mine);
+    else lines = lines.map((each) => atLeast(mine.action, each));
+  }
+  return lines;
+}
+
+/** Whether everything that matches `inner` also matches `outer`. A `?` stands for one character, never for a `*`. */
+function covers(outer: string, inner: string): boolean {
+  return outer === inner || (!outer.includes('?') && matches(outer, inner));
+}
+
+/** Without a regular expression, which a project's pattern with many `*` could make run for minutes. */
+function matches(wildcard: string, text: string): boolean {
+  let ends = new Set([0]);
+  for (const sign of wildcard.split('')) {
+    const [first] = ends;
+    if (first === undefined) return false;
+    ends = new Set(
+      sign === '*'
+        ? Array.from({ length: text.length - first + 1 }, (_, offset) => first + offset)
+        : [...ends].flatMap((end) => (end < text.length && (sign === '?' || sign === text[end]) ? end + 1 : [])),
+    );
+  }
+  return ends.has(text.length);
 }

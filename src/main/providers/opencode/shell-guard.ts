@@ -3,7 +3,7 @@ import { dependsOnAsking } from '../acp/no-sandbox.ts';
 import type { SessionContext } from '../provider.ts';
 
 export const UNASKED = 'Not run: nobody was asked about this command. Put "true; " in front of it and try again.';
-/** OpenCode asks about one call at a time and runs it at once, so only the latest few matter. */
+/** How many asked-about commands are kept on disk. OpenCode runs each right after its answer, so a few are enough. */
 const REMEMBERED = 16;
 
 const CHECK = `known=
@@ -16,7 +16,7 @@ if [ -z "$known" ]; then echo '${UNASKED}' >&2; exit 126; fi
 export interface ShellGuard {
   /** What OpenCode is to use as its shell. */
   path: string;
-  /** Lets a command through. OpenCode asks every time about one that it has asked about once. */
+  /** Lets the guard run this text. That is safe even if the card is denied: OpenCode asks about it again each time. */
   admit(command: string): Promise<void>;
 }
 

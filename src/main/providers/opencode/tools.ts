@@ -1,8 +1,11 @@
+import { EventEmitter, once } from 'node:events';
 import { z } from 'zod';
 import type { FileChange } from '../../../shared/approval.ts';
-import type { ToolReading } from '../acp/descriptor.ts';
+import type { AcpDescriptor, ToolReading } from '../acp/descriptor.ts';
 import { lenient, type ToolCall, toolText } from '../acp/protocol.ts';
-import { UNASKED } from './shell-guard.ts';
+import { type ShellGuard, UNASKED } from './shell-guard.ts';
+
+const ARGUMENTS_DEADLINE_MS = 5000;
 
 const text = lenient(z.string());
 const Input = z.object({
@@ -14,7 +17,7 @@ const Input = z.object({
   parentDir: text,
   directories: lenient(z.array(z.string())),
 });
-const Output = z.object({ metadata: z.object({ exit: z.number() }) });
+const Output = z.object({ metadata: z.object({ exit: z.number().nullable() }) });
 
 /** A rule's denial, or a call to a tool that the rules took away, which a read-only run reports as `invalid`. */
 const REFUSED =
@@ -22,13 +25,13 @@ const REFUSED =
 
 export function readTool(call: ToolCall): ToolReading {
   const input = Input.parse(call.rawInput ?? {});
-  const exitCode = Output.safeParse(call.rawOutput).data?.metadata.exit;
+  const exit = Output.safeParse(call.rawOutput).data?.metadata.exit;
+  const ending = { exitCode: exit ?? undefined, cutShort: exit === null };
   const output = toolText(call);
   const unavailable = call.kind === 'other' && call.rawInput !== undefined && 'error' in call.rawInput;
   const denied =
-    ((call.status === 'failed' || unavailable) && REFUSED.test(output)) ||
-    (exitCode === 126 && output.includes(UNASKED));
-  const reading = { cwd: input.workdir, reason: input.description, changes: changesOf(call, input), exitCode, denied };
+    ((call.status === 'failed' || unavailable) && REFUSED.test(output)) || (exit === 126 && output.includes(UNASKED));
+  const reading = { cwd: input.workdir, reason: input.description, changes: changesOf(call, input), ...ending, denied };
 
   // A call that reaches outside the run's folders asks for that first, and then for itself.
   const outside = call.kind === 'other' && (input.directories ?? (input.parentDir && [input.parentDir]));
@@ -58,4 +61,27 @@ function changesOf(call: ToolCall, { files, filepath, diff }: z.infer<typeof Inp
 function hunksOf(patch: string): string {
   const start = patch.search(/^@@ /m);
   return start < 0 ? '' : patch.slice(start).replace(/\n$/, '');
+}
+
+/**
+ * OpenCode can send a permission request before the update that holds the call's arguments. The card needs those
+ * (a command's folder, or all of an MCP call's input), so the request waits for them.
+ */
+export function waitForArguments(guard: ShellGuard | null): Pick<AcpDescriptor, 'rewrite' | 'beforeAsk'> {
+  const awaited = new Set<unknown>();
+  const arrivals = new EventEmitter();
+  return {
+    rewrite(update) {
+      if (update.sessionUpdate === 'tool_call' && update.status === 'pending') awaited.add(update.toolCallId);
+      else if (awaited.delete(update.toolCallId)) arrivals.emit(`call ${update.toolCallId}`);
+      return update;
+    },
+    async beforeAsk({ toolCallId, kind, rawInput }) {
+      if (awaited.has(toolCallId)) {
+        const signal = AbortSignal.timeout(ARGUMENTS_DEADLINE_MS);
+        await once(arrivals, `call ${toolCallId}`, { signal }).catch(() => {});
+      }
+      if (kind === 'execute' && typeof rawInput?.command === 'string') await guard?.admit(rawInput.command);
+    },
+  };
 }

@@ -1,0 +1,148 @@
+import { z } from 'zod';
+import { type Failure, FailureError } from '../../../shared/failure.ts';
+import { oneLine } from '../../../shared/text.ts';
+import { NO_USAGE } from '../../../shared/usage.ts';
+import { pathStyle } from '../../machines/paths/folders.ts';
+import { requireSameFolder } from '../acp/conversation.ts';
+import type { AcpControl, AcpLaunch } from '../acp/descriptor.ts';
+import { classifyError } from '../acp/errors.ts';
+import { dependsOnAsking } from '../acp/no-sandbox.ts';
+import { chunkText, lenient, type ToolCall } from '../acp/protocol.ts';
+import { openAcpSession } from '../acp/session.ts';
+import { type ForkHooks, forkHooks } from '../opencode/fork.ts';
+import type { Session, SessionContext } from '../provider.ts';
+import { selectGuessedMode } from './asking-mode.ts';
+import { findByName, type KnownAgent } from './catalogue.ts';
+import { TokenCount } from './token-count.ts';
+import { UnaskedWrites } from './unasked-writes.ts';
+
+const MAX_PAGES = 50;
+const SessionPage = z.object({
+  sessions: z.array(z.object({ sessionId: z.string(), cwd: z.string() })),
+  nextCursor: lenient(z.string()),
+});
+/** ACP has no field for an exit code. These are where Qwen Code and Copilot CLI put it. */
+const Exit = z.object({ exitCode: lenient(z.number()) });
+const RawOutput = Exit.extend({ contents: lenient(z.array(Exit)) });
+const ERROR = /^\s*Error: (?=\S)/;
+const RETRY = /^Info: (.*Retrying\.*)$/;
+
+/** `expected` is the known agent that the command names. Any other may still be recognised once it has started. */
+export async function openCustomSession(
+  context: SessionContext,
+  launch: AcpLaunch,
+  expected: KnownAgent | undefined,
+): Promise<Session> {
+  const { cli, options, emit } = context;
+  const { label } = launch;
+  const fork: ForkHooks =
+    expected && 'fork' in expected.asking ? await forkHooks(context, expected.asking.fork, launch.args) : {};
+  const unasked = new UnaskedWrites(context.cwd, cli.machine.platform);
+  const tokens = new TokenCount();
+  let known = expected;
+  let control: AcpControl | undefined;
+  let promptSpentTokens = false;
+  let promptMadeCalls = false;
+
+  async function makeItAsk(session: AcpControl): Promise<void> {
+    if (fork.configure) return fork.configure(session);
+    // Requests are allowed at once then, so nothing is gained by changing the mode that the user chose.
+    if (!dependsOnAsking(options)) return;
+    if (!known) {
+      const text = `Belay has no proof that ${label} asks before it writes. It stops the run if it sees a change made unasked, but cannot prevent that change.`;
+      emit({ type: 'notice', level: 'warning', text });
+      return selectGuessedMode(session);
+    }
+    if ('fork' in known.asking) {
+      const remedy = `Set its command in Settings to "${known.programs[0]}" or the path of that program.`;
+      throw new FailureError(
+        'unsupported',
+        `${label} writes unasked unless Belay configures it at its start. ${remedy}`,
+      );
+    }
+    for (const [category, value] of known.asking.select) await session.select(category, value);
+  }
+
+  /** An error that came as the model's words, in a turn that ended normally. */
+  function errorAmong(chunks: string[]): Failure | null {
+    const last = chunks.at(-1) ?? '';
+    if (!ERROR.test(last)) return null;
+    const message = oneLine(last.replace(ERROR, ''), 2000);
+    const failure = classifyError({ method: 'session/prompt', code: 0, message, data: null }, launch);
+    if (!known?.noticesAsText) return !promptSpentTokens && failure.kind !== 'other' ? failure : null;
+    // Tokens with no call and no other text can only have paid for this text, so a model wrote it.
+    return promptSpentTokens && !promptMadeCalls && chunks.length === 1 ? null : failure;
+  }
+
+  return openAcpSession(context, {
+    ...launch,
+    env: fork.env,
+    instructionsInPrompt: true,
+    sessionParams: options.addDirs.length > 0 ? { additionalDirectories: options.addDirs } : {},
+    beforeResume: (session) => checkFolder(session, context),
+    async configure(session) {
+      control = session;
+      known ??= findByName(session.agentName);
+      if (options.addDirs.length > 0 && !session.capabilities?.sessionCapabilities?.additionalDirectories) {
+        throw new FailureError('unsupported', `${label} takes no extra folders. Leave addDirs out.`);
+      }
+      await makeItAsk(session);
+      if (options.model) await session.select('model', options.model);
+      if (options.effort) await session.select('thought_level', options.effort);
+    },
+    rewrite(update) {
+      unasked.observe(update);
+      tokens.observe(update);
+      promptMadeCalls ||= update.sessionUpdate === 'tool_call';
+      const retry = known?.noticesAsText && RETRY.exec(chunkText(update, 'agent_message_chunk') ?? '')?.[1];
+      if (!retry) return fork.rewrite ? fork.rewrite(update) : update;
+      emit({ type: 'notice', level: 'retry', text: retry });
+      return null;
+    },
+    readTool: fork.readTool ?? ((call) => ({ exitCode: exitCodeOf(call) })),
+    async beforeAsk(call) {
+      unasked.asked(call);
+      await fork.beforeAsk?.(call);
+    },
+    afterCall(call, reading) {
+      const notes = (known?.noteFolders ?? []).map((folder) => pathStyle(cli.home).join(cli.home, folder));
+      const deed = dependsOnAsking(options) && !reading.denied && unasked.judge(call, reading, notes);
+      if (!deed) return;
+      const text = `${label} ${deed} without asking, so Belay stopped it. Remove what allows that from its own settings, or use sandbox "danger-full-access" with approvals "auto".`;
+      emit({ type: 'notice', level: 'warning', text });
+      control?.terminate(new FailureError('unsupported', text));
+    },
+    async readUsage(result, costUsd) {
+      const stored = await fork.readUsage?.(result, costUsd);
+      const usage = tokens.take(result, known?.cumulativeUsage ?? false);
+      promptSpentTokens = (usage?.outputTokens ?? 0) > 0;
+      return stored ?? (usage || costUsd ? [{ usage: { ...(usage ?? NO_USAGE), costUsd }, model: options.model }] : []);
+    },
+    judgeTurn({ chunks }) {
+      const failure = errorAmong(chunks);
+      promptMadeCalls = false;
+      return failure;
+    },
+  });
+}
+
+function exitCodeOf({ kind, rawOutput }: ToolCall): number | undefined {
+  const output = kind === 'execute' ? RawOutput.safeParse(rawOutput).data : undefined;
+  return output?.exitCode ?? output?.contents?.at(-1)?.exitCode;
+}
+
+/** An agent that lists its conversations tells where each began. Any other is left to judge the folder itself. */
+async function checkFolder(
+  agent: Pick<AcpControl, 'capabilities' | 'request'>,
+  context: SessionContext,
+): Promise<void> {
+  if (!agent.capabilities?.sessionCapabilities?.list) return;
+  let cursor: string | undefined;
+  for (let page = 0; page < MAX_PAGES; page++) {
+    const listed = SessionPage.safeParse(await agent.request('session/list', { cursor })).data;
+    const found = listed?.sessions.find(({ sessionId }) => sessionId === context.conversationId);
+    if (found) return requireSameFolder(found.cwd, context);
+    cursor = listed?.nextCursor;
+    if (!cursor) return;
+  }
+}
