@@ -54,11 +54,21 @@ test('two agents write at once in worktrees; one is applied and one discarded', 
   await settle(ide, first.id);
 
   write('a.txt', `${TEN_LINES}mine\n`);
-  await button(view, 'Apply to checkout').click();
+  await button(view, 'Apply to main').click();
   await expect(view.getByRole('alert')).toContainText(/Nothing was applied.*a\.txt/s);
   expect(git('status', '--short')).toBe(' M a.txt');
   write('a.txt', `mine\n${TEN_LINES}`);
-  await button(view, 'Apply to checkout').click();
+  git('switch', '--quiet', '--create', 'hotfix');
+  await button(view, 'Apply to main').click();
+  await expect(view.getByRole('alert')).toContainText('your checkout is on hotfix');
+  write('.git/info/exclude', '*.log\n');
+  world.write(join(first.cwd, 'notes.log'), 'x');
+  await page.evaluate(() => dispatchEvent(new Event('focus')));
+  await expect(view).toContainText('not applied: notes.log');
+  await button(view, 'Apply to hotfix').click();
+  await expect(dialogOf(page)).toContainText(/began on main, but your checkout is on hotfix.*deleted.*notes\.log/);
+  await expectAccessible(page);
+  await button(dialogOf(page), /^Apply$/).click();
   await expect(view.getByRole('status')).toContainText('Applied to ~/project');
   expect([read('a.txt'), read('new.txt')]).toEqual([`mine\n${TEN_LINES}codex\n`, 'one\ntwo\n']);
 
@@ -74,7 +84,7 @@ test('two agents write at once in worktrees; one is applied and one discarded', 
   await button(changesOf(page, second.id), 'Discard…').click();
   await button(dialog, 'Discard').click();
   await expect(changesOf(page, second.id).getByRole('status')).toContainText('Discarded');
-  expect([existsSync(first.cwd), existsSync(second.cwd), branches()]).toEqual([false, false, ['main']]);
+  expect([existsSync(first.cwd), existsSync(second.cwd), branches()]).toEqual([false, false, ['hotfix', 'main']]);
   expect(read('a.txt')).not.toContain('claude');
 });
 

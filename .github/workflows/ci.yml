@@ -35,7 +35,7 @@ jobs:
           sudo apt-get update
           sudo apt-get install -y --no-install-recommends \
             libgtk-3-0t64 libnss3 libasound2t64 libgbm1 xvfb xauth bubblewrap socat iproute2 procps \
-            fontconfig fonts-wqy-microhei fonts-noto-color-emoji openssh-server openssh-client
+            fontconfig fonts-wqy-microhei fonts-noto-color-emoji openssh-server openssh-client git-lfs git-crypt
       - name: Allow user namespaces, for the tests' private network and the agents' sandboxes
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: npm install -g npm@11

@@ -19,6 +19,11 @@ const PACKAGES = {
     dnf: ['openssh-server', 'openssh-clients'],
     pacman: ['openssh'],
   },
+  gitFilters: {
+    'apt-get': ['git-lfs', 'git-crypt'],
+    dnf: ['git-lfs', 'git-crypt'],
+    pacman: ['git-lfs', 'git-crypt'],
+  },
   ripgrep: { 'apt-get': ['ripgrep'], dnf: ['ripgrep'], pacman: ['ripgrep'] },
   iproute2: { 'apt-get': ['iproute2'], dnf: ['iproute'], pacman: ['iproute2'] },
   procps: { 'apt-get': ['procps'], dnf: ['procps-ng'], pacman: ['procps-ng'] },
@@ -58,6 +63,7 @@ export const testNeeds = (electron) => ({
   ...demoNeeds(electron),
   xvfb: () => ['xvfb-run', 'xauth'].every(isInstalled),
   openssh: () => ['ssh', 'sshd'].every(isInstalled),
+  gitFilters: () => ['git-lfs', 'git-crypt'].every(isInstalled),
   procps: () => isInstalled('ps'),
   fonts: () => ['4e2d', '1f680'].every(hasGlyph),
 });

@@ -5,8 +5,10 @@ export type WorktreeState = 'planned' | 'open' | 'applied' | 'kept' | 'discarded
 export interface Worktree {
   path: string;
   branch: string;
-  /** The commit that it started from. */
+  /** The commit that its work is measured from: where it started, or after a rebase or merge, the merge base. */
   base: string;
+  /** What the checkout was on then: `null` for a detached `HEAD`, and absent if an older Belay made the worktree. */
+  baseBranch?: string | null;
   /** The top of the checkout that it came from. */
   project: string;
   state: WorktreeState;
@@ -43,8 +45,11 @@ export interface ChangedFile {
 /** What one turn changed, or with turn 0, all that differs in a worktree. */
 export interface ChangeSet {
   turn: number;
-  /** The git tree that the changes lead to. */
+  /** The versions of the files that the changes lead from and to. Each starts with a git tree or commit. */
+  from?: string;
   tree: string | null;
+  /** The files in a worktree that Git ignores. A folder with many stands for them, and ends in a slash. */
+  ignored?: string[];
   files: ChangedFile[];
   /** How many more files changed than are listed. */
   unlisted: number;
@@ -57,6 +62,22 @@ export interface Review {
   overlaps: { runId: number; paths: string[] }[];
   /** Whether the last turn's changes are still being read. */
   behind: boolean;
+  /** After a fresh look at an open worktree, the branch that Apply would change. `null` for a detached `HEAD`. */
+  checkoutBranch?: string | null;
+}
+
+/** The state of a run's files before or after a turn. */
+export interface CheckpointSummary {
+  turn: number;
+  moment: 'before' | 'after';
+  projectId: number;
+  takenAt: number;
+  /** A git tree, whose objects are in `checkpoints/PROJECT_ID` of the data folder. */
+  tree: string;
+  /** Files that were too large to be read. */
+  leftOut: string[];
+  /** Whether the data folder holds all of `tree`. */
+  restorable: boolean;
 }
 
 /** What the last step of a worktree comes to. With conflicts, nothing was changed. */
@@ -79,6 +100,18 @@ export function projectFolder({ cwd, worktree }: Placed): string {
 
 export function changedPaths(sets: ChangeSet[]): string[] {
   return [...new Set(sets.flatMap(({ files }) => files.map(({ path }) => path)))];
+}
+
+const NAMED_FILES = 10;
+
+/** For a sentence. */
+export function nameFiles(paths: string[]): string {
+  const more = paths.length - NAMED_FILES;
+  return paths.slice(0, NAMED_FILES).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+export function describeBranch(branch: string | null): string {
+  return branch ?? 'a detached HEAD';
 }
 
 export function countFiles(count: number): string {

@@ -35,6 +35,7 @@ exec: printf 'a\\0b' > image.bin; echo 'diff --git a/x b/x' > 'sp ace é.txt'; e
   expect(await diff('a.txt')).toBe('@@ -8,3 +8,4 @@ line 7\n line 8\n line 9\n line 10\n+theirs\n');
   expect(await diff('z.txt')).toBe('@@ -0,0 +1 @@\n+last\n');
   expect(state()).toEqual(before);
+  await host.call('changes.checkpoints', { id });
   expect(readdirSync(join(host.world.dataFolder, 'scratch')).filter((name) => name.startsWith('scope-'))).toEqual([]);
 });
 
@@ -74,7 +75,10 @@ test('reads a shallow clone with excludes of its own, and a SHA-256 repository',
   host.git('-C', modern, 'commit', '--allow-empty', '-qm', 'Start');
   for (const cwd of [shallow, modern]) {
     const { id } = await host.isolated(`exec: touch new${cwd === shallow ? ' hidden' : ''}`, { cwd });
-    expect([await host.listed(id), await host.apply(id)]).toEqual([['0 added new'], { conflicts: [] }]);
+    expect([await host.listed(id), await host.apply(id, { deleting: ['hidden'] })]).toEqual([
+      ['0 added new'],
+      { conflicts: [] },
+    ]);
     expect(host.git('-C', cwd, 'status', '-s')).toBe('?? new');
   }
 });
@@ -165,6 +169,9 @@ test("starts no program that the repository's configuration names", async () => 
   expect(await host.apply(applied.id)).toEqual({ conflicts: [] });
   const merged = await host.isolated('exec: (echo first; cat a.txt) > c; mv c a.txt');
   await expect(host.call('worktrees.keep', { id: merged.id })).rejects.toThrow(/a\.txt needs a Git filter/);
+  // Both sides changed a file that needs a merge driver.
+  await expect(host.apply(merged.id)).rejects.toThrow(/Nothing was applied.*a\.txt/);
+  host.write('a.txt', TEN_LINES);
   expect(await host.apply(merged.id)).toEqual({ conflicts: [] });
   const kept = await host.isolated('exec: echo x > c.md');
   // The agent points its worktree at another repository.

@@ -23,3 +23,14 @@ export function makeRepository(world: World, files: Record<string, string> = { '
   const branches = () => git('branch', '--format=%(refname:short)').split('\n');
   return { git, write, read, branches };
 }
+
+/** For an agent's command. */
+export const COMMIT = 'git add -A; git -c user.name=A -c user.email=a@b commit -qm own';
+
+/** Commits a submodule with the files `one.c` and `two.c` to the world's project. */
+export function addSubmodule(world: World, path: string) {
+  const origin = world.folder('origin');
+  const { git } = makeRepository({ ...world, project: origin }, { 'one.c': 'one\n', 'two.c': 'two\n' });
+  git('-C', world.project, '-c', 'protocol.file.allow=always', 'submodule', '--quiet', 'add', origin, path);
+  git('-C', world.project, 'commit', '--quiet', '--message=Add a submodule');
+}

@@ -15,6 +15,7 @@ export async function repositoryHost(files?: Record<string, string>, settings?: 
     /** As "turn kind path". */
     listed: async (id: number) =>
       (await review(id)).sets.flatMap(({ turn, files }) => files.map(({ kind, path }) => `${turn} ${kind} ${path}`)),
-    apply: async (id: number) => host.call('worktrees.apply', { id, tree: (await review(id)).sets[0]?.tree ?? '' }),
+    apply: async (id: number, choice = {}) =>
+      host.call('worktrees.apply', { id, tree: (await review(id)).sets[0]?.tree ?? '', ...choice }),
   };
 }

@@ -10,8 +10,7 @@ import { Machines } from '../machines/machines.ts';
 import type { Environment } from '../machines/process/cli.ts';
 import { hostEnvironment, withCallerVariables } from '../machines/process/host-environment.ts';
 import { Supervisor } from '../machines/process/supervisor.ts';
-import { ChangeStore } from '../projects/checkpoints/change-store.ts';
-import { openWorktrees, type Worktrees } from '../projects/index.ts';
+import { openProjects, type ProjectServices } from '../projects/index.ts';
 import type { Provider } from '../providers/provider.ts';
 import { ProviderService } from '../providers/service.ts';
 import { Journal } from '../runs/journal.ts';
@@ -48,7 +47,7 @@ export interface Services {
   providers: ProviderService;
   variables: RunVariables;
   runs: RunService;
-  worktrees: Worktrees;
+  projects: ProjectServices;
   terminals: TerminalService;
   history: HistoryService;
 }
@@ -110,12 +109,13 @@ export async function openServices(
     environmentOf: (runId) => withCallerVariables(env, variables.of(runId), process.platform),
   });
   const inbox = new Inbox({ log, topics, redact: (text) => redactor.text(text), rule: (asked) => rules.rule(asked) });
-  const worktrees = openWorktrees(machines, {
-    ...{ store, redactor, changeStore: new ChangeStore(database) },
+  const projects = openProjects({
+    ...{ database, store, redactor, machines, settings },
+    rules: () => rules.list().rules,
     edit: (id, change) => void runs.edit(id, change),
   });
-  cleanUp(() => worktrees.settled());
-  const startProcess = processStarter({ dataFolder, providers, settings, variables, worktrees: worktrees.placement });
+  cleanUp(() => projects.close());
+  const startProcess = processStarter({ dataFolder, providers, variables, projects });
   const parts = {
     dataFolder,
     topics,
@@ -132,19 +132,22 @@ export async function openServices(
   const runs: RunService = new RunService({
     ...parts,
     startProcess,
-    worktrees: worktrees.placement,
-    tracker: worktrees.tracker,
+    worktrees: projects.placement,
+    tracker: projects.tracker,
   });
   cleanUp(() => runs.quit());
   const terminals = new TerminalService({ machines, providers, runs, variables, supervisor, topics, scratchFolder });
   cleanUp(() => terminals.quit());
   const history = new HistoryService({
     ...{ dataFolder, runsPath: databasePath, env, topics, settings },
-    forgetRuns: async (forgotten) => runs.forget(forgotten),
+    async forgetRuns(forgotten) {
+      runs.forget(forgotten);
+      void projects.checkpoints.tidy();
+    },
     worktrees: () => store.worktrees.all(),
   });
   cleanUp(() => history.close());
-  return { ...parts, env, supervisor, log, rules, runs, worktrees, terminals, history };
+  return { ...parts, env, supervisor, log, rules, runs, projects, terminals, history };
 }
 
 function readSlotOverride({ BELAY_MAX_RUNS: text }: Environment): number | undefined {

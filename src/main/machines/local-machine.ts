@@ -1,10 +1,10 @@
-import { createReadStream, mkdirSync } from 'node:fs';
-import { glob, mkdir, rm, stat, writeFile } from 'node:fs/promises';
+import { createReadStream, mkdirSync, type Stats } from 'node:fs';
+import { glob, lstat, mkdir, rm, stat, writeFile } from 'node:fs/promises';
 import { uptime } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
-import type { Files, Machine, MachineScope } from './machine.ts';
+import type { FileEntry, Files, Machine, MachineScope } from './machine.ts';
 import { homeOf } from './paths/home.ts';
 import { realPath } from './paths/real-paths.ts';
 import type { Environment } from './process/cli.ts';
@@ -16,7 +16,7 @@ export const localFiles: Files = {
   realPath: async (path) => realPath(path),
   async kindOf(path) {
     const entry = await stat(path).catch(() => null);
-    return entry && (entry.isFile() ? 'file' : entry.isDirectory() ? 'folder' : 'other');
+    return entry && kindOf(entry);
   },
   async read(path, maxBytes) {
     const kind = await localFiles.kindOf(path);
@@ -42,9 +42,19 @@ export const localFiles: Files = {
     const entry = await stat(path).catch(() => null);
     return `${entry?.ino} ${entry?.ctimeMs}`;
   },
+  entriesAt: (paths) => Promise.all(paths.map((path) => lstat(path).then(toEntry, () => null))),
   makeFolder: async (path) => void (await mkdir(path, { recursive: true, mode: 0o700 })),
   remove: (path) => rm(path, { recursive: true, force: true, maxRetries: 3 }),
 };
+
+function kindOf(stats: Stats): FileEntry['kind'] {
+  return stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : 'other';
+}
+
+function toEntry(stats: Stats): FileEntry {
+  const { size, ino, mtimeMs, ctimeMs } = stats;
+  return { kind: kindOf(stats), size, changedAt: ctimeMs, stamp: `${size} ${ino} ${mtimeMs} ${ctimeMs}` };
+}
 
 export interface LocalParts {
   env: Environment;

@@ -39,10 +39,21 @@ export interface Files {
   glob(folder: string, pattern: string): Promise<string[]>;
   /** Changes when the file is replaced. */
   stampOf(path: string): Promise<string>;
+  /** For each path, `null` if nothing is there. A link is not followed. */
+  entriesAt(paths: string[]): Promise<(FileEntry | null)[]>;
   /** With its parents, private to the user. Also rejects if that fails. */
   makeFolder(path: string): Promise<void>;
   /** A file, a link or a whole folder, if it is there. Also rejects if that fails. */
   remove(path: string): Promise<void>;
+}
+
+export interface FileEntry {
+  kind: 'file' | 'folder' | 'other';
+  size: number;
+  /** When it, or anything about it, last changed: in epoch ms, by that machine's clock. */
+  changedAt: number;
+  /** Changes with its content or mode. */
+  stamp: string;
 }
 
 /** Processes and private files on one machine, which end together. */

@@ -6,6 +6,7 @@ import { type Reply, takeFitting } from './tool.ts';
 
 const FILES_BUDGET = 4000;
 const OVERLAPS_BUDGET = 1500;
+const IGNORED_BUDGET = 500;
 const BEHIND = 'The changes are still being read. Call wait_for_completion again.';
 
 /** What an MCP reply says of a run's worktree and changed files. Nothing, for a run that has neither. */
@@ -16,6 +17,7 @@ export async function changesReply({ id, worktree }: Run, call: Call): Promise<R
   const changedFiles = takeFitting(paths, FILES_BUDGET);
   const unlisted = sets.reduce((sum, set) => sum + set.unlisted, paths.length - changedFiles.length);
   const problem = behind ? BEHIND : sets.findLast((set) => set.problem)?.problem;
+  const ignored = sets.flatMap((set) => set.ignored ?? []);
   const collisions = overlaps.map(({ runId, paths }) => ({ runId, files: paths.slice(0, 10) }));
   return {
     worktree: worktree && {
@@ -27,6 +29,7 @@ export async function changesReply({ id, worktree }: Run, call: Call): Promise<R
       overlaps: takeFitting(collisions, OVERLAPS_BUDGET),
     },
     changedFiles,
+    ignoredFiles: ignored.length > 0 ? takeFitting(ignored, IGNORED_BUDGET) : undefined,
     moreChangedFiles: unlisted || undefined,
     changesProblem: problem ? clip(problem, 500) : undefined,
   };

@@ -1,26 +1,47 @@
+import type { DatabaseSync } from 'node:sqlite';
+import type { Rule } from '../../shared/rule.ts';
 import type { Machines } from '../machines/machines.ts';
-import type { ChangeStore } from './checkpoints/change-store.ts';
+import { ProjectStore } from '../storage/project-store.ts';
+import type { SettingsFile } from '../storage/settings/settings-file.ts';
+import { ChangeStore } from './checkpoints/change-store.ts';
+import { CheckpointStore } from './checkpoints/checkpoint-store.ts';
+import { Checkpoints } from './checkpoints/checkpoints.ts';
 import { ChangeTracker } from './checkpoints/tracker.ts';
+import { Projects } from './projects.ts';
 import { Ledger, type LedgerParts } from './worktrees/ledger.ts';
 import { WorktreePlacement } from './worktrees/placement.ts';
 
-export interface Worktrees {
+/** Projects, with their worktrees, checkpoints and changes. */
+export interface ProjectServices {
+  projects: Projects;
+  checkpoints: Checkpoints;
   changeStore: ChangeStore;
   ledger: Ledger;
   tracker: ChangeTracker;
   placement: WorktreePlacement;
-  /** For quitting: no git call is cut off halfway. */
-  settled(): Promise<void>;
+  /** No git call that writes in a project is cut off halfway. */
+  close(): Promise<void>;
 }
 
-export function openWorktrees(machines: Machines, parts: LedgerParts): Worktrees {
-  const { store, changeStore } = parts;
-  const ledger = new Ledger(parts);
+interface Parts extends Omit<LedgerParts, 'changeStore'> {
+  database: DatabaseSync;
+  machines: Machines;
+  settings: SettingsFile;
+  rules(): Rule[];
+}
+
+export function openProjects(parts: Parts): ProjectServices {
+  const { database, store, machines } = parts;
+  const projects = new Projects({ ...parts, store: new ProjectStore(database), worktrees: store.worktrees });
+  const checkpoints = new Checkpoints(machines.local, new CheckpointStore(database));
+  const changeStore = new ChangeStore(database);
+  const ledger = new Ledger({ ...parts, changeStore });
   const placement = new WorktreePlacement({ machine: machines.local, store, ledger });
-  const tracker = new ChangeTracker(machines, ledger);
-  async function settled(): Promise<void> {
+  const tracker = new ChangeTracker({ machines, projects, checkpoints, placement, ledger });
+  async function close(): Promise<void> {
     await placement.settled();
     await tracker.allSettled();
+    await checkpoints.close();
   }
-  return { changeStore, ledger, placement, tracker, settled };
+  return { projects, checkpoints, changeStore, ledger, placement, tracker, close };
 }

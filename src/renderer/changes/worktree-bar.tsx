@@ -1,6 +1,6 @@
 import { GitBranch, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { countFiles, type Review, type Worktree } from '../../shared/changes.ts';
+import { countFiles, nameFiles, type Review, type Worktree } from '../../shared/changes.ts';
 import { isResting, type RunSummary } from '../../shared/run.ts';
 import { call } from '../host/connection.ts';
 import { useShortFolder } from '../stores/host.ts';
@@ -10,7 +10,8 @@ import { Revealed } from '../ui/revealed.tsx';
 import { ErrorText } from '../ui/text.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { applyReviewed } from './apply.ts';
+import { applyReviewed, destinationOf, ignoredIn, isOtherBranch, keepReviewed } from './apply.ts';
+import { IgnoredFiles, OtherBranch } from './consequences.tsx';
 import { showChanges } from './store.ts';
 import type { Reviewing } from './use-review.ts';
 
@@ -51,9 +52,15 @@ export function WorktreeBar(props: { run: RunSummary; worktree: Worktree; review
   const { run, worktree, reviewing } = props;
   const { id } = run;
   const { busy, error, run: perform, clear } = useAction();
-  const [confirming, setConfirming] = useState(false);
+  const [confirming, setConfirming] = useState<'apply' | 'keep' | 'discard' | null>(null);
   const ready = isResting(run.status) && !busy && reviewing.review !== undefined;
   const files = run.changes?.files ?? 0;
+  const ignored = ignoredIn(reviewing);
+  const applyLabel = `Apply to ${destinationOf(reviewing)}`;
+  const apply = (): Promise<void> => applyReviewed(id, reviewing);
+  const keep = (): Promise<void> => keepReviewed(id, reviewing);
+  const asksFirst = { apply: ignored.length > 0 || isOtherBranch(worktree, reviewing), keep: ignored.length > 0 };
+  const close = (): void => setConfirming(null);
   return (
     <div className="space-y-2">
       {worktree.state === 'open' && (
@@ -72,21 +79,26 @@ export function WorktreeBar(props: { run: RunSummary; worktree: Worktree; review
             </p>
             <p>
               {isResting(run.status)
-                ? 'Each choice deletes the worktree, with any files in it that Git ignores.'
+                ? 'Each choice deletes the worktree.'
                 : 'You can apply or keep this once the turn has ended.'}
             </p>
+            {ignored.length > 0 && (
+              <p className="line-clamp-2 wrap-anywhere">
+                Ignored by Git, and so not applied: <Revealed text={nameFiles(ignored)} />
+              </p>
+            )}
           </div>
           <Button
             look="primary"
             disabled={!ready || files === 0}
-            onClick={() => perform(() => applyReviewed(id, reviewing))}
+            onClick={() => (asksFirst.apply ? setConfirming('apply') : perform(apply))}
           >
-            Apply to checkout
+            <span className="max-w-64 truncate">{applyLabel}</span>
           </Button>
-          <Button disabled={!ready} onClick={() => perform(() => call('worktrees.keep', { id }))}>
+          <Button disabled={!ready} onClick={() => (asksFirst.keep ? setConfirming('keep') : perform(keep))}>
             Keep branch
           </Button>
-          <Button disabled={busy} onClick={() => setConfirming(true)}>
+          <Button disabled={busy} onClick={() => setConfirming('discard')}>
             Discard…
           </Button>
         </div>
@@ -94,17 +106,34 @@ export function WorktreeBar(props: { run: RunSummary; worktree: Worktree; review
       <Fate worktree={worktree} />
       {error && <ErrorText>{error}</ErrorText>}
       <Overlaps {...reviewing.review} />
-      {confirming && (
+      {confirming === 'apply' && (
+        <FormDialog title={`${applyLabel}?`} submitLabel="Apply" onSubmit={() => apply().then(clear)} onClose={close}>
+          <OtherBranch worktree={worktree} reviewing={reviewing} />
+          <IgnoredFiles reviewing={reviewing} />
+        </FormDialog>
+      )}
+      {confirming === 'keep' && (
+        <FormDialog
+          title="Keep the branch?"
+          submitLabel="Keep branch"
+          onSubmit={() => keep().then(clear)}
+          onClose={close}
+        >
+          <IgnoredFiles reviewing={reviewing} />
+        </FormDialog>
+      )}
+      {confirming === 'discard' && (
         <FormDialog
           title="Discard this worktree?"
           submitLabel="Discard"
           onSubmit={() => call('worktrees.discard', { id, confirmed: true }).then(clear)}
-          onClose={() => setConfirming(false)}
+          onClose={close}
         >
           <p className="wrap-anywhere">
             This deletes the worktree of #{id}, with its changes to {countFiles(files)}, and the branch{' '}
             {worktree.branch}. Any agent that works there is stopped. It cannot be undone.
           </p>
+          <IgnoredFiles reviewing={reviewing} />
         </FormDialog>
       )}
     </div>

@@ -1,24 +1,35 @@
 import { z } from 'zod';
-import type { ApplyResult, Review } from '../changes.ts';
+import type { ApplyResult, CheckpointSummary, Review } from '../changes.ts';
+import type { ProjectDetails } from '../project.ts';
 import { type Run, RunRequest } from '../run.ts';
 import { returns } from './method.ts';
 
 const Id = z.number().int().positive();
 const OfRun = z.strictObject({ id: Id });
+/** `deleting` are the ignored files that the person has agreed to lose. If the worktree has others, it is refused. */
+const Ending = OfRun.extend({ deleting: z.array(z.string()).default([]) });
 
 export const changesApi = {
+  /** Every project that a run has worked in. */
+  'projects.list': returns<ProjectDetails[]>()(z.void()),
+
   /** With `fresh` from the window, looks at the disk first if the run is in a turn or has an open worktree. */
   'changes.get': returns<Review>()(OfRun.extend({ fresh: z.boolean().default(false) })),
   /** Unified-diff hunks without file headers, with credentials masked. */
   'changes.diff': returns<string>()(OfRun.extend({ turn: z.number().int().min(0), path: z.string() })),
+  /** Oldest first. */
+  'changes.checkpoints': returns<CheckpointSummary[]>()(OfRun),
   'changes.markSeen': returns<void>()(OfRun),
 
   /** What a worktree made from this folder would start from. Fails, with the reason, where there can be none. */
   'worktrees.preview': returns<{ uncommitted: number }>()(z.strictObject({ cwd: z.string() })),
-  /** `tree` is what the person reviewed. If the worktree has changed since, nothing is applied. */
-  'worktrees.apply': returns<ApplyResult>()(OfRun.extend({ tree: z.string() })),
+  /**
+   * `tree` is what the person reviewed, and `onto` the branch that they mean, by default the one that the worktree came
+   * from. Nothing is applied if the worktree has changed since, or the checkout is on another branch.
+   */
+  'worktrees.apply': returns<ApplyResult>()(Ending.extend({ tree: z.string(), onto: z.string().nullish() })),
   /** Commits what is uncommitted to the branch, and removes the folder. */
-  'worktrees.keep': returns<void>()(OfRun),
+  'worktrees.keep': returns<void>()(Ending),
   /** Stops the runs in it, and deletes the folder and the branch. */
   'worktrees.discard': returns<void>()(OfRun.extend({ confirmed: z.literal(true) })),
   /** Starts one run for each agent, each in its own worktree, or none if one of them cannot start. */

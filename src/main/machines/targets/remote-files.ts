@@ -1,4 +1,4 @@
-import type { Files } from '../machine.ts';
+import type { FileEntry, Files } from '../machine.ts';
 import type { Link } from './link.ts';
 import { sh } from './scripts.ts';
 
@@ -17,6 +17,18 @@ while [ -n "$rest" ]; do
   rest=\${to%??}/$rest
 done
 if cd "$at/"; then env pwd -P; else printf '%s\\n' "$at"; fi`;
+
+/** Prints the kind, size, change time and inode of a path on one line, or an empty line. GNU's `stat`, or else BSD's. */
+const DESCRIBE = `if stat -c %s / >/dev/null; then option=-c format='%A %s %Z %i'; else option=-f format='%Sp %z %c %i'; fi
+describe() {
+  printf '%s\\n' "$(stat "$option" "$format" -- "$1")"
+}`;
+
+function toEntry(line = ''): FileEntry | null {
+  const [, type, size, seconds] = /^(.)\S* (\d+) (\d+) /.exec(line) ?? [];
+  const kind = type === '-' ? 'file' : type === 'd' ? 'folder' : 'other';
+  return type ? { kind, size: Number(size), changedAt: Number(seconds) * 1000, stamp: line } : null;
+}
 
 export function remoteFiles(link: Pick<Link, 'ask'>): Files {
   const line = async (script: string): Promise<string | null> => {
@@ -46,6 +58,11 @@ export function remoteFiles(link: Pick<Link, 'ask'>): Files {
         ? sh`find -L ${folder} -name ${pattern.slice(3)} -exec printf '%s\0' {} +`
         : sh`IFS= pattern=${pattern}; for each in ${folder}/$pattern; do [ -e "$each" ] && printf '%s\0' "$each"; done`;
       return (await link.ask(list)).output.toString().split('\0').filter(Boolean).sort();
+    },
+    async entriesAt(paths) {
+      const { output } = await link.ask([DESCRIBE, ...paths.map((path) => sh`describe ${path}`)].join('\n'));
+      const lines = output.toString().split('\n');
+      return paths.map((_, at) => toEntry(lines[at]));
     },
     stampOf: async (path) => (await line(sh`ls -dilL ${path}`)) ?? '',
   };

@@ -10,7 +10,7 @@ export function subjectOf({ id, worktree }: Subject): string {
   return worktree?.path ?? String(id);
 }
 
-/** Diffs are kept as text, so that they outlast the worktree and whatever becomes of the repository. */
+/** Diffs are derived from checkpoints and kept as masked text, so that they outlast those and the worktree. */
 export class ChangeStore {
   readonly #sql: SQLTagStore;
 
@@ -29,6 +29,12 @@ export class ChangeStore {
     this.#sql.run`
       INSERT INTO change_sets VALUES (${subjectOf(run)}, ${turn}, ${JSON.stringify(empty)}, '[]')
       ON CONFLICT DO UPDATE SET data = json_set(data, '$.problem', ${problem})`;
+  }
+
+  saveIgnored(run: Subject, turn: number, ignored: string[]): void {
+    this.#sql.run`
+      UPDATE change_sets SET data = json_set(data, '$.ignored', json(${JSON.stringify(ignored)}))
+      WHERE subject = ${subjectOf(run)} AND turn = ${turn}`;
   }
 
   sets(run: Subject): ChangeSet[] {

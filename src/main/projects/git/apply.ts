@@ -1,5 +1,8 @@
+import { nameFiles } from '../../../shared/changes.ts';
+import type { CheckoutFiles } from './checkout.ts';
 import { commitTree } from './commit.ts';
-import { DIFF_TREE } from './diff.ts';
+import { DIFF_TREE, pathsBetween } from './diff.ts';
+import { filteredAmong, storedFormsBetween } from './filters.ts';
 import type { Git } from './git.ts';
 import { takeSnapshot } from './snapshot.ts';
 
@@ -12,16 +15,24 @@ const PATHS_AT_ONCE = 100;
  * Brings the changes from the commit `base` to `tree` into a checkout's files, merged with what is there now.
  * Returns the files that conflict. If there are any, or if it throws, the files are as they were.
  */
-export async function applyTree(git: Git, base: string, tree: string): Promise<string[]> {
-  const { tree: current } = await takeSnapshot(git);
+export async function applyTree(files: CheckoutFiles, base: string, tree: string): Promise<string[]> {
+  const { git } = files;
+  const touched = new Set(await pathsBetween(git, base, tree));
+  // With its true content on this side, a filtered file that was moved arrives whole, and one that was edited conflicts.
+  const fromDisk = await filteredAmong(git, [...touched]);
+  const look = async (): Promise<string> =>
+    (await takeSnapshot(files, { fromDisk, outerOnly: true, maySkip: (path) => !touched.has(path) })).tree;
+  const current = await look();
   const sides = [await commitTree(git, current, [base], 'checkout'), await commitTree(git, tree, [base], 'worktree')];
   const merge = await git.attempt(['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ...sides]);
   if (UNKNOWN_OPTION.test(merge.stderr))
     throw new Error('Applying needs Git 2.38 or later. Update it, or keep the branch.');
   const [merged, ...conflicts] = merge.stdout.toString().split('\0').filter(Boolean);
+  refuseFiltered(conflicts.filter((path) => fromDisk.includes(path)));
   if (conflicts.length > 0) return conflicts;
   if (merge.code !== 0 || !merged) throw new Error(`Git could not merge the changes: ${merge.stderr}`);
   if (merged === current) return [];
+  refuseFiltered(await storedFormsBetween(files, current, merged));
 
   const input = await patchBetween(git, current, merged);
   const check = await git.attempt([...APPLY, '--check'], { input });
@@ -33,8 +44,15 @@ export async function applyTree(git: Git, base: string, tree: string): Promise<s
   }
   const applied = await git.attempt(APPLY, { input });
   if (applied.code === 0) return [];
-  await restore(git, current, await git.fields([...DIFF_TREE, '--name-only', '-z', current, merged]));
+  await restore(git, await look(), current, await pathsBetween(git, current, merged));
   throw new Error(`A file could not be written, so nothing was applied: ${applied.stderr}`);
+}
+
+function refuseFiltered(paths: string[]): void {
+  if (paths.length === 0) return;
+  throw new Error(
+    `Nothing was applied. A Git filter, such as LFS or git-crypt, stores ${nameFiles(paths)}, and the change was not made to the true content. Undo it in the worktree, or make it in your checkout.`,
+  );
 }
 
 function patchBetween(git: Git, from: string, to: string, paths: string[] = []): Promise<Buffer> {
@@ -42,8 +60,7 @@ function patchBetween(git: Git, from: string, to: string, paths: string[] = []):
 }
 
 /** Git checks a whole patch before it writes, but does not undo its writes when one of them fails. */
-async function restore(git: Git, tree: string, paths: string[]): Promise<void> {
-  const { tree: halfDone } = await takeSnapshot(git);
+async function restore(git: Git, halfDone: string, tree: string, paths: string[]): Promise<void> {
   for (let at = 0; at < paths.length; at += PATHS_AT_ONCE) {
     const input = await patchBetween(git, halfDone, tree, paths.slice(at, at + PATHS_AT_ONCE));
     if (input.length > 0) await git.bytes(APPLY, { input });

@@ -1,15 +1,10 @@
 // An agent may have written a repository's configuration, so Belay never starts a program that it names.
 
-import { readText } from '../../machines/machine.ts';
+import { type Machine, readText } from '../../machines/machine.ts';
 import { lineage, pathStyle } from '../../machines/paths/folders.ts';
+import { type Checkout, type Facts, LIST_CONFIG, readFacts } from './facts.ts';
 import { Git } from './git.ts';
 import type { GitSession } from './session.ts';
-
-/** A folder of files, and the git folder that belongs to it. */
-export interface Checkout {
-  root: string;
-  gitDir: string;
-}
 
 /** The settings that say how to read and write files, none of which names a program. */
 const CARRIED_SETTING = new RegExp(
@@ -19,31 +14,41 @@ const CARRIED_SETTING = new RegExp(
   ].join('|')})(?:\\n|$)`,
 );
 const CARRIED_FILES = ['info/exclude', 'info/attributes', 'shallow'];
-const LIST_SETTINGS = ['config', '--list', '-z'];
+const NO_CONFIG = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
+
+/** The folders that have a `.git`, from `folder` itself upwards. No process is started. */
+export async function checkoutsAbove({ files }: Machine, folder: string): Promise<string[]> {
+  const above = lineage(folder);
+  const kinds = await Promise.all(above.map((each) => files.kindOf(pathStyle(each).join(each, '.git'))));
+  return above.filter((_, index) => kinds[index]);
+}
 
 /** The checkout that holds a folder. Outside any, it is `null` and no process is started. */
 export async function findCheckout(session: GitSession, folder: string): Promise<Checkout | null> {
   const { join, resolve } = pathStyle(folder);
-  const above = lineage(folder);
-  const kinds = await Promise.all(above.map((each) => session.machine.files.kindOf(join(each, '.git'))));
-  const roots = above.filter((_, index) => kinds[index]);
+  const roots = await checkoutsAbove(session.machine, folder);
   if (roots.length === 0) return null;
-  const git = new Git(session, { cwd: folder });
-  const { code, stdout, stderr } = await git.attempt(['rev-parse', '--show-toplevel', '--absolute-git-dir']);
-  if (/not a git repository/.test(stderr)) return null;
-  if (code !== 0) throw new Error(`Git failed in ${folder}: ${stderr}`);
-  const [root = '', gitDir = ''] = String(stdout)
-    .split('\n')
-    .map((path) => resolve(path));
-  if (roots.includes(root)) return { root, gitDir };
-  throw new Error(`The Git configuration of ${folder} points to ${root}. Unset core.worktree.`);
+  async function version(): Promise<string> {
+    return String(await Promise.all(roots.map((root) => session.machine.files.stampOf(join(root, '.git')))));
+  }
+  return session.recall(`checkout ${folder}`, version, async () => {
+    const git = new Git(session, { cwd: folder });
+    const { code, stdout, stderr } = await git.attempt(['rev-parse', '--show-toplevel', '--absolute-git-dir']);
+    if (/not a git repository/.test(stderr)) return null;
+    if (code !== 0) throw new Error(`Git failed in ${folder}: ${stderr}`);
+    const [root = '', gitDir = ''] = String(stdout)
+      .split('\n')
+      .map((path) => resolve(path));
+    if (roots.includes(root)) return { root, gitDir };
+    throw new Error(`The Git configuration of ${folder} points to ${root}. Unset core.worktree.`);
+  });
 }
 
 /** For branches and commits, under the repository's own configuration. Never for a command that reads or writes files. */
 export async function openRefs(session: GitSession, { root, gitDir }: Checkout): Promise<Git> {
   const call = { cwd: root, env: { GIT_DIR: gitDir, GIT_WORK_TREE: root } };
   // Newer versions of git also take hooks from the configuration.
-  const entries = await new Git(session, call).fields(LIST_SETTINGS);
+  const entries = await new Git(session, call).fields(LIST_CONFIG);
   const hooks = entries.flatMap((entry) => /^(hook\.[^\n]*)\.command\n/.exec(entry)?.[1] ?? []);
   const odd = hooks.find((hook) => /[=\ufffd]/.test(hook));
   if (odd) throw new Error(`Belay cannot switch off "${odd}" in the Git configuration. Rename or remove it.`);
@@ -51,10 +56,18 @@ export async function openRefs(session: GitSession, { root, gitDir }: Checkout):
   return new Git(session, call, settings);
 }
 
-interface FilesOptions {
+export interface FilesOptions {
   signal?: AbortSignal;
-  /** Whether new objects go to the repository, and so outlast the session. */
-  lasting?: boolean;
+  /** Where new objects go: a folder, or the repository itself. By default they end with the session. */
+  objects?: { folder: string } | 'repository';
+}
+
+/** A checkout that is open for reading and writing its files. */
+export interface CheckoutFiles extends Checkout, Facts {
+  git: Git;
+  /** The repository's own objects. */
+  objectsFolder: string;
+  options: FilesOptions;
 }
 
 /**
@@ -64,43 +77,56 @@ interface FilesOptions {
  */
 export async function openFiles(
   session: GitSession,
-  { root, gitDir }: Checkout,
-  { signal, lasting }: FilesOptions = {},
-): Promise<Git> {
+  checkout: Checkout,
+  options: FilesOptions = {},
+): Promise<CheckoutFiles> {
+  const { root, gitDir } = checkout;
+  const { signal, objects } = options;
   const { join } = pathStyle(root);
-  const real = new Git(session, { cwd: root, env: { GIT_DIR: gitDir, GIT_WORK_TREE: root }, signal });
-  const [entries, facts] = await Promise.all([
-    real.fields(LIST_SETTINGS),
-    real.text([
-      'rev-parse',
-      '--path-format=absolute',
-      '--git-common-dir',
-      '--show-object-format',
-      '--revs-only',
-      'HEAD',
-    ]),
-  ]);
-  const [common = '', format, head = 'ref: refs/heads/unborn'] = facts.split('\n');
+  const facts = await readFacts(session, checkout, signal);
+  const { commonDir, config } = facts;
   const carried = await Promise.all(
-    CARRIED_FILES.map(async (name) => [name, await readText(session.machine.files, join(common, name))] as const),
+    CARRIED_FILES.map(async (name) => [name, await readText(session.machine.files, join(commonDir, name))] as const),
   );
-  const standIn = await session.makeFolder({
-    HEAD: `${head}\n`,
-    'refs/.empty': '',
-    config: `[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${format}\n`,
-    ...Object.fromEntries(carried.filter(([, text]) => text)),
-  });
-  const objects = join(common, 'objects');
+  const objectsFolder = join(commonDir, 'objects');
   const env = {
-    GIT_DIR: standIn,
+    GIT_DIR: await makeGitDir(session, facts, Object.fromEntries(carried.filter(([, text]) => text))),
     GIT_WORK_TREE: root,
     GIT_INDEX_FILE: join(gitDir, 'index'),
-    GIT_OBJECT_DIRECTORY: lasting ? objects : await session.objectsFolder(),
-    // Quoted, or a colon in the path would split it.
-    GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects),
-    GIT_CONFIG_GLOBAL: '/dev/null',
-    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_OBJECT_DIRECTORY:
+      objects === 'repository' ? objectsFolder : (objects?.folder ?? (await session.objectsFolder())),
+    ...NO_CONFIG,
   };
-  const settings = entries.filter((entry) => CARRIED_SETTING.test(entry)).map((entry) => entry.replace('\n', '='));
-  return new Git(session, { cwd: root, env, signal }, ['core.safecrlf=false', ...settings]);
+  const settings = [
+    'core.safecrlf=false',
+    ...config.filter((entry) => CARRIED_SETTING.test(entry)).map((entry) => entry.replace('\n', '=')),
+    // A file that needs a merge driver may be spoilt by a merge as plain text, so it conflicts instead.
+    ...config.flatMap((entry) => /^merge\.[\w.-]+\.driver(?=\n)/.exec(entry)?.[0].concat('=false') ?? []),
+  ];
+  const git = new Git(session, { cwd: root, env, signal }, settings).borrowing([objectsFolder]);
+  return { root, gitDir, ...facts, git, objectsFolder, options };
+}
+
+/** For a folder of objects that belongs to no repository. `tree` is any one in it, which tells the kind of hash. */
+export async function openObjects(
+  session: GitSession,
+  folder: string,
+  tree: string,
+  signal?: AbortSignal,
+): Promise<Git> {
+  const gitDir = await makeGitDir(session, { head: null, format: tree.length === 64 ? 'sha256' : 'sha1' });
+  return new Git(session, {
+    cwd: folder,
+    env: { GIT_DIR: gitDir, GIT_OBJECT_DIRECTORY: folder, ...NO_CONFIG },
+    signal,
+  });
+}
+
+function makeGitDir(session: GitSession, { head, format }: Pick<Facts, 'head' | 'format'>, more = {}): Promise<string> {
+  return session.makeFolder({
+    HEAD: `${head ?? 'ref: refs/heads/unborn'}\n`,
+    'refs/.empty': '',
+    config: `[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${format}\n`,
+    ...more,
+  });
 }

@@ -21,13 +21,19 @@ interface Entry {
   sections: number;
 }
 
+export function pathsBetween(git: Git, before: string, after: string): Promise<string[]> {
+  return git.fields([...DIFF_TREE, '--name-only', '-z', before, after]);
+}
+
 export async function diffTrees(git: Git, before: string, after: string, paths: string[] = []): Promise<Difference> {
   const result: Difference = { files: [], diffs: [], unlisted: 0 };
   if (before === after) return result;
-  const command = ['-c', 'core.bigFileThreshold=8m', ...DIFF_TREE, '--find-renames'];
-  const range = [before, after, '--', ...paths];
-  const entries = parseEntries(await git.fields([...command, '-z', '--raw', '--numstat', ...range]));
-  const sections = sectionsOf(await git.bytes([...command, '--patch', ...range]));
+  const command = ['-c', 'core.bigFileThreshold=8m', ...DIFF_TREE, '--find-renames', '-z', '--raw', '--numstat'];
+  const output = await git.bytes([...command, '--patch', before, after, '--', ...paths]);
+  // An empty field ends the list of files, and the patch follows.
+  const split = output.indexOf('\0\0');
+  const entries = parseEntries(output.toString('utf8', 0, split).split('\0'));
+  const sections = sectionsOf(output.subarray(split + 2));
   let room = MAX_TOTAL_BYTES;
   for (const { file, sections: count } of entries.slice(0, MAX_FILES)) {
     const hunks = Buffer.concat([...sections.take(count)].map(hunksOf));

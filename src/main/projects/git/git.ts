@@ -1,3 +1,4 @@
+import { pathStyle } from '../../machines/paths/folders.ts';
 import type { Environment } from '../../machines/process/cli.ts';
 import type { GitCall, GitResult, GitSession } from './session.ts';
 
@@ -20,11 +21,18 @@ export class Git {
   readonly session: GitSession;
   readonly #settings: string[];
   readonly #call: GitCall;
+  readonly #borrowed: string[];
 
-  constructor(session: GitSession, call: GitCall, settings: string[] = []) {
+  constructor(session: GitSession, call: GitCall, settings: string[] = [], borrowed: string[] = []) {
     this.session = session;
-    this.#settings = [...SETTINGS, ...settings].flatMap((setting) => ['-c', setting]);
+    this.#settings = settings;
     this.#call = call;
+    this.#borrowed = borrowed;
+  }
+
+  /** The same, also reading the objects in these folders. */
+  borrowing(folders: string[]): Git {
+    return new Git(this.session, this.#call, this.#settings, [...new Set([...this.#borrowed, ...folders])]);
   }
 
   get folder(): string {
@@ -33,8 +41,11 @@ export class Git {
 
   /** For commands whose exit code is an answer. */
   attempt(args: string[], { env, input }: Options = {}): Promise<GitResult> {
-    const call = { ...this.#call, env: { ...ENVIRONMENT, ...this.#call.env, ...env }, input };
-    return this.session.run([...this.#settings, ...args], call);
+    // Quoted, or a colon in a path would split it.
+    const borrowed = this.#borrowed.map((folder) => JSON.stringify(folder)).join(pathStyle(this.folder).delimiter);
+    const all = { ...ENVIRONMENT, GIT_ALTERNATE_OBJECT_DIRECTORIES: borrowed, ...this.#call.env, ...env };
+    const settings = [...SETTINGS, ...this.#settings].flatMap((setting) => ['-c', setting]);
+    return this.session.run([...settings, ...args], { ...this.#call, env: all, input });
   }
 
   async bytes(args: string[], options?: Options): Promise<Buffer> {
@@ -54,8 +65,13 @@ export class Git {
   }
 
   /** `null` if there is no such object. */
-  async resolve(revision: string): Promise<string | null> {
-    const { code, stdout } = await this.attempt(['rev-parse', '--quiet', '--verify', revision]);
+  resolve(revision: string): Promise<string | null> {
+    return this.lineIfAny(['rev-parse', '--quiet', '--verify', revision]);
+  }
+
+  /** For commands that fail when they have no answer. */
+  async lineIfAny(args: string[]): Promise<string | null> {
+    const { code, stdout } = await this.attempt(args);
     return code === 0 ? stdout.toString().trim() : null;
   }
 }

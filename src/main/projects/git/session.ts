@@ -4,6 +4,7 @@ import { pathStyle } from '../../machines/paths/folders.ts';
 import type { Environment } from '../../machines/process/cli.ts';
 import { childEnvironment } from '../../machines/process/environment.ts';
 import type { Executable } from '../../machines/process/lookup.ts';
+import type { GitMemory } from './memory.ts';
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 const MAX_ERROR_CHARS = 4000;
@@ -25,12 +26,15 @@ export interface GitResult {
 export class GitSession {
   readonly machine: Machine;
   readonly #env: Environment;
+  readonly #memory: GitMemory | undefined;
   #scope: MachineScope | undefined;
   #program: Promise<Executable | null> | undefined;
   #objects: Promise<string> | undefined;
   #folders = 0;
 
-  constructor(machine: Machine) {
+  constructor(machine: Machine, memory?: GitMemory) {
+    // A target's files are told apart too coarsely, and each look at one is a round trip.
+    this.#memory = machine.target ? undefined : memory;
     this.machine = machine;
     this.#env = childEnvironment(machine.env, ['GIT_CONFIG_GLOBAL', 'GIT_CONFIG_SYSTEM', 'GIT_CONFIG_NOSYSTEM']);
   }
@@ -64,6 +68,11 @@ export class GitSession {
     return { code, stdout: Buffer.concat(chunks), stderr: stderr.trim() };
   }
 
+  /** As `GitMemory.recall`. A session without a memory always asks. */
+  async recall<T>(key: string, version: () => Promise<string | null>, ask: () => Promise<T>): Promise<T> {
+    return this.#memory ? this.#memory.recall(key, await version(), ask) : ask();
+  }
+
   /** A new private folder with these files, which must be at least one. */
   async makeFolder(files: Record<string, string>): Promise<string> {
     const folder = `git-${++this.#folders}`;
@@ -91,8 +100,12 @@ export class GitSession {
   }
 }
 
-export async function withGit<T>(machine: Machine, work: (session: GitSession) => Promise<T>): Promise<T> {
-  const session = new GitSession(machine);
+export async function withGit<T>(
+  machine: Machine,
+  work: (session: GitSession) => Promise<T>,
+  memory?: GitMemory,
+): Promise<T> {
+  const session = new GitSession(machine, memory);
   try {
     return await work(session);
   } finally {

@@ -1,26 +1,170 @@
+import { createHash } from 'node:crypto';
+import { messageOf } from '../../../shared/failure.ts';
+import type { FileEntry } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
-import type { Git } from './git.ts';
-import { readStatus, type Status } from './status.ts';
+import { type CheckoutFiles, findCheckout, openFiles } from './checkout.ts';
+import { type RawPath, rawFields, readBlindSpots, readStatus, toRaw, toText } from './status.ts';
+import { editTree, emptyIndex } from './trees.ts';
 
-export interface Snapshot extends Status {
-  tree: string;
+export const LARGE_FILE_BYTES = 8 * 1024 * 1024;
+/** Some disks give a file's time in steps this long, so a file that is any newer could change again unnoticed. */
+const CLOCK_STEP_MS = 2000;
+
+/** A file that differs from `HEAD` and was too large to read. The tree has `HEAD`'s version of it, if any. */
+export interface LargeFile {
+  path: string;
+  /** Changes with the file. */
+  stamp: string;
+  tracked: boolean;
 }
 
-/** The files on disk as a git tree. Only files that differ from HEAD are read, and outside `paths` none. */
-export async function takeSnapshot(git: Git, paths: string[] = []): Promise<Snapshot> {
-  const status = await readStatus(git, paths);
-  const { head, present, gone } = status;
-  if (head && present.length + gone.length === 0) {
-    return { ...status, tree: await git.text(['rev-parse', `${head}^{tree}`]) };
+/** The files on disk as a git tree. Paths are from the top of the checkout, with forward slashes. */
+export interface Snapshot {
+  head: string | null;
+  /** Holds the files of inner repositories like any others. */
+  tree: string;
+  large: LargeFile[];
+  /** Submodules and other repositories in the checkout that hold a file, outer ones first. */
+  inner: string[];
+  /** The folders of objects that `tree` draws on. */
+  borrowed: string[];
+  /** Why an inner repository is missing from `tree`. */
+  problems: string[];
+}
+
+export interface SnapshotOptions {
+  /** Outside these nothing is read. By default, the whole checkout. */
+  paths?: string[];
+  /** Whether a large file may be left unread. By default none may. */
+  maySkip?(path: string): boolean;
+  /** Taken from the disk even if Git holds them to be unchanged, or ignores them. */
+  fromDisk?: string[];
+  /** Leaves inner repositories unread. */
+  outerOnly?: boolean;
+}
+
+type Part = Snapshot & { path: string };
+
+/** Only files that differ from `HEAD` are read, and with a session that remembers, only when one has changed. */
+export async function takeSnapshot(files: CheckoutFiles, options: SnapshotOptions = {}): Promise<Snapshot> {
+  const { git, root, head, headTree } = files;
+  const { paths = [], maySkip, fromDisk = [], outerOnly } = options;
+  const isWanted = (path: RawPath): boolean => paths.length === 0 || paths.some((each) => overlaps(toRaw(each), path));
+  const [status, spots] = await Promise.all([readStatus(git, paths), readBlindSpots(files)]);
+  const candidates = outerOnly ? [] : [...new Set([...spots.submodules, ...status.repositories])].filter(isWanted);
+  const { parts, problems, hollow, loose } = await readInner(files, candidates, options);
+
+  const unseen = [...spots.unwatched.filter(isWanted), ...fromDisk.map(toRaw)];
+  const listed = new Set([...status.present, ...loose]);
+  const names = [...new Set([...listed, ...unseen])];
+  const entries = await entriesOf(files, names);
+  const read = new Map<RawPath, FileEntry | null>();
+  const large: LargeFile[] = [];
+  for (const [at, name] of names.entries()) {
+    const [entry = null, path] = [entries[at], toText(name)];
+    if (!listed.has(name) && (!entry || entry.kind === 'folder')) continue;
+    if (parts.some((part) => part.path === path)) continue;
+    if (entry && entry.size > LARGE_FILE_BYTES && maySkip?.(path)) {
+      large.push({ path, stamp: entry.stamp, tracked: !status.added.has(name) && !loose.includes(name) });
+    } else read.set(name, entry);
   }
-  const folder = await git.session.makeFolder({ empty: '' });
-  const env = { GIT_INDEX_FILE: pathStyle(folder).join(folder, 'index') };
-  async function update(files: string[], ...flags: string[]): Promise<void> {
-    const input = Buffer.from(files.map((path) => `${path}\0`).join(''), 'latin1');
-    if (files.length > 0) await git.bytes(['update-index', ...flags, '-z', '--stdin'], { env, input });
+
+  const borrowed = [...new Set([files.objectsFolder, ...parts.flatMap((part) => part.borrowed)])];
+  const graft = parts.map(({ path, tree }) => ({ path, tree }));
+  const edits = { remove: [...status.gone, ...hollow], add: [...read.keys()], graft };
+  const isSettled = (entry: FileEntry | null): boolean =>
+    entry !== null && entry.changedAt < Date.now() - CLOCK_STEP_MS;
+  const stamps = [...read.values()].map((entry) => entry?.stamp);
+  const tree = await git.session.recall(
+    JSON.stringify(['tree', root, paths, files.options.objects]),
+    // A tree can be used again only if its objects are in a folder that Belay keeps.
+    async () =>
+      typeof files.options.objects === 'object' && read.values().every(isSettled)
+        ? digest([headTree, files.config, edits, stamps])
+        : null,
+    () => editTree(git.borrowing(borrowed), headTree, edits),
+  );
+  for (const part of parts) large.push(...part.large.map((file) => ({ ...file, path: `${part.path}/${file.path}` })));
+  return {
+    head,
+    tree,
+    large,
+    inner: [
+      ...hollow.map(toText),
+      ...parts.flatMap(({ path, inner }) => [path, ...inner.map((each) => `${path}/${each}`)]),
+    ],
+    borrowed,
+    problems: [...problems, ...parts.flatMap((part) => part.problems)],
+  };
+}
+
+/** Tells two states of the files apart, large ones included. */
+export function versionOf({ tree, large }: Snapshot): string {
+  return large.length === 0 ? tree : `${tree}+${digest(large)}`;
+}
+
+interface Inner {
+  parts: Part[];
+  problems: string[];
+  /** Submodules that are not checked out, but into whose folders files were written, and those files. */
+  hollow: RawPath[];
+  loose: RawPath[];
+}
+
+/** Each repository is opened as the outer one was, so none of them starts a program either. */
+async function readInner(
+  outer: CheckoutFiles,
+  candidates: RawPath[],
+  { maySkip, fromDisk }: SnapshotOptions,
+): Promise<Inner> {
+  const { git, root, format, options } = outer;
+  const entries = await entriesOf(outer, candidates);
+  const folders = candidates.filter((_, at) => entries[at]?.kind === 'folder');
+  const problems: string[] = [];
+  const empty: RawPath[] = [];
+  async function readOne(name: RawPath): Promise<Part[]> {
+    const path = toText(name);
+    const folder = pathStyle(root).join(root, path);
+    try {
+      const checkout = await findCheckout(git.session, folder);
+      if (checkout?.root !== folder) {
+        empty.push(name);
+        return [];
+      }
+      const files = await openFiles(git.session, checkout, options);
+      if (files.format !== format) throw new Error(`It uses ${files.format}, and the repository around it ${format}.`);
+      const inside = fromDisk?.flatMap((each) => (each.startsWith(`${path}/`) ? each.slice(path.length + 1) : []));
+      return [
+        {
+          path,
+          ...(await takeSnapshot(files, { maySkip: (each) => !!maySkip?.(`${path}/${each}`), fromDisk: inside })),
+        },
+      ];
+    } catch (error) {
+      options.signal?.throwIfAborted();
+      problems.push(`Changes in ${path} could not be read. ${messageOf(error)}`);
+      return [];
+    }
   }
-  await git.bytes(['read-tree', head ?? '--empty'], { env });
-  await update(gone, '--force-remove');
-  await update(present, '--add', '--remove', '--replace');
-  return { ...status, tree: await git.text(['write-tree', '--missing-ok'], { env }) };
+  const parts = (await Promise.all(folders.map(readOne))).flat();
+  if (empty.length === 0) return { parts, problems, hollow: [], loose: [] };
+
+  // Git looks into a submodule's folder only if the index does not say that it is one.
+  const list = ['ls-files', '--others', '--exclude-standard', '-z', '--', ...empty.map(toText)];
+  const found = await rawFields(git, list, { env: await emptyIndex(git) });
+  const hollow = folders.filter((name) => found.some((path) => path.startsWith(`${name}/`)));
+  return { parts, problems, hollow, loose: found.filter((path) => !path.endsWith('/')) };
+}
+
+async function entriesOf({ git, root }: CheckoutFiles, paths: RawPath[]): Promise<(FileEntry | null)[]> {
+  if (paths.length === 0) return [];
+  return git.session.machine.files.entriesAt(paths.map((path) => pathStyle(root).join(root, toText(path))));
+}
+
+function overlaps(a: string, b: string): boolean {
+  return a === '.' || `${a}/`.startsWith(`${b}/`) || b.startsWith(`${a}/`);
+}
+
+function digest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex');
 }

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import type { ApplyResult, Worktree, WorktreeState } from '../../../shared/changes.ts';
 import { messageOf } from '../../../shared/failure.ts';
 import { isResting, type Run, type StartRequest } from '../../../shared/run.ts';
@@ -7,10 +6,12 @@ import type { Caller } from '../../callers/caller.ts';
 import type { Topics } from '../../callers/topics.ts';
 import type { Machines } from '../../machines/machines.ts';
 import { isInside } from '../../machines/paths/folders.ts';
+import type { Redactor } from '../../storage/masking/redact.ts';
 import type { RunStore } from '../../storage/run-store.ts';
-import { withGit } from '../git/session.ts';
-import type { Worktrees } from '../index.ts';
-import { applyWorktree, commitWorktree, removeWorktree } from '../worktrees/lifecycle.ts';
+import { type GitSession, withGit } from '../git/session.ts';
+import type { ProjectServices } from '../index.ts';
+import { applyWorktree, checkRemovable, commitWorktree } from '../worktrees/landing.ts';
+import { removeWorktree } from '../worktrees/lifecycle.ts';
 import { fateOf } from '../worktrees/placement.ts';
 
 /** Runs and terminals are built on projects, so only what is needed of them is named here. */
@@ -29,7 +30,8 @@ export interface Parts {
   topics: Topics;
   machines: Machines;
   terminals: { list(): TerminalInfo[] };
-  worktrees: Worktrees;
+  redactor: Redactor;
+  projects: ProjectServices;
 }
 
 /** A run that has just ended holds its folder until its process has gone. */
@@ -37,75 +39,110 @@ const LOCK_PATIENCE_MS = 2000;
 
 // The three ends of a worktree. Only a person chooses one; nothing else ever removes a worktree.
 
-export function apply(parts: Parts, run: Run, tree: string): Promise<ApplyResult> {
-  const { queue, topics, machines, worktrees } = parts;
+interface Choice {
+  /** The ignored files that may go, as the person was shown them. */
+  deleting: string[];
+}
+
+export function apply(
+  parts: Parts,
+  run: Run,
+  choice: Choice & { tree: string; onto?: string | null },
+): Promise<ApplyResult> {
+  const { queue, topics, projects } = parts;
   return closing(parts, run, 'refuse', async (worktree) => {
     const { project } = worktree;
     await topics.until('host', () => queue.writerIn(project) === undefined, LOCK_PATIENCE_MS);
     const writer = queue.writerIn(project);
     if (writer) throw new Error(`Run ${writer} is writing in ${project}. Apply when its turn has ended, or stop it.`);
     const conflicts = await queue.whileReserved(project, 'changes are being applied', async () => {
-      await worktrees.tracker.settledIn({ cwd: project });
-      return withGit(machines.local, (session) => applyWorktree(session, worktree, tree));
+      if ((await removableVersion(parts, worktree, choice)) !== choice.tree) {
+        throw new Error('The worktree has changed since it was shown. Look again, then apply.');
+      }
+      await projects.tracker.settledIn({ cwd: project });
+      return inGit(parts, (session) => applyWorktree(session, worktree, choice.onto));
     });
-    if (conflicts.length === 0) await finish(parts, worktree, 'applied');
+    if (conflicts.length === 0) await finish(parts, worktree, 'applied', choice, choice.tree);
     return { conflicts };
   });
 }
 
-export function keep(parts: Parts, run: Run): Promise<void> {
+export function keep(parts: Parts, run: Run, choice: Choice): Promise<void> {
   return closing(parts, run, 'refuse', async (worktree) => {
-    if (existsSync(worktree.path)) {
-      await withGit(parts.machines.local, (session) => commitWorktree(session, worktree, run.title));
-    }
-    await finish(parts, worktree, 'kept');
+    const version = await removableVersion(parts, worktree, choice);
+    if (version) await inGit(parts, (session) => commitWorktree(session, worktree, run.title));
+    await finish(parts, worktree, 'kept', choice, version);
   });
 }
 
 export function discard(parts: Parts, run: Run): Promise<void> {
   return closing(parts, run, 'stop', async (worktree) => {
-    await withGit(parts.machines.local, (session) => removeWorktree(session, worktree, { keepBranch: false }));
-    parts.worktrees.ledger.updateWorktree(worktree.path, { state: 'discarded', overlaps: [] });
+    await inGit(parts, (session) => removeWorktree(session, worktree, { keepBranch: false }));
+    parts.projects.ledger.updateWorktree(worktree.path, { state: 'discarded', overlaps: [] });
   });
 }
 
-/** Runs `work` once nothing can write in the worktree any more, and its record is up to date. */
+/** Runs `work` once no turn can begin in the worktree any more, and its record is up to date. */
 async function closing<T>(
-  { runs, store, terminals, worktrees: { placement, tracker } }: Parts,
+  parts: Parts,
   { id, worktree }: Run,
   ifBusy: 'refuse' | 'stop',
   work: (worktree: Worktree) => Promise<T>,
 ): Promise<T> {
+  const { runs, store, terminals } = parts;
+  const { placement, tracker } = parts.projects;
   if (!worktree) throw new Error(`Run ${id} has no worktree.`);
   if (worktree.state !== 'open' && !(worktree.state === 'planned' && ifBusy === 'stop')) {
     throw new Error(`Run ${id} has no open worktree: ${fateOf(worktree) ?? 'it has not started'}.`);
   }
   return placement.whileClosing(worktree, async () => {
-    const sharers = store.inWorktree(worktree.path);
-    const busy = sharers.find(({ status }) => !isResting(status));
+    const busy = store.inWorktree(worktree.path).find(({ status }) => !isResting(status));
     if (busy && ifBusy === 'refuse') throw new Error(`Run ${busy.id} is still working there. Wait for it, or stop it.`);
     const terminal = terminals
       .list()
       .find(({ cwd, target, exit }) => !target && exit === null && isInside(cwd, worktree.path));
     if (terminal) throw new Error(`The terminal “${terminal.title}” is open in that worktree. Close it first.`);
-    await runs.halt(
-      sharers.map((sharer) => sharer.id),
-      'Stopped because its worktree was discarded.',
-    );
+    if (ifBusy === 'stop') await endRuns(parts, worktree, 'discarded');
     await placement.made(worktree);
-    const current = runs.get({ id });
-    await tracker.refresh(current);
-    return work(current.worktree ?? worktree);
+    await tracker.refresh(runs.get({ id }));
+    return work(runs.get({ id }).worktree ?? worktree);
   });
 }
 
-/** The state goes first: the work is safe by now, whatever becomes of the folder. */
-async function finish({ machines, worktrees }: Parts, worktree: Worktree, state: WorktreeState): Promise<void> {
-  worktrees.ledger.updateWorktree(worktree.path, { state, overlaps: [] });
+function inGit<T>({ machines, projects }: Parts, work: (session: GitSession) => Promise<T>): Promise<T> {
+  return withGit(machines.local, work, projects.checkpoints.memory);
+}
+
+function endRuns({ runs, store }: Parts, { path }: Worktree, state: WorktreeState): Promise<void> {
+  const ids = store.inWorktree(path).map(({ id }) => id);
+  return runs.halt(ids, `Stopped because its worktree was ${state}.`);
+}
+
+/** The version of the worktree's files, or `null` if it was deleted by hand. Throws if deleting it would lose work. */
+async function removableVersion(parts: Parts, worktree: Worktree, { deleting }: Choice): Promise<string | null> {
+  const { machines, redactor } = parts;
+  if (!(await machines.local.files.kindOf(worktree.path))) return null;
+  const agreed = new Set(deleting);
+  return inGit(parts, (session) => checkRemovable(session, worktree, (path) => agreed.has(redactor.text(path))));
+}
+
+/** Idle runs are ended only now, so that a refusal leaves them be. `landed` is the version whose work is safe. */
+async function finish(
+  parts: Parts,
+  worktree: Worktree,
+  state: WorktreeState,
+  choice: Choice,
+  landed: string | null,
+): Promise<void> {
+  await endRuns(parts, worktree, state);
+  // A command in the background of one of them may have written until now.
+  if ((await removableVersion(parts, worktree, choice).catch(() => undefined)) !== landed) {
+    throw new Error(`The work was ${state}, but the worktree has changed since, so it stays open. Look again.`);
+  }
+  // The state goes first: the work is safe, whatever becomes of the folder.
+  parts.projects.ledger.updateWorktree(worktree.path, { state, overlaps: [] });
   const keepBranch = state === 'kept';
-  await withGit(machines.local, (session) => removeWorktree(session, worktree, { keepBranch })).catch(
-    (error: unknown) => {
-      throw new Error(`The work was ${state}, but ${worktree.path} could not be removed: ${messageOf(error)}`);
-    },
-  );
+  await inGit(parts, (session) => removeWorktree(session, worktree, { keepBranch })).catch((error: unknown) => {
+    throw new Error(`The work was ${state}, but ${worktree.path} could not be removed: ${messageOf(error)}`);
+  });
 }

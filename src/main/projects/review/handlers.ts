@@ -1,38 +1,57 @@
 import type { HandlersOf } from '../../callers/handlers.ts';
-import { realFolder } from '../../machines/paths/folders.ts';
+import { realFolderOn } from '../../machines/machine.ts';
 import { openFiles } from '../git/checkout.ts';
 import { withGit } from '../git/session.ts';
 import { readStatus } from '../git/status.ts';
+import { checkoutBranch } from '../worktrees/landing.ts';
 import { findStart } from '../worktrees/lifecycle.ts';
 import { apply, discard, keep, type Parts } from './closing.ts';
 
-export function reviewHandlers(parts: Parts): HandlersOf<'changes' | 'worktrees'> {
+export function reviewHandlers(parts: Parts): HandlersOf<'projects' | 'changes' | 'worktrees'> {
   const { runs, machines } = parts;
-  const { tracker, ledger, changeStore } = parts.worktrees;
+  const { projects, checkpoints, tracker, ledger, changeStore } = parts.projects;
   return {
+    'projects.list': () => projects.list(),
+
     async 'changes.get'({ id, fresh }, { kind }) {
-      if (fresh && kind === 'window') await tracker.refresh(runs.get({ id }));
+      const looks = fresh && kind === 'window';
+      if (looks) await tracker.refresh(runs.get({ id }));
       const behind = !(await tracker.catchUp(runs.get({ id })));
+      const { worktree } = runs.get({ id });
+      const branch =
+        looks && worktree?.state === 'open'
+          ? await withGit(machines.local, (session) => checkoutBranch(session, worktree)).catch(() => undefined)
+          : undefined;
       const { sets, overlaps } = ledger.review(runs.get({ id }));
       const open = tracker.openTurn(id);
-      return { sets: sets.map((set) => (set.turn === open ? { ...set, problem: null } : set)), overlaps, behind };
+      return {
+        sets: sets.map((set) => (set.turn === open ? { ...set, problem: null } : set)),
+        overlaps,
+        behind,
+        checkoutBranch: branch,
+      };
     },
     'changes.diff'({ id, turn, path }) {
       const diff = changeStore.diff(runs.get({ id }), turn, path);
       if (diff === undefined) throw new Error(`${path} is not among the changes of run ${id}.`);
       return diff;
     },
+    async 'changes.checkpoints'({ id }) {
+      await tracker.catchUp(runs.get({ id }));
+      return checkpoints.ofRun(id);
+    },
     'changes.markSeen': ({ id }) =>
       void runs.edit(id, ({ changes }) => changes && Object.assign(changes, { seen: true })),
 
     'worktrees.preview': ({ cwd }) =>
       withGit(machines.local, async (session) => {
-        const { checkout } = await findStart(session, realFolder(cwd, 'The folder'));
-        const { present, gone, repositories } = await readStatus(await openFiles(session, checkout));
+        const { checkout } = await findStart(session, await realFolderOn(machines.local, cwd, 'The folder'));
+        const { git } = await openFiles(session, checkout);
+        const { present, gone, repositories } = await readStatus(git);
         return { uncommitted: new Set([...present, ...gone, ...repositories]).size };
       }),
-    'worktrees.apply': ({ id, tree }) => apply(parts, runs.get({ id }), tree),
-    'worktrees.keep': ({ id }) => keep(parts, runs.get({ id })),
+    'worktrees.apply': ({ id, ...choice }) => apply(parts, runs.get({ id }), choice),
+    'worktrees.keep': ({ id, ...choice }) => keep(parts, runs.get({ id }), choice),
     'worktrees.discard': ({ id }) => discard(parts, runs.get({ id })),
     'worktrees.compare'({ agents, request }, caller) {
       const requests = agents.map((agent) => ({ ...request, ...agent, isolation: 'worktree' as const }));

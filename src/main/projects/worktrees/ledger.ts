@@ -21,20 +21,36 @@ export class Ledger {
     this.#parts = parts;
   }
 
-  /** `tree` tells whether `compare` is needed at all. */
-  async record(run: RunSummary, turn: number, tree: string, compare: () => Promise<Difference>): Promise<void> {
+  /** `compare` is called only if the versions differ from those on record. */
+  async record(
+    run: RunSummary,
+    { turn, from, tree, ignored }: Pick<ChangeSet, 'turn' | 'from' | 'tree' | 'ignored'>,
+    problems: string[],
+    compare: () => Promise<Difference>,
+  ): Promise<void> {
     const { changeStore, redactor, store, edit } = this.#parts;
     const known = changeStore.sets(run).find((set) => set.turn === turn);
-    if (known?.tree === tree) return this.note(run, turn, null);
-    const { files, diffs, unlisted } = await compare();
-    const set = { turn, tree, files: redactor.value(files), unlisted, problem: null };
-    changeStore.save(
-      run,
-      set,
-      diffs.map((diff) => redactor.text(diff)),
-    );
-    if (files.length === 0 && !known?.files.length) return;
-    const totals = totalsOf(changeStore.sets(run));
+    const isKnown = known?.tree === tree && (known.from ?? from) === from;
+    if (!isKnown) {
+      const { files, diffs, unlisted } = await compare();
+      const set = { turn, from, tree, files: redactor.value(files), unlisted, problem: null, ignored: known?.ignored };
+      changeStore.save(
+        run,
+        set,
+        diffs.map((diff) => redactor.text(diff)),
+      );
+    }
+    if (ignored)
+      changeStore.saveIgnored(
+        run,
+        turn,
+        ignored.map((path) => redactor.text(path)),
+      );
+    this.note(run, turn, [...new Set(problems)].join(' ') || null);
+    if (isKnown) return;
+    const sets = changeStore.sets(run);
+    if (!known?.files.length && !sets.find((set) => set.turn === turn)?.files.length) return;
+    const totals = totalsOf(sets);
     for (const { id } of run.worktree ? store.inWorktree(run.worktree.path) : [run]) {
       edit(id, (each) => Object.assign(each, { changes: { ...totals, seen: false } }));
     }
@@ -48,6 +64,10 @@ export class Ledger {
   review(run: RunSummary): Omit<Review, 'behind'> {
     const sets = this.#parts.changeStore.sets(run);
     return { sets, overlaps: run.worktree?.state === 'open' ? this.#overlapsOf(run, this.#openWorktrees()) : [] };
+  }
+
+  worktreeAt(path: string): Worktree | undefined {
+    return this.#parts.store.worktrees.get(path);
   }
 
   updateWorktree(path: string, fields: Partial<Worktree>): void {

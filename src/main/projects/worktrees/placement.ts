@@ -47,10 +47,11 @@ export class WorktreePlacement {
     if (draft.conversationId) {
       throw new Error('A conversation resumes only where it began. Leave out isolation or conversationId.');
     }
-    const { checkout, base } = await withGit(machine, (session) => findStart(session, cwd, options.addDirs));
+    const { checkout, ...start } = await withGit(machine, (session) => findStart(session, cwd, options.addDirs));
     // One made from another worktree belongs to the same project, and so outlasts it.
     const project = projectFolder({ ...draft, cwd: checkout.root });
-    const worktree = planWorktree(worktreesFolder(machine.privateFolder), project, base, title);
+    const { baseBranch } = draft.worktree ?? start;
+    const worktree = planWorktree(worktreesFolder(machine.privateFolder), { ...start, project, baseBranch }, title);
     return { ...moved(draft, checkout.root, worktree.path), worktree, changes: undefined };
   }
 
@@ -70,7 +71,7 @@ export class WorktreePlacement {
     const making =
       this.#making.get(path) ??
       withGit(this.#parts.machine, (session) => makeWorktree(session, worktree))
-        .then((gitDir) => this.#parts.ledger.updateWorktree(path, { state: 'open', gitDir }))
+        .then((made) => this.#parts.ledger.updateWorktree(path, { state: 'open', ...made }))
         .finally(() => this.#making.delete(path));
     this.#making.set(path, making);
     await making;

@@ -6,7 +6,8 @@ import { useProviderLabel } from '../../stores/providers.ts';
 import { Button } from '../../ui/button.tsx';
 import { Choice } from '../../ui/field.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
-import { applyReviewed } from '../apply.ts';
+import { applyReviewed, destinationOf, keepReviewed } from '../apply.ts';
+import { IgnoredFiles, OtherBranch } from '../consequences.tsx';
 import type { Reviewing } from '../use-review.ts';
 import { Fate } from '../worktree-bar.tsx';
 
@@ -30,7 +31,7 @@ export function KeepOne(props: { run: RunSummary; rivals: RunSummary[]; reviewin
 
   /** The others go only once this one is safe. */
   async function keep(): Promise<void> {
-    if (worktree?.state === 'open') await (asBranch ? call('worktrees.keep', { id }) : applyReviewed(id, reviewing));
+    if (worktree?.state === 'open') await (asBranch ? keepReviewed : applyReviewed)(id, reviewing);
     for (const loser of losers) await call('worktrees.discard', { id: loser.id, confirmed: true });
   }
 
@@ -55,12 +56,14 @@ export function KeepOne(props: { run: RunSummary; rivals: RunSummary[]; reviewin
         >
           <div>
             <Choice type="radio" name="keep" checked={!asBranch} onChange={() => setAsBranch(false)}>
-              Apply it to the checkout
+              Apply it to {destinationOf(reviewing)}
             </Choice>
             <Choice type="radio" name="keep" checked={asBranch} onChange={() => setAsBranch(true)}>
               Keep it on the branch {worktree?.branch}
             </Choice>
           </div>
+          {worktree && !asBranch && <OtherBranch worktree={worktree} reviewing={reviewing} />}
+          <IgnoredFiles reviewing={reviewing} />
           {losers.length > 0 && <p>These are then stopped and discarded, which cannot be undone:</p>}
           <ul className="list-disc pl-5">
             {losers.map((loser) => (

@@ -1,0 +1,87 @@
+import type { Run } from '../../../shared/run.ts';
+import { isInside, pathStyle } from '../../machines/paths/folders.ts';
+import type { CheckoutFiles } from '../git/checkout.ts';
+import { compareSnapshots } from '../git/compare.ts';
+import { type Snapshot, takeSnapshot, versionOf } from '../git/snapshot.ts';
+import type { Ledger } from '../worktrees/ledger.ts';
+import type { Checkpoint } from './checkpoint-store.ts';
+import type { Checkpoints, Site } from './checkpoints.ts';
+
+/** How long a checkpoint may hold up a prompt. */
+const START_MS = 10_000;
+const TARGET_START_MS = 30_000;
+export const LOOK_MS = 60_000;
+
+/** One turn of a writing run, from the checkpoint before it to the one after. */
+export class OpenTurn {
+  readonly turn: number;
+  readonly #run: Run;
+  readonly #site: Site;
+  readonly #checkpoints: Checkpoints;
+  readonly #ledger: Ledger;
+  readonly #paths: string[];
+  #before: Checkpoint | undefined;
+
+  constructor(run: Run, turn: number, site: Site, parts: { checkpoints: Checkpoints; ledger: Ledger }) {
+    const { root } = site.checkout;
+    this.turn = turn;
+    this.#run = run;
+    this.#site = site;
+    this.#checkpoints = parts.checkpoints;
+    this.#ledger = parts.ledger;
+    const folders = [run.cwd, ...run.options.addDirs].filter((folder) => isInside(folder, root));
+    const { relative, sep } = pathStyle(root);
+    const paths = folders.map((folder) => relative(root, folder).replaceAll(sep, '/'));
+    this.#paths = paths.includes('') ? [] : paths;
+  }
+
+  async begin(): Promise<void> {
+    await this.#checkpoints.withFiles(this.#site, this.#run.target ? TARGET_START_MS : START_MS, async (files) => {
+      this.#before = this.#record('before', await this.#snapshot(files));
+    });
+  }
+
+  /** Brings the turn's changes up to date while it goes on. */
+  look(): Promise<void> {
+    return this.#checkpoints.withFiles(this.#site, LOOK_MS, async (files) =>
+      this.#derive(files, await this.#snapshot(files)),
+    );
+  }
+
+  async end(): Promise<void> {
+    try {
+      await this.#checkpoints.withFiles(this.#site, LOOK_MS, async (files) =>
+        this.#derive(files, this.#record('after', await this.#snapshot(files))),
+      );
+    } finally {
+      // The record is whole by now, and what a lost target holds goes with its connection.
+      await this.#site.session.close().catch(() => {});
+    }
+  }
+
+  /** A file that was too large before is looked for again, or committing or ignoring it would read as deleting it. */
+  #snapshot(files: CheckoutFiles): Promise<Snapshot> {
+    const fromDisk = this.#before?.large.map(({ path }) => path);
+    return takeSnapshot(files, { paths: this.#paths, maySkip: () => true, fromDisk });
+  }
+
+  #record(moment: Checkpoint['moment'], snapshot: Snapshot): Checkpoint {
+    const { id } = this.#run;
+    return this.#checkpoints.record(this.#site, {
+      ...snapshot,
+      runId: id,
+      turn: this.turn,
+      moment,
+      paths: this.#paths,
+    });
+  }
+
+  /** The changes of a run in a worktree are shown from the worktree's base instead. */
+  async #derive({ git }: CheckoutFiles, after: Snapshot): Promise<void> {
+    const before = this.#before;
+    if (!before || this.#run.worktree) return;
+    const state = { turn: this.turn, from: versionOf(before), tree: versionOf(after) };
+    const problems = [...before.problems, ...after.problems];
+    await this.#ledger.record(this.#run, state, problems, () => compareSnapshots(git, before, after, this.#paths));
+  }
+}

@@ -1,0 +1,69 @@
+import { projectFolder } from '../../shared/changes.ts';
+import type { Project, ProjectDetails } from '../../shared/project.ts';
+import type { Rule } from '../../shared/rule.ts';
+import type { Run } from '../../shared/run.ts';
+import { targetNamed } from '../../shared/target.ts';
+import type { Machine } from '../machines/machine.ts';
+import type { Machines } from '../machines/machines.ts';
+import { isInside } from '../machines/paths/folders.ts';
+import { underHome } from '../machines/paths/home.ts';
+import type { ProjectStore } from '../storage/project-store.ts';
+import type { SettingsFile } from '../storage/settings/settings-file.ts';
+import type { WorktreeStore } from '../storage/worktree-store.ts';
+import { checkoutsAbove } from './git/checkout.ts';
+
+type Place = Pick<Run, 'cwd' | 'worktree'>;
+
+export interface ProjectsParts {
+  store: ProjectStore;
+  worktrees: WorktreeStore;
+  machines: Machines;
+  settings: SettingsFile;
+  rules(): Rule[];
+}
+
+/** Says which project a run works in, and what the person has decided for it. Those decisions stay in their own files. */
+export class Projects {
+  readonly #parts: ProjectsParts;
+
+  constructor(parts: ProjectsParts) {
+    this.#parts = parts;
+  }
+
+  async of({ cwd, worktree }: Place, machine: Machine): Promise<Project> {
+    const folder = worktree?.project ?? (await checkoutsAbove(machine, cwd))[0] ?? cwd;
+    return this.#parts.store.at(folder, machine.target);
+  }
+
+  /** By the run's folder and not its project's, since a person can trust a part of a repository. */
+  async isTrusted(place: Place, { target, home, files }: Machine): Promise<boolean> {
+    const listed = this.#trustedFolders(target);
+    const folders = await Promise.all(listed.map((folder) => files.realPath(underHome(folder, home))));
+    return folders.some((folder) => folder !== null && isInside(projectFolder(place), folder));
+  }
+
+  /** Connects to no target, so a folder there counts as trusted only by its full path. */
+  list(): Promise<ProjectDetails[]> {
+    const { store, worktrees, machines } = this.#parts;
+    const [rules, open] = [this.#parts.rules(), worktrees.all().filter(({ state }) => state === 'open')];
+    const describe = async (project: Project): Promise<ProjectDetails> => {
+      const { folder, target } = project;
+      const isOwn = ({ scope }: Rule): boolean =>
+        scope.kind === 'project' && scope.target === target && isInside(scope.folder, folder);
+      return {
+        ...project,
+        trusted: target
+          ? this.#trustedFolders(target).some((each) => each.startsWith('/') && isInside(folder, each))
+          : await this.isTrusted({ cwd: folder }, machines.local),
+        ruleIds: rules.filter(isOwn).map(({ id }) => id),
+        worktrees: open.filter((each) => !target && each.project === folder).map(({ path }) => path),
+      };
+    };
+    return Promise.all(store.all().map(describe));
+  }
+
+  #trustedFolders(target: string | undefined): string[] {
+    const settings = this.#parts.settings.requireValid();
+    return (target ? targetNamed(settings.targets, target) : settings)?.trustedFolders ?? [];
+  }
+}

@@ -1,0 +1,97 @@
+// The two ways in which a worktree's work reaches the project. Both refuse before they change anything.
+import { describeBranch, nameFiles, type Worktree } from '../../../shared/changes.ts';
+import { applyTree } from '../git/apply.ts';
+import { openFiles, openRefs } from '../git/checkout.ts';
+import { commitTree } from '../git/commit.ts';
+import { compareWithCommit } from '../git/compare.ts';
+import { DIFF_TREE, pathsBetween } from '../git/diff.ts';
+import { filteredAmong, storedFormsBetween } from '../git/filters.ts';
+import { listIgnored } from '../git/ignored.ts';
+import type { GitSession } from '../git/session.ts';
+import { takeSnapshot, versionOf } from '../git/snapshot.ts';
+import { currentBranch } from './base.ts';
+import { checkoutOf, findProject, projectOf } from './lifecycle.ts';
+
+/**
+ * Throws if deleting the worktree would lose what neither a patch nor a commit can hold, apart from the ignored files
+ * that the person has agreed to lose. Returns the version of its files.
+ */
+export async function checkRemovable(
+  session: GitSession,
+  worktree: Worktree,
+  mayDelete: (path: string) => boolean,
+): Promise<string> {
+  const files = await openFiles(session, checkoutOf(worktree));
+  const [snapshot, ignored] = await Promise.all([takeSnapshot(files, { maySkip: () => true }), listIgnored(files.git)]);
+  const { inner, problems } = snapshot;
+  if (problems.length > 0) throw new Error(problems.join(' '));
+  if (inner.length > 0) {
+    const changed = (await compareWithCommit(files.git, worktree.base, snapshot)).files.map(({ path }) => path);
+    const inside = changed.filter((path) => inner.some((folder) => path.startsWith(`${folder}/`)));
+    const lost = inside.length > 0 ? nameFiles(inside) : 'what it holds';
+    throw new Error(
+      `${nameFiles(inner.map((folder) => `${folder}/`))} in ${worktree.path} is a repository of its own, and ${lost} would be lost. Move it out, then try again.`,
+    );
+  }
+  const unseen = ignored.filter((path) => !mayDelete(path));
+  if (unseen.length === 0) return versionOf(snapshot);
+  throw new Error(
+    `Git ignores ${nameFiles(unseen)}, which would be deleted with the worktree. Look again, and confirm that.`,
+  );
+}
+
+/** The branch that Apply would change. */
+export async function checkoutBranch(session: GitSession, worktree: Worktree): Promise<string | null | undefined> {
+  const project = await findProject(session, worktree);
+  return project ? currentBranch(await openRefs(session, project)) : undefined;
+}
+
+/** `onto` is the branch that the person means, by default the one it came from. Returns the files that conflict. */
+export async function applyWorktree(
+  session: GitSession,
+  worktree: Worktree,
+  onto = worktree.baseBranch,
+): Promise<string[]> {
+  const project = await projectOf(session, worktree);
+  const branch = await currentBranch(await openRefs(session, project));
+  if (onto !== undefined && branch !== onto) {
+    throw new Error(
+      `Nothing was applied, because your checkout is on ${describeBranch(branch)} and not on ${describeBranch(onto)}. Switch back, or look again and confirm that.`,
+    );
+  }
+  const files = await openFiles(session, checkoutOf(worktree));
+  const { tree } = await takeSnapshot(files);
+  // What the agent has committed through a filter is true only on the disk.
+  const fromDisk = await filteredAmong(files.git, await pathsBetween(files.git, worktree.base, tree));
+  const work = fromDisk.length > 0 ? (await takeSnapshot(files, { fromDisk })).tree : tree;
+  return applyTree(await openFiles(session, project), worktree.base, work);
+}
+
+/** Leaves the branch with all that the worktree holds, also if the agent has moved to another. */
+export async function commitWorktree(session: GitSession, worktree: Worktree, message: string): Promise<void> {
+  const checkout = checkoutOf(worktree);
+  await refuseFiltered(session, worktree);
+  const { tree, head } = await takeSnapshot(await openFiles(session, checkout, { objects: 'repository' }));
+  const git = await openRefs(session, checkout);
+  const ref = `refs/heads/${worktree.branch}`;
+  const tips = [head ?? worktree.base, (await git.resolve(ref)) ?? worktree.base];
+  const parents = (await git.text(['merge-base', '--independent', ...tips])).split('\n');
+  const [parent = ''] = parents;
+  const isCommitted = parents.length === 1 && (await git.resolve(`${parent}^{tree}`)) === tree;
+  const commit = isCommitted ? parent : await commitTree(git, tree, parents, message);
+  await git.bytes(['update-ref', '--no-deref', ref, commit]);
+}
+
+/** A commit without the filter could hold in plain text what should be encrypted, or a pointer that leads nowhere. */
+async function refuseFiltered(session: GitSession, worktree: Worktree): Promise<void> {
+  const files = await openFiles(session, checkoutOf(worktree));
+  const { git } = files;
+  const { tree, head } = await takeSnapshot(files);
+  if (!head) return;
+  const written = await git.fields([...DIFF_TREE, '--name-only', '-z', '--diff-filter=d', head, tree]);
+  const paths = new Set([...(await filteredAmong(git, written)), ...(await storedFormsBetween(files, head, tree))]);
+  if (paths.size === 0) return;
+  throw new Error(
+    `Committing ${nameFiles([...paths])} needs a Git filter, such as LFS, and Belay runs none. Commit in ${worktree.path} yourself and keep the branch then, or apply instead.`,
+  );
+}

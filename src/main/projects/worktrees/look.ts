@@ -1,0 +1,32 @@
+import type { Worktree } from '../../../shared/changes.ts';
+import { isResting, type RunSummary } from '../../../shared/run.ts';
+import type { Checkpoints, Site } from '../checkpoints/checkpoints.ts';
+import { LOOK_MS } from '../checkpoints/open-turn.ts';
+import { compareWithCommit } from '../git/compare.ts';
+import { listIgnored } from '../git/ignored.ts';
+import { takeSnapshot, versionOf } from '../git/snapshot.ts';
+import { followBase } from './base.ts';
+import type { Ledger } from './ledger.ts';
+import { findProject } from './lifecycle.ts';
+
+/** Records all that differs in a worktree from its base. */
+export function lookAtWorktree(
+  run: RunSummary,
+  worktree: Worktree,
+  site: Site,
+  { checkpoints, ledger }: { checkpoints: Checkpoints; ledger: Ledger },
+): Promise<void> {
+  return checkpoints.withFiles(site, LOOK_MS, async (files) => {
+    const { git, head } = files;
+    const project = head && head !== worktree.base ? await findProject(site.session, worktree) : null;
+    const base = head && project ? await followBase(site.session, project, worktree, head) : worktree.base;
+    if (base !== worktree.base) ledger.updateWorktree(worktree.path, { base });
+    const [snapshot, ignored] = await Promise.all([
+      takeSnapshot(files, { maySkip: () => true }),
+      // That walks all of node_modules, which is too much for every few seconds of a turn.
+      isResting(run.status) ? listIgnored(git) : undefined,
+    ]);
+    const state = { turn: 0, from: base, tree: versionOf(snapshot), ignored };
+    await ledger.record(run, state, snapshot.problems, () => compareWithCommit(git, base, snapshot));
+  });
+}
