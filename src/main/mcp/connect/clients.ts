@@ -34,7 +34,7 @@ const LONG_WAIT_SEC = 3_600;
 
 /** The marker tells the host which of its runs is calling, if one is. */
 const BELAY_VARIABLES = [MARKER_VARIABLE, 'BELAY_MAX_RUNS'];
-/** A host that the bridge starts needs these to find the agents' sign-ins, and on Linux the desktop. */
+/** The bridge's runs need these to find their sign-ins, and a host that it starts on Linux the desktop. */
 const AGENT_HOMES = ['CODEX_HOME', 'CLAUDE_CONFIG_DIR', 'GEMINI_CLI_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME'];
 const LINUX_DESKTOP = [
   'DISPLAY',
