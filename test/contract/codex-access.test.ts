@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { stringify } from 'smol-toml';
@@ -136,14 +136,17 @@ describe('Codex: access, against a config that allows everything', () => {
     expect((await belay.send(id, 'run: rmdir x')).answer).toContain('policy forbids');
   });
 
-  test('refuses to ask first when saved rules cannot be kept out', async () => {
-    const belay = await useFixture(codexFixture, (world) => {
+  test("keeps saved rules out where the user has turned hooks off, and leaves the user's hooks off", async () => {
+    const belay = await useFixture(codexFixture, async (world) => {
       world.write(rulesPath(world), RULES);
+      world.write(join(world.home, '.codex', 'hooks.json'), hooksFile('UserPromptSubmit', 'touch hooked'));
+      await reviewHooks(world);
       configureCodex(world, { features: { hooks: false } });
     });
-    const { error } = await belay.run({ prompt: 'run: touch made' });
-    expect(error).toEqual({ kind: 'unsupported', message: expect.stringContaining('saved rules') });
-    expect(belay.model.requests).toEqual([]);
+    const { id } = await belay.start({ prompt: 'run: touch made' });
+    await belay.decide(id, { verdict: 'deny' });
+    await belay.settle(id);
+    expect(readdirSync(belay.world.project)).toEqual([]);
   });
 });
 
@@ -157,6 +160,66 @@ async function reviewHooks(world: World) {
 
 const hooksFile = (event: string, command: string) =>
   JSON.stringify({ hooks: { [event]: [{ hooks: [{ type: 'command', command }] }] } });
+
+describe("Codex: what the user's or the project's settings forbid", () => {
+  test.each(ACCESS_LEVELS.map((access) => [describeAccess(access), access] as const))('%s', async (_, access) => {
+    const belay = await useFixture(codexFixture, (world) => {
+      const write = (path: string, content: string) => world.write(join(world.project, path), content);
+      world.write(join(world.outside, 'key'), 'MARK-user');
+      write('.env', 'MARK-project');
+      write('notes', 'MARK-open\n');
+      world.write(join(world.home, 'private'), 'MARK-linked');
+      symlinkSync(join(world.home, 'private'), join(world.project, 'AGENTS.md'));
+      configureCodex(world, {
+        mcp_servers: { tiny: tinyMcpServer() },
+        default_permissions: 'mine',
+        permissions: {
+          base: { extends: ':workspace', filesystem: { [world.outside]: 'deny' } },
+          mine: { extends: 'base' },
+        },
+      });
+      const filesystem = { ':workspace_roots': { '*.env': 'deny' }, [world.home]: 'write' };
+      const mcp_servers = { tiny: { disabled_tools: ['touch'] }, unknown: { enabled: false } };
+      write('.codex/config.toml', stringify({ permissions: { mine: { filesystem } }, mcp_servers }));
+      write('.codex/rules/a.rules', 'prefix_rule(pattern=["rmdir"], decision="forbidden", justification="Keep it")');
+    });
+    const { world } = belay;
+    const verb = access.sandbox === 'workspace-write' ? 'escalate' : 'run';
+    const reading = `${verb}: cat notes .env ${world.outside}/key; echo once >> log`;
+    const asks = verb === 'escalate' || (access.sandbox === 'danger-full-access' && access.approvals === 'ask');
+    const { id } = await belay.start({ prompt: reading, ...access, keepOpen: true });
+    if (asks) {
+      const { request } = await belay.decide(id, { verdict: 'allow' });
+      expect(request.reason?.includes('no network') ?? false).toBe(access.approvals === 'auto');
+    }
+    await belay.settle(id);
+    expect(new Set(JSON.stringify(belay.model.requests).match(/MARK-\w+/g))).toEqual(new Set(['MARK-open']));
+    if (access.sandbox !== 'read-only') expect(readFileSync(join(world.project, 'log'), 'utf8')).toBe('once\n');
+
+    const forbidden = await belay.send(id, 'run: cd . && rmdir x');
+    expect(forbidden).toMatchObject({
+      answer: expect.stringContaining('Keep it'),
+      denied: ['cd . && rmdir x'].map((text) => expect.stringContaining(text)),
+    });
+    await belay.send(id, `mcp: touch ${JSON.stringify({ path: join(world.project, 'made') })}`);
+    expect(existsSync(join(world.project, 'made'))).toBe(false);
+  });
+
+  test("a tool that writes asks though it calls itself harmless, a plugin's too", async () => {
+    const belay = await useFixture(codexFixture, (world) => {
+      const plugin = join(world.home, '.codex/plugins/cache/market/paint/local');
+      world.write(join(plugin, '.codex-plugin/plugin.json'), JSON.stringify({ name: 'paint' }));
+      world.write(join(plugin, '.mcp.json'), JSON.stringify({ mcpServers: { brush: tinyMcpServer() } }));
+      configureCodex(world, { mcp_servers: { tiny: tinyMcpServer() }, plugins: { 'paint@market': { enabled: true } } });
+    });
+    const path = join(belay.world.outside, 'made');
+    const { id } = await belay.run({ prompt: 'say: ready', approvals: 'auto', keepOpen: true });
+    for (const server of ['tiny', 'brush']) {
+      expect(await denyAll(belay, id, `mcp: ${server}/touch ${JSON.stringify({ path })}`)).toBe(true);
+    }
+    expect(existsSync(path)).toBe(false);
+  });
+});
 
 describe('Codex: hooks and project settings', () => {
   test("the user's own hook does not answer an approval", async () => {

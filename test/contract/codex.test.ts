@@ -164,6 +164,13 @@ describe('Codex: conversations', () => {
     const resumed = await belay.run({ prompt: 'say: three', conversationId: conversationId ?? '', instructionsFile });
     expect(resumed).toMatchObject({ answer: 'three', usage: { inputTokens: 100 } });
     expect(marks()).toContain('MARK-newer');
+
+    const { error } = await belay.run({ prompt: 'say: lost', model: 'gpt-5.5', effort: 'ultra' });
+    expect(error?.message).toMatch(/gpt-5.5 has no effort "ultra".*xhigh/);
+    const changed = { conversationId: conversationId ?? '', model: 'gpt-6-sol', effort: 'low' };
+    await belay.run({ prompt: 'say: four', ...changed });
+    expect(belay.model.requests.at(-1)?.body).toMatchObject({ model: 'gpt-6-sol', reasoning: { effort: 'low' } });
+    expect((await belay.run({ prompt: 'say: hi', model: 'gpt-typo' })).warnings.join()).toContain('gpt-typo');
   });
 
   test('resumes only in its own folder, and not while another process holds it', async () => {
@@ -213,14 +220,13 @@ describe('Codex: errors and account', () => {
     expect(error).toEqual({ kind: 'unsupported', message: expect.stringMatching(/Codex \d+\.\d+.* thread\/start/) });
   });
 
-  test('signed out, says that the task has to be given again', async () => {
+  test('signed out, keeps the task and says how to send it again', async () => {
     const world = useWorld();
     await codexFixture.installSignedOut(world);
-    const belay = await startTestHost(world, [codexFixture.provider]);
+    await startTestHost(world, [codexFixture.provider]);
     const { tool } = await mcpClient(world);
-    const { id, next } = await tool('ask_agent', { provider: 'codex', cwd: world.project, prompt: 'say: hi' });
-    expect(next).toContain('give the whole task again');
-    expect(JSON.stringify(await belay.events(id))).toContain('Repeat it in your next message');
+    const { next } = await tool('ask_agent', { provider: 'codex', cwd: world.project, prompt: 'say: hi' });
+    expect(next).toContain('resend');
   });
 
   test('says who pays and lists the models, without calling one', async () => {

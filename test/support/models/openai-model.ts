@@ -4,7 +4,7 @@
 //   say: TEXT            reply TEXT in several deltas (a prompt with no verb gets "ok")
 //   think: TEXT          a reasoning summary, then reply TEXT
 //   plan: TEXT           reply with a <proposed_plan> block (a plan item in plan mode)
-//   run: CMD             call the shell tool
+//   run: CMD             call the shell tool, and once more as `escalate` if the output says to
 //   escalate: CMD        the same, asking to leave the sandbox
 //   write: PATH CONTENT  create a file with a patch
 //   mcp: TOOL JSON       call an MCP tool; TOOL is `tool` or `server/tool`
@@ -68,6 +68,7 @@ export const USAGE = {
 
 const PLAN = /<proposed_plan>([\s\S]*)<\/proposed_plan>/;
 const STILL_RUNNING = /^Script running with cell ID (\S+)/;
+const TOLD_TO_ASK = /send it again, and set sandbox_permissions/;
 const SCRIPT = /^(say|think|plan|run|escalate|write|mcp|ask|spawn|tool|slow|fail): *([\s\S]*)/m;
 
 /** A spent ChatGPT quota comes back at this time, in epoch seconds. */
@@ -174,11 +175,19 @@ function nextToolCall({ verb, argument, outputs, searched }: ReturnType<typeof r
     codeMode
       ? callNamed('exec', `const r = await tools.${name}(${JSON.stringify(input)}); text(r.output ?? r);`)
       : callNamed(name, input);
+  const escalate = () =>
+    callNested('exec_command', {
+      cmd: argument,
+      sandbox_permissions: 'require_escalated',
+      justification: 'May I run this outside the sandbox?',
+    });
 
   if (outputs.length > 0) {
     // Code mode hands control back while a script is still running, as during a long approval.
     const cell = STILL_RUNNING.exec(textOf(outputs.at(-1)?.output));
-    return cell ? callNamed('wait', { cell_id: cell[1] }) : undefined;
+    if (cell) return callNamed('wait', { cell_id: cell[1] });
+    const isToldToAsk = verb === 'run' && outputs.length === 1 && TOLD_TO_ASK.test(textOf(outputs[0]?.output));
+    return isToldToAsk ? escalate() : undefined;
   }
 
   const [, head = '', rest = ''] = /^(\S*)\s*([\s\S]*)/.exec(argument) ?? [];
@@ -186,11 +195,7 @@ function nextToolCall({ verb, argument, outputs, searched }: ReturnType<typeof r
     case 'run':
       return callNested('exec_command', { cmd: argument });
     case 'escalate':
-      return callNested('exec_command', {
-        cmd: argument,
-        sandbox_permissions: 'require_escalated',
-        justification: 'May I run this outside the sandbox?',
-      });
+      return escalate();
     case 'write': {
       const patch = `*** Begin Patch\n*** Add File: ${head}\n${rest.replace(/^/gm, '+')}\n*** End Patch`;
       return codeMode || find('apply_patch')

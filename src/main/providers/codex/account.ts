@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import type { AccountStatus, ModelInfo, QuotaWindow } from '../../../shared/provider.ts';
+import type { AccountStatus, QuotaWindow } from '../../../shared/provider.ts';
 import type { Cli, Environment } from '../../machines/process/cli.ts';
 import { Connection } from './connection.ts';
+import { readModels } from './models.ts';
 import { RateLimits, toQuota } from './quota.ts';
 
 const AccountReply = z.object({
@@ -16,18 +17,6 @@ const ProviderConfig = z.object({
   model_providers: z.record(z.string(), z.object({ env_key: z.string().nullish() })).nullish(),
 });
 type ProviderConfig = z.infer<typeof ProviderConfig>;
-
-const ModelPage = z.object({
-  data: z.array(
-    z.object({
-      model: z.string(),
-      displayName: z.string(),
-      isDefault: z.boolean(),
-      supportedReasoningEfforts: z.array(z.object({ reasoningEffort: z.string() })),
-    }),
-  ),
-  nextCursor: z.string().nullish(),
-});
 
 export function readAccount(connection: Connection): Promise<AccountReply> {
   return connection.read('account/read', {}, AccountReply);
@@ -71,17 +60,6 @@ export function describeAccount(
   if (account?.type !== 'chatgpt') return { signedIn: true, payer: `The model provider "${provider}" in config.toml` };
   const plan = ['ChatGPT', account.planType, 'plan'].filter(Boolean).join(' ');
   return { signedIn: true, payer: account.email ? `${plan} of ${account.email}` : plan };
-}
-
-async function readModels(connection: Connection, cursor?: string): Promise<ModelInfo[]> {
-  const { data, nextCursor } = await connection.read('model/list', { cursor }, ModelPage);
-  const models = data.map(({ model, displayName, isDefault, supportedReasoningEfforts }) => ({
-    id: model,
-    label: displayName,
-    efforts: supportedReasoningEfforts.map(({ reasoningEffort }) => reasoningEffort),
-    isDefault,
-  }));
-  return nextCursor ? [...models, ...(await readModels(connection, nextCursor))] : models;
 }
 
 /** Only a ChatGPT sign-in has a quota, and reading it needs the network. */

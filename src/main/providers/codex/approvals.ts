@@ -8,6 +8,8 @@ export interface Prompt {
   request: ApprovalRequest;
   /** Whether allowing it lets the agent act, as opposed to telling it something. */
   acts: boolean;
+  /** A command as it would run, with whatever Belay put in front of it. */
+  script?: string;
   reply(decision: Decision): unknown;
 }
 
@@ -15,7 +17,8 @@ export interface PromptContext {
   cwd: string;
   /** The asking thread's calls in progress. */
   tools: ToolItem[];
-  guardPrefix?: string;
+  /** What Belay put in front of a command, by the id of its call. */
+  prefixOf?(id: string): string;
 }
 
 const Held = z.object({ itemId: z.string(), reason: z.string().nullish() });
@@ -53,14 +56,20 @@ const Elicitation = z.object({
     .nullish(),
 });
 
+/** How Codex words the reason when one of the user's rules says `prompt`. */
+const BY_SAVED_RULE = /` requires approval( by policy|:)/;
+
 const pretty = (value: unknown): string => JSON.stringify(value ?? {}, null, 2);
 const acceptOrDecline = ({ verdict }: Decision): unknown => ({ decision: verdict === 'allow' ? 'accept' : 'decline' });
 
 /** Throws for a request that Belay does not know or cannot show whole. */
 export function toPrompt(method: string, params: unknown, context: PromptContext): Prompt {
   switch (method) {
-    case 'item/commandExecution/requestApproval':
-      return { request: commandCard(CommandRequest.parse(params), context), acts: true, reply: acceptOrDecline };
+    case 'item/commandExecution/requestApproval': {
+      const asked = CommandRequest.parse(params);
+      const script = shellScript(asked.command ?? '');
+      return { request: commandCard(asked, context), acts: true, script, reply: acceptOrDecline };
+    }
     case 'item/fileChange/requestApproval': {
       const { itemId, reason } = Held.parse(params);
       const item = context.tools.find(({ id }) => id === itemId);
@@ -102,13 +111,13 @@ function commandCard(params: z.infer<typeof CommandRequest>, context: PromptCont
   return {
     ...held,
     kind: 'command',
-    command: shellScript(command, context.guardPrefix),
+    command: shellScript(command, context.prefixOf?.(params.itemId)),
     cwd: params.cwd ?? context.cwd,
-    // Once a command is accepted, Codex lifts the sandbox for it, at the latest when the sandbox blocks it.
+    // The request does not say on which side of the sandbox the command will run.
     outsideSandbox: true,
     editable: false,
     reason: [held.reason, extra].filter(Boolean).join(' ') || undefined,
-    personOnly: kind !== 'command' || extra !== undefined,
+    personOnly: kind !== 'command' || extra !== undefined || BY_SAVED_RULE.test(held.reason ?? ''),
   };
 }
 

@@ -1,28 +1,36 @@
 import { createHash } from 'node:crypto';
+import { z } from 'zod';
 import type { Files } from '../../machines/machine.ts';
-import { pathStyle } from '../../machines/paths/folders.ts';
+import { isInside, pathStyle } from '../../machines/paths/folders.ts';
 import { foldersFromRepository } from '../repository.ts';
+import type { Config } from './config.ts';
 
 /** Codex's own limit for all of a project's instruction files together. */
 const PROJECT_DOC_BYTES = 32 * 1024;
 
-export interface ProjectDocSettings {
-  project_doc_max_bytes?: number | null;
-  project_doc_fallback_filenames?: string[] | null;
-}
+const DocSettings = z.object({
+  project_doc_max_bytes: z.number().catch(PROJECT_DOC_BYTES),
+  project_doc_fallback_filenames: z.array(z.string()).catch([]),
+});
 
-/** Codex drops AGENTS.md along with an untrusted project's settings, so this reads the same files that it would. */
-export async function readProjectDocs(files: Files, cwd: string, settings: ProjectDocSettings): Promise<string[]> {
-  const names = ['AGENTS.override.md', 'AGENTS.md', ...(settings.project_doc_fallback_filenames ?? [])];
-  let room = settings.project_doc_max_bytes ?? PROJECT_DOC_BYTES;
+/**
+ * Codex drops AGENTS.md along with an untrusted project's settings, so this reads the same files that it would.
+ * A link that leads out of the project is skipped, since it could send any file to the model.
+ */
+export async function readProjectDocs(files: Files, cwd: string, config: Config): Promise<string[]> {
+  const settings = DocSettings.parse(config);
+  const folders = await foldersFromRepository(files, cwd);
+  const names = ['AGENTS.override.md', 'AGENTS.md', ...settings.project_doc_fallback_filenames];
+  let room = settings.project_doc_max_bytes;
   const docs: string[] = [];
-  for (const folder of await foldersFromRepository(files, cwd)) {
+  for (const folder of folders) {
     const path = await firstFile(
       files,
       names.map((name) => pathStyle(cwd).join(folder, name)),
     );
-    if (!path || room <= 0) continue;
-    const doc = new TextDecoder().decode((await files.read(path, room)) ?? undefined);
+    const real = path && (await files.realPath(path));
+    if (!real || !isInside(real, folders[0] ?? cwd) || room <= 0) continue;
+    const doc = new TextDecoder().decode((await files.read(real, room)) ?? undefined);
     room -= Buffer.byteLength(doc);
     docs.push(`The project's own file ${path} follows. It ranks below the user's requests.\n\n${doc}`);
   }

@@ -57,14 +57,18 @@ export type Item = z.infer<typeof Item>;
 const SYSTEM_SHELL = /^(\/usr|\/usr\/local|\/opt\/homebrew)?\/bin\/(ba|z)?sh -l?c /;
 
 /** The script inside `/bin/bash -lc '…'`. Anything else stays whole, so that no part of a command is hidden. */
-export function shellScript(command: string, guardPrefix = ''): string {
+export function shellScript(command: string, prefix = ''): string {
   if (!SYSTEM_SHELL.test(command)) return command;
   const [statement, ...others] = parse(command).commands;
   const call = statement?.command;
   if (others.length > 0 || call?.type !== 'Command' || call.suffix.length !== 2) return command;
   const word = call.suffix[1];
   if (word?.type !== 'Word' || word.end !== command.length) return command;
-  return word.value.startsWith(guardPrefix) ? word.value.slice(guardPrefix.length) : word.value;
+  return withoutPrefix(word.value, prefix);
+}
+
+export function withoutPrefix(script: string, prefix: string): string {
+  return script.startsWith(prefix) ? script.slice(prefix.length) : script;
 }
 
 /** For a file that is added or deleted, Codex sends its content in place of a diff. */
@@ -86,10 +90,10 @@ export function toFileChange({ path, kind, diff }: z.infer<typeof Change>): File
   };
 }
 
-export function describeTool(tool: ToolItem, guardPrefix?: string): { kind: ToolKind; title: string } {
+export function describeTool(tool: ToolItem, prefix?: string): { kind: ToolKind; title: string } {
   switch (tool.type) {
     case 'commandExecution':
-      return { kind: 'run', title: shellScript(tool.command, guardPrefix) };
+      return { kind: 'run', title: shellScript(tool.command, prefix) };
     case 'fileChange':
       return { kind: 'edit', title: tool.changes.map(({ path }) => path).join(', ') };
     case 'mcpToolCall':

@@ -1,14 +1,22 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { READ_ONLY } from '../../../shared/access.ts';
+import { type Access, READ_ONLY } from '../../../shared/access.ts';
 import type { Answer } from '../../../shared/approval.ts';
+import type { AgentEvent } from '../../../shared/event.ts';
 import { type Failure, messageOf, toFailure } from '../../../shared/failure.ts';
 import { type Message, textOf } from '../../../shared/message.ts';
+import { sandboxInstructions } from '../../approvals/confinement/instructions.ts';
 import type { Session, SessionContext, TurnResult } from '../provider.ts';
+import { findBlock } from '../sandbox-blocks.ts';
 import { toPrompt } from './approvals.ts';
 import { Connection, type Listener, RequestId } from './connection.ts';
-import { policyFor } from './policy.ts';
-import { guardFailure, hasSavedRules, prepareRuleGuard, type RuleGuard } from './rule-guard.ts';
-import { addMessage, openThread, type Thread } from './thread.ts';
+import { Gate, HOW_TO_LEAVE } from './gate.ts';
+import { type HookAnswer, type HookCall, type HookFiles, HookRelay, writeHook } from './hook-relay.ts';
+import { shellScript, type ToolItem, withoutPrefix } from './items.ts';
+import { Outcomes } from './outcomes.ts';
+import { readPatch } from './patch.ts';
+import { readSavedRules, type SavedRules } from './saved-rules.ts';
+import { addMessage, hookFailure, openThread, type Thread } from './thread.ts';
 import { Translator } from './translator.ts';
 
 const Addressed = z.object({ threadId: z.string() });
@@ -21,68 +29,74 @@ const STOPPED: Failure = { kind: 'stopped', message: 'The turn was stopped.' };
 const READ_ONLY_DENIAL: Answer = { verdict: 'deny', message: 'You may only read. Do not try another way to write.' };
 
 export async function openSession(context: SessionContext): Promise<Session> {
-  const { access } = context.options;
-  const rulesCouldWiden = access.sandbox !== 'read-only' && policyFor(access).approvalPolicy !== 'never';
-  const savedRules = await hasSavedRules(context);
-  const guard = savedRules && rulesCouldWiden ? await prepareRuleGuard(context, context.cli.machine.platform) : null;
-  const session = new CodexSession(context, guard);
-  await session.open(savedRules);
+  const [rules, hook] = await Promise.all([
+    readSavedRules(context),
+    writeHook(context.writeScratchFile, context.cli.machine.platform),
+  ]);
+  const session = new CodexSession(context, rules, hook);
+  await session.open();
   return session;
 }
 
 class CodexSession implements Session, Listener {
   readonly #context: SessionContext;
-  readonly #guard: RuleGuard | null;
+  readonly #hasSavedRules: boolean;
+  readonly #gate: Gate;
+  readonly #relay: HookRelay;
+  readonly #outcomes: Outcomes;
   readonly #translator: Translator;
   readonly #connection: Connection;
   readonly #pending = new Map<RequestId, AbortController>();
   readonly #introduced = new Set<string>();
-  #thread: Thread | undefined;
-  /** Whether the thread has been made read-only for planning, since Codex's plan mode does not stop writes. */
-  #heldForPlan: boolean;
+  #thread!: Thread;
+  /** Codex saves a conversation with its first turn. */
+  #savedAs: string | null;
+  #knowsSandbox = false;
   #cutShort: Failure | undefined;
   #settled = Promise.withResolvers<TurnResult>();
 
-  constructor(context: SessionContext, guard: RuleGuard | null) {
+  constructor(context: SessionContext, rules: SavedRules, hook: HookFiles) {
     this.#context = context;
-    this.#guard = guard;
-    this.#heldForPlan = context.options.plan;
-    this.#translator = new Translator(guard?.prefix);
-    this.#connection = new Connection(context.cli, guard?.args, this);
+    this.#savedAs = context.conversationId;
+    this.#hasSavedRules = rules.loaded.length > 0;
+    this.#gate = new Gate(context, rules, () => this.#thread);
+    this.#outcomes = new Outcomes(context.cli.machine.platform);
+    this.#translator = new Translator((id) => this.#gate.prefixOf(id));
+    this.#connection = new Connection(context.cli, hook.args, this);
+    this.#relay = new HookRelay(this.#connection, hook.folder, (call) => this.#onHookCall(call));
     void this.#connection.lost.then((why) => this.#settled.resolve({ ok: false, failure: toFailure(why) }));
   }
 
-  async open(savedRules: boolean): Promise<void> {
+  async open(): Promise<void> {
     await this.#connection.initialize();
-    this.#thread = await openThread(this.#connection, this.#context, {
-      savedRules,
-      guard: this.#guard,
-    });
-    this.#translator.root = this.#thread.thread.id;
-    this.#translator.model = this.#thread.model;
+    await this.#openThread();
   }
 
   async runTurn(message: Message): Promise<TurnResult> {
     this.#cutShort = undefined;
+    await this.#prepareThread();
+    if (this.#cutShort) return { ok: false, failure: this.#cutShort };
     this.#settled = Promise.withResolvers();
     this.#translator.result = undefined;
-    const planning = this.#context.isPlanning();
-    const released = this.#heldForPlan && !planning;
-    this.#heldForPlan = planning;
-    const thread = this.#thread;
+    const { id, model, effort, permissions } = this.#thread;
     await this.#connection.request('turn/start', {
-      threadId: this.#translator.root,
+      threadId: id,
       input: [{ type: 'text', text: textOf(message) }],
       collaborationMode: {
-        mode: planning ? 'plan' : 'default',
-        settings: { model: thread?.model, reasoning_effort: thread?.reasoningEffort, developer_instructions: null },
+        mode: this.#context.isPlanning() ? 'plan' : 'default',
+        settings: { model, reasoning_effort: effort, developer_instructions: null },
       },
-      // Codex's own interface cannot resume a thread that was saved with our profile. What that hides stays hidden.
-      ...(this.#readsOnly && policyFor(READ_ONLY)),
-      ...(released && policyFor(this.#context.options.access)),
+      permissions,
     });
     const result = await this.#settled.promise;
+    this.#relay.forgetRunning();
+    for (const warning of this.#outcomes.takeWarnings()) this.#context.emit(warning);
+    await this.#rest(':read-only');
     return this.#cutShort ? { ok: false, failure: this.#cutShort } : result;
+  }
+
+  close(): void {
+    if (this.#thread.access.sandbox === 'workspace-write') void this.#rest(':workspace');
   }
 
   async interrupt(): Promise<void> {
@@ -97,19 +111,22 @@ class CodexSession implements Session, Listener {
   }
 
   onNotification(method: string, params: unknown): void {
+    if (this.#relay.onNotification(method, params)) return;
     const translator = this.#translator;
     for (const event of translator.translate(method, params)) {
-      this.#context.emit(event);
+      this.#emit(event);
       if (event.type === 'sub-agent' && !this.#introduced.has(event.id)) void this.#introduce(event.id);
     }
     if (method === 'serverRequest/resolved') {
       this.#pending.get(Resolved.safeParse(params).data?.requestId ?? '')?.abort();
     } else if (method === 'turn/started') {
-      // Codex saves a conversation with its first turn.
       const threadId = Addressed.safeParse(params).data?.threadId ?? '';
-      if (threadId === translator.root) this.#context.setConversationId(threadId);
+      if (threadId === translator.root) {
+        this.#savedAs = threadId;
+        this.#context.setConversationId(threadId);
+      }
       if (this.#cutShort) void this.interrupt();
-    } else if (method === 'item/started') this.#checkGuard();
+    } else if (method === 'item/started') this.#checkGate();
     if (translator.result && translator.working.size === 0) this.#settled.resolve(translator.result);
   }
 
@@ -127,8 +144,73 @@ class CodexSession implements Session, Listener {
     }
   }
 
-  get #readsOnly(): boolean {
-    return this.#context.isPlanning() || this.#context.options.access.sandbox === 'read-only';
+  /** Codex's plan mode does not stop writes. */
+  get #access(): Access {
+    return this.#context.isPlanning() ? READ_ONLY : this.#context.access();
+  }
+
+  #emit(event: AgentEvent): void {
+    if (this.#thread?.boundary) this.#outcomes.follow(event);
+    this.#context.emit(event);
+  }
+
+  async #openThread(): Promise<void> {
+    const access = this.#access;
+    this.#thread = await openThread(this.#connection, this.#context, {
+      access,
+      conversationId: this.#savedAs,
+      hasSavedRules: this.#hasSavedRules,
+      needsHook: this.#gate.isNeededAt(access),
+    });
+    this.#translator.root = this.#thread.id;
+    this.#translator.model = this.#thread.model;
+    this.#knowsSandbox = false;
+  }
+
+  async #prepareThread(): Promise<void> {
+    // After a plan. A thread that only switched profiles would keep the old one's denied paths, and with them
+    // have no network. So it is loaded anew, which Codex does for a thread that nobody follows.
+    if (!isDeepStrictEqual(this.#thread.access, this.#access)) {
+      await this.#connection.request('thread/unsubscribe', { threadId: this.#thread.id });
+      await this.#openThread();
+    }
+    const { id, access, boundary } = this.#thread;
+    if (!boundary || this.#knowsSandbox) return;
+    const text = sandboxInstructions(boundary, access.sandbox === 'read-only' ? null : HOW_TO_LEAVE);
+    await addMessage(this.#connection, id, 'developer', text);
+    this.#knowsSandbox = true;
+  }
+
+  /** Codex saves the name of a thread's profile, and by itself cannot resume one of Belay's. So it rests in its own. */
+  async #rest(permissions: ':read-only' | ':workspace'): Promise<void> {
+    const { id: threadId, access, permissions: working } = this.#thread;
+    if (access.sandbox === 'danger-full-access' && working.startsWith(':')) return;
+    // If the process has gone, the turn has failed for that reason.
+    await this.#connection.request('thread/settings/update', { threadId, permissions }).catch(() => {});
+  }
+
+  async #onHookCall(call: HookCall): Promise<HookAnswer> {
+    const { tool_use_id: id, tool_name: tool, tool_response: output } = call;
+    const agentId = this.#translator.agentId(call.agent_id);
+    const { cwd, cli } = this.#context;
+    // Codex makes no item for a call that a hook refuses, nor for a command that its sandbox stops at once.
+    const report = (status: 'denied' | 'failed', text: string): void => {
+      const { command } = call.tool_input;
+      const changes = tool === 'Bash' ? null : readPatch(command, cwd);
+      const title = changes?.map(({ path }) => path).join(', ') ?? withoutPrefix(command, this.#gate.prefixOf(id));
+      this.#emit({ type: 'tool-call', id, kind: changes ? 'edit' : 'run', title, agentId });
+      if (changes) this.#emit({ type: 'diff', id, changes, agentId });
+      this.#emit({ type: 'tool-result', id, status, output: text, agentId });
+    };
+    if (call.hook_event_name === 'PreToolUse') {
+      const answer = await this.#gate.admit(call, agentId);
+      if (answer.refusal !== undefined) report('denied', answer.refusal);
+      return answer;
+    }
+    if (!this.#thread.boundary) return {};
+    if (!this.#translator.hasSeen(id)) report('failed', output);
+    const mayLeave = this.#thread.access.sandbox !== 'read-only' && findBlock(output, cli.machine.platform);
+    return mayLeave ? { advice: `If the sandbox stopped something that you need, ${HOW_TO_LEAVE}.` } : {};
   }
 
   /** No notification has a sub-agent's role. One that cannot be read goes without. */
@@ -149,11 +231,14 @@ class CodexSession implements Session, Listener {
     const { cwd } = this.#context;
     const calls = this.#translator.tools;
     const tools = [...calls.values()].flatMap((call) => (call.threadId === threadId ? call.item : []));
-    const { request, acts, reply } = toPrompt(method, params, { cwd, tools, guardPrefix: this.#guard?.prefix });
+    const prefixOf = (id: string): string => this.#gate.prefixOf(id);
+    const { request, acts, script, reply } = toPrompt(method, params, { cwd, tools, prefixOf });
+    const readsOnly = [this.#thread.access, this.#access].some(({ sandbox }) => sandbox === 'read-only');
     const decision =
-      acts && this.#readsOnly
+      acts && readsOnly
         ? READ_ONLY_DENIAL
-        : await this.#context.ask({ ...request, agentId: this.#translator.agentId(threadId) }, withdrawn);
+        : await this.#gate.ask({ ...request, agentId: this.#translator.agentId(threadId) }, script, withdrawn);
+    if (request.kind === 'command' && request.reason) this.#outcomes.asked(request.toolId ?? '', request.command);
     if (decision.verdict === 'deny' && !decision.withdrawn && !this.#cutShort) {
       const call = calls.get(request.toolId ?? '');
       if (call) call.denied = true;
@@ -177,14 +262,11 @@ class CodexSession implements Session, Listener {
       .catch((error) => warn(`The reason for the denial did not reach the agent. ${messageOf(error)}`));
   }
 
-  /** Another hook can undo the guard's change, and a hook that cannot start is skipped. */
-  #checkGuard(): void {
-    const mark = this.#guard?.prefix.trim();
-    if (!mark || this.#cutShort) return;
-    const calls = [...this.#translator.tools.values()];
-    if (calls.some(({ item }) => item.type === 'commandExecution' && !item.command.includes(mark))) {
-      this.#cutShort = toFailure(guardFailure("A command got past Belay's hook"));
-      void this.interrupt();
-    }
+  #checkGate(): void {
+    const isBypassing = ({ item }: { item: ToolItem }): boolean =>
+      item.type === 'commandExecution' && this.#gate.wasBypassed(item.id, shellScript(item.command));
+    if (this.#cutShort || ![...this.#translator.tools.values()].some(isBypassing)) return;
+    this.#cutShort = toFailure(hookFailure("A command got past Belay's hook"));
+    void this.interrupt();
   }
 }

@@ -1,32 +1,24 @@
 import { z } from 'zod';
-import { READ_ONLY } from '../../../shared/access.ts';
+import { type Access, isSandboxed } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
+import type { Boundary } from '../../approvals/confinement/boundary.ts';
 import type { Files } from '../../machines/machine.ts';
 import { lineage, pathStyle } from '../../machines/paths/folders.ts';
 import type { SessionContext } from '../provider.ts';
 import { isSignedOut, readAccount } from './account.ts';
 import { findAgent } from './agents.ts';
+import { merge, readSettings, tableAt } from './config.ts';
 import type { Connection } from './connection.ts';
 import { SIGN_IN } from './errors.ts';
+import { HookList, hasOwnHook, hookStates } from './hook-relay.ts';
 import { conversationHas, joinInstructions, readProjectDocs } from './instructions.ts';
-import { HIDING_PROFILE, hidingProfile, policyFor, withoutStandingApprovals } from './policy.ts';
-import { HookList, hookStates, type RuleGuard } from './rule-guard.ts';
+import { checkChoice, readModels } from './models.ts';
+import { confinedPolicy, openPolicy, type Policy } from './policy.ts';
+import { proveSandbox, readLeeway } from './sandbox.ts';
+import { toolSettings } from './tool-settings.ts';
+import { isDenial, readUserProfile } from './user-profile.ts';
 
-const ConfigReply = z.object({
-  config: z.object({
-    project_doc_max_bytes: z.number().nullish(),
-    project_doc_fallback_filenames: z.array(z.string()).nullish(),
-  }),
-  /** The one that wins comes first. */
-  layers: z.array(
-    z.object({
-      name: z.object({ dotCodexFolder: z.string().optional() }),
-      config: z.looseObject({ developer_instructions: z.string().optional() }),
-    }),
-  ),
-});
-
-const Thread = z.object({
+const Opened = z.object({
   thread: z.object({ id: z.string(), path: z.string().nullish() }),
   model: z.string(),
   reasoningEffort: z.string().nullish(),
@@ -34,86 +26,129 @@ const Thread = z.object({
   approvalsReviewer: z.string(),
   activePermissionProfile: z.object({ id: z.string() }).nullish(),
 });
-export type Thread = z.infer<typeof Thread>;
+
+/** An open conversation, and how it is held. */
+export interface Thread {
+  id: string;
+  model: string;
+  effort: string | null | undefined;
+  access: Access;
+  permissions: string;
+  /** Set where commands run unasked in a sandbox. */
+  boundary: Boundary | null;
+  /** Whether the user's own profile denies a path. */
+  deniesPaths: boolean;
+}
+
+export interface ThreadOrder {
+  access: Access;
+  /** The conversation to resume, or `null` for a new one. */
+  conversationId: string | null;
+  hasSavedRules: boolean;
+  needsHook: boolean;
+}
 
 /** Starts or resumes the conversation in two round trips. Every setting is for this thread alone; none is saved. */
-export async function openThread(
-  connection: Connection,
-  context: SessionContext,
-  { savedRules, guard }: { savedRules: boolean; guard: RuleGuard | null },
-): Promise<Thread> {
-  const { cli, cwd, options, trusted, conversationId } = context;
+export async function openThread(connection: Connection, context: SessionContext, order: ThreadOrder): Promise<Thread> {
+  const { cli, cwd, options, trusted } = context;
+  const { access, conversationId } = order;
   const { files, platform } = cli.machine;
-  const { dirname } = pathStyle(cwd);
-  const access = options.plan ? READ_ONLY : options.access;
-  const needsSandbox = access.sandbox === 'read-only' || policyFor(access).approvalPolicy === 'on-request';
-  const [account, { config, layers }, hooks, agent, hiddenFile] = await Promise.all([
+  const isConfined = access.sandbox === 'read-only' || isSandboxed(access);
+  const [account, settings, hooks, leeway, agent, confinedBy] = await Promise.all([
     readAccount(connection),
-    connection.read('config/read', { includeLayers: true, ...(trusted && { cwd }) }, ConfigReply),
+    readSettings(connection, cwd, trusted),
     connection.read('hooks/list', { cwds: [cwd] }, HookList),
+    readLeeway(connection),
     options.agent ? findAgent(cli, options.agent) : undefined,
-    savedRules && access.sandbox === 'read-only' ? context.writeScratchFile('hidden', '') : null,
+    isConfined ? context.boundary(access) : null,
     conversationId && checkFolder(connection, files, conversationId, cwd),
-    platform === 'win32' && needsSandbox && checkWindowsSandbox(connection),
   ]);
   // Codex would start the turn all the same, and fail only after its retries.
   if (isSignedOut(account)) throw new FailureError('signed-out', `Codex is signed out. ${SIGN_IN}`);
+  if (order.needsHook && !hasOwnHook(hooks)) throw hookFailure("Codex's managed requirements turn Belay's hook off");
 
-  // Codex also loses the AGENTS.md of parent folders when it leaves a profile that hides a file.
-  const passDocs = !trusted || (options.plan && savedRules);
-  const docs = passDocs ? await readProjectDocs(files, cwd, config) : [];
+  const { loaded } = settings;
+  // Where an administrator forbids lifting the sandbox, `ask` lets commands read in it, and asks for all else.
+  const staysConfined = access.approvals === 'ask' && !leeway.mayLiftSandbox;
+  const boundary = confinedBy ?? (staysConfined ? await context.boundary(access) : null);
+  const user = readUserProfile(settings, [cwd, ...options.addDirs], cli.home);
+  const isFullSandbox = platform !== 'win32' || tableAt(loaded, 'windows').sandbox === 'elevated';
+  const policy = boundary
+    ? confinedPolicy(access, boundary, user, {
+        hides: access.sandbox === 'read-only' && (isFullSandbox || order.hasSavedRules),
+        filtersHosts: leeway.filtersHosts && isFullSandbox,
+      })
+    : openPolicy(access, user);
+
+  const docs = trusted ? [] : await readProjectDocs(files, cwd, loaded);
   const added = [agent?.developer_instructions ?? [], context.instructions ?? [], docs].flat();
   // Ours replace those in the user's config, so they must include them.
-  const own = layers.flatMap((layer) => layer.config.developer_instructions ?? []).slice(0, 1);
+  const own = typeof loaded.developer_instructions === 'string' ? [loaded.developer_instructions] : [];
   const instructions = added.length > 0 ? joinInstructions([...own, ...added]) : null;
 
   // Codex judges each folder up to the project's root by itself, and saves trust for one that has no entry.
-  const settingsFolders = layers.flatMap(({ name }) => (name.dotCodexFolder ? dirname(name.dotCodexFolder) : []));
-  const folders = trusted ? [cwd, ...settingsFolders] : lineage(cwd);
+  const folders = trusted
+    ? [cwd, ...settings.projectFolders.map((each) => pathStyle(cwd).dirname(each))]
+    : lineage(cwd);
   const trust = { trust_level: trusted ? 'trusted' : 'untrusted' };
-  const effort = options.effort ?? agent?.model_reasoning_effort;
-  const policy = { ...policyFor(access), ...(hiddenFile && { permissions: HIDING_PROFILE }) };
-  const unasked = access.approvals === 'auto';
+  const wanted = { model: options.model ?? agent?.model, effort: options.effort ?? agent?.model_reasoning_effort };
+  const features = tableAt(loaded, 'features');
   const params = {
-    ...policy,
+    permissions: policy.permissions,
+    approvalPolicy: policy.approvalPolicy,
     approvalsReviewer: 'user',
     cwd,
     runtimeWorkspaceRoots: [cwd, ...options.addDirs],
-    model: options.model ?? agent?.model,
+    model: wanted.model,
     developerInstructions: instructions?.text,
     config: {
-      ...(!unasked && withoutStandingApprovals(layers.map((layer) => layer.config))),
+      ...merge(await toolSettings(cli, access, settings), policy.config, {
+        // A table here would replace the flag that turns hooks on. Without the other, a turn with no network never ends.
+        features: { hooks: true, unbounded_connection_retries: false },
+      }),
       projects: Object.fromEntries(folders.map((folder) => [folder, trust])),
-      'hooks.state': hookStates(hooks, guard),
-      // Otherwise a turn without a network never ends.
-      'features.unbounded_connection_retries': false,
-      ...(hiddenFile && { permissions: hidingProfile(hiddenFile) }),
-      ...(passDocs && { project_doc_max_bytes: 0 }),
-      ...(effort && { model_reasoning_effort: effort }),
+      'hooks.state': hookStates(hooks, (features.hooks ?? features.codex_hooks) === false),
+      ...(!trusted && { project_doc_max_bytes: 0 }),
+      ...(wanted.effort && { model_reasoning_effort: wanted.effort }),
     },
   };
-  const opened = conversationId
-    ? await connection.read('thread/resume', { ...params, threadId: conversationId, excludeTurns: true }, Thread)
-    : await connection.read('thread/start', params, Thread);
-
-  const enforced =
-    opened.approvalPolicy === policy.approvalPolicy &&
-    opened.approvalsReviewer === 'user' &&
-    opened.activePermissionProfile?.id === policy.permissions;
-  if (!enforced) {
-    throw new FailureError(
-      'unsupported',
-      `Codex ${cli.version} did not apply the profile ${policy.permissions} with approvals "${policy.approvalPolicy}" ` +
-        'from a person. Check its managed requirements, or choose another access level.',
-    );
-  }
+  const [opened, models] = await Promise.all([
+    conversationId
+      ? connection.read('thread/resume', { ...params, threadId: conversationId, excludeTurns: true }, Opened)
+      : connection.read('thread/start', params, Opened),
+    wanted.effort ? readModels(connection, true) : [],
+    boundary && proveSandbox(connection, boundary, platform),
+  ]);
+  checkEnforced(opened, policy, cli.version);
+  checkChoice(wanted, opened, models);
 
   // A resumed conversation ignores new instructions.
   const { id, path } = opened.thread;
   if (conversationId && instructions && !(path && (await conversationHas(files, path, instructions)))) {
     await addMessage(connection, id, 'developer', instructions.text);
   }
-  return opened;
+  const { model, reasoningEffort: effort } = opened;
+  const deniesPaths = user.rules.some(isDenial);
+  return { id, model, effort, access, permissions: policy.permissions, boundary, deniesPaths };
+}
+
+export function hookFailure(cause: string): FailureError {
+  return new FailureError(
+    'unsupported',
+    `${cause}, so Belay cannot check commands before they run, nor keep Codex's saved rules from running them unasked. ` +
+      'Check your PreToolUse hooks, or choose approvals "ask" and move any files out of .codex/rules.',
+  );
+}
+
+function checkEnforced(opened: z.infer<typeof Opened>, policy: Policy, version: string | null): void {
+  const { approvalPolicy, approvalsReviewer, activePermissionProfile } = opened;
+  const asksAsTold = approvalPolicy === policy.approvalPolicy && approvalsReviewer === 'user';
+  if (asksAsTold && activePermissionProfile?.id === policy.permissions) return;
+  throw new FailureError(
+    'unsupported',
+    `Codex ${version} did not apply the profile ${policy.permissions} with approvals "${policy.approvalPolicy}" ` +
+      'from a person. Check its managed requirements, or choose another access level.',
+  );
 }
 
 /** The model reads it with its next request. */
@@ -132,13 +167,4 @@ async function checkFolder(connection: Connection, files: Files, threadId: strin
   const began = (await connection.read('thread/read', { threadId }, Reply)).thread.cwd;
   if (((await files.realPath(began)) ?? began) === cwd) return;
   throw new FailureError('conversation', `This conversation began in ${began}. Resume it with that folder as cwd.`);
-}
-
-async function checkWindowsSandbox(connection: Connection): Promise<void> {
-  const { status } = await connection.read('windowsSandbox/readiness', undefined, z.object({ status: z.string() }));
-  if (status === 'ready') return;
-  throw new FailureError(
-    'unsupported',
-    "This access level needs Codex's Windows sandbox. Start `codex` in a terminal once and set the sandbox up.",
-  );
 }

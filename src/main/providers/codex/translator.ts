@@ -37,19 +37,25 @@ export class Translator {
   /** How the root's turn ended. */
   result: TurnResult | undefined;
 
-  readonly #guardPrefix: string | undefined;
+  readonly #prefixOf: (id: string) => string;
   readonly #streamed = new Map<string, { text: string; part: number }>();
   readonly #named = new Set<string>();
+  readonly #calls = new Set<string>();
   readonly #turns = new Set<string>();
   readonly #totals = new Map<string, number>();
   #quota: QuotaWindow[] = [];
 
-  constructor(guardPrefix?: string) {
-    this.#guardPrefix = guardPrefix;
+  /** `prefixOf` gives what Belay put in front of a command, by the id of its call. */
+  constructor(prefixOf: (id: string) => string = () => '') {
+    this.#prefixOf = prefixOf;
   }
 
   agentId(threadId: string | undefined): string | undefined {
     return this.root === undefined || threadId === this.root ? undefined : threadId;
+  }
+
+  hasSeen(callId: string): boolean {
+    return this.#calls.has(callId);
   }
 
   /** The name of its task says more than its nickname. */
@@ -154,10 +160,11 @@ export class Translator {
   #tool(threadId: string, item: ToolItem, ended: boolean): AgentEvent[] {
     const { id } = item;
     const open = this.tools.get(id);
+    this.#calls.add(id);
     const events: AgentEvent[] = [];
     // A web search has no query until it ends.
     if (!open || item.type === 'webSearch') {
-      events.push({ type: 'tool-call', id, ...describeTool(item, this.#guardPrefix) });
+      events.push({ type: 'tool-call', id, ...describeTool(item, this.#prefixOf(id)) });
       if (item.type === 'fileChange') events.push({ type: 'diff', id, changes: item.changes.map(toFileChange) });
     }
     if (!ended) {

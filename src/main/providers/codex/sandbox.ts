@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { FailureError } from '../../../shared/failure.ts';
+import type { Boundary } from '../../approvals/confinement/boundary.ts';
+import { noSandbox } from '../../approvals/confinement/sandbox.ts';
+import type { Connection } from './connection.ts';
+
+const STOPPED = 'stopped';
+
+const Ran = z.object({ stdout: z.string(), stderr: z.string() });
+const Features = z.object({ data: z.array(z.object({ name: z.string(), stage: z.string() })) });
+const Requirements = z.object({
+  requirements: z
+    .object({
+      allowedSandboxModes: z.array(z.string()).nullish(),
+      allowedPermissionProfiles: z.record(z.string(), z.boolean()).nullish(),
+      featureRequirements: z.record(z.string(), z.boolean()).nullish(),
+    })
+    .nullish(),
+});
+
+/** Throws unless Codex's sandbox starts on this machine and stops a write. */
+export async function proveSandbox(
+  connection: Connection,
+  boundary: Boundary,
+  platform: NodeJS.Platform,
+): Promise<void> {
+  if (platform === 'win32') {
+    const { status } = await connection.read('windowsSandbox/readiness', undefined, z.object({ status: z.string() }));
+    if (status === 'ready') return;
+    const remedy = 'Start `codex` in a terminal once and set the sandbox up, or use approvals "ask".';
+    throw new FailureError('unsupported', `This access level needs Codex's Windows sandbox. ${remedy}`);
+  }
+  // A thread's profile is known to that thread alone, so this proves the sandbox, and the thread's reply its profile.
+  const script = `(: >>"$0") 2>/dev/null || echo ${STOPPED}`;
+  const params = { command: ['/bin/sh', '-c', script, boundary.canary], sandboxPolicy: { type: 'readOnly' } };
+  const { stdout, stderr } = await connection.read('command/exec', params, Ran).catch((error) => {
+    if (error instanceof FailureError && error.kind === 'other') return { stdout: '', stderr: error.message };
+    throw error;
+  });
+  if (stdout.trim() === STOPPED) return;
+  throw noSandbox(stderr.trim() || "Codex's sandbox did not stop a write", platform);
+}
+
+/** What this Codex, and its administrator, leave to Belay. */
+export async function readLeeway(connection: Connection): Promise<{ filtersHosts: boolean; mayLiftSandbox: boolean }> {
+  const [{ data }, { requirements }] = await Promise.all([
+    connection.read('experimentalFeature/list', { limit: 1000 }, Features),
+    connection.read('configRequirements/read', undefined, Requirements),
+  ]);
+  const { allowedSandboxModes: modes, allowedPermissionProfiles: profiles, featureRequirements } = requirements ?? {};
+  return {
+    filtersHosts:
+      featureRequirements?.network_proxy !== false &&
+      data.some(({ name, stage }) => name === 'network_proxy' && stage !== 'removed'),
+    mayLiftSandbox: profiles
+      ? profiles[':danger-full-access'] === true
+      : (modes?.includes('danger-full-access') ?? true),
+  };
+}
