@@ -34,7 +34,7 @@ export function resultOf(
   targets: Targets,
   askedToStop: boolean,
 ): AdapterExecutionResult {
-  const { id, status, usage, denied, error } = run;
+  const { id, status, usage, denied, warnings, error } = run;
   const cancelled = status === 'cancelled';
   // A run may end by itself just as it is cancelled. Only one that was lost may still be working.
   const stopped = cancelled || (askedToStop && status !== 'interrupted');
@@ -56,7 +56,7 @@ export function resultOf(
     sessionDisplayId: session?.sessionId ?? null,
     clearSession: session === null,
     resultJson: {
-      belay: { runId: id, status, denied, reasoningTokens: usage.reasoningTokens },
+      belay: { runId: id, status, denied, warnings, reasoningTokens: usage.reasoningTokens },
       ...(stopped && stoppedForCertain()),
     },
     // A tool call that was cut short may have done half its work, which is for a person to look into.

@@ -61,6 +61,7 @@ export class RunLog {
       case 'queued-prompt':
         return this.#write({ kind: 'user', text: clip(event.text, MAX_TEXT_CHARS) });
       case 'notice':
+        if (event.level === 'warning') return this.problem(`Warning: ${event.text}`);
         return event.level === 'error' ? this.problem(event.text) : this.note(event.text);
     }
   }

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { Access, ASK_FIRST } from './access.ts';
 import { Targets } from './target.ts';
 
-const BUILT_IN_IDS = ['codex', 'claude', 'antigravity', 'gemini', 'opencode'];
+/** A new provider is not added here: that would break the settings of a user who already has an agent of its name. */
+const RESERVED_IDS = ['codex', 'claude', 'antigravity', 'gemini', 'opencode'];
 
 const AcpAgent = z.strictObject({
   label: z.string().min(1).optional(),
@@ -38,8 +39,8 @@ export const Settings = z.strictObject({
   acpAgents: z
     .record(z.string(), AcpAgent)
     .refine(
-      (agents) => Object.keys(agents).every((id) => /^[a-z][a-z0-9-]*$/.test(id) && !BUILT_IN_IDS.includes(id)),
-      `An id is lower-case letters, digits and "-", and none of: ${BUILT_IN_IDS.join(', ')}`,
+      (agents) => Object.keys(agents).every((id) => /^[a-z][a-z0-9-]*$/.test(id) && !RESERVED_IDS.includes(id)),
+      `An id is lower-case letters, digits and "-", and none of: ${RESERVED_IDS.join(', ')}`,
     )
     .default({}),
   targets: Targets.default({}),

@@ -26,6 +26,7 @@ const run = (id: number, status: RunSummary['status'], more: Partial<RunSummary>
     title: `Task ${id}`,
     error: null,
     denied: [],
+    warnings: [],
     endedAt: null,
     ...more,
   }) as RunSummary;
@@ -80,6 +81,7 @@ describe('a notification', () => {
     });
     expect(endNotice(run(1, 'timed_out'))?.title).toBe('Timed out: codex');
     expect(endNotice(run(1, 'succeeded', { denied: ['git push'] }))?.body).toBe('Task 1\nDenied: git push');
+    expect(endNotice(run(1, 'idle', { warnings: ['One.', 'Two.'] }))?.body).toBe('Task 1\nWarning (+1): Two.');
     expect(endNotice(run(1, 'waiting'))).toBeUndefined();
   });
 

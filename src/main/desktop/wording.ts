@@ -37,10 +37,12 @@ export function endNotice(run: RunSummary): Notice | undefined {
   if (['queued', 'running', 'waiting', 'cancelled'].includes(run.status)) return undefined;
   const idleOutcome = run.error ? 'Did not finish' : STATUS_WORDS.succeeded;
   const denied = run.denied.length > 0 ? `Denied: ${run.denied.join(', ')}` : undefined;
-  const caveat = run.error?.message ?? denied;
+  const more = run.warnings.length > 1 ? ` (+${run.warnings.length - 1})` : '';
+  const warning = run.warnings.length > 0 ? `Warning${more}: ${run.warnings.at(-1)}` : undefined;
+  const caveats = [run.error?.message ?? denied, warning].flatMap((text) => (text ? oneLine(text, 160) : []));
   return {
     title: `${run.status === 'idle' ? idleOutcome : STATUS_WORDS[run.status]}: ${run.provider}`,
-    body: oneLine(run.title, 60) + (caveat ? `\n${oneLine(caveat, 160)}` : ''),
+    body: [oneLine(run.title, 60), ...caveats].join('\n'),
   };
 }
 

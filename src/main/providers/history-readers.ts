@@ -1,15 +1,10 @@
-import { antigravityHistory } from './antigravity/history/index.ts';
-import { claudeHistory } from './claude/history/index.ts';
-import { codexHistory } from './codex/history/index.ts';
-import { geminiHistory } from './gemini/history/index.ts';
-import { opencodeHistory } from './opencode/history/index.ts';
+/// <reference types="vite/types/importMeta.d.ts" />
 import type { HistoryReader } from './records/reader.ts';
 
-/** Apart from the registry, so that History's worker loads no adapter and the host no reader. */
-export const HISTORY_READERS: HistoryReader[] = [
-  codexHistory,
-  claudeHistory,
-  antigravityHistory,
-  geminiHistory,
-  opencodeHistory,
-];
+const modules = import.meta.glob<Record<string, HistoryReader>>('./*/history/index.ts', { eager: true });
+
+/**
+ * What each provider's `history/index.ts` exports, found when Belay is built. They are apart from the registry, so that
+ * History's worker loads no adapter and the host no reader.
+ */
+export const HISTORY_READERS: HistoryReader[] = Object.values(modules).flatMap((exports) => Object.values(exports));

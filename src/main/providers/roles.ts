@@ -1,17 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { z } from 'zod';
+import { join, parse } from 'node:path';
 import { messageOf } from '../../shared/failure.ts';
 import { resourcePath } from '../installation.ts';
 import { parseFrontMatter } from './front-matter.ts';
 import { readInstructions } from './instructions.ts';
+import { type RoleHeader, readRoleHeader } from './role-header.ts';
 
-const Header = z.object({
-  description: z.string().default(''),
-  sandbox: z.enum(['read-only', 'workspace-write']).optional(),
-});
-
-export interface Role extends z.infer<typeof Header> {
+export interface Role extends RoleHeader {
   name: string;
   instructions: string;
 }
@@ -26,8 +21,8 @@ export interface RoleFile {
 export function roleFiles(dataFolder: string): RoleFile[] {
   const filesIn = (folder: string, source: RoleFile['source']): RoleFile[] =>
     (existsSync(folder) ? readdirSync(folder) : [])
-      .filter((file) => /^[^.].*\.md$/.test(file))
-      .map((file) => ({ name: basename(file, '.md'), path: join(folder, file), source }));
+      .filter((file) => /^[^.].*\.md$/i.test(file))
+      .map((file) => ({ name: parse(file).name, path: join(folder, file), source }));
   const files = [...filesIn(resourcePath('roles'), 'built-in'), ...filesIn(join(dataFolder, 'roles'), 'user')];
   return [...new Map(files.map((file) => [file.name, file])).values()];
 }
@@ -36,11 +31,14 @@ export function readRole({ name, path }: RoleFile): Role {
   const text = readInstructions(path);
   try {
     const { header, body } = parseFrontMatter(text);
-    return { name, ...Header.parse(header), instructions: body };
+    return { name, ...readRoleHeader(header, body), instructions: body };
   } catch (error) {
-    const problem = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    throw new Error(`The front matter of ${path} is wrong: ${problem}`);
+    throw new Error(`The front matter of ${path} is wrong: ${messageOf(error)}`);
   }
+}
+
+export function roleWarnings({ name, ignored }: Role): string[] {
+  return ignored.length > 0 ? [`In the role ${name}, these fields have no effect: ${ignored.join(', ')}.`] : [];
 }
 
 export function findRole(dataFolder: string, name: string | undefined): Role | undefined {

@@ -58,8 +58,10 @@ export class ProviderService {
     });
   }
 
+  /** A user's own agent keeps its id if a later Belay brings a provider of that name. */
   all(): Provider[] {
-    return [...this.#parts.builtIn, ...userProviders(this.#parts.settings.values)];
+    const all = [...this.#parts.builtIn, ...userProviders(this.#parts.settings.values)];
+    return [...new Map(all.map((provider) => [provider.id, provider])).values()];
   }
 
   get(id: string): Provider {

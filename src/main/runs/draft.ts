@@ -16,7 +16,7 @@ import { overlap, pathStyle } from '../machines/paths/folders.ts';
 import { worktreeHolding } from '../projects/worktrees/folder.ts';
 import { readInstructionsOn } from '../providers/instructions.ts';
 import type { Provider } from '../providers/provider.ts';
-import type { Role } from '../providers/roles.ts';
+import { type Role, roleWarnings } from '../providers/roles.ts';
 
 export interface DraftContext {
   provider: Provider;
@@ -63,7 +63,7 @@ export async function draftRun(request: StartRequest, context: DraftContext): Pr
     answer: null,
     error: null,
     denied: [],
-    warnings: [],
+    warnings: role ? roleWarnings(role) : [],
     messages: [],
     progress: { turns: 0, steps: 0, action: null, lastTool: null },
     subAgents: [],

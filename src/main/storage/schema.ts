@@ -1,6 +1,7 @@
 import type { Migration } from './database.ts';
 import { ADD_CALLERS } from './migrations/callers.ts';
 import { FIRST_FORMAT } from './migrations/first-format.ts';
+import { ADD_MESSAGES } from './migrations/messages.ts';
 import { ADD_PROJECTS } from './migrations/projects.ts';
 import { ADD_RUN_VARIABLES } from './migrations/run-variables.ts';
 import { ADD_WARNINGS } from './migrations/warnings.ts';
@@ -12,4 +13,5 @@ export const MIGRATIONS: readonly Migration[] = [
   ADD_CALLERS,
   ADD_PROJECTS,
   ADD_RUN_VARIABLES,
+  ADD_MESSAGES,
 ];

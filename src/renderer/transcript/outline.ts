@@ -16,7 +16,8 @@ interface TurnEnd {
 }
 
 type Content =
-  | { type: 'prompt' | 'queued-prompt' | 'text' | 'reasoning' | 'plan'; text: string }
+  | { type: 'queued-prompt'; text: string; messageId?: string; unsent?: boolean }
+  | { type: 'prompt' | 'text' | 'reasoning' | 'plan'; text: string }
   | Extract<RunEvent, { type: 'notice' }>
   | { type: 'step'; step: Step; files: FileChange[] }
   | TurnEnd;
@@ -183,7 +184,14 @@ export class Outline {
     return this.#put({ ...item, step, files: event.type === 'diff' ? event.changes : item.files });
   }
 
-  #endTurn(stored: StoredEvent, { status, error }: Extract<RunEvent, { type: 'turn-end' }>): number | undefined {
+  #endTurn(
+    stored: StoredEvent,
+    { status, error, unsent }: Extract<RunEvent, { type: 'turn-end' }>,
+  ): number | undefined {
+    for (const id of unsent ?? []) {
+      const queued = this.#items.findLast((item) => item.type === 'queued-prompt' && item.messageId === id);
+      if (queued?.type === 'queued-prompt') this.#put({ ...queued, unsent: true });
+    }
     for (const key of this.#open.keys()) {
       const item = this.#find(key);
       if (item?.type === 'step' && isOpen(item.step)) {

@@ -112,7 +112,8 @@ export function Row({ item, cwd, live, ...folding }: RowProps): ReactNode {
     case 'queued-prompt':
       return (
         <p className="flex gap-2 px-1.5 py-0.5 text-muted wrap-anywhere">
-          <Mark state="queued" /> Queued: {oneLine(item.text, 200)}
+          <Mark state={item.unsent ? 'cancelled' : 'queued'} /> {item.unsent ? 'Not sent' : 'Queued'}:{' '}
+          {oneLine(item.text, 200)}
         </p>
       );
     case 'notice': {

@@ -86,10 +86,14 @@ export class Transcript {
         break;
       }
       case 'prompt':
+        this.#unqueue(event.messageId);
         this.#write({ lead: [span('busy', '❯ ')], tone: 'plain', text: event.text });
         break;
       case 'queued-prompt':
-        this.#write({ lead: [span('muted', '○ queued ')], tone: 'muted', text: oneLine(event.text, 200) });
+        this.#write(
+          { lead: [span('muted', '○ queued ')], tone: 'muted', text: oneLine(event.text, 200) },
+          `queued ${event.messageId ?? seq}`,
+        );
         break;
       case 'plan':
         this.#write({ lead: [span('busy', '≡ ')], tone: 'plain', text: `Plan\n${event.text}` });
@@ -200,7 +204,15 @@ export class Transcript {
     entry.lines = undefined;
   }
 
-  #endTurn({ status, error }: Extract<RunEvent, { type: 'turn-end' }>): void {
+  /** The message's prompt, or the warning that it was not sent, takes the place of its line. */
+  #unqueue(messageId: string | undefined): void {
+    const index = this.#entries.findLastIndex(({ key }) => key === `queued ${messageId}`);
+    if (index !== -1) this.#entries.splice(index, 1);
+    this.#byKey.delete(`queued ${messageId}`);
+  }
+
+  #endTurn({ status, error, unsent = [] }: Extract<RunEvent, { type: 'turn-end' }>): void {
+    for (const messageId of unsent) this.#unqueue(messageId);
     for (const entry of this.#entries) {
       const { content } = entry;
       if (!isStep(content) || !isOpen(content)) continue;

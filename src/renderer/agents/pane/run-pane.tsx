@@ -27,6 +27,8 @@ import type { TerminalView } from '../../xterm/terminal-view.ts';
 import { ApprovalBar } from './approval-bar.tsx';
 import { MessageBox } from './message-box.tsx';
 import { RunOutput } from './run-output.tsx';
+import { RunWarnings } from './run-warnings.tsx';
+import { UnsentMessages } from './unsent-messages.tsx';
 
 function describeRun({ status, options, starter, usage, budget }: RunSummary, provider: string): string {
   return dotted(
@@ -118,6 +120,8 @@ export function RunPane({ id }: { id: number }): ReactNode {
       {approval && <ApprovalBar key={approval.id} approval={approval} />}
       <ChangesBar run={run} />
       <HandOffNotes run={run} onHandOff={() => setHandingOff(true)} />
+      <RunWarnings run={run} />
+      <UnsentMessages run={run} />
       <MessageBox run={run} />
       {trusting && <TrustDialog place={run} onClose={() => setTrusting(false)} />}
       {handingOff && (
