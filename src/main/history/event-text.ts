@@ -29,22 +29,8 @@ function textOf(event: RunEvent): string {
   }
 }
 
-/** An event of a CLI's record, fit to be stored. The common kinds are spared a walk through all their fields. */
+/** An event of a CLI's record, fit to be stored. */
 export function masked(event: RunEvent, redactor: Redactor): RunEvent {
-  switch (event.type) {
-    case 'usage':
-      return event;
-    case 'tool-call':
-      return withField(event, 'title', redactor.text(event.title));
-    case 'tool-result':
-      return withField(event, 'output', elideMiddle(redactor.text(event.output)));
-    case 'turn-end':
-      return event.error ? redactor.value(event) : event;
-    default:
-      return 'text' in event ? withField(event, 'text', redactor.text(event.text)) : redactor.value(event);
-  }
-}
-
-function withField<Event, Field extends keyof Event>(event: Event, field: Field, value: Event[Field]): Event {
-  return event[field] === value ? event : { ...event, [field]: value };
+  const safe = redactor.event(event);
+  return safe.type === 'tool-result' ? { ...safe, output: elideMiddle(safe.output) } : safe;
 }

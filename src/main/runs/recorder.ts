@@ -1,11 +1,13 @@
 import type { RunEvent } from '../../shared/event.ts';
 import type { Run } from '../../shared/run.ts';
-import type { Redactor } from '../storage/masking/redact.ts';
+import { originOf, type Redactor } from '../storage/masking/redact.ts';
 import { isPiece, type Journal } from './journal.ts';
 import { Tally } from './tally.ts';
 
 const MAX_TOOL_OUTPUT_CHARS = 1_000_000;
 const PAUSE_MS = 500;
+const MASKED_WARNING =
+  'Belay replaced what looks like a credential with [redacted] in this run. The agent and the files have the true text, so do not copy [redacted] into code.';
 
 interface OpenStream {
   event: Extract<RunEvent, { text: string; id: string }>;
@@ -21,6 +23,8 @@ export class Recorder {
   readonly #journal: Journal;
   readonly #redactor: Redactor;
   readonly #streams = new Map<string, OpenStream>();
+  /** Whether this turn has had something masked, and whether its record says so yet. */
+  #masking: 'none' | 'untold' | 'told' = 'none';
 
   constructor(run: Run, journal: Journal, redactor: Redactor) {
     this.tally = new Tally(run);
@@ -31,16 +35,20 @@ export class Recorder {
 
   record(event: RunEvent): void {
     this.#flush((open) => completes(event, open));
+    if (event.type === 'prompt') this.#masking = 'none';
     if (isPiece(event)) {
       const key = `${event.type} ${event.id}`;
       const stream = this.#streams.get(key) ?? this.#open({ ...event, text: '' });
       this.#streams.set(key, stream);
       stream.pause.refresh();
-      this.#store({ ...event, text: stream.masker.push(event.text) });
+      this.#store({ ...event, text: this.#noting(() => stream.masker.push(event.text)) });
       return;
     }
-    const masked = this.#redactor.value(event);
+    const masked = this.#noting(() => this.#redactor.event(event));
+    if (event.type === 'turn-end') this.#warnOfMasking();
     this.#store(masked.type === 'tool-result' ? { ...masked, output: elideMiddle(masked.output) } : masked);
+    // In the middle of a message, the warning would split it.
+    if (this.#streams.size === 0) this.#warnOfMasking();
   }
 
   /** Lets out the text that was held back in case it began a credential. */
@@ -48,9 +56,23 @@ export class Recorder {
     this.#flush(() => true);
   }
 
+  #noting<Result>(mask: () => Result): Result {
+    const before = this.#redactor.maskedCount;
+    const result = mask();
+    if (this.#masking === 'none' && this.#redactor.maskedCount > before) this.#masking = 'untold';
+    return result;
+  }
+
+  #warnOfMasking(): void {
+    if (this.#masking !== 'untold') return;
+    this.#masking = 'told';
+    this.#store({ type: 'notice', level: 'warning', text: MASKED_WARNING });
+  }
+
   #open(event: OpenStream['event']): OpenStream {
-    const masker = this.#redactor.stream();
-    return { event, masker, pause: setTimeout(() => this.#store({ ...event, text: masker.release() }), PAUSE_MS) };
+    const masker = this.#redactor.stream(originOf(event));
+    const release = (): void => this.#store({ ...event, text: this.#noting(masker.release) });
+    return { event, masker, pause: setTimeout(release, PAUSE_MS) };
   }
 
   #flush(isComplete: (open: OpenStream['event']) => boolean): void {
@@ -58,7 +80,7 @@ export class Recorder {
       if (!isComplete(event)) continue;
       this.#streams.delete(key);
       clearTimeout(pause);
-      this.#store({ ...event, text: masker.flush() });
+      this.#store({ ...event, text: this.#noting(masker.flush) });
     }
   }
 

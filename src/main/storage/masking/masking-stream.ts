@@ -1,5 +1,4 @@
-import { type Found, holdsAny, type Shape, search, type Tail } from './pattern.ts';
-import { LOOKBEHIND } from './shapes.ts';
+import { type Found, LOOKBEHIND, type Shape, search, type Tail } from './pattern.ts';
 
 export const MASK = '[redacted]';
 
@@ -10,10 +9,17 @@ const LONGEST_CODE = 72;
 /** One code more in a row counts as text, or a flood of them could be held without limit. */
 const MAX_CODES_IN_A_ROW = 64;
 
+/** One walk through a text. Of two shapes that begin at one place, the earlier counts. */
+export interface Pass {
+  shapes: readonly Shape[];
+  /** Told of each secret, without its tail. */
+  masked(secret: string): void;
+}
+
 /** Masks shapes in a whole text. Most texts hold none and no ANSI code, and are spared the stream's work. */
-export function maskWhole(shapes: readonly Shape[], text: string): string {
-  const isPlain = !text.includes('\x1b') && !text.includes('\\u001') && !holdsAny(shapes, text);
-  return isPlain ? text : new MaskingStream(shapes).end(text);
+export function maskWhole(pass: Pass, text: string): string {
+  const hasCodes = text.includes('\x1b') || text.includes('\\u001');
+  return hasCodes || pass.shapes.some((shape) => shape.find(text, 0)) ? new MaskingStream(pass).end(text) : text;
 }
 
 /**
@@ -21,7 +27,7 @@ export function maskWhole(shapes: readonly Shape[], text: string): string {
  * Nothing is decided until more text cannot change it, so the output does not depend on where the pieces were cut.
  */
 export class MaskingStream {
-  readonly #shapes: readonly Shape[];
+  readonly #pass: Pass;
   #unfinishedCode = '';
   #codesInARow = 0;
   /** Without codes. What lies before `#cursor` has been dealt with, and is kept for shapes that look behind. */
@@ -35,18 +41,18 @@ export class MaskingStream {
   #tail: Tail | undefined;
   #output = '';
 
-  constructor(shapes: readonly Shape[]) {
-    this.#shapes = shapes;
+  constructor(pass: Pass) {
+    this.#pass = pass;
   }
 
   push(chunk: string): string {
     return this.#process(chunk, false);
   }
 
-  /** Writes what is held back, if all of it is `harmless`. Should it begin a secret, the rest is still masked. */
-  release(harmless: RegExp): string {
+  /** Writes what is held back, if all of it is harmless. Should it begin a secret, the rest is still masked. */
+  release(isHarmless: (held: string) => boolean): string {
     const cursor = this.#cursor;
-    if (!this.#tail && harmless.test(this.#text.slice(cursor))) {
+    if (!this.#tail && isHarmless(this.#text.slice(cursor))) {
       this.#advance(this.#text.length, 'copy');
       this.#releasedTo = this.#cursor;
       this.#cursor = cursor;
@@ -104,7 +110,7 @@ export class MaskingStream {
 
   #scan(isLast: boolean): void {
     const text = this.#text;
-    const searches = this.#shapes.map((shape) => ({
+    const searches = this.#pass.shapes.map((shape) => ({
       shape,
       found: shape.find(text, this.#cursor),
       undecided: isLast ? text.length : -1,
@@ -126,6 +132,7 @@ export class MaskingStream {
       }
       this.#advance(first.found.start, 'copy');
       this.#output += MASK;
+      this.#pass.masked(text.slice(first.found.start, first.found.end));
       this.#advance(first.found.end, 'drop');
       this.#tail = first.shape.tail;
     }

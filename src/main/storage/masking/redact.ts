@@ -1,12 +1,21 @@
-import { MaskingStream, maskWhole } from './masking-stream.ts';
-import { literal, type Shape } from './pattern.ts';
-import { secretValues } from './secret-values.ts';
+import type { RunEvent } from '../../../shared/event.ts';
+import { GUESSES } from './guesses.ts';
+import { KnownValues } from './known-values.ts';
+import { hasRandomPart } from './looks.ts';
+import { MaskingStream, maskWhole, type Pass } from './masking-stream.ts';
+import { isDistinctive, secretValues, spellings } from './secret-values.ts';
 import { SHAPES } from './shapes.ts';
 
-/** So little of a secret gives nothing away. */
-const FEW_CHARACTERS = /^.{0,3}$/;
-/** Of a shape, a plain word is only its label or its public prefix. */
-const LAST_WORD = /^(?:.{0,3}|[A-Za-z][a-z]{1,12}:? ?)$/;
+/** When there are more, the older half is forgotten. */
+const MAX_REMEMBERED = 4000;
+
+/**
+ * Where a text comes from. Known values and unmistakable shapes are masked in all.
+ * - `written` by a person or an agent. It may be applied as code, so nothing is guessed.
+ * - `printed` by a tool. Labelled values are masked too, and are known from then on.
+ * - `mixed`, as a diff or a log is. Labelled values are masked, but only there.
+ */
+export type Origin = 'written' | 'printed' | 'mixed';
 
 /** However a text is cut into chunks, the joined output is what `Redactor.text` makes of the whole. */
 export interface RedactingStream {
@@ -17,64 +26,127 @@ export interface RedactingStream {
   flush(): string;
 }
 
-/** Masks whatever looks like a credential. */
-export function redactSecrets(text: string): string {
-  return maskWhole(SHAPES, text);
+interface ReleasingPass extends Pass {
+  /** Whether what is held back gives nothing away. */
+  isHarmless(held: string): boolean;
 }
 
-/** Masks whatever looks like a credential, and the values of an environment's secret variables. */
+export function originOf({ type }: RunEvent): Origin {
+  // A failed turn's message quotes what the CLI printed.
+  return type === 'tool-output' || type === 'tool-result' || type === 'turn-end' ? 'printed' : 'written';
+}
+
+/** Masks credentials: the values of an environment's secret variables, those that tools print, and vendors' tokens. */
 export class Redactor {
-  readonly #sources = new Set<string[]>();
-  #known: Shape[] = [];
+  /** How many secrets it has masked so far. */
+  maskedCount = 0;
+  readonly #variables = new Set<string[]>();
+  readonly #ofVariables = new KnownValues();
+  /** The last seen comes last. */
+  #remembered = new Set<string>();
+  readonly #ofOutput = new KnownValues();
+  readonly #passes: Record<Origin, ReleasingPass[]>;
 
   constructor(env: Record<string, string>) {
     this.alsoMask(env);
+    const masked = (): void => void this.maskedCount++;
+    const isShort = (held: string): boolean => held.length <= 3;
+    // Variables go first: a guess or a shape might mask only the part of one that fits its alphabet.
+    const variables = { shapes: [this.#ofVariables], masked, isHarmless: isShort };
+    const guesses = { shapes: GUESSES, masked, isHarmless: (held: string) => !/\w.{3}/.test(held) };
+    const learning = { ...guesses, masked: (secret: string) => this.#remember(secret) };
+    const remembered = { shapes: [this.#ofOutput], masked, isHarmless: isShort };
+    const shapes = { shapes: SHAPES, masked, isHarmless: (held: string) => !hasRandomPart(held) && !held.includes('\n') };
+    this.#passes = {
+      written: [variables, remembered, shapes],
+      printed: [variables, learning, remembered, shapes],
+      mixed: [variables, remembered, guesses, shapes],
+    };
+  }
+
+  /** Whether a tool has printed a secret, which a new redactor would not know. */
+  get hasLearned(): boolean {
+    return this.#remembered.size > 0;
   }
 
   /** Masks the secrets of these variables too, until the result is called. */
   alsoMask(env: Record<string, string>): () => void {
     const secrets = secretValues(env);
-    this.#sources.add(secrets);
-    this.#gather();
+    this.#variables.add(secrets);
+    this.#ofVariables.add(secrets);
     return () => {
-      if (this.#sources.delete(secrets)) this.#gather();
+      if (this.#variables.delete(secrets)) this.#ofVariables.replace([...this.#variables].flat());
     };
   }
 
-  text(text: string): string {
-    // Known values go first: a shape might mask only the part of one that fits its alphabet.
-    return redactSecrets(maskWhole(this.#known, text));
+  text(text: string, origin: Origin = 'written'): string {
+    return this.#passes[origin].reduce((rest, pass) => maskWhole(pass, rest), text);
+  }
+
+  /** Only what the file held before is remembered: the added lines may be an agent's own code. */
+  diff(diff: string): string {
+    const masked = this.text(diff, 'mixed');
+    if (masked !== diff) this.text(diff.replace(/^\+.*/gm, ''), 'printed');
+    return masked;
   }
 
   /** A copy of JSON-like data with every string and key masked. */
-  value<T>(value: T): T {
-    return this.#copy(value, '') as T;
+  value<T>(value: T, origin: Origin = 'written'): T {
+    return this.#copy(value, '', origin) as T;
   }
 
-  stream(): RedactingStream {
-    const [known, shapes] = [new MaskingStream(this.#known), new MaskingStream(SHAPES)];
+  /** The common kinds of event are spared a walk through all their fields. */
+  event(event: RunEvent): RunEvent {
+    switch (event.type) {
+      case 'usage':
+        return event;
+      case 'tool-call':
+        return { ...event, title: this.text(event.title) };
+      case 'tool-result':
+        return { ...event, output: this.text(event.output, 'printed') };
+      case 'diff':
+        return {
+          ...event,
+          changes: event.changes.map(({ diff, ...change }) => ({ ...this.value(change), diff: this.diff(diff) })),
+        };
+      default:
+        return 'text' in event
+          ? { ...event, text: this.text(event.text, originOf(event)) }
+          : this.value(event, originOf(event));
+    }
+  }
+
+  stream(origin: Origin = 'written'): RedactingStream {
+    const stages = this.#passes[origin].map((pass) => ({ pass, stream: new MaskingStream(pass) }));
     return {
-      push: (chunk) => shapes.push(known.push(chunk)),
-      release: () => shapes.push(known.release(FEW_CHARACTERS)) + shapes.release(LAST_WORD),
-      flush: () => shapes.end(known.end('')),
+      push: (chunk) => stages.reduce((text, { stream }) => stream.push(text), chunk),
+      release: () => stages.reduce((text, { pass, stream }) => stream.push(text) + stream.release(pass.isHarmless), ''),
+      flush: () => stages.reduce((text, { stream }) => stream.end(text), ''),
     };
   }
 
-  /** The longest goes first, in case one secret holds another. */
-  #gather(): void {
-    const secrets = [...this.#sources].flat();
-    this.#known = secrets.sort((a, b) => b.length - a.length).map(literal);
+  #remember(secret: string): void {
+    this.maskedCount++;
+    if (!isDistinctive(secret)) return;
+    if (!this.#remembered.delete(secret)) this.#ofOutput.add(spellings(secret));
+    this.#remembered.add(secret);
+    if (this.#remembered.size <= MAX_REMEMBERED) return;
+    this.#remembered = new Set([...this.#remembered].slice(MAX_REMEMBERED / 2));
+    this.#ofOutput.replace([...this.#remembered].flatMap(spellings));
   }
 
-  #copy(value: unknown, key: string): unknown {
+  #copy(value: unknown, key: string, origin: Origin): unknown {
     if (typeof value === 'string') {
+      if (origin === 'written') return this.text(value);
       // A key such as `Cookie` may be all that marks its value as a secret.
       const label = `${key}: `;
-      const masked = this.text(label + value);
-      return masked.startsWith(label) ? masked.slice(label.length) : this.text(value);
+      const masked = this.text(label + value, origin);
+      return masked.startsWith(label) ? masked.slice(label.length) : this.text(value, origin);
     }
-    if (Array.isArray(value)) return value.map((item) => this.#copy(item, key));
+    if (Array.isArray(value)) return value.map((item) => this.#copy(item, key, origin));
     if (typeof value !== 'object' || value === null || value instanceof Date || ArrayBuffer.isView(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([name, item]) => [this.text(name), this.#copy(item, name)]));
+    return Object.fromEntries(
+      Object.entries(value).map(([name, item]) => [this.text(name), this.#copy(item, name, origin)]),
+    );
   }
 }
