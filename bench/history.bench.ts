@@ -101,7 +101,7 @@ async function atNormalSize(world: World): Promise<{ figures: Figure[]; first: C
   });
   const beside = 'Reading and parsing it';
   const figures = [
-    { measure: 'First indexing of 300 MB', beside, ...ratioOf(indexing, parsing), target: { atMost: 8 } },
+    { measure: 'First indexing of 300 MB', beside, ...ratioOf(indexing, parsing), target: { atMost: 10 } },
     { measure: 'A sync with no change', beside, ...ratioOf(unchanged, parsing), target: { atMost: 0.05 } },
     await searchFigure(world, host, 'rare', RARE.word, RARE.conversations, 100),
     await searchFigure(world, host, 'common', COMMON_WORD, PAGE, 10),

@@ -1,20 +1,13 @@
-import { appendFileSync, globSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
 import { installPuppet, PUPPET } from '../support/fixtures/puppet.ts';
 import { useWorld } from '../support/host.ts';
-import type { World } from '../support/world.ts';
-import { claudeTurn, jsonl, writeClaudeSession } from './records.ts';
+import { claudeTurn, holders, jsonl, writeClaudeSession } from './records.ts';
 import { useHistory } from './use-history.ts';
 
 const DAY = 86_400_000;
-
-/** The files of the data folder whose bytes hold the text. */
-const holders = (world: World, text: string) =>
-  globSync('*.db*', { cwd: world.dataFolder }).filter((name) =>
-    readFileSync(join(world.dataFolder, name)).includes(text),
-  );
 
 test('a conversation whose file is gone stays readable and searchable, also after a rebuild, until it is purged', async () => {
   const { world, call, talk, read, sync, titles, list } = await useHistory();

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { World } from '../support/world.ts';
 
@@ -25,3 +26,9 @@ export function claudeTurn(cwd: string, prompt: string, answer = 'OK', at = Date
 export function writeClaudeSession(world: World, content: string, id: string = randomUUID()) {
   return { id, path: world.write(join(world.home, '.claude', 'projects', 'project', `${id}.jsonl`), content) };
 }
+
+/** The files of the data folder whose bytes hold the text. */
+export const holders = (world: World, text: string) =>
+  globSync('*.db*', { cwd: world.dataFolder }).filter((name) =>
+    readFileSync(join(world.dataFolder, name)).includes(text),
+  );

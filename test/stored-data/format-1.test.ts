@@ -37,6 +37,7 @@ async function expectWhole({ call }: TestHost, seen) {
   const titles = async (query: string) => (await call('history.search', { query })).hits.map(({ title }) => title);
   // The CLI's file of this one is gone, so History holds the only copy.
   expect(await titles('retries')).toEqual(['Why does refreshAccessToken loop?']);
+  expect(await titles('AccessToken')).toEqual(['Why does refreshAccessToken loop?']);
   expect(await titles('你好')).toEqual(['Write the notes, 你好']);
 }
 

@@ -1,10 +1,8 @@
 import type { RunEvent } from '../../shared/event.ts';
-import { firstLine } from '../../shared/text.ts';
 import type { Drop, Put } from '../providers/records/reader.ts';
 import type { Archive } from './archive.ts';
 import { searchableText } from './event-text.ts';
 import { SLOTS } from './schema.ts';
-import { TITLE_CHARS } from './titles.ts';
 
 /** These alone, as after a slash command, are no reason to list a conversation. */
 const MINOR: ReadonlySet<RunEvent['type']> = new Set(['notice', 'turn-end', 'usage']);
@@ -14,7 +12,6 @@ interface Totals {
   last_seq: number;
   last_turn_at: number | null;
   listed: number;
-  first_prompt: string | null;
   model: string | null;
   started_at: number | null;
   updated_at: number | null;
@@ -35,7 +32,7 @@ export class ConversationWriter {
     this.#own = Number(own);
     // Because `events` has a partial index, SQLite would plan anew for each value that it is compared with directly.
     this.#totals = archive.db.get<Totals>(
-      `SELECT last_seq, listed, first_prompt, model, started_at, updated_at,
+      `SELECT last_seq, listed, model, started_at, updated_at,
         coalesce((SELECT max(id) FROM events WHERE id BETWEEN c.id * ${SLOTS} AND c.id * ${SLOTS} + ${SLOTS - 1}), c.id * ${SLOTS}) AS slot,
         (SELECT turn_at FROM events WHERE conversation = c.id ORDER BY seq DESC LIMIT 1) AS last_turn_at
       FROM conversations c WHERE id = ?`,
@@ -44,13 +41,15 @@ export class ConversationWriter {
   }
 
   /** `turnAt` is when the event's turn began. */
-  put({ key, at, event, amends }: Put, turnAt: number): void {
+  put({ key, at, event, amends, inferred }: Put, turnAt: number): void {
     const { db, words } = this.#archive;
     const totals = this.#totals;
     const data = JSON.stringify(event);
     const [id, seq] = [totals.slot + 1, totals.last_seq + 1];
     const insert = 'INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)';
-    if (amends || !db.run(insert, id, this.#id, seq, key, event.type, this.#own, turnAt, at, data)) {
+    // An earlier version stored that turn without it, and it would now land after the later turns.
+    const isLate = inferred && turnAt < (totals.last_turn_at ?? turnAt);
+    if (amends || isLate || !db.run(insert, id, this.#id, seq, key, event.type, this.#own, turnAt, at, data)) {
       this.#replace(key, event, data);
       return;
     }
@@ -61,7 +60,6 @@ export class ConversationWriter {
     totals.started_at = Math.min(totals.started_at ?? at, at);
     totals.updated_at = Math.max(totals.updated_at ?? at, at);
     if (!MINOR.has(event.type)) totals.listed = 1;
-    if (event.type === 'prompt') totals.first_prompt ??= firstLine(event.text, TITLE_CHARS);
     if (event.type === 'usage' && !event.agentId) totals.model = event.model ?? totals.model;
   }
 
@@ -91,9 +89,9 @@ export class ConversationWriter {
   finish(): void {
     const totals = this.#totals;
     this.#archive.db.run(
-      `UPDATE conversations SET last_seq = ?, listed = ?, first_prompt = ?, model = ?, started_at = ?, updated_at = ?,
+      `UPDATE conversations SET last_seq = ?, listed = ?, model = ?, started_at = ?, updated_at = ?,
         edition = edition + ? WHERE id = ?`,
-      ...[totals.last_seq, totals.listed, totals.first_prompt, totals.model, totals.started_at, totals.updated_at],
+      ...[totals.last_seq, totals.listed, totals.model, totals.started_at, totals.updated_at],
       ...[Number(this.#edited), this.#id],
     );
     this.#archive.touch(this.#id, this.#renumber);

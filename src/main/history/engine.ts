@@ -2,9 +2,8 @@ import { DatabaseSync } from 'node:sqlite';
 import type { ConversationRef } from '../../shared/api/history.ts';
 import type { DamagedFile, ExportFormat, IndexStatus } from '../../shared/history.ts';
 import type { HistoryReader, Machine } from '../providers/records/reader.ts';
-import { Redactor } from '../storage/masking/redact.ts';
 import { Archive } from './archive.ts';
-import { detail, eventsAfter, facets, find, list, requireConversation } from './catalog.ts';
+import { detail, eventsAfter, facets, list, requireConversation } from './catalog.ts';
 import { Db } from './db.ts';
 import { exportPart } from './export.ts';
 import type { Filter } from './filter.ts';
@@ -47,8 +46,7 @@ export function openEngine(
   const runs = new DatabaseSync(runsPath, { readOnly: true, timeout: 5000 });
   const archive = new Archive(writable, host.changed);
   const ownRuns = new OwnRuns(archive, runs);
-  const redactor = new Redactor(machine.env);
-  const indexer = new Indexer({ archive, ownRuns, redactor, readers, machine, forgetRuns: host.forgetRuns });
+  const indexer = new Indexer({ archive, ownRuns, readers, machine, forgetRuns: host.forgetRuns });
 
   const query =
     <Args extends unknown[], Result>(read: (db: Db, ...args: Args) => Result) =>
@@ -65,8 +63,8 @@ export function openEngine(
     facets: query(facets),
     usage: query(usage),
     detail(ref: Ref, policy: Policy | null) {
-      // A run is asked for as soon as it has started.
-      if (policy && ref.runId !== undefined && !find(db, ref)) copyRuns(policy);
+      // A run is asked for as soon as it has started, and its id may have been an older run's.
+      if (policy && ref.runId !== undefined) copyRuns(policy);
       return detail(db, ref);
     },
     events: query((db, ref: Ref, after: number, limit: number) =>

@@ -11,6 +11,7 @@ import { expiry, isExcluded, type Policy } from './policy.ts';
 import { applyPolicy, type ForgetRuns } from './purge.ts';
 import { SLOTS } from './schema.ts';
 import { type ImportParts, SourceImport } from './source-import.ts';
+import { retitle } from './titles.ts';
 
 /** The first results show soon. Later commits are further apart, since each writes the whole vocabulary again. */
 const COMMIT_MS = { first: 300, longest: 3000 };
@@ -20,7 +21,6 @@ const FOLLOWED_FOLDERS = 100;
 export interface IndexerParts {
   archive: Archive;
   ownRuns: OwnRuns;
-  redactor: Redactor;
   readers: HistoryReader[];
   machine: Machine;
   forgetRuns: ForgetRuns;
@@ -30,6 +30,8 @@ export interface IndexerParts {
 export class Indexer {
   progress: IndexStatus['progress'] = null;
   readonly #parts: IndexerParts;
+  /** Of the sources that were last read and in which a tool printed a secret. */
+  readonly #redactors = new Map<string, Redactor>();
   #committedAt = 0;
   #commitMs = 0;
 
@@ -39,7 +41,7 @@ export class Indexer {
 
   /** Returns the folders in which the next change is most likely. */
   async sync(policy: Policy): Promise<string[]> {
-    const { archive, ownRuns, redactor, forgetRuns } = this.#parts;
+    const { archive, ownRuns, machine, forgetRuns } = this.#parts;
     this.#committedAt = performance.now();
     this.#commitMs = COMMIT_MS.first;
     try {
@@ -51,7 +53,13 @@ export class Indexer {
       const totalBytes = changed.reduce((sum, { source }) => sum + source.bytes, 0);
       const progress = { doneFiles: 0, totalFiles: changed.length, doneBytes: 0, totalBytes };
       if (changed.length > 0) this.progress = progress;
-      const parts = { archive, redactor, policy, folders: new Map<string, string>() };
+      const parts = {
+        archive,
+        env: machine.env,
+        redactors: this.#redactors,
+        policy,
+        folders: new Map<string, string>(),
+      };
       for (const { provider, source } of changed) {
         const before = progress.doneBytes;
         await this.#read(parts, provider, source, (bytes) => {
@@ -102,7 +110,11 @@ export class Indexer {
         const titles = db.all<{ id: number; title: string }>(
           'SELECT id, title FROM conversations WHERE title NOT NULL',
         );
-        for (const { id, title } of titles) words.add(id * SLOTS, title);
+        for (const { id, title } of titles) {
+          words.remove(id * SLOTS);
+          words.add(id * SLOTS, title);
+        }
+        retitle(db, db.column('SELECT id FROM conversations'));
       });
       await this.#pause();
     }
@@ -155,7 +167,7 @@ export class Indexer {
       try {
         yield* source.read(work.cursor);
       } catch (error) {
-        problem = parts.redactor.text(messageOf(error));
+        problem = work.redactor.text(messageOf(error));
       }
     }
     for await (const batch of batches()) {

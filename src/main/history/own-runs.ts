@@ -9,6 +9,12 @@ import { originalFolder } from './original-folder.ts';
 /** After a crash, a turn's end is recorded only at the next start. The CLI was stopped within this time. */
 const CRASH_MARGIN_MS = 5000;
 
+interface Version {
+  id: number;
+  revision: number;
+  created_at: number;
+}
+
 interface Known {
   created_at: number;
   conversation: number | null;
@@ -31,14 +37,25 @@ export class OwnRuns {
   /** Newest first. It yields after each page of events, with all of its state stored. */
   *copy(isExcluded: (cwd: string) => boolean): Generator<void> {
     const { db } = this.#archive;
-    const copied = db.all<{ id: number; revision: number }>('SELECT id, revision FROM runs');
-    const revisions = new Map(copied.map(({ id, revision }) => [id, revision]));
-    for (const row of this.#database.prepare('SELECT id, revision FROM runs ORDER BY revision DESC').all()) {
+    const copies = new Map(db.all<Version>('SELECT id, revision, created_at FROM runs').map((row) => [row.id, row]));
+    const sql = "SELECT id, revision, data ->> 'createdAt' AS created_at FROM runs ORDER BY revision DESC";
+    for (const row of this.#database.prepare(sql).all()) {
       const [id, revision] = [Number(row.id), Number(row.revision)];
-      if (revisions.get(id) === revision) continue;
+      const copy = copies.get(id);
+      if (copy && copy.created_at !== row.created_at) this.#forgetRun(id);
+      else if (copy?.revision === revision) continue;
       const run = this.#store.get(id);
       if (run && !isExcluded(run.cwd)) yield* this.#copyRun(run, revision);
     }
+  }
+
+  /** Ids start again when `belay.db` is moved away. The older run's conversation stays, but gives up the id. */
+  #forgetRun(id: number): void {
+    const archive = this.#archive;
+    archive.write(() => {
+      archive.db.run('DELETE FROM runs WHERE id = ?', id);
+      archive.db.run('UPDATE conversations SET run_id = NULL WHERE run_id = ?', id);
+    });
   }
 
   *#copyRun(run: RunSummary, revision: number): Generator<void> {
@@ -95,8 +112,7 @@ export class OwnRuns {
   #place(run: RunSummary): Known & { conversation: number } {
     const archive = this.#archive;
     const { db } = archive;
-    // Ids start again when belay.db is moved away.
-    let known = db.get<Known>('SELECT * FROM runs WHERE id = ? AND created_at = ?', run.id, run.createdAt);
+    let known = db.get<Known>('SELECT * FROM runs WHERE id = ?', run.id);
     let id = archive.find(run);
     const [unnamed] = db.column(
       'SELECT id FROM conversations WHERE id = ? AND conversation_id IS NULL',

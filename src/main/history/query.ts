@@ -1,8 +1,9 @@
 import type { Range } from '../../shared/history.ts';
 import { stripControls } from '../../shared/text.ts';
 import { fold, unfoldedIndex } from './fold.ts';
+import { HUMP } from './identifiers.ts';
 
-const WORD_CHARACTER = 'a-z0-9\\x80-\\uffff';
+const WORD_CHARACTER = 'A-Za-z0-9\\x80-\\uffff';
 const WORD = new RegExp(`[${WORD_CHARACTER}]+`, 'g');
 /** Quotes make a phrase only around whole words. Any other is punctuation. */
 const TERM = /(?<!\S)["“]([^"“”]*)["”](?!\S)|\S+/g;
@@ -28,17 +29,22 @@ export function parseQuery(text: string, typing: boolean): Query | null {
   });
   if (phrases.length === 0) return null;
   // One letter begins too many words to be of use.
-  const hasPrefix = typing && new RegExp(`[${WORD_CHARACTER}]{2}$`, 'i').test(fold(text));
+  const hasPrefix = typing && new RegExp(`[${WORD_CHARACTER}]{2}$`).test(fold(text));
   const isOpen = (index: number): boolean => hasPrefix && index === phrases.length - 1;
   const sources = phrases.map((words, index) => {
-    const end = isOpen(index) ? '' : `(?![${WORD_CHARACTER}])`;
-    return words.join(`[^${WORD_CHARACTER}]+`) + end;
+    const end = isOpen(index) ? '' : `(?:(?![${WORD_CHARACTER}])|${HUMP})`;
+    return words.map(inAnyCase).join(`(?:[^${WORD_CHARACTER}]+|${HUMP})`) + end;
   });
   return {
     match: phrases.map((words, index) => `"${words.join(' ')}"${isOpen(index) ? '*' : ''}`).join(' '),
     hasPrefix,
-    pattern: new RegExp(`(?<![${WORD_CHARACTER}])(?:${sources.join('|')})`, 'gi'),
+    pattern: new RegExp(`(?:(?<![${WORD_CHARACTER}])|${HUMP})(?:${sources.join('|')})`, 'g'),
   };
+}
+
+/** The pattern as a whole must heed case, to see where the parts of an identifier meet. */
+function inAnyCase(word: string): string {
+  return word.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
 }
 
 function* matches(text: string, { pattern }: Query): Generator<Range> {

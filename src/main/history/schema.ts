@@ -108,6 +108,14 @@ const MIGRATIONS: readonly string[] = [
   CREATE VIRTUAL TABLE words USING fts5 (text, content = '', contentless_delete = 1, tokenize = 'ascii');
   INSERT INTO words (words, rank) VALUES ('hashsize', 16777216), ('automerge', 16), ('crisismerge', 64);
   `,
+  // The next sync makes the titles and the index anew from Belay's copy, and reads the CLIs' files again.
+  `
+  ALTER TABLE conversations ADD COLUMN opening TEXT;
+  CREATE INDEX conversations_by_opening ON conversations (opening);
+  ALTER TABLE sources ADD COLUMN prints_secrets INTEGER NOT NULL DEFAULT 0;
+  UPDATE sources SET stamp = NULL, cursor = NULL;
+  REPLACE INTO facts VALUES ('indexedUpTo', 0);
+  `,
 ];
 
 export function openHistory(path: string): DatabaseSync {

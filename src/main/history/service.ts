@@ -5,13 +5,11 @@ import { messageOf } from '../../shared/failure.ts';
 import type { IndexStatus } from '../../shared/history.ts';
 import type { Topics } from '../callers/topics.ts';
 import { homeOf, underHome } from '../machines/paths/home.ts';
-import { realPath } from '../machines/paths/real-paths.ts';
 import type { Environment } from '../machines/process/cli.ts';
-import { copyOf } from '../projects/worktrees/folder.ts';
 import type { SettingsFile } from '../storage/settings/settings-file.ts';
 import type { Counts } from './engine.ts';
 import { FolderWatch } from './folder-watch.ts';
-import type { Policy } from './policy.ts';
+import { exclusionsOf, type Policy } from './policy.ts';
 import type { ForgetRuns } from './purge.ts';
 import { WorkerLink } from './worker-link.ts';
 
@@ -68,12 +66,7 @@ export class HistoryService {
   policy(): Policy {
     const { historyExcludedFolders, historyRetentionDays } = this.#parts.settings.requireValid();
     const folders = historyExcludedFolders.map((folder) => underHome(folder, homeOf(this.#parts.env)));
-    const real = folders.map((folder) => realPath(folder) ?? folder);
-    const copies = real.flatMap((folder) => this.#parts.worktrees().flatMap((each) => copyOf(folder, each) ?? []));
-    return {
-      excludedFolders: [...real, ...copies],
-      retentionDays: historyRetentionDays,
-    };
+    return { ...exclusionsOf(folders, this.#parts.worktrees()), retentionDays: historyRetentionDays };
   }
 
   /** Notes that someone is looking, so that changes show soon. */

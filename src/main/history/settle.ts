@@ -1,9 +1,8 @@
 import type { RunEvent } from '../../shared/event.ts';
 import { hasEnded, type RunStatus } from '../../shared/run.ts';
-import { firstLine } from '../../shared/text.ts';
 import { addUsage, NO_USAGE, type Usage } from '../../shared/usage.ts';
 import type { Db } from './db.ts';
-import { TITLE_CHARS } from './titles.ts';
+import { retitle } from './titles.ts';
 import type { WordIndex } from './word-index.ts';
 
 /**
@@ -34,6 +33,12 @@ export function settle(db: Db, words: WordIndex, touched: Map<number, boolean>):
     for (const root of db.column(summarize, id, statusOf(db, id))) roots.add(root);
   }
   for (const root of roots) settleFamily(db, root);
+  const isUntitled = (id: number): unknown =>
+    db.get('SELECT 1 FROM conversations WHERE id = ? AND opening IS NULL', id);
+  retitle(
+    db,
+    [...touched].filter(([id, upset]) => upset || isUntitled(id)).map(([id]) => id),
+  );
 }
 
 /** A CLI's record is in order as it is. Only Belay's turns have to be placed among its turns. */
@@ -46,12 +51,10 @@ function renumber(db: Db, id: number, byTurn: boolean, edited: boolean): void {
     WHERE events.id = placed.id AND events.seq != placed.seq`,
     id,
   );
-  const first = "SELECT data FROM events WHERE conversation = ? AND type = 'prompt' ORDER BY seq LIMIT 1";
-  const [prompt] = db.column<string>(first, id).map((data) => firstLine(JSON.parse(data).text, TITLE_CHARS));
   db.run(
-    `UPDATE conversations SET edition = edition + ?2, first_prompt = ?3,
+    `UPDATE conversations SET edition = edition + ?2,
       last_seq = (SELECT count(*) FROM events WHERE conversation = ?1) WHERE id = ?1`,
-    ...[id, Number(edited || moved > 0), prompt ?? null],
+    ...[id, Number(edited || moved > 0)],
   );
 }
 

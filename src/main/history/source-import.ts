@@ -1,7 +1,7 @@
 import { oneLine } from '../../shared/text.ts';
 import { realPath } from '../machines/paths/real-paths.ts';
 import type { About, Batch, Source } from '../providers/records/reader.ts';
-import type { Redactor } from '../storage/masking/redact.ts';
+import { Redactor } from '../storage/masking/redact.ts';
 import type { Archive } from './archive.ts';
 import { ConversationWriter } from './conversation-writer.ts';
 import { masked } from './event-text.ts';
@@ -9,7 +9,10 @@ import { isExcluded, type Policy } from './policy.ts';
 import { inOwnTurn } from './settle.ts';
 import { TITLE_CHARS } from './titles.ts';
 
+const KEPT_REDACTORS = 50;
+
 interface Saved {
+  prints_secrets: number;
   conversation: number | null;
   turn_at: number | null;
   cursor: string | null;
@@ -17,7 +20,8 @@ interface Saved {
 
 export interface ImportParts {
   archive: Archive;
-  redactor: Redactor;
+  env: Record<string, string>;
+  redactors: Map<string, Redactor>;
   policy: Policy;
   /** Folders as the CLIs spell them, with their links resolved. */
   folders: Map<string, string>;
@@ -26,6 +30,7 @@ export interface ImportParts {
 /** Stores what is new in one source, a batch at a time. */
 export class SourceImport {
   readonly cursor: string | null;
+  readonly redactor: Redactor;
   readonly #parts: ImportParts;
   readonly #provider: string;
   readonly #source: Source;
@@ -35,8 +40,11 @@ export class SourceImport {
     this.#parts = parts;
     this.#provider = provider;
     this.#source = source;
-    const saved = parts.archive.db.get<Saved>('SELECT turn_at, cursor FROM sources WHERE path = ?', source.path);
-    this.cursor = saved?.cursor ?? null;
+    const saved = parts.archive.db.get<Saved>('SELECT * FROM sources WHERE path = ?', source.path);
+    const kept = parts.redactors.get(source.path);
+    this.redactor = kept ?? new Redactor(parts.env);
+    // Secrets are never stored, so to mask their repeats a new thread has to meet them again.
+    this.cursor = saved?.prints_secrets && !kept ? null : (saved?.cursor ?? null);
     this.#turnAt = this.cursor === null ? null : (saved?.turn_at ?? null);
   }
 
@@ -53,8 +61,9 @@ export class SourceImport {
     const identity = about && { provider: this.#provider, conversationId: about.conversationId };
     const id = identity && (archive.find(identity) ?? (entries.length > 0 ? archive.create(identity) : undefined));
     if (about && id) {
-      this.#describe(id, about, cwd);
+      // The title comes last, since it may repeat a secret that an entry holds.
       this.#write(id, entries);
+      this.#describe(id, about, cwd);
     }
     // With nowhere to put them, the lines so far are read again next time.
     this.#save(id ?? null, damagedLines, id ? cursor : null);
@@ -63,6 +72,9 @@ export class SourceImport {
 
   /** A source with a problem is tried again at every sync. */
   finish(problem: string | null): void {
+    const { redactors } = this.#parts;
+    if (redactors.size >= KEPT_REDACTORS) redactors.clear();
+    if (this.redactor.hasLearned) redactors.set(this.#source.path, this.redactor);
     this.#parts.archive.db.run(
       `INSERT INTO sources (path, provider, stamp, problem) VALUES (?, ?, ?, ?)
       ON CONFLICT DO UPDATE SET stamp = excluded.stamp, problem = excluded.problem`,
@@ -71,8 +83,9 @@ export class SourceImport {
   }
 
   #save(id: number | null, damagedLines: number, cursor: string | null): void {
-    const sql = 'REPLACE INTO sources VALUES (?, ?, ?, NULL, ?, ?, NULL, ?)';
-    this.#parts.archive.db.run(sql, this.#source.path, this.#provider, id, this.#turnAt, damagedLines, cursor);
+    const sql = 'REPLACE INTO sources VALUES (?, ?, ?, NULL, ?, ?, NULL, ?, ?)';
+    const progress = [this.#turnAt, damagedLines, cursor, Number(this.redactor.hasLearned)];
+    this.#parts.archive.db.run(sql, this.#source.path, this.#provider, id, ...progress);
   }
 
   #realFolder(cwd: string): string {
@@ -87,16 +100,16 @@ export class SourceImport {
   }
 
   #describe(id: number, { title, parent }: About, cwd: string | undefined): void {
-    const { archive, redactor } = this.#parts;
+    const { archive } = this.#parts;
     archive.db.run('UPDATE conversations SET cwd = coalesce(?, cwd), source_gone = 0 WHERE id = ?', cwd || null, id);
-    if (title?.trim()) archive.setTitle(id, oneLine(redactor.text(title), TITLE_CHARS));
+    if (title?.trim()) archive.setTitle(id, oneLine(this.redactor.text(title), TITLE_CHARS));
     if (!parent) return;
     const identity = { provider: this.#provider, conversationId: parent };
     archive.setParent(id, archive.find(identity) ?? archive.create(identity));
   }
 
   #write(id: number, entries: Batch['entries']): void {
-    const { archive, redactor } = this.#parts;
+    const { archive } = this.#parts;
     const writer = new ConversationWriter(archive, id, false);
     const hasOwnTurns = archive.db.get('SELECT 1 FROM own_turns WHERE conversation = ?', id) !== undefined;
     for (const entry of entries) {
@@ -106,8 +119,9 @@ export class SourceImport {
       }
       if (entry.opensTurn || entry.event.type === 'prompt' || this.#turnAt === null) this.#turnAt = entry.at;
       writer.count(entry, this.#turnAt);
+      // Also in a turn that is passed over, for the secrets that later turns may repeat.
+      entry.event = masked(entry.event, this.redactor);
       if (hasOwnTurns && archive.db.get(`SELECT 1 WHERE ${inOwnTurn('?1', '?2')}`, id, this.#turnAt)) continue;
-      entry.event = masked(entry.event, redactor);
       writer.put(entry, this.#turnAt);
     }
     writer.finish();

@@ -1,5 +1,6 @@
 import type { Db } from './db.ts';
 import { fold } from './fold.ts';
+import { withIdentifierParts } from './identifiers.ts';
 
 /** A commit usually comes well before this, but not while runs are copied in one go. */
 const MAX_WAITING_BYTES = 32_000_000;
@@ -28,7 +29,7 @@ export class WordIndex {
 
   add(id: number, text: string): void {
     if (text === '') return;
-    const folded = fold(text);
+    const folded = withIdentifierParts(fold(text));
     if (this.waitingBytes + BYTES_PER_UNIT * folded.length > MAX_WAITING_BYTES) {
       this.flush();
       this.#insert(id, folded);

@@ -1,26 +1,27 @@
-// For the records that fill most of a history. Checking those with zod makes indexing measurably slower.
-// As with `lenient`, a field of another type reads as absent.
+import { z } from 'zod';
 
 export type JsonObject = Record<string, unknown>;
 
-export function asObject(value: unknown): JsonObject | undefined {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as JsonObject) : undefined;
+/** A field that a CLI may drop, null or reshape. `null` is let through, since catching it is slow and it is common. */
+export const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.nullish().catch(undefined);
+
+export const Text = z.string().optional().catch(undefined);
+export const Count = z.number().nonnegative().default(0).catch(0);
+
+/** An object whose fields are described elsewhere, or not at all. Unlike `z.record`, it is not copied. */
+export const AnyObject = z.custom<JsonObject>(
+  (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
+);
+
+/** One of several kinds of record. A kind that is not listed reads as `undefined`; a listed one must fit, or it throws. */
+export function kinds<const Options extends readonly [Kind, ...Kind[]]>(options: Options) {
+  const byType = new Map<unknown, Kind>(
+    options.flatMap((option) => [...option.shape.type.values].map((type) => [type, option] as const)),
+  );
+  return (record: JsonObject) => byType.get(record.type)?.parse(record) as z.infer<Options[number]> | undefined;
 }
 
-export function asText(value: unknown): string | undefined {
-  return typeof value === 'string' ? value : undefined;
-}
+type Kind = z.ZodObject<{ type: z.ZodLiteral<string> }>;
 
-export function asNumber(value: unknown): number | undefined {
-  return Number.isFinite(value) ? (value as number) : undefined;
-}
-
-export function asCount(value: unknown): number {
-  return Math.max(0, asNumber(value) ?? 0);
-}
-
-/** For a field without which a record is damaged. */
-export function required<Value>(value: Value | undefined): Value {
-  if (value === undefined) throw new Error('A record lacks a field.');
-  return value;
-}
+export const kind = <const Type extends string, Shape extends z.ZodRawShape>(type: Type | Type[], shape: Shape) =>
+  z.object({ type: z.literal([type].flat() as Type[]), ...shape });

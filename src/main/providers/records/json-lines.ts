@@ -1,7 +1,7 @@
 import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { crc32, createZstdDecompress } from 'node:zlib';
-import { asObject, type JsonObject } from './fields.ts';
+import { AnyObject, type JsonObject } from './fields.ts';
 import { LineSplitter } from './line-splitter.ts';
 import { type About, type Batch, type Entry, parseJson, type Source } from './reader.ts';
 import type { FoundFile } from './scan.ts';
@@ -21,6 +21,8 @@ export interface Line {
 export interface LineParser {
   /** Throws for a record that should be readable and is not. */
   add(record: JsonObject, line: Line): Entry[];
+  /** What follows from the file ending here, for now. */
+  end?(): Entry[];
   about(): About | null;
 }
 
@@ -87,7 +89,7 @@ async function* read<State>(
     let entries: Entry[] = [];
 
     function take(text: string): boolean {
-      const record = asObject(parseJson(text));
+      const record = AnyObject.safeParse(parseJson(text)).data;
       if (!record) return false;
       cursor.at = Date.parse(String(record[format.timeField])) || cursor.at;
       const line = { at: cursor.at || Math.floor(stats.mtimeMs), hash: () => `${crc32(text)}.${text.length}` };
@@ -121,9 +123,10 @@ async function* read<State>(
     }
     // A last line that is no JSON yet is still being written.
     const rest = lines.rest();
-    if (rest && take(rest.toString().trim())) cursor.offset += rest.length;
-    else if (hasYielded) return;
-    yield batch();
+    const isWhole = rest && take(rest.toString().trim());
+    if (isWhole) cursor.offset += rest.length;
+    entries.push(...(parser.end?.() ?? []));
+    if (isWhole || entries.length > 0 || !hasYielded) yield batch();
   } finally {
     closeSync(descriptor);
   }

@@ -55,6 +55,8 @@ export interface Put {
   opensTurn?: boolean;
   /** Ignored unless there is an event to replace. */
   amends?: boolean;
+  /** The record does not say so itself. Ignored if later turns are already stored. */
+  inferred?: boolean;
   /** For usage: the key names one model call among all conversations, so that a fork's copy of it counts once. */
   sharedKey?: boolean;
 }

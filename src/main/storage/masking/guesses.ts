@@ -24,7 +24,7 @@ const LABELLED = shape({
   unfinished: new RegExp(String.raw`${SEPARATOR}[^\r\n]{0,1100}$`, 'gi'),
   secretIn(match) {
     const { rest = '', quoted, bare = '' } = match.groups ?? {};
-    const [, tag, name = ''] = NAME.exec(textBefore(match, 120)) ?? [];
+    const [, tag, name = ''] = NAME.exec(textBefore(match, 120).replace(/\\[nrt]/g, ' ')) ?? [];
     const separator = match[0].charAt(0) + rest;
     const isConstant = name === name.toUpperCase();
     if (separator.startsWith('==') || (separator.startsWith('>') && !tag)) return null;
@@ -33,8 +33,10 @@ const LABELLED = shape({
 
     const [value = ''] = quoted ? [quoted] : bare.split(END_IN_CODE, 1);
     const next = match.input.charAt(match.index + match[0].length);
-    const endsPlainly = value === bare && /^\s?$/.test(next);
-    const isSetting = separator === '=' && (isConstant || name.includes('.')) && (endsPlainly || Boolean(quoted));
+    const endsPlainly = value === bare && /^[\s\\]?$/.test(next);
+    const isAssigned = separator === '=' && (isConstant || name.includes('.')) && (endsPlainly || Boolean(quoted));
+    // As a Compose file sets a variable. With a capital it could be a type.
+    const isSetting = isAssigned || (separator === ': ' && isConstant && endsPlainly && /^[a-z]+$/.test(value));
     const isData = Boolean(quoted || tag) || (separator.startsWith(':') && endsPlainly);
     if (!isSecret(name, value, isSetting ? 'setting' : isData ? 'data' : 'code', Boolean(quoted))) return null;
     const [start] = ending(match, quoted ?? bare);
@@ -61,7 +63,10 @@ function isSecret(name: string, value: string, place: 'setting' | 'data' | 'code
 
 const COOKIE_START = String.raw`:(?<=cookie[\\"']{0,4}:)`;
 const COOKIE = shape({
-  candidate: new RegExp(String.raw`${COOKIE_START} {0,4}\[?[\\"']{0,4}((?:[\w.-]{1,64}=[^\s"'\\;]{0,1024}(?:; (?=[\w.-]{1,64}=))?){1,3})`, 'gi'),
+  candidate: new RegExp(
+    String.raw`${COOKIE_START} {0,4}\[?[\\"']{0,4}((?:[\w.-]{1,64}=[^\s"'\\;]{0,1024}(?:; (?=[\w.-]{1,64}=))?){1,3})`,
+    'gi',
+  ),
   unfinished: new RegExp(String.raw`${COOKIE_START}[^\r\n]{0,3400}$`, 'gi'),
   secretIn(match) {
     const [, cookies = ''] = match;

@@ -86,21 +86,24 @@ describe.each([
   ['written', UNMISTAKABLE],
   ['printed', CASES],
 ] as const)('in %s text', (origin, cases) => {
-  test.each(cases)('case %#, after %j, is masked: split anywhere, coloured and inside JSON', (before, secret, after) => {
-    const [text, masked] = [before + secret + after, before + MASK + after];
-    expect(fresh().text(text, origin)).toBe(masked);
-    expect(fresh().text(masked, origin)).toBe(masked);
-    expect(streamed([...text], origin)).toBe(masked);
-    for (let at = 0; at <= text.length; at += 3) {
-      const [head, rest] = [text.slice(0, at), text.slice(at)];
-      expect(streamed([head, rest], origin)).toBe(masked);
-      expect(fresh().text(`${head}\x1b[1;31m${rest}`, origin).split('\x1b[1;31m')).toSatisfy(
-        (parts: string[]) => parts.length === 2 && parts.join('') === masked,
-      );
-    }
-    if (before.includes('value:')) return;
-    expect(JSON.parse(fresh().text(JSON.stringify(`a\n${text}`), origin))).toBe(`a\n${masked}`);
-  });
+  test.each(cases)(
+    'case %#, after %j, is masked: split anywhere, coloured and inside JSON',
+    (before, secret, after) => {
+      const [text, masked] = [before + secret + after, before + MASK + after];
+      expect(fresh().text(text, origin)).toBe(masked);
+      expect(fresh().text(masked, origin)).toBe(masked);
+      expect(streamed([...text], origin)).toBe(masked);
+      for (let at = 0; at <= text.length; at += 3) {
+        const [head, rest] = [text.slice(0, at), text.slice(at)];
+        expect(streamed([head, rest], origin)).toBe(masked);
+        expect(fresh().text(`${head}\x1b[1;31m${rest}`, origin).split('\x1b[1;31m')).toSatisfy(
+          (parts: string[]) => parts.length === 2 && parts.join('') === masked,
+        );
+      }
+      if (before.includes('value:')) return;
+      expect(JSON.parse(fresh().text(JSON.stringify(`a\n${text}`), origin))).toBe(`a\n${masked}`);
+    },
+  );
 });
 
 test.each(LABELLED)('case %#, after %j, stays as written until a tool has printed it', (before, secret, after) => {
@@ -122,7 +125,14 @@ test('a stream gives what the whole text gives, for any mixture and any cuts', (
   const fragment = fc.oneof(
     fc.constantFrom(...CASES.flat(), ...CASES.map((parts) => parts.join('')), ...TOKENS.map((token) => `\\n${token}`)),
     fc.tuple(fc.constantFrom(...CASES.map((parts) => parts.join(''))), fc.nat(90)).map(([text, n]) => text.slice(0, n)),
-    fc.constantFrom(...'\x1b\\\n .:;@=-"1😀', '\x1b[31m', '\x1b[0m'.repeat(70), '\\u001b[K', 'a'.repeat(190), noise(2040)),
+    fc.constantFrom(
+      ...'\x1b\\\n .:;@=-"1😀',
+      '\x1b[31m',
+      '\x1b[0m'.repeat(70),
+      '\\u001b[K',
+      'a'.repeat(190),
+      noise(2040),
+    ),
   );
   const sizes = fc.array(fc.integer({ min: 1, max: 60 }), { minLength: 1 });
   const redactor = fresh();

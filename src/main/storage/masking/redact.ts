@@ -56,7 +56,11 @@ export class Redactor {
     const guesses = { shapes: GUESSES, masked, isHarmless: (held: string) => !/\w.{3}/.test(held) };
     const learning = { ...guesses, masked: (secret: string) => this.#remember(secret) };
     const remembered = { shapes: [this.#ofOutput], masked, isHarmless: isShort };
-    const shapes = { shapes: SHAPES, masked, isHarmless: (held: string) => !hasRandomPart(held) && !held.includes('\n') };
+    const shapes = {
+      shapes: SHAPES,
+      masked,
+      isHarmless: (held: string) => !hasRandomPart(held) && !held.includes('\n'),
+    };
     this.#passes = {
       written: [variables, remembered, shapes],
       printed: [variables, learning, remembered, shapes],

@@ -1,5 +1,5 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { isGenerated, isPath, isMadeOfWords, secrecyOf } from './looks.ts';
+import { isMadeOfWords, isPath, secrecyOf } from './looks.ts';
 
 /** Masking one of these wherever it occurs would damage ordinary text. */
 const TRIVIAL = /^(?:.{0,7}|\d{1,11}|[A-Za-z][a-z]{0,11}|(.)\1*|placeholder|not[-_]needed|DISABLED|UNDEFINED)$/s;
@@ -17,7 +17,7 @@ function secretsOf(name: string, value: string): string[] {
 /** Whether a value that was only guessed to be a secret can be masked wherever it occurs, with no harm to other text. */
 export function isDistinctive(value: string): boolean {
   if (TRIVIAL.test(value) || /^(?:test|fake|mock|passw(?:or)?d\d*$)/i.test(value)) return false;
-  return isGenerated(value) || /[^A-Za-z_./-]/.test(value);
+  return !isMadeOfWords(value) || /[^A-Za-z_./-]/.test(value);
 }
 
 export function spellings(secret: string): string[] {

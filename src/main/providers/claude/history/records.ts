@@ -1,67 +1,92 @@
 import { z } from 'zod';
 import type { Usage } from '../../../../shared/usage.ts';
-import { asCount, asNumber, asObject, asText, type JsonObject } from '../../records/fields.ts';
-import { ToolResult, type ToolUse } from '../protocol.ts';
+import { AnyObject, Count, kind, kinds, maybe, Text } from '../../records/fields.ts';
+import { ToolResult } from '../protocol.ts';
 
-export type Block =
-  | { type: 'text' | 'thinking'; text: string }
-  | { type: 'image' | 'document' }
-  | ({ type: 'tool_use' } & ToolUse)
-  | ToolResult;
-
-export const Hunks = z.array(
-  z.object({
-    oldStart: z.number(),
-    oldLines: z.number(),
-    newStart: z.number(),
-    newLines: z.number(),
-    lines: z.array(z.string()),
-  }),
-);
-
-export const CostRecord = z.object({
-  modelUsage: z.record(z.string(), z.object({ costUSD: z.number().nonnegative().catch(0) })),
-});
+const Flag = maybe(z.boolean());
 
 /** A block that is not understood keeps its place, since the keys of events count the blocks. */
-export function blocksOf(content: unknown): (Block | undefined)[] {
-  if (typeof content === 'string') return [{ type: 'text', text: content }];
-  if (!Array.isArray(content)) throw new Error('A message has no content.');
-  return content.map((block) => blockOf(asObject(block) ?? {}));
-}
+const Block = maybe(
+  z.discriminatedUnion('type', [
+    kind('text', { text: z.string() }),
+    kind('thinking', { thinking: z.string() }),
+    kind(['image', 'document'], {}),
+    kind('tool_use', { id: z.string(), name: z.string(), input: AnyObject }),
+    ToolResult,
+  ]),
+);
+export type Block = z.infer<typeof Block>;
 
-function blockOf(block: JsonObject): Block | undefined {
-  const { type } = block;
-  switch (type) {
-    case 'text':
-    case 'thinking': {
-      const text = asText(block[type]);
-      return text === undefined ? undefined : { type, text };
-    }
-    case 'image':
-    case 'document':
-      return { type };
-    case 'tool_use': {
-      const [id, name, input] = [asText(block.id), asText(block.name), asObject(block.input)];
-      return id !== undefined && name !== undefined && input ? { type, id, name, input } : undefined;
-    }
-    case 'tool_result': {
-      const { tool_use_id: id, content } = block;
-      if (typeof id !== 'string' || typeof content !== 'string') return ToolResult.safeParse(block).data;
-      return { type, tool_use_id: id, is_error: block.is_error === true, content };
-    }
-    default:
-      return undefined;
-  }
-}
+const Content = z.union([z.array(Block), z.string().transform((text): Block[] => [{ type: 'text', text }])]);
 
-export function usageOf(usage: JsonObject, cost: unknown): Usage {
-  const cachedTokens = asCount(usage.cache_read_input_tokens);
+const Hunk = z.object({
+  oldStart: z.number(),
+  oldLines: z.number(),
+  newStart: z.number(),
+  newLines: z.number(),
+  lines: z.array(z.string()),
+});
+
+const UserRecord = kind('user', {
+  uuid: Text,
+  agentId: Text,
+  sessionId: Text,
+  isMeta: Flag,
+  isCompactSummary: Flag,
+  message: z.object({ content: Content }),
+  permissionDecision: maybe(z.object({ decision: Text })),
+  toolDenialKind: Text,
+  toolUseResult: maybe(
+    z.object({
+      type: Text,
+      agentId: Text,
+      status: Text,
+      description: Text,
+      filePath: Text,
+      structuredPatch: maybe(z.array(Hunk)),
+    }),
+  ),
+});
+export type UserRecord = z.infer<typeof UserRecord>;
+
+const Tokens = z.object({
+  input_tokens: Count,
+  output_tokens: Count,
+  cache_read_input_tokens: Count,
+  cache_creation_input_tokens: Count,
+  output_tokens_details: maybe(z.object({ thinking_tokens: Count })),
+});
+
+const AssistantRecord = kind('assistant', {
+  uuid: Text,
+  requestId: Text,
+  requestSessionId: Text,
+  isApiErrorMessage: Flag,
+  costUSD: maybe(z.number()),
+  message: z.object({ id: Text, model: Text, stop_reason: maybe(z.string()), content: Content, usage: maybe(Tokens) }),
+});
+export type AssistantRecord = z.infer<typeof AssistantRecord>;
+
+const CostRecord = kind('cost-state', { modelUsage: z.record(z.string(), z.object({ costUSD: Count })) });
+export type CostRecord = z.infer<typeof CostRecord>;
+
+export const readRecord = kinds([
+  UserRecord,
+  AssistantRecord,
+  CostRecord,
+  kind('attachment', { uuid: Text, attachment: maybe(z.object({ type: Text, prompt: maybe(Content) })) }),
+  kind('system', { uuid: Text, subtype: Text }),
+  kind('summary', { summary: Text }),
+  kind('ai-title', { aiTitle: Text }),
+  kind('custom-title', { customTitle: Text }),
+]);
+
+export function usageOf(tokens: z.infer<typeof Tokens>, costUsd: number | null = null): Usage {
   return {
-    inputTokens: asCount(usage.input_tokens) + cachedTokens + asCount(usage.cache_creation_input_tokens),
-    outputTokens: asCount(usage.output_tokens),
-    cachedTokens,
-    reasoningTokens: asCount(asObject(usage.output_tokens_details)?.thinking_tokens),
-    costUsd: asNumber(cost) ?? null,
+    inputTokens: tokens.input_tokens + tokens.cache_read_input_tokens + tokens.cache_creation_input_tokens,
+    outputTokens: tokens.output_tokens,
+    cachedTokens: tokens.cache_read_input_tokens,
+    reasoningTokens: tokens.output_tokens_details?.thinking_tokens ?? 0,
+    costUsd,
   };
 }

@@ -1,9 +1,10 @@
 import type { RunEvent } from '../../../../shared/event.ts';
 import { NO_USAGE } from '../../../../shared/usage.ts';
-import { asObject, asText, type JsonObject, required } from '../../records/fields.ts';
+import type { JsonObject } from '../../records/fields.ts';
 import type { Line, LineParser } from '../../records/json-lines.ts';
 import {
   type About,
+  type Entry,
   keyed,
   notice,
   type Put,
@@ -13,7 +14,7 @@ import {
 } from '../../records/reader.ts';
 import type { ToolResult } from '../protocol.ts';
 import { toolCallEvent, toolChanges, toolResultEvent } from '../tool-events.ts';
-import { type Block, blocksOf, CostRecord, Hunks, usageOf } from './records.ts';
+import { type AssistantRecord, type Block, type CostRecord, readRecord, type UserRecord, usageOf } from './records.ts';
 
 export interface State {
   cwd: string;
@@ -24,14 +25,12 @@ export interface State {
   costs: Record<string, number>;
   /** A fork's first total includes what its parent spent. */
   costInherited: boolean;
+  /** The last text, if no reason to stop came with it. It ended the turn unless the turn goes on. */
+  lastWords: { key: string; at: number };
 }
 
-/** Record types with their fields, the least preferred first. */
-const TITLES = [
-  ['summary', 'summary'],
-  ['ai-title', 'aiTitle'],
-  ['custom-title', 'customTitle'],
-] as const;
+/** The least preferred first. */
+const TITLES = ['summary', 'ai-title', 'custom-title'];
 
 const INJECTED = /^\s*<(local-command-\w+|system-reminder|ide_\w+|bash-std\w+|user-prompt-submit-hook)>/;
 const REJECTED = /^The user doesn't want to (proceed with this tool use|take this action)/;
@@ -56,75 +55,87 @@ export class Transcript implements LineParser {
     return { conversationId, title, parent: this.#identity.parent ?? this.#state.session, cwd: this.#state.cwd };
   }
 
-  add(record: JsonObject, line: Line): Put[] {
-    if (typeof record.cwd === 'string') this.#state.cwd ??= record.cwd;
-    const key = (): string => (typeof record.uuid === 'string' ? record.uuid : line.hash());
-    switch (record.type) {
+  add(raw: JsonObject, line: Line): Entry[] {
+    if (typeof raw.cwd === 'string') this.#state.cwd ??= raw.cwd;
+    const record = readRecord(raw);
+    switch (record?.type) {
       case 'user':
-        if (record.agentId === this.#identity.conversationId && typeof record.sessionId === 'string') {
-          this.#state.session = record.sessionId;
-        }
-        return this.#user(record, key(), line.at);
+        if (record.agentId === this.#identity.conversationId) this.#state.session = record.sessionId;
+        return this.#afterLastWords(userEntries(record, record.uuid ?? line.hash(), line.at));
       case 'assistant':
-        return this.#assistant(record, key(), line.at);
+        return this.#assistant(record, record.uuid ?? line.hash(), line.at);
       case 'attachment': {
         // What the user types during a turn.
-        const { type, prompt } = Object(record.attachment) as JsonObject;
-        return type === 'queued_command' ? words(blocksOf(prompt), key(), line.at) : [];
+        const { type, prompt } = record.attachment ?? {};
+        if (type !== 'queued_command') return [];
+        return this.#afterLastWords(words(prompt ?? [], record.uuid ?? line.hash(), line.at));
       }
       case 'system':
         if (record.subtype !== 'compact_boundary') return [];
-        return keyed(key(), line.at, [notice('The conversation was summarized to free up context.')]);
+        return keyed(record.uuid ?? line.hash(), line.at, [
+          notice('The conversation was summarized to free up context.'),
+        ]);
       case 'cost-state':
         return this.#cost(record, line.at);
+      case 'summary':
+        return this.#takeTitle(record.type, record.summary);
+      case 'ai-title':
+        return this.#takeTitle(record.type, record.aiTitle);
+      case 'custom-title':
+        return this.#takeTitle(record.type, record.customTitle);
       default:
-        this.#takeTitle(record);
         return [];
     }
   }
 
-  #takeTitle(record: JsonObject): void {
-    const rank = TITLES.findIndex(([type]) => type === record.type);
-    const title = record[TITLES[rank]?.[1] ?? ''];
-    if (typeof title !== 'string' || rank < (this.#state.titleRank ?? 0)) return;
+  /** Versions of early 2026 wrote each block before they knew why the model would stop, and marked no turn's end. */
+  end(): Put[] {
+    const { lastWords } = this.#state;
+    return lastWords ? [{ ...lastWords, event: TURN_SUCCEEDED, inferred: true }] : [];
+  }
+
+  /** What comes next shows whether the last words ended their turn. */
+  #afterLastWords(next: Put[]): Entry[] {
+    const [ending] = this.end();
+    const [first] = next;
+    if (!ending || !first) return next;
+    this.#state.lastWords = undefined;
+    const hasEnded = ['prompt', 'sub-agent', 'notice'].includes(first.event.type);
+    return [hasEnded ? ending : { drop: ending.key }, ...next];
+  }
+
+  #takeTitle(type: string, title: string | undefined): [] {
+    const rank = TITLES.indexOf(type);
+    if (title === undefined || rank < (this.#state.titleRank ?? 0)) return [];
     this.#state.titleRank = rank;
     this.#title = title;
+    return [];
   }
 
-  #user(record: JsonObject, key: string, at: number): Put[] {
-    const content = blocksOf(asObject(record.message)?.content);
-    const results = content.filter((block) => block?.type === 'tool_result');
-    if (results.length > 0) return results.flatMap((result) => toolResult(result, record, key, at));
-    return record.isMeta === true || record.isCompactSummary === true ? [] : words(content, key, at);
-  }
-
-  #assistant(record: JsonObject, key: string, at: number): Put[] {
-    const message = required(asObject(record.message));
-    const content = blocksOf(message.content);
-    const id = asText(message.id) ?? key;
-    const model = asText(message.model);
-    if (record.isApiErrorMessage === true) return keyed(key, at, [turnFailed(textOf(content))]);
+  #assistant(record: AssistantRecord, key: string, at: number): Entry[] {
+    const { id = key, model, content, usage, stop_reason: stopReason } = record.message;
+    if (record.isApiErrorMessage) return this.#afterLastWords(keyed(key, at, [turnFailed(textOf(content))]));
     // The CLI's own filler, such as "No response requested."
     if (model === '<synthetic>') return [];
     // A fork marks what it has copied.
-    if (asText(record.requestSessionId) && !this.#state.costs) this.#state.costInherited = true;
+    if (record.requestSessionId && !this.#state.costs) this.#state.costInherited = true;
 
-    const entries = content.flatMap((block, index) => this.#block(block, `${key}:${index}`, at));
-    const usage = asObject(message.usage);
+    const entries = this.#afterLastWords(content.flatMap((block, index) => this.#block(block, `${key}:${index}`, at)));
     if (usage) {
       const used = usageOf(usage, record.costUSD);
       // Each block of a reply is a line that repeats the usage so far, so the last one stands.
       const event: RunEvent = { type: 'usage', usage: used, model };
-      const call = `${id}:${asText(record.requestId) ?? ''}`;
+      const call = `${id}:${record.requestId ?? ''}`;
       const report = `${call} ${Object.values(used)}`;
       if (report !== this.#state.lastUsage) entries.push({ key: call, at, event, sharedKey: true });
       this.#state.lastUsage = report;
     }
-    const answered = message.stop_reason === 'end_turn' && content.some((block) => block?.type === 'text');
+    if (!stopReason && content.at(-1)?.type === 'text') this.#state.lastWords = { key: `${key}:last`, at };
+    const answered = stopReason === 'end_turn' && content.some((block) => block?.type === 'text');
     return answered ? [...entries, { key: `${id}:end`, at, event: TURN_SUCCEEDED }] : entries;
   }
 
-  #block(block: Block | undefined, key: string, at: number): Put[] {
+  #block(block: Block, key: string, at: number): Put[] {
     if (block?.type === 'tool_use') {
       const entries: Put[] = [{ key, at, event: toolCallEvent(block) }];
       const changes = toolChanges(block, this.#state.cwd ?? '/');
@@ -135,12 +146,12 @@ export class Transcript implements LineParser {
       }
       return entries;
     }
-    const text = block && 'text' in block ? block.text : '';
+    const text = block?.type === 'text' ? block.text : block?.type === 'thinking' ? block.thinking : '';
     return text ? [{ key, at, event: { type: block?.type === 'text' ? 'text' : 'reasoning', id: key, text } }] : [];
   }
 
-  #cost(record: JsonObject, at: number): Put[] {
-    const totals = Object.entries(CostRecord.parse(record).modelUsage);
+  #cost(record: CostRecord, at: number): Put[] {
+    const totals = Object.entries(record.modelUsage);
     const { costs = {}, costInherited } = this.#state;
     this.#state.costs = Object.fromEntries(totals.map(([model, { costUSD }]) => [model, costUSD]));
     this.#state.costInherited = false;
@@ -153,7 +164,7 @@ export class Transcript implements LineParser {
   }
 }
 
-function textOf(content: (Block | undefined)[]): string {
+function textOf(content: Block[]): string {
   return content
     .flatMap((block) => {
       if (block?.type === 'text') return INJECTED.test(block.text) ? [] : block.text;
@@ -163,7 +174,7 @@ function textOf(content: (Block | undefined)[]): string {
 }
 
 /** The CLI files much under the user's name that the user never typed. */
-function words(content: (Block | undefined)[], key: string, at: number): Put[] {
+function words(content: Block[], key: string, at: number): Put[] {
   const text = textOf(content);
   if (text.trim() === '') return [];
   if (text.startsWith('[Request interrupted by user')) return [{ key, at, event: TURN_CANCELLED }];
@@ -178,22 +189,27 @@ function words(content: (Block | undefined)[], key: string, at: number): Put[] {
   return [{ key, at, event: { type: 'sub-agent', id, state } }];
 }
 
-function toolResult(result: ToolResult, record: JsonObject, key: string, at: number): Put[] {
+function userEntries(record: UserRecord, key: string, at: number): Put[] {
+  const { content } = record.message;
+  const results = content.filter((block) => block?.type === 'tool_result');
+  if (results.length > 0) return results.flatMap((result) => toolResult(result, record, key, at));
+  return record.isMeta || record.isCompactSummary ? [] : words(content, key, at);
+}
+
+function toolResult(result: ToolResult, record: UserRecord, key: string, at: number): Put[] {
   const { tool_use_id: id, content } = result;
-  const details = asObject(record.toolUseResult) ?? {};
+  const details = record.toolUseResult ?? {};
   const rejected =
-    asObject(record.permissionDecision)?.decision === 'reject' ||
-    typeof record.toolDenialKind === 'string' ||
+    record.permissionDecision?.decision === 'reject' ||
+    record.toolDenialKind !== undefined ||
     (typeof content === 'string' && REJECTED.test(content));
   const events: RunEvent[] = [toolResultEvent(result, rejected)];
-  const agentId = asText(details.agentId);
+  const { agentId, filePath: path, structuredPatch: hunks } = details;
   if (agentId) {
     const state = details.status === 'completed' ? 'succeeded' : 'running';
-    events.push({ type: 'sub-agent', id: agentId, state, name: asText(details.description) });
+    events.push({ type: 'sub-agent', id: agentId, state, name: details.description });
   }
   const entries = keyed(`${key}:${id}`, at, events);
-  const path = asText(details.filePath);
-  const hunks = path ? Hunks.safeParse(details.structuredPatch).data : undefined;
   if (!path || !hunks?.length) return entries;
   // Unlike the call, the result knows the line numbers and the text around them.
   const diff = hunks

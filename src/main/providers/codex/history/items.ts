@@ -1,16 +1,9 @@
-import { z } from 'zod';
 import type { RunEvent } from '../../../../shared/event.ts';
 import type { SubAgentState } from '../../../../shared/run.ts';
-import { lenient } from '../../acp/protocol.ts';
-import { asNumber, asObject, asText, type JsonObject, required } from '../../records/fields.ts';
+import type { JsonObject } from '../../records/fields.ts';
 import { notice } from '../../records/reader.ts';
 import { describeTool, ToolItem, toFileChange, toolResult } from '../items.ts';
-
-const text = lenient(z.string());
-const Changes = z.record(
-  z.string(),
-  z.object({ type: z.enum(['add', 'update', 'delete']), content: text, unified_diff: text, move_path: text }),
-);
+import { type Patch, readItem } from './records.ts';
 
 const ACTIVITIES = new Map<unknown, SubAgentState>([
   ['started', 'running'],
@@ -21,19 +14,6 @@ const SHELL_FLAG = /^(-l?c|-Command)$/;
 const IDE_REQUEST = /^## My request(?: for Codex)?:\s*/m;
 
 export const COMPACTED: RunEvent = notice('Codex compacted the conversation.');
-
-/** The text of each part of a message. */
-export function partsOf(content: unknown): string[] {
-  if (!Array.isArray(content)) throw new Error('A message has no content.');
-  return content.flatMap((part) => {
-    const { type, text } = required(asObject(part));
-    return asText(text) ?? (/image/i.test(asText(type) ?? '') ? '[image]' : []);
-  });
-}
-
-function asTexts(value: unknown): string[] | undefined {
-  return Array.isArray(value) && value.every((each) => typeof each === 'string') ? value : undefined;
-}
 
 /** An IDE puts its own context before the user's words. */
 export function promptEvents(text: string): RunEvent[] {
@@ -47,20 +27,19 @@ export function proseEvents(type: 'text' | 'reasoning', id: string, text: string
 }
 
 /** A rollout has a command as its arguments, where the protocol has a line of shell. */
-export function scriptOf(command: unknown): string {
-  if (typeof command === 'string') return command;
-  const words = required(asTexts(command));
+export function scriptOf(words: string | string[]): string {
+  if (typeof words === 'string') return words;
   const script = words.length === 3 && SHELL_FLAG.test(words[1] ?? '') ? words[2] : undefined;
   return script ?? words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word))).join(' ');
 }
 
-export function patchItem(id: string, changes: unknown, status: unknown): ToolItem {
-  const list = Object.entries(Changes.parse(changes)).map(([path, change]) => ({
+export function patchItem(id: string, { changes, status = 'completed' }: Patch): ToolItem {
+  const list = Object.entries(changes).map(([path, change]) => ({
     path,
     kind: { type: change.type, move_path: change.move_path },
     diff: change.unified_diff ?? change.content ?? '',
   }));
-  return { type: 'fileChange', id, status: String(status ?? 'completed'), changes: list };
+  return { type: 'fileChange', id, status, changes: list };
 }
 
 export function toolEvents(item: ToolItem): RunEvent[] {
@@ -71,43 +50,45 @@ export function toolEvents(item: ToolItem): RunEvent[] {
 }
 
 /** A finished item of a paginated rollout, which spells the protocol's items in another way. */
-export function itemEvents(item: JsonObject, id: string): RunEvent[] {
+export function itemEvents(raw: JsonObject, key: string): RunEvent[] {
+  const item = readItem(raw);
+  const id = item?.id ?? key;
   const tool = (type: string, fields: object = {}): RunEvent[] =>
-    toolEvents(ToolItem.parse({ ...item, ...fields, id, type }));
-  switch (item.type) {
+    toolEvents(ToolItem.parse({ ...raw, ...fields, id, type }));
+  switch (item?.type) {
     case 'UserMessage':
-      return promptEvents(partsOf(item.content).join('\n'));
+      return promptEvents(item.content.join('\n'));
     case 'AgentMessage':
-      return proseEvents('text', id, partsOf(item.content).join(''));
+      return proseEvents('text', id, item.content.join(''));
     case 'Reasoning': {
-      const summary = asTexts(item.summary_text);
-      return proseEvents('reasoning', id, (summary?.length ? summary : (asTexts(item.raw_content) ?? [])).join('\n\n'));
+      const summary = item.summary_text;
+      return proseEvents('reasoning', id, (summary?.length ? summary : (item.raw_content ?? [])).join('\n\n'));
     }
     case 'Plan':
-      return [{ type: 'plan', text: required(asText(item.text)) }];
+      return [{ type: 'plan', text: item.text }];
     case 'CommandExecution':
       return toolEvents({
         type: 'commandExecution',
         id,
         command: scriptOf(item.command),
-        status: required(asText(item.status)),
-        aggregatedOutput: required(asText(item.aggregated_output ?? '')),
-        exitCode: asNumber(item.exit_code),
+        status: item.status,
+        aggregatedOutput: item.aggregated_output ?? '',
+        exitCode: item.exit_code,
       });
     case 'FileChange':
-      return toolEvents(patchItem(id, item.changes, item.status));
+      return toolEvents(patchItem(id, item));
     case 'McpToolCall':
       return tool('mcpToolCall');
     case 'CollabAgentToolCall':
       return tool('collabAgentToolCall', { receiverThreadIds: [] });
     case 'WebSearch':
-      return tool('webSearch', { query: item.query ?? '' });
+      return tool('webSearch', { query: raw.query ?? '' });
     case 'ImageView':
       return tool('imageView');
     case 'SubAgentActivity': {
       const state = ACTIVITIES.get(item.kind);
-      const name = asText(item.agent_path)?.split('/').at(-1);
-      return state ? [{ type: 'sub-agent', id: required(asText(item.agent_thread_id)), state, name }] : [];
+      const name = item.agent_path?.split('/').at(-1);
+      return state ? [{ type: 'sub-agent', id: item.agent_thread_id, state, name }] : [];
     }
     case 'ContextCompaction':
       return [COMPACTED];

@@ -2,10 +2,10 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import type { FileChange } from '../../../../shared/approval.ts';
 import type { RunEvent } from '../../../../shared/event.ts';
-import { lenient } from '../../acp/protocol.ts';
-import { asText, type JsonObject, required } from '../../records/fields.ts';
+import { maybe } from '../../records/fields.ts';
 import { parseJson } from '../../records/reader.ts';
-import { partsOf, scriptOf } from './items.ts';
+import { scriptOf } from './items.ts';
+import { type Call, CallArguments } from './records.ts';
 
 // Older rollouts have commands only as the model's calls, and their results as the text that it was given.
 
@@ -14,14 +14,13 @@ const PATCH_FILE = /^\*\*\* (Add|Update|Delete) File: (.+)$/m;
 const HEADER =
   /^((?:(?:Chunk ID|Wall time|Exit code|Process|Original token count|Total output lines|Script)\b.*\n)+)Output:\n/;
 const REJECTED = /^(?:\w+ failed: .*|(?:exec command|patch) )rejected by user/;
-const JsonOutput = z.object({ output: z.string(), metadata: lenient(z.object({ exit_code: z.number() })) });
+const JsonOutput = z.object({ output: z.string(), metadata: maybe(z.object({ exit_code: z.number() })) });
 
-export function callEvents(call: JsonObject, id: string, cwd: string): RunEvent[] {
-  const given = typeof call.arguments === 'string' ? parseJson(call.arguments) : call.action;
-  const args = Object(given) as JsonObject;
-  const name = asText(call.name) ?? 'shell';
+export function callEvents(call: Call, id: string, cwd: string): RunEvent[] {
+  const args = CallArguments.parse(call.arguments === undefined ? call.action : parseJson(call.arguments));
+  const { name = 'shell' } = call;
   const patch = name === 'apply_patch' ? (call.input ?? args.input) : undefined;
-  if (typeof patch === 'string') {
+  if (patch !== undefined) {
     const changes = changesOf(patch, cwd);
     const title = changes.map(({ path }) => path).join(', ') || name;
     return [
@@ -31,9 +30,21 @@ export function callEvents(call: JsonObject, id: string, cwd: string): RunEvent[
   }
   const command = SHELL_TOOLS.includes(name) ? (args.cmd ?? args.command) : undefined;
   if (command) return [{ type: 'tool-call', id, kind: 'run', title: scriptOf(command) }];
+  if (name === 'write_stdin') {
+    const session = `session ${args.session_id ?? ''}`.trim();
+    const title = args.chars
+      ? `Type ${JSON.stringify(args.chars)} into ${session}`
+      : `Wait for more output of ${session}`;
+    return [{ type: 'tool-call', id, kind: 'run', title }];
+  }
+  if (name === 'update_plan' && args.plan) {
+    const steps = args.plan.map(({ step, status }) => `- [${status === 'completed' ? 'x' : ' '}] ${step}`);
+    return [{ type: 'plan', text: steps.join('\n') }];
+  }
+  if (name === 'view_image' && args.path) return [{ type: 'tool-call', id, kind: 'read', title: args.path }];
   // In code mode the call is JavaScript.
-  if (typeof call.input === 'string') return [{ type: 'tool-call', id, kind: 'tool', title: `${name}: ${call.input}` }];
-  const server = typeof call.namespace === 'string' ? /^mcp__(.+?)_*$/.exec(call.namespace)?.[1] : undefined;
+  if (call.input !== undefined) return [{ type: 'tool-call', id, kind: 'tool', title: `${name}: ${call.input}` }];
+  const server = /^mcp__(.+?)_*$/.exec(call.namespace ?? '')?.[1];
   return [{ type: 'tool-call', id, kind: 'tool', title: server ? `${server}/${name}` : name }];
 }
 
@@ -46,10 +57,7 @@ function changesOf(patch: string, cwd: string): FileChange[] {
   });
 }
 
-export function resultEvent(result: unknown, id: string): RunEvent {
-  const whole = Array.isArray(result)
-    ? partsOf(result).join('')
-    : required(asText(result) ?? asText((Object(result) as JsonObject).content));
+export function resultEvent(whole: string, id: string): RunEvent {
   const wrapped = whole.startsWith('{"output":') ? JsonOutput.safeParse(parseJson(whole)).data : undefined;
   const [header = '', lines = ''] = HEADER.exec(whole) ?? [];
   const code = /(?:Exit code:|exited with code) (-?\d+)/.exec(lines)?.[1];

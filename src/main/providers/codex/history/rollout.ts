@@ -1,7 +1,5 @@
-import { z } from 'zod';
 import type { RunEvent } from '../../../../shared/event.ts';
-import { lenient } from '../../acp/protocol.ts';
-import { asCount, asObject, asText, type JsonObject, required } from '../../records/fields.ts';
+import type { JsonObject } from '../../records/fields.ts';
 import type { Line, LineParser, Unused } from '../../records/json-lines.ts';
 import {
   type About,
@@ -13,8 +11,17 @@ import {
   TURN_SUCCEEDED,
   turnFailed,
 } from '../../records/reader.ts';
-import { COMPACTED, itemEvents, partsOf, patchItem, promptEvents, proseEvents, toolEvents } from './items.ts';
+import { COMPACTED, itemEvents, patchItem, promptEvents, proseEvents, toolEvents } from './items.ts';
 import { callEvents, resultEvent } from './legacy-calls.ts';
+import {
+  type Meta,
+  readBareMessage,
+  readCall,
+  readEnvelope,
+  readEvent,
+  type TokenCount,
+  type Tokens,
+} from './records.ts';
 
 export interface State {
   id: string;
@@ -33,26 +40,6 @@ export interface State {
   /** A fork starts out with its parent's totals, until its own first model call. */
   inheritsTotal: boolean;
 }
-
-/** Named as in a rollout. */
-interface Tokens {
-  input_tokens: number;
-  output_tokens: number;
-  cached_input_tokens: number;
-  reasoning_output_tokens: number;
-}
-
-const text = lenient(z.string());
-const Spawn = z.object({ parent_thread_id: text, agent_path: text, agent_nickname: text });
-const Meta = z.object({
-  ...Spawn.shape,
-  id: z.string(),
-  cwd: text,
-  history_mode: text,
-  forked_from_id: text,
-  history_base: lenient(z.object({})),
-  source: lenient(z.object({ subagent: z.object({ thread_spawn: Spawn }) })),
-});
 
 const INJECTED =
   /^(# AGENTS\.md instructions|<(environment_context|user_instructions|turn_aborted|subagent_notification)>)/;
@@ -83,32 +70,33 @@ export class Rollout implements LineParser {
 
   add(record: JsonObject, line: Line): Entry[] {
     const entries = this.#entries(record, line);
-    if (entries[0] && this.#state.opening) {
-      entries[0].opensTurn = true;
+    const [first] = entries;
+    if (first && 'event' in first && this.#state.opening) {
+      first.opensTurn = true;
       this.#state.opening = false;
     }
     return entries;
   }
 
-  #entries(record: JsonObject, line: Line): Put[] {
+  #entries(raw: JsonObject, line: Line): Entry[] {
     const state = this.#state;
-    if (record.payload === undefined) return this.#bare(record, line);
-    const payload = Object(record.payload) as JsonObject;
-    switch (record.type) {
+    if (raw.payload === undefined) return this.#bare(raw, line);
+    const record = readEnvelope(raw);
+    switch (record?.type) {
       case 'session_meta':
         // An old fork goes on with a copy of its parent's.
-        return state.id ? [] : this.#meta(payload, line);
+        return state.id ? [] : this.#meta(record.payload, line);
       case 'turn_context':
-        state.model = asText(payload.model) ?? state.model;
-        state.cwd ??= asText(payload.cwd);
+        state.model = record.payload.model ?? state.model;
+        state.cwd ??= record.payload.cwd;
         return [];
       case 'token_usage_record':
         state.inheritsTotal = false;
         return [];
       case 'event_msg':
-        return this.#event(payload, record.ordinal !== undefined, line);
+        return this.#event(record.payload, record.ordinal !== undefined, line);
       case 'response_item':
-        return state.format === 'items' || record.ordinal !== undefined ? [] : this.#call(payload, line);
+        return state.format === 'items' || record.ordinal !== undefined ? [] : this.#call(record.payload, line);
       case 'compacted':
         return state.format === 'items' ? [] : keyed(line.hash(), line.at, [COMPACTED]);
       default:
@@ -116,11 +104,10 @@ export class Rollout implements LineParser {
     }
   }
 
-  #meta(payload: JsonObject, line: Line): Put[] {
-    const meta = Meta.parse(payload);
+  #meta(meta: Meta, line: Line): Put[] {
     const spawn = meta.source?.subagent.thread_spawn ?? meta;
     const format = meta.history_mode === 'paginated' ? 'items' : 'events';
-    const inheritsTotal = meta.history_base !== undefined;
+    const inheritsTotal = Boolean(meta.history_base);
     Object.assign(this.#state, { id: meta.id, cwd: meta.cwd, parent: spawn.parent_thread_id, format, inheritsTotal });
     this.#title ??= spawn.agent_path?.split('/').at(-1) ?? spawn.agent_nickname;
     if (!meta.forked_from_id || spawn.parent_thread_id) return [];
@@ -128,77 +115,78 @@ export class Rollout implements LineParser {
     return keyed('fork', line.at, [notice(`Forked from conversation ${meta.forked_from_id}${where}.`)]);
   }
 
-  #event(payload: JsonObject, numbered: boolean, line: Line): Put[] {
+  #event(raw: JsonObject, numbered: boolean, line: Line): Put[] {
     const state = this.#state;
     const put = (events: (id: string) => RunEvent[], key = line.hash()): Put[] => keyed(key, line.at, events(key));
-    const said = (field: string): string => required(asText(payload[field]));
-    switch (payload.type) {
+    const payload = readEvent(raw);
+    switch (payload?.type) {
       case 'task_started':
-        Object.assign(state, { turn: asText(payload.turn_id), opening: true, turnFailed: false });
+        Object.assign(state, { turn: payload.turn_id, opening: true, turnFailed: false });
         return [];
       case 'item_completed': {
-        const item = Object(payload.item) as JsonObject;
+        const { item } = payload;
         // A legacy rollout has a few items, and events for all the rest.
         if (state.format === 'events' && !numbered && item.type !== 'Plan') return [];
         if (item.type !== 'UserMessage') state.inheritsTotal = false;
-        return put((id) => itemEvents(item, asText(item.id) ?? id));
+        return put((id) => itemEvents(item, id));
       }
       case 'user_message':
         state.turnFailed = false;
-        return put(() => promptEvents(said('message')));
+        return put(() => promptEvents(payload.message));
       case 'agent_message':
-        return put((id) => proseEvents('text', id, said('message')));
+        return put((id) => proseEvents('text', id, payload.message));
       case 'agent_reasoning':
-        return put((id) => proseEvents('reasoning', id, said('text')));
+        return put((id) => proseEvents('reasoning', id, payload.text));
       case 'patch_apply_end': {
         // Replaces what the model's call said with what was applied. The call's output follows.
-        const patch = patchItem(said('call_id'), payload.changes, payload.status);
+        const patch = patchItem(payload.call_id, payload);
         return put(() => toolEvents(patch).slice(0, 2), patch.id);
       }
       case 'token_count':
-        return payload.info ? this.#usage(required(asObject(payload.info)), line) : [];
+        return payload.info ? this.#usage(payload.info, line) : [];
       case 'error':
         state.turnFailed = true;
-        return put(() => [turnFailed(said('message'))]);
+        return put(() => [turnFailed(payload.message)]);
       case 'task_complete': {
         if (state.turnFailed) return [];
-        const error = payload.error && (asText((payload.error as JsonObject).message) ?? 'The turn failed.');
+        const error = payload.error && (payload.error.message ?? 'The turn failed.');
         return put(() => [typeof error === 'string' ? turnFailed(error) : TURN_SUCCEEDED]);
       }
       case 'turn_aborted':
         return put(() => [TURN_CANCELLED]);
       case 'thread_rolled_back':
-        return put(() => [notice(`Codex went back ${Number(payload.num_turns)} turn(s), and goes on from there.`)]);
+        return put(() => [notice(`Codex went back ${payload.num_turns} turn(s), and goes on from there.`)]);
       default:
         return [];
     }
   }
 
-  #call(item: JsonObject, line: Line): Put[] {
-    const id = asText(item.call_id);
-    if (id === undefined) return [];
-    if (/^(function|custom_tool|local_shell)_call$/.test(String(item.type))) {
-      return keyed(id, line.at, callEvents(item, id, this.#state.cwd ?? '/'));
-    }
-    if (!/^(function|custom_tool)_call_output$/.test(String(item.type))) return [];
-    return [{ key: `${id}:result`, at: line.at, event: resultEvent(item.output, id) }];
+  #call(raw: JsonObject, line: Line): Entry[] {
+    const item = readCall(raw);
+    const id = item?.call_id;
+    if (!item || id === undefined) return [];
+    if (!('output' in item)) return keyed(id, line.at, callEvents(item, id, this.#state.cwd ?? '/'));
+    const key = `${id}:result`;
+    // A plan is shown as itself and not as a call. An earlier version stored this result.
+    return [item.output === 'Plan updated' ? { drop: key } : { key, at: line.at, event: resultEvent(item.output, id) }];
   }
 
   /** Before September 2025 there was a header, and then the model's items with no envelope, id or time. */
-  #bare(record: JsonObject, line: Line): Put[] {
+  #bare(raw: JsonObject, line: Line): Entry[] {
     const state = this.#state;
-    if (record.type === undefined && typeof record.id === 'string') {
-      state.id ??= record.id;
+    if (raw.type === undefined && typeof raw.id === 'string') {
+      state.id ??= raw.id;
       state.format ??= 'bare';
     }
-    if (record.type !== 'message' && record.type !== 'reasoning') return this.#call(record, line);
+    const record = readBareMessage(raw);
+    if (!record) return this.#call(raw, line);
     // The same words can come twice.
     state.messages = (state.messages ?? 0) + 1;
     const key = `${state.messages}.${line.hash()}`;
     if (record.type === 'reasoning') {
-      return keyed(key, line.at, proseEvents('reasoning', key, partsOf(record.summary ?? []).join('\n\n')));
+      return keyed(key, line.at, proseEvents('reasoning', key, (record.summary ?? []).join('\n\n')));
     }
-    const parts = partsOf(record.content);
+    const parts = record.content;
     if (record.role === 'assistant') return keyed(key, line.at, proseEvents('text', key, parts.join('')));
     if (record.role !== 'user') return [];
     const context = parts.find((part) => part.startsWith('<environment_context>')) ?? '';
@@ -207,9 +195,9 @@ export class Rollout implements LineParser {
   }
 
   /** Codex repeats a count whenever its rate limits change. */
-  #usage(info: JsonObject, line: Line): Put[] {
-    const total = tokensOf(info.total_token_usage);
-    const last = tokensOf(info.last_token_usage);
+  #usage(info: TokenCount, line: Line): Put[] {
+    const total = info.total_token_usage ?? undefined;
+    const last = info.last_token_usage;
     const { total: before, turn = '', model, inheritsTotal } = this.#state;
     const sum = (tokens: Tokens | undefined): number => (tokens ? tokens.input_tokens + tokens.output_tokens : 0);
     this.#state.total = total ?? before;
@@ -227,16 +215,4 @@ export class Rollout implements LineParser {
     const key = sharedKey ? `${turn}:${sum(total)}` : line.hash();
     return [{ key, at: line.at, event: { type: 'usage', usage, model }, sharedKey }];
   }
-}
-
-function tokensOf(value: unknown): Tokens | undefined {
-  const tokens = asObject(value);
-  return (
-    tokens && {
-      input_tokens: asCount(tokens.input_tokens),
-      output_tokens: asCount(tokens.output_tokens),
-      cached_input_tokens: asCount(tokens.cached_input_tokens),
-      reasoning_output_tokens: asCount(tokens.reasoning_output_tokens),
-    }
-  );
 }
