@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { holders } from '../history/records.ts';
 
 import { mcpClient } from '../support/belay.ts';
-import { puppetHost, puppetWorld } from './puppet-host.ts';;
+import { puppetHost, puppetWorld } from './puppet-host.ts';
 
 const SECRETS = ['a', 'b', 'c', 'd'].map((last) => `${'9f2c41d7be08a653'.repeat(2).slice(1)}${last}`);
 const [base, pass, password, token] = SECRETS;

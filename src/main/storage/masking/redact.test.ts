@@ -241,8 +241,9 @@ test('real source, documents and the lock file pass unchanged, even when a tool 
   const patterns = ['package-lock.json', 'src/**/*.{ts,tsx}', 'node_modules/{react-dom,yaml,commander}/**/*.{js,md}'];
   const files = globSync(patterns, { cwd: REPO }).filter((file) => !file.includes('.test.'));
   const changed = files.flatMap((file) => {
-    const masked = fresh().text(readFileSync(join(REPO, file), 'utf8'), 'printed');
-    return file.includes('masking') ? [] : (masked.match(/.{0,60}\[redacted\](?! in(?:to)? )/g) ?? []);
+    const text = readFileSync(join(REPO, file), 'utf8');
+    const masked = fresh().text(text, 'printed');
+    return masked === text ? [] : masked.split('\n').filter((line) => line.includes(MASK) && !text.includes(line));
   });
   expect(files.length).toBeGreaterThan(100);
   expect(changed).toEqual([]);
