@@ -28,7 +28,11 @@ function useGrowingFile(folder: string, name: string) {
         for await (last of source.read(last?.cursor ?? null)) entries.push(...last.entries);
       }
     }
-    return { entries, damagedLines: last?.damagedLines };
+    // An inferred end is given at each pause, until the next record confirms it or takes it back.
+    const stands = (entry: Entry, index: number) =>
+      !('inferred' in entry) ||
+      !entries.slice(index + 1).some((later) => ('drop' in later ? later.drop : later.key) === entry.key);
+    return { entries: entries.filter(stands), damagedLines: last?.damagedLines };
   };
 }
 

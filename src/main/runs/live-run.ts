@@ -135,7 +135,7 @@ export class LiveRun {
     const resting = isResting(status);
     run.status = status;
     run.keepOpen = this.#state.keepOpen;
-    run.error = ended ? redactor.value(this.#state.outcome?.error ?? null) : null;
+    run.error = ended ? redactor.value(this.#state.outcome?.error ?? null, 'printed') : null;
     run.endedAt = resting ? (run.endedAt ?? Date.now()) : null;
     if (resting || this.isStopping) run.progress.action = resting ? null : 'stopping';
     this.#setClock();

@@ -66,7 +66,7 @@ function maskedLogger(write: (entry: Entry, line: string) => void): Logger {
   };
   return pino(options, {
     write(unmasked) {
-      const entry = (current?.redactor ?? new Redactor({})).value(JSON.parse(unmasked) as Entry);
+      const entry = (current?.redactor ?? new Redactor({})).value(JSON.parse(unmasked) as Entry, 'printed');
       write(entry, `${JSON.stringify(entry)}\n`);
     },
   });

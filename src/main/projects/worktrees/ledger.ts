@@ -37,7 +37,7 @@ export class Ledger {
       changeStore.save(
         run,
         set,
-        diffs.map((diff) => redactor.text(diff)),
+        diffs.map((diff) => redactor.diff(diff)),
       );
     }
     if (ignored)
