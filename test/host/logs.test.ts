@@ -41,7 +41,7 @@ test('a run is traced in both directions while the setting is on, and a report t
   world.env.DEPLOY_TOKEN = SECRET;
   const { run, host } = await puppetHost(world);
   await run('say: untraced');
-  installPuppet(world, { traceProtocol: true, trustedFolders: ['/private-folder'] });
+  installPuppet(world, { traceProtocol: true, trustedFolders: [world.folder('private-folder')] });
   const { id } = await run(`say: private-prompt ${SECRET} ${TOKEN}\nexit: 5`);
 
   const { code, stdout } = await belay(world, ['doctor', '--report']);
