@@ -25,7 +25,13 @@ export type AgentEvent = { agentId?: string } & (
   /** New tokens only, never a running total. */
   | { type: 'usage'; usage: Usage; model?: string }
   /** A `warning` also joins the run's `warnings`, so keep that level for what the caller must act on or pass on. */
-  | { type: 'notice'; level: 'info' | 'retry' | 'warning' | 'error'; text: string }
+  | {
+      type: 'notice';
+      level: 'info' | 'retry' | 'warning' | 'error';
+      text: string;
+      /** The `id` of a message that the CLI has taken back, and that is therefore no answer. */
+      withdraws?: string;
+    }
   /** A message of the CLI that the adapter has never heard of. */
   | { type: 'unknown'; name: string }
 );

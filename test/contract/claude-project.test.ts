@@ -82,11 +82,9 @@ test('a conversation goes on in its renamed folder', async () => {
   const belay = await useClaude();
   const { project, home } = belay.world;
   const first = await belay.run({ prompt: 'say: Before the move.' });
-  await belay.host.stop();
   const cwd = join(home, 'renamed');
   renameSync(project, cwd);
-  const other = await belay.secondHost();
-  const run = await other.run({ prompt: 'say: After.', conversationId: first.conversationId ?? '', cwd });
+  const run = await belay.run({ prompt: 'say: After.', conversationId: first.conversationId ?? '', cwd });
   expect(run).toMatchObject({ status: 'succeeded', conversationId: first.conversationId });
   expect(JSON.stringify(belay.model.requests.at(-1))).toContain('Before the move.');
 });

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Run, RunSummary } from '../../shared/run.ts';
 import { describePlace } from '../../shared/target.ts';
 import type { RunStore } from '../storage/run-store.ts';
@@ -41,11 +42,16 @@ export class Conversations {
     const others = this.runsIn(use).filter(({ id }) => id !== runId);
     const holder = others.find(({ id }) => this.#runs.find(id));
     if (holder) throw new Error(`That conversation is open in run ${holder.id}. ${remedy}`);
-    const origin = others.find(({ error }) => error?.kind !== 'conversation');
+    const origin = others.find((run) => run.error?.kind !== 'conversation' && !mayHaveMoved(run, use));
     if (origin && describePlace(origin) !== describePlace(use)) {
       throw new Error(`That conversation began in ${describePlace(origin)}, and resumes only there.`);
     }
   }
+}
+
+/** A conversation follows its folder to a new name. On a target only the adapter can see whether that has happened. */
+function mayHaveMoved({ cwd, target, worktree }: RunSummary, use: ConversationUse): boolean {
+  return !worktree && target === use.target && (target !== undefined || !existsSync(cwd));
 }
 
 function keyOf({ provider, conversationId }: ConversationUse): string {

@@ -110,6 +110,7 @@ export class Tally {
         break;
       }
       case 'notice':
+        if (event.withdraws === this.#message?.id) this.#message = null;
         if (event.level === 'retry') this.#act(event, oneLine(event.text, 120));
         if (event.level === 'warning') run.warnings = withWarning(run.warnings, event.text);
         break;

@@ -34,7 +34,9 @@ export class Translator {
     const id = uuids.map((uuid) => this.said.get(uuid)).find(Boolean);
     if (!id) return [];
     this.said.clear();
-    return [{ type: 'notice', level: 'info', text: 'Claude Code withdrew a reply above. Disregard it.' }];
+    return [
+      { type: 'notice', level: 'info', text: 'Claude Code withdrew a reply above. Disregard it.', withdraws: id },
+    ];
   }
 
   private events(message: Message): AgentEvent[] {
