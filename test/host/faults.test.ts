@@ -43,6 +43,10 @@ describe('when the host is killed', () => {
     expect((await call('runs.events', { id: asking.id, after: 0 })).slice(0, shown.length)).toEqual(shown);
     expect(await call('approvals.pending')).toEqual([]);
     expect(await call('approvals.log', {})).toMatchObject([{ outcome: 'withdrawn', by: 'Belay stopped' }]);
+    const unsent = runs[2]?.messages ?? [];
+    expect([runs[1]?.messages, unsent]).toMatchObject([[], [{ state: 'unsent', preview: 'say: never began' }]]);
+    await call('runs.send', { id: queued.id, resend: unsent.map(({ id }) => id) });
+    expect((await call('runs.wait', { id: queued.id, timeoutMs: 60_000 })).answer).toBe('never began');
     await call('runs.send', { id: real.id, prompt: 'say: resumed' });
     expect(await call('runs.wait', { id: real.id, timeoutMs: 60_000 })).toMatchObject({
       answer: 'resumed',

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { mcpClient } from '../support/belay.ts';
+import { belay, mcpClient } from '../support/belay.ts';
 import { puppetHost, puppetWorld } from './puppet-host.ts';
 
 const notSent = (text: string) => expect.stringContaining(`not sent to the agent: “${text}”`);
@@ -26,6 +26,21 @@ describe('a message that its run leaves undelivered', () => {
     expect(again).toMatchObject({ answer: 'three', earlierTurns: [{ answer: 'two' }], warnings: [] });
     expect(again.unsent).toBeUndefined();
     expect((await tool('send_message', { id, resend })).error).toContain('has no unsent message');
+  });
+
+  test('is listed with the warnings on the command line, which can send it again', async () => {
+    const { world, start, get, settle } = await puppetHost();
+    const { id } = await start('raw: a banner\nhang:');
+    await expect.poll(async () => (await get(id)).warnings).toHaveLength(1);
+    await belay(world, ['send', `${id}`], { input: 'say: later' });
+    const told = /warning: .*a banner\n.*not sent: say: later\n {2}belay send 1 --resend \S+\n$/;
+    expect((await belay(world, ['stop', `${id}`])).stderr).toMatch(told);
+    expect((await belay(world, ['show', `${id}`])).stdout).toMatch(told);
+    expect(await belay(world, ['send', `${id}`, '--resend', 'all'])).toMatchObject({ code: 0, stderr: '' });
+    expect((await settle(id)).answer).toBe('later');
+    expect((await belay(world, ['send', `${id}`, '--resend', 'all'])).stderr).toContain('no unsent message');
+    const { stderr } = await belay(world, ['run', '-p', 'puppet', '--new-project', '--project', 'shop', 'say: x']);
+    expect(stderr).toContain('does not support project or newProject');
   });
 
   test('keeps its credential off the disk, and never reaches the agent masked', async () => {

@@ -93,6 +93,17 @@ describe('a hand-off', () => {
     expect([await statusOf(id), (await settle(next.id)).answer]).toEqual(['cancelled', 'mine']);
   });
 
+  test("carries a long task and later messages whole, and Belay's role", async () => {
+    const { run, send, call, events } = await puppetHost();
+    const [task, later] = ['Task', 'Later'].map((word) => `${`${word} `.repeat(2000)}ends here.`);
+    const { id } = await run(`say: one\n${task}`, { agent: 'fixer' });
+    await send(id, `say: two\n${later}`);
+    const next = await call('runs.handOff', { id, provider: 'puppet' });
+    expect(next).toMatchObject({ options: { agent: 'fixer' }, warnings: [] });
+    const brief = JSON.stringify((await events(next.id))[0]);
+    expect([brief.includes(task), brief.includes(later)]).toEqual([true, true]);
+  });
+
   test('names the files that commands changed, and each file once', async () => {
     const { start, decide, settle, call, events, world } = await repositoryHost();
     const { id } = await start('exec: mv a.txt b.txt\nwrite: c.txt new');

@@ -5,14 +5,16 @@ import { type Command, Option } from 'commander';
 import { ApprovalMode, describeAccess, Sandbox } from '../../shared/access.ts';
 import { type Call, type Input, parseOrExplain } from '../../shared/api/index.ts';
 import { StatusFilter } from '../../shared/api/runs.ts';
+import { unsentWarning } from '../../shared/message.ts';
 import { readOutput } from '../../shared/output.ts';
-import { hasEnded, type Run, type RunRef, RunRequest } from '../../shared/run.ts';
+import { hasEnded, RequestedOptions, type Run, type RunRef, RunRequest } from '../../shared/run.ts';
 import { describePlace } from '../../shared/target.ts';
 import { totalTokens } from '../../shared/usage.ts';
+import { flagsOf } from '../option-flags.ts';
 import { collect, type JsonOption, print, printJson, printTable, warn, wholeNumber } from '../print.ts';
 import { withHost } from '../with-host.ts';
 
-const TO_SEND_BOTH = 'To send both, pipe in both: { echo "PROMPT"; cat FILE; } | belay run -p PROVIDER';
+const TO_SEND_BOTH = 'To send both, pipe in both: { echo "PROMPT"; cat FILE; } |';
 
 interface RunFlags extends JsonOption, Record<string, unknown> {
   cwd?: string;
@@ -26,31 +28,39 @@ interface RunFlags extends JsonOption, Record<string, unknown> {
 }
 
 export function addRunCommands(program: Command): void {
-  program
+  const runCommand = program
     .command('run')
     .description('run an agent and print its answer; exits 0 only if the run succeeded')
     .argument('[prompt...]', 'the task; read from stdin if left out')
-    .requiredOption('-p, --provider <id>', 'codex, claude, antigravity, gemini, opencode, or one of your own')
+    .requiredOption('-p, --provider <id>', 'such as codex or claude; "belay doctor" lists them')
     .option('-C, --cwd <folder>', 'the folder to work in; default: this one')
     .option('--target <name>', 'run on this target or pool of Settings; all paths are then paths there')
     .option('--agent <name>', 'a role or custom agent')
-    .option('--model <id>', 'the model')
-    .option('--effort <level>', 'reasoning effort')
     .addOption(new Option('--sandbox <level>', 'default: workspace-write').choices([...Sandbox.options, 'none']))
     .addOption(new Option('--approvals <mode>', 'default: ask').choices(ApprovalMode.options))
     .option('--worktree', 'work in a Git worktree of its own')
-    .option('--plan', 'propose a plan first')
     .option('--name <name>', 'a name to find the run by')
     .option('--owner <label>', 'a label to filter by')
     .option('--add-dir <folder>', 'another folder that the agent may use; repeatable', collect)
     .option('--instructions <file>', 'a file of standing instructions')
     .option('--conversation <id>', 'continue this conversation')
-    .option('--slash-commands', 'let the CLI act on a leading /command')
     .option('--timeout <seconds>', 'seconds of work; 0 for no limit', wholeNumber)
     .option('--max-tokens <count>', 'pause for a person after this many tokens', wholeNumber)
     .option('-d, --detach', 'print the id and return at once')
     .option('--json', 'print the run as JSON')
     .action(run);
+  // These three have their own flags above, under shorter names.
+  const otherOptions = RequestedOptions.omit({ addDirs: true, instructionsFile: true, timeoutSec: true });
+  for (const flag of flagsOf(otherOptions)) runCommand.addOption(flag);
+
+  program
+    .command('send')
+    .description('queue a message for a run, resuming it if it has ended')
+    .argument('<run>', 'an id or a name')
+    .argument('[text...]', 'the message; read from stdin if left out')
+    .option('--resend <id>', 'first send this unsent message again, or "all"; repeatable', collect)
+    .option('--json', 'print the run as JSON')
+    .action(send);
 
   program
     .command('ls')
@@ -79,6 +89,7 @@ export function addRunCommands(program: Command): void {
         print(`#${found.id} ${found.name}: ${found.status}`);
         print(`${describePlace(found)}, ${describeAccess(found.options.access)}, ${totalTokens(found.usage)} tokens\n`);
         for await (const lines of readOutput(call, found.id)) if (lines.length > 0) print(lines.join('\n'));
+        for (const caveat of caveatsOf(found)) print(caveat);
       }),
     );
 
@@ -92,12 +103,47 @@ export function addRunCommands(program: Command): void {
         const stopped = await call('runs.stop', { id: (await call('runs.get', refOf(given))).id });
         if (json) printJson(stopped);
         else print(`#${stopped.id} ${stopped.name}: ${stopped.status}`);
+        for (const caveat of caveatsOf(stopped)) warn(caveat);
       }),
     );
 }
 
 function refOf(given: string): RunRef {
   return /^#?\d+$/.test(given) ? { id: Number(given.replace('#', '')) } : { name: given };
+}
+
+/** What must not be missed, whatever the run's status. */
+function caveatsOf({ id, warnings, denied, messages }: Run): string[] {
+  const unsent = messages.filter(({ state }) => state === 'unsent');
+  const ofUnsent = unsent.map(unsentWarning);
+  return [
+    ...warnings.filter((warning) => !ofUnsent.includes(warning)).map((warning) => `warning: ${warning}`),
+    ...denied.map((action) => `denied: ${action}`),
+    ...unsent.map((message) => `not sent: ${message.preview}\n  belay send ${id} --resend ${message.id}`),
+  ];
+}
+
+async function send(given: string, words: string[], flags: JsonOption & { resend?: string[] }): Promise<void> {
+  const prompt = words.length === 0 && flags.resend ? undefined : await promptFrom(words, `belay send ${given}`);
+  const sent = await withHost(async (call) => {
+    const { id, messages } = await call('runs.get', refOf(given));
+    const unsent = messages.filter(({ state }) => state === 'unsent').map((message) => message.id);
+    if (flags.resend && unsent.length === 0) throw new Error(`run ${id} has no unsent message.`);
+    return call('runs.send', { id, prompt, resend: flags.resend?.includes('all') ? unsent : flags.resend });
+  });
+  if (flags.json) printJson(sent);
+  else print(`#${sent.id} ${sent.name}: ${sent.status}`);
+}
+
+async function promptFrom(words: string[], command: string): Promise<string> {
+  if (words.length === 0) {
+    if (process.stdin.isTTY) throw new Error('give a prompt, or pipe one in.');
+    return readAll(process.stdin);
+  }
+  // Reading it could take a calling script's own input, or wait for ever.
+  const ignored = inputOnStdin();
+  if (ignored) warn(`the ${ignored} is not sent, because a prompt was given. ${TO_SEND_BOTH} ${command}`);
+  return words.join(' ');
 }
 
 /** A here-document is a pipe or a file, as the shell pleases. Windows gives every child of a program a pipe. */
@@ -109,15 +155,11 @@ function inputOnStdin(): string | null {
 
 async function run(words: string[], flags: RunFlags): Promise<void> {
   const { cwd, addDir, instructions, conversation, timeout, worktree, detach, json, ...same } = flags;
-  if (words.length === 0 && process.stdin.isTTY) throw new Error('give a prompt, or pipe one in.');
-  // Reading it could take a calling script's own input, or wait for ever.
-  const ignored = words.length > 0 && inputOnStdin();
-  if (ignored) warn(`the ${ignored} is not sent, because a prompt was given. ${TO_SEND_BOTH}`);
   if (same.target && !cwd) throw new Error(`give --cwd, the folder to work in on ${same.target}.`);
   const full = (path: string): string => (same.target ? path : resolve(path));
   const request = parseOrExplain(RunRequest, {
     ...same,
-    prompt: words.length > 0 ? words.join(' ') : await readAll(process.stdin),
+    prompt: await promptFrom(words, 'belay run -p PROVIDER'),
     cwd: full(cwd ?? '.'),
     addDirs: addDir?.map(full),
     instructionsFile: instructions && full(instructions),
@@ -137,8 +179,7 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
     const { path, branch } = result.worktree;
     warn(`the work is in ${path}, on the branch ${branch}. Apply, keep or discard it under Changes in the window.`);
   }
-  for (const warning of result.warnings) warn(`warning: ${warning}`);
-  for (const denied of result.denied) warn(`denied: ${denied}`);
+  for (const caveat of caveatsOf(result)) warn(caveat);
   if (result.status === 'succeeded') return;
   warn(`run ${result.id} ${result.status}. ${result.error?.message ?? ''}`);
   process.exitCode = 1;
@@ -150,7 +191,12 @@ async function follow(call: Call, id: number): Promise<Run> {
   const told = new Set<number>();
   for (;;) {
     const current = await call('runs.wait', { id, timeoutMs: 500 });
-    if (hasEnded(current.status)) return current;
+    if (hasEnded(current.status)) {
+      const report = await call('runs.report', { id });
+      if (report.earlierTurns.length > 0)
+        warn(`it was sent more messages. "belay show ${id}" has the earlier answers.`);
+      return report;
+    }
     if (current.status !== 'waiting') continue;
     for (const approval of await call('approvals.pending')) {
       if (approval.runId !== id || told.has(approval.id)) continue;

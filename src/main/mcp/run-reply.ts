@@ -72,7 +72,7 @@ function nextStep({ status, error, denied, handedTo, conversationId, messages }:
 
 /** Everything under a run, at any depth, parents first. */
 async function teamOf(run: RunSummary, pending: Approval[], call: Call): Promise<TeamMember[]> {
-  const { runs } = await call('runs.list', { parentId: run.id, limit: 100 });
+  const { runs } = await call('runs.list', { parentId: run.id, limit: 2000 });
   const below = runs.toReversed().map(async (child) => [runMember(child), ...(await teamOf(child, pending, call))]);
   return [...subAgentMembers(run, pending), ...(await Promise.all(below)).flat()];
 }

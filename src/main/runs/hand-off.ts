@@ -5,6 +5,7 @@ import type { UndeliveredMessage } from '../../shared/message.ts';
 import { HostOptions, type Run, type RunRequest, type RunSummary, TaskOptions } from '../../shared/run.ts';
 import type { Caller } from '../callers/caller.ts';
 import type { Provider } from '../providers/provider.ts';
+import { findRole } from '../providers/roles.ts';
 import { Brief } from './brief.ts';
 import type { Launcher } from './launcher.ts';
 import type { RunParts } from './parts.ts';
@@ -18,7 +19,7 @@ export interface HandOffSource extends Pick<RunSummary, 'title' | 'provider' | '
 
 /** The new run is made first, so that a refusal leaves the old one working. */
 export async function handOff(
-  { providers, worktrees, tracker, runs, outbox, launcher }: RunParts & { launcher: Launcher },
+  { providers, worktrees, tracker, runs, outbox, launcher, dataFolder }: RunParts & { launcher: Launcher },
   source: HandOffSource,
   providerId: string,
   prompt: string | undefined,
@@ -29,7 +30,9 @@ export async function handOff(
   if (run) worktrees.checkUsable(run);
   const brief = await briefOf(source, run ? await tracker.changedFiles(run) : []);
   const request = requestFor(source, provider, brief.text(source.title, source.provider, prompt));
-  const next = await launcher.start(request, caller, run);
+  // Belay's roles work with every provider, whereas a CLI's own agents stay behind.
+  const agent = findRole(dataFolder, run?.options.agent)?.name;
+  const next = await launcher.start({ ...request, agent }, caller, run);
   for (const warning of brief.warnings()) runs.find(next.id)?.warn(warning);
   // Linked first, so that whoever waits for the old run learns where the work went.
   if (run) runs.edit(run.id, (old) => Object.assign(old, { handedTo: next.id }));

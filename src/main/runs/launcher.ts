@@ -93,10 +93,11 @@ export class Launcher {
     worktrees.checkUsable(draft);
     conversations.check(draft, null);
     if (earlier?.provider === draft.provider) variables.checkPayer(earlier, caller.variables, caller);
-    const run = journal.create(draft);
+    const run = journal.create({ ...draft, warnings: [] });
     variables.keep(run, caller.variables);
     const live = runs.revive(run);
     if (request.identity) live.agent.holdIdentity(request.identity);
+    for (const warning of draft.warnings) live.warn(warning);
     this.#messenger.post(live, textMessage(request.prompt), caller);
     return runs.read({ id: live.run.id });
   }

@@ -28,7 +28,8 @@ import type { RunVariables } from './variables.ts';
 import { WorkClock } from './work-clock.ts';
 
 const IDLE_PROCESS_MS = 30 * 60_000;
-const BUDGET_RAISED = 'You were paused at a token limit, which has now been raised. Go on from where you were.';
+const GO_ON = 'The pause ended your sub-agents and background commands. Go on from where you were.';
+const BUDGET_RAISED = `You were paused at a token limit, which has now been raised. ${GO_ON}`;
 
 export interface LiveRunParts extends RunAgentParts, FolderLoanParts {
   inbox: Inbox;
@@ -239,7 +240,7 @@ export class LiveRun {
     if (borrower === undefined || this.#state.phase !== 'turn') return;
     const text = `Paused while run ${borrower} writes in the same folder.`;
     this.#recorder.record({ type: 'notice', level: 'info', text });
-    const resumeWith = `You were paused while run ${borrower}, which you delegated, wrote in your folder. Its turn is over. Get its result, read again any file that you mean to change, and go on from where you were.`;
+    const resumeWith = `You were paused while run ${borrower}, which you delegated, wrote in your folder. Its turn is over. Get its result, and read again any file that you mean to change. ${GO_ON}`;
     this.dispatch({ type: 'yield', resumeWith: textMessage(resumeWith) });
   }
 

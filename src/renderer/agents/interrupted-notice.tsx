@@ -22,9 +22,11 @@ function isResumable({ status, closed, starter }: RunSummary): boolean {
 
 /** Takes up the turn that was cut short, if one was, and then the messages that were waiting. */
 async function resume({ id, conversationId, messages, lastSeq }: RunSummary): Promise<void> {
-  const resend = messages.filter(({ state }) => state === 'unsent').map((message) => message.id);
-  const events = await call('runs.eventsBefore', { id, before: lastSeq + 1 });
-  const latest = events.flatMap(({ event }) => (event.type === 'prompt' ? [event] : [])).at(-1);
+  const events = (await call('runs.eventsBefore', { id, before: lastSeq + 1 })).map(({ event }) => event);
+  // What an earlier Stop left unsent was held back on purpose.
+  const leftOver = events.findLast((event) => event.type === 'turn-end')?.unsent ?? [];
+  const resend = messages.map((message) => message.id).filter((messageId) => leftOver.includes(messageId));
+  const latest = events.findLast((event) => event.type === 'prompt');
   const wasAtWork = !resend.includes(latest?.messageId ?? '');
   if (wasAtWork && !conversationId) throw new Error('Its agent does not know the task. Repeat it in a message.');
   if (wasAtWork) await call('runs.send', { id, prompt: CARRY_ON });
