@@ -66,23 +66,32 @@ test('checkpoints outlast a restart and the repository, and go with their run or
 });
 
 test('work is listed in a submodule, in any other inner repository, and in a file that Git is told not to watch', async () => {
-  const host = await repositoryHost({ 'local.cfg': 'x\n' });
+  const host = await repositoryHost({ 'local.cfg': 'x\n', '.gitignore': 'apart/\n' });
   addSubmodule(host.world, 'vendor/lib');
   host.git('update-index', '--skip-worktree', 'local.cfg');
   host.git('init', '-q', 'vendor/lib/deep');
   host.write('vendor/lib/deep/mine.txt', 'mine\n');
   host.write('vendor/lib/two.c', 'mine\n');
+  host.git('init', '-q', 'apart');
   const { id } = await host.run(
-    `exec: echo y >> local.cfg; git init -q fresh; echo f > fresh/f; cd vendor/lib; rm one.c; echo more >> deep/mine.txt`,
+    `exec: touch apart/a; echo y >> local.cfg; git init -q fresh; echo f > fresh/f; cd vendor/lib; rm one.c; echo more >> deep/mine.txt`,
   );
   expect(await host.listed(id)).toEqual([
-    ...['1 added fresh/f', '1 modified local.cfg'],
+    ...['1 added apart/a', '1 added fresh/f', '1 modified local.cfg'],
     ...['1 modified vendor/lib/deep/mine.txt', '1 deleted vendor/lib/one.c'],
   ]);
   const diff = await host.call('changes.diff', { id, turn: 1, path: 'vendor/lib/deep/mine.txt' });
   expect(diff).toBe('@@ -1 +1,2 @@\n mine\n+more\n');
   const [before] = await host.call('changes.checkpoints', { id });
   expect(before && filesOf(host.world, before)).toContain('100644 vendor/lib/one.c one\n');
+});
+
+test('a file that a turn has Git ignore is not listed as deleted', async () => {
+  const host = await repositoryHost();
+  host.write('.env', 'mine\n');
+  host.write('notes/a', 'mine\n');
+  const { id } = await host.run('exec: echo .env > .gitignore; mv notes moved; ln -s moved notes');
+  expect(await host.listed(id)).toEqual(['1 added .gitignore', '1 renamed moved/a', '1 added notes']);
 });
 
 test('a large untracked file is never read, yet listed when it changes, and an idle turn only asks for the status', async () => {

@@ -10,7 +10,7 @@ const OfRun = z.strictObject({ id: Id });
 const Ending = OfRun.extend({ deleting: z.array(z.string()).default([]) });
 
 export const changesApi = {
-  /** Every project that a run has worked in. */
+  /** Every project that has had a checkpoint or a worktree. */
   'projects.list': returns<ProjectDetails[]>()(z.void()),
 
   /** With `fresh` from the window, looks at the disk first if the run is in a turn or has an open worktree. */

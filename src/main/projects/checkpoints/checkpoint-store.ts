@@ -2,7 +2,7 @@ import type { DatabaseSync, SQLTagStore } from 'node:sqlite';
 import type { Snapshot } from '../git/snapshot.ts';
 
 /** The state of a run's files before or after a turn. */
-export interface Checkpoint extends Snapshot {
+export interface Checkpoint extends Omit<Snapshot, 'read'> {
   runId: number;
   turn: number;
   moment: 'before' | 'after';

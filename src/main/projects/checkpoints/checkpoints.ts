@@ -62,12 +62,11 @@ export class Checkpoints {
   }
 
   /** Call it within the `withFiles` that took the snapshot. */
-  record({ project, checkout }: Site, taken: Omit<Checkpoint, 'projectId' | 'vault' | 'root' | 'takenAt'>): Checkpoint {
+  record({ project, checkout }: Site, taken: Omit<Checkpoint, 'projectId' | 'vault' | 'root' | 'takenAt'>): void {
     const vault = project.target ? null : String(project.id);
     const checkpoint = { ...taken, projectId: project.id, vault, root: checkout.root, takenAt: Date.now() };
     this.#store.save(checkpoint);
     this.#secure(checkpoint);
-    return checkpoint;
   }
 
   async ofRun(id: number): Promise<CheckpointSummary[]> {

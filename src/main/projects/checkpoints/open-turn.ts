@@ -20,7 +20,7 @@ export class OpenTurn {
   readonly #checkpoints: Checkpoints;
   readonly #ledger: Ledger;
   readonly #paths: string[];
-  #before: Checkpoint | undefined;
+  #before: Snapshot | undefined;
 
   constructor(run: Run, turn: number, site: Site, parts: { checkpoints: Checkpoints; ledger: Ledger }) {
     const { root } = site.checkout;
@@ -59,21 +59,18 @@ export class OpenTurn {
     }
   }
 
-  /** A file that was too large before is looked for again, or committing or ignoring it would read as deleting it. */
+  /** What was on the disk before is looked for there again, or to ignore a file would read as deleting it. */
   #snapshot(files: CheckoutFiles): Promise<Snapshot> {
-    const fromDisk = this.#before?.large.map(({ path }) => path);
-    return takeSnapshot(files, { paths: this.#paths, maySkip: () => true, fromDisk });
+    const fromDisk = this.#before && [...this.#before.read, ...this.#before.large.map(({ path }) => path)];
+    // In a worktree, an ignored repository is a download of the agent's and not a part of the user's project.
+    const inner = this.#run.worktree ? undefined : 'all';
+    return takeSnapshot(files, { paths: this.#paths, maySkip: () => true, fromDisk, inner });
   }
 
-  #record(moment: Checkpoint['moment'], snapshot: Snapshot): Checkpoint {
-    const { id } = this.#run;
-    return this.#checkpoints.record(this.#site, {
-      ...snapshot,
-      runId: id,
-      turn: this.turn,
-      moment,
-      paths: this.#paths,
-    });
+  #record(moment: Checkpoint['moment'], snapshot: Snapshot): Snapshot {
+    const { read, ...kept } = snapshot;
+    this.#checkpoints.record(this.#site, { ...kept, runId: this.#run.id, turn: this.turn, moment, paths: this.#paths });
+    return snapshot;
   }
 
   /** The changes of a run in a worktree are shown from the worktree's base instead. */

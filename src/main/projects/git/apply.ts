@@ -21,7 +21,7 @@ export async function applyTree(files: CheckoutFiles, base: string, tree: string
   // With its true content on this side, a filtered file that was moved arrives whole, and one that was edited conflicts.
   const fromDisk = await filteredAmong(git, [...touched]);
   const look = async (): Promise<string> =>
-    (await takeSnapshot(files, { fromDisk, outerOnly: true, maySkip: (path) => !touched.has(path) })).tree;
+    (await takeSnapshot(files, { fromDisk, inner: 'none', maySkip: (path) => !touched.has(path) })).tree;
   const current = await look();
   const sides = [await commitTree(git, current, [base], 'checkout'), await commitTree(git, tree, [base], 'worktree')];
   const merge = await git.attempt(['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ...sides]);

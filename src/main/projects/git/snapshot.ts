@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { messageOf } from '../../../shared/failure.ts';
 import type { FileEntry } from '../../machines/machine.ts';
-import { pathStyle } from '../../machines/paths/folders.ts';
+import { lineage, pathStyle } from '../../machines/paths/folders.ts';
 import { type CheckoutFiles, findCheckout, openFiles } from './checkout.ts';
 import { type RawPath, rawFields, readBlindSpots, readStatus, toRaw, toText } from './status.ts';
 import { editTree, emptyIndex } from './trees.ts';
@@ -23,6 +23,8 @@ export interface Snapshot {
   head: string | null;
   /** Holds the files of inner repositories like any others. */
   tree: string;
+  /** The files that were taken from the disk, and not from `HEAD`. */
+  read: string[];
   large: LargeFile[];
   /** Submodules and other repositories in the checkout that hold a file, outer ones first. */
   inner: string[];
@@ -39,8 +41,8 @@ export interface SnapshotOptions {
   maySkip?(path: string): boolean;
   /** Taken from the disk even if Git holds them to be unchanged, or ignores them. */
   fromDisk?: string[];
-  /** Leaves inner repositories unread. */
-  outerOnly?: boolean;
+  /** Which inner repositories are read. By default, those that the outer one does not ignore. */
+  inner?: 'none' | 'all';
 }
 
 type Part = Snapshot & { path: string };
@@ -48,14 +50,22 @@ type Part = Snapshot & { path: string };
 /** Only files that differ from `HEAD` are read, and with a session that remembers, only when one has changed. */
 export async function takeSnapshot(files: CheckoutFiles, options: SnapshotOptions = {}): Promise<Snapshot> {
   const { git, root, head, headTree } = files;
-  const { paths = [], maySkip, fromDisk = [], outerOnly } = options;
+  const { paths = [], maySkip, fromDisk = [], inner } = options;
   const isWanted = (path: RawPath): boolean => paths.length === 0 || paths.some((each) => overlaps(toRaw(each), path));
   const [status, spots] = await Promise.all([readStatus(git, paths), readBlindSpots(files)]);
-  const candidates = outerOnly ? [] : [...new Set([...spots.submodules, ...status.repositories])].filter(isWanted);
+  const ignored = inner === 'all' ? await repositoriesAmong(files, status.ignoredFolders) : [];
+  const repositories = new Set([...spots.submodules, ...status.repositories, ...ignored]);
+  const candidates = inner === 'none' ? [] : [...repositories].filter(isWanted);
   const { parts, problems, hollow, loose } = await readInner(files, candidates, options);
 
-  const unseen = [...spots.unwatched.filter(isWanted), ...fromDisk.map(toRaw)];
   const listed = new Set([...status.present, ...loose]);
+  // Git adds nothing from inside another repository, or from a folder that has become a link.
+  const barriers = new Set([...listed, ...parts.map(({ path }) => toRaw(path))]);
+  const isReachable = (name: RawPath): boolean =>
+    !lineage(name)
+      .slice(1)
+      .some((folder) => barriers.has(folder));
+  const unseen = [...spots.unwatched.filter(isWanted), ...fromDisk.map(toRaw)].filter(isReachable);
   const names = [...new Set([...listed, ...unseen])];
   const entries = await entriesOf(files, names);
   const read = new Map<RawPath, FileEntry | null>();
@@ -84,15 +94,16 @@ export async function takeSnapshot(files: CheckoutFiles, options: SnapshotOption
         : null,
     () => editTree(git.borrowing(borrowed), headTree, edits),
   );
-  for (const part of parts) large.push(...part.large.map((file) => ({ ...file, path: `${part.path}/${file.path}` })));
+  const under = ({ path }: Part, names: string[]): string[] => names.map((name) => `${path}/${name}`);
   return {
     head,
     tree,
-    large,
-    inner: [
-      ...hollow.map(toText),
-      ...parts.flatMap(({ path, inner }) => [path, ...inner.map((each) => `${path}/${each}`)]),
+    read: [...edits.add.map(toText), ...parts.flatMap((part) => under(part, part.read))],
+    large: [
+      ...large,
+      ...parts.flatMap((part) => part.large.map((file) => ({ ...file, path: `${part.path}/${file.path}` }))),
     ],
+    inner: [...hollow.map(toText), ...parts.flatMap((part) => [part.path, ...under(part, part.inner)])],
     borrowed,
     problems: [...problems, ...parts.flatMap((part) => part.problems)],
   };
@@ -115,7 +126,7 @@ interface Inner {
 async function readInner(
   outer: CheckoutFiles,
   candidates: RawPath[],
-  { maySkip, fromDisk }: SnapshotOptions,
+  { maySkip, fromDisk, inner }: SnapshotOptions,
 ): Promise<Inner> {
   const { git, root, format, options } = outer;
   const entries = await entriesOf(outer, candidates);
@@ -137,7 +148,11 @@ async function readInner(
       return [
         {
           path,
-          ...(await takeSnapshot(files, { maySkip: (each) => !!maySkip?.(`${path}/${each}`), fromDisk: inside })),
+          ...(await takeSnapshot(files, {
+            maySkip: (each) => !!maySkip?.(`${path}/${each}`),
+            fromDisk: inside,
+            inner,
+          })),
         },
       ];
     } catch (error) {
@@ -154,6 +169,14 @@ async function readInner(
   const found = await rawFields(git, list, { env: await emptyIndex(git) });
   const hollow = folders.filter((name) => found.some((path) => path.startsWith(`${name}/`)));
   return { parts, problems, hollow, loose: found.filter((path) => !path.endsWith('/')) };
+}
+
+async function repositoriesAmong(files: CheckoutFiles, folders: RawPath[]): Promise<RawPath[]> {
+  const entries = await entriesOf(
+    files,
+    folders.map((folder) => `${folder}/.git`),
+  );
+  return folders.filter((_, at) => entries[at]);
 }
 
 async function entriesOf({ git, root }: CheckoutFiles, paths: RawPath[]): Promise<(FileEntry | null)[]> {

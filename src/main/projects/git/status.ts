@@ -25,6 +25,8 @@ export interface Status {
   gone: RawPath[];
   /** Untracked folders that are repositories of their own. */
   repositories: RawPath[];
+  /** The outermost folders that Git ignores, which it has not entered. */
+  ignoredFolders: RawPath[];
 }
 
 /** How many fields come before the path, and which of them is the file's mode on disk. */
@@ -33,9 +35,17 @@ const ABSENT = '000000';
 
 export async function readStatus(git: Git, paths: string[] = []): Promise<Status> {
   // Looking for edits inside a submodule would run git under that submodule's configuration.
-  const scope = ['--untracked-files=all', '--ignore-submodules=dirty', '--no-renames', '--', ...paths];
-  const status: Status = { present: [], added: new Set(), gone: [], repositories: [] };
+  const scope = [
+    '--untracked-files=all',
+    '--ignored=matching',
+    '--ignore-submodules=dirty',
+    '--no-renames',
+    '--',
+    ...paths,
+  ];
+  const status: Status = { present: [], added: new Set(), gone: [], repositories: [], ignoredFolders: [] };
   for (const entry of await rawFields(git, ['status', '--porcelain=v2', '-z', ...scope])) {
+    if (entry.startsWith('! ') && entry.endsWith('/')) status.ignoredFolders.push(entry.slice(2, -1));
     const layout = LAYOUTS[entry.charAt(0)];
     if (!layout) continue;
     const words = entry.split(' ');
