@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync, truncateSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
@@ -63,6 +63,26 @@ test('checkpoints outlast a restart and the repository, and go with their run or
   await expect.poll(() => readdirSync(join(world.dataFolder, 'checkpoints'))).toEqual([]);
   expect(await later.call('changes.checkpoints', { id: second.id })).toEqual([]);
   expect((await later.call('changes.get', { id: second.id })).sets[0]?.files).toMatchObject([{ path: 'work.txt' }]);
+});
+
+test('over the limit of size the oldest checkpoints go, and the others stay whole', async () => {
+  const host = await repositoryHost({});
+  const { world } = host;
+  const { id } = await host.run('exec: printf 1 > a\nsay: done');
+  await host.send(id, 'exec: printf 2 > b');
+  const checkpoints = await host.call('changes.checkpoints', { id });
+  expect(checkpoints.map(({ restorable }) => restorable)).toEqual([true, true, true, true]);
+  await host.host.stop();
+  const ballast = world.write(join(world.dataFolder, 'checkpoints', '1', 'pack', 'ballast.pack'), '');
+  truncateSync(ballast, 2 * 1024 ** 3);
+  const again = await puppetHost(world);
+  await expect.poll(() => existsSync(ballast)).toBe(false);
+  const left = await again.call('changes.checkpoints', { id });
+  await again.host.stop();
+  expect(left.map((each) => [each.turn, ...filesOf(world, each)])).toEqual([
+    [2, '100644 a 1'],
+    [2, '100644 a 1', '100644 b 2'],
+  ]);
 });
 
 test('work is listed in a submodule, in any other inner repository, and in a file that Git is told not to watch', async () => {

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { PUPPET } from '../support/fixtures/puppet.ts';
@@ -14,6 +14,7 @@ test.runIf(process.platform === 'linux')(
     side.world.write(join(project, 'a.txt'), '');
     const { write, git } = makeRepository({ ...side.world, project });
     write('a.txt', TEN_LINES.replace('line 1\n', 'mine\n'));
+    truncateSync(write('large', ''), 200 * 1024 * 1024);
     const belay = await hostOf(side);
     const cwd = join(side.onlyThere, name);
     for (const kind of KINDS) {
@@ -25,6 +26,10 @@ test.runIf(process.platform === 'linux')(
       ];
       expect(sets).toMatchObject([{ problem: null, files }]);
       expect(await belay.call('changes.diff', { id, turn: 1, path: 'a.txt' })).toContain(`\n+${kind}\n`);
+      expect(await belay.call('changes.checkpoints', { id })).toMatchObject([
+        { leftOut: ['large'] },
+        { restorable: false },
+      ]);
       const next = await belay.call('runs.handOff', { id, provider: PUPPET, prompt: 'say: mine' });
       expect(await belay.settle(next.id)).toMatchObject({ target: kind, cwd, answer: 'mine' });
       expect((await belay.events(next.id))[0]).toMatchObject({ text: expect.stringContaining('- modified a.txt') });
