@@ -127,6 +127,16 @@ describe('Codex: access, against a config that allows everything', () => {
     expect(takenOver).toMatchObject({ result: { sandbox: { type: 'readOnly' } } });
   });
 
+  test('a custom agent that is read-only stays so', async () => {
+    const belay = await useFixture(codexFixture, (world) => {
+      const agent = { name: 'critic', description: 'Reads', developer_instructions: 'Go', sandbox_mode: 'read-only' };
+      world.write(join(world.home, '.codex', 'agents', 'critic.toml'), stringify(agent));
+    });
+    const { warnings } = await belay.run({ prompt: 'write: made hello', agent: 'critic', approvals: 'auto' });
+    expect(warnings).toEqual([expect.stringContaining('read-only')]);
+    expect(readdirSync(belay.world.project)).toEqual([]);
+  });
+
   test('a command under a saved rule is shown as written, and a forbidding rule still holds', async () => {
     const belay = await useFixture(codexFixture, (world) => world.write(rulesPath(world), RULES));
     const { id } = await belay.start({ prompt: 'run: touch made', keepOpen: true });
@@ -210,10 +220,12 @@ describe("Codex: what the user's or the project's settings forbid", () => {
       const plugin = join(world.home, '.codex/plugins/cache/market/paint/local');
       world.write(join(plugin, '.codex-plugin/plugin.json'), JSON.stringify({ name: 'paint' }));
       world.write(join(plugin, '.mcp.json'), JSON.stringify({ mcpServers: { brush: tinyMcpServer() } }));
-      configureCodex(world, { mcp_servers: { tiny: tinyMcpServer() }, plugins: { 'paint@market': { enabled: true } } });
+      const tiny = { ...tinyMcpServer(), env_vars: ['TRACKER_KEY'] };
+      configureCodex(world, { mcp_servers: { tiny }, plugins: { 'paint@market': { enabled: true } } });
     });
     const path = join(belay.world.outside, 'made');
-    const { id } = await belay.run({ prompt: 'say: ready', approvals: 'auto', keepOpen: true });
+    const { id, warnings } = await belay.run({ prompt: 'say: ready', approvals: 'auto', keepOpen: true });
+    expect(warnings).toEqual([expect.stringContaining('Add TRACKER_KEY to passEnv')]);
     for (const server of ['tiny', 'brush']) {
       expect(await denyAll(belay, id, `mcp: ${server}/touch ${JSON.stringify({ path })}`)).toBe(true);
     }
@@ -247,6 +259,7 @@ describe('Codex: hooks and project settings', () => {
       write('.codex/config.toml', stringify({ developer_instructions: 'MARK-config', mcp_servers }));
       write('.codex/hooks.json', hooksFile('UserPromptSubmit', `touch ${join(world.outside, 'hook')}`));
       write('AGENTS.md', 'MARK-root');
+      write('.agents/skills/paint/SKILL.md', '---\nname: MARK-skill\ndescription: Paints\n---\nPaint.');
       write('sub/AGENTS.md', 'MARK-sub');
       if (byBelay) world.writeSettings({ trustedFolders: [world.project] });
       world.write(join(world.home, '.codex', 'AGENTS.md'), 'MARK-home');
@@ -259,11 +272,12 @@ describe('Codex: hooks and project settings', () => {
     const cwd = join(belay.world.project, 'sub');
     const { id } = await belay.start({ prompt: 'plan: say: done', cwd, approvals: 'auto', plan: true });
     await belay.decide(id, { verdict: 'allow' });
-    expect((await belay.settle(id)).answer).toBe('done');
+    const lost = expect.stringContaining("without the project's settings, MCP servers and hooks");
+    expect(await belay.settle(id)).toMatchObject({ answer: 'done', warnings: byBelay ? [] : [lost] });
     const marks = JSON.stringify(belay.model.requests.at(-1)?.body)
       .match(/MARK-\w+/g)
       ?.sort();
-    expect(marks).toEqual([...(byBelay ? ['MARK-config'] : []), 'MARK-home', 'MARK-root', 'MARK-sub']);
+    expect(marks).toEqual([...(byBelay ? ['MARK-config'] : []), 'MARK-home', 'MARK-root', 'MARK-skill', 'MARK-sub']);
     expect((await belay.send(id, 'say: resumed')).answer).toBe('resumed');
     expect(readdirSync(belay.world.outside).sort()).toEqual(started);
     expect(readFileSync(codexConfigPath(belay.world), 'utf8')).toBe(config);

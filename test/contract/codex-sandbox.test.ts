@@ -68,6 +68,7 @@ describe('Codex: the sandbox', () => {
     const reach = `${process.execPath} -e "fetch('${belay.model.url}').then((r) => console.log('status', r.status))"`;
     expect((await allow(`escalate: rm -f ${world.outside}/HEAD; ${reach}`)).answer).toContain('status 404');
     expect(existsSync(join(world.outside, 'HEAD'))).toBe(false);
+    expect((await allow('spawn: run: cat ~/.ssh/id')).request.agentId).toEqual(expect.any(String));
     for (const path of ['.envrc', '.husky/pre-push']) {
       expect(await allow(`write: ${path} echo`)).toMatchObject({ status: 'idle', request: { kind: 'edit' } });
       expect(readFileSync(join(cwd, path), 'utf8')).toBe('echo\n');

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { describe, expect, test, vi } from 'vitest';
@@ -171,6 +171,15 @@ describe('Codex: conversations', () => {
     await belay.run({ prompt: 'say: four', ...changed });
     expect(belay.model.requests.at(-1)?.body).toMatchObject({ model: 'gpt-6-sol', reasoning: { effort: 'low' } });
     expect((await belay.run({ prompt: 'say: hi', model: 'gpt-typo' })).warnings.join()).toContain('gpt-typo');
+  });
+
+  test('resumes in a folder that has been renamed, and works there', async () => {
+    const belay = await useFixture(codexFixture);
+    const [before, cwd] = [belay.world.folder('before'), join(belay.world.outside, 'after')];
+    const conversationId = (await belay.run({ prompt: 'say: hi', cwd: before })).conversationId ?? '';
+    renameSync(before, cwd);
+    await belay.run({ prompt: 'run: touch made', conversationId, cwd, approvals: 'auto' });
+    expect(existsSync(join(cwd, 'made'))).toBe(true);
   });
 
   test('resumes only in its own folder, and not while another process holds it', async () => {

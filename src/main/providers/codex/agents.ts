@@ -11,6 +11,7 @@ const CustomAgent = z.object({
   description: z.string().default(''),
   developer_instructions: z.string(),
   model: z.string().optional(),
+  sandbox_mode: z.string().optional(),
   model_reasoning_effort: z.string().optional(),
 });
 export type CustomAgent = z.infer<typeof CustomAgent>;

@@ -71,13 +71,13 @@ export async function writeHook(
   return { args, folder };
 }
 
-/** Trusts Belay's hook, and turns off those that would answer an approval in a person's place. */
-export function hookStates({ data }: z.infer<typeof HookList>, userHasHooksOff: boolean): Config {
+/** Trusts Belay's hook where it is `wanted`, and turns off those that would answer an approval in a person's place. */
+export function hookStates({ data }: z.infer<typeof HookList>, wanted: boolean, userHasHooksOff: boolean): Config {
   return Object.fromEntries(
     data
       .flatMap((entry) => entry.hooks)
       .flatMap(({ key, source, eventName, currentHash }): [string, Config][] => {
-        if (source === OWN_SOURCE) return [[key, { enabled: true, trusted_hash: currentHash }]];
+        if (source === OWN_SOURCE) return [[key, { enabled: wanted, trusted_hash: currentHash }]];
         return userHasHooksOff || eventName === 'permissionRequest' ? [[key, { enabled: false }]] : [];
       }),
   );

@@ -54,6 +54,9 @@ export const Item = z.discriminatedUnion('type', [
 ]);
 export type Item = z.infer<typeof Item>;
 
+/** What `gate.ts` may put in front of a command. */
+const ANY_PREFIX = /^(?::|\/bin\/sh '[^\s;&|$`][^;&|$`\n]*\/side-check\.sh' [\w -]+ \|\| exit 1); /;
+
 const SYSTEM_SHELL = /^(\/usr|\/usr\/local|\/opt\/homebrew)?\/bin\/(ba|z)?sh -l?c /;
 
 /** The script inside `/bin/bash -lc '…'`. Anything else stays whole, so that no part of a command is hidden. */
@@ -90,10 +93,13 @@ export function toFileChange({ path, kind, diff }: z.infer<typeof Change>): File
   };
 }
 
+/** Without `prefix`, as for a saved conversation, the title goes without anything that looks like one of Belay's. */
 export function describeTool(tool: ToolItem, prefix?: string): { kind: ToolKind; title: string } {
   switch (tool.type) {
-    case 'commandExecution':
-      return { kind: 'run', title: shellScript(tool.command, prefix) };
+    case 'commandExecution': {
+      const script = shellScript(tool.command, prefix);
+      return { kind: 'run', title: prefix === undefined ? script.replace(ANY_PREFIX, '') : script };
+    }
     case 'fileChange':
       return { kind: 'edit', title: tool.changes.map(({ path }) => path).join(', ') };
     case 'mcpToolCall':

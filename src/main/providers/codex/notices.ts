@@ -4,11 +4,15 @@ import { describeError, TurnError } from './errors.ts';
 
 type Level = Extract<AgentEvent, { type: 'notice' }>['level'];
 
-/** On Linux without it, Codex says so at every start and uses its own copy. */
-const BUNDLED_SANDBOX = 'could not find bubblewrap';
+const MISLEADING = [
+  // On Linux without it, Codex says so at every start and uses its own copy.
+  'could not find bubblewrap',
+  // This is about Codex's own list of trusted folders, which Belay's replaces for the run.
+  'Project-local config, hooks, and exec policies are disabled',
+];
 
 const notice = (level: Level, text: string): AgentEvent[] =>
-  text.includes(BUNDLED_SANDBOX) ? [] : [{ type: 'notice', level, text }];
+  MISLEADING.some((phrase) => text.includes(phrase)) ? [] : [{ type: 'notice', level, text }];
 
 const Warning = z.object({ message: z.string() }).transform(({ message }) => notice('warning', message));
 const Summary = z

@@ -8,6 +8,7 @@ import { type Message, textOf } from '../../../shared/message.ts';
 import { sandboxInstructions } from '../../approvals/confinement/instructions.ts';
 import type { Session, SessionContext, TurnResult } from '../provider.ts';
 import { findBlock } from '../sandbox-blocks.ts';
+import { type CustomAgent, findAgent } from './agents.ts';
 import { toPrompt } from './approvals.ts';
 import { Connection, type Listener, RequestId } from './connection.ts';
 import { Gate, HOW_TO_LEAVE } from './gate.ts';
@@ -29,11 +30,17 @@ const STOPPED: Failure = { kind: 'stopped', message: 'The turn was stopped.' };
 const READ_ONLY_DENIAL: Answer = { verdict: 'deny', message: 'You may only read. Do not try another way to write.' };
 
 export async function openSession(context: SessionContext): Promise<Session> {
-  const [rules, hook] = await Promise.all([
+  const { cli, options } = context;
+  const [rules, hook, agent] = await Promise.all([
     readSavedRules(context),
-    writeHook(context.writeScratchFile, context.cli.machine.platform),
+    writeHook(context.writeScratchFile, cli.machine.platform),
+    options.agent ? findAgent(cli, options.agent) : undefined,
   ]);
-  const session = new CodexSession(context, rules, hook);
+  if (agent?.sandbox_mode === 'read-only' && context.access().sandbox !== 'read-only') {
+    const text = `The file of the agent "${agent.name}" makes it read-only, so this run can change nothing.`;
+    context.emit({ type: 'notice', level: 'warning', text });
+  }
+  const session = new CodexSession(context, rules, hook, agent);
   await session.open();
   return session;
 }
@@ -41,6 +48,7 @@ export async function openSession(context: SessionContext): Promise<Session> {
 class CodexSession implements Session, Listener {
   readonly #context: SessionContext;
   readonly #hasSavedRules: boolean;
+  readonly #agent: CustomAgent | undefined;
   readonly #gate: Gate;
   readonly #relay: HookRelay;
   readonly #outcomes: Outcomes;
@@ -55,7 +63,8 @@ class CodexSession implements Session, Listener {
   #cutShort: Failure | undefined;
   #settled = Promise.withResolvers<TurnResult>();
 
-  constructor(context: SessionContext, rules: SavedRules, hook: HookFiles) {
+  constructor(context: SessionContext, rules: SavedRules, hook: HookFiles, agent: CustomAgent | undefined) {
+    this.#agent = agent;
     this.#context = context;
     this.#savedAs = context.conversationId;
     this.#hasSavedRules = rules.loaded.length > 0;
@@ -146,7 +155,7 @@ class CodexSession implements Session, Listener {
 
   /** Codex's plan mode does not stop writes. */
   get #access(): Access {
-    return this.#context.isPlanning() ? READ_ONLY : this.#context.access();
+    return this.#context.isPlanning() || this.#agent?.sandbox_mode === 'read-only' ? READ_ONLY : this.#context.access();
   }
 
   #emit(event: AgentEvent): void {
@@ -160,6 +169,8 @@ class CodexSession implements Session, Listener {
       access,
       conversationId: this.#savedAs,
       hasSavedRules: this.#hasSavedRules,
+      isReload: this.#translator.root !== undefined,
+      agent: this.#agent,
       needsHook: this.#gate.isNeededAt(access),
     });
     this.#translator.root = this.#thread.id;

@@ -4,14 +4,16 @@ import { FailureError } from '../../../shared/failure.ts';
 import type { Boundary } from '../../approvals/confinement/boundary.ts';
 import type { Files } from '../../machines/machine.ts';
 import { lineage, pathStyle } from '../../machines/paths/folders.ts';
+import { checkConversationFolder } from '../conversation-folder.ts';
 import type { SessionContext } from '../provider.ts';
 import { isSignedOut, readAccount } from './account.ts';
-import { findAgent } from './agents.ts';
+import type { CustomAgent } from './agents.ts';
 import { merge, readSettings, tableAt } from './config.ts';
 import type { Connection } from './connection.ts';
 import { SIGN_IN } from './errors.ts';
 import { HookList, hasOwnHook, hookStates } from './hook-relay.ts';
 import { conversationHas, joinInstructions, readProjectDocs } from './instructions.ts';
+import { sayWhatIsLeftOut } from './left-out.ts';
 import { checkChoice, readModels } from './models.ts';
 import { confinedPolicy, openPolicy, type Policy } from './policy.ts';
 import { proveSandbox, readLeeway } from './sandbox.ts';
@@ -46,20 +48,22 @@ export interface ThreadOrder {
   conversationId: string | null;
   hasSavedRules: boolean;
   needsHook: boolean;
+  /** Whether this process has opened it before. */
+  isReload: boolean;
+  agent: CustomAgent | undefined;
 }
 
 /** Starts or resumes the conversation in two round trips. Every setting is for this thread alone; none is saved. */
 export async function openThread(connection: Connection, context: SessionContext, order: ThreadOrder): Promise<Thread> {
   const { cli, cwd, options, trusted } = context;
-  const { access, conversationId } = order;
+  const { access, conversationId, agent } = order;
   const { files, platform } = cli.machine;
   const isConfined = access.sandbox === 'read-only' || isSandboxed(access);
-  const [account, settings, hooks, leeway, agent, confinedBy] = await Promise.all([
+  const [account, settings, hooks, leeway, confinedBy] = await Promise.all([
     readAccount(connection),
     readSettings(connection, cwd, trusted),
     connection.read('hooks/list', { cwds: [cwd] }, HookList),
     readLeeway(connection),
-    options.agent ? findAgent(cli, options.agent) : undefined,
     isConfined ? context.boundary(access) : null,
     conversationId && checkFolder(connection, files, conversationId, cwd),
   ]);
@@ -107,7 +111,11 @@ export async function openThread(connection: Connection, context: SessionContext
         features: { hooks: true, unbounded_connection_retries: false },
       }),
       projects: Object.fromEntries(folders.map((folder) => [folder, trust])),
-      'hooks.state': hookStates(hooks, (features.hooks ?? features.codex_hooks) === false),
+      'hooks.state': hookStates(
+        hooks,
+        order.needsHook || boundary !== null,
+        (features.hooks ?? features.codex_hooks) === false,
+      ),
       ...(!trusted && { project_doc_max_bytes: 0 }),
       ...(wanted.effort && { model_reasoning_effort: wanted.effort }),
     },
@@ -118,6 +126,7 @@ export async function openThread(connection: Connection, context: SessionContext
       : connection.read('thread/start', params, Opened),
     wanted.effort ? readModels(connection, true) : [],
     boundary && proveSandbox(connection, boundary, platform),
+    !order.isReload && sayWhatIsLeftOut(context, settings),
   ]);
   checkEnforced(opened, policy, cli.version);
   checkChoice(wanted, opened, models);
@@ -165,6 +174,5 @@ export async function addMessage(
 async function checkFolder(connection: Connection, files: Files, threadId: string, cwd: string): Promise<void> {
   const Reply = z.object({ thread: z.object({ cwd: z.string() }) });
   const began = (await connection.read('thread/read', { threadId }, Reply)).thread.cwd;
-  if (((await files.realPath(began)) ?? began) === cwd) return;
-  throw new FailureError('conversation', `This conversation began in ${began}. Resume it with that folder as cwd.`);
+  await checkConversationFolder(files, began, cwd);
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { shellScript, toFileChange } from './items.ts';
+import { describeTool, shellScript, toFileChange } from './items.ts';
 import { Translator } from './translator.ts';
 
 function start() {
@@ -108,6 +108,13 @@ test('a script comes out of its shell wrapper exactly, and nothing else is unwra
   );
   for (const whole of ["./bash -lc 'ls'", "/bin/bash -lc 'ls' extra", "/bin/sh -c 'ls'; rm x", 'pwsh -Command ls']) {
     expect(shellScript(whole)).toBe(whole);
+  }
+});
+
+test("a saved command is titled without Belay's prefix", () => {
+  for (const prefix of ['', ':; ', "/bin/sh '/my data/readable/side-check.sh' inside ticket-1 || exit 1; "]) {
+    const item = { type: 'commandExecution', id: 'c', status: 'completed', command: `${prefix}rm -f a; b` } as const;
+    expect(describeTool(item).title).toBe('rm -f a; b');
   }
 });
 
