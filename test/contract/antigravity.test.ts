@@ -62,6 +62,8 @@ describe.each([antigravityFixture, antigravityStreamFixture])('$name', (fixture)
     await belay.decide(id, { verdict: 'allow' });
     expect((await belay.settle(id)).status).toBe('succeeded');
     expect(existsSync(file)).toBe(true);
+    expect(await belay.send(id, `write: ${file}-later x`)).toMatchObject({ status: 'succeeded', denied: [] });
+    expect(existsSync(`${file}-later`)).toBe(true);
   });
 
   test('edits unasked under auto, asks before leaving the sandbox, and never asks without one', async () => {

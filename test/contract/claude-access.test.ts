@@ -160,4 +160,10 @@ test.each([
   if (cards > 0) expect((await belay.decide(id, { verdict: 'allow' })).request.kind).toBe('command');
   expect((await belay.settle(id)).status).toBe('idle');
   expect(belay.existing('made')).toEqual(['made']);
+  if (cards > 0) return;
+
+  // The approval outlasts the process.
+  await belay.call('runs.stop', { id });
+  expect(await belay.send(id, 'run: touch later')).toMatchObject({ status: 'idle', denied: [] });
+  expect(belay.existing('later')).toEqual(['later']);
 });

@@ -62,9 +62,11 @@ test('delegates, continues the latest conversation, streams several turns, and c
     result: { response: 'three' },
   });
 
-  const slow = await tool('start_gemini_task', { prompt: 'slow: 100' });
+  const slow = await tool('start_gemini_task', { prompt: 'slow: 100', session_mode: 'stream' });
+  await tool('interact_gemini_task', { job_id: slow.job_id, input: 'say: later' });
   expect(await tool('cancel_gemini_task', { job_id: slow.job_id })).toMatchObject({
     state: 'cancelled',
+    warnings: expect.arrayContaining([expect.stringContaining('not sent to the agent: “say: later”')]),
     isError: false,
   });
   expect((await tool('delegate_to_gemini', { prompt: 'x', project: 'a', new_project: true })).error).toContain(

@@ -222,7 +222,10 @@ test('obeys its own ceiling, and tells the truth about denials, timeouts and a l
   expect(await call('runs.get', { id: 3 })).toMatchObject({ status: 'cancelled' });
   // With the default from Settings this would outlast the test.
   await call('settings.update', { graceSec: 600 });
-  expect(await wake('stubborn:\nsay: done', { graceSec: 0 })).toMatchObject({ exitCode: 0 });
+  expect(await wake('stubborn:\nraw: a banner\nsay: done', { graceSec: 0 })).toMatchObject({
+    exitCode: 0,
+    resultJson: { belay: { warnings: [expect.stringContaining('a banner')] } },
+  });
 });
 
 test('the identity ends with its run, and is out of reach of MCP', async () => {
