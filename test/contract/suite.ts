@@ -67,7 +67,8 @@ export function providerContract(fixture: Fixture) {
       await belay.decide(id, { verdict: 'deny' });
       const run = await belay.settle(id);
       expect(run.denied).toEqual([expect.stringContaining('touch')]);
-      expect(run).toMatchObject({ status: 'succeeded', answer: expect.stringMatching(/\S/) });
+      const answered = { status: 'succeeded', answer: expect.stringMatching(/\S/) };
+      expect(run).toMatchObject(fixture.stopsAtDenial ? { status: 'blocked', answer: null } : answered);
       expect(existsSync(file)).toBe(false);
     });
 

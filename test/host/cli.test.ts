@@ -53,7 +53,11 @@ test('run, ls, show and stop work from a script, and run exits 0 only on success
   const world = puppetWorld();
   quitOnDispose(world);
   const run = (...args: string[]) => belay(world, ['run', '-p', 'puppet', ...args]);
-  expect(await run('say: \\u001b]0;owned\\u0007hello')).toEqual({ code: 0, stdout: 'hello\n', stderr: '' });
+  expect(await run('say: \\u001b]0;owned\\u0007hello')).toEqual({
+    code: 0,
+    stdout: 'hello\n',
+    stderr: expect.stringMatching(/^belay: warning: Belay has no proof that Puppet asks.*\n$/),
+  });
   expect((await belay(world, ['run', '-p', 'puppet'], { input: 'say: piped\n' })).stdout).toBe('piped\n');
   expect(await run('exit: 5')).toMatchObject({ code: 1, stderr: expect.stringContaining('exited with code 5') });
   expect((await run('--detach', '--name', 'slow', 'hang:')).stdout).toBe('4\n');
@@ -65,7 +69,7 @@ test('run, ls, show and stop work from a script, and run exits 0 only on success
     'succeeded',
     'succeeded',
   ]);
-  expect((await belay(world, ['show', '2'])).stdout).toMatch(/succeeded[\s\S]*> say: piped\npiped/);
+  expect((await belay(world, ['show', '2'])).stdout).toMatch(/succeeded[\s\S]*> say: piped\n.*\npiped/);
   expect((await belay(world, ['serve'])).stderr).toContain('already running');
 
   const env = { PATH: '/nowhere', DISPLAY: '' };

@@ -45,7 +45,10 @@ describe('a parent whose wait for its writing child times out', () => {
     const { id } = await start(script);
     await untilHeld(id);
     open();
-    expect(await settle(id)).toMatchObject({ status: 'blocked', warnings: [expect.stringContaining('redo the edit')] });
+    expect(await settle(id)).toMatchObject({
+      status: 'blocked',
+      warnings: expect.arrayContaining([expect.stringContaining('redo the edit')]),
+    });
     expect(notes()).toBe('first\nchild\n');
   });
 

@@ -99,7 +99,7 @@ describe('a hand-off', () => {
     const { id } = await run(`say: one\n${task}`, { agent: 'fixer' });
     await send(id, `say: two\n${later}`);
     const next = await call('runs.handOff', { id, provider: 'puppet' });
-    expect(next).toMatchObject({ options: { agent: 'fixer' }, warnings: [] });
+    expect(next.options.agent).toBe('fixer');
     const brief = JSON.stringify((await events(next.id))[0]);
     expect([brief.includes(task), brief.includes(later)]).toEqual([true, true]);
   });

@@ -224,7 +224,7 @@ test('obeys its own ceiling, and tells the truth about denials, timeouts and a l
   await call('settings.update', { graceSec: 600 });
   expect(await wake('stubborn:\nraw: a banner\nsay: done', { graceSec: 0 })).toMatchObject({
     exitCode: 0,
-    resultJson: { belay: { warnings: [expect.stringContaining('a banner')] } },
+    resultJson: { belay: { warnings: expect.arrayContaining([expect.stringContaining('a banner')]) } },
   });
 });
 

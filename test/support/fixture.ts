@@ -16,6 +16,8 @@ export interface Fixture {
   install(world: World): Promise<Directable & { requests: { body?: unknown }[] }>;
   /** Puts the CLI on the world's PATH with no credential. */
   installSignedOut(world: World): Promise<void>;
+  /** Set for a CLI that ends its turn at a denial, where most tell the model and let it answer. */
+  stopsAtDenial?: boolean;
   /** What a turn of `say:` costs, in Belay's terms. */
   tokensPerReply: { inputTokens: number; outputTokens: number };
 }

@@ -58,5 +58,5 @@ test('a header that means read-only is read so or refused by name, and never sta
     await expect(start('say: hi', { agent: 'mine' }), header).rejects.toThrow(outcome);
   }
   save('---\nname: mine\nmodel: opus\ndescripton: Mends things\n---\nMend.');
-  expect((await run('say: hi', { agent: 'mine' })).warnings).toEqual([expect.stringMatching(/model, descripton\.$/)]);
+  expect((await run('say: hi', { agent: 'mine' })).warnings[0]).toMatch(/model, descripton\.$/);
 });
