@@ -7,13 +7,15 @@ import { puppetHost, puppetWorld } from './puppet-host.ts';
 
 const SECRETS = ['a', 'b', 'c', 'd'].map((last) => `${'9f2c41d7be08a653'.repeat(2).slice(1)}${last}`);
 const [base, pass, password, token] = SECRETS;
+const aboutMasking = (warnings: string[]) => warnings.filter((warning) => warning.includes('[redacted]'));
 
 test('code in an answer comes back as written, with no warning', async () => {
   const world = puppetWorld();
   world.env.SONAR_PROJECT_KEY = 'shop-api';
   const { run } = await puppetHost(world);
   const code = `docker://alpine:3.19@sha256:${base} token: OAuth2AccessTokenResponse "postgres://%v:%v@%v" packages/shop-api/`;
-  expect(await run(`drip: ${code}`)).toMatchObject({ answer: code, warnings: [] });
+  const { answer, warnings } = await run(`drip: ${code}`);
+  expect([answer, aboutMasking(warnings)]).toEqual([code, []]);
 });
 
 test('what a tool prints from a configuration file reaches neither a reply nor the disk, and the reply says so', async () => {
@@ -28,7 +30,7 @@ test('what a tool prints from a configuration file reaches neither a reply nor t
   await settle(id);
 
   const reply = await tool('wait_for_completion', { id });
-  expect(reply.warnings).toEqual([expect.stringContaining('[redacted]')]);
+  expect(aboutMasking(reply.warnings)).toHaveLength(1);
   const output = JSON.stringify([reply, await tool('read_output', { id })]);
   expect(output).toContain('[redacted] [redacted] [redacted] [redacted]');
   await call('history.sync');

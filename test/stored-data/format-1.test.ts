@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
 import { startTestHost, type TestHost, useWorld } from '../support/host.ts';
 import { restoreFormat1 } from './restore.ts';
@@ -67,4 +68,18 @@ test('a data folder of format 1 opens whole, again and again, and its work can g
     'more',
     'new',
   ]);
+});
+
+test("a conversation of format 1 gets a better title from History's own copy", async () => {
+  const world = useWorld();
+  restoreFormat1(world);
+  const database = new DatabaseSync(join(world.dataFolder, 'history.db'));
+  const [question, lead] = ['Why does refreshAccessToken loop?', 'Implement the following plan:'];
+  database.prepare('UPDATE events SET data = replace(data, ?, ?)').run(question, `${lead}\\n\\n# Plan: End the loop`);
+  database.prepare('UPDATE conversations SET first_prompt = ? WHERE first_prompt = ?').run(lead, question);
+  database.close();
+  const { call } = await startTestHost(world);
+  await call('history.sync');
+  const { hits } = await call('history.search', { query: 'retries' });
+  expect(hits).toMatchObject([{ title: 'End the loop', sourceGone: true }]);
 });

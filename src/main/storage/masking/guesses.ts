@@ -37,7 +37,12 @@ const LABELLED = shape({
     const isAssigned = separator === '=' && (isConstant || name.includes('.')) && (endsPlainly || Boolean(quoted));
     // As a Compose file sets a variable. With a capital it could be a type.
     const isSetting =
-      isAssigned || (separator === ': ' && /(?:PASSWORD|SECRET)$/.test(name) && endsPlainly && /^[a-z]+$/.test(value));
+      isAssigned ||
+      (separator === ': ' &&
+        /(?:PASSWORD|SECRET)$/.test(name) &&
+        endsPlainly &&
+        next !== ' ' &&
+        /^[a-z]+$/.test(value));
     const isData = Boolean(quoted || tag) || (separator.startsWith(':') && endsPlainly);
     if (!isSecret(name, value, isSetting ? 'setting' : isData ? 'data' : 'code', Boolean(quoted))) return null;
     const [start] = ending(match, quoted ?? bare);

@@ -3,7 +3,8 @@
 const RANDOM = /[A-Za-z]\d+[A-Za-z]|\d[A-Za-z]+\d|[a-z][A-Z]{2}[a-z]|[A-Z][a-z][A-Z]|[A-Za-z0-9]{24}|\d{11}/;
 /** Where the words of a name in code meet: at punctuation, at a capital, and after a number. */
 const WORD_BREAK = /[^A-Za-z0-9]+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/;
-const WORD = /^(?:[A-Za-z]{0,15}\d{0,4}|[a-z]{1,8}\d{1,3}[a-z]{3,12}|i18n|k8s|e2e|2fa)$/;
+const WORD = /^(?:[A-Za-z]{0,15}\d{0,4}|[EeXx]d?25519|[a-z]{1,8}\d{1,3}[a-z]{3,12}|i18n|k8s|e2e|2fa)$/;
+const SHORT_WORD = /^(?:on|id|is|in|of|to|by|at|as|or|db|my|no|up|v\d)$/i;
 const PLACEHOLDER =
   /^(?:[<{[(]|\$[{(]|\$[A-Za-z_]\w*$|#\{|%[({\w]{1,2}$|%\w+%$|%[({]|@\w+@$)|\$\{\w.*\}|\{\{|\*{3}|\.{3}|…|x{6}|(?<![a-z])(?:your|example|sample|dummy|placeholder|change[-_]?(?:me|it|this)|redacted)(?![a-z])/i;
 /** A Base64 secret can start with a slash too, but it does not go on like a folder's name. */
@@ -27,7 +28,9 @@ export function hasRandomPart(text: string): boolean {
 export function isMadeOfWords(value: string): boolean {
   if (/[^\w.:/|>-]/.test(value)) return false;
   const words = value.split(WORD_BREAK).filter(Boolean);
-  const scraps = words.filter((word) => word.replace(/\d+/, '').length < 3);
+  const scraps = words.filter(
+    (word) => word.replace(/\d+/, '').length < 3 && !SHORT_WORD.test(word) && !word.endsWith('25519'),
+  );
   return words.every((word) => WORD.test(word)) && scraps.length <= Math.max(1, words.length / 3);
 }
 

@@ -213,6 +213,7 @@ test('a key in a variable that lists headers is masked', () => {
 test.each([
   `uses: docker://alpine:3.19@sha256:${HEX}${HEX}`,
   'token: OAuth2AccessTokenResponse',
+  'onresumptiontoken: onLastEventIdUpdate\nprivate_key = ed25519.Ed25519PrivateKey\n * @SAE_PASSWORD: attribute for',
   'dsn := fmt.Sprintf("postgres://%v:%v@%v", user, password, host); token := oauth2.Token{}',
   'let secret: [u8; 32] = derive_key(&password)?; let token = base64::encode(secret);',
   'private String password = passwordEncoder2.encode(raw); byte[] secretKey = sha256Digest;',
