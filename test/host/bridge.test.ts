@@ -82,6 +82,20 @@ describe('tools', () => {
     expect((await tool('read_output', { id: big.id, lines: 5000 })).totalLines).toBeGreaterThan(30_000);
   });
 
+  test('a line that is longer than a reply is read back exactly, and searched across its parts', async () => {
+    const { tool, task } = await bridged();
+    const json = JSON.stringify(Array.from({ length: 7500 }, (_, n) => 10_000 + n));
+    const { id } = await tool('run_agent', task(`say: ${json}`, { waitMs: 60_000 }));
+    let text = '';
+    for (let offset = 0; offset !== null; ) {
+      const page = await tool('read_output', { id, offset });
+      text += page.text + (page.continues ? '' : '\n');
+      offset = page.nextOffset;
+    }
+    expect(text).toBe(`> say: ${json}\n${json}\n[succeeded]\n`);
+    expect((await tool('search_output', { id, pattern: json.slice(3985, 4010) })).totalHits).toBe(2);
+  });
+
   test('a question that takes 90 s returns its id before a client gives up at 60 s', async () => {
     const { tool, task, world } = await bridged();
     const [gate, agent] = [join(world.root, 'gate'), join(world.root, 'agent')];

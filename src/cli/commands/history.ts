@@ -6,8 +6,8 @@ import type { ConversationRef } from '../../shared/api/history.ts';
 import type { Call } from '../../shared/api/index.ts';
 import type { StoredEvent } from '../../shared/event.ts';
 import { type Conversation, ExportFormat, type IndexStatus } from '../../shared/history.ts';
-import { OutputWriter } from '../../shared/output.ts';
 import { RunStatus } from '../../shared/run.ts';
+import { joinLines, OutputWriter } from '../../shared/transcript/output.ts';
 import { totalTokens } from '../../shared/usage.ts';
 import { type JsonOption, print, printJson, warn, wholeNumber } from '../print.ts';
 import { withHost } from '../with-host.ts';
@@ -142,8 +142,8 @@ async function show(call: Call, ref: ConversationRef, json: boolean | undefined)
   print('');
   const writer = new OutputWriter();
   for await (const page of pages()) {
-    const lines = page.flatMap(({ event }) => [...writer.add(event), ...writer.end()]);
-    if (lines.length > 0) print(lines.join('\n'));
+    const lines = page.flatMap((stored) => [...writer.add(stored), ...writer.end()]);
+    if (lines.length > 0) print(joinLines(lines));
   }
 }
 

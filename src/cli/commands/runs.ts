@@ -6,9 +6,9 @@ import { ApprovalMode, describeAccess, Sandbox } from '../../shared/access.ts';
 import { type Call, type Input, parseOrExplain } from '../../shared/api/index.ts';
 import { StatusFilter } from '../../shared/api/runs.ts';
 import { unsentWarning } from '../../shared/message.ts';
-import { readOutput } from '../../shared/output.ts';
 import { hasEnded, RequestedOptions, type Run, type RunRef, RunRequest } from '../../shared/run.ts';
 import { describePlace } from '../../shared/target.ts';
+import { readWholeLines } from '../../shared/transcript/output.ts';
 import { totalTokens } from '../../shared/usage.ts';
 import { flagsOf } from '../option-flags.ts';
 import { collect, type JsonOption, print, printJson, printTable, warn, wholeNumber } from '../print.ts';
@@ -88,7 +88,7 @@ export function addRunCommands(program: Command): void {
         if (json) return printJson(found);
         print(`#${found.id} ${found.name}: ${found.status}`);
         print(`${describePlace(found)}, ${describeAccess(found.options.access)}, ${totalTokens(found.usage)} tokens\n`);
-        for await (const lines of readOutput(call, found.id)) if (lines.length > 0) print(lines.join('\n'));
+        for await (const text of readWholeLines(call, found.id)) print(text);
         for (const caveat of caveatsOf(found)) print(caveat);
       }),
     );

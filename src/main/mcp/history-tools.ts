@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { Call } from '../../shared/api/index.ts';
 import type { Conversation } from '../../shared/history.ts';
-import { OutputWriter } from '../../shared/output.ts';
+import { type OutputLine, OutputWriter } from '../../shared/transcript/output.ts';
+import { pageText, takeFittingLines } from './output-tools.ts';
 import { defineTool, MAX_REPLY_CHARS, READS, type Tool, takeFitting } from './tool.ts';
 
 const MAX_SUB_AGENTS = 20;
@@ -34,19 +35,20 @@ async function readText(
   from: number,
   skip: number,
 ): Promise<object> {
-  const lines: string[] = [];
+  const lines: OutputLine[] = [];
   let room = TEXT_BUDGET;
   for (let after = from - 1; ; ) {
     const page = await call('history.events', { ...ref, after, limit: 200 });
-    if (page.length === 0) return { text: lines.join('\n'), next: null };
-    for (const { seq, event } of page) {
+    if (page.length === 0) return { ...pageText(lines), next: null };
+    for (const stored of page) {
+      const { seq } = stored;
       const writer = new OutputWriter();
       const first = seq === from ? skip : 0;
-      const all = [...writer.add(event), ...writer.end()].slice(first);
-      const taken = takeFitting(all, room);
+      const all = [...writer.add(stored), ...writer.end()].slice(first);
+      const taken = takeFittingLines(all, room);
       lines.push(...taken);
-      room -= JSON.stringify(taken).length;
-      if (taken.length < all.length) return { text: lines.join('\n'), next: { from: seq, line: first + taken.length } };
+      room -= JSON.stringify(taken.map(({ text }) => text)).length;
+      if (taken.length < all.length) return { ...pageText(lines), next: { from: seq, line: first + taken.length } };
       after = seq;
     }
   }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { readOutput } from '../../shared/output.ts';
 import { RunRef } from '../../shared/run.ts';
 import { clip } from '../../shared/text.ts';
+import { joinLines, type OutputLine, readOutput } from '../../shared/transcript/output.ts';
 import { defineTool, READS, type Tool, takeFitting } from './tool.ts';
 
 const MAX_HITS = 200;
@@ -13,11 +13,26 @@ function levelOf(line: string): 'error' | 'warning' | 'info' {
   return /(?<!\b(?:0|no) )\b(?:warn(?:ings?)?|deprecated|retry)\b/i.test(line) ? 'warning' : 'info';
 }
 
+export function takeFittingLines(lines: OutputLine[], budget?: number): OutputLine[] {
+  return lines.slice(
+    0,
+    takeFitting(
+      lines.map(({ text }) => text),
+      budget,
+    ).length,
+  );
+}
+
+/** `continues` tells the caller to put no line feed between this text and the next page's. */
+export function pageText(lines: OutputLine[]): { text: string; continues?: true } {
+  return { text: joinLines(lines), ...(lines.at(-1)?.continues && { continues: true }) };
+}
+
 export const OUTPUT_TOOLS: Tool[] = [
   defineTool({
     name: 'read_output',
     description:
-      "Read a run's transcript as plain text: prompts, messages, commands and their output. Gives the last lines unless offset is set. The final answer is already in wait_for_completion.",
+      "Read a run's transcript as plain text: prompts, messages, commands and their output. Gives the last lines unless offset is set. A very long line counts as several; if a reply has continues, the next page goes on in the same line. The final answer is already in wait_for_completion.",
     annotations: { title: "Read a run's output", ...READS },
     heavy: true,
     input: z.strictObject({
@@ -27,7 +42,7 @@ export const OUTPUT_TOOLS: Tool[] = [
     }),
     async run({ lines: count, offset, ...ref }, { call }) {
       const { id, status } = await call('runs.get', ref);
-      let kept: string[] = [];
+      let kept: OutputLine[] = [];
       let totalLines = 0;
       for await (const page of readOutput(call, id)) {
         kept =
@@ -36,10 +51,10 @@ export const OUTPUT_TOOLS: Tool[] = [
             : kept.concat(page.slice(Math.max(0, offset - totalLines))).slice(0, count);
         totalLines += page.length;
       }
-      const lines = offset === undefined ? takeFitting(kept.reverse()).reverse() : takeFitting(kept);
+      const lines = offset === undefined ? takeFittingLines(kept.reverse()).reverse() : takeFittingLines(kept);
       const first = offset ?? totalLines - lines.length;
       const nextOffset = first + lines.length < totalLines ? first + lines.length : null;
-      return { data: { id, status, offset: first, nextOffset, totalLines, text: lines.join('\n') } };
+      return { data: { id, status, offset: first, nextOffset, totalLines, ...pageText(lines) } };
     },
   }),
   defineTool({
@@ -57,13 +72,21 @@ export const OUTPUT_TOOLS: Tool[] = [
       const wanted = pattern.toLowerCase();
       const hits: { offset: number; level: string; text: string }[] = [];
       let [offset, totalHits] = [0, 0];
+      // The end of a long line's previous part, where a match may begin.
+      let carried = '';
       for await (const page of readOutput(call, id)) {
-        for (const line of page) {
+        for (const part of page) {
+          const line = carried + part.text;
           const at = line.toLowerCase().indexOf(wanted);
           if (at !== -1 && ++totalHits <= MAX_HITS) {
             const text = clip(line.slice(Math.max(0, at - HIT_CONTEXT_CHARS)), wanted.length + 2 * HIT_CONTEXT_CHARS);
-            hits.push({ offset, level: levelOf(line), text: text.toWellFormed() });
+            hits.push({
+              offset: at < carried.length ? offset - 1 : offset,
+              level: levelOf(line),
+              text: text.toWellFormed(),
+            });
           }
+          carried = part.continues ? part.text.slice(part.text.length - wanted.length + 1) : '';
           offset++;
         }
       }

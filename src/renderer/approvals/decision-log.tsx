@@ -1,8 +1,9 @@
 import { ChevronLeft, ChevronRight, Download } from 'lucide-react';
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { ApprovalOutcome, DecisionRecord } from '../../shared/approval.ts';
 import { onMachine } from '../../shared/target.ts';
 import { call } from '../host/connection.ts';
+import { useFetched } from '../host/use-fetched.ts';
 import { OUTCOME_LABELS, OutcomeMark, shortSummary } from '../inbox/outcome.tsx';
 import { useApprovals } from '../stores/approvals.ts';
 import { showRun } from '../stores/panes.ts';
@@ -10,6 +11,7 @@ import { useProviderLabel } from '../stores/providers.ts';
 import { Button } from '../ui/button.tsx';
 import { Field, Select } from '../ui/field.tsx';
 import { Revealed } from '../ui/revealed.tsx';
+import { ErrorText } from '../ui/text.tsx';
 import { Moment } from '../ui/time.tsx';
 import { announce, attempt } from '../ui/toasts.tsx';
 import { exportLog, type LogFilter } from './log-export.ts';
@@ -52,17 +54,14 @@ function LogRow({ record }: { record: DecisionRecord }): ReactNode {
 
 export function DecisionLog(): ReactNode {
   const [{ filter, offset }, setQuery] = useState<{ filter: LogFilter; offset: number }>({ filter: {}, offset: 0 });
-  const [records, setRecords] = useState<DecisionRecord[]>();
   const latest = useApprovals(({ decided }) => decided[0]?.approvalId);
   const narrow = (change: LogFilter): void => setQuery({ filter: { ...filter, ...change }, offset: 0 });
 
-  useEffect(() => {
-    let current = true;
-    attempt(call('approvals.log', { ...filter, offset, limit: PAGE + 1 }).then((page) => current && setRecords(page)));
-    return () => {
-      current = false;
-    };
-  }, [filter, offset, latest]);
+  const { value: records, error } = useFetched(
+    { ...filter, offset, limit: PAGE + 1 },
+    (page) => call('approvals.log', page),
+    { version: latest },
+  );
 
   async function save(): Promise<void> {
     const path = await exportLog(filter);
@@ -98,6 +97,7 @@ export function DecisionLog(): ReactNode {
           <Download size={14} /> Export JSONL
         </Button>
       </div>
+      {error && <ErrorText>{error}</ErrorText>}
       {records?.length === 0 ? (
         <p className="py-10 text-center text-muted">
           {Object.values(filter).some(Boolean) ? 'No decision matches.' : 'Every decision will be recorded here.'}

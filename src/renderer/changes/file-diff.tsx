@@ -4,12 +4,12 @@ import type { ChangedFile, ChangeSet } from '../../shared/changes.ts';
 import type { RunSummary } from '../../shared/run.ts';
 import { clip } from '../../shared/text.ts';
 import { call } from '../host/connection.ts';
+import { useFetched } from '../host/use-fetched.ts';
 import { Button } from '../ui/button.tsx';
 import { Revealed } from '../ui/revealed.tsx';
 import { ErrorText } from '../ui/text.tsx';
 import { CommentBox } from './comment-box.tsx';
 import { type DiffLine, nameLine, parseDiff } from './diff-lines.ts';
-import { useFetched } from './use-fetched.ts';
 
 const PAGE_LINES = 500;
 const MAX_LINE_CHARS = 5000;
@@ -57,9 +57,9 @@ function Line({ line, onComment }: { line: DiffLine; onComment?(): void }): Reac
 
 export function FileDiff({ run, set, file }: { run: RunSummary; set: ChangeSet; file: ChangedFile }): ReactNode {
   const { path } = file;
-  const { value: diff, error } = useFetched(String(set.tree), () =>
-    call('changes.diff', { id: run.id, turn: set.turn, path }),
-  );
+  const { value: diff, error } = useFetched({ id: run.id, turn: set.turn, path }, (ref) => call('changes.diff', ref), {
+    version: set.tree,
+  });
   const lines = useMemo(() => parseDiff(diff ?? ''), [diff]);
   const [count, setCount] = useState(PAGE_LINES);
   // The line itself is held, so that a comment stays about it while the diff moves on.

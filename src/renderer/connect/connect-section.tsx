@@ -1,16 +1,17 @@
 import { Copy, RefreshCw } from 'lucide-react';
-import { type ReactNode, useEffect, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { ClientStatus } from '../../shared/api/connect.ts';
 import { call } from '../host/connection.ts';
+import { useFetched } from '../host/use-fetched.ts';
 import { useHost } from '../stores/host.ts';
 import { Button } from '../ui/button.tsx';
+import { ErrorText } from '../ui/text.tsx';
 import { announce, attempt } from '../ui/toasts.tsx';
 import { ClientRow } from './client-row.tsx';
 
 function OtherClient(): ReactNode {
-  const [text, setText] = useState<string>();
-  useEffect(() => attempt(call('connect.snippet').then(setText)), []);
-  if (!text) return null;
+  const { value: text, error } = useFetched(null, () => call('connect.snippet'));
+  if (!text) return error && <ErrorText>{error}</ErrorText>;
   const copy = (): void => attempt(call('desktop.copy', { text }).then(() => announce('Copied the entry')));
   return (
     <section aria-label="Any other client" className="space-y-2 rounded-lg border bg-panel p-3.5">
@@ -35,16 +36,13 @@ function installedFirst(clients: ClientStatus[]): ClientStatus[] {
 }
 
 export function ConnectSection(): ReactNode {
-  const [clients, setClients] = useState<ClientStatus[]>();
-  const connected = useHost(({ status }) => status?.clients.join('\n'));
-  const list = (): void => attempt(call('connect.list').then(installedFirst).then(setClients));
-
+  const version = useHost(({ status }) => status?.clients.join('\n'));
   // Nothing watches the clients' files, which people change in other windows.
-  useEffect(() => {
-    list();
-    window.addEventListener('focus', list);
-    return () => window.removeEventListener('focus', list);
-  }, [connected]);
+  const {
+    value: clients,
+    error,
+    reload: list,
+  } = useFetched(null, () => call('connect.list').then(installedFirst), { version, onReturn: true });
 
   return (
     <>
@@ -54,6 +52,7 @@ export function ConnectSection(): ReactNode {
           <RefreshCw size={12} /> Check again
         </Button>
       </div>
+      {error && <ErrorText>{error}</ErrorText>}
       {clients && (
         <>
           <ul aria-label="Clients" className="divide-y rounded-lg border bg-panel">

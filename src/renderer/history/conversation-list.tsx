@@ -1,12 +1,12 @@
 import { type KeyboardEvent, type ReactNode, type Ref, useEffect, useImperativeHandle, useRef, useState } from 'react';
 import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso';
+import { useFetched } from '../host/use-fetched.ts';
 import { counted } from '../ui/format.ts';
 import { ErrorText } from '../ui/text.tsx';
 import { ConversationRow } from './conversation-row.tsx';
 import { toHistoryFilter } from './filters.ts';
 import { fetchListing, type Listing, toOpened } from './listing.ts';
 import { openConversation, useHistory } from './store.ts';
-import { useAnswer } from './use-answer.ts';
 
 const FIRST_PAGE = 50;
 const MOVES: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
@@ -31,7 +31,7 @@ export function ConversationList({ ref }: { ref: Ref<ListKeys> }): ReactNode {
   const subject = JSON.stringify([query, filter]);
   const [extent, setExtent] = useState({ subject, wanted: FIRST_PAGE });
   const wanted = extent.subject === subject ? extent.wanted : FIRST_PAGE;
-  const { value: listing, error } = useAnswer({ query, filter, wanted }, fetchListing);
+  const { value: listing, error } = useFetched({ query, filter, wanted }, fetchListing, { topic: 'history' });
   const entries = listing?.entries ?? [];
   const list = useRef<VirtuosoHandle>(null);
   const frame = useRef<HTMLElement>(null);

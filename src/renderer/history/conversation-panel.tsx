@@ -6,6 +6,7 @@ import { oneLine } from '../../shared/text.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
 import { totalTokens } from '../../shared/usage.ts';
 import { call } from '../host/connection.ts';
+import { useFetched } from '../host/use-fetched.ts';
 import { useShortFolder } from '../stores/host.ts';
 import { useProviderLabel } from '../stores/providers.ts';
 import { TranscriptView } from '../transcript/transcript-view.tsx';
@@ -17,7 +18,6 @@ import { ConversationActions } from './conversation-actions.tsx';
 import { StatusMark } from './conversation-row.tsx';
 import { ReplyBox } from './reply-box.tsx';
 import { type Opened, openConversation } from './store.ts';
-import { useAnswer } from './use-answer.ts';
 
 const BEGAN = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
@@ -41,7 +41,7 @@ function Facts({ conversation }: { conversation: ConversationDetail }): ReactNod
 /** Remount it for another conversation. */
 export function ConversationPanel({ opened }: { opened: Opened }): ReactNode {
   const { id, seq, words } = opened;
-  const { value: conversation, error } = useAnswer({ id }, (ref) => call('history.get', ref));
+  const { value: conversation, error } = useFetched({ id }, (ref) => call('history.get', ref), { topic: 'history' });
   const [finds, setFinds] = useState(0);
   const find = (): void => setFinds(finds + 1);
   useShortcut({ key: 'F' }, find);

@@ -4,13 +4,13 @@ import type { Conversation, Hit } from '../../shared/history.ts';
 import { oneLine } from '../../shared/text.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
 import { call } from '../host/connection.ts';
+import { useFetched } from '../host/use-fetched.ts';
 import { useProviderLabel } from '../stores/providers.ts';
 import { dotted, folderName } from '../ui/format.ts';
 import { Mark } from '../ui/mark.tsx';
 import { Moment } from '../ui/time.tsx';
 import { type Entry, toOpened } from './listing.ts';
 import { type Opened, openConversation, useHistory } from './store.ts';
-import { useAnswer } from './use-answer.ts';
 
 export function StatusMark({ status }: Pick<Conversation, 'status'>): ReactNode {
   if (status === null) return <MessageSquare size={12} className="mx-px h-lh shrink-0 text-muted" />;
@@ -68,7 +68,7 @@ function RowButton({ entry, leadsTo }: { entry: Entry; leadsTo: Opened }): React
 }
 
 function SubAgents({ id }: { id: number }): ReactNode {
-  const subAgents = useAnswer({ id }, (ref) => call('history.get', ref)).value?.subAgents ?? [];
+  const subAgents = useFetched({ id }, (ref) => call('history.get', ref), { topic: 'history' }).value?.subAgents ?? [];
   return (
     <div className="ml-3 border-l pl-1">
       {subAgents.map((each) => (

@@ -2,16 +2,18 @@ import type { ReactNode } from 'react';
 import type { Conversation } from '../../shared/history.ts';
 import { oneLine } from '../../shared/text.ts';
 import { call } from '../host/connection.ts';
+import { useFetched } from '../host/use-fetched.ts';
 import { changeSetting, including } from '../stores/settings.ts';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { counted } from '../ui/format.ts';
 import { openConversation } from './store.ts';
-import { useAnswer } from './use-answer.ts';
 
 const leave = (): void => openConversation(undefined);
 
 export function ExcludeDialog({ folder, onClose }: { folder: string; onClose(): void }): ReactNode {
-  const total = useAnswer({ project: folder, limit: 1 }, (filter) => call('history.list', filter)).value?.total;
+  const total = useFetched({ project: folder, limit: 1 }, (filter) => call('history.list', filter), {
+    topic: 'history',
+  }).value?.total;
   return (
     <FormDialog
       title="Leave this folder out of History?"

@@ -2,12 +2,12 @@ import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { IndexStatus } from '../../shared/history.ts';
 import { call } from '../host/connection.ts';
+import { useFetched } from '../host/use-fetched.ts';
 import { showSettings } from '../stores/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { counted, dotted, formatBytes } from '../ui/format.ts';
 import { ErrorText } from '../ui/text.tsx';
-import { useAnswer } from './use-answer.ts';
 
 function Damage({ status: { damaged, damagedFiles, damagedLines } }: { status: IndexStatus }): ReactNode {
   const [open, setOpen] = useState(false);
@@ -38,7 +38,7 @@ function Damage({ status: { damaged, damagedFiles, damagedLines } }: { status: I
 }
 
 export function IndexState(): ReactNode {
-  const { value: status } = useAnswer(null, () => call('history.status'));
+  const { value: status } = useFetched(null, () => call('history.status'), { topic: 'history' });
   if (!status) return null;
   const { progress, problem } = status;
   const isBehind = progress !== null || status.syncedAt === null;

@@ -4,12 +4,12 @@ import type { KeyboardEvent, ReactNode, RefObject } from 'react';
 import type { Facet } from '../../shared/history.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
 import { call } from '../host/connection.ts';
+import { useFetched } from '../host/use-fetched.ts';
 import { useProviders } from '../stores/providers.ts';
 import { Button } from '../ui/button.tsx';
 import { folderName } from '../ui/format.ts';
 import { type Filters, PERIODS, toHistoryFilter } from './filters.ts';
 import { narrow, useHistory } from './store.ts';
-import { useAnswer } from './use-answer.ts';
 
 const CONTROL = 'field h-7.5 py-0';
 
@@ -65,7 +65,9 @@ export function Toolbar({ box, onKeyDown }: ToolbarProps): ReactNode {
   const query = useHistory((state) => state.query);
   const filters = useHistory((state) => state.filters);
   const providers = useProviders(({ list }) => list);
-  const { value: facets } = useAnswer(toHistoryFilter(filters), (filter) => call('history.facets', filter));
+  const { value: facets } = useFetched(toHistoryFilter(filters), (filter) => call('history.facets', filter), {
+    topic: 'history',
+  });
   const names = Map.groupBy(facets?.projects ?? [], ({ value }) => folderName(value));
   const { provider, project, status, period } = filters;
   return (

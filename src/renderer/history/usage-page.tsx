@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { UsageDimension, type UsageRow } from '../../shared/history.ts';
 import { totalTokens } from '../../shared/usage.ts';
 import { call } from '../host/connection.ts';
+import { useFetched } from '../host/use-fetched.ts';
 import { useProviders } from '../stores/providers.ts';
 import { folderName, formatCost, formatCount } from '../ui/format.ts';
 import { ErrorText } from '../ui/text.tsx';
@@ -10,7 +11,6 @@ import { useHistory } from './store.ts';
 import { UsageChart } from './usage-chart.tsx';
 import { sharesBy, sumOf } from './usage-sums.ts';
 import { type UsageLine, UsageTable } from './usage-table.tsx';
-import { useAnswer } from './use-answer.ts';
 
 const CARD = 'rounded-lg border bg-panel px-3.5 py-3';
 /** By a provider's place in the list of all, so that a filter does not change its colour. */
@@ -45,8 +45,10 @@ function Totals({ rows }: { rows: UsageRow[] }): ReactNode {
 export function UsagePage(): ReactNode {
   const filter = toHistoryFilter(useHistory(({ filters }) => filters));
   const known = useProviders(({ list }) => list);
-  const { value: rows, error } = useAnswer(filter, (asked) =>
-    call('history.usage', { ...asked, by: UsageDimension.options }),
+  const { value: rows, error } = useFetched(
+    filter,
+    (asked) => call('history.usage', { ...asked, by: UsageDimension.options }),
+    { topic: 'history' },
   );
   if (!rows) return error && <ErrorText>{error}</ErrorText>;
   if (rows.length === 0) {

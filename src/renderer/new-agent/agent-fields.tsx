@@ -1,9 +1,10 @@
-import { type ReactNode, useEffect, useState } from 'react';
-import type { AgentInfo, ProviderInfo, ProviderStatus } from '../../shared/provider.ts';
+import type { ReactNode } from 'react';
+import type { ProviderInfo, ProviderStatus } from '../../shared/provider.ts';
 import { call } from '../host/connection.ts';
+import { useFetched } from '../host/use-fetched.ts';
 import { useForm } from '../stores/new-agent-form.ts';
 import { Select } from '../ui/field.tsx';
-import { attempt } from '../ui/toasts.tsx';
+import { ErrorText } from '../ui/text.tsx';
 import { BudgetField } from './budget-field.tsx';
 
 const DEFAULT = { value: '', label: 'Default' };
@@ -21,15 +22,9 @@ export function ProviderNotes({ info, status }: { info: ProviderInfo; status: Pr
 
 export function AgentFields({ provider, status }: { provider: string; status: ProviderStatus | undefined }): ReactNode {
   const { model, effort, role } = useForm();
-  const [roles, setRoles] = useState<AgentInfo[]>([]);
-  const target = status?.target;
-  useEffect(() => {
-    let current = true;
-    attempt(call('providers.agents', { provider, target }).then((found) => current && setRoles(found)));
-    return () => {
-      current = false;
-    };
-  }, [provider, target]);
+  const { value: roles = [], error } = useFetched({ provider, target: status?.target }, (cli) =>
+    call('providers.agents', cli),
+  );
   const models = status?.models ?? [];
   const efforts = models.find(({ id, isDefault }) => (model ? id === model : isDefault))?.efforts ?? [];
   function chooseRole(wanted: string): void {
@@ -60,6 +55,7 @@ export function AgentFields({ provider, status }: { provider: string; status: Pr
         />
         <BudgetField />
       </div>
+      {error && <ErrorText>The roles cannot be listed. {error}</ErrorText>}
       {role?.description && <p className="mt-1 line-clamp-2 text-xs text-muted">{role.description}</p>}
     </div>
   );

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import { countFiles } from '../../shared/changes.ts';
-import { useFetched } from '../changes/use-fetched.ts';
 import { call } from '../host/connection.ts';
+import { useFetched } from '../host/use-fetched.ts';
 import { useForm } from '../stores/new-agent-form.ts';
 import { Choice } from '../ui/field.tsx';
 
 function Preview({ cwd }: { cwd: string }): ReactNode {
-  const { value, error } = useFetched(cwd, () => call('worktrees.preview', { cwd }));
+  const { value, error } = useFetched({ cwd }, (place) => call('worktrees.preview', place));
   if (error) return <p className="text-xs text-bad wrap-anywhere">{error}</p>;
   if (!value?.uncommitted) return null;
   return (

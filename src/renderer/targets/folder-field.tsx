@@ -1,16 +1,37 @@
 import { type ReactNode, useMemo } from 'react';
 import { projectFolder } from '../../shared/changes.ts';
-import { onMachine } from '../../shared/target.ts';
+import { membersOf, onMachine } from '../../shared/target.ts';
 import { call } from '../host/connection.ts';
+import { useFetched } from '../host/use-fetched.ts';
 import { useRuns } from '../stores/runs.ts';
+import { useTargets } from '../stores/targets.ts';
 import { Button } from '../ui/button.tsx';
 import { Field } from '../ui/field.tsx';
 import { attempt } from '../ui/toasts.tsx';
-import { useRemoteFolders } from './use-remote-folders.ts';
 
 function recentFolders(target: string | undefined): string[] {
   const latestFirst = [...useRuns.getState().byId.values()].sort((a, b) => b.id - a.id);
   return [...new Set(latestFirst.filter((run) => run.target === target).map(projectFolder))].slice(0, 10);
+}
+
+/** Recent folders, and on a target or a pool those beside the path's last name. Remount it for another machine. */
+function Suggestions({ id, target, typed }: { id: string; target: string | undefined; typed: string }): ReactNode {
+  const recent = useMemo(() => recentFolders(target), [target]);
+  const targets = useTargets();
+  const members = target ? membersOf(targets, target) : [];
+  const folder = typed.slice(0, typed.lastIndexOf('/') + 1) || '~/';
+  // A half-typed path is no error, and submitting the form tells of any other.
+  const { value: remote = [] } = useFetched({ members, folder }, async () => {
+    const names = await Promise.any(members.map((name) => call('targets.folders', { name, folder })));
+    return names.map((name) => folder + name);
+  });
+  return (
+    <datalist id={id}>
+      {[...new Set([...recent, ...remote])].map((path) => (
+        <option key={path} value={path} />
+      ))}
+    </datalist>
+  );
 }
 
 interface FolderFieldProps {
@@ -22,8 +43,6 @@ interface FolderFieldProps {
 }
 
 export function FolderField({ label = 'Folder', target, value, onChange }: FolderFieldProps): ReactNode {
-  const recent = useMemo(() => recentFolders(target), [target]);
-  const offered = new Set([...recent, ...useRemoteFolders(target, value)]);
   async function browse(): Promise<void> {
     const folder = await call('desktop.pickFolder', { start: value || undefined });
     if (folder) onChange(folder);
@@ -42,11 +61,7 @@ export function FolderField({ label = 'Folder', target, value, onChange }: Folde
             value={value}
             onChange={(event) => onChange(event.target.value)}
           />
-          <datalist id={`${id}-recent`}>
-            {[...offered].map((folder) => (
-              <option key={folder} value={folder} />
-            ))}
-          </datalist>
+          <Suggestions key={target} id={`${id}-recent`} target={target} typed={value} />
           {!target && <Button onClick={() => attempt(browse())}>Browse…</Button>}
         </div>
       )}

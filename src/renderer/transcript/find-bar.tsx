@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo, useState } from 'react';
+import { type Item, textsOf } from '../../shared/transcript/outline.ts';
 import { FindBox } from '../ui/find-box.tsx';
-import { type Item, textsOf } from './outline.ts';
 import { wordsPattern } from './words.ts';
 
 export interface Found {

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { THE_WINDOW } from '../../shared/caller.ts';
 import type { RunEvent } from '../../shared/event.ts';
+import { textsOf } from '../../shared/transcript/outline.ts';
 import { NO_USAGE } from '../../shared/usage.ts';
-import { textsOf } from './outline.ts';
 import { Reading, type ReadingOptions } from './reading.ts';
 
 function read(

@@ -1,5 +1,5 @@
 import type { StoredEvent } from '../../shared/event.ts';
-import { type Item, Outline, type OutlineOptions } from './outline.ts';
+import { type Item, Outline, type OutlineOptions } from '../../shared/transcript/outline.ts';
 
 /** A conversation may be far larger than a page should hold, so a part of it is read at a time. */
 const LIMITS = { eventsBefore: 60_000, weight: 24_000_000 };
@@ -60,7 +60,7 @@ export class Reading {
   #add(stored: StoredEvent): void {
     if (this.#full) return;
     const { anchor = Number.POSITIVE_INFINITY } = this.#options;
-    const index = this.#outline.add(stored);
+    const index = this.#outline.add(stored)?.index;
     this.#readTo = stored.seq;
     if (stored.seq >= anchor) this.#anchorIndex ??= index;
     const { weight } = this.#limits;

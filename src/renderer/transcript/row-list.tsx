@@ -1,10 +1,9 @@
 import { ArrowDown } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso';
-import { oneLine } from '../../shared/text.ts';
+import type { Item } from '../../shared/transcript/outline.ts';
 import { Button } from '../ui/button.tsx';
 import type { Found } from './find-bar.tsx';
-import type { Item } from './outline.ts';
 import { Row } from './row.tsx';
 import { paintMatches, revealMatch, wordsPattern } from './words.ts';
 
@@ -78,7 +77,7 @@ export function RowList({ items, cwd, live, found }: RowListProps): ReactNode {
       <div className="mx-auto min-h-px max-w-210 px-3">
         <div className={item.actor && 'ml-3 border-l border-edge pl-2.5'}>
           {item.actor && item.actor !== items[position - 1]?.actor && (
-            <p className="px-1.5 pt-1 text-xs font-medium text-muted">{oneLine(item.actor, 80)}</p>
+            <p className="px-1.5 pt-1 text-xs font-medium text-muted">{item.actor}</p>
           )}
           {isFound ? (
             <FoundRow found={found} arrived={arrived} open={open}>

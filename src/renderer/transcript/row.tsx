@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { hasEnded } from '../../shared/run.ts';
 import { oneLine, stripControls } from '../../shared/text.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
+import type { Item, ItemOf } from '../../shared/transcript/outline.ts';
 import { totalTokens } from '../../shared/usage.ts';
 import { call } from '../host/connection.ts';
 import { IconButton } from '../ui/button.tsx';
@@ -11,7 +12,6 @@ import { Mark } from '../ui/mark.tsx';
 import { Moment } from '../ui/time.tsx';
 import { announce, attempt } from '../ui/toasts.tsx';
 import { Fold, type Folding } from './fold.tsx';
-import type { Item, ItemOf } from './outline.ts';
 import { Prose } from './prose.tsx';
 import { StepRow } from './step-row.tsx';
 
@@ -112,8 +112,8 @@ export function Row({ item, cwd, live, ...folding }: RowProps): ReactNode {
     case 'queued-prompt':
       return (
         <p className="flex gap-2 px-1.5 py-0.5 text-muted wrap-anywhere">
-          <Mark state={item.unsent ? 'cancelled' : 'queued'} /> {item.unsent ? 'Not sent' : 'Queued'}:{' '}
-          {oneLine(item.text, 200)}
+          <Mark state={item.state === 'unsent' ? 'cancelled' : 'queued'} />{' '}
+          {item.state === 'unsent' ? 'Not sent' : 'Queued'}: {oneLine(item.text, 200)}
         </p>
       );
     case 'notice': {

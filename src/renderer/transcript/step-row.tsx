@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { RunStatus } from '../../shared/run.ts';
 import { oneLine, stripControls } from '../../shared/text.ts';
 import { formatDuration } from '../../shared/transcript/format.ts';
+import type { ItemOf } from '../../shared/transcript/outline.ts';
 import type { Step, StepState } from '../../shared/transcript/step.ts';
 import { isOpen } from '../../shared/transcript/step-events.ts';
 import { Change } from '../inbox/request-body.tsx';
@@ -9,7 +10,6 @@ import { dotted } from '../ui/format.ts';
 import { Mark } from '../ui/mark.tsx';
 import { Revealed } from '../ui/revealed.tsx';
 import { Fold, type Folding } from './fold.tsx';
-import type { ItemOf } from './outline.ts';
 
 const STATES: Record<StepState, [RunStatus, string]> = {
   running: ['running', 'Running'],

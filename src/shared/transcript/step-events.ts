@@ -25,7 +25,7 @@ export function stepChange(step: Step, { event, at }: StoredEvent, cwd: string):
       return step.isAgent ? {} : { kind: event.kind, title: clip(title, KEPT) };
     }
     case 'tool-output':
-      return tailOf(step.output + event.text);
+      return { ...tailOf(step.output + event.text), streamed: (step.streamed ?? 0) + event.text.length };
     case 'tool-result': {
       const result = { cut: false, ...tailOf(event.output), exitCode: event.exitCode };
       if (step.state === 'denied' || (step.isAgent && event.status === 'ok')) return result;
@@ -48,7 +48,12 @@ export function stepChange(step: Step, { event, at }: StoredEvent, cwd: string):
         endedAt: event.state === 'running' ? undefined : at,
       };
     case 'approval':
-      return { state: 'asking', ...(step.title ? {} : { kind: 'ask', title: clip(event.summary, KEPT) }) };
+      return {
+        state: 'asking',
+        verdict: undefined,
+        ownConsent: false,
+        ...(step.title ? {} : { kind: 'ask', title: clip(event.summary, KEPT) }),
+      };
     case 'decision': {
       const by = describeDecider(event);
       if (event.outcome === 'withdrawn') return { state: 'stopped', verdict: oneLine(`withdrawn: ${by}`, 300) };
@@ -58,7 +63,8 @@ export function stepChange(step: Step, { event, at }: StoredEvent, cwd: string):
       // The clock restarts, so that a command's time leaves out the wait for a person.
       return {
         state: 'running',
-        verdict: event.decider?.kind === 'window' && !event.message ? undefined : verdict,
+        verdict,
+        ownConsent: event.decider?.kind === 'window' && !event.message,
         startedAt: at,
       };
     }

@@ -10,8 +10,6 @@ export interface Step {
   kind: ToolKind | 'ask';
   title: string;
   state: StepState;
-  /** The name of the sub-agent that took the step. */
-  actor?: string;
   /** Set when the step is a sub-agent, which may outlast the call that started it. */
   isAgent?: boolean;
   startedAt: number;
@@ -19,10 +17,14 @@ export interface Step {
   output: string;
   /** Whether the start of the output was dropped. */
   cut?: boolean;
+  /** How many characters of output came while it ran. */
+  streamed?: number;
   exitCode?: number;
   changes?: { added: number; removed: number; diff: string };
   /** Who decided, and what they said. */
   verdict?: string;
+  /** Set when the verdict is only the person's own consent, which a pane leaves out. */
+  ownConsent?: boolean;
 }
 
 const MARKS: Record<StepState, Span> = {
@@ -37,7 +39,9 @@ const DIFF_TONES: Record<string, Tone> = { '+': 'good', '-': 'bad' };
 const PREVIEW_LINES = 3;
 const INDENT = span('plain', '  ');
 
-function outcome({ state, verdict, exitCode, kind, startedAt, endedAt }: Step): Span[] {
+function outcome(step: Step): Span[] {
+  const { state, exitCode, kind, startedAt, endedAt } = step;
+  const verdict = step.ownConsent ? undefined : step.verdict;
   if (state === 'denied') return [span('bad', ` ${verdict ?? 'denied'}`)];
   if (state === 'stopped') return [span('muted', ` ${verdict ?? 'not finished'}`)];
   const spans: Span[] = [];
@@ -49,9 +53,9 @@ function outcome({ state, verdict, exitCode, kind, startedAt, endedAt }: Step): 
   return spans;
 }
 
-function outputLines({ output, cut, kind, state, verdict }: Step, detailed: boolean): string[] {
+function outputLines({ output, cut, kind, state, verdict, ownConsent }: Step, detailed: boolean): string[] {
   const telling = kind === 'run' || kind === 'tool' || state === 'failed' || state === 'denied';
-  if (output.trim() === '' || !(detailed || (telling && !(state === 'denied' && verdict)))) return [];
+  if (output.trim() === '' || !(detailed || (telling && !(state === 'denied' && verdict && !ownConsent)))) return [];
   const lines = splitText(output.trimEnd());
   if (detailed) return cut ? ['… (start of output left out)', ...lines] : lines;
   const tail = lines.slice(-PREVIEW_LINES).map((line) => clip(line, 200));
@@ -59,9 +63,8 @@ function outputLines({ output, cut, kind, state, verdict }: Step, detailed: bool
   return hidden > 0 ? [`… ${hidden}${cut ? '+' : ''} more ${hidden === 1 ? 'line' : 'lines'}`, ...tail] : tail;
 }
 
-export function stepLines(step: Step, detailed: boolean): Line[] {
-  const lead = [MARKS[step.state], span('muted', `${step.kind.padEnd(4)} `)];
-  if (step.actor) lead.unshift(span('muted', `${step.actor} › `));
+export function stepLines(step: Step, actor: Span[], detailed: boolean): Line[] {
+  const lead = [...actor, MARKS[step.state], span('muted', `${step.kind.padEnd(4)} `)];
   const lines = paragraph(lead, 'plain', detailed ? step.title : oneLine(step.title, 400));
   const { added = 0, removed = 0, diff = '' } = step.changes ?? {};
   lines

@@ -1,6 +1,6 @@
 import type { StoredEvent } from '../../../shared/event.ts';
 import { messageOf } from '../../../shared/failure.ts';
-import { Transcript, type TranscriptOptions } from '../../../shared/transcript/transcript.ts';
+import { PaneLines, type PaneOptions } from '../../../shared/transcript/pane-lines.ts';
 import { call } from '../../host/connection.ts';
 import { BREATHER_MS, pause, RETRY_MS } from '../../host/follow.ts';
 import type { Painter } from './painter.ts';
@@ -37,7 +37,7 @@ export interface FeedState {
 interface Feed {
   runId: number;
   extent: Extent;
-  options: TranscriptOptions;
+  options: PaneOptions;
   painter: Painter;
   signal: AbortSignal;
   report(state: FeedState): void;
@@ -45,7 +45,7 @@ interface Feed {
 
 /** Draws a run until the signal aborts. It asks for a page only once the last is parsed, so nothing piles up. */
 export async function feedRun({ runId: id, extent, options, painter, signal, report }: Feed): Promise<void> {
-  const transcript = new Transcript(options);
+  const transcript = new PaneLines(options);
   const earlier = (): Extent => ({ before: transcript.firstSeq, rows: Math.ceil(transcript.size()) + ROWS });
   let [caughtUpAt, started, failed] = [0, false, false];
   while (!signal.aborted) {

@@ -4,6 +4,7 @@ import type { RunSummary } from '../../../shared/run.ts';
 import { formatDuration, STATUS_LABELS } from '../../../shared/transcript/format.ts';
 import { totalTokens } from '../../../shared/usage.ts';
 import { call } from '../../host/connection.ts';
+import { useFetched } from '../../host/use-fetched.ts';
 import { Card } from '../../inbox/card.tsx';
 import { useApprovals } from '../../stores/approvals.ts';
 import { showRun } from '../../stores/panes.ts';
@@ -16,7 +17,6 @@ import { ErrorText } from '../../ui/text.tsx';
 import { Age } from '../../ui/time.tsx';
 import { attempt } from '../../ui/toasts.tsx';
 import { FileList, LineCounts } from '../file-list.tsx';
-import { useFetched } from '../use-fetched.ts';
 import { useReview } from '../use-review.ts';
 import { Overlaps } from '../worktree-bar.tsx';
 import { KeepOne } from './keep-one.tsx';
@@ -31,7 +31,7 @@ function Figure({ label, children }: { label: string; children: ReactNode }): Re
 }
 
 function Answer({ run: { id, status, endedAt, error, denied } }: { run: RunSummary }): ReactNode {
-  const fetched = useFetched(`${status} ${endedAt}`, () => call('runs.get', { id }));
+  const fetched = useFetched({ id }, (ref) => call('runs.get', ref), { version: [status, endedAt] });
   const problem = error?.message ?? fetched.error;
   return (
     <>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { useAnswer } from '../../history/use-answer.ts';
 import { call } from '../../host/connection.ts';
+import { useFetched } from '../../host/use-fetched.ts';
 import { Button } from '../../ui/button.tsx';
 import { counted, formatBytes } from '../../ui/format.ts';
 import { ErrorText } from '../../ui/text.tsx';
@@ -8,7 +8,7 @@ import { announce } from '../../ui/toasts.tsx';
 import { useAction } from '../../ui/use-action.ts';
 
 export function StorageSetting(): ReactNode {
-  const { value: status, error } = useAnswer(null, () => call('history.status'));
+  const { value: status, error } = useFetched(null, () => call('history.status'), { topic: 'history' });
   const rebuild = useAction();
   const problem = rebuild.error ?? error ?? status?.problem;
   function start(): void {

@@ -4,14 +4,14 @@ import { THE_WINDOW } from '../caller.ts';
 import type { RunEvent } from '../event.ts';
 import { relativePath } from './format.ts';
 import { plainText } from './line.ts';
-import { Transcript } from './transcript.ts';
+import { PaneLines } from './pane-lines.ts';
 
 function fold(events: RunEvent[], detailed = false) {
-  const transcript = new Transcript({ cwd: '/shop', detailed });
+  const transcript = new PaneLines({ cwd: '/shop', detailed });
   for (const [index, event] of events.entries()) transcript.add({ seq: index + 1, at: index * 100, event });
   return transcript;
 }
-const linesOf = (transcript: Transcript) => transcript.blocks().flat().map(plainText);
+const linesOf = (transcript: PaneLines) => transcript.blocks().flat().map(plainText);
 const show = (...events: RunEvent[]) => linesOf(fold(events));
 
 const call: RunEvent = { type: 'tool-call', id: 't', kind: 'run', title: 'npm test' };
@@ -62,6 +62,20 @@ test('a background sub-agent outlasts its call and the turn', () => {
       { type: 'turn-end', status: 'idle' },
     ),
   ).toEqual(['● agent Audit', 'Audit › ● run  npm test']);
+});
+
+test('two sub-agents of one name are told apart, each on the line of its own call', () => {
+  expect(
+    show(
+      { type: 'tool-call', id: 'c1', kind: 'agent', title: 'Audit' },
+      { type: 'tool-call', id: 'c2', kind: 'agent', title: 'Audit' },
+      { type: 'sub-agent', id: 's1', state: 'running', name: 'Audit' },
+      { type: 'sub-agent', id: 's2', state: 'running', name: 'Audit' },
+      { type: 'text', id: 'm', text: 'one', agentId: 's1' },
+      { type: 'text', id: 'm', text: 'two', agentId: 's2' },
+      { type: 'sub-agent', id: 's1', state: 'cancelled', name: 'Audit' },
+    ),
+  ).toEqual(['○ agent Audit not finished', '● agent Audit', '', 'Audit › one', '', 'Audit (2) › two']);
 });
 
 test('an id that a later turn uses again starts a new message', () => {
