@@ -76,3 +76,9 @@ describe('a parent whose wait for its writing child times out', () => {
     expect(await events(id)).toContainEqual(expect.objectContaining({ text: expect.stringContaining('Paused while') }));
   });
 });
+
+test('a parent that answers before its child has finished says so', async () => {
+  const { run, delegate } = await family();
+  const { id, status, warnings } = await run(delegate('hang:', 0));
+  expect([status, warnings.at(-1)]).toEqual(['succeeded', expect.stringContaining(`before run ${id + 1}`)]);
+});

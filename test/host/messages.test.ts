@@ -78,13 +78,20 @@ describe('a message that its run leaves undelivered', () => {
     await call('runs.stop', { id });
     expect(await send(id, 'say: denied')).toMatchObject({ answer: 'denied', messages: [], warnings: [] });
 
+    await tool('send_message', { id, prompt: 'Push to main.' });
+    await decide(id, { verdict: 'deny' });
     await call('runs.send', { id, prompt: 'hang:' });
     await call('runs.send', { id, prompt: 'Also mend the cart.' });
     const next = await call('runs.handOff', { id, provider: 'puppet', prompt: 'say: mine' });
     expect((await events(next.id))[0]).toMatchObject({
       text: expect.stringContaining('not yet acted on:\n> Also mend the cart.'),
     });
-    expect(await get(id)).toMatchObject({ status: 'cancelled', messages: [], warnings: [] });
+    expect(JSON.stringify(await events(next.id))).not.toContain('Push to main');
+    expect(await get(id)).toMatchObject({
+      status: 'cancelled',
+      messages: [{ preview: 'Push to main.' }],
+      warnings: [],
+    });
   });
 });
 

@@ -74,7 +74,9 @@ describe('turns', () => {
     await call('runs.send', { id, prompt: 'say: two', finish: true });
     world.write(gate, '');
     expect(await settle(id)).toMatchObject({ status: 'succeeded', answer: 'two', progress: { turns: 2 } });
-    const order = (await events(id)).map(({ type }) => type).filter((type) => type !== 'usage' && type !== 'text');
+    const order = (await events(id))
+      .map(({ type }) => type)
+      .filter((type) => !['usage', 'text', 'notice'].includes(type));
     expect(order).toEqual(['prompt', 'queued-prompt', 'turn-end', 'prompt', 'turn-end']);
   });
 

@@ -41,7 +41,7 @@ class Recent {
     for (const oldest of rivals) {
       if (excess <= 0) break;
       excess -= oldest.length + 1;
-      this.remove(oldest);
+      this.#lines.splice(this.#lines.indexOf(oldest), 1);
       this.#dropped++;
       if (byUser) this.droppedUserLines++;
     }
@@ -49,7 +49,7 @@ class Recent {
   }
 
   remove(line: string): void {
-    const index = this.#lines.indexOf(line);
+    const index = this.#lines.lastIndexOf(line);
     if (index !== -1) this.#lines.splice(index, 1);
   }
 
@@ -93,6 +93,7 @@ export class Brief {
   readonly #calls = new Map<string, { title: string; isCommand: boolean; files: string[] }>();
   readonly #asked = new Map<number, string>();
   readonly #undelivered: ReadonlySet<string>;
+  #lastPrompt: { text: string; messageId?: string } | undefined;
   #lacksCredential = false;
 
   /** Of the queued messages, only those in `undelivered` still count: the others were delivered later, or discarded. */
@@ -103,19 +104,18 @@ export class Brief {
   add(event: RunEvent): void {
     switch (event.type) {
       case 'prompt':
+        // History also holds what agents told their sub-agents.
+        if (event.agentId) break;
         this.#endMessage();
         this.#lacksCredential ||= event.text.includes('[redacted]');
         this.#said.remove(`${USER_UNANSWERED}\n${quote(event.text)}`);
         if (this.#task === undefined) this.#begin(event.text);
         else this.#addUserMessage(event.text);
+        this.#lastPrompt = event;
         break;
-      case 'queued-prompt': {
-        if (event.messageId !== undefined && !this.#undelivered.has(event.messageId)) break;
-        const line = `${USER_UNANSWERED}\n${quote(event.text)}`;
-        this.#said.remove(line);
-        this.#said.add(line);
+      case 'queued-prompt':
+        this.#addUndelivered(event);
         break;
-      }
       case 'text':
       case 'plan': {
         if (event.agentId) break;
@@ -152,6 +152,10 @@ export class Brief {
         this.#asked.delete(event.approvalId);
         break;
       case 'turn-end':
+        if (this.#lastPrompt && event.unsent?.includes(this.#lastPrompt.messageId ?? '')) {
+          this.#said.remove(`${USER}\n${quote(this.#lastPrompt.text)}`);
+          if (quote(this.#lastPrompt.text) !== this.#task) this.#addUndelivered(this.#lastPrompt);
+        }
         this.#endMessage();
         this.#endOpenCalls();
         this.#ending = `${event.status}${event.error ? ` (${oneLine(event.error.message, 300)})` : ''}`;
@@ -204,6 +208,13 @@ export class Brief {
     for (const section of sections) for (const list of this.#lists) list.restore(section);
     const next = body.slice(end).trimStart().slice(NEXT_HEADING.length);
     if (next !== DEFAULT_NEXT) this.#addUserMessage(next);
+  }
+
+  #addUndelivered({ text, messageId }: { text: string; messageId?: string }): void {
+    if (messageId !== undefined && !this.#undelivered.has(messageId)) return;
+    const line = `${USER_UNANSWERED}\n${quote(text)}`;
+    this.#said.remove(line);
+    this.#said.add(line);
   }
 
   #addUserMessage(text: string): void {

@@ -1,13 +1,14 @@
 import { type Access, ASK_FIRST, isWithin } from '../../shared/access.ts';
 import { type ChangedFile, projectFolder } from '../../shared/changes.ts';
 import type { StoredEvent } from '../../shared/event.ts';
-import type { UndeliveredMessage } from '../../shared/message.ts';
 import { HostOptions, type Run, type RunRequest, type RunSummary, TaskOptions } from '../../shared/run.ts';
+import type { Settings } from '../../shared/settings.ts';
 import type { Caller } from '../callers/caller.ts';
 import type { Provider } from '../providers/provider.ts';
 import { findRole } from '../providers/roles.ts';
 import { Brief } from './brief.ts';
 import type { Launcher } from './launcher.ts';
+import { ceilingOf } from './limits.ts';
 import type { RunParts } from './parts.ts';
 import { outcomeOfFailure } from './tally.ts';
 
@@ -19,7 +20,7 @@ export interface HandOffSource extends Pick<RunSummary, 'title' | 'provider' | '
 
 /** The new run is made first, so that a refusal leaves the old one working. */
 export async function handOff(
-  { providers, worktrees, tracker, runs, outbox, launcher, dataFolder }: RunParts & { launcher: Launcher },
+  { providers, worktrees, tracker, runs, outbox, launcher, dataFolder, settings }: RunParts & { launcher: Launcher },
   source: HandOffSource,
   providerId: string,
   prompt: string | undefined,
@@ -28,7 +29,8 @@ export async function handOff(
   const { run } = source;
   const provider = providers.get(providerId);
   if (run) worktrees.checkUsable(run);
-  const brief = await briefOf(source, run ? await tracker.changedFiles(run) : []);
+  const undelivered = run ? handedOn(run, settings.values) : [];
+  const brief = await briefOf(source, undelivered, run ? await tracker.changedFiles(run) : []);
   const request = requestFor(source, provider, brief.text(source.title, source.provider, prompt));
   // Belay's roles work with every provider, whereas a CLI's own agents stay behind.
   const agent = findRole(dataFolder, run?.options.agent)?.name;
@@ -40,7 +42,7 @@ export async function handOff(
   // An agent that hands on its own work is the new run's parent, and waits for it.
   if (run && !runs.lineage(next.parentId).includes(run.id)) {
     runs.edit(run.id, (old) => {
-      for (const { id } of handedOn(run)) outbox.remove(old, id);
+      for (const id of undelivered) outbox.remove(old, id);
     });
     const outcome = outcomeOfFailure({ kind: 'stopped', message: `Handed off to run ${next.id}.` });
     await runs.stop(runs.treeOf(run.id), () => outcome);
@@ -48,13 +50,21 @@ export async function handOff(
   return runs.read({ id: next.id });
 }
 
-/** The undelivered messages that go into the brief. One with a credential stays, since the brief has only its mask. */
-function handedOn(run: RunSummary | null): UndeliveredMessage[] {
-  return run?.messages.filter(({ masked }) => !masked) ?? [];
+/**
+ * The ids of the undelivered messages that go into the brief. The others stay behind, unsent: one with a credential,
+ * since the brief has only its mask, and one from above its sender's ceiling, which a person may have denied.
+ */
+function handedOn({ messages, options }: RunSummary, settings: Settings): string[] {
+  return messages
+    .filter(
+      ({ masked, sender }) =>
+        !masked && (sender.kind === 'window' || isWithin(options.access, ceilingOf(settings, sender))),
+    )
+    .map(({ id }) => id);
 }
 
-async function briefOf(source: HandOffSource, changed: ChangedFile[]): Promise<Brief> {
-  const brief = new Brief(new Set(handedOn(source.run).map(({ id }) => id)));
+async function briefOf(source: HandOffSource, undelivered: string[], changed: ChangedFile[]): Promise<Brief> {
+  const brief = new Brief(new Set(undelivered));
   for (
     let page = await source.eventsAfter(0);
     page.length > 0;

@@ -81,6 +81,7 @@ async function makeSystem(keepOpen: boolean[]) {
     variables: { usesHostAccount: () => true },
     tracker: { async turnBegins() {}, turnEnded() {} },
     budgets: { exhausted: () => null },
+    busyDelegates: () => [],
     retired() {},
   };
   const context = {

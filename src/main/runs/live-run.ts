@@ -37,6 +37,8 @@ export interface LiveRunParts extends RunAgentParts, FolderLoanParts {
   reports: Reports;
   providers: ProviderService;
   variables: RunVariables;
+  /** The runs under this one, at any depth, that are in a turn or wait for one. */
+  busyDelegates(id: number): number[];
   /** The run has ended and its process is gone. */
   retired(id: number): void;
 }
@@ -67,7 +69,16 @@ export class LiveRun {
     this.#provider = provider;
     this.#parts = parts;
     this.#recorder = new Recorder(run, parts.journal, parts.redactor);
-    this.#loan = new FolderLoan(run, parts, () => this.#setClock());
+    this.#loan = new FolderLoan(
+      {
+        run,
+        isInTurn: () => this.#state.phase === 'turn',
+        lendingChanged: () => this.#setClock(),
+        notice: (level, text) => this.#recorder.record({ type: 'notice', level, text }),
+        yieldTurn: (why) => this.dispatch({ type: 'yield', resumeWith: textMessage(`${why} ${GO_ON}`) }),
+      },
+      parts,
+    );
     this.agent = new RunAgent(
       {
         run,
@@ -94,10 +105,6 @@ export class LiveRun {
     return [this.run.id, ...this.ancestors];
   }
 
-  get #writesUnasked(): boolean {
-    return this.run.options.access.approvals === 'auto';
-  }
-
   /** An effect may cause another input; that one waits, so that each sees a settled state. */
   dispatch(input: RunInput): void {
     if (this.#inputs.push(input) > 1) return;
@@ -117,15 +124,9 @@ export class LiveRun {
     this.#recorder.record({ type: 'notice', level: 'warning', text });
   }
 
-  /**
-   * Waits for a run that this one delegated, with its slot, folders and clock on hold. Only the wait itself can keep
-   * an agent that writes unasked out of a borrowed folder, so for such an agent it lasts until the folder is back.
-   */
-  async waitForDelegate(wait: () => Promise<void>, abandoned: AbortSignal): Promise<void> {
-    await this.#loan.whileLending(wait);
-    if (!this.#writesUnasked) return;
-    await this.#loan.untilReturned(AbortSignal.any([abandoned, this.#turn.signal]));
-    if (!this.#loan.isLending) this.#yieldToBorrower();
+  /** Waits for a run that this one delegated, with its slot, folders and clock on hold. */
+  waitForDelegate(wait: () => Promise<void>, abandoned: AbortSignal): Promise<void> {
+    return this.#loan.during(wait, AbortSignal.any([abandoned, this.#turn.signal]));
   }
 
   #publish(): void {
@@ -234,30 +235,11 @@ export class LiveRun {
     return spent;
   }
 
-  /** Cuts the turn short if a delegated run is writing in its folder. It goes on when the folder is free. */
-  #yieldToBorrower(): void {
-    const { borrower } = this.#loan;
-    if (borrower === undefined || this.#state.phase !== 'turn') return;
-    const text = `Paused while run ${borrower} writes in the same folder.`;
-    this.#recorder.record({ type: 'notice', level: 'info', text });
-    const resumeWith = `You were paused while run ${borrower}, which you delegated, wrote in your folder. Its turn is over. Get its result, and read again any file that you mean to change. ${GO_ON}`;
-    this.dispatch({ type: 'yield', resumeWith: textMessage(resumeWith) });
-  }
-
   /** The budget is checked between a tool's result and the next model call, so that no command or answer is cut. */
   #heard(event: AgentEvent): void {
     if (event.type !== 'usage') this.#betweenSteps = event.type === 'tool-result';
     if (this.#betweenSteps && this.#state.phase === 'turn') this.#pauseIfSpent();
-    if (!this.#writesUnasked || this.#state.phase !== 'turn') return;
-    // A CLI may give up on a wait without cancelling it, and a sub-agent works on while the main agent waits.
-    const gaveUp = event.type === 'tool-result' && event.status === 'failed' && !event.agentId;
-    const edits = event.type === 'tool-call' && event.kind === 'edit';
-    if (edits && this.#loan.borrower !== undefined) {
-      this.warn(
-        `An edit of ${event.title} began while run ${this.#loan.borrower} wrote in that folder. Check the file.`,
-      );
-    }
-    if (gaveUp || edits) this.#yieldToBorrower();
+    if (this.#state.phase === 'turn') this.#loan.hear(event);
   }
 
   #ask(request: ApprovalRequest, withdrawn?: AbortSignal, starter?: CallerRecord): Promise<Answer> {
@@ -274,17 +256,7 @@ export class LiveRun {
   async #askInTurn(request: ApprovalRequest, withdrawn?: AbortSignal): Promise<Answer> {
     if (this.#state.phase !== 'turn') return TURN_IS_OVER;
     const over = AbortSignal.any([this.#turn.signal, ...(withdrawn ? [withdrawn] : [])]);
-    const refusalAfterLoan = async (): Promise<Answer | undefined> => {
-      const message = await this.#loan.hold(request, over);
-      if (over.aborted) return TURN_IS_OVER;
-      if (message === null) return undefined;
-      this.warn(message);
-      return { verdict: 'deny', message };
-    };
-    const answer =
-      (this.#loan.borrower !== undefined && (await refusalAfterLoan())) || (await this.#ask(request, withdrawn));
-    // A wait in parallel may have lent the folder while the card was open.
-    return (answer.verdict === 'allow' && this.#loan.borrower !== undefined && (await refusalAfterLoan())) || answer;
+    return this.#loan.guard(request, over, () => this.#ask(request, withdrawn));
   }
 
   #enqueue(): void {
@@ -316,6 +288,8 @@ export class LiveRun {
     if ((succeeded || outcome.error?.kind === 'signed-out') && this.#parts.variables.usesHostAccount(this.run)) {
       this.#parts.providers.noteSignIn(this.run.provider, succeeded, this.run.target);
     }
+    const busy = succeeded && this.#state.messages.length === 0 ? this.#parts.busyDelegates(this.run.id) : [];
+    for (const id of busy) this.warn(`It answered before run ${id}, which it delegated, had finished.`);
     for (const event of closeTurn(this.run, outcome, this.#state.messages)) this.#recorder.record(event);
   }
 

@@ -10,7 +10,7 @@ const MAX_LIVE_RUNS = 1000;
 /** Only a backstop: a stop ends within five seconds. */
 const STOP_WAIT_MS = 30_000;
 
-export interface LiveRunsParts extends Omit<LiveRunParts, 'retired' | 'budgets'> {
+export interface LiveRunsParts extends Omit<LiveRunParts, 'retired' | 'budgets' | 'busyDelegates'> {
   store: RunStore;
 }
 
@@ -28,6 +28,8 @@ export class LiveRuns {
         edit: (id, change) => this.edit(id, change),
         stopTree: (id, outcome) => void this.stop(this.treeOf(id), () => outcome),
       }),
+      busyDelegates: (id) =>
+        this.treeOf(id).flatMap(({ run }) => (run.id === id || isResting(run.status) ? [] : run.id)),
       retired: (id) => this.#live.delete(id),
     };
     parts.topics.on('host', () => {
