@@ -1,6 +1,7 @@
 import { globSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { claudeTurn, writeClaudeSession } from '../history/records.ts';
 import { BELAY, belay, mcpClient, quitOnDispose } from '../support/belay.ts';
 import type { World } from '../support/world.ts';
 import { puppetHost, puppetWorld } from './puppet-host.ts';
@@ -33,12 +34,16 @@ test("a host that one project's shell started on demand gives nothing of it to a
   expect((await runFrom(world, b.env, TELL)).answer.trim()).toBe(b.told);
 
   // An agent cannot choose the variables of a run that it delegates.
-  const delegate = `SHOP_API_KEY=${KEYS.A} VIRTUAL_ENV=/elsewhere node ${BELAY} run -p puppet < task`;
+  const delegate = `SHOP_API_KEY=${KEYS.A} VIRTUAL_ENV=/elsewhere node ${BELAY} run -p puppet < task 2>/dev/null`;
   world.write(join(world.project, 'task'), TELL);
   expect((await runFrom(world, b.env, `exec: ${delegate}`)).answer.trim()).toBe(b.told);
 
   const leaky = await runFrom(world, b.env, `say: the key is ${KEYS.B}\nexec: echo it is $SHOP_API_KEY`);
   expect(leaky.answer).toContain('it is [redacted]');
+  // History reads the CLI's own transcript too, which nothing has masked.
+  writeClaudeSession(world, claudeTurn(world.project, 'Walrus', `Walrus has ${KEYS.B}`));
+  await belay(world, ['history', 'sync']);
+  expect((await belay(world, ['history', 'search', 'Walrus has'])).stdout).toContain('[redacted]');
   await belay(world, ['quit']);
   const files = globSync(join(world.dataFolder, '**')).filter((path) => statSync(path).isFile());
   expect(files.filter((path) => readFileSync(path).includes(KEYS.B))).toEqual([]);

@@ -74,7 +74,7 @@ export function openEngine(
       exportPart(db, requireConversation(db, ref), format, cursor),
     ),
     counts: query((db): Counts => ({ progress: indexer.progress, ...count(db) })),
-    sync: (policy: Policy) => indexer.sync(policy),
+    sync: (policy: Policy, secrets?: Record<string, string>[]) => indexer.sync(policy, secrets),
     startRebuild: () => indexer.startRebuild(),
     delete(id: number, policy: Policy) {
       copyRuns(policy);

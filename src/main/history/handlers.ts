@@ -7,6 +7,7 @@ import type { HandlersOf } from '../callers/handlers.ts';
 import { withDeadline } from '../deadline.ts';
 import type { Environment } from '../machines/process/cli.ts';
 import type { RunService } from '../runs/service.ts';
+import type { RunVariables } from '../runs/variables.ts';
 import type { RunStore } from '../storage/run-store.ts';
 import type { SettingsFile } from '../storage/settings/settings-file.ts';
 import { type Agent, agentScope, projectScope, type Scope } from './access.ts';
@@ -20,11 +21,13 @@ interface Parts {
   settings: SettingsFile;
   store: RunStore;
   runs: RunService;
+  variables: RunVariables;
   env: Environment;
 }
 
-export function historyHandlers({ history, settings, store, runs, env }: Parts): HandlersOf<'history'> {
+export function historyHandlers({ history, settings, store, runs, variables, env }: Parts): HandlersOf<'history'> {
   const { worker } = history;
+  history.alsoMask(() => variables.secrets);
 
   /** `null` for the user. Whatever Belay started counts as an agent, also when it calls through the command line. */
   function agentOf({ rights, runId, folder, name, startedByBelay }: Caller): Agent | null {

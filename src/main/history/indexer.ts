@@ -32,6 +32,7 @@ export class Indexer {
   readonly #parts: IndexerParts;
   /** Of the sources that were last read and in which a tool printed a secret. */
   readonly #redactors = new Map<string, Redactor>();
+  #secretCount = 0;
   #committedAt = 0;
   #commitMs = 0;
 
@@ -39,9 +40,12 @@ export class Indexer {
     this.#parts = parts;
   }
 
-  /** Returns the folders in which the next change is most likely. */
-  async sync(policy: Policy): Promise<string[]> {
+  /** Returns the folders in which the next change is most likely. `secrets` are variables to mask besides the host's. */
+  async sync(policy: Policy, secrets: Record<string, string>[] = []): Promise<string[]> {
     const { archive, ownRuns, machine, forgetRuns } = this.#parts;
+    // Those that were kept do not know the new ones.
+    if (secrets.length !== this.#secretCount) this.#redactors.clear();
+    this.#secretCount = secrets.length;
     this.#committedAt = performance.now();
     this.#commitMs = COMMIT_MS.first;
     try {
@@ -56,6 +60,7 @@ export class Indexer {
       const parts = {
         archive,
         env: machine.env,
+        secrets,
         redactors: this.#redactors,
         policy,
         folders: new Map<string, string>(),

@@ -50,6 +50,7 @@ export class HistoryService {
   #syncedAt: number | null = null;
   #problem: string | null = null;
   #closed = false;
+  #secrets: () => Environment[] = () => [];
 
   constructor(parts: HistoryParts) {
     const { dataFolder, runsPath, env, topics, forgetRuns } = parts;
@@ -67,6 +68,11 @@ export class HistoryService {
     const { historyExcludedFolders, historyRetentionDays } = this.#parts.settings.requireValid();
     const folders = historyExcludedFolders.map((folder) => underHome(folder, homeOf(this.#parts.env)));
     return { ...exclusionsOf(folders, this.#parts.worktrees()), retentionDays: historyRetentionDays };
+  }
+
+  /** Callers' secrets are not among the host's variables, and a CLI's own transcript may show them. */
+  alsoMask(secrets: () => Environment[]): void {
+    this.#secrets = secrets;
   }
 
   /** Notes that someone is looking, so that changes show soon. */
@@ -142,7 +148,7 @@ export class HistoryService {
         this.#rebuildWanted = false;
         await this.worker.call('startRebuild');
       }
-      const folders = await this.worker.call('sync', policy);
+      const folders = await this.worker.call('sync', policy, this.#secrets());
       if (!this.#closed && this.#watch.set(folders)) this.#noteChange();
       this.#syncedAt = Date.now();
       this.#problem = null;

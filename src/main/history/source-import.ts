@@ -21,6 +21,7 @@ interface Saved {
 export interface ImportParts {
   archive: Archive;
   env: Record<string, string>;
+  secrets: Record<string, string>[];
   redactors: Map<string, Redactor>;
   policy: Policy;
   /** Folders as the CLIs spell them, with their links resolved. */
@@ -43,6 +44,7 @@ export class SourceImport {
     const saved = parts.archive.db.get<Saved>('SELECT * FROM sources WHERE path = ?', source.path);
     const kept = parts.redactors.get(source.path);
     this.redactor = kept ?? new Redactor(parts.env);
+    if (!kept) for (const variables of parts.secrets) this.redactor.alsoMask(variables);
     // Secrets are never stored, so to mask their repeats a new thread has to meet them again.
     this.cursor = saved?.prints_secrets && !kept ? null : (saved?.cursor ?? null);
     this.#turnAt = this.cursor === null ? null : (saved?.turn_at ?? null);

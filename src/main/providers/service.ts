@@ -97,7 +97,9 @@ export class ProviderService {
       () => this.#probe(provider, target, variables),
       () => STATUS_LIFETIME_MS,
     );
-    const isHosts = target !== undefined || this.usesHostAccount(provider, variables);
+    // A caller with a key of its own learns nothing of the sign-in that holds other runs back.
+    const isHosts =
+      target !== undefined || isDeepStrictEqual(this.payerOf(provider, variables), this.payerOf(provider, {}));
     if (refresh) {
       if (isHosts && probed.signedIn !== false) this.#signedOutAt.delete(key);
       this.#parts.topics.bump('providers');
@@ -108,11 +110,6 @@ export class ProviderService {
   /** The variables that choose the account for a run on this computer. */
   payerOf(provider: Provider, variables: Environment): Environment {
     return payingVariables(variablesNamed(this.#environmentOf(provider, variables), this.#passedTo(provider)));
-  }
-
-  /** Otherwise what becomes of a run says nothing of the sign-in that other runs use. */
-  usesHostAccount(provider: Provider, variables: Environment): boolean {
-    return isDeepStrictEqual(this.payerOf(provider, variables), this.payerOf(provider, {}));
   }
 
   /** The entries of Settings for this machine that lead nowhere. */

@@ -5,6 +5,7 @@ import type { Caller } from '../callers/caller.ts';
 import { type Environment, locatingVariables } from '../machines/process/environment.ts';
 import type { ProviderService } from '../providers/service.ts';
 import type { Redactor } from '../storage/masking/redact.ts';
+import { secretValues } from '../storage/masking/secret-values.ts';
 import type { VariableStore } from '../storage/variable-store.ts';
 
 /** These differ between two commands of one shell, and no agent gets them. */
@@ -29,12 +30,18 @@ export class RunVariables {
   readonly #held = new Map<number, Environment>();
   /** By content, so that the runs of one shell share a copy. */
   readonly #distinct = new Map<string, Environment>();
-  readonly #masked = new Set<string>();
+  /** By name and value: each variable of any caller that holds a secret. */
+  readonly #secrets = new Map<string, Environment>();
   /** By run: the change of payer that a caller has been told of. */
   readonly #announced = new Map<number, string>();
 
   constructor(parts: RunVariablesParts) {
     this.#parts = parts;
+  }
+
+  /** For whatever masks in another thread. The list only grows. */
+  get secrets(): Environment[] {
+    return [...this.#secrets.values()];
   }
 
   /** After a restart, and until the run is continued, only those that hold no secret. */
@@ -113,9 +120,12 @@ export class RunVariables {
   /** Their secrets are masked from now on, in every run: an agent can also come upon one in a file. */
   #adopt(given: Environment): Environment {
     const entries = Object.entries(given).filter(([name]) => !OF_ONE_COMMAND.has(name));
-    const fresh = entries.filter((entry) => !this.#masked.has(entry.join('=')));
-    for (const entry of fresh) this.#masked.add(entry.join('='));
-    if (fresh.length > 0) this.#parts.redactor.alsoMask(Object.fromEntries(fresh));
+    for (const [name, value] of entries) {
+      const variable = { [name]: value };
+      if (this.#secrets.has(`${name}=${value}`) || secretValues(variable).length === 0) continue;
+      this.#secrets.set(`${name}=${value}`, variable);
+      this.#parts.redactor.alsoMask(variable);
+    }
     const content = hash('sha256', JSON.stringify(entries));
     const variables = this.#distinct.get(content) ?? Object.fromEntries(entries);
     this.#distinct.set(content, variables);
