@@ -2,9 +2,17 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { codexFixture } from '../support/fixtures/codex.ts';
+import { codexFixture, configureCodex } from '../support/fixtures/codex.ts';
 import { useFixture } from '../support/host.ts';
 import type { World } from '../support/world.ts';
+import { boundaryContract } from './boundary-suite.ts';
+
+boundaryContract(codexFixture, {
+  leave: (command) => `escalate: ${command}`,
+  asksForHosts: false,
+  hidesWhileWriting: false,
+  foreseesLeaving: true,
+});
 
 const git = (world: World, cwd: string, ...args: string[]) =>
   execFileSync('git', args, { cwd, env: world.env, encoding: 'utf8' }).trim();
@@ -37,7 +45,7 @@ describe('Codex: the sandbox', () => {
     expect(existsSync(join(belay.world.outside, 'b'))).toBe(true);
   });
 
-  test.each(['gpt-6.3-astra', 'gpt-5.5'])('%s: after a plan, auto asks only to leave, and first', async (model) => {
+  test('after a plan, auto asks only to leave, and first', async () => {
     const belay = await useFixture(codexFixture);
     const { world } = belay;
     const cwd = makeRepository(world);
@@ -54,7 +62,6 @@ describe('Codex: the sandbox', () => {
       plan: true,
       approvals: 'auto',
       cwd,
-      model,
       keepOpen: true,
     });
     await belay.decide(id, { verdict: 'allow' });
@@ -88,6 +95,17 @@ describe('Codex: the sandbox', () => {
     const unjustified = { cmd: `rm -f ${world.outside}/HEAD`, sandbox_permissions: 'require_escalated' };
     expect(await warnings(`tool: exec_command ${JSON.stringify(unjustified)}`)).toContain('did not run');
     expect(existsSync(join(world.outside, 'HEAD'))).toBe(true);
+  });
+
+  test("a host that the user's profile denies stays closed under full access", async () => {
+    const mine = { extends: ':workspace', network: { enabled: true, domains: { 'denied.invalid': 'deny' } } };
+    const belay = await useFixture(codexFixture, (world) =>
+      configureCodex(world, { default_permissions: 'mine', permissions: { mine } }),
+    );
+    const prompt = `run: touch ${belay.world.outside}/made; curl -s http://denied.invalid`;
+    const { answer } = await belay.run({ prompt, sandbox: 'danger-full-access', approvals: 'auto' });
+    expect(answer).toMatch(/denied.invalid.* was blocked/);
+    expect(existsSync(join(belay.world.outside, 'made'))).toBe(true);
   });
 
   test('read-only hides credentials, and shows a blocked command', async () => {

@@ -1,6 +1,6 @@
 import { type Access, isSandboxed } from '../../../shared/access.ts';
 import type { Boundary } from '../../approvals/confinement/boundary.ts';
-import { isInside, pathStyle } from '../../machines/paths/folders.ts';
+import { isInside, lineage, pathStyle } from '../../machines/paths/folders.ts';
 import { type Config, merge } from './config.ts';
 import { isDenial, liesBelow, type PathRule, pathOf, type UserProfile } from './user-profile.ts';
 
@@ -46,7 +46,7 @@ export function confinedPolicy(access: Access, boundary: Boundary, user: UserPro
     ...(user.readsEverywhere ? [{ base: ':root', access: 'read' } as const] : literal([...project, readable], 'read')),
     ...kept.filter((rule) => !isDenial(rule)),
     ...literal(writes && user.readsEverywhere ? [] : visible, 'read'),
-    ...literal(writable, 'write'),
+    ...literal([...writable, ...pinnedFolders(boundary)], 'write'),
     ...literal(closed, 'read'),
     ...secrets,
     ...kept.filter(isDenial),
@@ -81,6 +81,24 @@ export function openPolicy(access: Access, user: UserProfile): Policy {
     approvalPolicy,
     config: merge(profile(permissions, rules, user, filtersHosts ? ['*'] : null), network),
   };
+}
+
+/**
+ * A closed file could be replaced by renaming the folder that holds it, unless that is a writable root of its own.
+ * Only folders such as `.vscode` and Git's are made one, since on Linux no file can be renamed across such a root.
+ */
+function pinnedFolders({ writable, closed, hidden, git }: Boundary): string[] {
+  const isOpen = (folder: string): boolean => {
+    const root = lineage(folder).find((each) => [writable, closed, hidden].some((paths) => paths.includes(each)));
+    return root !== undefined && writable.includes(root);
+  };
+  const holders = [...closed, ...(git && closed.length > 0 ? [git.own] : [])].map((path) =>
+    pathStyle(path).dirname(path),
+  );
+  return holders.filter(
+    (folder) =>
+      isOpen(folder) && (pathStyle(folder).basename(folder).startsWith('.') || (git && isInside(folder, git.common))),
+  );
 }
 
 function isException(rule: PathRule, { rules }: UserProfile): boolean {
