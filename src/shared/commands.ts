@@ -20,7 +20,8 @@ const SCREENS = {
   settings: { label: 'Settings', shortcut: { key: ',' } },
 } satisfies Record<string, Command>;
 
-export const NEXT_CARD: Shortcut = { key: 'J' };
+/** With Shift, since in a terminal Ctrl+J is Enter. */
+export const NEXT_CARD: Shortcut = { key: 'J', shift: true };
 
 const ACTIONS = {
   newAgent: { label: 'New agent', shortcut: { key: 'N' } },

@@ -190,6 +190,8 @@ export interface Run {
   progress: Progress;
   subAgents: SubAgent[];
   conversationId: string | null;
+  /** Set when it took up a conversation that had begun before it. */
+  resumed?: true;
   usage: Usage;
   /** In tokens, for the run and all that it delegates. A person can raise `limit` by `step` at a time. */
   budget: { limit: number; step: number } | null;

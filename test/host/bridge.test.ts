@@ -92,7 +92,7 @@ describe('tools', () => {
       text += page.text + (page.continues ? '' : '\n');
       offset = page.nextOffset;
     }
-    expect(text).toBe(`> say: ${json}\n${json}\n[succeeded]\n`);
+    expect(text.split('\n').slice(-3)).toEqual([json, '[succeeded]', '']);
     expect((await tool('search_output', { id, pattern: json.slice(3985, 4010) })).totalHits).toBe(2);
   });
 

@@ -68,6 +68,7 @@ export async function draftRun(request: StartRequest, context: DraftContext): Pr
     progress: { turns: 0, steps: 0, action: null, lastTool: null },
     subAgents: [],
     conversationId: request.conversationId ?? null,
+    resumed: request.conversationId ? true : undefined,
     usage: NO_USAGE,
     budget: request.maxTokens ? { limit: request.maxTokens, step: request.maxTokens } : null,
     handedFrom: null,

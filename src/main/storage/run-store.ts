@@ -153,6 +153,7 @@ export class RunStore {
         : this.#sql.all`
             SELECT data FROM runs WHERE status IN (SELECT value FROM json_each(${LIVE}))
             OR worktree IN (SELECT path FROM worktrees WHERE data ->> 'state' = 'open')
+            OR (worktree IS NULL AND data ->> '$.changes.files' > 0 AND NOT data ->> '$.changes.seen')
             OR id IN (SELECT id FROM runs ORDER BY revision DESC LIMIT ${RECENT_RUNS})`;
     const deleted = [...this.#deleted].flatMap(([id, revision]) => (revision > since ? id : []));
     return { runs: this.#parse(rows), deleted, cursor: this.#revision };

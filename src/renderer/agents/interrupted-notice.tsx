@@ -8,6 +8,7 @@ import { call } from '../host/connection.ts';
 import { useRuns } from '../stores/runs.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { attempt } from '../ui/toasts.tsx';
+import { readLastTurn } from './last-turn.ts';
 
 const CARRY_ON =
   'Belay stopped while you were working, so your last step may not have finished. Check how far you got, then carry on with the task.';
@@ -21,13 +22,9 @@ function isResumable({ status, closed, starter }: RunSummary): boolean {
 }
 
 /** Takes up the turn that was cut short, if one was, and then the messages that were waiting. */
-async function resume({ id, conversationId, messages, lastSeq }: RunSummary): Promise<void> {
-  const events = (await call('runs.eventsBefore', { id, before: lastSeq + 1 })).map(({ event }) => event);
-  // What an earlier Stop left unsent was held back on purpose.
-  const leftOver = events.findLast((event) => event.type === 'turn-end')?.unsent ?? [];
-  const resend = messages.map((message) => message.id).filter((messageId) => leftOver.includes(messageId));
-  const latest = events.findLast((event) => event.type === 'prompt');
-  const wasAtWork = !resend.includes(latest?.messageId ?? '');
+async function resume(run: RunSummary): Promise<void> {
+  const { id, conversationId } = run;
+  const { wasDelivered: wasAtWork, leftOver: resend } = await readLastTurn(run);
   if (wasAtWork && !conversationId) throw new Error('Its agent does not know the task. Repeat it in a message.');
   if (wasAtWork) await call('runs.send', { id, prompt: CARRY_ON });
   if (resend.length > 0) await call('runs.send', { id, resend });

@@ -1,8 +1,9 @@
-import { type ComponentType, type ReactNode, useLayoutEffect, useRef, useState } from 'react';
+import { type ComponentType, type ReactNode, useLayoutEffect, useRef } from 'react';
 import { Cell, Grid, Gridline, useDefaultGridLayout } from 'react-resizable-panels';
 import { rearrange, usePanes } from '../stores/panes.ts';
 import { useRuns } from '../stores/runs.ts';
 import { TerminalPane } from '../terminals/terminal-pane.tsx';
+import { useKept } from '../ui/kept.ts';
 import { RunPane } from './pane/run-pane.tsx';
 import { Welcome } from './welcome.tsx';
 
@@ -59,7 +60,7 @@ function Panes({ keys, mostColumns }: { keys: string[]; mostColumns: number }): 
 
 export function PaneGrid(): ReactNode {
   const area = useRef<HTMLDivElement>(null);
-  const [mostColumns, setMostColumns] = useState(1);
+  const [mostColumns, setMostColumns] = useKept('grid columns', 1);
   const shown = usePanes((state) => state.shown);
   const zoomedKey = usePanes(({ zoomed, selected }) => (zoomed ? selected : null));
   const measured = usePanes(({ room }) => room > 0);
@@ -74,7 +75,7 @@ export function PaneGrid(): ReactNode {
     });
     if (area.current) observer.observe(area.current);
     return () => observer.disconnect();
-  }, []);
+  }, [setMostColumns]);
 
   return (
     <div ref={area} className="h-full p-2">

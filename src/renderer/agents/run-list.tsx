@@ -8,6 +8,7 @@ import { useTerminals } from '../stores/terminals.ts';
 import { TerminalRows } from '../terminals/terminal-rows.tsx';
 import { Button } from '../ui/button.tsx';
 import { folderName } from '../ui/format.ts';
+import { useKeptScroll } from '../ui/kept.ts';
 import { SectionHeading } from '../ui/text.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import { RunRows } from './run-rows.tsx';
@@ -60,6 +61,7 @@ function Earlier({ nodes }: { nodes: RunNode[] }): ReactNode {
 }
 
 export function RunList(): ReactNode {
+  const scroller = useKeptScroll('runs');
   const { byId, loaded } = useRuns();
   const { projects, earlier } = groupRuns(byId.values());
   const terminals = useTerminals(({ list }) => list).filter((terminal) => !isAccountTerminal(terminal));
@@ -68,7 +70,7 @@ export function RunList(): ReactNode {
   const names = new Map(places.map((place) => [describePlace(place), folderName(place.cwd) + onMachine(place)]));
   const isAmbiguous = (name: string): boolean => [...names.values()].filter((other) => other === name).length > 1;
   return (
-    <nav aria-label="Runs" className="@container h-full space-y-4 overflow-y-auto px-2 py-4 select-none">
+    <nav ref={scroller} aria-label="Runs" className="@container h-full space-y-4 overflow-y-auto px-2 py-4 select-none">
       {[...names].map(([folder, name]) => (
         <Project
           key={folder}

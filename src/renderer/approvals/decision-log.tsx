@@ -1,5 +1,5 @@
 import { ChevronLeft, ChevronRight, Download } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { ApprovalOutcome, DecisionRecord } from '../../shared/approval.ts';
 import { onMachine } from '../../shared/target.ts';
 import { call } from '../host/connection.ts';
@@ -10,6 +10,7 @@ import { showRun } from '../stores/panes.ts';
 import { useProviderLabel } from '../stores/providers.ts';
 import { Button } from '../ui/button.tsx';
 import { Field, Select } from '../ui/field.tsx';
+import { useKept } from '../ui/kept.ts';
 import { Revealed } from '../ui/revealed.tsx';
 import { ErrorText } from '../ui/text.tsx';
 import { Moment } from '../ui/time.tsx';
@@ -53,7 +54,10 @@ function LogRow({ record }: { record: DecisionRecord }): ReactNode {
 }
 
 export function DecisionLog(): ReactNode {
-  const [{ filter, offset }, setQuery] = useState<{ filter: LogFilter; offset: number }>({ filter: {}, offset: 0 });
+  const [{ filter, offset }, setQuery] = useKept<{ filter: LogFilter; offset: number }>('decision log', {
+    filter: {},
+    offset: 0,
+  });
   const latest = useApprovals(({ decided }) => decided[0]?.approvalId);
   const narrow = (change: LogFilter): void => setQuery({ filter: { ...filter, ...change }, offset: 0 });
 
@@ -73,7 +77,12 @@ export function DecisionLog(): ReactNode {
       <div className="grid grid-cols-[3fr_1fr_7.5rem_auto] items-end gap-2 px-1.5 pt-1 pb-3">
         <Field label="Text">
           {(id) => (
-            <input id={id} className="field" onChange={({ target }) => narrow({ text: target.value || undefined })} />
+            <input
+              id={id}
+              className="field"
+              value={filter.text ?? ''}
+              onChange={({ target }) => narrow({ text: target.value || undefined })}
+            />
           )}
         </Field>
         <Field label="Run">

@@ -6,6 +6,7 @@ import { useProviderLabel } from '../stores/providers.ts';
 import { useRuns } from '../stores/runs.ts';
 import { dotted, folderName } from '../ui/format.ts';
 import { Introduction } from '../ui/introduction.tsx';
+import { useKeptScroll } from '../ui/kept.ts';
 import { Mark } from '../ui/mark.tsx';
 import { SectionHeading } from '../ui/text.tsx';
 import { Comparison } from './compare/comparison.tsx';
@@ -84,6 +85,7 @@ function speakersOfWorktrees(runs: RunSummary[]): Set<number> {
 }
 
 export function ChangesScreen(): ReactNode {
+  const scroller = useKeptScroll('changes');
   const { byId, loaded } = useRuns();
   const shown = useReviewed((state) => state.shown);
   const speakers = speakersOfWorktrees([...byId.values()]);
@@ -111,6 +113,7 @@ export function ChangesScreen(): ReactNode {
   return (
     <>
       <nav
+        ref={scroller}
         aria-label="Changes"
         className="w-[17.2%] min-w-45 shrink-0 space-y-4 overflow-y-auto border-r px-2 py-4 select-none"
       >

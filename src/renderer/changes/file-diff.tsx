@@ -6,9 +6,11 @@ import { clip } from '../../shared/text.ts';
 import { call } from '../host/connection.ts';
 import { useFetched } from '../host/use-fetched.ts';
 import { Button } from '../ui/button.tsx';
+import { useKept } from '../ui/kept.ts';
 import { Revealed } from '../ui/revealed.tsx';
 import { ErrorText } from '../ui/text.tsx';
 import { CommentBox } from './comment-box.tsx';
+import { commentDrafts, commentKey } from './comment-drafts.ts';
 import { type DiffLine, nameLine, parseDiff } from './diff-lines.ts';
 
 const PAGE_LINES = 500;
@@ -61,18 +63,21 @@ export function FileDiff({ run, set, file }: { run: RunSummary; set: ChangeSet; 
     version: set.tree,
   });
   const lines = useMemo(() => parseDiff(diff ?? ''), [diff]);
-  const [count, setCount] = useState(PAGE_LINES);
-  // The line itself is held, so that a comment stays about it while the diff moves on.
-  const [comment, setComment] = useState<{ at: number; line: DiffLine }>();
+  const key = commentKey(run.id, set.turn, path);
+  const [count, setCount] = useKept(`diff lines ${key}`, PAGE_LINES);
+  const comment = commentDrafts.use(key).place;
+  const [justOpened, setJustOpened] = useState(false);
+  function openComment(at: number, line: DiffLine): void {
+    setJustOpened(true);
+    commentDrafts.edit(key, { place: { at, line } });
+  }
   const canComment = !run.worktree || run.worktree.state === 'open';
   const rows = lines
     .slice(0, count)
-    .map((line, at) => (
-      <Line key={at} line={line} onComment={canComment ? () => setComment({ at, line }) : undefined} />
-    ));
+    .map((line, at) => <Line key={at} line={line} onComment={canComment ? () => openComment(at, line) : undefined} />);
   if (comment) {
     const box = (
-      <CommentBox key="comment" runId={run.id} path={path} line={comment.line} onClose={() => setComment(undefined)} />
+      <CommentBox key="comment" runId={run.id} path={path} line={comment.line} draftKey={key} justOpened={justOpened} />
     );
     rows.splice(comment.at + 1, 0, box);
   }

@@ -1,11 +1,13 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { type ChangedFile, type ChangeSet, countFiles } from '../../shared/changes.ts';
 import type { RunSummary } from '../../shared/run.ts';
 import { Button } from '../ui/button.tsx';
 import { dotted } from '../ui/format.ts';
+import { useKept } from '../ui/kept.ts';
 import { Revealed } from '../ui/revealed.tsx';
 import { ErrorText, SectionHeading } from '../ui/text.tsx';
+import { commentDrafts, commentKey } from './comment-drafts.ts';
 import { FileDiff } from './file-diff.tsx';
 import type { Reviewing } from './use-review.ts';
 
@@ -23,9 +25,11 @@ export function LineCounts({ additions, deletions }: { additions: number; deleti
 }
 
 function File(props: { run: RunSummary; set: ChangeSet; file: ChangedFile; early: boolean }): ReactNode {
-  const { file, early } = props;
+  const { run, set, file, early } = props;
+  const key = commentKey(run.id, set.turn, file.path);
+  const hasComment = commentDrafts.get(key).text !== '';
   const size = file.additions + file.deletions;
-  const [unfolded, setUnfolded] = useState(early && size <= UNFOLDED.lines);
+  const [unfolded, setUnfolded] = useKept(`unfolded ${key}`, hasComment || (early && size <= UNFOLDED.lines));
   const Chevron = unfolded ? ChevronDown : ChevronRight;
   const row = 'flex w-full items-baseline gap-2 px-2 py-1.5 text-left';
   const heading = (
@@ -55,7 +59,7 @@ function File(props: { run: RunSummary; set: ChangeSet; file: ChangedFile; early
 }
 
 function Files({ run, set, titled }: { run: RunSummary; set: ChangeSet; titled: boolean }): ReactNode {
-  const [count, setCount] = useState(PAGE_FILES);
+  const [count, setCount] = useKept(`files of ${run.id} ${set.turn}`, PAGE_FILES);
   const { files, unlisted } = set;
   return (
     <div className="space-y-2">

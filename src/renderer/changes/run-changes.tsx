@@ -8,6 +8,7 @@ import { showRun } from '../stores/panes.ts';
 import { useProviderLabel } from '../stores/providers.ts';
 import { Button } from '../ui/button.tsx';
 import { dotted } from '../ui/format.ts';
+import { useKeptScroll } from '../ui/kept.ts';
 import { Mark } from '../ui/mark.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import { FileList, LineCounts } from './file-list.tsx';
@@ -15,6 +16,7 @@ import { useReview } from './use-review.ts';
 import { WorktreeBar } from './worktree-bar.tsx';
 
 export function RunChanges({ run }: { run: RunSummary }): ReactNode {
+  const scroller = useKeptScroll(`changes of ${run.id}`);
   const { id, changes, worktree } = run;
   const reviewing = useReview(run);
   const provider = useProviderLabel(run.provider);
@@ -38,7 +40,7 @@ export function RunChanges({ run }: { run: RunSummary }): ReactNode {
         </div>
         {worktree && <WorktreeBar run={run} worktree={worktree} reviewing={reviewing} />}
       </div>
-      <div className="min-h-0 flex-1 overflow-y-auto p-4">
+      <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto p-4">
         <FileList run={run} reviewing={reviewing} />
       </div>
     </section>

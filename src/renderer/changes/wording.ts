@@ -4,7 +4,8 @@ import type { RunSummary } from '../../shared/run.ts';
 const ENDS = { applied: 'applied', kept: 'branch kept', discarded: 'discarded' };
 
 export function needsReview({ worktree, changes }: RunSummary): boolean {
-  return worktree ? worktree.state === 'open' : changes !== undefined && changes.files > 0 && !changes.seen;
+  if (!changes?.files) return false;
+  return worktree ? worktree.state === 'open' : !changes.seen;
 }
 
 /** A few words for a list, or `undefined` if there is nothing to say. */

@@ -27,7 +27,7 @@ export interface Filter {
   earlier: boolean;
 }
 
-function agentKey(runId: number, id: number | string = runId): string {
+export function agentKey(runId: number, id: number | string = runId): string {
   return typeof id === 'number' ? `${id}` : `${runId}/${id}`;
 }
 

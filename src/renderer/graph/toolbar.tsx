@@ -1,11 +1,13 @@
-import { useReactFlow } from '@xyflow/react';
+import { useReactFlow, useStore } from '@xyflow/react';
 import { Scan, ZoomIn, ZoomOut } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useEffectEvent } from 'react';
+import { useApprovals } from '../stores/approvals.ts';
 import { useProviders } from '../stores/providers.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Choice } from '../ui/field.tsx';
 import { Mark } from '../ui/mark.tsx';
-import { type Agent, type Filter, STATES } from './agents.ts';
+import { type Agent, agentKey, type Filter, STATES } from './agents.ts';
+import { NODE } from './layout.ts';
 import { select, setFilter, tidy, useGraph } from './store.ts';
 
 export function Filters(): ReactNode {
@@ -53,9 +55,36 @@ export function Filters(): ReactNode {
   );
 }
 
+/** When an agent begins to wait and none that waits is in view, pans to it. Nothing else moves the view unasked. */
+function useWaitingInView(agents: Agent[]): void {
+  const flow = useReactFlow();
+  const width = useStore((state) => state.width);
+  const height = useStore((state) => state.height);
+  const isReady = useStore((state) => state.panZoom !== null && state.width > 0);
+  const places = useGraph((state) => state.places);
+  const since = useGraph((state) => state.since);
+  // By the cards, since a run also counts as waiting while only its sub-agent asks.
+  const asking = useApprovals(({ pending }) => pending).map(({ runId, request }) => agentKey(runId, request.agentId));
+  const placed = asking.filter((key) => places.has(key) && agents.some((agent) => agent.key === key));
+  const reveal = useEffectEvent(() => {
+    const { x, y, zoom } = useGraph.getState().viewport;
+    const spots = placed.flatMap((key) => places.get(key) ?? []);
+    const inView = spots.some((spot) => {
+      const [left, top] = [spot.x * zoom + x, spot.y * zoom + y];
+      return left >= 0 && top >= 0 && left + NODE.width * zoom <= width && top + NODE.height * zoom <= height;
+    });
+    const [first] = spots;
+    if (first && !inView) void flow.setCenter(first.x + NODE.width / 2, first.y + NODE.height / 2, { zoom });
+  });
+  useEffect(() => {
+    if (isReady) reveal();
+  }, [isReady, since, placed.join()]);
+}
+
 export function ViewControls({ agents }: { agents: Agent[] }): ReactNode {
   const flow = useReactFlow();
   const waiting = agents.filter(({ status }) => status === 'waiting');
+  useWaitingInView(agents);
   function showNextWaiting(): void {
     const at = waiting.findIndex(({ key }) => key === useGraph.getState().selected);
     const next = waiting[(at + 1) % waiting.length];

@@ -2,6 +2,8 @@ import { type ReactNode, useState } from 'react';
 import { ASK_FIRST, describeAccess } from '../../shared/access.ts';
 import { hasEnded, type RunSummary } from '../../shared/run.ts';
 import { ProviderNotes } from '../new-agent/agent-fields.tsx';
+import { draftKey } from '../stores/drafts.ts';
+import { markSent, messageDrafts } from '../stores/message-drafts.ts';
 import { showRun } from '../stores/panes.ts';
 import { describeStatus, isUsable, useStatuses } from '../stores/provider-statuses.ts';
 import { Field, Select } from '../ui/field.tsx';
@@ -10,7 +12,7 @@ import { attempt } from '../ui/toasts.tsx';
 
 interface HandOffDialogProps {
   /** A run, or a conversation from History. One that never was a run has no options. */
-  from: Pick<RunSummary, 'title' | 'provider' | 'target'> & {
+  from: Pick<RunSummary, 'id' | 'title' | 'provider' | 'target'> & {
     status: RunSummary['status'] | null;
     options?: RunSummary['options'];
   };
@@ -23,7 +25,8 @@ interface HandOffDialogProps {
 export function HandOffDialog({ from, handOff, onClose }: HandOffDialogProps): ReactNode {
   const others = useStatuses(from.target).filter(({ info }) => info.id !== from.provider);
   const [picked, setPicked] = useState<string>();
-  const [prompt, setPrompt] = useState('');
+  const key = draftKey(from.options ? 'run' : 'conversation', from.id, 'hand-off');
+  const prompt = messageDrafts.use(key).text;
   const chosen =
     others.find(({ info }) => info.id === picked) ??
     others.find(({ status }) => !status || isUsable(status)) ??
@@ -33,6 +36,7 @@ export function HandOffDialog({ from, handOff, onClose }: HandOffDialogProps): R
 
   async function submit(): Promise<void> {
     const { id } = await handOff({ provider, prompt: prompt.trim() || undefined });
+    markSent(key, prompt, id);
     attempt(showRun(id));
   }
 
@@ -61,7 +65,7 @@ export function HandOffDialog({ from, handOff, onClose }: HandOffDialogProps): R
             placeholder="Finish the task."
             className="field block field-sizing-content max-h-64 min-h-16 resize-none"
             value={prompt}
-            onChange={({ target }) => setPrompt(target.value)}
+            onChange={({ target }) => messageDrafts.edit(key, { text: target.value })}
           />
         )}
       </Field>

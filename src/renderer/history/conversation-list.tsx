@@ -2,6 +2,7 @@ import { type KeyboardEvent, type ReactNode, type Ref, useEffect, useImperativeH
 import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso';
 import { useFetched } from '../host/use-fetched.ts';
 import { counted } from '../ui/format.ts';
+import { keepScroll, useKept } from '../ui/kept.ts';
 import { ErrorText } from '../ui/text.tsx';
 import { ConversationRow } from './conversation-row.tsx';
 import { toHistoryFilter } from './filters.ts';
@@ -29,16 +30,18 @@ export function ConversationList({ ref }: { ref: Ref<ListKeys> }): ReactNode {
   const query = useHistory((state) => (state.query.trim() === '' ? '' : state.query));
   const filter = toHistoryFilter(useHistory((state) => state.filters));
   const subject = JSON.stringify([query, filter]);
-  const [extent, setExtent] = useState({ subject, wanted: FIRST_PAGE });
+  const [extent, setExtent] = useKept('conversations wanted', { subject, wanted: FIRST_PAGE });
   const wanted = extent.subject === subject ? extent.wanted : FIRST_PAGE;
   const { value: listing, error } = useFetched({ query, filter, wanted }, fetchListing, { topic: 'history' });
   const entries = listing?.entries ?? [];
   const list = useRef<VirtuosoHandle>(null);
   const frame = useRef<HTMLElement>(null);
 
-  useEffect(() => {
-    list.current?.scrollTo({ top: 0 });
-  }, [subject]);
+  const [scroller, setScroller] = useState<HTMLElement | Window | null>(null);
+  useEffect(
+    () => (scroller instanceof HTMLElement ? keepScroll(scroller, `conversations ${subject}`) : undefined),
+    [scroller, subject],
+  );
 
   function move(event: KeyboardEvent, by: number | undefined): void {
     if (by === undefined || event.nativeEvent.isComposing) return;
@@ -72,6 +75,7 @@ export function ConversationList({ ref }: { ref: Ref<ListKeys> }): ReactNode {
       )}
       <Virtuoso
         ref={list}
+        scrollerRef={setScroller}
         tabIndex={-1}
         className="flex-1"
         data={entries}

@@ -74,6 +74,7 @@ export function ConversationPanel({ opened }: { opened: Opened }): ReactNode {
       )}
       <TranscriptView
         key={`${conversation.edition} ${seq}`}
+        subject={`conversation ${id} ${conversation.edition} ${seq}`}
         cwd={conversation.cwd ?? ''}
         lastSeq={conversation.lastSeq}
         live={status !== null && !hasEnded(status)}

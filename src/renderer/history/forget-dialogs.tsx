@@ -3,6 +3,7 @@ import type { Conversation } from '../../shared/history.ts';
 import { oneLine } from '../../shared/text.ts';
 import { call } from '../host/connection.ts';
 import { useFetched } from '../host/use-fetched.ts';
+import { dropDraftsOf } from '../stores/drafts.ts';
 import { changeSetting, including } from '../stores/settings.ts';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { counted } from '../ui/format.ts';
@@ -39,7 +40,11 @@ export function DeleteDialog({ conversation, onClose }: { conversation: Conversa
     <FormDialog
       title="Delete this conversation for good?"
       submitLabel="Delete for good"
-      onSubmit={() => call('history.delete', { id: conversation.id }).then(leave)}
+      onSubmit={() =>
+        call('history.delete', { id: conversation.id })
+          .then(() => dropDraftsOf('conversation', conversation.id))
+          .then(leave)
+      }
       onClose={onClose}
     >
       <p className="font-medium wrap-anywhere">{oneLine(conversation.title, 300)}</p>

@@ -3,6 +3,8 @@ import { type ReactNode, useState } from 'react';
 import { ASK_FIRST, describeAccess, READ_ONLY } from '../../shared/access.ts';
 import type { ConversationDetail } from '../../shared/history.ts';
 import { call } from '../host/connection.ts';
+import { draftKey } from '../stores/drafts.ts';
+import { markSent, messageDrafts } from '../stores/message-drafts.ts';
 import { showRun } from '../stores/panes.ts';
 import { useProviderLabel, useProviders } from '../stores/providers.ts';
 import { Button } from '../ui/button.tsx';
@@ -10,10 +12,10 @@ import { sendOnEnter } from '../ui/shortcut.ts';
 import { ErrorText } from '../ui/text.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { setReply, useHistory } from './store.ts';
 
 export function ReplyBox({ conversation: { id, provider, resume } }: { conversation: ConversationDetail }): ReactNode {
-  const prompt = useHistory(({ replies }) => replies[id] ?? '');
+  const key = draftKey('conversation', id);
+  const prompt = messageDrafts.use(key).text;
   const label = useProviderLabel(provider);
   const info = useProviders(({ list }) => list.find((each) => each.id === provider));
   const [picked, setPicked] = useState(describeAccess(ASK_FIRST));
@@ -41,8 +43,7 @@ export function ReplyBox({ conversation: { id, provider, resume } }: { conversat
       const started = await (runId === null
         ? call('runs.start', { provider, conversationId, cwd, prompt, ...access })
         : call('runs.send', { id: runId, prompt }));
-      // Whatever was typed meanwhile stays.
-      setReply(id, useHistory.getState().replies[id]?.replace(prompt, '') ?? '');
+      markSent(key, prompt, started.id);
       attempt(showRun(started.id));
     });
   }
@@ -56,7 +57,7 @@ export function ReplyBox({ conversation: { id, provider, resume } }: { conversat
           placeholder={`Reply to ${label}…`}
           className="field block field-sizing-content max-h-40 flex-1 resize-none"
           value={prompt}
-          onChange={({ target }) => setReply(id, target.value)}
+          onChange={({ target }) => messageDrafts.edit(key, { text: target.value })}
           onKeyDown={(event) => sendOnEnter(event, send)}
         />
         {runId === null && (

@@ -16,11 +16,9 @@ interface HistoryState {
   query: string;
   filters: Filters;
   opened?: Opened;
-  /** Unsent replies, by conversation. */
-  replies: Record<number, string>;
 }
 
-export const useHistory = create<HistoryState>(() => ({ page: 'Conversations', query: '', filters: {}, replies: {} }));
+export const useHistory = create<HistoryState>(() => ({ page: 'Conversations', query: '', filters: {} }));
 
 export function narrow(change: Filters): void {
   useHistory.setState(({ filters }) => ({ filters: { ...filters, ...change } }));
@@ -34,8 +32,4 @@ export function openConversation(opened: Opened | undefined): void {
 export function searchHistory(query: string): void {
   useHistory.setState({ query, filters: {} });
   openConversation(undefined);
-}
-
-export function setReply(id: number, text: string): void {
-  useHistory.setState(({ replies }) => ({ replies: { ...replies, [id]: text } }));
 }

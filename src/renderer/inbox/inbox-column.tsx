@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { describeDecider } from '../../shared/caller.ts';
 import { useApprovals } from '../stores/approvals.ts';
+import { useKeptScroll } from '../ui/kept.ts';
 import { Revealed } from '../ui/revealed.tsx';
 import { SectionHeading } from '../ui/text.tsx';
 import { OutcomeMark, shortSummary } from './outcome.tsx';
@@ -28,9 +29,14 @@ function Decided(): ReactNode {
 }
 
 export function InboxColumn(): ReactNode {
+  const scroller = useKeptScroll('inbox');
   return (
     // With scroll anchoring, a card could move on the screen and pass for having been scrolled.
-    <aside aria-label="Inbox" className="relative h-full overflow-y-auto px-2.5 py-4 [overflow-anchor:none]">
+    <aside
+      ref={scroller}
+      aria-label="Inbox"
+      className="relative h-full overflow-y-auto px-2.5 py-4 [overflow-anchor:none]"
+    >
       <WaitingList />
       <Decided />
     </aside>

@@ -1,14 +1,28 @@
-import type { ReactNode } from 'react';
+import type { FocusEvent, ReactNode } from 'react';
 import { NEXT_CARD } from '../../shared/commands.ts';
 import { useApprovals } from '../stores/approvals.ts';
 import { shortcutLabel } from '../ui/shortcut.ts';
 import { Key, SectionHeading } from '../ui/text.tsx';
 import { Card } from './card.tsx';
 
+const CARDS = 'article[id^="approval-"]';
+/** The approval whose card last had the focus. Once it is answered, the next is the one that came after it. */
+let lastFocused = 0;
+
+function approvalIdOf(card: Element): number {
+  return Number(card.id.replace('approval-', ''));
+}
+
+function noteFocus({ target }: FocusEvent): void {
+  const card = target.closest(CARDS);
+  if (card) lastFocused = approvalIdOf(card);
+}
+
 /** Returns whether there was a card on this screen to take the focus. */
 export function focusNextCard(): boolean {
-  const cards = [...document.querySelectorAll<HTMLElement>('article[id^="approval-"]')];
-  const next = cards[(cards.findIndex((card) => card.contains(document.activeElement)) + 1) % cards.length];
+  const cards = [...document.querySelectorAll<HTMLElement>(CARDS)];
+  const current = cards.findIndex((card) => card.contains(document.activeElement));
+  const next = (current < 0 ? cards.find((card) => approvalIdOf(card) >= lastFocused) : cards[current + 1]) ?? cards[0];
   next?.focus();
   return next !== undefined;
 }
@@ -16,7 +30,7 @@ export function focusNextCard(): boolean {
 export function WaitingList(): ReactNode {
   const pending = useApprovals((state) => state.pending);
   return (
-    <section aria-label="Waiting for you">
+    <section aria-label="Waiting for you" className="rounded-lg outline-offset-4" onFocus={noteFocus}>
       <div className="flex h-6 items-start justify-between pr-1">
         <SectionHeading>Waiting for you</SectionHeading>
         {pending.length > 0 && (

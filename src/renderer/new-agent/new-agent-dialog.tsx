@@ -1,10 +1,12 @@
-import { type ReactNode, type RefObject, type SyntheticEvent, useRef } from 'react';
+import type { ReactNode, SyntheticEvent } from 'react';
 import { ASK_FIRST, READ_ONLY } from '../../shared/access.ts';
 import { AccessPicker, isSameAccess } from '../access/access-picker.tsx';
 import { TrustOffer } from '../access/trust.tsx';
 import { startComparison } from '../changes/compare/start.ts';
 import { call } from '../host/connection.ts';
+import { SignInButton } from '../providers/sign-in-button.tsx';
 import { expandHome } from '../stores/host.ts';
+import { markSent, messageDrafts, NEW_AGENT_DRAFT } from '../stores/message-drafts.ts';
 import { useNavigation } from '../stores/navigation.ts';
 import { folderOn, PER_RUN, setFolderOn, useForm } from '../stores/new-agent-form.ts';
 import { showRun } from '../stores/panes.ts';
@@ -30,8 +32,9 @@ function close(): void {
   useNavigation.setState({ newAgentOpen: false });
 }
 
-function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement | null> }): ReactNode {
+function NewAgentForm(): ReactNode {
   const form = useForm();
+  const prompt = messageDrafts.use(NEW_AGENT_DRAFT).text;
   const target = useKnownTarget(form.target);
   const folder = folderOn(target, form);
   const place = { cwd: expandHome(folder, target), target };
@@ -59,7 +62,7 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
     run(async () => {
       const request = {
         provider: info.id,
-        prompt: form.prompt,
+        prompt,
         ...place,
         model: form.model || undefined,
         effort: form.effort || undefined,
@@ -69,9 +72,12 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
         keepOpen: true,
         ...access,
       };
-      if (rivals.length > 0) await startComparison(request, rivals);
-      else {
+      if (rivals.length > 0) {
+        await startComparison(request, rivals);
+        markSent(NEW_AGENT_DRAFT, prompt);
+      } else {
         const { id } = await call('runs.start', { ...request, isolation });
+        markSent(NEW_AGENT_DRAFT, prompt, id);
         attempt(showRun(id));
       }
       useForm.setState({ ...PER_RUN, provider: info.id });
@@ -99,6 +105,12 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
           <MachineSelect pools value={target} onChange={(name) => useForm.setState({ target: name, ...PER_CLI })} />
         </div>
         <ProviderNotes info={info} status={status} />
+        {status?.signedIn === false && (
+          <div className="flex items-center gap-2 rounded-md bg-ask-wash py-1.5 pr-1.5 pl-2.5">
+            <p className="flex-1 text-ask">{info.label} is signed out. Your prompt stays here while you sign in.</p>
+            <SignInButton provider={info.id} target={status.target} onLeave={close} />
+          </div>
+        )}
       </div>
       <AgentFields key={info.id} provider={info.id} status={status} />
       <div className="space-y-1">
@@ -109,12 +121,12 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
         {(id) => (
           <textarea
             id={id}
-            ref={promptBox}
+            data-first-field
             required
             placeholder="What should the agent do?"
             className="field block field-sizing-content max-h-64 min-h-24 resize-none"
-            value={form.prompt}
-            onChange={(event) => useForm.setState({ prompt: event.target.value })}
+            value={prompt}
+            onChange={(event) => messageDrafts.edit(NEW_AGENT_DRAFT, { text: event.target.value })}
           />
         )}
       </Field>
@@ -143,10 +155,9 @@ function NewAgentForm({ promptBox }: { promptBox: RefObject<HTMLTextAreaElement 
 
 export function NewAgentDialog(): ReactNode {
   const open = useNavigation(({ newAgentOpen }) => newAgentOpen);
-  const promptBox = useRef<HTMLTextAreaElement>(null);
   return (
-    <Dialog title="New agent" open={open} onClose={close} initialFocus={promptBox}>
-      <NewAgentForm promptBox={promptBox} />
+    <Dialog title="New agent" open={open} onClose={close}>
+      <NewAgentForm />
     </Dialog>
   );
 }

@@ -1,12 +1,22 @@
 import { flushSync } from 'react-dom';
-import { type ActionId, COMMANDS, type CommandId, SCREEN_IDS, type ScreenId } from '../../shared/commands.ts';
+import {
+  type ActionId,
+  COMMANDS,
+  type CommandId,
+  SCREEN_IDS,
+  type ScreenId,
+  type Shortcut,
+} from '../../shared/commands.ts';
 import { focusNextCard } from '../inbox/waiting-list.tsx';
 import { openNewAgent, showScreen, showSettings, useNavigation } from '../stores/navigation.ts';
 import { openNewTerminal } from '../terminals/actions.ts';
 import { isShortcut } from '../ui/shortcut.ts';
 
-/** In a terminal, Control with a letter belongs to the program, so the palette has a second key. */
-const PALETTE_IN_TERMINAL = { key: 'P', shift: true };
+/** In a terminal, Control with a letter belongs to the program, so these have a key with Shift and one without. */
+const SECOND_KEYS: Partial<Record<CommandId, Shortcut>> = {
+  palette: { key: 'P', shift: true },
+  nextCard: { key: 'J' },
+};
 
 const ACTIONS: Record<ActionId, () => void> = {
   newAgent: openNewAgent,
@@ -28,9 +38,8 @@ export function runCommand(id: CommandId): void {
 }
 
 function commandOfKey(event: KeyboardEvent): CommandId | undefined {
-  if (isShortcut(event, PALETTE_IN_TERMINAL)) return 'palette';
   const ids = Object.keys(COMMANDS) as CommandId[];
-  return ids.find((id) => COMMANDS[id].shortcut && isShortcut(event, COMMANDS[id].shortcut));
+  return ids.find((id) => [COMMANDS[id].shortcut, SECOND_KEYS[id]].some((keys) => keys && isShortcut(event, keys)));
 }
 
 /** Runs the commands that come from the keyboard and from the native menu. */

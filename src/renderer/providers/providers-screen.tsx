@@ -3,15 +3,17 @@ import { showProviders, useShownMachine } from '../stores/navigation.ts';
 import { useStatuses } from '../stores/provider-statuses.ts';
 import { useKnownTarget } from '../stores/targets.ts';
 import { MachineSelect } from '../targets/machine-select.tsx';
+import { useKeptScroll } from '../ui/kept.ts';
 import { ProviderCard } from './provider-card.tsx';
 import { Unreachable } from './unreachable.tsx';
 
 export function ProvidersScreen(): ReactNode {
+  const scroller = useKeptScroll('providers');
   const target = useKnownTarget(useShownMachine((state) => state.target));
   const providers = useStatuses(target);
   const failure = providers.find(({ status }) => status?.unreachable)?.status?.problem;
   return (
-    <div className="flex-1 overflow-y-auto">
+    <div ref={scroller} className="flex-1 overflow-y-auto">
       <div className="mx-auto max-w-4xl space-y-3 p-5">
         <div className="flex items-end gap-4">
           <p className="flex-3 text-muted">

@@ -2,12 +2,9 @@ import { KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { providerKey } from '../../shared/provider.ts';
 import { machineNames, onMachine } from '../../shared/target.ts';
-import { showProviders } from '../stores/navigation.ts';
 import { useProviders } from '../stores/providers.ts';
 import { useTargets } from '../stores/targets.ts';
-import { launchTerminal } from '../terminals/actions.ts';
-import { Button } from '../ui/button.tsx';
-import { attempt } from '../ui/toasts.tsx';
+import { SignInButton } from './sign-in-button.tsx';
 
 /** One for each provider and machine that a run found signed out, however many runs did. */
 export function SignInNotices(): ReactNode {
@@ -16,7 +13,7 @@ export function SignInNotices(): ReactNode {
   return [undefined, ...machineNames(useTargets())]
     .flatMap((target) => list.map((info) => ({ ...info, label: info.label + onMachine({ target }), target })))
     .filter(({ id, target }) => paused.includes(providerKey(id, target)))
-    .map(({ id, label, canSignIn, target }) => (
+    .map(({ id, label, target }) => (
       <div
         key={providerKey(id, target)}
         role="alert"
@@ -26,13 +23,7 @@ export function SignInNotices(): ReactNode {
         <p className="flex-1">
           {label} is signed out. Its queued runs wait until you sign in, and a message resumes those that failed.
         </p>
-        {canSignIn ? (
-          <Button onClick={() => attempt(launchTerminal({ kind: 'signIn', provider: id, target }))}>
-            Sign in to {label}
-          </Button>
-        ) : (
-          <Button onClick={() => showProviders(target)}>Open Providers</Button>
-        )}
+        <SignInButton provider={id} target={target} named />
       </div>
     ));
 }

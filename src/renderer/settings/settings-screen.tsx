@@ -6,6 +6,7 @@ import { call } from '../host/connection.ts';
 import { useHost, useShortFolder } from '../stores/host.ts';
 import { SECTION_IDS, SECTION_LABELS, type SectionId, showSettings, useSection } from '../stores/navigation.ts';
 import { IconButton } from '../ui/button.tsx';
+import { useKeptScroll } from '../ui/kept.ts';
 import { Risk } from '../ui/text.tsx';
 import { announce, attempt } from '../ui/toasts.tsx';
 import { AccessSection } from './sections/access.tsx';
@@ -44,6 +45,7 @@ function FileNote({ path, problem }: SettingsState): ReactNode {
 export function SettingsScreen(): ReactNode {
   const settings = useHost((state) => state.settings);
   const current = useSection((state) => state.id);
+  const scroller = useKeptScroll(`settings ${current}`);
   const View = VIEWS[current];
   return (
     <>
@@ -62,6 +64,7 @@ export function SettingsScreen(): ReactNode {
       </nav>
       <section
         key={current}
+        ref={scroller}
         aria-label={SECTION_LABELS[current]}
         className="relative min-w-0 flex-1 overflow-y-auto p-5"
       >

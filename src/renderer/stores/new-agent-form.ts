@@ -15,7 +15,6 @@ export interface NewAgentForm {
   target?: string;
   /** The folder on each target. */
   remoteFolders: Record<string, string>;
-  prompt: string;
   /** Unset until the person picks a level. */
   access?: Access;
   plan: boolean;
@@ -25,9 +24,9 @@ export interface NewAgentForm {
 }
 
 /** What is cleared once a run has started. Wider access is chosen anew each time. */
-export const PER_RUN = { prompt: '', role: undefined, maxTokens: '', access: undefined, plan: false, rivals: [] };
+export const PER_RUN = { role: undefined, maxTokens: '', access: undefined, plan: false, rivals: [] };
 
-/** A store, so that closing the dialog by mistake loses no prompt. */
+/** A store, so that closing the dialog by mistake loses no choice. The prompt is a draft. */
 export const useForm = create<NewAgentForm>()(
   persist(
     (): NewAgentForm => ({

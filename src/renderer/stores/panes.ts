@@ -2,6 +2,7 @@ import { create } from 'zustand';
 import { hasEnded } from '../../shared/run.ts';
 import { isAccountTerminal } from '../../shared/terminal.ts';
 import { call } from '../host/connection.ts';
+import { moveFocus } from '../ui/focus.ts';
 import { arrange, type PaneCandidate } from './arrange.ts';
 import { showScreen } from './navigation.ts';
 import { rememberRuns, useRuns } from './runs.ts';
@@ -17,8 +18,6 @@ interface PanesState {
   room: number;
   /** Live panes for which there is no room. */
   hidden: number;
-  /** Unsent messages, by pane. They outlast the pane's place in the grid. */
-  messages: Record<string, string>;
 }
 
 export const usePanes = create<PanesState>(() => ({
@@ -27,7 +26,6 @@ export const usePanes = create<PanesState>(() => ({
   zoomed: false,
   room: 0,
   hidden: 0,
-  messages: {},
 }));
 
 export function runPaneKey(id: number): string {
@@ -81,17 +79,24 @@ export function toggleZoom(key: string): void {
   rearrange({ selected: key, zoomed: !usePanes.getState().zoomed });
 }
 
-export async function showRun(id: number): Promise<void> {
+/** Leaves the focus where it is, since a program can ask for this while the person types. */
+export async function revealRun(id: number): Promise<void> {
   if (!useRuns.getState().byId.has(id)) rememberRuns([await call('runs.get', { id })]);
   selectPane(runPaneKey(id));
   showScreen('agents');
 }
 
+export function messageBoxId(runId: number): string {
+  return `message-box-${runId}`;
+}
+
+/** Takes the person to a run, keyboard and all: what they type next is meant for it. */
+export async function showRun(id: number): Promise<void> {
+  moveFocus(`#${messageBoxId(id)}`);
+  await revealRun(id);
+}
+
 export async function closeRun(id: number): Promise<void> {
   await call('runs.close', { id });
   if (usePanes.getState().selected === runPaneKey(id)) rearrange({ selected: null, zoomed: false });
-}
-
-export function setMessage(key: string, text: string): void {
-  usePanes.setState(({ messages }) => ({ messages: { ...messages, [key]: text } }));
 }

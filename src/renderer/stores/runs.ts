@@ -2,6 +2,7 @@ import { create } from 'zustand';
 import type { RunSummary } from '../../shared/run.ts';
 import { call } from '../host/connection.ts';
 import { follow } from '../host/follow.ts';
+import { dropDraftsOf } from './drafts.ts';
 
 interface RunsState {
   byId: ReadonlyMap<number, RunSummary>;
@@ -27,7 +28,10 @@ export function followRuns(): void {
     const { runs, deleted, cursor } = await call('runs.changes', { since: afresh ? 0 : since });
     since = cursor;
     const byId = withRuns(useRuns.getState().byId, runs);
-    for (const id of deleted) byId.delete(id);
+    for (const id of deleted) {
+      byId.delete(id);
+      dropDraftsOf('run', id);
+    }
     useRuns.setState({ byId, loaded: true });
   });
 }

@@ -18,6 +18,8 @@ export interface ReadingOptions extends OutlineOptions {
   anchor?: number;
   lastSeq: number;
   fetch(after: number): Promise<StoredEvent[]>;
+  /** What comes before the first event, numbered below zero. */
+  fetchOpening?(): Promise<StoredEvent[]>;
 }
 
 /** Reads the part of a conversation that lies around an event, or at its end. */
@@ -29,6 +31,7 @@ export class Reading {
   #readTo: number;
   #anchorIndex: number | undefined;
   #full = false;
+  #opened = false;
 
   constructor(options: ReadingOptions, limits = LIMITS) {
     this.#options = options;
@@ -42,6 +45,10 @@ export class Reading {
 
   /** Goes on from the last call, which must have returned. */
   async readTo(lastSeq: number, signal: AbortSignal): Promise<Excerpt> {
+    if (!this.#opened && this.#start === 0) {
+      for (const stored of (await this.#options.fetchOpening?.()) ?? []) this.#outline.add(stored);
+      this.#opened = true;
+    }
     while (this.#readTo < lastSeq && !this.#full && !signal.aborted) {
       const page = await this.#options.fetch(this.#readTo);
       if (page.length === 0) break;
@@ -52,7 +59,7 @@ export class Reading {
     return {
       items,
       anchorIndex: this.#anchorIndex,
-      earlier: first && (this.#start > 0 || first.index > 0) ? first.seq - 1 : undefined,
+      earlier: first && first.seq > 1 && (this.#start > 0 || first.index > 0) ? first.seq - 1 : undefined,
       later: this.#full && this.#readTo < lastSeq ? this.#readTo + 1 : undefined,
     };
   }

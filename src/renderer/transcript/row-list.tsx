@@ -1,13 +1,16 @@
 import { ArrowDown } from 'lucide-react';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso';
 import type { Item } from '../../shared/transcript/outline.ts';
 import { Button } from '../ui/button.tsx';
+import { useKept } from '../ui/kept.ts';
 import type { Found } from './find-bar.tsx';
 import { Row } from './row.tsx';
 import { paintMatches, revealMatch, wordsPattern } from './words.ts';
 
 const END = { index: 'LAST', align: 'end' } as const;
+/** Within this of the end counts as being there. */
+const END_PIXELS = 32;
 const PADDING = { Header: () => <div className="h-1" />, Footer: () => <div className="h-3" /> };
 
 interface FoundRowProps {
@@ -34,7 +37,25 @@ function FoundRow({ found, arrived, open, children }: FoundRowProps): ReactNode 
   );
 }
 
+/** The first row in view, by its first event, and how many pixels of it are scrolled away. */
+interface Bookmark {
+  seq: number;
+  offset: number;
+}
+
+/** By subject, for a reader who has scrolled away from the end. */
+const bookmarks = new Map<string, Bookmark | undefined>();
+
+function bookmarkOf(scroller: HTMLElement, items: Item[]): Bookmark | undefined {
+  const { top } = scroller.getBoundingClientRect();
+  const rows = [...scroller.querySelectorAll<HTMLElement>('[data-index]')];
+  const row = rows.find((each) => each.getBoundingClientRect().bottom > top);
+  const item = items[Number(row?.dataset.index)];
+  return row && item && { seq: item.seq, offset: top - row.getBoundingClientRect().top };
+}
+
 interface RowListProps {
+  subject: string;
   items: Item[];
   cwd: string;
   live: boolean;
@@ -42,20 +63,29 @@ interface RowListProps {
   found: Found | undefined;
 }
 
-export function RowList({ items, cwd, live, found }: RowListProps): ReactNode {
+export function RowList({ subject, items, cwd, live, found }: RowListProps): ReactNode {
   const list = useRef<VirtuosoHandle>(null);
-  // Kept here, since a row is unmounted when it scrolls out of sight.
-  const [toggled, setToggled] = useState<Record<number, boolean>>({});
+  // By a row's first event. Kept here, since a row is unmounted when it scrolls out of sight.
+  const [toggled, setToggled] = useKept<Record<number, boolean>>(`${subject} folds`, {});
+  const bookmark = found ? undefined : bookmarks.get(subject);
+  const marked = items.findIndex(({ seq }) => seq === bookmark?.seq);
   const [atEnd, setAtEnd] = useState(true);
   const [arrived, setArrived] = useState(false);
-  const following = useRef(found === undefined);
+  const following = useRef(found === undefined && marked < 0);
   const first = items[0]?.index ?? 0;
-  const [start] = useState(found ? ({ index: found.index - first, align: 'center' } as const) : END);
+  const [start] = useState(() => {
+    if (found) return { index: found.index - first, align: 'center' } as const;
+    return marked < 0 ? END : ({ index: marked, align: 'start', offset: bookmark?.offset } as const);
+  });
+  const forgetFold = useEffectEvent((index: number) => {
+    const { [items[index - first]?.seq ?? 0]: _, ...others } = toggled;
+    setToggled(others);
+  });
 
   useEffect(() => {
     if (!found) return undefined;
     following.current = false;
-    setToggled(({ [found.index]: _, ...others }) => others);
+    forgetFold(found.index);
     list.current?.scrollToIndex({ index: found.index - first, align: 'center' });
     // The list corrects its place for a few frames, as it measures the rows.
     const timers = [setTimeout(setArrived, 250, true), setTimeout(setArrived, 500, false)];
@@ -67,10 +97,10 @@ export function RowList({ items, cwd, live, found }: RowListProps): ReactNode {
 
   function drawRow(position: number, item: Item): ReactNode {
     const isFound = item.index === found?.index;
-    const open = toggled[item.index] ?? isFound;
+    const open = toggled[item.seq] ?? isFound;
     function onToggle(): void {
       following.current = false;
-      setToggled({ ...toggled, [item.index]: !open });
+      setToggled({ ...toggled, [item.seq]: !open });
     }
     const row = <Row item={item} cwd={cwd} live={live} open={open} onToggle={onToggle} />;
     return (
@@ -109,13 +139,17 @@ export function RowList({ items, cwd, live, found }: RowListProps): ReactNode {
         itemContent={drawRow}
         initialTopMostItemIndex={start}
         increaseViewportBy={400}
-        atBottomThreshold={32}
+        atBottomThreshold={END_PIXELS}
         atBottomStateChange={(reached) => {
           setAtEnd(reached);
           if (reached && !found) following.current = true;
         }}
         // The last message grows without the count changing, which `followOutput` would miss.
         totalListHeightChanged={() => following.current && toEnd()}
+        onScroll={({ currentTarget: box }) => {
+          const isAtEnd = following.current || box.scrollHeight - box.scrollTop - box.clientHeight < END_PIXELS;
+          bookmarks.set(subject, isAtEnd ? undefined : bookmarkOf(box, items));
+        }}
         onWheel={({ deltaY }) => {
           if (deltaY < 0) following.current = false;
         }}

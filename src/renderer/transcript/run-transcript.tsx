@@ -2,6 +2,7 @@ import { lazy, type ReactNode, Suspense } from 'react';
 import { hasEnded } from '../../shared/run.ts';
 import { call } from '../host/connection.ts';
 import { useRuns } from '../stores/runs.ts';
+import { earlierTurns } from './earlier-turns.ts';
 import type { Finding } from './transcript-view.tsx';
 
 // The list and the grammars stay out of the first load.
@@ -22,6 +23,8 @@ export function RunTranscript({ runId, subAgentId, finding }: RunTranscriptProps
     <Suspense fallback={<div className="flex-1" />}>
       <TranscriptView
         key={`${runId} ${subAgentId}`}
+        subject={`run ${runId} ${subAgentId}`}
+        fetchOpening={subAgentId === undefined ? () => earlierTurns(runId) : undefined}
         cwd={run.cwd}
         subAgentId={subAgentId}
         lastSeq={run.lastSeq}

@@ -1,3 +1,4 @@
+import { useKept } from '../ui/kept.ts';
 import './transcript.css';
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
@@ -15,6 +16,8 @@ export interface Finding {
 }
 
 interface TranscriptViewProps extends ReadingOptions {
+  /** Names what is shown. A later view of the same subject opens as this one was left. */
+  subject: string;
   /** Whether more may come. */
   live: boolean;
   /** Words to mark in the anchor's row. */
@@ -23,7 +26,7 @@ interface TranscriptViewProps extends ReadingOptions {
 }
 
 function Part(props: TranscriptViewProps & { onAnchor(seq: number): void }): ReactNode {
-  const { cwd, live, words, finding, onAnchor } = props;
+  const { subject, anchor, cwd, live, words, finding, onAnchor } = props;
   const { excerpt, error } = useExcerpt(props);
   const { items = [], anchorIndex, earlier, later } = excerpt ?? {};
   // Once the person has searched, the anchor no longer draws the list to it.
@@ -51,7 +54,7 @@ function Part(props: TranscriptViewProps & { onAnchor(seq: number): void }): Rea
         </Button>
       )}
       {items.length > 0 ? (
-        <RowList items={items} cwd={cwd} live={live} found={found} />
+        <RowList subject={`${subject} ${anchor}`} items={items} cwd={cwd} live={live} found={found} />
       ) : (
         <p className="flex-1 p-4 text-center text-muted">
           {excerpt ? `Nothing is recorded${live ? ' yet' : ''}.` : ''}
@@ -73,6 +76,6 @@ function Part(props: TranscriptViewProps & { onAnchor(seq: number): void }): Rea
 
 /** Fills a flex box. Remount it for another conversation or anchor. */
 export function TranscriptView(props: TranscriptViewProps): ReactNode {
-  const [anchor, setAnchor] = useState(props.anchor);
+  const [anchor, setAnchor] = useKept(`${props.subject} anchor`, props.anchor);
   return <Part key={anchor} {...props} anchor={anchor} onAnchor={setAnchor} />;
 }

@@ -20,6 +20,12 @@ export const SAFE_ELEMENTS: Components = {
       children
     ),
   img: ({ alt }) => <span className="text-muted">[image{alt && `: ${alt}`}]</span>,
+  table: ({ children }) => (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <figure tabIndex={0} aria-label="Table" className="overflow-x-auto wrap-normal">
+      <table>{children}</table>
+    </figure>
+  ),
   input: ({ checked }) => (checked ? '☑' : '☐'),
 };
 

@@ -11,9 +11,13 @@ export function announce(title: string): void {
   manager.add({ title });
 }
 
+export function complain(title: string): void {
+  manager.add({ title, type: 'error', timeout: 15_000 });
+}
+
 /** For work that a click starts and nothing awaits: a failure is shown, never dropped. */
 export function attempt(work: Promise<unknown>): void {
-  work.catch((error: unknown) => manager.add({ title: messageOf(error), type: 'error', timeout: 15_000 }));
+  work.catch((error: unknown) => complain(messageOf(error)));
 }
 
 function ToastList(): ReactNode {

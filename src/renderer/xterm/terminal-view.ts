@@ -20,6 +20,7 @@ function currentTheme(): ITheme {
     background: themeValue('color-panel'),
     foreground: themeValue('color-ink'),
     cursor: themeValue('color-ink'),
+    cursorAccent: themeValue('color-panel'),
     selectionBackground: themeValue('color-selection'),
     selectionInactiveBackground: themeValue('color-selection'),
     brightBlack: themeValue('color-muted'),

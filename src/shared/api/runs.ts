@@ -24,7 +24,7 @@ export const runsApi = {
       limit: Limit.default(50),
     }),
   ),
-  /** Runs that changed after `since`. From 0: every live run and the latest 100. Pass `cursor` back next time. */
+  /** Runs that changed after `since`. From 0: the live, the unreviewed and the latest 100. Pass `cursor` back. */
   'runs.changes': returns<{ runs: RunSummary[]; deleted: number[]; cursor: number }>()(
     z.strictObject({ since: z.number().int().min(0) }),
   ),

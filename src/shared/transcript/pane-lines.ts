@@ -85,7 +85,7 @@ export class PaneLines {
 
   add(stored: StoredEvent): void {
     this.firstSeq ||= stored.seq;
-    this.lastSeq = stored.seq;
+    this.lastSeq = Math.max(this.lastSeq, stored.seq);
     this.#outline.add(stored);
   }
 

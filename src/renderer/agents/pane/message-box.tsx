@@ -2,7 +2,9 @@ import { CornerDownLeft } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { hasEnded, type RunSummary } from '../../../shared/run.ts';
 import { call } from '../../host/connection.ts';
-import { runPaneKey, setMessage, usePanes } from '../../stores/panes.ts';
+import { draftKey } from '../../stores/drafts.ts';
+import { markSent, messageDrafts } from '../../stores/message-drafts.ts';
+import { messageBoxId } from '../../stores/panes.ts';
 import { useProviderLabel } from '../../stores/providers.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { sendOnEnter } from '../../ui/shortcut.ts';
@@ -10,8 +12,8 @@ import { ErrorText } from '../../ui/text.tsx';
 import { useAction } from '../../ui/use-action.ts';
 
 export function MessageBox({ run }: { run: RunSummary }): ReactNode {
-  const key = runPaneKey(run.id);
-  const text = usePanes(({ messages }) => messages[key] ?? '');
+  const key = draftKey('run', run.id);
+  const { text } = messageDrafts.use(key);
   const provider = useProviderLabel(run.provider);
   const { busy, error, run: perform } = useAction();
 
@@ -19,8 +21,7 @@ export function MessageBox({ run }: { run: RunSummary }): ReactNode {
     if (busy || text.trim() === '') return;
     perform(async () => {
       await call('runs.send', { id: run.id, prompt: text });
-      // Whatever was typed meanwhile stays.
-      setMessage(key, usePanes.getState().messages[key]?.replace(text, '') ?? '');
+      markSent(key, text);
     });
   }
 
@@ -28,11 +29,12 @@ export function MessageBox({ run }: { run: RunSummary }): ReactNode {
     <div className="relative space-y-1.5 px-2 pb-2">
       {error && <ErrorText>Not sent. {error}</ErrorText>}
       <textarea
+        id={messageBoxId(run.id)}
         aria-label={`Message ${provider}`}
         placeholder={hasEnded(run.status) ? `Message ${provider} to resume…` : `Message ${provider}…`}
         className="field mb-0 block field-sizing-content max-h-28 resize-none border-line pr-8"
         value={text}
-        onChange={({ target }) => setMessage(key, target.value)}
+        onChange={({ target }) => messageDrafts.edit(key, { text: target.value })}
         onKeyDown={(event) => sendOnEnter(event, send)}
       />
       {text.trim() !== '' && (

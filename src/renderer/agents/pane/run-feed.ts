@@ -3,6 +3,7 @@ import { messageOf } from '../../../shared/failure.ts';
 import { PaneLines, type PaneOptions } from '../../../shared/transcript/pane-lines.ts';
 import { call } from '../../host/connection.ts';
 import { BREATHER_MS, pause, RETRY_MS } from '../../host/follow.ts';
+import { earlierTurns } from '../../transcript/earlier-turns.ts';
 import type { Painter } from './painter.ts';
 
 /** About how many rows a pane keeps, and how many more each request for earlier output allows. */
@@ -54,9 +55,10 @@ export async function feedRun({ runId: id, extent, options, painter, signal, rep
       const page = started
         ? await eventsAfter(id, transcript.lastSeq, !failed)
         : await call('runs.eventsBefore', { id, before: extent.before, limit: PAGE });
+      const opening = !started && (page[0]?.seq ?? 1) === 1 ? await earlierTurns(id) : [];
       if (signal.aborted) return;
       [started, failed] = [true, false];
-      for (const stored of page) transcript.add(stored);
+      for (const stored of [...opening, ...page]) transcript.add(stored);
       transcript.trim(extent.rows);
       // Reading earlier output replays what is on the screen, which must not blink out meanwhile.
       if (transcript.lastSeq < caughtUpAt) continue;

@@ -2,11 +2,12 @@ import type { Terminal } from '@xterm/xterm';
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { Button } from '../../ui/button.tsx';
+import { useKept } from '../../ui/kept.ts';
 import { isShortcut } from '../../ui/shortcut.ts';
 import { ErrorText } from '../../ui/text.tsx';
 import { copyOutput } from '../../xterm/copy-output.ts';
 import { openTerminal, type TerminalView } from '../../xterm/terminal-view.ts';
-import { Painter } from './painter.ts';
+import { type Bookmark, Painter } from './painter.ts';
 import { type FeedState, feedRun, LATEST } from './run-feed.ts';
 
 const SCROLL_KEYS: Record<string, (terminal: Terminal) => void> = {
@@ -17,6 +18,9 @@ const SCROLL_KEYS: Record<string, (terminal: Terminal) => void> = {
   Home: (terminal) => terminal.scrollToTop(),
   End: (terminal) => terminal.scrollToBottom(),
 };
+
+/** By run: where its pane was being read when it left the screen. */
+const bookmarks = new Map<number, Bookmark | undefined>();
 
 function openReader(element: HTMLElement): TerminalView {
   const view = openTerminal(element, { disableStdin: true });
@@ -43,7 +47,7 @@ interface RunOutputProps {
 export function RunOutput({ runId, cwd, detailed, onOpen }: RunOutputProps): ReactNode {
   const element = useRef<HTMLDivElement>(null);
   const [screen, setScreen] = useState<{ terminal: Terminal; painter: Painter }>();
-  const [extent, setExtent] = useState(LATEST);
+  const [extent, setExtent] = useKept(`run ${runId} extent`, LATEST);
   const [{ earlier, error }, report] = useState<FeedState>({});
   const [atTop, setAtTop] = useState(true);
   const [atEnd, setAtEnd] = useState(true);
@@ -57,10 +61,14 @@ export function RunOutput({ runId, cwd, detailed, onOpen }: RunOutputProps): Rea
       setAtTop(viewportY === 0);
       setAtEnd(viewportY === baseY);
     });
-    setScreen({ terminal, painter: new Painter(terminal) });
+    const painter = new Painter(terminal, bookmarks.get(runId));
+    setScreen({ terminal, painter });
     onOpen(view);
-    return view.dispose;
-  }, [onOpen]);
+    return () => {
+      bookmarks.set(runId, painter.leave());
+      view.dispose();
+    };
+  }, [onOpen, runId]);
 
   useEffect(() => {
     if (!screen) return undefined;

@@ -20,6 +20,7 @@ import { launchTerminal } from '../../terminals/actions.ts';
 import { RunTranscript } from '../../transcript/run-transcript.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { dotted, formatCost, formatTokens } from '../../ui/format.ts';
+import { useKept } from '../../ui/kept.ts';
 import { Mark } from '../../ui/mark.tsx';
 import { attempt } from '../../ui/toasts.tsx';
 import { copyOutput } from '../../xterm/copy-output.ts';
@@ -28,6 +29,7 @@ import { ApprovalBar } from './approval-bar.tsx';
 import { MessageBox } from './message-box.tsx';
 import { RunOutput } from './run-output.tsx';
 import { RunWarnings } from './run-warnings.tsx';
+import { SignedOutBar } from './signed-out-bar.tsx';
 import { UnsentMessages } from './unsent-messages.tsx';
 
 function describeRun({ status, options, starter, usage, budget }: RunSummary, provider: string): string {
@@ -50,8 +52,8 @@ export function RunPane({ id }: { id: number }): ReactNode {
   const provider = useProviderLabel(run?.provider ?? '');
   const hasTerminal = useProviders(({ list }) => list.some((each) => each.id === run?.provider && each.hasTerminal));
   const [view, setView] = useState<TerminalView>();
-  const [detailed, setDetailed] = useState(false);
-  const [asTranscript, setAsTranscript] = useState(false);
+  const [detailed, setDetailed] = useKept(`run ${id} detailed`, false);
+  const [asTranscript, setAsTranscript] = useKept(`run ${id} as transcript`, false);
   const [finds, setFinds] = useState(0);
   const [trusting, setTrusting] = useState(false);
   const [handingOff, setHandingOff] = useState(false);
@@ -120,6 +122,7 @@ export function RunPane({ id }: { id: number }): ReactNode {
       {approval && <ApprovalBar key={approval.id} approval={approval} />}
       <ChangesBar run={run} />
       <HandOffNotes run={run} onHandOff={() => setHandingOff(true)} />
+      <SignedOutBar run={run} />
       <RunWarnings run={run} />
       <UnsentMessages run={run} />
       <MessageBox run={run} />

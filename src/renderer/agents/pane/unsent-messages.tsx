@@ -1,32 +1,29 @@
 import { Pencil, SendHorizontal, Trash2 } from 'lucide-react';
-import { type ReactNode, useRef } from 'react';
+import type { ReactNode } from 'react';
 import { type Message, textOf } from '../../../shared/message.ts';
 import type { RunSummary } from '../../../shared/run.ts';
 import { call } from '../../host/connection.ts';
-import { runPaneKey, setMessage, usePanes } from '../../stores/panes.ts';
+import { addToRunDraft } from '../../stores/message-drafts.ts';
+import { messageBoxId } from '../../stores/panes.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { attempt } from '../../ui/toasts.tsx';
 
 /** The messages that a stop, a failure or a crash kept from the agent. */
 export function UnsentMessages({ run: { id, messages } }: { run: RunSummary }): ReactNode {
-  const section = useRef<HTMLElement>(null);
   const unsent = messages.filter(({ state }) => state === 'unsent');
   if (unsent.length === 0) return null;
 
   /** The button that was pressed is about to go, so the focus moves on to the pane's message box. */
   function act(action: Promise<unknown>): void {
-    section.current?.parentElement?.querySelector<HTMLElement>('textarea[aria-label^="Message"]')?.focus();
+    document.getElementById(messageBoxId(id))?.focus();
     attempt(action);
   }
   const resend = (ids: string[]): void => act(call('runs.send', { id, resend: ids }));
   const discard = (messageId: string): Promise<Message> => call('runs.discardMessage', { id, messageId });
-  function addToDraft(message: Message): void {
-    const key = runPaneKey(id);
-    setMessage(key, [usePanes.getState().messages[key], textOf(message)].filter(Boolean).join('\n\n'));
-  }
+  const addToDraft = (message: Message): void => addToRunDraft(id, textOf(message));
 
   return (
-    <section ref={section} aria-label="Not sent" className="mb-2 shrink-0 bg-ask-wash py-1 pr-2 pl-2.5">
+    <section aria-label="Not sent" className="mb-2 shrink-0 bg-ask-wash py-1 pr-2 pl-2.5">
       <div className="flex min-h-6 items-center justify-between gap-2">
         <h3 className="truncate font-medium text-ask">Not sent to the agent</h3>
         <Button look="quiet" onClick={() => resend(unsent.map((message) => message.id))}>
