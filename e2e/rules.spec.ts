@@ -15,13 +15,13 @@ test('"Always allow" answers the next such request, until it is revoked', async 
   const log = () => readFileSync(join(world.project, 'log.txt'), 'utf8');
 
   const card = cardOf(page, await delegate());
-  await button(card, 'Always allow…').click();
+  await button(card, 'Choose a rule…').click();
   await expect(card.getByRole('radio', { name: 'Exactly this command' })).toBeChecked();
   await expect(card.getByRole('radio', { name: /In this project/ })).toBeChecked();
   await card.getByLabel('Expires').selectOption('In a week');
-  await expect(button(card, 'Always allow')).toBeEnabled();
+  await expect(button(card, 'Save and allow')).toBeEnabled();
   await expectAccessible(page);
-  await button(card, 'Always allow').click();
+  await button(card, 'Save and allow').click();
   expect((await settle(ide, 1)).status).toBe('succeeded');
   expect((await settle(ide, await delegate())).status).toBe('succeeded');
   expect(log()).toBe('again\nagain\n');
@@ -36,10 +36,12 @@ test('"Always allow" answers the next such request, until it is revoked', async 
   expect(log()).toBe('again\nagain\n');
 });
 
-test('rules are added, edited and tried out, with the starter set as one group', async ({ world, launch }) => {
-  installPuppet(world);
+test('rules are imported, added, edited and tried out', async ({ world, launch }) => {
+  installPuppet(world, { allowReading: true });
+  const permissions = { allow: ['Bash(npm test:*)', 'Bash(*)'] };
+  world.write(join(world.home, '.claude', 'settings.json'), JSON.stringify({ permissions }));
   const page = await (await launch()).page();
-  const [starter, dialog] = [page.getByRole('region', { name: 'Starter set' }), dialogOf(page)];
+  const dialog = dialogOf(page);
   const trial = page.getByRole('form', { name: 'Try it out' });
   async function verdict(text: string) {
     await trial.getByRole('textbox', { name: /Command|Path/ }).fill(text);
@@ -48,24 +50,21 @@ test('rules are added, edited and tried out, with the starter set as one group',
     return trial.getByRole('status').innerText();
   }
 
-  await button(starter, 'Turn on').click();
+  await button(page.getByRole('region', { name: 'Import rules' }), 'Import…').click();
+  await expect(dialog.getByRole('region', { name: 'Not carried over' })).toContainText('It covers every command');
+  await expectAccessible(page);
+  await button(dialog, 'Import 1').click();
   await button(page, 'Approvals').click();
   await page.getByRole('tab', { name: 'Rules' }).click();
-  await expect(starter).toContainText(/· on.*\d+ rules/);
-  await expect(page.getByRole('list', { name: 'Your rules' })).toHaveCount(0);
   await trial.getByLabel('Folder').fill('~/project');
-  expect(await verdict('ls -l')).toContain('Allowed');
+  expect(await verdict('npm test | tail')).toContain('Allowed by rule 1');
+  expect(await verdict(`cat ${join(world.outside, 'notes.txt')}`)).toContain('You would be asked');
 
-  await starter.locator('summary').click();
-  await starter.getByRole('listitem').filter({ hasText: '“cat”' }).getByRole('button', { name: /^Edit/ }).click();
-  await expect(dialog.getByRole('checkbox', { name: /Limit to reading/ })).toBeChecked();
-  await dialog.getByLabel('Expires').selectOption('In a day');
+  await button(page, 'Edit rule 1').click();
+  await dialog.getByRole('checkbox', { name: /May leave/ }).check();
   await expectAccessible(page);
   await button(dialog, 'Save').click();
-  await expect(starter).toContainText('partly on');
-  await expect(page.getByRole('list', { name: 'Your rules' })).toContainText('“cat”');
-  expect(await verdict('cat notes.txt')).toContain('Allowed');
-  expect(await verdict(`cat ${join(world.outside, 'notes.txt')}`)).toContain('you would be asked');
+  await expect(page.getByRole('list', { name: 'Your rules' })).toContainText('also outside the sandbox');
 
   await button(page, 'Add a rule').click();
   await dialog.getByLabel('Effect').selectOption('Deny');
@@ -82,7 +81,7 @@ test('rules are added, edited and tried out, with the starter set as one group',
 });
 
 test('cards offer a rule only where one may answer, and can raise a limit', async ({ world, launch, connectMcp }) => {
-  installPuppet(world);
+  installPuppet(world, { allowReading: true });
   const page = await (await launch()).page();
   const [ide, other] = [await connectMcp({ name: 'Cursor' }), await connectMcp({ name: 'Zed' })];
   const start = async (client: typeof ide, prompt: string, more = {}) =>
@@ -90,12 +89,12 @@ test('cards offer a rule only where one may answer, and can raise a limit', asyn
 
   const writes = ['a.txt', 'b.txt', 'opencode.json'].map((name) => `write: ${join(world.project, name)} text`);
   const card = cardOf(page, await start(ide, writes.join('\n')));
-  await button(card, 'Always allow…').click();
+  await button(card, 'Choose a rule…').click();
   await expect(card.getByRole('radio', { name: /edits under ~\/project/i })).toBeChecked();
   await card.getByRole('radio', { name: 'In this run' }).check();
 
   // A click just after the button has moved is ignored, so the button is still there for the next.
-  const confirm = button(card, 'Always allow');
+  const confirm = button(card, 'Save and allow');
   await expect(confirm).toBeEnabled();
   await confirm.evaluate(async (element: HTMLElement) => {
     document.querySelector<HTMLElement>('[aria-label="Give a reason for refusing"]')?.click();
@@ -110,12 +109,17 @@ test('cards offer a rule only where one may answer, and can raise a limit', asyn
   await button(card, 'Deny').click();
   await settle(ide, 1);
 
+  const chained = await start(ide, 'run: mkdir a 2>&1 | tail -20\nrun: mkdir b', { cwd: world.outside });
+  await expect(button(paneOf(page, chained), 'Always allow mkdir')).toBeEnabled();
+  await button(paneOf(page, chained), 'Always allow mkdir').click();
+  expect((await settle(ide, chained)).status).toBe('succeeded');
+
   const wide = { sandbox: 'danger-full-access', approvals: 'auto' };
   const wider = cardOf(page, await start(ide, 'say: one', wide));
   await button(wider, 'Raise limit…').click();
   await expect(wider).toContainText('Cursor can have agents run any command');
   await button(wider, 'Raise limit and allow').click();
-  expect((await settle(ide, 2)).answer).toBe('one');
+  expect((await settle(ide, 3)).answer).toBe('one');
   expect((await settle(ide, await start(ide, 'say: two', wide))).answer).toBe('two');
   await expect(cardOf(page, await start(other, 'say: three', wide))).toContainText('Grant wider access');
 });

@@ -53,8 +53,8 @@ test('a target is tested, inspected, and takes a run, a rule and a terminal', as
   await expect(card.getByRole('heading')).toContainText('on far');
   await expect(card).toContainText(`far:${shop}`);
   await expect(page.getByRole('navigation', { name: 'Runs' })).toContainText('shop on far');
-  await button(card, 'Always allow…').click();
-  await button(card, 'Always allow').click();
+  await button(card, 'Choose a rule…').click();
+  await button(card, 'Save and allow').click();
   await expect.poll(() => existsSync(join(side.itsFiles, 'shop', 'made'))).toBe(true);
   await expect(paneOf(page, 1)).toContainText('Puppet on far');
 

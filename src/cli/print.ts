@@ -11,9 +11,9 @@ export function print(text: string): void {
 }
 
 /** JSON leaves C1 controls as they are, so they are escaped here. */
-export function printJson(value: unknown): void {
+export function printJson(value: unknown, indent = 2): void {
   const escaped = (character: string): string => `\\u00${character.charCodeAt(0).toString(16)}`;
-  console.log(JSON.stringify(value, null, 2).replace(/[\x7f-\x9f]/g, escaped));
+  console.log(JSON.stringify(value, null, indent).replace(/[\x7f-\x9f]/g, escaped));
 }
 
 export function printTable(rows: string[][]): void {

@@ -5,6 +5,7 @@ import { addConnectCommands } from './commands/connect.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addHistoryCommands } from './commands/history.ts';
 import { addHostCommands } from './commands/host.ts';
+import { addRuleCommands } from './commands/rules.ts';
 import { addRunCommands } from './commands/runs.ts';
 
 export async function main(): Promise<void> {
@@ -17,6 +18,7 @@ export async function main(): Promise<void> {
   addHostCommands(program);
   addRunCommands(program);
   addApprovalCommands(program);
+  addRuleCommands(program);
   addHistoryCommands(program);
   addConnectCommands(program);
   addDoctorCommand(program);

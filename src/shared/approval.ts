@@ -31,9 +31,19 @@ export type ApprovalSubject =
       outsideSandbox: boolean;
       /** Whether the provider can run an edited command in its place. */
       editable: boolean;
+      /** Added by the host: patterns for the files that the CLIs' settings hide. Without it, no read passes unasked. */
+      hiddenByClis?: string[];
     }
   | { kind: 'edit'; changes: FileChange[] }
-  | { kind: 'tool'; tool: string; input: string }
+  | {
+      kind: 'tool';
+      tool: string;
+      input: string;
+      /** Set for a tool of an MCP server, by the names in the CLI's configuration. */
+      mcp?: { server: string; tool: string };
+      /** Set for a tool that fetches this one page and does nothing else. */
+      url?: string;
+    }
   /** A confined command wants to connect, and waits meanwhile. */
   | { kind: 'host'; host: string }
   | { kind: 'question'; questions: Question[] }
@@ -86,6 +96,9 @@ export interface Approval {
   /** The machine that asks. Absent for this computer. */
   target?: string;
   worktree?: WorktreePlace;
+  addDirs: string[];
+  /** Whether the run, or one that delegated it, works unasked in a sandbox. */
+  leavesSandbox: boolean;
   createdAt: number;
   request: ApprovalRequest;
 }

@@ -3,18 +3,38 @@ import { describePlace, TargetName } from './target.ts';
 
 const Text = z.string().trim().min(1).max(10_000);
 const Folder = z.string().min(1).max(4096);
+const Name = z.string().trim().min(1).max(255);
+/** Lets the command out of the sandbox of a run that works unasked. */
+const mayLeave = z.boolean().optional();
 
 export const RuleMatch = z.discriminatedUnion('kind', [
-  z.strictObject({ kind: z.literal('exact'), command: Text }),
+  z.strictObject({ kind: z.literal('exact'), command: Text, mayLeave }),
   z.strictObject({
     kind: z.literal('prefix'),
     prefix: Text,
     /** Covers the command only with options that are known just to read, and with paths inside the run's folder. */
     readOnly: z.boolean().optional(),
+    mayLeave,
   }),
   z.strictObject({ kind: z.literal('edits'), folder: Folder }),
+  /** Without `tool`, all of the server's. */
+  z.strictObject({ kind: z.literal('mcp'), server: Name, tool: Name.optional() }),
+  /** Pages that an agent's own tool fetches. */
+  z.strictObject({ kind: z.literal('domain'), domain: Name }),
+  /** Connections of commands in a sandbox. */
+  z.strictObject({ kind: z.literal('host'), host: Name }),
 ]);
 export type RuleMatch = z.infer<typeof RuleMatch>;
+
+/** One choice under "Always allow": a rule for each part of a request that none covers yet. */
+export type Offer = RuleMatch[];
+
+/** What would become of a request. */
+export interface Trial {
+  verdict: 'allow' | 'deny' | 'ask';
+  reason: string;
+  offers: Offer[];
+}
 
 export const RuleScope = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('run'), runId: z.int().positive() }),
@@ -33,6 +53,14 @@ export const RuleDraft = z.strictObject({
 });
 export type RuleDraft = z.infer<typeof RuleDraft>;
 
+/** What would become of one entry of a CLI's own lists. It has a `draft`, or else the reason why it is `skipped`. */
+export interface RuleImport {
+  cli: string;
+  text: string;
+  draft?: RuleDraft;
+  skipped?: string;
+}
+
 export interface Rule extends RuleDraft {
   id: number;
   createdAt: number;
@@ -41,11 +69,25 @@ export interface Rule extends RuleDraft {
 }
 
 export function describeMatch(match: RuleMatch): string {
-  if (match.kind === 'exact') return `exactly “${match.command}”`;
-  if (match.kind === 'edits') return `edits under ${match.folder}`;
-  return match.readOnly
-    ? `reading the run's folder with “${match.prefix}”`
-    : `commands starting with “${match.prefix}”`;
+  const leaving = 'mayLeave' in match && match.mayLeave ? ', also outside the sandbox' : '';
+  switch (match.kind) {
+    case 'exact':
+      return `exactly “${match.command}”${leaving}`;
+    case 'prefix':
+      return `${match.readOnly ? 'reading with' : 'commands starting with'} “${match.prefix}”${leaving}`;
+    case 'edits':
+      return `edits under ${match.folder}`;
+    case 'mcp':
+      return `${match.tool ? `the tool ${match.tool}` : 'every tool'} of the MCP server ${match.server}`;
+    case 'domain':
+      return `fetching pages from ${match.domain}`;
+    case 'host':
+      return `connecting to ${match.host} from the sandbox`;
+  }
+}
+
+export function describeOffer(offer: Offer): string {
+  return offer.map(describeMatch).join(' and ');
 }
 
 function describeScope(scope: RuleScope): string {

@@ -31,6 +31,8 @@ export const Settings = z.strictObject({
   /** By MCP client name. */
   clientCeilings: z.record(z.string(), Access).default({}),
   trustedFolders: z.array(z.string()).default([]),
+  /** Commands that only read inside a run's folders pass with no card. */
+  allowReading: z.boolean().default(true),
   terminalApprovals: z.boolean().default(false),
   passEnv: z.array(z.string()).default([]),
   /** By provider id: the executable to use in place of the one on PATH. */

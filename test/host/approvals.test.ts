@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import type { RuleDraft } from '../../src/shared/rule.ts';
+import { describeRule, type RuleDraft } from '../../src/shared/rule.ts';
 import { inTerminal, mcpClient } from '../support/belay.ts';
 import { puppetHost, puppetWorld } from './puppet-host.ts';
 
@@ -43,18 +43,24 @@ test('a card left for 12 hours is still answerable, and the wait is not counted 
 describe('rules', () => {
   test('"Always allow" answers its card, waiting cards and later requests, but not a chained command', async () => {
     const { world, start, run, nextApproval, settle, call } = await puppetHost();
-    const [one, two] = [await start('run: echo hi 1'), await start('run: echo hi 2', { cwd: world.outside })];
+    const [one, two] = [await start('run: expr 1'), await start('run: expr 2', { cwd: world.outside })];
     const [card] = [await nextApproval(one.id), await nextApproval(two.id)];
-    expect(await call('rules.offers', { approvalId: card.id })).toContainEqual({ kind: 'exact', command: 'echo hi 1' });
-    const rule = await call('rules.allowAlways', { approvalId: card.id, draft: allowPrefix('echo hi') });
-    expect([(await settle(one.id)).answer, (await settle(two.id)).answer]).toEqual(['done hi 1', 'done hi 2']);
-    expect((await run('run: echo hi 3')).status).toBe('succeeded');
+    expect(await call('rules.offers', { approvalId: card.id })).toContainEqual([{ kind: 'exact', command: 'expr 1' }]);
+    const always = {
+      approvalId: card.id,
+      offer: [allowPrefix('expr').match],
+      scope: { kind: 'everywhere' },
+      expiresAt: null,
+    };
+    const [rule] = await call('rules.allowAlways', always);
+    expect([(await settle(one.id)).answer, (await settle(two.id)).answer]).toEqual(['done 1', 'done 2']);
+    expect((await run('run: expr 3')).status).toBe('succeeded');
     expect((await call('rules.list')).rules).toMatchObject([{ id: rule.id, hits: 2 }]);
     expect((await call('approvals.log', { limit: 1 }))[0]?.by).toContain(`rule ${rule.id}`);
 
-    const chained = await start('run: echo hi && touch made');
+    const chained = await start('run: expr 4 && touch made');
     await nextApproval(chained.id);
-    await expect(call('rules.allowAlways', { approvalId: card.id, draft: allowPrefix('echo') })).rejects.toThrow();
+    await expect(call('rules.allowAlways', always)).rejects.toThrow();
     await call('rules.revoke', { id: rule.id });
     expect((await call('rules.list')).rules).toEqual([]);
   });
@@ -65,18 +71,88 @@ describe('rules', () => {
     const deny = await before.call('rules.save', { draft: { ...allowPrefix('touch made'), effect: 'deny' } });
     await before.host.stop();
     const { world, run, call } = await puppetHost(before.world);
-    expect((await call('rules.try', { kind: 'command', text: 'touch made', cwd: world.project }))?.id).toBe(deny.id);
+    expect((await call('rules.try', { kind: 'command', text: 'touch made', cwd: world.project })).reason).toContain(
+      `Denied by rule ${deny.id}`,
+    );
     expect(await run('run: touch made')).toMatchObject({ denied: ['touch made'] });
     expect(readdirSync(world.project)).toEqual([]);
   });
 
-  test('the starter set turns on and off as one', async () => {
+  test('reading passes by default, except what a CLI hides, until the setting is off', async () => {
+    const { world, run, start, nextApproval, decide, call } = await puppetHost(
+      puppetWorld({ allowReading: undefined }),
+    );
+    const inProject = (name: string) => join(world.project, name);
+    const names = ['notes', 'claude', 'codex'];
+    for (const name of names) world.write(inProject(name), name);
+    world.write(inProject('.claude/settings.json'), '{"permissions": {"deny": ["Read(./claude)"]}}');
+    const profile = 'default_permissions = "mine"\n[permissions.mine.filesystem.":workspace_roots"]\ncodex = "deny"';
+    world.write(join(world.home, '.codex', 'config.toml'), profile);
+    world.write(inProject('opencode.json'), '{"permission": {"read": {"*.key": "deny"}}}');
+    world.write(inProject('.geminiignore'), '\uFEFF# mine\r\ngemini\r\n');
+    const tried = async (name: string) =>
+      (await call('rules.try', { kind: 'command', text: `cat ${name}`, cwd: world.project })).verdict;
+    expect(await Promise.all(names.map(tried))).toEqual(['allow', 'ask', 'ask']);
+
+    expect((await run('run: cat notes | head -1')).answer).toBe('done notes');
+    const { id } = await start('run: cat claude');
+    await nextApproval(id);
+    await decide(id, { verdict: 'deny' });
+    await call('settings.update', { allowReading: false });
+    expect(await tried('notes')).toBe('ask');
+  });
+
+  test('the user’s own allow-lists are imported, without what would allow anything', async () => {
     const { world, call } = await puppetHost();
-    const ls = { kind: 'command', text: 'ls -la', cwd: world.project } as const;
-    await call('rules.setStarterSet', { on: true });
-    expect([(await call('rules.list')).starterSetOn, (await call('rules.try', ls))?.effect]).toEqual([true, 'allow']);
-    await call('rules.setStarterSet', { on: false });
-    expect([(await call('rules.list')).rules, await call('rules.try', ls)]).toEqual([[], null]);
+    const permissions = {
+      allow: [
+        'Bash(npm test:*)',
+        'Bash(make)',
+        'Bash',
+        'Bash(python3 *)',
+        'Bash(git commit *)',
+        'mcp__tracker',
+        'WebFetch(domain:a.test)',
+        'Edit',
+      ],
+      ask: ['Bash(git commit --amend:*)'],
+      deny: ['Bash(npm test --update:*)'],
+    };
+    world.write(join(world.home, '.claude', 'settings.json'), JSON.stringify({ permissions }));
+    world.write(join(world.project, '.claude', 'settings.json'), '{"permissions": {"allow": ["Bash(theirs)"]}}');
+    const saved = [
+      '# prefix_rule(pattern=["old"])',
+      'prefix_rule(\r\n  pattern = ["cargo", ["test", \'build\']],\r\n  decision = "allow",\r\n)',
+      'prefix_rule(pattern=["bash", "-lc", "a && b"], decision="allow")',
+      'prefix_rule(pattern=["bash", "-lc"], decision="allow")',
+      'prefix_rule(pattern=["go", VERB])',
+    ];
+    world.write(join(world.home, '.codex', 'rules', 'default.rules'), saved.join('\n'));
+
+    const entries = await call('rules.importable');
+    expect(entries.filter(({ skipped }) => skipped).map(({ text }) => text)).toEqual([
+      ...['bash -lc', 'prefix_rule(pattern=["go", VERB])', 'Bash', 'Bash(python3 *)', 'Bash(git commit *)', 'Edit'],
+    ]);
+    await call('rules.addAll', { drafts: entries.flatMap(({ draft }) => draft ?? []) });
+    expect(
+      (await call('rules.list')).rules
+        .map(describeRule)
+        .reverse()
+        .map((text) => text.replace(' everywhere', '')),
+    ).toEqual([
+      ...[
+        'Allow commands starting with “cargo test”',
+        'Allow commands starting with “cargo build”',
+        'Allow exactly “a && b”',
+      ],
+      ...[
+        'Allow commands starting with “npm test”',
+        'Allow exactly “make”',
+        'Allow every tool of the MCP server tracker',
+      ],
+      ...['Allow fetching pages from a.test', 'Deny commands starting with “npm test --update”'],
+    ]);
+    expect((await call('rules.importable')).filter(({ draft }) => draft)).toEqual([]);
   });
 
   test('three "allow once" options are a question, which no rule answers', async () => {

@@ -120,7 +120,7 @@ describe('who may approve', () => {
     world.onDispose(second.close);
     await expect(second.call('approvals.decide', { id: card.id, decision: { verdict: 'allow' } })).rejects.toThrow();
     await expect(second.call('settings.update', { terminalApprovals: true })).rejects.toThrow("Only Belay's window");
-    await expect(second.call('rules.setStarterSet', { on: true })).rejects.toThrow("Only Belay's window");
+    await expect(second.call('rules.addAll', { drafts: [] })).rejects.toThrow("Only Belay's window");
 
     installPuppet(world, { terminalApprovals: true });
     expect(await typed(world, 'approve', String(card.id))).toContain('exit 0');

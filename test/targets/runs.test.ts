@@ -97,8 +97,8 @@ describe.runIf(process.platform === 'linux')('runs on a target', () => {
     }
 
     await belay.call('runs.send', { id, prompt: 'run: echo a\nrun: echo b' });
-    const draft = { effect: 'allow', match: { kind: 'prefix', prefix: 'echo' }, ...inProject } as const;
-    const rule = await belay.call('rules.allowAlways', { approvalId: (await belay.nextApproval(id)).id, draft });
+    const always = { offer: [{ kind: 'prefix', prefix: 'echo' }], ...inProject } as const;
+    const [rule] = await belay.call('rules.allowAlways', { approvalId: (await belay.nextApproval(id)).id, ...always });
     expect(rule.scope).toMatchObject({ target: 'ssh' });
     expect(await belay.settle(id)).toMatchObject({ status: 'idle', denied: [] });
     expect((await belay.call('approvals.log', {}))[0]).toMatchObject({ target: 'ssh', outcome: 'allowed' });

@@ -236,10 +236,12 @@ test("a project's rules follow it into the worktree, and reach nothing else of t
   const { id, cwd } = await host.start('write: first.txt x', { isolation: 'worktree' });
   const card = await host.nextApproval(id);
   const match = { kind: 'edits', folder: project } as const;
-  expect(await host.call('rules.offers', { approvalId: card.id })).toEqual([match]);
+  expect(await host.call('rules.offers', { approvalId: card.id })).toEqual([[match]]);
   await host.call('rules.allowAlways', {
     approvalId: card.id,
-    draft: { effect: 'allow', match, scope, expiresAt: null },
+    offer: [match],
+    scope,
+    expiresAt: null,
   });
   const secret = { kind: 'edits', folder: join(project, 'secret') } as const;
   await host.call('rules.save', { draft: { effect: 'deny', match: secret, scope, expiresAt: null } });

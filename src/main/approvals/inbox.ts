@@ -1,3 +1,4 @@
+import { isSandboxed } from '../../shared/access.ts';
 import {
   type Answer,
   type Approval,
@@ -31,8 +32,10 @@ export interface Ruling extends ClosedBy {
   decision: Decision;
 }
 
+/** Where a run works. */
+export type Place = Pick<Approval, 'runId' | 'cwd' | 'target' | 'worktree' | 'addDirs'>;
 /** A request, and where it was made. */
-export type Case = Pick<Approval, 'runId' | 'cwd' | 'target' | 'worktree' | 'request'>;
+export type Case = Place & Pick<Approval, 'leavesSandbox' | 'request'>;
 
 export interface InboxParts {
   log: DecisionLog;
@@ -40,6 +43,7 @@ export interface InboxParts {
   redact(text: string): string;
   /** What the rules say, or `null` to leave it to a person. */
   rule(asked: Case): Ruling | null;
+  runById(id: number): Run | undefined;
 }
 
 interface Card {
@@ -66,7 +70,7 @@ export class Inbox {
     if (withdrawn?.aborted) return { verdict: 'deny', message: 'The request was withdrawn.', withdrawn: true };
     const { promise, resolve } = Promise.withResolvers<Answer>();
     try {
-      const ruling = this.#parts.rule(caseOf(asker.run, request));
+      const ruling = this.#parts.rule(this.#caseOf(asker.run, request));
       if (request.confined && !ruling) return { verdict: 'allow' };
       const card = { approval: this.#open(asker, request), asker, resolve };
       if (ruling) this.#decide(card, ruling);
@@ -119,13 +123,23 @@ export class Inbox {
     return {
       id,
       ...about,
-      ...caseOf(run, request),
+      ...this.#caseOf(run, request),
       runTitle: run.title,
       subAgent,
       starter,
       startedBy: starter.name,
       createdAt,
     };
+  }
+
+  #caseOf(run: Run, request: ApprovalRequest): Case {
+    return { ...placeOf(run), leavesSandbox: this.#descendsFromSandbox(run), request };
+  }
+
+  /** A sandboxed agent could otherwise have a run that it delegates do outside what it may not. */
+  #descendsFromSandbox({ options, parentId }: Run): boolean {
+    const parent = parentId === null ? undefined : this.#parts.runById(parentId);
+    return isSandboxed(options.access) || (parent !== undefined && this.#descendsFromSandbox(parent));
   }
 
   /** Logged first: if that throws, nothing was decided and the card still waits. */
@@ -171,8 +185,8 @@ export class Inbox {
   }
 }
 
-function caseOf({ id, cwd, target, worktree }: Run, request: ApprovalRequest): Case {
-  return { runId: id, cwd, target, worktree: worktree && { path: worktree.path, project: worktree.project }, request };
+export function placeOf({ id, cwd, target, worktree, options: { addDirs } }: Run): Place {
+  return { runId: id, cwd, target, addDirs, worktree: worktree && { path: worktree.path, project: worktree.project } };
 }
 
 function checkFits(request: ApprovalRequest, decision: Decision): void {

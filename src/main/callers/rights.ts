@@ -39,6 +39,8 @@ const WORK: ReadonlySet<HostMethod> = new Set<HostMethod>([
   'changes.get',
   'approvals.pending',
   'approvals.log',
+  'rules.list',
+  'rules.try',
   'history.list',
   'history.search',
   'history.get',

@@ -71,7 +71,7 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
       ...runHandlers(services.runs, services.store, services.topics),
       ...reviewHandlers(services),
       ...approvalHandlers(services.inbox, services.log, services.redactor),
-      ...ruleHandlers(services.rules, services.inbox, services.machines),
+      ...ruleHandlers(services),
       ...connectHandlers({ dataFolder, env: services.env, connectedClients: () => presence.clients }),
       ...terminalHandlers(services.terminals, services.topics),
       ...historyHandlers(services),

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { MaxRuns } from '../../shared/settings.ts';
 import { removeUnusedCaches } from '../approvals/confinement/caches.ts';
 import { Inbox } from '../approvals/inbox.ts';
+import type { CliSettings } from '../approvals/rules/cli-rules.ts';
 import { RuleService } from '../approvals/rules/service.ts';
 import { Topics } from '../callers/topics.ts';
 import { HistoryService } from '../history/service.ts';
@@ -11,7 +12,9 @@ import type { Environment } from '../machines/process/cli.ts';
 import { hostEnvironment, withCallerVariables } from '../machines/process/host-environment.ts';
 import { Supervisor } from '../machines/process/supervisor.ts';
 import { openProjects, type ProjectServices } from '../projects/index.ts';
+import { readCliSettings } from '../providers/cli-settings.ts';
 import type { Provider } from '../providers/provider.ts';
+import { BUILT_IN_PROVIDERS } from '../providers/registry.ts';
 import { ProviderService } from '../providers/service.ts';
 import { Journal } from '../runs/journal.ts';
 import { recoverRuns } from '../runs/recovery.ts';
@@ -43,6 +46,7 @@ export interface Services {
   queue: TurnQueue;
   inbox: Inbox;
   rules: RuleService;
+  cliSettings: CliSettings;
   machines: Machines;
   providers: ProviderService;
   variables: RunVariables;
@@ -101,21 +105,30 @@ export async function openServices(
   );
   topics.on('settings', () => queue.review());
   topics.on('providers', () => queue.review());
+  const environmentOf = (runId: number): Environment => withCallerVariables(env, variables.of(runId), process.platform);
+  const cliSettings = readCliSettings(BUILT_IN_PROVIDERS, machines.local, environmentOf);
   const rules = new RuleService({
+    settings,
     store: new RuleStore(database),
     topics,
     redactor,
     dataFolder,
-    environmentOf: (runId) => withCallerVariables(env, variables.of(runId), process.platform),
+    environmentOf,
   });
-  const inbox = new Inbox({ log, topics, redact: (text) => redactor.text(text), rule: (asked) => rules.rule(asked) });
+  const inbox = new Inbox({
+    log,
+    topics,
+    redact: (text) => redactor.text(text),
+    rule: (asked) => rules.rule(asked),
+    runById: (id) => journal.get(id),
+  });
   const projects = openProjects({
     ...{ database, store, redactor, machines, settings },
     rules: () => rules.list().rules,
     edit: (id, change) => void runs.edit(id, change),
   });
   cleanUp(() => projects.close());
-  const startProcess = processStarter({ dataFolder, providers, variables, projects });
+  const startProcess = processStarter({ rules, cliSettings, dataFolder, providers, variables, projects });
   const parts = {
     dataFolder,
     topics,
@@ -147,7 +160,7 @@ export async function openServices(
     worktrees: () => store.worktrees.all(),
   });
   cleanUp(() => history.close());
-  return { ...parts, env, supervisor, log, rules, runs, projects, terminals, history };
+  return { ...parts, env, supervisor, log, rules, cliSettings, runs, projects, terminals, history };
 }
 
 function readSlotOverride({ BELAY_MAX_RUNS: text }: Environment): number | undefined {

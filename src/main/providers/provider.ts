@@ -7,6 +7,7 @@ import type { AccountStatus, Capabilities } from '../../shared/provider.ts';
 import type { RunOptions } from '../../shared/run.ts';
 import type { Boundary } from '../approvals/confinement/boundary.ts';
 import type { Sandbox } from '../approvals/confinement/sandbox.ts';
+import type { CliRule } from '../approvals/rules/cli-rules.ts';
 import type { Cli } from '../machines/process/cli.ts';
 
 /** An agent CLI and its adapter. Nothing outside its folder branches on `id`. */
@@ -33,6 +34,13 @@ export interface Provider {
   probe(cli: Cli): Promise<AccountStatus>;
   /** The CLI's own custom agents and plugins, of the user and not of a project. */
   listAgents?(cli: Cli): Promise<{ name: string; description: string }[]>;
+  /**
+   * Patterns for the files that the user's or the project's settings keep this CLI from reading, so that no command
+   * reads them unasked. Each is absolute, with `/` between names. Rejects if a file cannot be understood.
+   */
+  hiddenFiles?(place: SettingsPlace): Promise<string[]>;
+  /** The user's own lists of what this CLI may do, for importing. */
+  userRules?(cli: SettingsPlace['cli']): Promise<CliRule[]>;
   /** Starts the CLI and its conversation. Throws `FailureError` where it knows the cause. */
   open(context: SessionContext): Promise<Session>;
 
@@ -45,6 +53,12 @@ export interface Provider {
     signOut?: TerminalCommand;
     resume?(conversationId: string): TerminalCommand;
   };
+}
+
+/** Enough to find a CLI's settings, whether or not it is installed. */
+export interface SettingsPlace {
+  cli: Pick<Cli, 'env' | 'home' | 'machine'>;
+  cwd: string;
 }
 
 export interface TerminalCommand {

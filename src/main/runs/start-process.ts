@@ -1,4 +1,7 @@
 import { projectFolder } from '../../shared/changes.ts';
+import { placeOf } from '../approvals/inbox.ts';
+import type { CliSettings } from '../approvals/rules/cli-rules.ts';
+import type { RuleService } from '../approvals/rules/service.ts';
 import { realFolderOn } from '../machines/machine.ts';
 import type { ProjectServices } from '../projects/index.ts';
 import { readInstructionsOn } from '../providers/instructions.ts';
@@ -10,6 +13,8 @@ import type { RunVariables } from './variables.ts';
 
 export interface ProcessStarterParts {
   dataFolder: string;
+  rules: RuleService;
+  cliSettings: CliSettings;
   providers: ProviderService;
   variables: RunVariables;
   projects: ProjectServices;
@@ -21,6 +26,15 @@ export function processStarter(parts: ProcessStarterParts): LiveRunParts['startP
   return (run, provider, link, identity) =>
     new RunProcess({
       ...link,
+      context: {
+        ...link.context,
+        async ask(request, withdrawn) {
+          const mayBeFreeRead = request.kind === 'command' && !request.confined && !run.target;
+          if (!mayBeFreeRead) return link.context.ask(request, withdrawn);
+          const hiddenByClis = await parts.cliSettings.hiddenFiles(run.cwd, run.id);
+          return link.context.ask({ ...request, hiddenByClis }, withdrawn);
+        },
+      },
       provider,
       runId: run.id,
       access: () => run.options.access,
@@ -40,7 +54,7 @@ export function processStarter(parts: ProcessStarterParts): LiveRunParts['startP
           installed: { ...installed, env: { ...installed.env, ...identity } },
           options: role ? { ...options, agent: undefined } : options,
           projectFolder: projectFolder(run),
-          hosts: [],
+          hosts: parts.rules.hostsOf(placeOf(run)),
           instructions: texts.filter(Boolean).join('\n\n') || null,
           trusted: await projects.isTrusted(run, machine),
         };

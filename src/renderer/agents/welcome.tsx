@@ -1,6 +1,6 @@
 import { RefreshCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { StarterSet } from '../rules/starter-set.tsx';
+import { ImportOffer } from '../rules/import-button.tsx';
 import { openNewAgent, showSettings } from '../stores/navigation.ts';
 import { describeStatus, isUsable, useStatuses } from '../stores/provider-statuses.ts';
 import { checkProviders } from '../stores/providers.ts';
@@ -54,7 +54,7 @@ export function Welcome(): ReactNode {
             <RefreshCw size={13} /> Check again
           </Button>
         </div>
-        {!nothingInstalled && <StarterSet />}
+        {!nothingInstalled && <ImportOffer />}
       </div>
     </div>
   );

@@ -1,5 +1,5 @@
-import { ShieldPlus } from 'lucide-react';
-import { type ReactNode, useEffect } from 'react';
+import { ChevronDown, ShieldPlus } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { type Access, describeAccess } from '../../shared/access.ts';
 import type { Approval } from '../../shared/approval.ts';
 import { revealHidden } from '../../shared/text.ts';
@@ -10,8 +10,8 @@ import { type Draft, editDraft, useDraft } from '../stores/approvals.ts';
 import { changeSetting } from '../stores/settings.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Risk } from '../ui/text.tsx';
-import { attempt } from '../ui/toasts.tsx';
 import { AlwaysAllow } from './always-allow.tsx';
+import { AlwaysButton } from './always-button.tsx';
 import { ConfirmPanel } from './confirm-panel.tsx';
 import { DecisionButton } from './decision-buttons.tsx';
 
@@ -19,23 +19,28 @@ function toggle(id: number, draft: Draft, panel: Draft['panel']): void {
   editDraft(id, { panel: draft.panel === panel ? undefined : panel });
 }
 
-/** A rule would allow the command as it was asked, so none is offered while it is being edited. */
 function canMakeRule({ offers = [], command }: Draft): boolean {
   return offers.length > 0 && command === undefined;
 }
 
-/** "Always allow…", or "Raise limit…" on a request for wider access. */
-export function AlwaysButton({ approval: { id, request }, ready }: { approval: Approval; ready: boolean }): ReactNode {
+/** The buttons for a choice that outlasts the request: a rule, or a higher limit for a request for wider access. */
+export function LastingButtons({ approval, ready }: { approval: Approval; ready: boolean }): ReactNode {
+  const { id, request } = approval;
   const draft = useDraft(id);
-  useEffect(() => attempt(call('rules.offers', { approvalId: id }).then((offers) => editDraft(id, { offers }))), [id]);
-  if (request.kind !== 'access' && !canMakeRule(draft)) return null;
+  const opener = {
+    'aria-expanded': draft.panel === 'always',
+    onClick: ready ? () => toggle(id, draft, 'always') : undefined,
+  };
+  if (request.kind === 'access') return <DecisionButton {...opener}>Raise limit…</DecisionButton>;
   return (
-    <DecisionButton
-      aria-expanded={draft.panel === 'always'}
-      onClick={ready ? () => toggle(id, draft, 'always') : undefined}
-    >
-      {request.kind === 'access' ? 'Raise limit…' : 'Always allow…'}
-    </DecisionButton>
+    <div className="order-last flex w-full gap-[inherit] empty:hidden">
+      <AlwaysButton approval={approval} ready={ready} />
+      {canMakeRule(draft) && (
+        <DecisionButton aria-label="Choose a rule…" title="Choose what to allow, where and for how long" {...opener}>
+          <ChevronDown size={14} />
+        </DecisionButton>
+      )}
+    </div>
   );
 }
 

@@ -14,7 +14,7 @@ import { Revealed } from '../ui/revealed.tsx';
 import { isShortcut, shortcutLabel } from '../ui/shortcut.ts';
 import { Age } from '../ui/time.tsx';
 import { attempt } from '../ui/toasts.tsx';
-import { AlwaysButton, CardPanel, TrustButton } from './card-extras.tsx';
+import { CardPanel, LastingButtons, TrustButton } from './card-extras.tsx';
 import { DecisionButton, useDecider } from './decision-buttons.tsx';
 import { RequestBody } from './request-body.tsx';
 
@@ -118,7 +118,7 @@ export function Card({ approval }: { approval: Approval }): ReactNode {
         <DecisionButton look="primary" title={shortcutLabel(ALLOW)} onClick={allow}>
           {request.kind === 'question' ? 'Allow once and answer' : 'Allow once'}
         </DecisionButton>
-        <AlwaysButton approval={approval} ready={ready} />
+        <LastingButtons approval={approval} ready={ready} />
         <DecisionButton className="ml-auto" title={shortcutLabel(DENY)} onClick={deny}>
           Deny
         </DecisionButton>

@@ -4,20 +4,24 @@ import { call } from '../host/connection.ts';
 import { expandHome } from '../stores/host.ts';
 import { FolderField } from '../targets/folder-field.tsx';
 import { MachineSelect } from '../targets/machine-select.tsx';
-import { Choice, Field, Select } from '../ui/field.tsx';
+import { Select } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
-import { Risk } from '../ui/text.tsx';
 import { TextField } from '../ui/text-field.tsx';
+import { MatchFields } from './match-fields.tsx';
 import { draftOf, EXPIRIES, formOf, KEEP_EXPIRY, NEW_RULE, type RuleForm } from './rule-form.ts';
 
 const CHOICES = {
   effect: { allow: 'Allow', deny: 'Deny' },
-  kind: { prefix: 'Commands starting with', exact: 'Exactly this command', edits: 'Edits under a folder' },
+  kind: {
+    prefix: 'Commands starting with',
+    exact: 'Exactly this command',
+    edits: 'Edits under a folder',
+    mcp: 'An MCP tool',
+    domain: 'Fetching web pages',
+    host: 'Connections from a sandbox',
+  },
   scope: { project: 'In one project', run: 'In one run', everywhere: 'Everywhere' },
 };
-
-export const PREFIX_RISK =
-  'This rule allows any further arguments, and whatever the program then does, also outside a sandbox.';
 
 /** Without a `rule` it adds one. */
 export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose(): void }): ReactNode {
@@ -53,36 +57,7 @@ export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose(): void }):
         {choose('Effect', 'effect')}
         {choose('Covers', 'kind')}
       </div>
-      {form.kind === 'edits' ? (
-        <FolderField target={machine} value={form.folder} onChange={(folder) => set({ folder })} />
-      ) : (
-        <Field label="Command">
-          {(id) => (
-            <textarea
-              id={id}
-              required
-              spellCheck={false}
-              placeholder="npm test"
-              className="field block field-sizing-content resize-none font-mono text-[12px]"
-              value={form.command}
-              onChange={({ target }) => set({ command: target.value })}
-            />
-          )}
-        </Field>
-      )}
-      {form.kind === 'prefix' && form.effect === 'allow' && (
-        <div>
-          <Choice
-            type="checkbox"
-            checked={form.readOnly}
-            hint="Only with options that just read, and paths inside the run’s folder."
-            onChange={(readOnly) => set({ readOnly })}
-          >
-            Limit to reading
-          </Choice>
-          {!form.readOnly && <Risk>{PREFIX_RISK}</Risk>}
-        </div>
-      )}
+      <MatchFields form={form} machine={machine} set={set} />
       <div className="flex gap-3">
         {choose('Where', 'scope')}
         {form.scope === 'project' && <MachineSelect value={machine} onChange={(target) => set({ target })} />}

@@ -22,7 +22,12 @@ export interface RuleForm {
   kind: RuleMatch['kind'];
   command: string;
   readOnly: boolean;
+  mayLeave: boolean;
   folder: string;
+  /** A host or a web domain. */
+  host: string;
+  server: string;
+  tool: string;
   scope: RuleScope['kind'];
   project: string;
   /** The project's machine. */
@@ -45,6 +50,10 @@ export function formOf({ effect, match, scope, expiresAt, label = '' }: RuleDraf
     kind: match.kind,
     command: match.kind === 'exact' ? match.command : match.kind === 'prefix' ? match.prefix : '',
     readOnly: match.kind === 'prefix' && match.readOnly === true,
+    mayLeave: 'mayLeave' in match && match.mayLeave === true,
+    host: match.kind === 'host' ? match.host : match.kind === 'domain' ? match.domain : '',
+    server: match.kind === 'mcp' ? match.server : '',
+    tool: (match.kind === 'mcp' && match.tool) || '',
     folder: match.kind === 'edits' ? match.folder : '',
     scope: scope.kind,
     project: scope.kind === 'project' ? scope.folder : '',
@@ -55,10 +64,22 @@ export function formOf({ effect, match, scope, expiresAt, label = '' }: RuleDraf
   };
 }
 
-function matchOf({ effect, kind, command, readOnly, folder }: RuleForm): RuleMatch {
-  if (kind === 'edits') return { kind, folder };
-  if (kind === 'exact') return { kind, command };
-  return { kind, prefix: command, ...(readOnly && effect === 'allow' && { readOnly }) };
+function matchOf({ effect, kind, command, readOnly, mayLeave, folder, host, server, tool }: RuleForm): RuleMatch {
+  const leaving = mayLeave && effect === 'allow' && { mayLeave };
+  switch (kind) {
+    case 'edits':
+      return { kind, folder };
+    case 'host':
+      return { kind, host };
+    case 'domain':
+      return { kind, domain: host };
+    case 'mcp':
+      return { kind, server, ...(tool.trim() && { tool }) };
+    case 'exact':
+      return { kind, command, ...leaving };
+    case 'prefix':
+      return { kind, prefix: command, ...(readOnly && effect === 'allow' && { readOnly }), ...leaving };
+  }
 }
 
 function scopeOf({ scope: kind, project, target, runId }: RuleForm): RuleScope {

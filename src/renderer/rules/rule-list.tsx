@@ -10,7 +10,7 @@ import { Revealed } from '../ui/revealed.tsx';
 import { Moment, useHasPassed } from '../ui/time.tsx';
 import { RuleDialog } from './rule-dialog.tsx';
 
-export function describeHits(hits: number): string {
+function describeHits(hits: number): string {
   return `${hits} ${hits === 1 ? 'hit' : 'hits'}`;
 }
 

@@ -1,5 +1,5 @@
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
-import { describeRule, type Rule } from '../../shared/rule.ts';
+import { describeRule, type Trial } from '../../shared/rule.ts';
 import { call } from '../host/connection.ts';
 import { expandHome } from '../stores/host.ts';
 import { useForm } from '../stores/new-agent-form.ts';
@@ -19,16 +19,14 @@ const KINDS = [
   { value: 'edit', label: 'An edit' },
 ];
 
-function Verdict({ rule }: { rule: Rule | null }): ReactNode {
-  const allowed = rule?.effect === 'allow';
-  const words = rule
-    ? `${allowed ? 'Allowed' : 'Denied'} by rule ${rule.id}: ${describeRule(rule)}`
-    : 'No rule answers this, so you would be asked.';
+const MARKS = { allow: 'succeeded', deny: 'blocked', ask: 'waiting' } as const;
+
+function Verdict({ trial: { verdict, reason } }: { trial: Trial }): ReactNode {
   return (
     <>
-      <Mark state={rule ? (allowed ? 'succeeded' : 'blocked') : 'waiting'} />
+      <Mark state={MARKS[verdict]} />
       <span className="min-w-0 wrap-anywhere">
-        <Revealed text={words} />
+        <Revealed text={verdict === 'ask' ? `You would be asked. ${reason}` : reason} />
       </span>
     </>
   );
@@ -37,7 +35,7 @@ function Verdict({ rule }: { rule: Rule | null }): ReactNode {
 export function TryOut(): ReactNode {
   const [query, setQuery] = useState({ isEdit: false, text: '', folder: useForm.getState().cwd, runId: '' });
   const [target, setTarget] = useState<string>();
-  const [answer, setAnswer] = useState<{ basis: string; rule: Rule | null }>();
+  const [answer, setAnswer] = useState<{ basis: string; trial: Trial }>();
   const rules = useRules(({ list }) => list?.rules);
   const { error, run } = useAction();
   const set = (change: Partial<typeof query>): void => setQuery((now) => ({ ...now, ...change }));
@@ -52,13 +50,13 @@ export function TryOut(): ReactNode {
       : ({ kind: 'command', text } as const);
     run(async () => {
       setAnswer(undefined);
-      const rule = await call('rules.try', {
+      const trial = await call('rules.try', {
         ...request,
         cwd: expandHome(folder, target),
         target,
         runId: Number(runId) || undefined,
       });
-      setAnswer({ basis, rule });
+      setAnswer({ basis, trial });
     });
   }
 
@@ -97,7 +95,7 @@ export function TryOut(): ReactNode {
       <div className="flex items-start gap-3">
         <Button type="submit">Try</Button>
         <p role="status" className="flex min-w-0 gap-1.5 pt-1">
-          {answer?.basis === basis && <Verdict rule={answer.rule} />}
+          {answer?.basis === basis && <Verdict trial={answer.trial} />}
         </p>
       </div>
       {error && <ErrorText>{error}</ErrorText>}

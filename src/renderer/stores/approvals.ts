@@ -1,10 +1,10 @@
 import { create } from 'zustand';
 import type { Approval, Decision, DecisionRecord } from '../../shared/approval.ts';
-import type { RuleMatch, RuleScope } from '../../shared/rule.ts';
+import type { Offer, RuleScope } from '../../shared/rule.ts';
 import { call } from '../host/connection.ts';
 import { follow } from '../host/follow.ts';
 
-/** What is picked under "Always allow…". `offer` is an index into the card's offers. */
+/** What is picked under "Choose a rule…". `offer` is an index into the card's offers. */
 export interface RuleChoice {
   offer: number;
   scope: RuleScope['kind'];
@@ -21,7 +21,7 @@ export interface Draft {
   picked?: Record<string, string[]>;
   typed?: Record<string, string>;
   /** These change a card's height, so they are kept where `useSteady` sees them change. */
-  offers?: RuleMatch[];
+  offers?: Offer[];
   panel?: 'always' | 'trust';
   rule?: RuleChoice;
   sending?: boolean;

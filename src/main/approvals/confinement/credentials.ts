@@ -24,7 +24,7 @@ const MOVED_BY = {
 };
 
 /** Where the user's keys and sign-ins may lie. Not all exist. */
-export function credentialPaths(home: string, env: Environment): string[] {
+export function credentialPaths(home: string, env: Partial<Environment>): string[] {
   const { resolve } = pathStyle(home);
   const moved = Object.entries(MOVED_BY).flatMap(([variable, names]) => {
     const folder = env[variable];

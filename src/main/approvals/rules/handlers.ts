@@ -1,12 +1,21 @@
 import type { ApprovalRequest } from '../../../shared/approval.ts';
+import type { RuleDraft } from '../../../shared/rule.ts';
 import type { HandlersOf } from '../../callers/handlers.ts';
 import { realFolderOn } from '../../machines/machine.ts';
 import type { Machines } from '../../machines/machines.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import type { Inbox } from '../inbox.ts';
+import { type CliSettings, planImport } from './cli-rules.ts';
 import type { RuleService } from './service.ts';
 
-export function ruleHandlers(rules: RuleService, inbox: Inbox, machines: Machines): HandlersOf<'rules'> {
+interface RuleHandlerParts {
+  rules: RuleService;
+  inbox: Inbox;
+  machines: Machines;
+  cliSettings: CliSettings;
+}
+
+export function ruleHandlers({ rules, inbox, machines, cliSettings }: RuleHandlerParts): HandlersOf<'rules'> {
   function thenAnswerCards<T>(result: T): T {
     inbox.applyRules();
     return result;
@@ -16,17 +25,25 @@ export function ruleHandlers(rules: RuleService, inbox: Inbox, machines: Machine
     'rules.list': () => rules.list(),
     'rules.save': ({ id, draft }) => thenAnswerCards(rules.save(draft, id)),
     'rules.revoke': ({ id }) => rules.revoke(id),
-    'rules.setStarterSet': ({ on }) => thenAnswerCards(rules.setStarterSet(on)),
+    'rules.importable': async () =>
+      (await cliSettings.rules()).flatMap(({ cli, rules: listed }) =>
+        planImport(cli, listed, (draft) => rules.has(draft)),
+      ),
+    'rules.addAll'({ drafts }) {
+      for (const draft of drafts) rules.check(draft);
+      for (const draft of drafts) if (!rules.has(draft)) rules.save(draft);
+      inbox.applyRules();
+    },
     'rules.offers': ({ approvalId }) =>
       inbox.pending.filter(({ id }) => id === approvalId).flatMap((it) => rules.offers(it)),
-    'rules.allowAlways'({ approvalId, draft: given }, caller) {
+    'rules.allowAlways'({ approvalId, offer, scope: given, expiresAt }, caller) {
       // The card's project is on the machine that asks.
       const target = inbox.pending.find(({ id }) => id === approvalId)?.target;
-      const draft = target && given.scope.kind === 'project' ? { ...given, scope: { ...given.scope, target } } : given;
-      if (draft.effect !== 'allow') throw new Error('"Always allow" takes an allow rule.');
-      rules.check(draft);
+      const scope = target && given.kind === 'project' ? { ...given, target } : given;
+      const drafts = offer.map((match): RuleDraft => ({ effect: 'allow', match, scope, expiresAt }));
+      for (const draft of drafts) rules.check(draft);
       inbox.decide(approvalId, { verdict: 'allow' }, caller);
-      return thenAnswerCards(rules.save(draft));
+      return thenAnswerCards(drafts.map((draft) => rules.save(draft)));
     },
     async 'rules.try'({ kind, text, cwd: given, target, runId = 0 }) {
       const cwd = await realFolderOn(await machines.get(target), given, 'The folder');
@@ -35,9 +52,16 @@ export function ruleHandlers(rules: RuleService, inbox: Inbox, machines: Machine
       const path = isAbsolute(text) ? text : cwd + sep + text;
       const request: ApprovalRequest =
         kind === 'command'
-          ? { kind, command: text, cwd, outsideSandbox: false, editable: false }
+          ? {
+              kind,
+              command: text,
+              cwd,
+              outsideSandbox: false,
+              editable: false,
+              hiddenByClis: target ? undefined : await cliSettings.hiddenFiles(cwd, runId),
+            }
           : { kind, changes: [{ path, kind: 'update', diff: '' }] };
-      return rules.match({ runId, cwd, target, request });
+      return rules.try({ runId, cwd, target, addDirs: [], leavesSandbox: false, request });
     },
   };
 }

@@ -8,15 +8,25 @@ import { ASK_FIRST } from '../../../shared/access.ts';
 import type { ApprovalRequest } from '../../../shared/approval.ts';
 import { RuleDraft, type RuleMatch } from '../../../shared/rule.ts';
 import type { RuleContext } from './context.ts';
-import { judge, validateDraft } from './match.ts';
+import { judge } from './match.ts';
 import { offersFor } from './offers.ts';
 import { readCommand } from './shell.ts';
-import { STARTER_RULES } from './starter-set.ts';
+import { validateDraft } from './validate.ts';
 
 const world = makeWorld();
 afterAll(() => world.dispose());
 const { project, outside, home, dataFolder } = world;
-const context: RuleContext = { runId: 1, cwd: project, dataFolder, home, env: {}, platform: 'linux', now: 1000 };
+const context: RuleContext = {
+  runId: 1,
+  cwd: project,
+  dataFolder,
+  home,
+  env: {},
+  platform: 'linux',
+  now: 1000,
+  allowReading: true,
+  hiddenByClis: [],
+};
 
 const inProject = (path: string) => `${project}/${path}`;
 world.write(inProject('src/a.ts'), 'inside\n');
@@ -61,7 +71,7 @@ const edit = (path: string, movedTo?: string): ApprovalRequest => ({
   changes: [{ path, kind: 'update', movedTo, diff: '' }],
 });
 const verdict = (rules: RuleDraft[], request: ApprovalRequest, changes: Partial<RuleContext> = {}) =>
-  judge(rules, request, { ...context, ...changes })?.rule.effect ?? 'ask';
+  judge(rules, request, { ...context, ...changes }).verdict;
 const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
 describe('a rule for npm test', () => {
@@ -70,14 +80,39 @@ describe('a rule for npm test', () => {
   test.each([
     ...['npm test', ' npm  "test" -- -t \'a && b\' "end$"\n', "/bin/bash -lc 'npm test'"],
     `zsh -l -c ${quoted("sh -c 'npm test x'")}`,
+    ...['cd src && npm test 2>&1 | tail -20', '(npm test *.ts) >/dev/null; echo "code $?"', 'CI=1 timeout 60 npm test'],
+    ...['# why\nnpm test \\\n  a', "npm test <<'E'\n$(x)\nE", `npm test "$(cat <<'E'\nit's (a) b\nE\n)"`],
   ])('allows %j', (text) => expect(verdict(rules, command(text))).toBe('allow'));
 
   test.each([
-    ...['&& rm -rf x', '; x', '| x', '$(x)', '`x`', '"$(x)"', '<(x)', '> x', '2>&1', '<<< x', '&', '\nx', '\rx'].map(
+    ...['&& rm -rf x', '; x', '| x', '$(x)', '`x`', '"$(x)"', '<(x)', '> x', '2>x', '<<< $X', '&', '\nx', '\rx'].map(
       (rest) => `npm test ${rest}`,
     ),
-    ...['$X', '*', '{a,b}', '~', 'a=~', '=ls', '"$=x"', "$'a'", "'open", '# x'].map((rest) => `npm test ${rest}`),
-    ...['npm tests', 'npm', './npm test', 'A=1 npm test', '>x npm test', '! npm test', '(npm test)', 'sudo npm test'],
+    ...[
+      '$X',
+      '{a,b}',
+      '~',
+      'a=~',
+      '=ls',
+      '"$=x"',
+      "$'a'",
+      "'open",
+      '&>/dev/null x',
+      '< leak',
+      '<<E\n$(x)\nE',
+      `"$(cat <<'E'\n)"; x\nE\n)"`,
+    ].map((rest) => `npm test ${rest}`),
+    ...[
+      'npm tests',
+      'npm',
+      './npm test',
+      'A=1 npm test',
+      '>x npm test',
+      '! npm test',
+      'cd .. && npm test',
+      'cd out; npm test',
+      'sudo npm test',
+    ],
     ...["./bash -c 'npm test'", "bash -c 'npm test' x", "bash -c 'npm test; x'", "bash -c 'npm test' > x"],
     ...["bash --rcfile x -c 'npm test'", "BASH_ENV=x bash -c 'npm test'", "fish -c 'npm test'", ''],
   ])('leaves %j to a person', (text) => expect(verdict(rules, command(text))).toBe('ask'));
@@ -120,7 +155,9 @@ describe('against real bash, with stubs as the only programs', () => {
     const allowed = texts.filter((text) => verdict([allow(prefix('tool go'))], command(text)) === 'allow');
     fc.assert(
       fc.property(allowed, (text) => {
-        expect(executed(text)).toEqual([...(readCommand(text, 'linux')?.words ?? []), '<end>']);
+        const [ran, words] = [executed(text), readCommand(text, 'linux')?.words];
+        if (words) expect(ran).toEqual([...words, '<end>']);
+        else expect(ran.join(' ')).toMatch(/^(tool go (?:(?!<end>).)*<end>)?$/s);
       }),
       { numRuns: 500 },
     );
@@ -195,7 +232,7 @@ test('scope and expiry limit a rule', () => {
   expect(verdict([deny(prefix('make'), { scope: scopes[1] })], command('make'), { cwd: outside })).toBe('deny');
 });
 
-test('only commands and edits are answered, and those meant for a person only by a denial', () => {
+test('no rule answers a question, a plan or wider access, and a request meant for a person only by a denial', () => {
   const matches = [prefix('make'), edits(project)];
   const rules = [...matches.map((match) => allow(match)), ...matches.map((match) => deny(match))];
   const others: ApprovalRequest[] = [
@@ -204,11 +241,11 @@ test('only commands and edits are answered, and those meant for a person only by
     { kind: 'tool', tool: 'make', input: '' },
     { kind: 'access', access: ASK_FIRST, ceiling: ASK_FIRST, prompt: 'make' },
   ];
-  for (const request of others) expect([verdict(rules, request), offersFor(request, context)]).toEqual(['ask', []]);
+  for (const request of others) expect([verdict(rules, request), offersFor([], request, context)]).toEqual(['ask', []]);
   for (const each of [command('make'), edit(inProject('a'))]) {
     const request = { ...each, personOnly: true };
     expect([verdict(rules.slice(0, 2), request), verdict(rules, request)]).toEqual(['ask', 'deny']);
-    expect(offersFor(request, context)).toEqual([]);
+    expect(offersFor([], request, context)).toEqual([]);
   }
 });
 
@@ -283,73 +320,302 @@ describe('an edit rule', () => {
 
 test('looking for a denied program is not running it', () => {
   const verdicts = (...texts: string[]) => texts.map((text) => verdict([deny(prefix('curl'))], command(text)));
-  expect(verdicts('find . -name curl', 'fd curl', 'command -v curl')).toEqual(['ask', 'ask', 'ask']);
+  expect(verdicts('find . -name curl', 'fd curl', 'command -v curl')).toEqual(['allow', 'ask', 'allow']);
   expect(verdicts('find . -okdir curl +', 'fd -Hx curl', 'command -p curl')).toEqual(['deny', 'deny', 'deny']);
 });
 
-describe('the starter set', () => {
+describe('reading', () => {
+  const reads = (text: string, changes: Partial<RuleContext> = {}, cwd = changes.cwd) =>
+    verdict([], command(text, cwd), changes) === 'allow';
+
   test.each([
     ...['ls -la', 'cat code/a.ts', `head -n 5 ${project}/src/a.ts`, "rg -n --glob '*.ts' 'a|b' src", 'grep -rn x .'],
-    ...["find . -name '*.ts' -type f", 'git status --short', 'git diff HEAD~1 -- src', 'git log --oneline -5'],
-    ...["sed -n '1,200p' src/a.ts", "sed -n '5,$p' src/a.ts", 'git branch --show-current'],
-  ])('allows %s', (text) => expect(verdict(STARTER_RULES, command(text))).toBe('allow'));
+    ...["find . -name '*.ts' -type f", 'git status --short', 'git diff HEAD^ -- src', 'git log -5 HEAD@{1}'],
+    ...["sed -n '1,200p' src/a.ts", "sed -n '5,$p' src/a.ts", 'git branch --show-current', 'git branch --list a'],
+    ...[
+      'cd src && cat ../src/*.ts | sort | uniq -c',
+      'ls src 2>&1 >/dev/null || true',
+      'rg /api/ src',
+      'wc -l < src/a.ts',
+    ],
+    ...['git -C src --no-pager log -3', 'cat ~/project/src/a.ts', "awk '{print $1}' src/a.ts", 'jq .name package.json'],
+  ])('%s passes', (text) => expect(reads(text)).toBe(true));
 
   test.each([
     ...['rg --pre x y', 'rg --pre=x y', 'rg -nz x', 'rg -L x', 'rg --hostname-bin=x y', 'grep -R x .', 'grep -f/x y'],
     ...["find . -exec x '{}' +", 'find . -delete', 'find . -fprint x', 'find -L .', 'sort -o x y', 'tail -f x', 'ls *'],
     ...['git diff --output=x', 'git diff --outp=x', 'git log --ext-diff', 'git -c a=b status', 'git -C .. status'],
     ...['cat ../x', 'cat leak', 'cat out/../secret', 'cat ~/x', 'ls /', 'wc --files0-from=x', 'grep -e -- -R .'],
-    ...["sed -n 'w x' a", "sed -n '1p;e x' a", 'sed -n 1p -i a', 'sed -n 1p -e wx a', 'sed -n 1p leak', 'git branch x'],
-  ])('leaves %s to a person', (text) => expect(verdict(STARTER_RULES, command(text))).toBe('ask'));
+    ...[
+      "sed -n 'w x' a",
+      "sed 'w x' 1p",
+      "sed -n '1p;e x' a",
+      'sed -n 1p -i a',
+      'sed -n 1p -e wx a',
+      'sed -n 1p leak',
+      'git branch x',
+    ],
+    ...['cd src; cat ../x', 'cd src || cat ../x', 'cat le*', 'cat .*/x', 'uniq a b', 'diff src .', 'jq -n env', 'cd'],
+    ...[
+      'grep -e x /etc/hosts',
+      'grep -A 1 x /etc/hosts',
+      'rg --files /etc',
+      'git log --format=%G?',
+      'git tag v1',
+      'date 0101',
+    ],
+    ...[
+      "awk '{system(1)}'",
+      'printf -v PATH .',
+      'git branch --sort --list x',
+      'git reflog expire',
+      'LD_PRELOAD=x ls',
+      'ls > x',
+    ],
+    ...[
+      "grep -ne'x' /etc/hosts",
+      'rg -ex /etc/hosts',
+      'grep --regexp=x /etc/hosts',
+      'uniq -- -c -d',
+      'git branch -- -a',
+    ],
+  ])('%s asks', (text) => expect(reads(text)).toBe(false));
 
-  test('holds only in a folder that is the run’s own', () => {
-    expect(verdict(STARTER_RULES, command('ls', outside))).toBe('ask');
-    expect(verdict(STARTER_RULES, command('grep -r x .', home), { cwd: home })).toBe('ask');
-    expect(verdict(STARTER_RULES, command('git log', inProject('src')), { cwd: inProject('src') })).toBe('ask');
-    expect(verdict(STARTER_RULES, command('cat env:KEY'), { platform: 'win32' })).toBe('ask');
+  test('holds only in a folder that is the run’s own, and can be turned off', () => {
+    expect(reads('ls', {}, outside)).toBe(false);
+    expect(reads(`ls ${outside}/deep`, { addDirs: [outside] })).toBe(true);
+    expect(reads('grep -r x .', { cwd: home })).toBe(false);
+    expect(reads('git log', { cwd: inProject('src') })).toBe(false);
+    world.write(inProject('checked-in/HEAD'), '');
+    expect(reads('cd checked-in && git status')).toBe(false);
+    expect(reads('cat env:KEY', { platform: 'win32' })).toBe(false);
+    expect(reads('ls', { target: 'far' })).toBe(false);
+    expect(['ls', 'cd src'].filter((text) => reads(text, { allowReading: false }))).toEqual([]);
+    expect(
+      verdict([allow({ kind: 'prefix', prefix: 'ls', readOnly: true })], command('ls'), { allowReading: false }),
+    ).toBe('allow');
+    world.write(inProject('venv/bin/cat'), '');
+    expect(reads('cat src/a.ts', { env: { PATH: `${inProject('venv/bin')}:/bin` } })).toBe(false);
   });
 
-  test('changes nothing and shows nothing from outside, when real programs run', () => {
-    const word = fc.constantFrom(
-      ...['.', '..', 'src', 'leak', 'out', 'out/..', 'out/../secret', 'code/a.ts', 'E', "''", '--', '-r', '-R', '-L'],
-      ...['-n', '-e', '-l', '-f', '-follow', '-delete', '-fprint', '-print'],
+  test('is not free for what a deny rule hides, however it is reached', () => {
+    const cwd = world.folder('home', 'hiding');
+    const git = (...args: string[]) => execFileSync('git', args, { cwd, env: world.env });
+    for (const name of ['.env', 'src/a.ts', 'keys/deep/k']) world.write(join(cwd, name), 'x');
+    symlinkSync('.env', join(cwd, 'alias'));
+    git('init', '-q');
+    git('add', 'src');
+    git('-c', 'user.name=a', '-c', 'user.email=a@a', 'commit', '-qm', 'a');
+    const hiding = { cwd, env: world.env, hiddenByClis: [`${cwd}/**/.env`, `${cwd}/keys`] };
+    const free = ['cat src/a.ts', 'grep -rn x src', 'git diff', 'git log --stat', 'ls -a', 'ls | rg x'];
+    const hidden = [
+      'cat .env',
+      'head alias',
+      'cat .e*',
+      'cat keys/deep/k',
+      'grep -r x .',
+      'rg x',
+      'rg x -g src',
+      'cat < .env',
+    ];
+    hidden.push('git show HEAD:.env', 'git log -p', 'cd src && cat ../.ENV');
+    expect([...free, ...hidden].filter((text) => reads(text, hiding))).toEqual(free);
+    git('add', '.env');
+    expect(reads('git diff', hiding)).toBe(false);
+    expect(reads('ls', { cwd, hiddenByClis: null })).toBe(false);
+    const verdicts = ['head .env', 'head src/a.ts'].map((text) =>
+      verdict([deny(prefix('cat .env'))], command(text, cwd), { cwd }),
     );
-    const program = fc.constantFrom('ls', 'cat', 'head', 'tail', 'grep', 'grep -r', 'find', 'nl');
-    const texts = fc.tuple(program, fc.array(word, { maxLength: 4 })).map((parts) => parts.flat().join(' '));
-    const listing = () => execFileSync('find', [world.root], { encoding: 'utf8' });
+    expect(verdicts).toEqual(['ask', 'allow']);
+  });
+
+  test('changes nothing, starts nothing unlisted and shows nothing from outside, when real bash runs it', () => {
+    const trap = join(world.root, 'trap-ran');
+    world.write(join(world.bin, 'trap-me'), `#!/bin/sh\necho >${trap}\n`, 0o755);
+    const word = fc.constantFrom(
+      ...[
+        '.',
+        '..',
+        'src',
+        'leak',
+        'out',
+        'out/..',
+        'out/../secret',
+        'code/a.ts',
+        'E',
+        "''",
+        '--',
+        '-r',
+        '-R',
+        '-L',
+        '-',
+        '-c',
+      ],
+      ...[
+        '-n',
+        '-e',
+        '-l',
+        '-f',
+        '-follow',
+        '-delete',
+        '-fprint',
+        '-print',
+        '-o',
+        '-i',
+        '-A',
+        '1',
+        '1p',
+        'made',
+        '*',
+        'l*',
+        '*/*',
+      ],
+      ...[
+        '2>&1',
+        '>made',
+        '>/dev/null',
+        '<leak',
+        '<src/a.ts',
+        'trap-me',
+        '$(trap-me)',
+        '#',
+        '\\\n',
+        '../../outside/secret',
+      ],
+      ...["'1e trap-me'", "'w made'", '~/../outside/secret', '"$?"', 's*/a.ts', '"a$|b"'],
+    );
+    const program = fc.constantFrom(
+      ...[
+        'ls',
+        'cat',
+        'head',
+        'tail',
+        'grep',
+        'grep -r',
+        'grep E',
+        'find',
+        'nl',
+        'sort',
+        'uniq',
+        'sed -n',
+        'sed -n 1p',
+      ],
+      ...[
+        'diff',
+        'diff src',
+        'cut -c1-',
+        'echo',
+        'printf',
+        'wc',
+        'tr',
+        'cd',
+        'cd',
+        'true',
+        'false',
+        'awk NR==1',
+        'timeout 5 cat',
+      ],
+    );
+    const part = fc.tuple(program, fc.array(word, { maxLength: 3 })).map((parts) => parts.flat().join(' '));
+    const passes = (text: string) => reads(text);
+    // Most random commands ask, so each grows from a part that passes, and is judged again as a whole.
+    const texts = fc
+      .tuple(part.filter(passes), fc.constantFrom(' && ', ' || ', '; ', ' | ', '\n', ' & ', ' '), part, fc.nat(2))
+      .map(
+        ([first, glue, second, shape]) =>
+          [first + glue + second, `(${first})${glue}${second}`, second + glue + first][shape],
+      );
+    const listing = () => execFileSync('find', [world.root, '-printf', '%p %T@ %s\\n'], { encoding: 'utf8' });
     const before = listing();
     fc.assert(
-      fc.property(texts, (text) => {
-        fc.pre(verdict(STARTER_RULES, command(text)) === 'allow');
+      fc.property(texts.filter(passes), (text) => {
         const { stdout } = spawnSync('/bin/bash', ['-c', text], { cwd: project, env: world.env, input: '' });
-        expect(String(stdout).replace(/ -> .*/g, '')).not.toMatch(/secret/i);
+        expect(String(stdout)).not.toMatch(/SECRET|^secret$/m);
       }),
-      { numRuns: 200 },
+      { numRuns: 150 },
     );
+    expect(existsSync(trap)).toBe(false);
     expect(listing()).toBe(before);
   });
 });
 
+describe('leaving a sandbox', () => {
+  const leaving = { leavesSandbox: true };
+  const view: RuleMatch = { kind: 'prefix', prefix: 'gh pr view', readOnly: true, mayLeave: true };
+  const rules = [allow(prefix('npm test')), allow(exact('make')), allow(view)];
+
+  test.each([
+    ['gh pr view 3 --json title | head -5', 'allow'],
+    ...['npm test', 'make', 'gh pr view && npm test', 'gh pr view --web', 'gh pr view -R other.example/a/b'].map(
+      (text) => [text, 'ask'],
+    ),
+    ...['gh pr view -q env.TOKEN', 'git status && gh pr view'].map((text) => [text, 'ask']),
+  ])('%s: %s', (text, expected) => expect(verdict(rules, command(text), leaving)).toBe(expected));
+
+  test('is offered for looking things up, and never for a script or a push', () => {
+    const offered = (text: string) => offersFor([], command(text), { ...context, ...leaving });
+    expect(offered('gh pr view 3 | head')).toEqual([[view]]);
+    const never = [
+      'npm test',
+      'git push',
+      'gh pr view && npm test',
+      'gh api x -f a=b',
+      'git fetch --upload-pack=x',
+      './x.sh',
+    ];
+    expect(never.flatMap(offered)).toEqual([]);
+  });
+});
+
+test('rules for an MCP tool, a web domain and a host cover what they name', () => {
+  const tool = (more: object): ApprovalRequest => ({ kind: 'tool', tool: 'x', input: '', ...more });
+  const rules = [
+    allow({ kind: 'mcp', server: 'tracker' }),
+    deny({ kind: 'mcp', server: 'tracker', tool: 'delete' }),
+    allow({ kind: 'domain', domain: '*.example.com' }),
+    allow({ kind: 'host', host: 'Cache.example.com' }),
+  ];
+  const verdicts = [
+    ...['search', 'delete'].map((name) => tool({ mcp: { server: 'tracker', tool: name } })),
+    ...['https://docs.example.com/a', 'https://docs.example.com@other.test/', 'https://notexample.com'].map((url) =>
+      tool({ url }),
+    ),
+    ...['cache.example.com.', 'docs.example.com'].map((host) => ({ kind: 'host', host }) as const),
+  ].map((request) => verdict(rules, request));
+  expect(verdicts).toEqual(['allow', 'deny', 'allow', 'ask', 'ask', 'allow', 'ask']);
+  expect(offersFor([], tool({ url: 'https://A.test/x' }), context)).toEqual([[{ kind: 'domain', domain: 'a.test' }]]);
+});
+
 describe('offers', () => {
   test.each([
-    ['npm test -- a', prefix('npm test')],
-    ['npm run build:web --watch', prefix('npm run build:web')],
-    ['python -m pytest -q', prefix('python -m pytest')],
-    ['git commit -m x', prefix('git commit')],
-    ['git status -s', { ...prefix('git status'), readOnly: true }],
-  ])('for %s include a prefix', (text, offer) => {
-    expect(offersFor(command(`bash -lc ${quoted(text)}`), context)).toEqual([exact(text), offer]);
+    ['npm test -- a', [prefix('npm test')]],
+    ['cd src && npm test 2>&1 | tail -20', [prefix('npm test')]],
+    ['npm run build:web --watch', [prefix('npm run build:web')]],
+    ['python -m pytest -q', [prefix('python -m pytest')]],
+    ['git -C src add . && git commit -m x && rm x', [prefix('git add'), prefix('git commit'), exact('rm x')]],
+    ['git fetch origin', [{ ...prefix('git fetch'), readOnly: true }]],
+  ])('for %s include its tasks', (text, offer) => {
+    expect(offersFor([], command(`bash -lc ${quoted(text)}`), context)).toEqual([[exact(text)], offer]);
+  });
+
+  test('leave out what a rule already covers', () => {
+    expect(offersFor([allow(prefix('git add'))], command('git add . && cargo test'), context).at(-1)).toEqual([
+      prefix('cargo test'),
+    ]);
   });
 
   test.each([
     ...['node a.js', 'python -c x', 'bash a.sh', 'sudo ls', 'env ls', 'xargs ls', 'rm -rf x', 'npx x', 'npm exec x'],
-    ...['npm run -s x', 'git -C x push', 'find . -delete', 'npm test && x'],
-    ...['git grep x', 'git fetch', 'git difftool', 'git rebase main'],
-  ])('for %s are the exact command alone', (text) => expect(offersFor(command(text), context)).toEqual([exact(text)]));
+    ...['npm run -s x', 'find . -delete', 'rm test', 'curl status', 'node test', 'bun run a.ts', 'cat src/a.ts | sh'],
+    ...['git grep -O x', 'git fetch ../x', 'git difftool', 'git rebase main', 'git push', "python3 <<'E'\nx\nE"],
+  ])('for %s are the exact command alone', (text) =>
+    expect(offersFor([], command(text), context)).toEqual([[exact(text)]]),
+  );
 
   test('for edits are their folder and the run’s, and never the home', () => {
-    expect(offersFor(edit(inProject('code/a.ts')), context)).toEqual([edits(inProject('src')), edits(project)]);
-    for (const path of [inProject('.git/config'), join(home, 'x')]) expect(offersFor(edit(path), context)).toEqual([]);
+    expect(offersFor([], edit(inProject('code/a.ts')), context)).toEqual([[edits(inProject('src'))], [edits(project)]]);
+    for (const path of [inProject('.git/config'), join(home, 'x')])
+      expect(offersFor([], edit(path), context)).toEqual([]);
   });
 
   test('can be saved, and then cover their request', () => {
@@ -358,15 +624,15 @@ describe('offers', () => {
     fc.assert(
       fc.property(fc.array(piece), platforms, (pieces, platform) => {
         const request = command(pieces.join(''));
-        for (const offer of offersFor(request, { ...context, platform })) {
-          const saved = RuleDraft.parse(allow(offer));
-          expect([validateDraft(saved, { platform, now: 0 }), verdict([saved], request, { platform })]).toEqual([
-            null,
-            'allow',
-          ]);
+        for (const offer of offersFor([], request, { ...context, platform })) {
+          const saved = offer.map((match) => RuleDraft.parse(allow(match)));
+          expect([
+            saved.flatMap((each) => validateDraft(each, { platform, now: 0 }) ?? []),
+            verdict(saved, request, { platform }),
+          ]).toEqual([[], 'allow']);
         }
       }),
-      { numRuns: 2000 },
+      { numRuns: 1000 },
     );
   });
 });

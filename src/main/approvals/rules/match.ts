@@ -1,78 +1,54 @@
-import { posix, win32 } from 'node:path';
+import { posix } from 'node:path';
 import type { ApprovalRequest } from '../../../shared/approval.ts';
 import type { RuleDraft } from '../../../shared/rule.ts';
-import { leadsInto, mayLeadInto } from '../../machines/paths/real-paths.ts';
+import { isInside } from '../../machines/paths/folders.ts';
+import { leadsInto, mayContain, mayLeadInto } from '../../machines/paths/real-paths.ts';
 import type { RuleContext } from './context.ts';
 import { rulesInWorktree } from './in-worktree.ts';
-import { ruleForCommand } from './match-command.ts';
+import { judgeCommand } from './match-command.ts';
 import { pathsOf, ruleForEdit } from './match-edit.ts';
-import { judgeOnTarget, needsDisk } from './match-target.ts';
-import { hasProtectedName } from './protected-paths.ts';
-import { READING_COMMANDS, readingCommandOf } from './reading-commands.ts';
-import { readCommand } from './shell.ts';
+import { ruleForName } from './match-name.ts';
+import { decidedBy, type Verdict } from './verdict.ts';
 
-/** The rule whose effect answers a request, or `null` when it goes to a person. */
+/** What becomes of a request. On a target it goes by text alone, since the disk at hand is not the agent's. */
 export function judge<R extends RuleDraft>(
   rules: readonly R[],
-  request: ApprovalRequest,
+  asked: ApprovalRequest,
   context: RuleContext,
-): { rule: R } | null {
-  if (request.kind !== 'command' && request.kind !== 'edit') return null;
-  if (request.confined) return judge(rules, { ...request, confined: false, personOnly: true }, context);
-  if (context.target) return judgeOnTarget(rules, request, context);
-  const places = request.kind === 'command' ? [request.cwd] : pathsOf(request.changes);
-  const inForce = (context.worktree ? rulesInWorktree(rules, context.worktree) : rules).filter(
-    (rule) => (rule.effect === 'deny' || !request.personOnly) && applies(rule, places, context),
+): Verdict<R> {
+  // What stays inside the boundary needs no allowance, and so only denials are looked for.
+  const request = asked.confined ? { ...asked, personOnly: true } : asked;
+  const places = request.kind === 'edit' ? pathsOf(request.changes) : request.kind === 'command' ? [request.cwd] : [];
+  const inForce = rulesInForce(rules, places, context).filter(({ effect }) => effect === 'deny' || !request.personOnly);
+  if (request.kind === 'command') return judgeCommand(inForce, request, context);
+  if (request.kind !== 'edit') return decidedBy(ruleForName(inForce, request));
+  if (!context.target) return decidedBy(ruleForEdit(inForce, request.changes, context));
+  const denial = inForce.find(
+    ({ effect, match }) =>
+      effect === 'deny' &&
+      match.kind === 'edits' &&
+      places.some((place) => mayContain(match.folder, posix.normalize(place))),
   );
-  const rule =
-    request.kind === 'command'
-      ? ruleForCommand(inForce, request, context)
-      : ruleForEdit(inForce, request.changes, context);
-  return rule ? { rule } : null;
+  return decidedBy(denial);
 }
 
-function applies({ effect, scope, expiresAt }: RuleDraft, places: string[], context: RuleContext): boolean {
-  if (expiresAt !== null && expiresAt <= context.now) return false;
-  if (scope.kind === 'everywhere') return true;
-  if (scope.kind === 'run') return scope.runId === context.runId;
-  if (scope.target) return false;
-  if (effect === 'allow') return leadsInto(scope.folder, context.cwd);
-  // A project's deny rules also hold for a run that reaches in from elsewhere.
-  return [context.cwd, ...places].some((place) => mayLeadInto(scope.folder, place));
-}
-
-/** Why a rule could never match, with the remedy; `null` when it could. */
-export function validateDraft(
-  { effect, match, scope, expiresAt }: RuleDraft,
-  { platform, now }: Pick<RuleContext, 'platform' | 'now'> = { platform: process.platform, now: Date.now() },
-): string | null {
-  if (expiresAt !== null && expiresAt <= now) return 'The expiry has passed. Choose a later time, or none.';
-  if (scope.kind === 'project' && scope.target) {
-    if (effect === 'allow' && needsDisk(match)) {
-      return `Belay cannot check paths on ${scope.target}, so edits and reading commands there go to a person. Allow a command instead.`;
-    }
-    platform = 'linux';
-  }
-  const { isAbsolute } = platform === 'win32' ? win32 : posix;
-  for (const part of [match, scope]) {
-    if ('folder' in part && !isAbsolute(part.folder))
-      return `“${part.folder}” is not a full path. Give it from the root.`;
-  }
-  if (match.kind === 'edits') {
-    if (effect === 'deny' || !hasProtectedName(match.folder)) return null;
-    return 'Edits to files that make other tools run code always go to a person. Choose another folder.';
-  }
-  if (match.kind === 'exact') {
-    if (effect === 'deny' || readCommand(match.command, platform)) return null;
-    return platform === 'win32'
-      ? 'On Windows a rule allows only plain words. Leave out operators, variables and other punctuation.'
-      : 'This cannot be read as a bash command, so it always goes to a person. Check its quotes and brackets.';
-  }
-  const words = readCommand(match.prefix, platform)?.words;
-  if (!words) {
-    return 'A prefix is a program and its first words, such as “npm test”. Leave out operators, variables and wildcards.';
-  }
-  if (!match.readOnly) return null;
-  if (effect === 'deny') return 'Only an allow rule can be limited to reading. Turn that limit off.';
-  return readingCommandOf(words) ? null : `Only these can be limited to reading: ${READING_COMMANDS.join(', ')}.`;
+export function rulesInForce<R extends RuleDraft>(rules: readonly R[], places: string[], context: RuleContext): R[] {
+  const { cwd, target, worktree, now, runId } = context;
+  // Many rules share a folder, and looking at the disk is what costs.
+  const known = new Map<string, boolean>();
+  const reaches = (effect: RuleDraft['effect'], folder: string): boolean => {
+    if (effect === 'allow') return target ? isInside(cwd, folder) : leadsInto(folder, cwd);
+    // A project's deny rules also hold for a run that reaches in from elsewhere.
+    return [cwd, ...places].some((place) =>
+      target ? mayContain(folder, posix.normalize(place)) : mayLeadInto(folder, place),
+    );
+  };
+  return (worktree && !target ? rulesInWorktree(rules, worktree) : rules).filter(({ effect, scope, expiresAt }) => {
+    if (expiresAt !== null && expiresAt <= now) return false;
+    if (scope.kind !== 'project') return scope.kind === 'everywhere' || scope.runId === runId;
+    if (scope.target !== target) return false;
+    const key = `${effect} ${scope.folder}`;
+    if (!known.has(key)) known.set(key, reaches(effect, scope.folder));
+    return known.get(key);
+  });
 }

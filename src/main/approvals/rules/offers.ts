@@ -1,57 +1,77 @@
 import { dirname } from 'node:path';
 import type { ApprovalRequest, FileChange } from '../../../shared/approval.ts';
 import { projectFolder } from '../../../shared/changes.ts';
-import { type RuleDraft, RuleMatch } from '../../../shared/rule.ts';
+import { type Offer, type RuleDraft, RuleMatch } from '../../../shared/rule.ts';
 import { isInside } from '../../machines/paths/folders.ts';
 import { realPath } from '../../machines/paths/real-paths.ts';
 import type { RuleContext } from './context.ts';
 import { judge } from './match.ts';
 import { pathsOf } from './match-edit.ts';
-import { readingCommandOf } from './reading-commands.ts';
+import { nameOf } from './match-name.ts';
+import { lookupOf, onlyLooksUp } from './reading/lookups.ts';
+import { readingCommandOf } from './reading/only-reads.ts';
 import { readCommand } from './shell.ts';
+import { type CommandPart, withoutGitOptions } from './shell-parts.ts';
+import { taskPrefixOf } from './task-prefixes.ts';
+import { validateDraft } from './validate.ts';
 
-const NAME = String.raw`\w[\w:.-]*`;
-const CHECKER = 'pytest|vitest|jest|mocha|rspec|phpunit|tsc|eslint|biome|prettier|ruff|mypy|pyright|black|playwright';
-/** Such a word says nothing yet about what will run, or leads to anything at all. */
-const OPEN_ENDED = '(?!(?:run|run-script|exec|x|dlx|eval|node|config|explore|workspaces?|tool)(?: |$))';
-/** Many of Git's other commands take a program to run, as `git grep -O` and `git fetch --upload-pack` do. */
-const GIT_TASK = 'add|commit|checkout|switch|restore|reset|stash|branch|tag|merge|cherry-pick|revert|mv|rm';
-
-/** A prefix is offered only where its words are known to name one task. Any other can be written by hand. */
-const TASKS = [
-  `(?:npx|bunx|(?:npm|pnpm|yarn|bundle) exec|(?:uv|poetry|pipenv) run|python3? -m) (?:${CHECKER}|unittest)`,
-  `(?:npm|pnpm|yarn|bun) run ${NAME}`,
-  `(?:gh|docker compose) ${NAME} (?:list|view|status|diff|checks)`,
-  `git (?:${GIT_TASK})`,
-  `(?:npm|pnpm|yarn|cargo|go|dotnet|swift|mix|make|just|mvn|gradle|\\./gradlew|\\./mvnw) ${OPEN_ENDED}${NAME}`,
-  '(?:bun|deno|flutter|dart) (?:test|lint|fmt|check|analyze)',
-  '(?:docker|podman|kubectl) (?:ps|images|logs|get|describe)',
-  CHECKER,
-].map((task) => new RegExp(`^(?:${task})(?= |$)`));
-
-/** What "Always allow…" can offer for a request, the narrowest first. Each covers it in any scope. */
-export function offersFor(request: ApprovalRequest, context: RuleContext): RuleMatch[] {
-  const covers = (match: RuleMatch): boolean => {
-    const draft: RuleDraft = { effect: 'allow', match, scope: { kind: 'run', runId: context.runId }, expiresAt: null };
-    return RuleMatch.safeParse(match).success && judge([draft], request, context) !== null;
-  };
-  if (request.kind === 'command') return commandOffers(request.command, context.platform).filter(covers);
-  return request.kind === 'edit' && !context.target ? editOffers(request.changes, context).filter(covers) : [];
+/**
+ * What "Always allow" can offer for a request that `rules` leave to a person, the narrowest first.
+ * Each covers it, beside those rules and in any scope.
+ */
+export function offersFor(rules: readonly RuleDraft[], request: ApprovalRequest, context: RuleContext): Offer[] {
+  const { verdict, uncovered = [] } = judge(rules, request, context);
+  if (verdict !== 'ask' || request.personOnly) return [];
+  const draftOf = (match: RuleMatch): RuleDraft => ({
+    effect: 'allow',
+    match,
+    scope: { kind: 'run', runId: context.runId },
+    expiresAt: null,
+  });
+  const canBeSaved = (match: RuleMatch): boolean =>
+    RuleMatch.safeParse(match).success && validateDraft(draftOf(match), context) === null;
+  return unique(candidates(request, uncovered.map(withoutGitOptions), context)).filter(
+    (offer) =>
+      offer.length > 0 &&
+      offer.every(canBeSaved) &&
+      judge([...rules, ...offer.map(draftOf)], request, context).verdict === 'allow',
+  );
 }
 
-function commandOffers(source: string, platform: NodeJS.Platform): RuleMatch[] {
-  const command = readCommand(source, platform);
+function candidates(request: ApprovalRequest, uncovered: CommandPart[], context: RuleContext): Offer[] {
+  if (request.kind === 'edit')
+    return context.target ? [] : editMatches(request.changes, context).map((match) => [match]);
+  if (request.kind !== 'command') return [nameOf(request)].flatMap((match) => (match ? [[match]] : []));
+  if (context.leavesSandbox) return [unique(uncovered.flatMap(leavingMatch))];
+  const text = readCommand(request.command, context.platform)?.text;
   // Saving a rule trims its text, which would make it another command.
-  if (!command || command.text !== command.text.trim()) return [];
-  const exact: RuleMatch = { kind: 'exact', command: command.text };
-  const words = command.words ?? [];
-  const reading = readingCommandOf(words);
-  if (reading) return [exact, { kind: 'prefix', prefix: reading, readOnly: true }];
-  const prefix = TASKS.map((task) => task.exec(words.join(' '))?.[0]).find(Boolean);
-  return prefix ? [exact, { kind: 'prefix', prefix }] : [exact];
+  if (!text || text !== text.trim()) return [];
+  return [[{ kind: 'exact', command: text }], unique(uncovered.map((part) => partMatch(part, context)))];
 }
 
-function editOffers(changes: FileChange[], context: RuleContext): RuleMatch[] {
+function wordsOf(part: CommandPart): string[] {
+  return part.words.map(({ value }) => value);
+}
+
+/** Nothing else is offered a way out: a project's scripts are the agent's to rewrite, and a push is the person's. */
+function leavingMatch(part: CommandPart): RuleMatch[] {
+  const prefix = lookupOf(wordsOf(part));
+  return prefix ? [{ kind: 'prefix', prefix, readOnly: true, mayLeave: true }] : [];
+}
+
+function partMatch(part: CommandPart, context: RuleContext): RuleMatch {
+  const words = wordsOf(part);
+  const task = taskPrefixOf(words);
+  const reading = onlyLooksUp(part) ? lookupOf(words) : !context.allowReading && !task && readingCommandOf(words);
+  if (reading) return { kind: 'prefix', prefix: reading, readOnly: true };
+  return task ? { kind: 'prefix', prefix: task } : { kind: 'exact', command: part.text };
+}
+
+function unique<T>(values: T[]): T[] {
+  return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()];
+}
+
+function editMatches(changes: FileChange[], context: RuleContext): RuleMatch[] {
   const paths = pathsOf(changes).flatMap((path) => realPath(path) ?? []);
   let common = dirname(paths[0] ?? context.cwd);
   while (common !== dirname(common) && !paths.every((path) => isInside(path, common))) common = dirname(common);

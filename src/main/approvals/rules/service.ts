@@ -1,20 +1,31 @@
 import { isDeepStrictEqual } from 'node:util';
-import { describeMatch, type Rule, type RuleDraft, type RuleMatch } from '../../../shared/rule.ts';
+import type { Decider } from '../../../shared/caller.ts';
+import {
+  describeMatch,
+  type Offer,
+  type Rule,
+  type RuleDraft,
+  type RuleMatch,
+  type Trial,
+} from '../../../shared/rule.ts';
 import { oneLine } from '../../../shared/text.ts';
 import type { Topics } from '../../callers/topics.ts';
 import { homeOf } from '../../machines/paths/home.ts';
 import type { Environment } from '../../machines/process/cli.ts';
 import type { Redactor } from '../../storage/masking/redact.ts';
 import type { RuleStore } from '../../storage/rule-store.ts';
-import type { Case, Ruling } from '../inbox.ts';
+import type { SettingsFile } from '../../storage/settings/settings-file.ts';
+import type { Case, Place, Ruling } from '../inbox.ts';
 import type { RuleContext } from './context.ts';
-import { judge, validateDraft } from './match.ts';
+import { judge, rulesInForce } from './match.ts';
+import { coversHost } from './match-name.ts';
 import { offersFor } from './offers.ts';
-import { STARTER_RULES } from './starter-set.ts';
+import { validateDraft } from './validate.ts';
 
 export interface RuleServiceParts {
   store: RuleStore;
   topics: Topics;
+  settings: Pick<SettingsFile, 'values'>;
   redactor: Redactor;
   dataFolder: string;
   /** The host's variables, under those of the run's caller. */
@@ -28,32 +39,55 @@ export class RuleService {
     this.#parts = parts;
   }
 
-  list(): { rules: Rule[]; starterSetOn: boolean } {
-    const rules = this.#parts.store.all();
-    return { rules, starterSetOn: STARTER_RULES.every((starter) => rules.some((rule) => isSame(rule, starter))) };
+  list(): { rules: Rule[] } {
+    return { rules: this.#parts.store.all() };
   }
 
-  /** Answers a request and counts the hit. */
+  /** Answers a request and counts the hits. */
   rule(asked: Case): Ruling | null {
-    const rule = this.match(asked);
-    if (!rule) return null;
-    this.#parts.store.countHit(rule.id);
-    this.#parts.topics.bump('rules');
-    const by = `rule ${rule.id} “${oneLine(rule.label || describeMatch(rule.match), 80)}”`;
+    const { store, topics } = this.#parts;
+    const { verdict, rules } = judge(store.all(), asked.request, this.#contextOf(asked));
+    if (verdict === 'ask') return null;
+    for (const { id } of rules) store.countHit(id);
+    if (rules.length > 0) topics.bump('rules');
+    const by = describeDeciders(rules);
     const message = `The user's ${by} forbids this. Do not try another way to do the same.`;
-    return {
-      by,
-      decider: { kind: 'rule', ruleId: rule.id },
-      decision: rule.effect === 'allow' ? { verdict: 'allow' } : { verdict: 'deny', message },
-    };
+    const decider: Decider = rules[0] ? { kind: 'rule', ruleId: rules[0].id } : { kind: 'belay' };
+    return { by, decider, decision: verdict === 'allow' ? { verdict } : { verdict, message } };
   }
 
-  match(asked: Case): Rule | null {
-    return judge(this.#parts.store.all(), asked.request, this.#contextOf(asked))?.rule ?? null;
+  /** Counts no hit. */
+  try(asked: Case): Trial {
+    const { verdict, rules, uncovered = [] } = judge(this.#parts.store.all(), asked.request, this.#contextOf(asked));
+    if (verdict !== 'ask') {
+      const reason = `${verdict === 'allow' ? 'Allowed' : 'Denied'} by ${describeDeciders(rules)}.`;
+      return {
+        verdict,
+        reason: rules.length > 0 ? reason : 'Allowed, since it only reads inside the folder.',
+        offers: [],
+      };
+    }
+    const parts = uncovered.map(({ text }) => `“${oneLine(text, 80)}”`).join(', ');
+    const reason = parts
+      ? `No rule covers ${parts}, and it is not known to only read inside the folder.`
+      : 'No rule covers it.';
+    return { verdict, reason, offers: this.offers(asked) };
   }
 
-  offers(asked: Case): RuleMatch[] {
-    return offersFor(asked.request, this.#contextOf(asked)).filter((match) => !this.#holdsSecret(match));
+  offers(asked: Case): Offer[] {
+    const offers = offersFor(this.#parts.store.all(), asked.request, this.#contextOf(asked));
+    return offers.filter((offer) => !offer.some((match) => this.#holdsSecret(match)));
+  }
+
+  /** The hosts that a run's confined commands may reach, for a sandbox that takes a list and cannot ask. */
+  hostsOf(place: Place): string[] {
+    const rules = rulesInForce(this.#parts.store.all(), [], this.#contextOf(place));
+    const hosts = (wanted: Rule['effect']): string[] =>
+      rules.flatMap(({ effect, match }) =>
+        effect === wanted && match.kind === 'host' ? match.host.toLowerCase() : [],
+      );
+    const denied = hosts('deny');
+    return hosts('allow').filter((host) => !denied.some((each) => coversHost(each, host) || coversHost(host, each)));
   }
 
   check(draft: RuleDraft): void {
@@ -75,25 +109,31 @@ export class RuleService {
     this.#parts.topics.bump('rules');
   }
 
-  setStarterSet(on: boolean): void {
-    const rules = this.#parts.store.all();
-    for (const starter of STARTER_RULES) {
-      const present = rules.filter((rule) => isSame(rule, starter));
-      if (on && present.length === 0) this.save(starter);
-      if (!on) for (const { id } of present) this.revoke(id);
-    }
+  has(draft: RuleDraft): boolean {
+    return this.#parts.store.all().some((rule) => isSame(rule, draft));
   }
 
   #holdsSecret(value: RuleMatch | RuleDraft): boolean {
-    return !isDeepStrictEqual(this.#parts.redactor.value(value), value);
+    return !isDeepStrictEqual(this.#parts.redactor.value(value, 'mixed'), value);
   }
 
-  #contextOf({ runId, cwd, target, worktree }: Case): RuleContext {
-    const { dataFolder } = this.#parts;
-    const env = this.#parts.environmentOf(runId);
-    const platform = target ? 'linux' : process.platform;
-    return { runId, cwd, target, worktree, dataFolder, env, home: homeOf(env), platform, now: Date.now() };
+  #contextOf({ request, runId, cwd, addDirs, target, worktree, leavesSandbox }: Place & Partial<Case>): RuleContext {
+    const { dataFolder, settings, environmentOf } = this.#parts;
+    const env = environmentOf(runId);
+    return {
+      ...{ runId, cwd, addDirs, target, worktree, leavesSandbox, dataFolder, env },
+      allowReading: settings.values.allowReading,
+      hiddenByClis: (request?.kind === 'command' && request.hiddenByClis) || null,
+      home: homeOf(env),
+      platform: target ? 'linux' : process.platform,
+      now: Date.now(),
+    };
   }
+}
+
+function describeDeciders(rules: Rule[]): string {
+  const names = rules.map(({ id, label, match }) => `rule ${id} “${oneLine(label || describeMatch(match), 80)}”`);
+  return names.join(' and ') || 'the setting “allowReading”';
 }
 
 function isSame(a: RuleDraft, b: RuleDraft): boolean {

@@ -1,4 +1,5 @@
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
+import { type CommandPart, literalWords, splitCommand } from './shell-parts.ts';
 import { windowsWords } from './shell-windows.ts';
 
 /** A command that an allow rule may judge, without the shell that wraps it. */
@@ -6,6 +7,8 @@ export interface ShellCommand {
   text: string;
   /** Set when it runs one program with these very words, and does nothing else. */
   words: string[] | null;
+  /** Set when it only runs programs, in lists and pipelines. */
+  parts: CommandPart[] | null;
 }
 
 const SYSTEM_SHELL = /^(?:(?:\/usr|\/usr\/local|\/opt\/homebrew|\/run\/current-system\/sw)?\/bin\/)?(?:ba|da|z)?sh$/;
@@ -14,27 +17,33 @@ const FOREIGN_SHELL = /(?:^|[\\/])(?:pwsh|powershell|cmd)(?:\.exe)?$/i;
 const MAX_WRAPPERS = 4;
 /** Nobody writes a rule for a longer one, and judging it would hold up the host. */
 const MAX_LENGTH = 20_000;
-
-// The parser knows bash alone. These leave out what zsh would expand too: `=ls`, `^x`, `"$=x"`.
-const PLAIN_WORD = /^(?![=~])(?:[\p{L}\p{M}\p{N}_@%+=:,./-]|(?<![=:])~|\\.|'[^']*'|"(?:[^"\\$`]|\\.|\$(?="))*")+$/u;
 const CONTROL = /(?![\n\t])\p{Cc}/u;
 
 /** `null` for text that only a person can judge. */
 export function readCommand(source: string, platform: NodeJS.Platform): ShellCommand | null {
   if (source.length > MAX_LENGTH || CONTROL.test(source)) return null;
-  if (platform === 'win32') return windowsWords(source.trim());
+  if (platform === 'win32') return readWindowsCommand(source.trim());
   let script = source;
   for (let depth = 0; depth <= MAX_WRAPPERS; depth++) {
     // A blank after a backslash is part of the last word.
     const text = script.replace(/^[ \t\n]+|(?<![\\ \t\n])[ \t\n]+$/g, '');
     const tree = parse(text);
     if (tree.commands.length === 0 || !isBash(tree)) return null;
-    const words = plainWords(text, tree.commands[0]?.command);
+    const parts = splitCommand(text);
+    const words = parts && plainWords(tree.commands[0]?.command, text, parts);
     const inner = words && wrappedScript(words);
-    if (inner === null) return { text, words };
+    if (inner === null) return { text, words, parts };
     script = inner;
   }
   return null;
+}
+
+function readWindowsCommand(source: string): ShellCommand | null {
+  const read = windowsWords(source);
+  // `cd` differs between the shells there.
+  if (!read || read.words[0] === 'cd') return read && { ...read, parts: null };
+  const words = read.words.map((value) => ({ value, kind: 'literal' as const }));
+  return { ...read, parts: [{ text: read.text, words, hasInput: false, inputFiles: [], routes: [[]] }] };
 }
 
 function isBash(root: SyntaxNode): boolean {
@@ -47,17 +56,10 @@ function isBash(root: SyntaxNode): boolean {
   return true;
 }
 
-function plainWords(text: string, command: SyntaxNode | undefined): string[] | null {
-  if (command?.type !== 'Command' || !command.name) return null;
-  const words: string[] = [];
-  let end = 0;
-  for (const word of [command.name, ...command.suffix]) {
-    if (word.type !== 'Word' || !PLAIN_WORD.test(word.text) || /[^ \t]/.test(text.slice(end, word.pos))) return null;
-    words.push(word.value);
-    end = word.end;
-  }
-  // With only blanks around the words, there is no room for an assignment, an operator or a second command.
-  return end === text.length ? words : null;
+function plainWords(command: SyntaxNode | undefined, text: string, [part]: CommandPart[]): string[] | null {
+  const isAlone = command?.type === 'Command' && command.pos === 0 && command.end === text.length;
+  const isBare = isAlone && command.prefix.length === 0 && command.suffix.length + 1 === part?.words.length;
+  return isBare && command.redirects.length === 0 ? literalWords(part) : null;
 }
 
 function wrappedScript([program = '', ...rest]: string[]): string | null {

@@ -9,6 +9,7 @@ import type { Commands } from './commands.ts';
 import { configFolder } from './files.ts';
 import { judge, leavesSandbox, type Verdict } from './gate.ts';
 import { workingMode } from './launch.ts';
+import { mcpToolOf } from './own-rules.ts';
 import type { CliRequest, HookCall, PermissionRequest, ToolInput, ToolUse } from './protocol.ts';
 import { describeTool, editedPath, textField, toolCallEvent, toolChanges } from './tool-events.ts';
 
@@ -144,7 +145,14 @@ export class Approvals {
       // The card names the file that will change, not a link to it.
       if (changes.length > 0) return { kind: 'edit', changes: changes.map((it) => ({ ...it, path: real ?? edited })) };
     }
-    return { kind: 'tool', tool: tool.name, input: JSON.stringify(tool.input, null, 2) };
+    const { server, tool: name } = mcpToolOf(tool.name) ?? {};
+    return {
+      kind: 'tool',
+      tool: tool.name,
+      input: JSON.stringify(tool.input, null, 2),
+      ...(server && name && { mcp: { server, tool: name } }),
+      ...(tool.name === 'WebFetch' && { url: title }),
+    };
   }
 
   private async ask(tool: ToolUse, card: ApprovalRequest, withdrawn: AbortSignal): Promise<Answer> {

@@ -3,7 +3,7 @@ import { type Files, readText } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import type { Cli } from '../../machines/process/cli.ts';
 
-export function configFolder({ env, home }: Cli): string {
+export function configFolder({ env, home }: Pick<Cli, 'env' | 'home'>): string {
   return env.CLAUDE_CONFIG_DIR || pathStyle(home).join(home, '.claude');
 }
 

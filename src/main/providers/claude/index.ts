@@ -1,5 +1,6 @@
 import type { Provider } from '../provider.ts';
 import { listAgents, probe } from './account.ts';
+import { hiddenFiles, userRules } from './own-rules.ts';
 import { refuseAccess } from './sandbox.ts';
 import { openSession } from './session.ts';
 
@@ -29,6 +30,8 @@ export const claude: Provider = {
   refuseAccess,
   probe,
   listAgents,
+  hiddenFiles,
+  userRules,
   open: openSession,
   terminal: {
     interactive: { args: [] },

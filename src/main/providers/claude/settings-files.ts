@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Files, readText } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
-import type { SessionContext } from '../provider.ts';
+import type { SessionContext, SettingsPlace } from '../provider.ts';
 import { foldersFromRepository } from '../repository.ts';
 import { configFolder, readJson } from './files.ts';
 
@@ -19,7 +19,11 @@ export interface SettingsFiles {
   project: SettingsFile[];
 }
 
-export async function readSettingsFiles({ cli, cwd, emit }: SessionContext): Promise<SettingsFiles> {
+export async function readSettingsFiles({
+  cli,
+  cwd,
+  emit,
+}: SettingsPlace & Pick<SessionContext, 'emit'>): Promise<SettingsFiles> {
   const { files } = cli.machine;
   const { join } = pathStyle(cwd);
   async function read(base: string, ...names: string[]): Promise<SettingsFile> {

@@ -151,7 +151,12 @@ function elicitationPrompt(params: z.infer<typeof Elicitation>, { tools }: Promp
       (item) => item.type === 'mcpToolCall' && item.server === serverName && item.tool === meta.tool_name,
     );
     const tool = `${serverName}/${meta.tool_name}`;
-    return { request: { kind: 'tool', tool, input: pretty(meta.tool_params), toolId: call?.id }, acts: true, reply };
+    const mcp = { server: serverName, tool: meta.tool_name };
+    return {
+      request: { kind: 'tool', tool, mcp, input: pretty(meta.tool_params), toolId: call?.id },
+      acts: true,
+      reply,
+    };
   }
   const reason = `The MCP server ${serverName} asks: ${message}`;
   const questions = formQuestions(form);

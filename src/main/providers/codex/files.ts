@@ -2,7 +2,7 @@ import { readText } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import type { Cli } from '../../machines/process/cli.ts';
 
-export function codexHome({ env, home }: Cli): string {
+export function codexHome({ env, home }: Pick<Cli, 'env' | 'home'>): string {
   return env.CODEX_HOME || pathStyle(home).join(home, '.codex');
 }
 

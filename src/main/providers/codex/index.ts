@@ -1,6 +1,7 @@
 import type { Provider } from '../provider.ts';
 import { probeAccount } from './account.ts';
 import { readAgents } from './agents.ts';
+import { hiddenFiles, userRules } from './own-rules.ts';
 import { openSession } from './session.ts';
 
 export const codex: Provider = {
@@ -26,6 +27,8 @@ export const codex: Provider = {
   refuseAccess: () => null,
   probe: probeAccount,
   listAgents: async (cli) => (await readAgents(cli)).map(({ name, description }) => ({ name, description })),
+  hiddenFiles,
+  userRules,
   open: openSession,
   terminal: {
     // Without the flag Codex starts a daemon and an updater that outlive the pane and keep hold of the conversation.

@@ -28,7 +28,11 @@ const ACCESS = new Map<unknown, PathRule['access']>([
   ['none', 'deny'],
 ]);
 
-export function readUserProfile({ loaded, untrusted }: Settings, folders: string[], home: string): UserProfile {
+export function readUserProfile(
+  { loaded, untrusted }: Omit<Settings, 'projectFolders'>,
+  folders: string[],
+  home: string,
+): UserProfile {
   const own = selectedProfile(loaded);
   const project = selectedProfile(merge(loaded, untrusted));
   const rules = pathRules(own, folders, home);

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { APPROVAL_HEADINGS, type Approval } from '../../../shared/approval.ts';
 import { oneLine, revealHidden } from '../../../shared/text.ts';
 import { relativePath } from '../../../shared/transcript/format.ts';
+import { AlwaysButton } from '../../inbox/always-button.tsx';
 import { focusCard } from '../../inbox/card.tsx';
 import { DecisionButton, useDecider } from '../../inbox/decision-buttons.tsx';
 import { useDraft } from '../../stores/approvals.ts';
@@ -14,6 +15,7 @@ function shortQuestion({ request, cwd }: Approval): ReactNode {
     if (!change || change.movedTo) return undefined;
     return `${change.kind === 'delete' ? 'Delete' : 'Edit'} ${revealHidden(relativePath(change.path, cwd))}?`;
   }
+  if (request.kind === 'host') return `Let a command connect to ${revealHidden(request.host)}?`;
   if (request.kind !== 'command' || revealHidden(oneLine(request.command, 120)) !== request.command) return undefined;
   return (
     <>
@@ -24,18 +26,21 @@ function shortQuestion({ request, cwd }: Approval): ReactNode {
 }
 
 export function ApprovalBar({ approval }: { approval: Approval }): ReactNode {
-  const { row, allow, deny } = useDecider(approval);
+  const { row, ready, allow, deny } = useDecider(approval);
   const edited = useDraft(approval.id).command !== undefined;
   const question = edited ? undefined : shortQuestion(approval);
   return (
-    <div className="mb-2 flex items-center gap-2 bg-ask-wash py-2 pr-2 pl-2.5">
-      <p className="min-w-0 flex-1 text-ask wrap-anywhere">{question ?? APPROVAL_HEADINGS[approval.request.kind]}</p>
-      <div ref={row} className="flex gap-1.5">
+    <div className="mb-2 flex flex-wrap items-center justify-end gap-2 bg-ask-wash py-2 pr-2 pl-2.5">
+      <p className="min-w-0 flex-1 basis-40 text-ask wrap-anywhere">
+        {question ?? APPROVAL_HEADINGS[approval.request.kind]}
+      </p>
+      <div ref={row} className="flex max-w-full gap-1.5">
         {question ? (
           <>
             <DecisionButton look="primary" onClick={allow}>
               Allow once
             </DecisionButton>
+            <AlwaysButton approval={approval} ready={ready} />
             <DecisionButton onClick={deny}>Deny</DecisionButton>
           </>
         ) : (

@@ -76,6 +76,12 @@ export function AccessSection({ values }: SectionProps): ReactNode {
       />
       <ToggleSetting
         values={values}
+        name="allowReading"
+        label="Let agents read without asking"
+        hint="Commands such as ls, grep and git diff, inside a run’s folders. That includes .env, unless a rule hides it."
+      />
+      <ToggleSetting
+        values={values}
         name="terminalApprovals"
         label="Approve from a terminal"
         hint="Lets “belay approve” and “belay deny” answer requests while this app is the host."
