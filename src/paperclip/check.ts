@@ -5,8 +5,11 @@ import type {
   AdapterEnvironmentTestContext,
   AdapterEnvironmentTestResult,
 } from '@paperclipai/adapter-utils';
+import { realPath } from '../main/machines/paths/real-paths.ts';
+import { entriesOf, levelsIn } from '../main/projects/project-settings.ts';
+import { withProjectLevel } from '../main/runs/default-access.ts';
 import { ceilingOf } from '../main/runs/limits.ts';
-import { type Access, describeAccess, isWithin, READ_ONLY } from '../shared/access.ts';
+import { type Access, describeAccess, isSameAccess, isWithin, READ_ONLY } from '../shared/access.ts';
 import type { Call } from '../shared/api/index.ts';
 import { messageOf } from '../shared/failure.ts';
 import type { ProviderStatus } from '../shared/provider.ts';
@@ -38,7 +41,7 @@ async function* checksOf(
   config: Config,
   { executionTarget }: AdapterEnvironmentTestContext,
 ): AsyncGenerator<Check> {
-  const { version, dataFolder } = await call('host.status');
+  const { version, dataFolder, homeFolder } = await call('host.status');
   yield { code: 'belay_host', level: 'info', message: `Belay ${version} is running in ${dataFolder}.` };
   const { values: settings, problem } = await call('settings.get');
   if (problem) throw new Error(problem);
@@ -52,9 +55,13 @@ async function* checksOf(
   );
   yield* statuses.map(checkProvider);
 
-  const { sandbox = 'workspace-write', approvals = 'ask' } = config;
-  const access = sandbox === 'read-only' ? READ_ONLY : { sandbox, approvals };
-  yield checkAccess(access, ceilingOf(settings, { name: 'Paperclip' }), statuses[0]?.access ?? []);
+  const folder = place.cwd && !place.target ? realPath(place.cwd) : null;
+  const levels = folder ? levelsIn(entriesOf(settings, homeFolder), [folder]) : [undefined];
+  const ceiling = ceilingOf(settings, { name: 'Paperclip' }, levels);
+  const wish = withProjectLevel(config, levels, (level) => isWithin(level, ceiling));
+  const { sandbox = 'workspace-write', approvals = 'ask' } = wish;
+  const access = sandbox === 'read-only' || sandbox === 'none' ? READ_ONLY : { sandbox, approvals };
+  yield checkAccess(access, ceiling, statuses[0]?.access ?? []);
 }
 
 async function checkFolder({ cwd, target }: Place): Promise<Check> {
@@ -83,7 +90,7 @@ function checkProvider({ label, version, target, problem, signedIn, payer, model
 
 function checkAccess(access: Access, ceiling: Access, levels: ProviderStatus['access']): Check {
   const code = 'belay_access';
-  const level = levels.find((each) => isWithin(each.access, access) && isWithin(access, each.access));
+  const level = levels.find((each) => isSameAccess(each.access, access));
   if (level?.refusal) return { code, level: 'error', message: level.refusal };
   const message = `Access: ${describeAccess(access)}.`;
   if (isWithin(access, ceiling)) {

@@ -12,11 +12,12 @@ export type Access = z.infer<typeof Access>;
 
 export const READ_ONLY: Access = { sandbox: 'read-only', approvals: 'ask' };
 export const ASK_FIRST: Access = { sandbox: 'workspace-write', approvals: 'ask' };
+export const SANDBOXED: Access = { sandbox: 'workspace-write', approvals: 'auto' };
 
 export const ACCESS_LEVELS: readonly Access[] = [
   READ_ONLY,
   ASK_FIRST,
-  { sandbox: 'workspace-write', approvals: 'auto' },
+  SANDBOXED,
   { sandbox: 'danger-full-access', approvals: 'ask' },
   { sandbox: 'danger-full-access', approvals: 'auto' },
 ];
@@ -31,6 +32,15 @@ export function isWithin(access: Access, limit: Access): boolean {
   if (access.sandbox === 'read-only') return true;
   const reachesFurther = Sandbox.options.indexOf(access.sandbox) > Sandbox.options.indexOf(limit.sandbox);
   return !reachesFurther && (access.approvals === 'ask' || limit.approvals === 'auto');
+}
+
+export function isSameAccess(a: Access, b: Access): boolean {
+  return isWithin(a, b) && isWithin(b, a);
+}
+
+/** The widest level that is within all of these. */
+export function narrowest(limits: Access[]): Access {
+  return ACCESS_LEVELS.findLast((level) => limits.every((limit) => isWithin(level, limit))) ?? READ_ONLY;
 }
 
 export function describeAccess({ sandbox, approvals }: Access): string {

@@ -1,3 +1,18 @@
+import { z } from 'zod';
+import { Access } from './access.ts';
+
+export const SCRIPT_NAMES = ['setup', 'run', 'check'] as const;
+export type ScriptName = (typeof SCRIPT_NAMES)[number];
+
+const Script = z.string().regex(/\S/, 'Give a command, or leave this out').optional();
+
+/** An entry of the `projects` setting. */
+export const ProjectSettings = z.strictObject({ access: Access.optional(), setup: Script, run: Script, check: Script });
+export type ProjectSettings = z.infer<typeof ProjectSettings>;
+
+/** `folder` is the one in the user's checkout for which the command was set. */
+export type ProjectScripts = Partial<Record<ScriptName, { command: string; folder: string }>>;
+
 /** A repository or folder that agents work in. Its worktrees and checkpoints belong to it. */
 export interface Project {
   id: number;
@@ -11,6 +26,9 @@ export interface Project {
 export interface ProjectDetails extends Project {
   /** Whether its own hooks, servers and settings load. */
   trusted: boolean;
+  /** Its level in Settings. */
+  access?: Access;
+  scripts: ProjectScripts;
   /** The saved rules that were made for it or for a folder in it. */
   ruleIds: number[];
   /** The paths of its open worktrees. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Access, ASK_FIRST } from './access.ts';
+import { ProjectSettings } from './project.ts';
 import { Targets } from './target.ts';
 
 /** A new provider is not added here: that would break the settings of a user who already has an agent of its name. */
@@ -30,6 +31,16 @@ export const Settings = z.strictObject({
   ceiling: Access.default(ASK_FIRST),
   /** By MCP client name. */
   clientCeilings: z.record(z.string(), Access).default({}),
+  /** By folder on this computer. */
+  projects: z
+    .record(z.string(), ProjectSettings)
+    .superRefine((projects, context) => {
+      for (const folder of Object.keys(projects)) {
+        const message = FullPath.safeParse(folder).error?.issues[0]?.message;
+        if (message) context.addIssue({ code: 'custom', path: [folder], message });
+      }
+    })
+    .default({}),
   trustedFolders: z.array(z.string()).default([]),
   /** Commands that only read inside a run's folders pass with no card. */
   allowReading: z.boolean().default(true),

@@ -31,7 +31,7 @@ test('checkpoints outlast a restart and the repository, and go with their run or
   const draft = { effect: 'deny', match: { kind: 'exact', command: 'x' }, scope, expiresAt: null } as const;
   await host.call('rules.save', { draft });
   expect(await host.call('projects.list')).toEqual([
-    { id: 1, folder: world.project, trusted: true, ruleIds: [1], worktrees: [second.cwd] },
+    { id: 1, folder: world.project, trusted: true, scripts: {}, ruleIds: [1], worktrees: [second.cwd] },
   ]);
   await host.call('worktrees.discard', { id: second.id, confirmed: true });
   await host.host.stop();

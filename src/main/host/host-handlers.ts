@@ -6,11 +6,12 @@ import type { Caller } from '../callers/caller.ts';
 import { type HandlersOf, LONG_POLL_MS } from '../callers/handlers.ts';
 import type { WindowKeys } from '../callers/window-keys.ts';
 import { homeOf } from '../machines/paths/home.ts';
+import { projectWarnings } from '../projects/project-settings.ts';
 import type { Presence } from './presence.ts';
 import type { Services } from './services.ts';
 
 export function hostHandlers(
-  { dataFolder, env, topics, settings, queue, store, journal, runs, providers, supervisor }: Services,
+  { dataFolder, env, topics, settings, queue, store, journal, runs, providers, machines, supervisor }: Services,
   mode: HostStatus['mode'],
   presence: Presence,
   windowKeys: WindowKeys,
@@ -29,6 +30,10 @@ export function hostHandlers(
         opening = undefined;
       });
     return opening;
+  }
+
+  async function warnings(): Promise<string[]> {
+    return [...(await providers.deadPaths()), ...(await projectWarnings(settings.values, machines.local))];
   }
 
   return {
@@ -56,7 +61,7 @@ export function hostHandlers(
     },
     // After the reply has gone out.
     'host.quit': () => void setImmediate(stop),
-    'settings.get': async () => ({ ...settings.state, warnings: await providers.deadPaths() }),
-    'settings.update': async (patch) => ({ ...settings.update(patch), warnings: await providers.deadPaths() }),
+    'settings.get': async () => ({ ...settings.state, warnings: await warnings() }),
+    'settings.update': async (patch) => ({ ...settings.update(patch), warnings: await warnings() }),
   };
 }

@@ -145,6 +145,7 @@ export async function openServices(
   const runs: RunService = new RunService({
     ...parts,
     startProcess,
+    projects: projects.projects,
     worktrees: projects.placement,
     tracker: projects.tracker,
   });

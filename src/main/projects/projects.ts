@@ -1,5 +1,6 @@
+import type { Access } from '../../shared/access.ts';
 import { projectFolder } from '../../shared/changes.ts';
-import type { Project, ProjectDetails } from '../../shared/project.ts';
+import type { Project, ProjectDetails, ProjectScripts } from '../../shared/project.ts';
 import type { Rule } from '../../shared/rule.ts';
 import type { Run } from '../../shared/run.ts';
 import { targetNamed } from '../../shared/target.ts';
@@ -7,12 +8,18 @@ import type { Machine } from '../machines/machine.ts';
 import type { Machines } from '../machines/machines.ts';
 import { isInside } from '../machines/paths/folders.ts';
 import { underHome } from '../machines/paths/home.ts';
+import { realPath } from '../machines/paths/real-paths.ts';
 import type { ProjectStore } from '../storage/project-store.ts';
 import type { SettingsFile } from '../storage/settings/settings-file.ts';
 import type { WorktreeStore } from '../storage/worktree-store.ts';
 import { checkoutsAbove } from './git/checkout.ts';
+import { entriesOf, levelAt, levelsIn, type ProjectEntry, scriptsAt } from './project-settings.ts';
+import { worktreeHolding } from './worktrees/folder.ts';
 
 type Place = Pick<Run, 'cwd' | 'worktree'>;
+
+/** Where a run works, or is asked to. */
+export type Reach = Pick<Run, 'cwd' | 'worktree' | 'target'> & { options: { addDirs?: string[] } };
 
 export interface ProjectsParts {
   store: ProjectStore;
@@ -42,12 +49,36 @@ export class Projects {
     return folders.some((folder) => folder !== null && isInside(projectFolder(place), folder));
   }
 
+  /** The scripts that Settings has for a run's folder. On a target there are none. */
+  async scriptsOf(place: Place, machine: Machine): Promise<ProjectScripts> {
+    const { folder: top } = await this.of(place, machine);
+    return scriptsAt(this.#entries(machine.target), projectFolder(place), top);
+  }
+
+  /** The levels that all hold for a run. `undefined` stands for the general default and ceiling. */
+  levelsOf(reach: Reach): (Access | undefined)[] {
+    const entries = this.#entries(reach.target);
+    return entries.length === 0 ? [undefined] : levelsIn(entries, this.foldersOf(reach));
+  }
+
+  /** A run's folders, as those of the user's checkout that they stand for. */
+  foldersOf({ cwd, worktree, target, options: { addDirs = [] } }: Reach): string[] {
+    const { worktrees, machines } = this.#parts;
+    if (target) return [cwd, ...addDirs];
+    return [cwd, ...addDirs].map((given) => {
+      const folder = realPath(given) ?? given;
+      const holder = worktreeHolding(folder, machines.local.privateFolder);
+      return projectFolder({ cwd: folder, worktree: (holder && worktrees.get(holder)) || worktree });
+    });
+  }
+
   /** Connects to no target, so a folder there counts as trusted only by its full path. */
   list(): Promise<ProjectDetails[]> {
     const { store, worktrees, machines } = this.#parts;
     const [rules, open] = [this.#parts.rules(), worktrees.all().filter(({ state }) => state === 'open')];
     const describe = async (project: Project): Promise<ProjectDetails> => {
       const { folder, target } = project;
+      const entries = this.#entries(target);
       const isOwn = ({ scope }: Rule): boolean =>
         scope.kind === 'project' && scope.target === target && isInside(scope.folder, folder);
       return {
@@ -55,11 +86,17 @@ export class Projects {
         trusted: target
           ? this.#trustedFolders(target).some((each) => each.startsWith('/') && isInside(folder, each))
           : await this.isTrusted({ cwd: folder }, machines.local),
+        access: levelAt(entries, folder),
+        scripts: scriptsAt(entries, folder, folder),
         ruleIds: rules.filter(isOwn).map(({ id }) => id),
         worktrees: open.filter((each) => !target && each.project === folder).map(({ path }) => path),
       };
     };
     return Promise.all(store.all().map(describe));
+  }
+
+  #entries(target: string | undefined): ProjectEntry[] {
+    return target ? [] : entriesOf(this.#parts.settings.values, this.#parts.machines.local.home);
   }
 
   #trustedFolders(target: string | undefined): string[] {

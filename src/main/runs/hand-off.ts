@@ -20,7 +20,17 @@ export interface HandOffSource extends Pick<RunSummary, 'title' | 'provider' | '
 
 /** The new run is made first, so that a refusal leaves the old one working. */
 export async function handOff(
-  { providers, worktrees, tracker, runs, outbox, launcher, dataFolder, settings }: RunParts & { launcher: Launcher },
+  {
+    providers,
+    worktrees,
+    tracker,
+    runs,
+    outbox,
+    launcher,
+    dataFolder,
+    settings,
+    projects,
+  }: RunParts & { launcher: Launcher },
   source: HandOffSource,
   providerId: string,
   prompt: string | undefined,
@@ -29,7 +39,7 @@ export async function handOff(
   const { run } = source;
   const provider = providers.get(providerId);
   if (run) worktrees.checkUsable(run);
-  const undelivered = run ? handedOn(run, settings.values) : [];
+  const undelivered = run ? handedOn(run, settings.values, projects.levelsOf(run)) : [];
   const brief = await briefOf(source, undelivered, run ? await tracker.changedFiles(run) : []);
   const request = requestFor(source, provider, brief.text(source.title, source.provider, prompt));
   // Belay's roles work with every provider, whereas a CLI's own agents stay behind.
@@ -54,11 +64,11 @@ export async function handOff(
  * The ids of the undelivered messages that go into the brief. The others stay behind, unsent: one with a credential,
  * since the brief has only its mask, and one from above its sender's ceiling, which a person may have denied.
  */
-function handedOn({ messages, options }: RunSummary, settings: Settings): string[] {
+function handedOn({ messages, options }: RunSummary, settings: Settings, levels: (Access | undefined)[]): string[] {
   return messages
     .filter(
       ({ masked, sender }) =>
-        !masked && (sender.kind === 'window' || isWithin(options.access, ceilingOf(settings, sender))),
+        !masked && (sender.kind === 'window' || isWithin(options.access, ceilingOf(settings, sender, levels))),
     )
     .map(({ id }) => id);
 }

@@ -1,12 +1,15 @@
 import { randomUUID } from 'node:crypto';
+import { type Access, isWithin } from '../../shared/access.ts';
+import type { CallerRecord } from '../../shared/caller.ts';
 import { textMessage } from '../../shared/message.ts';
 import { hasEnded, type Run, type RunSummary, type StartRequest } from '../../shared/run.ts';
 import { type Caller, recordOf } from '../callers/caller.ts';
 import { Pools } from '../machines/targets/pools.ts';
 import type { Provider } from '../providers/provider.ts';
 import { findRole, type Role, roleFiles } from '../providers/roles.ts';
+import { withProjectLevel } from './default-access.ts';
 import { draftRun } from './draft.ts';
-import { answerableFor, checkDepth, checkWithinParent } from './limits.ts';
+import { answerableFor, ceilingOf, checkDepth, checkWithinParent, mayDelegate } from './limits.ts';
 import type { Messenger } from './messenger.ts';
 import type { RunParts } from './parts.ts';
 
@@ -72,7 +75,8 @@ export class Launcher {
     // A delegated run already spends from the budget above it.
     const budgeted = { ...request, maxTokens: request.maxTokens ?? (parentId === null ? maxTokens : undefined) };
     const starter = recordOf(replaced ? answerableFor(replaced, caller) : caller);
-    const asked = await draftRun(budgeted, { provider, role, machine, starter, parentId, redact });
+    const level = this.#levelFor({ ...request, sandbox: request.sandbox ?? role?.sandbox }, starter, parentId);
+    const asked = await draftRun({ ...budgeted, ...level }, { provider, role, machine, starter, parentId, redact });
     await providers.ready(provider, asked.target, caller.variables);
 
     const parent = parentId === null ? undefined : runs.requireWorking(parentId);
@@ -83,6 +87,17 @@ export class Launcher {
     const ended = conversations.runsIn(draft).filter(({ status }) => hasEnded(status));
     await Promise.all(ended.map(({ id }) => runs.untilDetached(id)));
     return request.isolation ? worktrees.isolate(draft) : draft;
+  }
+
+  #levelFor(request: StartRequest, starter: CallerRecord, parentId: number | null): Partial<StartRequest> {
+    const { projects, settings, runs } = this.#parts;
+    const { cwd, target, addDirs, sandbox, approvals } = request;
+    const reach = { cwd, target, options: { addDirs } };
+    const levels = projects.levelsOf(reach);
+    const mayHave = (access: Access): boolean =>
+      isWithin(access, ceilingOf(settings.values, starter, levels)) &&
+      (parentId === null || mayDelegate(access, reach, runs.read({ id: parentId }), projects));
+    return withProjectLevel({ sandbox, approvals }, levels, mayHave);
   }
 
   /** Checks what may have changed while the run was drafted, and starts it with no wait in between. */

@@ -80,6 +80,7 @@ async function makeSystem(keepOpen: boolean[]) {
     providers: { isPausedFor: () => false, noteSignIn() {} },
     variables: { usesHostAccount: () => true },
     tracker: { async turnBegins() {}, turnEnded() {} },
+    projects: { levelsOf: () => [undefined] },
     budgets: { exhausted: () => null },
     busyDelegates: () => [],
     retired() {},

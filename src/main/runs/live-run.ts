@@ -4,6 +4,7 @@ import type { AgentEvent } from '../../shared/event.ts';
 import { textMessage, textOf } from '../../shared/message.ts';
 import { hasEnded, isResting, type Run } from '../../shared/run.ts';
 import type { Inbox } from '../approvals/inbox.ts';
+import type { Projects } from '../projects/projects.ts';
 import type { Provider } from '../providers/provider.ts';
 import type { ProviderService } from '../providers/service.ts';
 import type { Budgets } from './budget.ts';
@@ -35,6 +36,7 @@ export interface LiveRunParts extends RunAgentParts, FolderLoanParts {
   inbox: Inbox;
   budgets: Budgets;
   reports: Reports;
+  projects: Projects;
   providers: ProviderService;
   variables: RunVariables;
   /** The runs under this one, at any depth, that are in a turn or wait for one. */
@@ -208,7 +210,7 @@ export class LiveRun {
   async #askGrant(message: QueuedMessage): Promise<void> {
     const caller = message.needsGrant ?? this.run.starter;
     const { access } = this.run.options;
-    const ceiling = ceilingOf(this.#parts.settings.values, caller);
+    const ceiling = ceilingOf(this.#parts.settings.values, caller, this.#parts.projects.levelsOf(this.run));
     this.run.progress.action = 'waiting for wider access';
     const decision = await this.#ask({ kind: 'access', access, ceiling, prompt: textOf(message) }, undefined, caller);
     if (decision.withdrawn) return;

@@ -4,7 +4,7 @@ import type { CallerRecord } from '../../shared/caller.ts';
 import { type Message, textMessage, type UndeliveredMessage } from '../../shared/message.ts';
 import type { Run } from '../../shared/run.ts';
 import { type Caller, recordOf } from '../callers/caller.ts';
-import { answerableFor, ceilingOf, checkWithinParent } from './limits.ts';
+import { answerableFor, ceilingOf, checkLevelWithin, checkWithinParent } from './limits.ts';
 import type { LiveRun } from './live-run.ts';
 import type { RunParts } from './parts.ts';
 
@@ -49,10 +49,11 @@ export class Messenger {
       ...(asker.rights.has('exceedCeiling') ? [] : [recordOf(asker)]),
       ...(author && author.kind !== 'window' ? [author] : []),
     ];
+    const levels = this.#parts.projects.levelsOf(live.run);
     const needsGrant = limited.find(
       (each) =>
         !live.grantedTo.has(each.id) &&
-        !isWithin(live.run.options.access, ceilingOf(this.#parts.settings.values, each)),
+        !isWithin(live.run.options.access, ceilingOf(this.#parts.settings.values, each, levels)),
     );
     this.#parts.reports.owe(live.run, caller);
     this.#parts.outbox.add(live.run, message, author ?? recordOf(caller));
@@ -73,8 +74,9 @@ export class Messenger {
     settings.requireValid();
     runs.checkAccepting();
     const sender = caller.runId === undefined ? undefined : runs.requireWorking(caller.runId);
-    // Its own parent was checked at the start, before it was given any worktree.
-    if (sender && sender.id !== run.parentId) checkWithinParent(run, sender);
+    // Its own parent's folders were checked at the start, before it was given any worktree. A level can change since.
+    if (sender?.id === run.parentId) checkLevelWithin(run.options.access, sender);
+    else if (sender) checkWithinParent(run, sender);
     worktrees.checkUsable(run);
     conversations.check(run, run.id);
     if (run.messages.filter(({ state }) => state === 'queued').length + count > MAX_QUEUED_MESSAGES) {

@@ -1,0 +1,71 @@
+import { type Access, isWithin } from '../../shared/access.ts';
+import { type ProjectScripts, type ProjectSettings, SCRIPT_NAMES } from '../../shared/project.ts';
+import type { Settings } from '../../shared/settings.ts';
+import type { Machine } from '../machines/machine.ts';
+import { isInside } from '../machines/paths/folders.ts';
+import { underHome } from '../machines/paths/home.ts';
+import { realPath } from '../machines/paths/real-paths.ts';
+
+/** An entry of the `projects` setting. They are all for this computer. */
+export interface ProjectEntry extends ProjectSettings {
+  /** As Settings spells it. */
+  name: string;
+  /** With links resolved. */
+  folder: string;
+}
+
+/** The deepest folder comes first. Of two names for one folder, the narrower level does. */
+export function entriesOf({ projects }: Settings, home: string): ProjectEntry[] {
+  const wider = ({ access: a }: ProjectEntry, { access: b }: ProjectEntry): number => Number(a && b && !isWithin(a, b));
+  return Object.entries(projects)
+    .flatMap(([name, settings]) => {
+      const folder = realPath(underHome(name, home));
+      return folder === null ? [] : { ...settings, name, folder };
+    })
+    .sort((a, b) => b.folder.length - a.folder.length || wider(a, b) - wider(b, a));
+}
+
+export function levelAt(entries: ProjectEntry[], folder: string): Access | undefined {
+  return entries.find((entry) => entry.access && isInside(folder, entry.folder))?.access;
+}
+
+/**
+ * The levels that all hold for a run in these folders; `undefined` stands for the general default and ceiling. Those
+ * hold outside any project, and around a project with a narrower level, in which the run could otherwise write unasked.
+ */
+export function levelsIn(entries: ProjectEntry[], folders: string[]): (Access | undefined)[] {
+  return folders.flatMap((folder) => {
+    const level = levelAt(entries, folder);
+    const holdsNarrower = entries.some(
+      (inner) => level && inner.access && isInside(inner.folder, folder) && !isWithin(level, inner.access),
+    );
+    return holdsNarrower ? [level, undefined] : [level];
+  });
+}
+
+/** Each from the deepest entry that has it. A repository does not take the scripts of a folder above its `top`. */
+export function scriptsAt(entries: ProjectEntry[], folder: string, top: string): ProjectScripts {
+  const own = entries.filter((entry) => isInside(folder, entry.folder) && isInside(entry.folder, top));
+  const scripts: ProjectScripts = {};
+  for (const entry of own) {
+    for (const name of SCRIPT_NAMES) {
+      const command = entry[name];
+      if (command !== undefined) scripts[name] ??= { command, folder: entry.folder };
+    }
+  }
+  return scripts;
+}
+
+/** Names the entries that have no effect, or not the one that they seem to have. */
+export async function projectWarnings(settings: Settings, { home, files }: Machine): Promise<string[]> {
+  const entries = entriesOf(settings, home);
+  const warningFor = async (name: string): Promise<string[]> => {
+    const entry = entries.find((each) => each.name === name);
+    if (!entry || (await files.kindOf(entry.folder)) !== 'folder') {
+      return [`"projects" names ${name}, which is not a folder on this computer. Correct or remove it.`];
+    }
+    const first = entries.find(({ folder }) => folder === entry.folder);
+    return first === entry ? [] : [`"projects" names one folder as ${first?.name} and as ${name}. Remove one.`];
+  };
+  return (await Promise.all(Object.keys(settings.projects).map(warningFor))).flat();
+}
