@@ -67,6 +67,7 @@ test('a conversation held outside Belay is found, shown, resumed and handed off'
     expect(JSON.stringify(model.requests)).toContain('4711');
     await button(paneOf(page, 1), 'Show as terminal').click();
     await expect(outputOf(page, 1)).toContainText(/❯ run: expr 4000 \+ 711.*Resumed here.*touch inside/s);
+    await expect(paneOf(page, 1).getByRole('heading')).toContainText('expr 4000');
   });
 
   await test.step('the run id finds it, as one conversation', async () => {

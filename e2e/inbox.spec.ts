@@ -108,8 +108,13 @@ test('cards show the truth and take answers, and the log keeps them', async ({ w
 
   await page.keyboard.press('ControlOrMeta+2');
   await cardOf(page, question.id).getByRole('radio', { name: /^No/ }).check();
-  await button(cardOf(page, question.id), /^Allow once/).click();
-  expect((await settle(ide, question.id)).answer).toContain('"No"');
+  await expect(button(cardOf(page, question.id), /^Allow once/)).toBeEnabled();
+  const ownAnswer = cardOf(page, question.id).getByRole('textbox', { name: 'Your own answer' });
+  await ownAnswer.fill('On Monday');
+  await page.reload();
+  await expect(ownAnswer).toHaveValue('On Monday');
+  await ownAnswer.press('Enter');
+  expect((await settle(ide, question.id)).answer).toContain('"On Monday"');
 
   await button(cardOf(page, command.id), 'Edit the command').click();
   await cardOf(page, command.id).getByRole('textbox', { name: 'Command' }).fill('touch edited');

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { parse } from 'jsonc-parser';
 import { Settings } from '../src/shared/settings.ts';
+import { claudeTurn, writeClaudeSession } from '../test/history/records.ts';
 import { REPO, type World } from '../test/support/world.ts';
 import { expect, test } from './support/app.ts';
 import { button, callTool, dialogOf, expectAccessible, settle } from './support/window.ts';
@@ -63,8 +64,10 @@ test('changes are saved as you go, around comments and edits by hand', async ({ 
   await expect(trusted.getByRole('alert')).toContainText('not a full path');
   await trusted.getByRole('textbox').fill('~/project');
   await button(trusted, 'Add').click();
+  await button(dialogOf(page), 'Trust').click();
   await saved(world, 'trustedFolders').toEqual(['/srv/a', '~/project']);
   await page.getByRole('radio', { name: /never asks/ }).click();
+  await button(dialogOf(page), 'Raise the limit').click();
   await expect(group(page, 'Limit for IDEs and scripts')).toContainText('you are never asked');
   await saved(world, 'ceiling').toEqual({ sandbox: 'danger-full-access', approvals: 'auto' });
   expect(textOf(world)).toMatch(/\/\/ Slow laptop.*\/\/ reviewed/s);
@@ -96,6 +99,43 @@ test('changes are saved as you go, around comments and edits by hand', async ({ 
   await expect.poll(entries).toEqual([expect.stringContaining('--tray')]);
   await atLogin.click();
   await expect.poll(entries).toEqual([]);
+});
+
+test('a setting that deletes or widens asks first, with a count', async ({ world, launch }) => {
+  world.writeSettings({});
+  for (const days of [1, 10, 20, 400]) {
+    writeClaudeSession(world, claudeTurn(world.project, `${days} days old`, 'OK', Date.now() - days * 86_400_000));
+  }
+  const page = await (await launch()).page();
+  const dialog = dialogOf(page);
+  await openSection(page, 'History and privacy');
+  const days = group(page, 'Forget conversations after').getByRole('textbox');
+  await days.fill('3');
+  await page.keyboard.press('Tab');
+  await expect(dialog).toContainText('its copy of 3 conversations');
+  await page.screenshot({ path: '/tmp/window-shots/confirm.png' });
+  await expect(button(dialog, 'Cancel')).toBeFocused();
+  await page.keyboard.press('Enter');
+  await expect(days).toHaveValue('0');
+  expect(parse(textOf(world))).not.toHaveProperty('historyRetentionDays');
+
+  await days.fill('365');
+  await page.keyboard.press('Enter');
+  await expect(dialog).toContainText('its copy of 1 conversation now');
+  await button(dialog, 'Delete older conversations').click();
+  await expect(page.getByRole('region', { name: 'Disk used' })).toContainText('for 3 conversations');
+
+  await button(page, 'Add a client').click();
+  await dialog.getByLabel('Client name').fill('zed');
+  await dialog.getByLabel('Folders').fill('*');
+  await button(dialog, 'Save').click();
+  const question = page.getByRole('dialog', { name: 'Open History to zed?' });
+  await expect(question).toContainText('3 conversations');
+  await button(question, 'Cancel').click();
+  await expect(dialog.getByLabel('Folders')).toHaveValue('*');
+  await button(dialog, 'Save').click();
+  await button(question, 'Open History').click();
+  await saved(world, 'historyAccess').toEqual({ zed: ['*'] });
 });
 
 test('an agent of your own is added, run, edited and removed; so is a target', async ({

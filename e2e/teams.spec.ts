@@ -83,6 +83,7 @@ test('a graph of 100 agents holds still while more arrive', async ({ world, laun
   await page.getByLabel('Filter agents').fill('helper');
   await expect(nodesOf(page)).toHaveCount(100);
 
+  await expect(nodesOf(page).filter({ hasText: /sub-agent.*touch gate/ })).toBeInViewport();
   await button(page, 'Next waiting').click();
   await button(page, 'Next waiting').click();
   const selected = page.locator('.react-flow__node[aria-pressed=true]');

@@ -10,7 +10,7 @@ import type { Filter } from './filter.ts';
 import { Indexer } from './indexer.ts';
 import { OwnRuns } from './own-runs.ts';
 import { isExcluded, type Policy } from './policy.ts';
-import { deleteForGood, type ForgetRuns } from './purge.ts';
+import { countDoomed, deleteForGood, type ForgetRuns } from './purge.ts';
 import { openHistory } from './schema.ts';
 import { search } from './search.ts';
 import { usage } from './usage.ts';
@@ -62,6 +62,7 @@ export function openEngine(
     search: query(search),
     facets: query(facets),
     usage: query(usage),
+    countDoomed: query(countDoomed),
     detail(ref: Ref, policy: Policy | null) {
       // A run is asked for as soon as it has started, and its id may have been an older run's.
       if (policy && ref.runId !== undefined) copyRuns(policy);

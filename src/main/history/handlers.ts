@@ -43,17 +43,20 @@ export function historyHandlers({ history, settings, store, runs, variables, env
     return { ...input, ...(access ? agentScope(agent, input.project, access, env) : projectScope(input.project)) };
   }
 
+  /** A sync that fails leaves what was indexed readable, and shows in the status. */
+  function caughtUp(): Promise<void> {
+    return withDeadline(
+      history.sync().catch(() => {}),
+      CATCH_UP_MS,
+      () => {},
+    );
+  }
+
   /** The window gets what there is at once, and is told of the rest. */
   async function current<Input extends Scope>(input: Input, caller: Caller): Promise<Input & Scope> {
     const checked = await scoped(input, caller);
     if (caller.kind === 'window') history.viewed();
-    // A sync that fails leaves what was indexed readable, and shows in the status.
-    else
-      await withDeadline(
-        history.sync().catch(() => {}),
-        CATCH_UP_MS,
-        () => {},
-      );
+    else await caughtUp();
     return checked;
   }
 
@@ -109,6 +112,10 @@ export function historyHandlers({ history, settings, store, runs, variables, env
         prompt,
         caller,
       );
+    },
+    async 'history.countDoomed'(proposed) {
+      await caughtUp();
+      return worker.call('countDoomed', history.policy(proposed));
     },
     'history.status'(_input, caller) {
       if (caller.kind === 'window') history.viewed();

@@ -1,5 +1,6 @@
 import { hasEnded, type RunStatus } from '../../shared/run.ts';
 import type { Archive } from './archive.ts';
+import type { Db } from './db.ts';
 import { expiry, isExcluded, type Policy } from './policy.ts';
 
 /** Has the host delete its own record of runs. It throws, and deletes none, if one is live. */
@@ -40,21 +41,34 @@ export async function deleteForGood(archive: Archive, id: number, forgetRuns: Fo
   archive.scrub();
 }
 
+type Root = { id: number; cwd: string | null; updated_at: number | null; status: RunStatus | null };
+const ROOTS = 'SELECT id, cwd, updated_at, status FROM conversations WHERE parent IS NULL';
+
+function hasExpired({ updated_at: updatedAt, status }: Root, cutoff: number): boolean {
+  return (updatedAt ?? cutoff) < cutoff && (status === null || hasEnded(status));
+}
+
+/** How many of the listed conversations `applyPolicy` would remove. */
+export function countDoomed(db: Db, policy: Policy): number {
+  const cutoff = expiry(policy);
+  return db.all<Root>(`${ROOTS} AND listed`).filter((root) => hasExpired(root, cutoff) || isExcluded(policy, root.cwd))
+    .length;
+}
+
 /** Unlike a deletion this is not remembered: what a CLI still has comes back when the policy allows it. */
 export async function applyPolicy(archive: Archive, policy: Policy, forgetRuns: ForgetRuns): Promise<void> {
   if (policy.retentionDays === 0 && policy.excludedFolders.length === 0) return;
   archive.commit();
   const cutoff = expiry(policy);
-  const roots = archive.db.all<{ id: number; cwd: string | null; updated_at: number | null; status: RunStatus | null }>(
-    'SELECT id, cwd, updated_at, status FROM conversations WHERE parent IS NULL',
-  );
+  const roots = archive.db.all<Root>(ROOTS);
   // A sub-agent that was read first has made a row for its parent, with no folder in it.
   const standIns = new Set(
     archive.db.column('SELECT id FROM excluded JOIN conversations USING (provider, conversation_id)'),
   );
   let removed = false;
-  for (const { id, cwd, updated_at: updatedAt, status } of roots) {
-    const expired = (updatedAt ?? cutoff) < cutoff && (status === null || hasEnded(status));
+  for (const root of roots) {
+    const { id, cwd } = root;
+    const expired = hasExpired(root, cutoff);
     const excluded = isExcluded(policy, cwd) || standIns.has(id);
     if (!expired && !excluded) continue;
     try {

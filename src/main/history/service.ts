@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import type { WorktreePlace } from '../../shared/changes.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { IndexStatus } from '../../shared/history.ts';
+import type { Run } from '../../shared/run.ts';
+import type { Settings } from '../../shared/settings.ts';
 import type { Topics } from '../callers/topics.ts';
 import { homeOf, underHome } from '../machines/paths/home.ts';
 import type { Environment } from '../machines/process/cli.ts';
@@ -64,8 +66,8 @@ export class HistoryService {
   }
 
   /** Throws while the settings are broken: they may exclude a folder that we cannot see. */
-  policy(): Policy {
-    const { historyExcludedFolders, historyRetentionDays } = this.#parts.settings.requireValid();
+  policy(proposed: Partial<Settings> = {}): Policy {
+    const { historyExcludedFolders, historyRetentionDays } = { ...this.#parts.settings.requireValid(), ...proposed };
     const folders = historyExcludedFolders.map((folder) => underHome(folder, homeOf(this.#parts.env)));
     return { ...exclusionsOf(folders, this.#parts.worktrees()), retentionDays: historyRetentionDays };
   }
@@ -73,6 +75,17 @@ export class HistoryService {
   /** Callers' secrets are not among the host's variables, and a CLI's own transcript may show them. */
   alsoMask(secrets: () => Environment[]): void {
     this.#secrets = secrets;
+  }
+
+  /** The title of a conversation that began in this folder, as far as History has read. */
+  async titleOf({
+    provider,
+    conversationId,
+    cwd,
+  }: Pick<Run, 'provider' | 'conversationId' | 'cwd'>): Promise<string | undefined> {
+    if (conversationId === null) return undefined;
+    const found = await this.worker.call('detail', { provider, conversationId }, null).catch(() => undefined);
+    return found?.cwd === cwd ? found.title : undefined;
   }
 
   /** Notes that someone is looking, so that changes show soon. */

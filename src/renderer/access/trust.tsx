@@ -3,16 +3,15 @@ import { projectFolder, type WorktreePlace } from '../../shared/changes.ts';
 import { describePlace, membersOf, targetNamed } from '../../shared/target.ts';
 import { pathInside } from '../../shared/transcript/format.ts';
 import { expandHome, useHost, useShortFolder } from '../stores/host.ts';
-import { changeSetting, changeTargets, including, requireFullPath } from '../stores/settings.ts';
+import { AGREED, changeSetting, changeTargets, including, requireFullPath } from '../stores/settings.ts';
 import { Button } from '../ui/button.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { Revealed } from '../ui/revealed.tsx';
+import { TRUST_RISK } from '../ui/risks.ts';
 import { ErrorText, Risk } from '../ui/text.tsx';
 import { announce } from '../ui/toasts.tsx';
 import { useAction } from '../ui/use-action.ts';
 
-export const TRUST_RISK =
-  'Agents load a trusted folder’s own hooks, MCP servers and settings. These can run programs as you without asking, and whoever can change the folder decides which.';
 export const TRUST_TIMING = 'It applies from an agent’s next start.';
 
 /** A worktree has the trust of its project. */
@@ -37,9 +36,9 @@ export async function trustFolder(place: Place): Promise<void> {
   const [cwd, { target }] = [projectFolder(place), place];
   requireFullPath(cwd);
   if (target) {
-    await changeTargets(target, ({ trustedFolders }) => ({ trustedFolders: including(trustedFolders, cwd) }));
+    await changeTargets(target, ({ trustedFolders }) => ({ trustedFolders: including(trustedFolders, cwd) }), AGREED);
   } else {
-    await changeSetting('trustedFolders', (folders) => including(folders, cwd));
+    await changeSetting('trustedFolders', (folders) => including(folders, cwd), AGREED);
   }
   announce(`Trusted ${describePlace({ cwd, target })}. ${TRUST_TIMING}`);
 }

@@ -4,7 +4,7 @@ import { oneLine } from '../../shared/text.ts';
 import { call } from '../host/connection.ts';
 import { useFetched } from '../host/use-fetched.ts';
 import { dropDraftsOf } from '../stores/drafts.ts';
-import { changeSetting, including } from '../stores/settings.ts';
+import { AGREED, changeSetting, including } from '../stores/settings.ts';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { counted } from '../ui/format.ts';
 import { openConversation } from './store.ts';
@@ -19,7 +19,9 @@ export function ExcludeDialog({ folder, onClose }: { folder: string; onClose(): 
     <FormDialog
       title="Leave this folder out of History?"
       submitLabel="Delete and leave out"
-      onSubmit={() => changeSetting('historyExcludedFolders', (folders) => including(folders, folder)).then(leave)}
+      onSubmit={() =>
+        changeSetting('historyExcludedFolders', (folders) => including(folders, folder), AGREED).then(leave)
+      }
       onClose={onClose}
     >
       <p className="font-mono text-[12px] wrap-anywhere">{folder}</p>

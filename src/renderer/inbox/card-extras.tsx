@@ -3,12 +3,12 @@ import type { ReactNode } from 'react';
 import { type Access, describeAccess } from '../../shared/access.ts';
 import type { Approval } from '../../shared/approval.ts';
 import { revealHidden } from '../../shared/text.ts';
-import { ceilingRisk } from '../access/ceiling-risk.ts';
 import { TrustNotice, trustFolder, useTrusted } from '../access/trust.tsx';
 import { call } from '../host/connection.ts';
 import { type Draft, editDraft, useDraft } from '../stores/approvals.ts';
-import { changeSetting } from '../stores/settings.ts';
+import { AGREED, changeSetting } from '../stores/settings.ts';
 import { IconButton } from '../ui/button.tsx';
+import { ceilingRisk } from '../ui/risks.ts';
 import { Risk } from '../ui/text.tsx';
 import { AlwaysAllow } from './always-allow.tsx';
 import { AlwaysButton } from './always-button.tsx';
@@ -64,7 +64,7 @@ function RaiseCeiling({ approval: { id, startedBy }, access }: { approval: Appro
   const risk = ceilingRisk(access, client);
   async function raise(): Promise<void> {
     // Just what was asked: a level that also covered the old limit could be wider than either.
-    await changeSetting('clientCeilings', (ceilings) => ({ ...ceilings, [startedBy]: access }));
+    await changeSetting('clientCeilings', (ceilings) => ({ ...ceilings, [startedBy]: access }), AGREED);
     await call('approvals.decide', { id, decision: { verdict: 'allow' } });
   }
   return (

@@ -11,9 +11,9 @@ import { useProviderLabel } from '../stores/providers.ts';
 import { IconButton } from '../ui/button.tsx';
 import { dotted } from '../ui/format.ts';
 import { Revealed } from '../ui/revealed.tsx';
-import { isShortcut, shortcutLabel } from '../ui/shortcut.ts';
+import { isShortcut, sendOnEnter, shortcutLabel } from '../ui/shortcut.ts';
 import { Age } from '../ui/time.tsx';
-import { attempt } from '../ui/toasts.tsx';
+import { attempt, complain } from '../ui/toasts.tsx';
 import { CardPanel, LastingButtons, TrustButton } from './card-extras.tsx';
 import { DecisionButton, useDecider } from './decision-buttons.tsx';
 import { RequestBody } from './request-body.tsx';
@@ -59,14 +59,20 @@ const Details = memo(function Details({ approval }: { approval: Approval }): Rea
 export function Card({ approval }: { approval: Approval }): ReactNode {
   const { id, request } = approval;
   const draft = useDraft(id);
-  const { row, ready, allow, deny } = useDecider(approval);
+  const { row, ready, allow, deny, answerByKey } = useDecider(approval);
   const manyFiles = request.kind === 'edit' && request.changes.length > 1;
   const action = manyFiles ? `Edit ${request.changes.length} files` : APPROVAL_HEADINGS[request.kind];
   const heading = action + onMachine(approval);
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (isShortcut(event, ALLOW)) allow?.();
-    if (isShortcut(event, DENY)) deny?.();
+    const target = event.target as Element;
+    if (isShortcut(event, ALLOW)) answerByKey('allow');
+    else if (isShortcut(event, DENY)) answerByKey('deny');
+    else if (event.key === 'Enter' && target.matches('[data-own-answer]'))
+      sendOnEnter(event, () => answerByKey('allow'));
+    else if (/^(Enter| )$/.test(event.key) && target.matches('[aria-disabled="true"]') && !ready && !draft.sending) {
+      complain('Not answered: that button had just moved. Press again.');
+    }
   }
 
   return (

@@ -34,6 +34,7 @@ export function QuestionForm({ id, questions }: { id: number; questions: Questio
         ))}
         {freeText && (
           <input
+            data-own-answer
             aria-label="Your own answer"
             placeholder="Your own answer"
             className="field mt-1"

@@ -4,7 +4,7 @@ import { usePanes } from '../stores/panes.ts';
 import { useProblems } from '../stores/problems.ts';
 
 /** Longer than a double click, and than it takes to see that the target has changed. */
-const SETTLE_MS = 600;
+export const SETTLE_MS = 600;
 
 function placeOf(element: HTMLElement | null): string {
   const box = element?.getBoundingClientRect();

@@ -87,8 +87,13 @@ export function EntriesSetting<Name extends TableName>(props: EntriesSettingProp
   const { values, kind, suggestions = [], ...about } = props;
   const [editing, setEditing] = useState<{ entry?: [string, Value] }>();
   const [removing, setRemoving] = useState<string>();
-  const change: Change<Value> = (next) =>
-    changeSetting(about.name, (entries) => next(entries as Record<string, Value>) as Settings[Name]);
+  const change: Change<Value> = async (next) => {
+    const saved = await changeSetting(
+      about.name,
+      (entries) => next(entries as Record<string, Value>) as Settings[Name],
+    );
+    if (!saved) throw new Error('Nothing is saved, since you cancelled.');
+  };
   const control = (
     <Button onClick={() => setEditing({})}>
       <Plus size={14} /> Add {kind.noun}

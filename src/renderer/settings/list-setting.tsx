@@ -31,8 +31,7 @@ export function ListSetting({ values, kind, ...about }: ListSettingProps): React
     if (item === '') return;
     run(async () => {
       KINDS[kind].check(item);
-      await changeSetting(name, (list) => including(list, item));
-      setTyped((now) => (now === typed ? '' : now));
+      if (await changeSetting(name, (list) => including(list, item))) setTyped((now) => (now === typed ? '' : now));
     });
   }
 

@@ -1,21 +1,26 @@
-import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useState } from 'react';
+import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { attempt } from '../ui/toasts.tsx';
 import type { Action } from '../ui/use-action.ts';
 
 interface SavedInputProps extends ComponentProps<'input'> {
   value: string;
   action: Action;
-  save(text: string): Promise<void>;
+  save(text: string): Promise<unknown>;
 }
 
 /** Saves on Enter and on leaving, never half a number. It follows the file, except while it holds unsaved text. */
 export function SavedInput({ value, action, save, ...input }: SavedInputProps): ReactNode {
   const [typed, setTyped] = useState<string>();
+  const saving = useRef<string>(undefined);
 
   function commit(): void {
-    if (typed === undefined) return;
+    // A question about the change takes the focus, which must not ask it again.
+    if (typed === undefined || typed === saving.current) return;
+    saving.current = typed;
     action.run(async () => {
-      await save(typed.trim());
+      await save(typed.trim()).finally(() => {
+        saving.current = undefined;
+      });
       setTyped((now) => (now === typed ? undefined : now));
     });
   }
@@ -27,7 +32,7 @@ export function SavedInput({ value, action, save, ...input }: SavedInputProps): 
 
   // A shortcut can change the screen with no blur.
   const onGone = useEffectEvent(() => {
-    if (typed !== undefined && !action.busy) attempt(save(typed.trim()));
+    if (typed !== undefined && typed !== saving.current) attempt(save(typed.trim()));
   });
   useEffect(() => () => onGone(), []);
 

@@ -4,6 +4,7 @@ import { InterruptedNotice } from '../agents/interrupted-notice.tsx';
 import { NewAgentDialog } from '../new-agent/new-agent-dialog.tsx';
 import { Palette } from '../palette/palette.tsx';
 import { SignInNotices } from '../providers/sign-in-notices.tsx';
+import { ConfirmChange } from '../settings/confirm-change.tsx';
 import { useNavigation } from '../stores/navigation.ts';
 import { useProblems } from '../stores/problems.ts';
 import { NewTerminalDialog } from '../terminals/new-terminal-dialog.tsx';
@@ -38,6 +39,7 @@ export function App(): ReactNode {
       <StatusBar />
       <NewAgentDialog />
       <NewTerminalDialog />
+      <ConfirmChange />
       <Palette />
       <Toasts />
     </div>

@@ -12,6 +12,7 @@ import {
   type UsageRow,
 } from '../history.ts';
 import { Prompt, type Run } from '../run.ts';
+import { Settings } from '../settings.ts';
 import { returns } from './method.ts';
 
 const Id = z.number().int().positive();
@@ -71,6 +72,8 @@ export const historyApi = {
   'history.usage': returns<UsageRow[]>()(HistoryFilter.extend({ by: z.array(UsageDimension) })),
   /** Starts a run of another provider with a brief of the conversation, as `runs.handOff` does for a run. */
   'history.handOff': returns<Run>()(z.strictObject({ id: Id, provider: z.string(), prompt: Prompt.optional() })),
+  /** How many conversations these settings would delete, were they saved. */
+  'history.countDoomed': returns<number>()(Settings.pick({ historyRetentionDays: true, historyExcludedFolders: true })),
   'history.status': returns<IndexStatus>()(z.void()),
   /** Returns once all that the CLIs have written so far is indexed. */
   'history.sync': returns<IndexStatus>()(z.void()),

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import { ACCESS_LEVELS, type Access, ASK_FIRST, describeAccess } from '../../../shared/access.ts';
 import { AccessPicker } from '../../access/access-picker.tsx';
-import { ceilingRisk } from '../../access/ceiling-risk.ts';
-import { TRUST_RISK, TRUST_TIMING } from '../../access/trust.tsx';
+import { TRUST_TIMING } from '../../access/trust.tsx';
 import { useHost } from '../../stores/host.ts';
 import { changeSetting } from '../../stores/settings.ts';
+import { ceilingRisk, TRUST_RISK } from '../../ui/risks.ts';
 import { Risk } from '../../ui/text.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { EntriesSetting, type EntryKind, type FieldsProps } from '../entries-setting.tsx';

@@ -78,7 +78,7 @@ function ProviderPaths({ values }: SectionProps): ReactNode {
   const action = useAction();
   const paths = new Map(Object.entries(values.providerPaths));
   const builtIn = providers.map(({ id }) => id).filter((id) => !Object.hasOwn(values.acpAgents, id));
-  const save = (id: string, path: string): Promise<void> =>
+  const save = (id: string, path: string): Promise<boolean> =>
     changeSetting('providerPaths', (known) => (path ? { ...known, [id]: path } : without(known, id)));
   return (
     <Setting

@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from 'react';
 import { SshTarget, type Target, type Targets } from '../../../shared/target.ts';
-import { TRUST_RISK } from '../../access/trust.tsx';
 import { useProviders } from '../../stores/providers.ts';
 import { requireFullPath, without } from '../../stores/settings.ts';
 import { TargetTest } from '../../targets/target-test.tsx';
 import { Select } from '../../ui/field.tsx';
+import { TRUST_RISK } from '../../ui/risks.ts';
 import { Risk } from '../../ui/text.tsx';
 import { LinesField, TextField } from '../../ui/text-field.tsx';
 import { EntriesSetting, type EntryKind, type FieldsProps } from '../entries-setting.tsx';

@@ -11,3 +11,6 @@ export function ceilingRisk({ sandbox, approvals }: Access, who: string): string
     ? `${who} can have agents edit files and run commands in any folder that it names, without asking you.`
     : undefined;
 }
+
+export const TRUST_RISK =
+  'Agents load a trusted folder’s own hooks, MCP servers and settings. These can run programs as you without asking, and whoever can change the folder decides which.';
