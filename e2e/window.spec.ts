@@ -106,6 +106,16 @@ test('the keyboard goes from a terminal through the cards, and keeps its place',
   await page.keyboard.press('ControlOrMeta+J');
   await expect(cardOf(page, 3)).toBeFocused();
   await expect(rowsOf(shell)).not.toContainText('4711');
+
+  await shell.getByRole('textbox').pressSequentially('; seq 1000 1300\n');
+  await expect(rowsOf(shell)).toContainText('1299');
+  await page.keyboard.press('Shift+PageUp');
+  await expect(rowsOf(shell)).not.toContainText('1299');
+  const topLine = await rowsOf(shell).locator('> div').first().innerText();
+  await page.keyboard.press('ControlOrMeta+2');
+  await expect(shell).toBeHidden();
+  await page.keyboard.press('ControlOrMeta+1');
+  await expect(rowsOf(shell).locator('> div').first()).toHaveText(topLine);
 });
 
 test('a pane is as it was left after another screen, and a failed sign-in can be tried again', async ({

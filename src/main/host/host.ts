@@ -68,7 +68,7 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
     const windowKeys = new WindowKeys();
     const callAs = dispatcher(services, mode, {
       ...hostHandlers(services, mode, presence, windowKeys, stop),
-      ...runHandlers(services.runs, services.store, services.topics),
+      ...runHandlers(services.runs, services.store, services.topics, (run) => services.history.titleOf(run)),
       ...reviewHandlers(services),
       ...approvalHandlers(services.inbox, services.log, services.redactor),
       ...ruleHandlers(services),

@@ -1,11 +1,18 @@
 import { setImmediate } from 'node:timers/promises';
 import type { StoredEvent } from '../../shared/event.ts';
+import type { Run } from '../../shared/run.ts';
+import { oneLine } from '../../shared/text.ts';
 import { type HandlersOf, LONG_POLL_MS } from '../callers/handlers.ts';
 import type { Topics } from '../callers/topics.ts';
 import type { RunStore } from '../storage/run-store.ts';
 import type { RunService } from './service.ts';
 
-export function runHandlers(runs: RunService, store: RunStore, topics: Topics): HandlersOf<'runs'> {
+export function runHandlers(
+  runs: RunService,
+  store: RunStore,
+  topics: Topics,
+  titleOf: (run: Run) => Promise<string | undefined>,
+): HandlersOf<'runs'> {
   async function page(id: number, after: number, limit: number): Promise<StoredEvent[]> {
     // A caller in this process that pages through a long run must not starve the others.
     await setImmediate();
@@ -13,7 +20,12 @@ export function runHandlers(runs: RunService, store: RunStore, topics: Topics): 
   }
 
   return {
-    'runs.start': (request, caller) => runs.start(request, caller),
+    async 'runs.start'(request, caller) {
+      const run = await runs.start(request, caller);
+      // The reply that resumes a conversation, such as "go on", says nothing of its subject.
+      const title = run.resumed && (await titleOf(run));
+      return title ? runs.edit(run.id, (each) => Object.assign(each, { title: oneLine(title, 80) })) : run;
+    },
     'runs.get': (ref) => runs.get(ref),
     'runs.report': ({ id }, caller) => runs.report(id, caller),
     'runs.list': (filter) => store.list(filter),

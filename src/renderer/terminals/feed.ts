@@ -8,6 +8,9 @@ import { attempt } from '../ui/toasts.tsx';
 const RESET = '\x1bc';
 const HIDE_CURSOR = '\x1b[?25l';
 
+/** By terminal: the line at the top of its pane when that left the screen, if the person had scrolled up. */
+const bookmarks = new Map<number, number>();
+
 /** The host answers the program's queries. A second answer from here would arrive as typing. */
 function muteAnswers({ parser }: Terminal): void {
   const queries = [
@@ -38,7 +41,18 @@ export async function feedTerminal(
   terminal.onBinary((text) => attempt(call('terminals.write', { id, text, binary: true })));
   terminal.onResize(() => attempt(describePane()));
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => attempt(describePane()), { signal });
-  signal.addEventListener('abort', () => attempt(call('terminals.detach', { id, viewer })));
+  signal.addEventListener('abort', () => {
+    const { viewportY, baseY } = terminal.buffer.active;
+    if (viewportY < baseY) bookmarks.set(id, viewportY);
+    attempt(call('terminals.detach', { id, viewer }));
+  });
+
+  function scrollToBookmark(): void {
+    const line = bookmarks.get(id);
+    if (signal.aborted || line === undefined) return;
+    bookmarks.delete(id);
+    terminal.scrollToLine(line);
+  }
 
   async function readToEnd(): Promise<void> {
     // A replay is drawn for the size that the host has.
@@ -50,6 +64,7 @@ export async function feedTerminal(
       if (signal.aborted) return;
       const earlier = parsed;
       parsed = new Promise((resolve) => terminal.write(replay ? RESET + text : text, resolve));
+      if (replay) void parsed.then(scrollToBookmark);
       if (ended) return terminal.write(HIDE_CURSOR);
       // One batch ahead keeps xterm busy. Not reading further is what slows the program.
       await earlier;
