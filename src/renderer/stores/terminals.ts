@@ -2,6 +2,7 @@ import { create } from 'zustand';
 import type { TerminalColors, TerminalInfo, TerminalRequest } from '../../shared/terminal.ts';
 import { call } from '../host/connection.ts';
 import { follow } from '../host/follow.ts';
+import { claimFocus } from '../ui/focus.ts';
 import { themeValue } from '../xterm/terminal-view.ts';
 
 interface TerminalsState {
@@ -30,9 +31,14 @@ export function themeColors(): TerminalColors {
   return { foreground: color('color-ink'), background: color('color-panel') };
 }
 
+export function focusTerminal(id: number): void {
+  claimFocus();
+  useTerminals.setState({ wantsFocus: id });
+}
+
 export async function startTerminal(request: TerminalRequest): Promise<TerminalInfo> {
   const terminal = await call('terminals.open', { request, colors: themeColors() });
   await refresh();
-  useTerminals.setState({ wantsFocus: terminal.id });
+  focusTerminal(terminal.id);
   return terminal;
 }

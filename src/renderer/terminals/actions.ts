@@ -3,7 +3,7 @@ import { isAccountTerminal, type TerminalRequest } from '../../shared/terminal.t
 import { call } from '../host/connection.ts';
 import { showProviders, showScreen } from '../stores/navigation.ts';
 import { rearrange, selectPane, usePanes } from '../stores/panes.ts';
-import { startTerminal, terminalPaneKey, useTerminals } from '../stores/terminals.ts';
+import { focusTerminal, startTerminal, terminalPaneKey } from '../stores/terminals.ts';
 
 /** `program` is a provider's id, or empty for a shell. */
 export const useNewTerminal = create<{ open: boolean; program: string; target?: string }>(() => ({
@@ -17,7 +17,7 @@ export function openNewTerminal(program = '', target?: string): void {
 
 export function showTerminal(id: number): void {
   selectPane(terminalPaneKey(id));
-  useTerminals.setState({ wantsFocus: id });
+  focusTerminal(id);
   showScreen('agents');
 }
 

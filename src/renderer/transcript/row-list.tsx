@@ -1,5 +1,5 @@
 import { ArrowDown } from 'lucide-react';
-import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react';
 import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso';
 import type { Item } from '../../shared/transcript/outline.ts';
 import { Button } from '../ui/button.tsx';
@@ -46,12 +46,14 @@ interface Bookmark {
 /** By subject, for a reader who has scrolled away from the end. */
 const bookmarks = new Map<string, Bookmark | undefined>();
 
-function bookmarkOf(scroller: HTMLElement, items: Item[]): Bookmark | undefined {
-  const { top } = scroller.getBoundingClientRect();
-  const rows = [...scroller.querySelectorAll<HTMLElement>('[data-index]')];
+function bookmarkOf(frame: HTMLElement, items: Item[]): Bookmark | undefined {
+  const { top } = frame.getBoundingClientRect();
+  const rows = [...frame.querySelectorAll<HTMLElement>('[data-index]')];
   const row = rows.find((each) => each.getBoundingClientRect().bottom > top);
-  const item = items[Number(row?.dataset.index)];
-  return row && item && { seq: item.seq, offset: top - row.getBoundingClientRect().top };
+  // The list hides its rows until it has found its first place.
+  if (!row?.checkVisibility({ visibilityProperty: true })) return undefined;
+  const item = items[Number(row.dataset.index)];
+  return item && { seq: item.seq, offset: top - row.getBoundingClientRect().top };
 }
 
 interface RowListProps {
@@ -95,6 +97,14 @@ export function RowList({ subject, items, cwd, live, found }: RowListProps): Rea
     };
   }, [found, first]);
 
+  const frame = useRef<HTMLDivElement>(null);
+  const leave = useEffectEvent(() => {
+    const place = (frame.current && bookmarkOf(frame.current, items)) ?? bookmarks.get(subject);
+    bookmarks.set(subject, following.current ? undefined : place);
+  });
+  // A layout effect ends while the rows can still be measured.
+  useLayoutEffect(() => () => leave(), []);
+
   function drawRow(position: number, item: Item): ReactNode {
     const isFound = item.index === found?.index;
     const open = toggled[item.seq] ?? isFound;
@@ -127,7 +137,7 @@ export function RowList({ subject, items, cwd, live, found }: RowListProps): Rea
   }
 
   return (
-    <div className="relative min-h-0 flex-1">
+    <div ref={frame} className="relative min-h-0 flex-1">
       <Virtuoso
         ref={list}
         role="log"
@@ -146,10 +156,6 @@ export function RowList({ subject, items, cwd, live, found }: RowListProps): Rea
         }}
         // The last message grows without the count changing, which `followOutput` would miss.
         totalListHeightChanged={() => following.current && toEnd()}
-        onScroll={({ currentTarget: box }) => {
-          const isAtEnd = following.current || box.scrollHeight - box.scrollTop - box.clientHeight < END_PIXELS;
-          bookmarks.set(subject, isAtEnd ? undefined : bookmarkOf(box, items));
-        }}
         onWheel={({ deltaY }) => {
           if (deltaY < 0) following.current = false;
         }}

@@ -8,15 +8,20 @@ const PATIENCE_MS = 5000;
 let moves = 0;
 let cancelMove = (): void => {};
 
-/** Grows with each `moveFocus`. A dialog does not give the focus back if it has grown meanwhile. */
+/** Grows with each `claimFocus`. A dialog does not give the focus back if it has grown meanwhile. */
 export function countFocusMoves(): number {
   return moves;
 }
 
-/** Focuses an element as soon as it is there and no dialog covers it, unless the person clicks elsewhere first. */
-export function moveFocus(selector: string): void {
+/** Says that the focus is about to be moved on purpose, which overrides any earlier move. */
+export function claimFocus(): void {
   cancelMove();
   moves++;
+}
+
+/** Focuses an element as soon as it is there and no dialog covers it, unless the person clicks elsewhere first. */
+export function moveFocus(selector: string): void {
+  claimFocus();
   const changes = new MutationObserver(tryToFocus);
   const timer = setTimeout(cancel, PATIENCE_MS);
   function cancel(): void {
