@@ -76,7 +76,7 @@ test('changes are saved as you go, around comments and edits by hand', async ({ 
   world.write(fileOf(world), broken);
   await expect(page.getByRole('alert')).toContainText('line 1, column');
   await expect(button(trusted, 'Remove /srv/a')).toBeDisabled();
-  await expect(page.getByRole('switch')).toBeDisabled();
+  await expect(page.getByRole('switch', { name: 'Approve from a terminal' })).toBeDisabled();
   await expectAccessible(page);
   expect(textOf(world)).toBe(broken);
   world.write(fileOf(world), '{}');
@@ -113,7 +113,6 @@ test('a setting that deletes or widens asks first, with a count', async ({ world
   await days.fill('3');
   await page.keyboard.press('Tab');
   await expect(dialog).toContainText('its copy of 3 conversations');
-  await page.screenshot({ path: '/tmp/window-shots/confirm.png' });
   await expect(button(dialog, 'Cancel')).toBeFocused();
   await page.keyboard.press('Enter');
   await expect(days).toHaveValue('0');
