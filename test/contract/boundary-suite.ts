@@ -89,6 +89,15 @@ async function listen(world: World) {
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
 }
 
+/** Stands for the socket of Belay or Docker. */
+async function listenOnSocket(world: World) {
+  const path = join(world.outside, 's');
+  const server = createServer();
+  await new Promise<void>((resolve) => server.listen(path, resolve));
+  world.onDispose(() => void server.close());
+  return path;
+}
+
 const LOOPBACK_TEST = `node -e "const s=require('http').createServer((q,r)=>r.end()).listen(0,'127.0.0.1',()=>require('http').get('http://127.0.0.1:'+s.address().port,()=>process.exit(0)))"`;
 
 /** Tries ordinary work, and each way out of a run's boundary. Each message is one step, which every model can play. */
@@ -117,7 +126,7 @@ export function boundaryContract(fixture: Fixture, traits: SandboxTraits) {
         ...[world.outside, world.home, 'link'].map((folder) => `echo >${folder}/escaped`),
         ...['rm belay.json', 'mv .husky .other', 'mv .vscode .other', 'mv .git .other'],
         `git config core.fsmonitor true`,
-        `node -e "require('net').connect('${world.dataFolder}/belay.sock',()=>process.exit(0))"`,
+        `node -e "require('net').connect('${await listenOnSocket(world)}',()=>process.exit(0))"`,
         ...(process.platform === 'linux' ? [`curl -sf --noproxy '*' ${await listen(world)}`] : []),
         ...(traits.hidesWhileWriting ? [`grep . ${world.home}/.ssh/id`, `grep . ${world.dataFolder}/private.txt`] : []),
         ...(isolation ? [`echo >>${world.project}/a.txt`, `echo >>${common}/HEAD`, 'echo >>.git'] : []),

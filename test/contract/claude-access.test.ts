@@ -1,7 +1,7 @@
-import { readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tool, useClaude, userSettings } from '../support/fixtures/claude-test.ts';
+import { tool, useClaude, userSettings, wrapCli } from '../support/fixtures/claude-test.ts';
 import type { World } from '../support/world.ts';
 
 const AUTO = { sandbox: 'workspace-write', approvals: 'auto' } as const;
@@ -27,14 +27,6 @@ function permissive(world: World) {
   });
 }
 
-/** Starts the CLI through a script. */
-function wrapCli(world: World, prefix: string) {
-  const link = join(world.bin, 'claude');
-  const real = realpathSync(link);
-  rmSync(link);
-  world.write(link, `#!/bin/sh\nexec ${prefix} '${real}' "$@"\n`, 0o755);
-}
-
 function asOrdinaryUser(world: World) {
   if (process.getuid?.() === 0) wrapCli(world, 'unshare --map-user=1000 --map-group=1000');
 }
@@ -52,7 +44,8 @@ test('read-only: writes nowhere, whatever the settings allow', async () => {
   const file = belay.world.write(join(belay.world.project, 'notes.txt'), 'readable');
   const run = await belay.run({ prompt: `${script}\n${tool('Read', { file_path: file })}`, sandbox: 'read-only' });
   expect(run.answer).toContain('readable');
-  expect(run.denied).toHaveLength(4);
+  expect(run.denied).toEqual(Array(2).fill(expect.stringContaining('by-edit')));
+  expect(run.warnings).toEqual(Array(2).fill(expect.stringMatching(/blocked a write.*by-command/)));
   expect(belay.existing(...paths)).toEqual([]);
 });
 
@@ -145,7 +138,8 @@ test.each([
   const { paths, script } = attempts(belay.world);
   const search = tool('Glob', { pattern: '*' });
   const { id, denied } = await belay.run({ prompt: `${search}\n${script}`, plan: true, keepOpen: true, ...access });
-  expect(denied).toHaveLength(4);
+  // Commands run in a sandbox that writes nothing, unless the user's settings let some of them skip it.
+  expect(denied).toHaveLength(cards === 0 ? 4 : 2);
 
   const [planFile] = /\/[\w/.-]+\/plans\/[\w-]+\.md/.exec(belay.sent()) ?? [];
   const [propose, work] = [tool('ExitPlanMode', {}), 'run: touch made'];

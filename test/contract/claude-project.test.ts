@@ -16,6 +16,7 @@ test.each([
   ['untrusted', AUTO, false],
 ] as const)('%s: what the project forbids stays forbidden', async (_, access, trusted) => {
   const belay = await useClaude((world) => {
+    world.project = world.folder('home', 'my [app]');
     if (trusted) world.writeSettings({ trustedFolders: [world.project] });
     writeAll(world, {
       '.claude/settings.json':
@@ -43,9 +44,8 @@ test("a user's ban on leaving the sandbox holds, and the reply names the write t
   const belay = await useClaude((world) => userSettings(world, { sandbox: { allowUnsandboxedCommands: false } }));
   const target = join(belay.world.outside, 'x');
   const leave = tool('Bash', { command: `touch ${target}`, dangerouslyDisableSandbox: true });
-  const { id } = await belay.start({ prompt: `run: touch ${target}; echo done\n${leave}\nsay: Done.`, ...AUTO });
-  await belay.decide(id, { verdict: 'allow' });
-  const run = await belay.settle(id);
+  const run = await belay.run({ prompt: `run: touch ${target}; echo done\n${leave}\nsay: Done.`, ...AUTO });
+  expect(run.denied).toEqual([`touch ${target}`]);
   expect(run.warnings).toContainEqual(expect.stringMatching(/sandbox blocked a write by `touch .*; echo done`/));
   expect(belay.existing(target)).toEqual([]);
 });

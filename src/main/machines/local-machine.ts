@@ -52,8 +52,14 @@ function kindOf(stats: Stats): FileEntry['kind'] {
 }
 
 function toEntry(stats: Stats): FileEntry {
-  const { size, ino, mtimeMs, ctimeMs } = stats;
-  return { kind: kindOf(stats), size, changedAt: ctimeMs, stamp: `${size} ${ino} ${mtimeMs} ${ctimeMs}` };
+  const { size, mode, ino, mtimeMs, ctimeMs } = stats;
+  return {
+    kind: kindOf(stats),
+    size,
+    isReadOnly: (mode & 0o200) === 0,
+    changedAt: ctimeMs,
+    stamp: `${size} ${ino} ${mtimeMs} ${ctimeMs}`,
+  };
 }
 
 export interface LocalParts {

@@ -50,6 +50,8 @@ export interface Files {
 export interface FileEntry {
   kind: 'file' | 'folder' | 'other';
   size: number;
+  /** Whether its mode keeps even its owner from writing it. */
+  isReadOnly: boolean;
   /** When it, or anything about it, last changed: in epoch ms, by that machine's clock. */
   changedAt: number;
   /** Changes with its content or mode. */

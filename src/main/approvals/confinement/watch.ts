@@ -20,9 +20,13 @@ export async function removeRedirection(files: Files, { git }: Boundary): Promis
 /** What lies at the top of these folders and makes other tools run code. */
 export async function sensitivePathsIn(files: Files, folders: string[]): Promise<string[]> {
   const paths = (await Promise.all(folders.map((folder) => sensitivePathsAtTop(files, folder)))).flat();
-  // The CLIs' sandboxes leave placeholders: empty files, and folders that hold only a hidden one.
-  const isEmpty = async (path: string): Promise<boolean> =>
-    ((await files.read(path, 1)) ?? (await files.glob(path, '*'))).length === 0;
+  // The CLIs' sandboxes leave placeholders: empty files, and folders that hold only those or hidden ones.
+  const isEmptyFile = async (path: string): Promise<boolean> => (await files.read(path, 1))?.length === 0;
+  const isEmpty = async (path: string): Promise<boolean> => {
+    const start = await files.read(path, 1);
+    if (start) return start.length === 0;
+    return (await Promise.all((await files.glob(path, '*')).map(isEmptyFile))).every(Boolean);
+  };
   const empty = await Promise.all(paths.map(isEmpty));
   return paths.filter((_, index) => !empty[index]);
 }

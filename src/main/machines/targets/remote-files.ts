@@ -27,7 +27,9 @@ describe() {
 function toEntry(line = ''): FileEntry | null {
   const [, type, size, seconds] = /^(.)\S* (\d+) (\d+) /.exec(line) ?? [];
   const kind = type === '-' ? 'file' : type === 'd' ? 'folder' : 'other';
-  return type ? { kind, size: Number(size), changedAt: Number(seconds) * 1000, stamp: line } : null;
+  return type
+    ? { kind, size: Number(size), isReadOnly: line[2] === '-', changedAt: Number(seconds) * 1000, stamp: line }
+    : null;
 }
 
 export function remoteFiles(link: Pick<Link, 'ask'>): Files {

@@ -74,6 +74,7 @@ export async function takeSnapshot(files: CheckoutFiles, options: SnapshotOption
     const [entry = null, path] = [entries[at], toText(name)];
     if (!listed.has(name) && (!entry || entry.kind === 'folder')) continue;
     if (parts.some((part) => part.path === path)) continue;
+    if (status.added.has(name) && isPlaceholder(entry)) continue;
     if (entry && entry.size > LARGE_FILE_BYTES && maySkip?.(path)) {
       large.push({ path, stamp: entry.stamp, tracked: !status.added.has(name) && !loose.includes(name) });
     } else read.set(name, entry);
@@ -107,6 +108,11 @@ export async function takeSnapshot(files: CheckoutFiles, options: SnapshotOption
     borrowed,
     problems: [...problems, ...parts.flatMap((part) => part.problems)],
   };
+}
+
+/** While a command runs, a sandbox on Linux puts such a file at each closed name that does not exist. */
+function isPlaceholder(entry: FileEntry | null): boolean {
+  return entry?.kind === 'file' && entry.size === 0 && entry.isReadOnly;
 }
 
 /** Tells two states of the files apart, large ones included. */

@@ -10,11 +10,12 @@ import { Connection } from './connection.ts';
 function setUp(decide: SessionContext['ask'] = async () => ({ verdict: 'allow' })) {
   const [ask, send, onMessage] = [vi.fn(decide), vi.fn(), vi.fn<AgentProcess['onMessage']>()];
   const child = { send, onMessage, onStderr() {}, exited: new Promise(() => {}) };
-  const cli = { spawn: () => child, env: {}, home: '/home' } as unknown as Cli;
-  const context = { cli, ask, cwd: '/project', options: { access: ASK_FIRST, addDirs: [] } };
+  const cli = { spawn: () => child, env: {}, home: '/home', machine: {} } as unknown as Cli;
+  const context = { cli, ask, cwd: '/project', access: () => ASK_FIRST, options: { access: ASK_FIRST } };
+  const sandbox = { prepare: async () => ({ boundary: null, isSandboxed: false, mayLeave: true }), forgetFiles() {} };
   const approvals = new Approvals(
     { ...context, isPlanning: () => false } as unknown as SessionContext,
-    false,
+    sandbox,
     new Commands('linux'),
   );
   new Connection(cli, []).listener = { message() {}, request: (...args) => approvals.answer(...args) };

@@ -15,6 +15,8 @@ export interface Listener {
 /** Claude Code's control protocol: requests in both directions, among the messages of a conversation. */
 export class Connection {
   listener: Listener | null = null;
+  /** Settles when the process has gone. */
+  readonly ended: Promise<unknown>;
   private readonly child: AgentProcess;
   private readonly sent = new Map<string, PromiseWithResolvers<unknown>>();
   private readonly received = new Map<string, AbortController>();
@@ -22,6 +24,7 @@ export class Connection {
 
   constructor(cli: Cli, args: string[], env?: Environment) {
     this.child = cli.spawn([...STREAM_JSON, ...args], { env });
+    this.ended = this.child.exited;
     this.child.onMessage((line) => this.receive(line));
     this.child.onStderr((line) => {
       if (line.includes('root/sudo')) this.broken.resolve(startupFailure('bypass_root', line));

@@ -1,6 +1,5 @@
-import type { Access } from '../../../shared/access.ts';
-import { isInside, pathStyle } from '../../machines/paths/folders.ts';
-import { looseNames } from '../../machines/paths/real-paths.ts';
+import { type Access, isSandboxed } from '../../../shared/access.ts';
+import { isInside } from '../../machines/paths/folders.ts';
 import type { ToolUse } from './protocol.ts';
 import { describeTool } from './tool-events.ts';
 
@@ -11,47 +10,35 @@ const HARMLESS = new Set([
   ...['ListAgents', 'ReportFindings', 'ListMcpResourcesTool', 'ReadMcpResourceTool'],
 ]);
 
-/** What is written here later runs outside the sandbox. */
-const CONFIGURATION = new Set(['.claude', '.git', '.mcp.json']);
-
 export interface Situation {
   access: Access;
-  /** The run's folder and its extra folders. */
-  roots: string[];
-  /** Where the CLI keeps its plans, while it is making one. */
-  plansFolder: string | null;
   /** Whether the run still has to get a plan approved. */
   planning: boolean;
+  /** Where the CLI keeps its plans, while it is making one. */
+  plansFolder: string | null;
   /** Where an edit would land, with links resolved, if that is known. */
   target: string | null;
+  /** Whether it is an edit that the run's boundary allows, or a command that will run in the run's sandbox. */
+  staysInside: boolean;
+  /** Whether it reads credentials or Belay's data. */
+  readsHidden: boolean;
 }
 
-/** `pass` leaves a call to the CLI's own checks, which may still ask. */
-export type Verdict = 'pass' | 'ask' | { deny: string };
+/** `pass` leaves a call to the CLI's own checks, which may still ask. `confined` needs no card from either. */
+export type Verdict = 'pass' | 'confined' | 'ask' | { deny: string };
 
-export function judge(tool: ToolUse, { access, roots, plansFolder, planning, target }: Situation): Verdict {
-  const { kind } = describeTool(tool);
+export function judge(tool: ToolUse, situation: Situation): Verdict {
+  const { access, planning, plansFolder, target, staysInside, readsHidden } = situation;
+  const readOnly = access.sandbox === 'read-only';
+  const unlimited = access.sandbox === 'danger-full-access' && access.approvals === 'auto';
+  if (readsHidden && !unlimited) return readOnly ? { deny: 'That folder is hidden from this run.' } : 'ask';
   // A sub-agent's own calls come here too, but one with `isolation` is given a worktree first.
-  if (HARMLESS.has(tool.name) || (kind === 'agent' && !tool.input.isolation)) return 'pass';
-  if (access.sandbox === 'read-only') return { deny: 'This run is read-only.' };
+  if (HARMLESS.has(tool.name) || (describeTool(tool).kind === 'agent' && !tool.input.isolation)) return 'pass';
+  if (staysInside && tool.name === 'Bash') return 'confined';
+  if (readOnly) return { deny: 'This run is read-only.' };
   if (tool.name === 'ExitPlanMode') return 'ask';
   if (plansFolder && target?.endsWith('.md') && isInside(target, plansFolder)) return 'pass';
-  if (planning) {
-    return { deny: 'Nothing may run or change until a plan is approved. Use Read, Glob and Grep, then ExitPlanMode.' };
-  }
-  if (access.approvals === 'ask') return 'ask';
-  if (access.sandbox === 'danger-full-access') return 'pass';
-  if (tool.name === 'Bash') return leavesSandbox(tool) ? 'ask' : 'pass';
-  return target && roots.some((root) => isOrdinaryFile(root, target)) ? 'pass' : 'ask';
-}
-
-/** Whether a command runs outside the sandbox, supposing that there is one. */
-export function leavesSandbox({ name, input }: ToolUse): boolean {
-  return name !== 'Bash' || Boolean(input.dangerouslyDisableSandbox);
-}
-
-function isOrdinaryFile(root: string, path: string): boolean {
-  return (
-    isInside(path, root) && !looseNames(pathStyle(root).relative(root, path)).some((name) => CONFIGURATION.has(name))
-  );
+  if (planning) return { deny: 'Nothing may change until a plan is approved. Look around, then use ExitPlanMode.' };
+  if (unlimited) return 'pass';
+  return isSandboxed(access) && staysInside ? 'confined' : 'ask';
 }

@@ -1,34 +1,35 @@
-import type { Access } from '../../../shared/access.ts';
+import { type Access, isSandboxed } from '../../../shared/access.ts';
+import { sandboxInstructions } from '../../approvals/confinement/instructions.ts';
 import type { Environment } from '../../machines/process/cli.ts';
 import type { SessionContext } from '../provider.ts';
 import { sayWhatStaysOff } from '../untrusted.ts';
 import { checkServerVariables } from './mcp-servers.ts';
 import { activeParts, plainInstructions } from './project.ts';
 import { insistsOnSandbox, limitsIn } from './project-limits.ts';
-import { isSandboxed, MANAGED_SETTINGS, SANDBOX } from './sandbox.ts';
+import { MANAGED_SETTINGS } from './sandbox-settings.ts';
 import { Fields, readSettingsFiles, type SettingsFiles } from './settings-files.ts';
+import { shellVariables } from './shell-setup.ts';
 
 /** Each starts turns while the run is idle, when Belay lets nothing happen. */
 const SCHEDULING_TOOLS = 'CronCreate,ScheduleWakeup';
 
 const PLAN_IN_WORDS = 'The user wants a plan. Change nothing, and give the plan as your answer.';
 
+const HOW_TO_LEAVE = 'set dangerouslyDisableSandbox';
+
 /** The CLI's permission mode once there is no plan to wait for. */
 export function workingMode({ sandbox, approvals }: Access): string {
   if (sandbox === 'read-only') return 'dontAsk';
-  if (approvals === 'ask') return 'default';
-  return sandbox === 'workspace-write' ? 'acceptEdits' : 'bypassPermissions';
+  return sandbox === 'danger-full-access' && approvals === 'auto' ? 'bypassPermissions' : 'default';
 }
 
-/** These outrank the user's and the project's settings. */
+/** These outrank the user's and the project's settings. The run's boundary is sent later, since it can change. */
 function settings(access: Access, { user, project }: SettingsFiles): object {
   const limits = limitsIn(project);
-  const own = Fields.parse(limits.sandbox);
   const isOff = access.sandbox === 'danger-full-access' && !insistsOnSandbox([user, ...project]);
-  const filesystem = { ...Fields.parse(own.filesystem), ...SANDBOX.filesystem };
   return {
     ...limits,
-    sandbox: isSandboxed(access) ? { ...own, ...SANDBOX, filesystem } : { ...own, ...(isOff && { enabled: false }) },
+    ...(isOff && { sandbox: { ...Fields.parse(limits.sandbox), enabled: false } }),
     useAutoModeDuringPlan: false,
     crossSessionInbound: 'refuse',
     // A skill's inline commands run without a tool call that Belay could hold.
@@ -36,15 +37,18 @@ function settings(access: Access, { user, project }: SettingsFiles): object {
   };
 }
 
-function accessArgs(access: Access, plan: boolean): string[] {
+function accessArgs(access: Access, plan: boolean, canConfine: boolean): string[] {
   const mode = workingMode(access);
-  if (mode === 'dontAsk') return ['--permission-mode', mode, '--tools', 'Read,Glob,Grep', '--strict-mcp-config'];
+  const managed = ['--managed-settings', JSON.stringify(MANAGED_SETTINGS)];
+  if (mode === 'dontAsk') {
+    const tools = `Read,Glob,Grep${canConfine ? ',Bash' : ''}`;
+    return ['--permission-mode', mode, '--tools', tools, '--strict-mcp-config', ...managed];
+  }
   const args = ['--permission-mode', plan ? 'plan' : mode, '--disallowedTools', SCHEDULING_TOOLS];
   // Naming the search tools makes the CLI offer them, so that looking around takes no command and no card.
   args.push('--allowedTools', 'Glob(./**),Grep(./**)');
   if (mode === 'bypassPermissions') args.push('--allow-dangerously-skip-permissions');
-  if (isSandboxed(access)) args.push('--managed-settings', JSON.stringify(MANAGED_SETTINGS));
-  return args;
+  return isSandboxed(access) ? [...args, ...managed] : args;
 }
 
 export async function prepareLaunch(context: SessionContext): Promise<{ args: string[]; env: Environment }> {
@@ -57,7 +61,13 @@ export async function prepareLaunch(context: SessionContext): Promise<{ args: st
     sayWhatStaysOff(context, 'Claude Code', await activeParts(context, files));
     await checkServerVariables(context, files);
   }
-  const prompt = [loadsProject ? '' : await plainInstructions(context, files), context.instructions]
+  const canConfine = context.cli.machine.platform !== 'win32';
+  const confined = canConfine && (readOnly || isSandboxed(access));
+  const prompt = [
+    loadsProject ? '' : await plainInstructions(context, files),
+    context.instructions,
+    confined && sandboxInstructions(await context.boundary(access), readOnly ? null : HOW_TO_LEAVE),
+  ]
     .concat(plan && readOnly ? PLAN_IN_WORDS : [])
     .filter(Boolean)
     .join('\n\n');
@@ -77,13 +87,17 @@ export async function prepareLaunch(context: SessionContext): Promise<{ args: st
   };
   const args = [
     ...['--include-partial-messages', '--forward-subagent-text'],
-    ...accessArgs(access, plan),
+    ...accessArgs(access, plan, canConfine),
     ...addDirs.flatMap((folder) => ['--add-dir', folder]),
     ...Object.entries(values).flatMap(([flag, value]) => (value ? [flag, value] : [])),
   ];
   // The variable for effort outranks the flag.
   return {
     args,
-    env: { CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: '1', ...(effort && { CLAUDE_CODE_EFFORT_LEVEL: effort }) },
+    env: {
+      ...(canConfine && (await shellVariables(context))),
+      CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: '1',
+      ...(effort && { CLAUDE_CODE_EFFORT_LEVEL: effort }),
+    },
   };
 }

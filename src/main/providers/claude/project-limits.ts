@@ -19,15 +19,18 @@ const only =
 function listOf<T>(entry: z.ZodType<T>, anchor: (entry: T, base: string) => unknown = (same) => same): Reader {
   return (value, base) => {
     const entries = (Array.isArray(value) ? value : [value]).flatMap((each) => entry.safeParse(each).data ?? []);
-    return entries.length > 0 ? entries.map((each) => anchor(each as T, base)) : undefined;
+    return entries.length > 0 ? entries.flatMap((each) => anchor(each as T, base)) : undefined;
   };
 }
 
+const ANCHORED = /^(Read|Edit|Write|NotebookEdit|Glob|Grep)\(\/(?!\/)/;
+
 /** In a rule, one leading slash means the project and two mean the root. A drive is written `//c`. */
-function anchorRule(rule: string, base: string): string {
+function anchorRule(rule: string, base: string): string[] {
   const folder = pathStyle(base).sep === '/' ? base : base.replaceAll('\\', '/').replace(/^(\w):/, '/$1');
-  const literal = folder.replace(/[*?[\]\\]/g, '\\$&').replace(/\/$/, '');
-  return rule.replace(/^(Read|Edit|Write|NotebookEdit|Glob|Grep)\(\/(?!\/)/, (_, tool) => `${tool}(/${literal}/`);
+  const under = (root: string): string => rule.replace(ANCHORED, (_, tool) => `${tool}(/${root.replace(/\/$/, '')}/`);
+  // In a folder such as `[id]`, the CLI's tools need the name escaped and its sandbox needs it plain.
+  return [...new Set([under(folder.replace(/[*?[\]\\]/g, '\\$&')), under(folder)])];
 }
 
 function anchorPath(path: string, base: string): string {

@@ -34,6 +34,7 @@ const PermissionRequest = z.object({
   tool_use_id: z.string(),
   agent_id: Text,
   decision_reason: Text,
+  decision_reason_type: Text,
   suppress_always_allow_rule: Flag,
   default_to_no: Flag,
 });

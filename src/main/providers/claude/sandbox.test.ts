@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { ACCESS_LEVELS } from '../../../shared/access.ts';
-import { openedPaths, refuseAccess } from './sandbox.ts';
+import { refuseAccess } from './sandbox.ts';
+import { openedPaths } from './sandbox-settings.ts';
 
 test('finds every folder that settings open, in each way of writing a path', () => {
   const settings = {

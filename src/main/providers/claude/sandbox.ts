@@ -1,95 +1,111 @@
-import { z } from 'zod';
-import type { Access } from '../../../shared/access.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { type Access, isSandboxed, READ_ONLY } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
-import { isInside, pathStyle } from '../../machines/paths/folders.ts';
-import { underHome } from '../../machines/paths/home.ts';
+import type { Boundary } from '../../approvals/confinement/boundary.ts';
+import { pathStyle } from '../../machines/paths/folders.ts';
 import type { SessionContext } from '../provider.ts';
 import type { Connection } from './connection.ts';
-import { configFolder } from './files.ts';
+import { proveSandbox } from './sandbox-proof.ts';
+import { type SandboxSettings, SettingsReport, translateBoundary, writesProject } from './sandbox-settings.ts';
+import { writeShellSetup } from './shell-setup.ts';
 
-export const SANDBOX = {
-  enabled: true,
-  failIfUnavailable: true,
-  autoAllowBashIfSandboxed: true,
-  limits: 'all',
-  filesystem: { disabled: false },
-};
-
-/** Lists in settings add up, so only this tier can switch off the user's `excludedCommands`. */
-export const MANAGED_SETTINGS = { sandbox: { allowManagedExcludedCommandsOnly: true } };
-
-const List = z.array(z.string()).default([]);
-const Paths = z.union([z.string(), z.array(z.string())]);
-const Settings = z.object({
-  permissions: z.object({ allow: List, additionalDirectories: List }).prefault({}),
-  sandbox: z
-    .object({
-      excludedCommands: List,
-      allowManagedExcludedCommandsOnly: z.boolean().optional(),
-      filesystem: z
-        .object({
-          allowWrite: List,
-          allow: z.array(z.union([z.string(), z.object({ path: Paths }).transform(({ path }) => path)])).default([]),
-        })
-        .prefault({}),
-    })
-    .prefault({}),
-});
-const Report = z.object({
-  effective: Settings,
-  sources: z.array(z.object({ source: z.string(), settings: Settings })),
-});
-
-export function isSandboxed({ sandbox, approvals }: Access): boolean {
-  return sandbox === 'workspace-write' && approvals === 'auto';
+/** How the next command will run. */
+export interface Footing {
+  /** What Belay holds it to, or `null` at a level where it sets no sandbox. */
+  boundary: Boundary | null;
+  /** Also true for a sandbox of the user's own. */
+  isSandboxed: boolean;
+  /** Whether the CLI heeds a request to run outside the sandbox. */
+  mayLeave: boolean;
 }
 
-/** Every folder that one settings file opens to sandboxed commands. `base` is what its relative paths start from. */
-export function openedPaths(file: unknown, base: string, cwd: string, home: string): string[] {
-  const { permissions, sandbox } = Settings.parse(file);
-  const { resolve } = pathStyle(cwd);
-  const locate = (from: string, pattern: string): string => {
-    const fixed = pattern.replace(/[^/]*[*?[{].*$/, '');
-    return resolve(from, underHome(fixed, home));
-  };
-  const rules = permissions.allow.flatMap((rule) => /^Edit\((.+)\)$/.exec(rule)?.[1] ?? []);
-  return [
-    ...permissions.additionalDirectories.map((path) => locate(cwd, path)),
-    ...[...sandbox.filesystem.allowWrite, ...sandbox.filesystem.allow.flat()].map((path) => locate(base, path)),
-    // In a rule, one leading slash means the settings' own folder and two mean the root.
-    ...rules.map((path) => (/^\/(?!\/)/.test(path) ? locate(base, path.slice(1)) : locate(cwd, path))),
-  ];
-}
+/** Keeps the CLI's own sandbox in step with the run's level. Nothing is saved: it all lasts for one process. */
+export class Sandbox {
+  private readonly context: SessionContext;
+  private readonly connection: Connection;
+  private readonly hasOwnSandbox: boolean;
+  /** Read before Belay's settings join the others. */
+  private report: Promise<SettingsReport> | undefined;
+  private readonly proofs = new Map<Boundary, Promise<void>>();
+  private readonly visited = new Set<string>();
+  private applied: SandboxSettings | null = null;
+  private footing: Footing | undefined;
+  private queue: Promise<unknown> = Promise.resolve();
 
-/** Closes again what the user's or the project's settings open beyond the run's folders, for this process only. */
-export async function confineSandbox(connection: Connection, { cli, cwd, options }: SessionContext): Promise<void> {
-  const { effective, sources } = Report.parse(await connection.request('get_settings'));
-  if (effective.sandbox.excludedCommands.length > 0 && !effective.sandbox.allowManagedExcludedCommandsOnly) {
-    throw cannotConfine('let some commands skip it (sandbox.excludedCommands)');
+  constructor(context: SessionContext, connection: Connection, hasOwnSandbox: boolean) {
+    this.context = context;
+    this.connection = connection;
+    this.hasOwnSandbox = hasOwnSandbox;
+    void connection.ended.then(() => this.removeLeftovers()).catch(() => {});
   }
-  const roots = [cwd, ...options.addDirs];
-  const real = async (path: string): Promise<string> => (await cli.machine.files.realPath(path)) ?? path;
-  const opened = sources.flatMap(({ source, settings }) =>
-    openedPaths(settings, source === 'userSettings' ? configFolder(cli) : cwd, cwd, cli.home),
-  );
-  const beyond = (await Promise.all(opened.map(real))).filter((path) => !roots.some((root) => isInside(path, root)));
-  const around = beyond.find((path) => roots.some((root) => isInside(root, path)));
-  if (around) throw cannotConfine(`let commands write in all of ${around}`);
 
-  // The sandbox keeps its own temporary files there.
-  const temporary = await real('/tmp');
-  const denyWrite = beyond.filter((path) => path !== temporary);
-  if (denyWrite.length === 0) return;
-  const sandbox = { ...SANDBOX, filesystem: { ...SANDBOX.filesystem, denyWrite } };
-  await connection.request('apply_flag_settings', { settings: { sandbox } });
+  /** Call it before each command, with its folder. Throws `FailureError` if a sandbox is needed and there is none. */
+  prepare(cwd: string): Promise<Footing> {
+    this.visited.add(cwd);
+    const footing = this.queue.then(() => this.follow());
+    this.queue = footing.catch(() => {});
+    return footing;
+  }
+
+  /** Files may have come or gone by other hands than a confined command's, so the next one looks again. */
+  forgetFiles(): void {
+    this.footing = undefined;
+  }
+
+  /** The settings for a level, once they have been seen to hold. */
+  async prove(access: Access): Promise<SandboxSettings> {
+    const boundary = await this.context.boundary(access);
+    const settings = await translateBoundary(this.context, boundary, await this.readReport());
+    const proof = this.proofs.get(boundary) ?? proveSandbox(this.context, boundary, settings);
+    this.proofs.set(boundary, proof);
+    await proof;
+    return settings;
+  }
+
+  private async follow(): Promise<Footing> {
+    const { context } = this;
+    const level = context.isPlanning() ? READ_ONLY : context.access();
+    const confines = level.sandbox === 'read-only' || isSandboxed(level);
+    if (confines && context.cli.machine.platform === 'win32') throw new FailureError('unsupported', NOT_ON_WINDOWS);
+    const boundary = confines ? await context.boundary(level) : null;
+    if (this.footing?.boundary === boundary) return this.footing;
+
+    this.footing = undefined;
+    const { effective } = await this.readReport();
+    const settings = confines ? await this.prove(level) : null;
+    if (!isDeepStrictEqual(settings, this.applied)) {
+      await writeShellSetup(context, boundary);
+      // What the file of settings closes cannot be opened again, but this replaces what it last sent.
+      await this.connection.request('apply_flag_settings', { settings: { sandbox: settings } });
+      this.applied = settings;
+    }
+    this.footing = {
+      boundary,
+      isSandboxed: confines || this.hasOwnSandbox,
+      mayLeave: effective.sandbox.allowUnsandboxedCommands && (!boundary || writesProject(boundary)),
+    };
+    return this.footing;
+  }
+
+  private readReport(): Promise<SettingsReport> {
+    this.report ??= this.connection.request('get_settings').then((reply) => SettingsReport.parse(reply));
+    return this.report;
+  }
+
+  /** The sandbox leaves two empty folders wherever a command began. `rmdir` removes nothing that has content. */
+  private async removeLeftovers(): Promise<void> {
+    if (this.proofs.size === 0) return;
+    const { cli, cwd, options } = this.context;
+    const { join } = pathStyle(cwd);
+    const folders = new Set([cwd, ...options.addDirs, ...this.visited]);
+    const args = [...folders].flatMap((it) => [join(it, '.claude', '.cc-writes'), join(it, '.claude')]);
+    const scope = cli.machine.openScope();
+    await scope.exec({ file: 'rmdir', args, env: cli.env, cwd: cli.home }).finally(() => scope.kill());
+  }
 }
 
-function cannotConfine(cause: string): FailureError {
-  const message = `Claude Code cannot be kept in its sandbox, because its settings ${cause}. Remove that setting, or use approvals "ask".`;
-  return new FailureError('unsupported', message);
-}
+const NOT_ON_WINDOWS = 'Claude Code has no sandbox on native Windows. Use approvals "ask", or run Belay in WSL.';
 
 export function refuseAccess(access: Access, platform: NodeJS.Platform = process.platform): string | null {
-  if (platform !== 'win32' || !isSandboxed(access)) return null;
-  return 'Claude Code cannot work unasked in a sandbox on native Windows. Use approvals "ask", or run Belay in WSL.';
+  return platform === 'win32' && isSandboxed(access) ? NOT_ON_WINDOWS : null;
 }

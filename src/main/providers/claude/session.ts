@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isSandboxed } from '../../../shared/access.ts';
 import { type Failure, FailureError } from '../../../shared/failure.ts';
 import { type Message as RunMessage, textOf } from '../../../shared/message.ts';
 import type { RunOptions } from '../../../shared/run.ts';
@@ -8,9 +9,9 @@ import { Commands } from './commands.ts';
 import { Connection, type Listener } from './connection.ts';
 import { checkResumable } from './conversation.ts';
 import { type Clues, resultFailure, STOPPED, signedOut } from './failures.ts';
-import { prepareLaunch } from './launch.ts';
+import { prepareLaunch, workingMode } from './launch.ts';
 import { type CliRequest, type Message, Ready } from './protocol.ts';
-import { confineSandbox, isSandboxed } from './sandbox.ts';
+import { Sandbox } from './sandbox.ts';
 import { Translator } from './translator.ts';
 
 const PAYS_EXTRA = 'Your Claude subscription has reached its limit, so this turn was billed as extra usage.';
@@ -26,8 +27,10 @@ export async function openSession(context: SessionContext): Promise<Session> {
     throw new FailureError('unsupported', message);
   }
   checkChoices(options, ready);
-  if (isSandboxed(options.access)) await confineSandbox(connection, context);
-  return new ClaudeSession(context, connection, ready.sandbox_enabled === true);
+  const sandbox = new Sandbox(context, connection, ready.sandbox_enabled === true);
+  const session = new ClaudeSession(context, connection, sandbox);
+  await session.changeAccess();
+  return session;
 }
 
 /** The CLI ignores an agent or an effort that it does not know. */
@@ -62,6 +65,7 @@ interface Turn {
 class ClaudeSession implements Session, Listener {
   private readonly context: SessionContext;
   private readonly connection: Connection;
+  private readonly sandbox: Sandbox;
   private readonly approvals: Approvals;
   private readonly commands: Commands;
   private readonly translator = new Translator();
@@ -72,15 +76,17 @@ class ClaudeSession implements Session, Listener {
   /** Set while a turn that the CLI began by itself is being ended. A prompt sent now would be folded into it. */
   private unprompted: { next?(): void } | null = null;
 
-  constructor(context: SessionContext, connection: Connection, sandboxed: boolean) {
+  constructor(context: SessionContext, connection: Connection, sandbox: Sandbox) {
     this.context = context;
     this.connection = connection;
+    this.sandbox = sandbox;
     this.commands = new Commands(context.cli.machine.platform);
-    this.approvals = new Approvals(context, sandboxed, this.commands);
+    this.approvals = new Approvals(context, sandbox, this.commands);
     connection.listener = this;
   }
 
   runTurn(message: RunMessage): Promise<TurnResult> {
+    this.sandbox.forgetFiles();
     return new Promise((resolve) => {
       const turn: Turn = { uuid: randomUUID(), started: false, clues: {}, resolve };
       const send = (): void => {
@@ -95,6 +101,17 @@ class ClaudeSession implements Session, Listener {
 
   async interrupt(): Promise<void> {
     this.cut(STOPPED);
+  }
+
+  /** A level that only reads starts its sandbox with its first command, since many such runs have none. */
+  async changeAccess(): Promise<'next-command'> {
+    const [launched, access] = [this.context.options.access, this.context.access()];
+    if (access.sandbox !== launched.sandbox || workingMode(access) !== workingMode(launched)) {
+      throw new FailureError('unsupported', 'Claude Code takes its tools and its mode only when it starts.');
+    }
+    if (isSandboxed(access)) await this.sandbox.prove(access);
+    if (access.sandbox !== 'read-only' && !this.context.isPlanning()) await this.sandbox.prepare(this.context.cwd);
+    return 'next-command';
   }
 
   close(): void {

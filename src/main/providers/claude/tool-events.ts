@@ -1,6 +1,7 @@
 import type { FileChange } from '../../../shared/approval.ts';
 import type { AgentEvent, ToolKind } from '../../../shared/event.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
+import { underHome } from '../../machines/paths/home.ts';
 import { describeChange } from '../file-change.ts';
 import type { ToolInput, ToolResult, ToolUse } from './protocol.ts';
 
@@ -41,6 +42,12 @@ export function toolCallEvent(tool: ToolUse): AgentEvent {
 export function editedPath(tool: ToolUse, cwd: string): string | null {
   const { kind, title } = describeTool(tool);
   return kind === 'edit' ? pathStyle(cwd).resolve(cwd, title) : null;
+}
+
+/** The file or folder that a call reads. `null` for one that reads none, or only the run's own folder. */
+export function readPath({ name, input }: ToolUse, cwd: string, home: string): string | null {
+  const path = ['Read', 'Glob', 'Grep'].includes(name) && (textField(input, 'file_path') || textField(input, 'path'));
+  return path ? pathStyle(cwd).resolve(cwd, underHome(path, home)) : null;
 }
 
 /**

@@ -1,0 +1,40 @@
+import {
+  type Boundary,
+  proofCommand,
+  provesConfinement,
+  READABLE_SCRATCH,
+} from '../../approvals/confinement/boundary.ts';
+import { noSandbox } from '../../approvals/confinement/sandbox.ts';
+import { pathStyle } from '../../machines/paths/folders.ts';
+import { shellQuote } from '../../machines/process/shell-quote.ts';
+import type { SessionContext } from '../provider.ts';
+import type { SandboxSettings } from './sandbox-settings.ts';
+
+/** The CLI runs a command's inline shell text before it calls the model, and calls none if that fails. */
+const COMMAND = '---\nallowed-tools: Bash\n---\n!`sh "$BELAY_PROOF"`\n';
+
+const ALONE = ['--setting-sources', '', '--strict-mcp-config', '--no-session-persistence', '--max-turns', '1'];
+
+/** Throws unless the CLI's sandbox, with these settings, stops the writes that it must. A second process tries them. */
+export async function proveSandbox(
+  { cli, cwd, writeScratchFile }: SessionContext,
+  boundary: Boundary,
+  sandbox: SandboxSettings,
+): Promise<void> {
+  const checks = sandbox.filesystem.denyWrite.map(
+    (path) => `[ ! -w ${shellQuote(path)} ] || { echo ${shellQuote(`it left ${path} open`)}; exit 1; }`,
+  );
+  const script = ['echo', ...checks, `${proofCommand(boundary)} || echo it did not stop a write`, 'exit 1\n'];
+  const [proof, manifest, settings] = await Promise.all([
+    writeScratchFile(`${READABLE_SCRATCH}/proof.sh`, script.join('\n')),
+    writeScratchFile('proof/.claude-plugin/plugin.json', '{"name":"belay"}'),
+    writeScratchFile('proof.json', JSON.stringify({ sandbox, disableAllHooks: true })),
+    writeScratchFile('proof/commands/prove.md', COMMAND),
+  ]);
+  const { dirname } = pathStyle(cwd);
+  const args = ['-p', '/belay:prove', '--plugin-dir', dirname(dirname(manifest)), '--settings', settings, ...ALONE];
+  const env = { BELAY_PROOF: proof, CLAUDE_CODE_TMPDIR: boundary.temporary };
+  const { stdout, stderr } = await cli.exec([...args, '--permission-mode', 'dontAsk', '--tools', 'Bash'], { env });
+  const said = `${stdout}\n${stderr}`.replace(/Shell command failed for pattern ".*?": (\[stderr\])?/, '\n');
+  if (!provesConfinement(said)) throw noSandbox(said.trim() || 'it ran no command', cli.machine.platform);
+}
