@@ -63,6 +63,8 @@ export type ApprovalRequest = ApprovalSubject & {
   personOnly?: boolean;
   /** Set for what stays inside the run's boundary. It passes with no card and no record, unless a rule denies it. */
   confined?: boolean;
+  /** Set where nothing may change and no sandbox sees to that. It passes if it only reads, and is else denied with no card. */
+  mustOnlyRead?: boolean;
 };
 
 export const Decision = z.discriminatedUnion('verdict', [

@@ -98,6 +98,26 @@ export function projectFolder({ cwd, worktree }: Placed): string {
   return worktree && cwd.startsWith(worktree.path) ? worktree.project + cwd.slice(worktree.path.length) : cwd;
 }
 
+/** A branch that moved or went, or an entry of the stash that went, during a turn. */
+export interface DisplacedRef {
+  ref: string;
+  /** The branch's name, or the entry's message. */
+  name: string;
+  commit: string;
+  /** Where the branch was at the end of the turn. */
+  now: string | null;
+  /** Whether the commit is still there, and so can be restored. */
+  kept: boolean;
+}
+
+export function describeDisplaced({ ref, name, commit, now }: DisplacedRef): string {
+  const was = commit.slice(0, 10);
+  if (ref === 'refs/stash') return `The stash entry "${name}" (${was}) was dropped`;
+  return now
+    ? `The branch ${name} was moved from ${was} to ${now.slice(0, 10)}`
+    : `The branch ${name} (${was}) was deleted`;
+}
+
 export function changedPaths(sets: ChangeSet[]): string[] {
   return [...new Set(sets.flatMap(({ files }) => files.map(({ path }) => path)))];
 }

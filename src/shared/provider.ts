@@ -77,6 +77,16 @@ export interface ProviderStatus extends ProviderInfo, AccountStatus {
   checkedAt: number;
 }
 
+/** Whether a provider can work unasked in a sandbox on a machine. */
+export interface SandboxProof {
+  /** Whether it was seen to stop a write. With no `problem` either, Belay cannot tell before a run. */
+  proven: boolean;
+  /** Why there is none, with the remedy. */
+  problem: string | null;
+  /** What it does not keep from the agent, though the other providers' sandboxes do. */
+  caveat: string | null;
+}
+
 /** Each machine has its own copy of a CLI, and its own sign-in. */
 export function providerKey(id: string, target: string | undefined): string {
   return target ? `${id}@${target}` : id;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Access, ApprovalMode, Sandbox } from './access.ts';
 import type { CallerRecord } from './caller.ts';
-import type { ChangeTotals, Worktree } from './changes.ts';
+import type { ChangeTotals, DisplacedRef, Worktree } from './changes.ts';
 import type { Failure } from './failure.ts';
 import { Identity } from './identity.ts';
 import type { UndeliveredMessage } from './message.ts';
@@ -91,9 +91,11 @@ export const RunRequest = z.strictObject({
   sandbox: z
     .enum([...Sandbox.options, 'none'])
     .optional()
-    .describe('Default "workspace-write"; reviewing roles default to "read-only". "none" means "read-only".'),
+    .describe(
+      'Default: the project\'s level, or "workspace-write"; reviewing roles default to "read-only". "none" means "read-only".',
+    ),
   approvals: ApprovalMode.optional().describe(
-    '"ask" (default): a person approves writes and commands. "auto": works unasked inside the sandbox.',
+    '"ask" (default, unless the project has a level): a person approves writes and commands. "auto": works unasked inside the sandbox.',
   ),
   owner: Label.optional().describe('A label of yours, to tell your runs from those of others.'),
   name: Label.optional().describe('A name to find the run by later.'),
@@ -118,6 +120,8 @@ export type StartRequest = z.infer<typeof StartRequest>;
 /** How a run's agent is started. */
 export interface RunOptions extends z.infer<typeof RequestedOptions> {
   access: Access;
+  /** Set once its level has changed from a sandboxed one. What it wrote then, it wrote unseen. */
+  wasSandboxed?: true;
   agent?: string;
   /** Whether a plan has yet to be approved. It is cleared when a person approves one. */
   plan: boolean;
@@ -174,6 +178,8 @@ export interface Run {
   worktree?: Worktree;
   /** Set once it has changed a file in a Git repository. */
   changes?: ChangeTotals;
+  /** What a person has yet to restore or dismiss. */
+  displacedRefs?: DisplacedRef[];
   /** Shared by the runs that were given one prompt, to keep the best. */
   comparison?: string;
   options: RunOptions;

@@ -4,7 +4,7 @@ import { findElectron, NO_ELECTRON } from '../../main/machines/process/runtimes.
 import type { HostStatus } from '../../shared/api/host.ts';
 import type { Call } from '../../shared/api/index.ts';
 import { messageOf } from '../../shared/failure.ts';
-import type { ProviderStatus, TargetReport } from '../../shared/provider.ts';
+import type { ProviderStatus, SandboxProof, TargetReport } from '../../shared/provider.ts';
 import { machineNames } from '../../shared/target.ts';
 import { VERSION } from '../../shared/version.ts';
 import { type JsonOption, print, printJson, warn } from '../print.ts';
@@ -26,12 +26,14 @@ export function addDoctorCommand(program: Command): void {
     });
 }
 
+type Examined = ProviderStatus & { sandbox?: SandboxProof };
+
 interface CheckUp extends Pick<HostStatus, 'version' | 'dataFolder' | 'mode'> {
   electron: string | null;
   launcher: string;
   problems: string[];
   warnings: string[];
-  providers: ProviderStatus[];
+  providers: Examined[];
   targets: TargetReport[];
 }
 
@@ -57,6 +59,11 @@ async function printReport(): Promise<void> {
   warn('secrets are masked, but paths and error messages are as they were. Read the report before you share it.');
 }
 
+async function examineProvider(call: Call, provider: string): Promise<Examined> {
+  const status = await call('providers.status', { provider, refresh: true });
+  return status.supported ? { ...status, sandbox: await call('access.proof', { provider, refresh: true }) } : status;
+}
+
 async function examine(call: Call): Promise<CheckUp> {
   const [host, settings, known] = await Promise.all([
     call('host.status'),
@@ -64,7 +71,7 @@ async function examine(call: Call): Promise<CheckUp> {
     call('providers.list'),
   ]);
   const [providers, reports] = await Promise.all([
-    Promise.all(known.map(({ id }) => call('providers.status', { provider: id, refresh: true }))),
+    Promise.all(known.map(({ id }) => examineProvider(call, id))),
     Promise.all(machineNames(settings.values.targets).map((name) => call('targets.test', { name }))),
   ]);
   const targets = reports.flat();
@@ -107,8 +114,8 @@ function describeTarget(report: TargetReport, linesOf: (status: ProviderStatus) 
   return [`✓ Target ${report.name}, with its home in ${report.home}`, ...providers];
 }
 
-function describeProvider(status: ProviderStatus): string[] {
-  const { label, version, path, signedIn, payer, models, quota, problem, notice } = status;
+function describeProvider(status: Examined): string[] {
+  const { label, version, path, signedIn, payer, models, quota, problem, notice, sandbox } = status;
   if (!status.installed) return [`- ${problem}`];
   const account = signedIn === null ? 'unknown' : signedIn ? 'signed in' : "signed out: use Belay's Providers screen";
   const shown = models.slice(0, 6).map(({ id }) => id);
@@ -119,6 +126,8 @@ function describeProvider(status: ProviderStatus): string[] {
     status.supported && `account  ${account}${payer ? `; ${payer}` : ''}`,
     shown.length > 0 && `models   ${shown.join(', ')}${more}`,
     ...quota.map((window) => `quota    ${Math.round(window.usedPercent)}% of the ${window.label} limit used`),
+    sandbox?.proven && `sandbox  proven. ${sandbox.caveat ?? ''}`.trim(),
+    sandbox?.problem && `sandbox  none. ${sandbox.problem}`,
     problem && `problem  ${problem}`,
     notice && `note     ${notice}`,
   ].filter((line) => typeof line === 'string');

@@ -46,6 +46,8 @@ export interface InboxParts {
   runById(id: number): Run | undefined;
 }
 
+const ONLY_READING = 'Nothing may change until the plan is approved, so only commands that plainly read can run.';
+
 interface Card {
   approval: Approval;
   asker: Asker;
@@ -72,6 +74,7 @@ export class Inbox {
     try {
       const ruling = this.#parts.rule(this.#caseOf(asker.run, request));
       if (request.confined && !ruling) return { verdict: 'allow' };
+      if (request.mustOnlyRead && !ruling) return { verdict: 'deny', message: ONLY_READING };
       const card = { approval: this.#open(asker, request), asker, resolve };
       if (ruling) this.#decide(card, ruling);
       else {
@@ -139,7 +142,10 @@ export class Inbox {
   /** A sandboxed agent could otherwise have a run that it delegates do outside what it may not. */
   #descendsFromSandbox({ options, parentId }: Run): boolean {
     const parent = parentId === null ? undefined : this.#parts.runById(parentId);
-    return isSandboxed(options.access) || (parent !== undefined && this.#descendsFromSandbox(parent));
+    return (
+      isSandboxed(options.access) ||
+      (parent !== undefined && (parent.options.wasSandboxed ?? this.#descendsFromSandbox(parent)))
+    );
   }
 
   /** Logged first: if that throws, nothing was decided and the card still waits. */

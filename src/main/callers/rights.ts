@@ -22,6 +22,7 @@ const WORK: ReadonlySet<HostMethod> = new Set<HostMethod>([
   'providers.list',
   'providers.status',
   'providers.agents',
+  'access.proof',
   'targets.test',
   'targets.realFolder',
   'runs.start',

@@ -16,6 +16,7 @@ import { providerHandlers } from '../providers/handlers.ts';
 import type { Provider } from '../providers/provider.ts';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.ts';
 import { targetHandlers } from '../providers/target-handlers.ts';
+import { accessHandlers } from '../runs/access-handlers.ts';
 import { runHandlers } from '../runs/handlers.ts';
 import { explainStorageError, runsDatabase, sqliteCode } from '../storage/database.ts';
 import { logFailure, logger } from '../storage/logger.ts';
@@ -69,6 +70,7 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
     const callAs = dispatcher(services, mode, {
       ...hostHandlers(services, mode, presence, windowKeys, stop),
       ...runHandlers(services.runs, services.store, services.topics, (run) => services.history.titleOf(run)),
+      ...accessHandlers(services),
       ...reviewHandlers(services),
       ...approvalHandlers(services.inbox, services.log, services.redactor),
       ...ruleHandlers(services),

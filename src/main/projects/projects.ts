@@ -37,9 +37,13 @@ export class Projects {
     this.#parts = parts;
   }
 
-  async of({ cwd, worktree }: Place, machine: Machine): Promise<Project> {
-    const folder = worktree?.project ?? (await checkoutsAbove(machine, cwd))[0] ?? cwd;
-    return this.#parts.store.at(folder, machine.target);
+  async of(place: Place, machine: Machine): Promise<Project> {
+    return this.#parts.store.at(await this.topOf(place, machine), machine.target);
+  }
+
+  /** The project's folder, for which no record is made. */
+  async topOf({ cwd, worktree }: Place, machine: Machine): Promise<string> {
+    return worktree?.project ?? (await checkoutsAbove(machine, cwd))[0] ?? cwd;
   }
 
   /** By the run's folder and not its project's, since a person can trust a part of a repository. */
@@ -51,7 +55,7 @@ export class Projects {
 
   /** The scripts that Settings has for a run's folder. On a target there are none. */
   async scriptsOf(place: Place, machine: Machine): Promise<ProjectScripts> {
-    const { folder: top } = await this.of(place, machine);
+    const top = await this.topOf(place, machine);
     return scriptsAt(this.#entries(machine.target), projectFolder(place), top);
   }
 

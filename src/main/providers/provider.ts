@@ -30,6 +30,13 @@ export interface Provider {
 
   /** Why this access level can never be enforced here, or `null`. What depends on the machine is `open`'s to refuse. */
   refuseAccess(access: Access, platform?: NodeJS.Platform): string | null;
+  /** How to see, ahead of any run, that its sandbox holds. Without it the sandbox is never recommended. */
+  sandbox?: {
+    /** Throws, with the remedy, unless a write is stopped. Spends no token and begins no conversation. */
+    prove(context: ProofContext): Promise<unknown>;
+    /** What it does not keep from the agent, though other sandboxes do. */
+    caveat?: string;
+  };
   /** Spends no token and opens no browser. The host ends whatever it started at the deadline. */
   probe(cli: Cli): Promise<AccountStatus>;
   /** The CLI's own custom agents and plugins, of the user and not of a project. */
@@ -59,6 +66,10 @@ export interface Provider {
 export interface SettingsPlace {
   cli: Pick<Cli, 'env' | 'home' | 'machine'>;
   cwd: string;
+}
+
+export interface ProofContext extends Pick<SessionContext, 'cli' | 'cwd' | 'writeScratchFile' | 'sandbox'> {
+  boundary: Boundary;
 }
 
 export interface TerminalCommand {

@@ -1,4 +1,4 @@
-import { type Access, READ_ONLY } from '../../shared/access.ts';
+import { type Access, isSandboxed, READ_ONLY } from '../../shared/access.ts';
 import type { CallerRecord } from '../../shared/caller.ts';
 import {
   ProviderOptions,
@@ -95,15 +95,18 @@ function checkSupported(request: RunRequest, { label, capabilities }: Provider):
   throw new Error(`${label} does not support ${refused.join(' or ')}. Leave it out, or use another provider.`);
 }
 
-function checkAccess({ access, addDirs }: RunOptions, cwd: string, { provider, machine }: DraftContext): void {
+export function checkAccess(
+  { access, addDirs }: RunOptions,
+  cwd: string,
+  { provider, machine }: Pick<DraftContext, 'provider' | 'machine'>,
+): void {
   const refusal = provider.refuseAccess(access, machine.platform);
   if (refusal)
     throw new Error(`${provider.label} cannot run with ${access.sandbox} and ${access.approvals}. ${refusal}`);
-  const sandboxedAndUnasked = access.sandbox === 'workspace-write' && access.approvals === 'auto';
   const { privateFolder, target } = machine;
   const isPrivate = (folder: string): boolean =>
     overlap(folder, privateFolder) && (target !== undefined || !worktreeHolding(folder, privateFolder));
-  if (sandboxedAndUnasked && [cwd, ...addDirs].some(isPrivate)) {
+  if (isSandboxed(access) && [cwd, ...addDirs].some(isPrivate)) {
     throw new Error(
       `An agent that works unasked there could rewrite Belay's own settings in ${privateFolder}. Choose a project folder, or approvals "ask".`,
     );

@@ -79,7 +79,7 @@ async function makeSystem(keepOpen: boolean[]) {
     settings: { values: Settings.parse({ timeoutSec: 0 }) },
     providers: { isPausedFor: () => false, noteSignIn() {} },
     variables: { usesHostAccount: () => true },
-    tracker: { async turnBegins() {}, turnEnded() {} },
+    tracker: { async turnBegins() {}, turnEnded() {}, takeDisplaced: () => [] },
     projects: { levelsOf: () => [undefined] },
     budgets: { exhausted: () => null },
     busyDelegates: () => [],

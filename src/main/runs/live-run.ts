@@ -1,7 +1,8 @@
+import { type Access, describeAccess, isSandboxed, isWithin } from '../../shared/access.ts';
 import type { Answer, ApprovalRequest } from '../../shared/approval.ts';
 import type { CallerRecord } from '../../shared/caller.ts';
 import type { AgentEvent } from '../../shared/event.ts';
-import { textMessage, textOf } from '../../shared/message.ts';
+import { type Message, textMessage, textOf } from '../../shared/message.ts';
 import { hasEnded, isResting, type Run } from '../../shared/run.ts';
 import type { Inbox } from '../approvals/inbox.ts';
 import type { Projects } from '../projects/projects.ts';
@@ -11,6 +12,7 @@ import type { Budgets } from './budget.ts';
 import { FolderLoan, type FolderLoanParts } from './folder-loan.ts';
 import { ceilingOf } from './limits.ts';
 import { closeTurn } from './outbox.ts';
+import { CARRY_OUT } from './plan-loop.ts';
 import { Recorder } from './recorder.ts';
 import type { Reports } from './reports.ts';
 import { RunAgent, type RunAgentParts, TURN_IS_OVER } from './run-agent.ts';
@@ -64,6 +66,10 @@ export class LiveRun {
   #idleTimer: NodeJS.Timeout | undefined;
   #timeoutSec = 0;
   #betweenSteps = false;
+  /** The message of the latest turn. */
+  #message: Message | undefined;
+  /** Sets a new level. It waits for the process that has the old one to be gone. */
+  #setLevel: (() => void) | undefined;
 
   constructor(run: Run, provider: Provider, ancestors: number[], parts: LiveRunParts) {
     this.run = run;
@@ -114,6 +120,7 @@ export class LiveRun {
       for (const next of this.#inputs) {
         const [state, ...effects] = transition(this.#state, next);
         this.#state = state;
+        if (state.process === 'none') this.#setLevel?.();
         for (const effect of effects) this.#perform(effect);
       }
     } finally {
@@ -124,6 +131,52 @@ export class LiveRun {
 
   warn(text: string): void {
     this.#recorder.record({ type: 'notice', level: 'warning', text });
+  }
+
+  checkCanChangeAccess(): void {
+    const { phase } = this.#state;
+    if (phase === 'grant' || phase === 'budget') throw new Error(`Answer the card of run ${this.run.id} first.`);
+    if (this.#setLevel) throw new Error(`The level of run ${this.run.id} is being changed just now.`);
+  }
+
+  /**
+   * Resolves once the level holds. Only a widening can do without a new process: what the old one has left running
+   * keeps its access. To stop being read-only takes the folder's lock, and so a new place in the queue.
+   */
+  async changeAccess(access: Access, reason: string, carriesOutPlan: boolean): Promise<void> {
+    const before = this.run.options.access;
+    const apply = (): void => {
+      const wasSandboxed = this.run.options.wasSandboxed ?? (isSandboxed(before) || undefined);
+      this.run.options = { ...this.run.options, access, wasSandboxed };
+      // A person granted those callers the old level.
+      if (!isWithin(access, before)) this.grantedTo.clear();
+    };
+    const tell = (): void => {
+      const text = `Access changed ${reason}: ${describeAccess(access)}. Before: ${describeAccess(before)}.`;
+      this.#recorder.record({ type: 'notice', level: 'info', text });
+    };
+    const mayStay = isWithin(before, access) && before.sandbox !== 'read-only' && !carriesOutPlan;
+    if (mayStay && this.#state.process === 'attached') {
+      apply();
+      const follows = await this.agent.followAccess();
+      // It may have ended, or come to wait for a card, meanwhile.
+      if (follows || !this.hasProcess) {
+        tell();
+        return this.#publish();
+      }
+    }
+    const { promise, resolve } = Promise.withResolvers<void>();
+    this.#setLevel = () => {
+      this.#setLevel = undefined;
+      apply();
+      tell();
+      resolve();
+    };
+    const changed = `Your access level is now: ${describeAccess(access)}.`;
+    const undelivered = this.run.messages.some(({ id }) => id === this.#message?.id) ? this.#message : undefined;
+    const goOn = textMessage(carriesOutPlan ? `${CARRY_OUT} ${changed}` : `You were paused. ${changed} ${GO_ON}`);
+    this.dispatch({ type: 'restart', resumeWith: undelivered ?? goOn });
+    return promise;
   }
 
   /** Waits for a run that this one delegated, with its slot, folders and clock on hold. */
@@ -188,6 +241,7 @@ export class LiveRun {
         break;
       case 'start-turn':
         this.#turn = new AbortController();
+        this.#message = effect.message;
         this.#betweenSteps = false;
         this.#timeoutSec = this.run.options.timeoutSec ?? this.#parts.settings.values.timeoutSec;
         this.#clock.reset(this.#timeoutSec);

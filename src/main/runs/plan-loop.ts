@@ -6,7 +6,7 @@ import type { Run } from '../../shared/run.ts';
 import type { TurnResult } from '../providers/provider.ts';
 
 const PLAN_FIRST = 'Change nothing and run no command yet. Read what you need, then reply with your plan for approval.';
-const CARRY_OUT = 'The plan is approved. Carry it out.';
+export const CARRY_OUT = 'The plan is approved. Carry it out.';
 const REVISE = 'The plan was denied. Revise it.';
 
 export interface PlanLoopParts {

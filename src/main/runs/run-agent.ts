@@ -1,4 +1,5 @@
 import type { Answer, ApprovalRequest } from '../../shared/approval.ts';
+import { describeDisplaced } from '../../shared/changes.ts';
 import type { AgentEvent } from '../../shared/event.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { Identity } from '../../shared/identity.ts';
@@ -53,6 +54,7 @@ export class RunAgent {
   #identity: { variables: Identity; unmask(): void } | undefined;
   /** The message that the CLI was given, until it is known to have it. */
   #inFlight: string | undefined;
+  #refsChecked: Promise<void> = Promise.resolve();
 
   constructor(owner: AgentOwner, provider: Provider, parts: RunAgentParts) {
     this.#owner = owner;
@@ -85,6 +87,8 @@ export class RunAgent {
     });
     if (runProcess !== this.#process) return;
     if (result.ok) this.#noteDelivery();
+    await this.#checkRefs();
+    if (runProcess !== this.#process) return;
     recorder.flush();
     const outcome = result.ok
       ? recorder.tally.judgeFinishedTurn(this.#provider.label)
@@ -101,10 +105,34 @@ export class RunAgent {
     await runProcess?.close(gracefully ? graceSec * 1000 : 0).catch((error: unknown) => {
       recorder.record({ type: 'notice', level: 'error', text: `Cleaning up failed: ${messageOf(error)}` });
     });
+    await this.#checkRefs();
     if (runProcess !== this.#process) return;
     this.#process = undefined;
     this.#closing = false;
     dispatch({ type: 'process-gone' });
+  }
+
+  /** Whether the process has taken up the run's new level. */
+  async followAccess(): Promise<boolean> {
+    await this.#parts.tracker.watchRefs(this.#owner.run);
+    return (await this.#process?.followAccess()) ?? true;
+  }
+
+  /** Before the turn's outcome is recorded, so that its caller is warned. */
+  #checkRefs(): Promise<void> {
+    const { run, recorder } = this.#owner;
+    const warn = (text: string): void => recorder.record({ type: 'notice', level: 'warning', text });
+    this.#refsChecked = this.#refsChecked
+      .then(() => this.#parts.tracker.takeDisplaced(run))
+      .then((displaced) => {
+        if (displaced.length > 0) run.displacedRefs = [...(run.displacedRefs ?? []), ...displaced];
+        for (const each of displaced) {
+          const remedy = each.kept ? "A person can restore it from the run's pane." : 'Git no longer has that commit.';
+          warn(`${describeDisplaced(each)} during this turn. ${remedy}`);
+        }
+      })
+      .catch((error: unknown) => warn(`Belay could not check the other branches after this turn: ${messageOf(error)}`));
+    return this.#refsChecked;
   }
 
   /** A message is delivered once it has gone into a conversation, or the agent has begun to work on it. */

@@ -90,6 +90,17 @@ export class RunProcess {
     return turn;
   }
 
+  /** Whether the process follows the run's new level from its next command on. Otherwise it must be ended. */
+  async followAccess(): Promise<boolean> {
+    try {
+      await this.#confinement?.watch();
+      const from = await this.#session?.changeAccess?.();
+      return from === 'next-command' || (from === 'next-turn' && !this.#turn);
+    } catch {
+      return false;
+    }
+  }
+
   /** Resolves when the tree is gone. A second call without grace cuts the first one's short. */
   close(graceMs: number): Promise<void> {
     if (graceMs === 0) this.#hurry.resolve();

@@ -37,6 +37,8 @@ export type RunInput =
   | { type: 'pause'; resumeWith: Message }
   /** The same, but it waits in the queue and not for a person. */
   | { type: 'yield'; resumeWith: Message }
+  /** Ends the process and queues anew, for another access level. A turn in progress goes on with `resumeWith`. */
+  | { type: 'restart'; resumeWith: Message }
   | { type: 'unpause' }
   | { type: 'asking'; count: number }
   | { type: 'turn-ended'; outcome: Outcome }
@@ -103,6 +105,8 @@ export function transition(state: RunState, input: RunInput): Step {
       return pause(state, input.resumeWith);
     case 'yield':
       return state.phase === 'turn' ? cutShort(state, input.resumeWith) : [state];
+    case 'restart':
+      return restart(state, input.resumeWith);
     case 'unpause':
       return state.phase === 'budget' ? advance({ ...state, phase: 'resting', paused: false }) : [state];
     case 'asking':
@@ -139,6 +143,13 @@ function grant(state: RunState): Step {
 function pause(state: RunState, resumeWith: Message): Step {
   if (state.phase === 'queue') return advance({ ...state, phase: 'resting', paused: true }, { type: 'release' });
   return state.phase === 'turn' ? cutShort({ ...state, paused: true }, resumeWith) : [state];
+}
+
+function restart(state: RunState, resumeWith: Message): Step {
+  if (state.phase === 'turn') return cutShort(state, resumeWith);
+  if (state.phase === 'grant' || state.phase === 'budget') return [state];
+  if (state.phase !== 'queue') return close(state, false);
+  return advance(...close({ ...state, phase: 'resting' }, false, { type: 'release' }));
 }
 
 function cutShort(state: RunState, resumeWith: Message): Step {

@@ -4,6 +4,7 @@ import type { Caller } from '../callers/caller.ts';
 import { Conversations, type ConversationUse } from './conversations.ts';
 import { type HandOffSource, handOff } from './hand-off.ts';
 import { Launcher } from './launcher.ts';
+import { LevelChanger } from './level-changer.ts';
 import type { LiveRun } from './live-run.ts';
 import { LiveRuns } from './live-runs.ts';
 import { Messenger } from './messenger.ts';
@@ -16,6 +17,7 @@ import { outcomeOfFailure } from './tally.ts';
 /** What the rest of the host can do with runs. `messenger` takes messages to them. */
 export class RunService {
   readonly messenger: Messenger;
+  readonly levels: LevelChanger;
   readonly #launcher: Launcher;
   readonly #parts: RunParts;
   readonly #runs: LiveRuns;
@@ -29,6 +31,7 @@ export class RunService {
     this.#runs = new LiveRuns({ ...parts, ...records });
     this.#parts = { ...parts, ...records, runs: this.#runs, conversations: new Conversations(store, this.#runs) };
     this.messenger = new Messenger(this.#parts);
+    this.levels = new LevelChanger(this.#parts);
     this.#launcher = new Launcher(this.#parts, this.messenger);
   }
 

@@ -14,6 +14,7 @@ import { AlwaysAllow } from './always-allow.tsx';
 import { AlwaysButton } from './always-button.tsx';
 import { ConfirmPanel } from './confirm-panel.tsx';
 import { DecisionButton } from './decision-buttons.tsx';
+import { PlanLevel } from './plan-level.tsx';
 
 function toggle(id: number, draft: Draft, panel: Draft['panel']): void {
   editDraft(id, { panel: draft.panel === panel ? undefined : panel });
@@ -23,7 +24,7 @@ function canMakeRule({ offers = [], command }: Draft): boolean {
   return offers.length > 0 && command === undefined;
 }
 
-/** The buttons for a choice that outlasts the request: a rule, or a higher limit for a request for wider access. */
+/** The buttons for a choice that outlasts the request: a rule, a higher limit, or the level for a plan. */
 export function LastingButtons({ approval, ready }: { approval: Approval; ready: boolean }): ReactNode {
   const { id, request } = approval;
   const draft = useDraft(id);
@@ -31,6 +32,7 @@ export function LastingButtons({ approval, ready }: { approval: Approval; ready:
     'aria-expanded': draft.panel === 'always',
     onClick: ready ? () => toggle(id, draft, 'always') : undefined,
   };
+  if (request.kind === 'plan') return <DecisionButton {...opener}>Choose a level…</DecisionButton>;
   if (request.kind === 'access') return <DecisionButton {...opener}>Raise limit…</DecisionButton>;
   return (
     <div className="order-last flex w-full gap-[inherit] empty:hidden">
@@ -90,6 +92,7 @@ export function CardPanel({ approval }: { approval: Approval }): ReactNode {
       </ConfirmPanel>
     );
   }
+  if (request.kind === 'plan') return <PlanLevel approval={approval} />;
   if (request.kind === 'access') return <RaiseCeiling approval={approval} access={request.access} />;
   return canMakeRule(draft) && <AlwaysAllow approval={approval} />;
 }

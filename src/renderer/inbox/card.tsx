@@ -21,6 +21,11 @@ import { RequestBody } from './request-body.tsx';
 const ALLOW = { key: 'Y', shift: true };
 const DENY = { key: 'D', shift: true };
 
+const ALLOW_LABELS: Partial<Record<Approval['request']['kind'], string>> = {
+  question: 'Allow once and answer',
+  plan: 'Approve plan',
+};
+
 export function focusCard(id: number): void {
   document.getElementById(`approval-${id}`)?.focus();
 }
@@ -122,7 +127,7 @@ export function Card({ approval }: { approval: Approval }): ReactNode {
         className="flex flex-wrap gap-1.5 @max-[17.5rem]:gap-1 @max-[17.5rem]:*:px-1.25 @max-[17.5rem]:*:text-xs"
       >
         <DecisionButton look="primary" title={shortcutLabel(ALLOW)} onClick={allow}>
-          {request.kind === 'question' ? 'Allow once and answer' : 'Allow once'}
+          {ALLOW_LABELS[request.kind] ?? 'Allow once'}
         </DecisionButton>
         <LastingButtons approval={approval} ready={ready} />
         <DecisionButton className="ml-auto" title={shortcutLabel(DENY)} onClick={deny}>

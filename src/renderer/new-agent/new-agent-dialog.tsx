@@ -1,6 +1,5 @@
 import type { ReactNode, SyntheticEvent } from 'react';
-import { ASK_FIRST, READ_ONLY } from '../../shared/access.ts';
-import { AccessPicker, isSameAccess } from '../access/access-picker.tsx';
+import { AccessPicker } from '../access/access-picker.tsx';
 import { TrustOffer } from '../access/trust.tsx';
 import { startComparison } from '../changes/compare/start.ts';
 import { call } from '../host/connection.ts';
@@ -22,6 +21,7 @@ import { ErrorText, Key } from '../ui/text.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { AgentFields, ProviderNotes } from './agent-fields.tsx';
+import { useAccess } from './use-access.ts';
 import { WorktreeFields } from './worktree-fields.tsx';
 
 const START = { key: 'Enter' };
@@ -45,10 +45,9 @@ function NewAgentForm(): ReactNode {
     providers.find(({ info }) => info.id === form.provider) ??
     providers.find(({ status }) => !status || isUsable(status)) ??
     providers[0];
+  const { levels, access, remember } = useAccess(chosen?.info, place);
   if (!chosen) return null;
   const { info, status } = chosen;
-  const canAsk = info.access.some((level) => level.refusal === null && isSameAccess(level.access, ASK_FIRST));
-  const access = form.access ?? (canAsk && !form.role?.readOnly ? ASK_FIRST : READ_ONLY);
   const others = providers
     .filter((each) => each !== chosen && each.status && isUsable(each.status))
     .map((each) => each.info);
@@ -80,6 +79,7 @@ function NewAgentForm(): ReactNode {
         markSent(NEW_AGENT_DRAFT, prompt, id);
         attempt(showRun(id));
       }
+      attempt(remember());
       useForm.setState({ ...PER_RUN, provider: info.id });
       close();
     });
@@ -130,7 +130,7 @@ function NewAgentForm(): ReactNode {
           />
         )}
       </Field>
-      <AccessPicker levels={info.access} value={access} onChange={(level) => useForm.setState({ access: level })} />
+      <AccessPicker levels={levels} value={access} onChange={(level) => useForm.setState({ access: level })} />
       {!target && <WorktreeFields cwd={place.cwd} others={others} />}
       {/* In a short window the form scrolls, and Start and its error stay in sight. */}
       <div className="sticky -bottom-5 -mb-5 flex flex-wrap items-center gap-2 border-t bg-panel pt-3 pb-5">

@@ -8,7 +8,7 @@ import { Revealed } from '../ui/revealed.tsx';
 import { TextField } from '../ui/text-field.tsx';
 import { type About, type SectionProps, Setting } from './setting.tsx';
 
-type TableName = 'clientCeilings' | 'acpAgents' | 'targets' | 'historyAccess';
+type TableName = 'clientCeilings' | 'projects' | 'acpAgents' | 'targets' | 'historyAccess';
 
 export interface FieldsProps<Value> {
   value: Value;

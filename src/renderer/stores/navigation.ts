@@ -28,6 +28,7 @@ export const SECTION_LABELS = {
   general: 'General',
   connect: 'Connect an IDE',
   access: 'Access and trust',
+  projects: 'Projects',
   limits: 'Limits',
   agents: 'Agent programs',
   targets: 'Targets',

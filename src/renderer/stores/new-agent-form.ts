@@ -17,13 +17,15 @@ export interface NewAgentForm {
   remoteFolders: Record<string, string>;
   /** Unset until the person picks a level. */
   access?: Access;
+  /** By project: the level that was last picked there. It opens nothing to anyone else. */
+  lastAccess: Record<string, Access>;
   plan: boolean;
   worktree: boolean;
   /** The other providers that get the same prompt, to compare. */
   rivals: string[];
 }
 
-/** What is cleared once a run has started. Wider access is chosen anew each time. */
+/** What is cleared once a run has started. */
 export const PER_RUN = { role: undefined, maxTokens: '', access: undefined, plan: false, rivals: [] };
 
 /** A store, so that closing the dialog by mistake loses no choice. The prompt is a draft. */
@@ -35,12 +37,19 @@ export const useForm = create<NewAgentForm>()(
       effort: '',
       cwd: '',
       remoteFolders: {},
+      lastAccess: {},
       worktree: false,
       ...PER_RUN,
     }),
     {
       name: 'new-agent',
-      partialize: ({ provider, cwd, target, remoteFolders }) => ({ provider, cwd, target, remoteFolders }),
+      partialize: ({ provider, cwd, target, remoteFolders, lastAccess }) => ({
+        provider,
+        cwd,
+        target,
+        remoteFolders,
+        lastAccess,
+      }),
     },
   ),
 );

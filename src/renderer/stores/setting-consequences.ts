@@ -1,4 +1,4 @@
-import { type Access, describeAccess, isWithin } from '../../shared/access.ts';
+import { type Access, ASK_FIRST, describeAccess, isWithin } from '../../shared/access.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { machineNames, targetNamed } from '../../shared/target.ts';
 import { counted } from '../ui/format.ts';
@@ -112,6 +112,27 @@ const ceilings: Judge = (before, after, { clients }) => {
   );
 };
 
+/** Removing a project's level also widens, where the general limit or that of another project is higher. */
+const projectLevels: Judge = (before, after) => {
+  for (const folder of Object.keys({ ...before.projects, ...after.projects })) {
+    const [was, is] = [entryOf(before.projects, folder)?.access, entryOf(after.projects, folder)?.access];
+    if (!was && !is) continue;
+    // A level is also the default, so it widens even where the general limit already allowed it.
+    const others = [after.ceiling, ...Object.values(after.projects).flatMap(({ access }) => access ?? [])];
+    const wider = (is ? [is] : others).find((level) => !isWithin(level, was ?? ASK_FIRST));
+    if (!wider) continue;
+    return {
+      question: is ? `Make “${describeAccess(is)}” the level of this project?` : 'Remove the level of this project?',
+      effect: is
+        ? `Any IDE or script then starts such agents in ${folder} with no card, and by default.`
+        : `The general limit, or the level of a project around it, then holds in ${folder}, and may be wider.`,
+      risk: wider.sandbox === 'danger-full-access' ? ceilingRisk(wider, 'Any IDE or script') : undefined,
+      action: is ? 'Set the level' : 'Remove the level',
+    };
+  }
+  return undefined;
+};
+
 function trustedPlaces({ trustedFolders, targets }: Settings): string[] {
   const remote = machineNames(targets).flatMap(
     (name) => targetNamed(targets, name)?.trustedFolders.map((folder) => `${folder} on ${name}`) ?? [],
@@ -156,7 +177,7 @@ const terminalApprovals: Judge = (before, after) => {
   };
 };
 
-const JUDGES = [retention, exclusion, historyAccess, ceilings, trust, variables, terminalApprovals];
+const JUDGES = [retention, exclusion, historyAccess, ceilings, projectLevels, trust, variables, terminalApprovals];
 
 /** For a change of one setting. `undefined` if it deletes nothing and widens nothing. */
 export async function consequenceOf(

@@ -20,6 +20,8 @@ export const changesApi = {
   /** Oldest first. */
   'changes.checkpoints': returns<CheckpointSummary[]>()(OfRun),
   'changes.markSeen': returns<void>()(OfRun),
+  /** Puts back one of a run's `displacedRefs`, or lets it go. */
+  'changes.settleRef': returns<void>()(OfRun.extend({ ref: z.string(), commit: z.string(), restore: z.boolean() })),
 
   /** What a worktree made from this folder would start from. Fails, with the reason, where there can be none. */
   'worktrees.preview': returns<{ uncommitted: number }>()(z.strictObject({ cwd: z.string() })),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { accessApi } from './access.ts';
 import { approvalsApi } from './approvals.ts';
 import { changesApi } from './changes.ts';
 import { connectApi } from './connect.ts';
@@ -15,6 +16,7 @@ const api = {
   ...hostApi,
   ...runsApi,
   ...changesApi,
+  ...accessApi,
   ...approvalsApi,
   ...rulesApi,
   ...connectApi,

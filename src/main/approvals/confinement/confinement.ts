@@ -2,8 +2,10 @@ import { type Access, isSandboxed } from '../../../shared/access.ts';
 import type { Answer, ApprovalRequest } from '../../../shared/approval.ts';
 import type { MachineScope } from '../../machines/machine.ts';
 import { isInside } from '../../machines/paths/folders.ts';
+import { checkoutsAbove } from '../../projects/git/checkout.ts';
 import { pathsOf } from '../rules/match-edit.ts';
 import { type Boundary, type BoundaryPlan, describeBoundary } from './boundary.ts';
+import { nestedSensitivePaths } from './nested-paths.ts';
 import { openSandbox, type Sandbox } from './sandbox.ts';
 import { describeNewSensitivePaths, removeRedirection, sensitivePathsIn } from './watch.ts';
 
@@ -24,6 +26,7 @@ export class Confinement {
   #sandbox: Promise<Sandbox> | undefined;
   /** The files that a person or a rule has let this turn edit. */
   #allowedEdits: string[] = [];
+  #known: Promise<Set<string>> | undefined;
 
   constructor(plan: ConfinementPlan) {
     this.#plan = plan;
@@ -63,17 +66,38 @@ export class Confinement {
   }
 
   async duringTurn<T>(turn: () => Promise<T>): Promise<T> {
-    const { machine, folders, access, warn } = this.#plan;
-    if (!isSandboxed(access())) return turn();
-    this.#allowedEdits = [];
-    const before = await sensitivePathsIn(machine.files, folders);
+    const { folders, warn } = this.#plan;
+    this.#forget();
+    await this.watch();
     const result = await turn();
+    const before = await this.#known;
+    if (!before) return result;
     await this.inspect();
-    const made = (await sensitivePathsIn(machine.files, folders)).filter(
-      (path) => !before.includes(path) && !this.#allowedEdits.some((edited) => isInside(edited, path)),
+    const made = (await this.#sensitivePaths()).filter(
+      (path) => !before.has(path) && !this.#allowedEdits.some((edited) => isInside(edited, path)),
     );
     if (made.length > 0) warn(describeNewSensitivePaths(made, folders[0]));
     return result;
+  }
+
+  /** Notes what is there, once the run is sandboxed, to tell at the end of the turn what is new. */
+  async watch(): Promise<void> {
+    if (isSandboxed(this.#plan.access())) this.#known ??= this.#sensitivePaths().then((paths) => new Set(paths));
+    await this.#known;
+  }
+
+  #forget(): void {
+    this.#allowedEdits = [];
+    this.#known = undefined;
+  }
+
+  async #sensitivePaths(): Promise<string[]> {
+    const { machine, folders } = this.#plan;
+    const isInRepository = async (folder: string): Promise<boolean> =>
+      (await checkoutsAbove(machine, folder)).length > 0;
+    const below = async (folder: string): Promise<string[]> =>
+      (await isInRepository(folder)) ? nestedSensitivePaths(machine, folder) : [];
+    return (await Promise.all([sensitivePathsIn(machine.files, folders), ...folders.map(below)])).flat();
   }
 
   close(): void {

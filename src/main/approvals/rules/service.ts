@@ -46,7 +46,8 @@ export class RuleService {
   /** Answers a request and counts the hits. */
   rule(asked: Case): Ruling | null {
     const { store, topics } = this.#parts;
-    const { verdict, rules } = judge(store.all(), asked.request, this.#contextOf(asked));
+    const binding = store.all().filter(({ effect }) => effect === 'deny' || !asked.request.mustOnlyRead);
+    const { verdict, rules } = judge(binding, asked.request, this.#contextOf(asked));
     if (verdict === 'ask') return null;
     for (const { id } of rules) store.countHit(id);
     if (rules.length > 0) topics.bump('rules');

@@ -1,7 +1,10 @@
+import type { DisplacedRef } from '../../../shared/changes.ts';
 import type { Run } from '../../../shared/run.ts';
 import { isInside, pathStyle } from '../../machines/paths/folders.ts';
-import type { CheckoutFiles } from '../git/checkout.ts';
+import { type CheckoutFiles, openRefs } from '../git/checkout.ts';
 import { compareSnapshots } from '../git/compare.ts';
+import { findDisplaced, pin, type Refs, readRefs } from '../git/displaced-refs.ts';
+import type { Git } from '../git/git.ts';
 import { type Snapshot, takeSnapshot, versionOf } from '../git/snapshot.ts';
 import type { Ledger } from '../worktrees/ledger.ts';
 import type { Checkpoint } from './checkpoint-store.ts';
@@ -21,6 +24,7 @@ export class OpenTurn {
   readonly #ledger: Ledger;
   readonly #paths: string[];
   #before: Snapshot | undefined;
+  #watched: { git: Git; refs: Refs } | undefined;
 
   constructor(run: Run, turn: number, site: Site, parts: { checkpoints: Checkpoints; ledger: Ledger }) {
     const { root } = site.checkout;
@@ -39,6 +43,24 @@ export class OpenTurn {
     await this.#checkpoints.withFiles(this.#site, this.#run.target ? TARGET_START_MS : START_MS, async (files) => {
       this.#before = this.#record('before', await this.#snapshot(files));
     });
+  }
+
+  /** Notes where the branches and the stash are, once the run works unasked. */
+  async watchRefs(): Promise<void> {
+    if (this.#watched || this.#run.options.access.approvals === 'ask') return;
+    const git = await openRefs(this.#site.session, this.#site.checkout);
+    this.#watched = { git, refs: await readRefs(git) };
+  }
+
+  /** What has moved or gone since `watchRefs`, with its commits kept. It is told once. */
+  async takeDisplaced(): Promise<DisplacedRef[]> {
+    const watched = this.#watched;
+    this.#watched = undefined;
+    const pinned: DisplacedRef[] = [];
+    if (!watched) return pinned;
+    for (const each of await findDisplaced(watched.git, watched.refs))
+      pinned.push(await pin(watched.git, this.#run.id, each));
+    return pinned;
   }
 
   /** Brings the turn's changes up to date while it goes on. */

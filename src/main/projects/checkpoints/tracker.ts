@@ -1,4 +1,4 @@
-import type { ChangedFile, Worktree } from '../../../shared/changes.ts';
+import type { ChangedFile, DisplacedRef, Worktree } from '../../../shared/changes.ts';
 import { messageOf } from '../../../shared/failure.ts';
 import { isResting, type Run, type RunSummary } from '../../../shared/run.ts';
 import { withDeadline } from '../../deadline.ts';
@@ -51,6 +51,16 @@ export class ChangeTracker {
     if (run.worktree) this.#poll(run);
     const turn = run.progress.turns;
     return this.#enqueue(run, turn, () => earlier.then(() => this.#begin(run, turn)));
+  }
+
+  /** For a run that has begun to work unasked in mid-turn. */
+  watchRefs(run: Run): Promise<void> {
+    return this.#enqueue(run, run.progress.turns, async () => this.#open.get(run.id)?.watchRefs());
+  }
+
+  /** The other branches and the stash entries that the open turn has moved or deleted. Call it before `turnEnded`. */
+  async takeDisplaced({ id }: Run): Promise<DisplacedRef[]> {
+    return (await this.#open.get(id)?.takeDisplaced()) ?? [];
   }
 
   turnEnded(run: Run): void {
@@ -123,7 +133,7 @@ export class ChangeTracker {
         { project: await projects.of(run, machine), checkout, session },
         this.#parts,
       );
-      await open.begin();
+      await Promise.all([open.begin(), open.watchRefs()]);
       // Stands until the turn's end replaces it.
       if (!run.worktree) ledger.note(run, turn, UNFINISHED);
       this.#open.set(run.id, open);

@@ -1,6 +1,8 @@
+import type { DisplacedRef } from '../../../shared/changes.ts';
 import type { HandlersOf } from '../../callers/handlers.ts';
 import { realFolderOn } from '../../machines/machine.ts';
-import { openFiles } from '../git/checkout.ts';
+import { findCheckout, openFiles, openRefs } from '../git/checkout.ts';
+import { restore, unpin } from '../git/displaced-refs.ts';
 import { withGit } from '../git/session.ts';
 import { readStatus } from '../git/status.ts';
 import { checkoutBranch } from '../worktrees/landing.ts';
@@ -42,6 +44,22 @@ export function reviewHandlers(parts: Parts): HandlersOf<'projects' | 'changes' 
     },
     'changes.markSeen': ({ id }) =>
       void runs.edit(id, ({ changes }) => changes && Object.assign(changes, { seen: true })),
+    async 'changes.settleRef'({ id, ref, commit, restore: restores }) {
+      const { displacedRefs = [], cwd, worktree, target } = runs.get({ id });
+      const isIt = (each: DisplacedRef): boolean => each.ref === ref && each.commit === commit;
+      const displaced = displacedRefs.find(isIt);
+      if (!displaced) throw new Error('That has already been restored or dismissed.');
+      const folder = worktree?.project ?? cwd;
+      await withGit(await machines.get(target), async (session) => {
+        const checkout = await findCheckout(session, folder);
+        if (!checkout && restores) throw new Error(`${folder} is no longer in a Git repository.`);
+        if (!checkout) return;
+        const git = await openRefs(session, checkout);
+        if (restores) await restore(git, displaced);
+        if (!displacedRefs.some((each) => each.commit === commit && !isIt(each))) await unpin(git, id, displaced);
+      });
+      runs.edit(id, (run) => Object.assign(run, { displacedRefs: run.displacedRefs?.filter((each) => !isIt(each)) }));
+    },
 
     'worktrees.preview': ({ cwd }) =>
       withGit(machines.local, async (session) => {

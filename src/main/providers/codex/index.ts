@@ -2,6 +2,7 @@ import type { Provider } from '../provider.ts';
 import { probeAccount } from './account.ts';
 import { readAgents } from './agents.ts';
 import { hiddenFiles, userRules } from './own-rules.ts';
+import { proveAlone } from './sandbox.ts';
 import { openSession } from './session.ts';
 
 export const codex: Provider = {
@@ -25,6 +26,11 @@ export const codex: Provider = {
   ],
   capabilities: { options: ['model', 'effort', 'plan', 'addDirs'], planning: 'proposes', targets: true },
   refuseAccess: () => null,
+  sandbox: {
+    prove: proveAlone,
+    caveat:
+      'Codex cannot hide credential folders such as ~/.ssh at this level: a command that names one asks, but a script could read it.',
+  },
   probe: probeAccount,
   listAgents: async (cli) => (await readAgents(cli)).map(({ name, description }) => ({ name, description })),
   hiddenFiles,

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
 import type { Boundary } from '../../approvals/confinement/boundary.ts';
 import { noSandbox } from '../../approvals/confinement/sandbox.ts';
-import type { Connection } from './connection.ts';
+import type { ProofContext } from '../provider.ts';
+import { Connection } from './connection.ts';
 
 const STOPPED = 'stopped';
 
@@ -39,6 +40,17 @@ export async function proveSandbox(
   });
   if (stdout.trim() === STOPPED) return;
   throw noSandbox(stderr.trim() || "Codex's sandbox did not stop a write", platform);
+}
+
+/** The same, in a process that begins no thread. */
+export async function proveAlone({ cli, boundary }: ProofContext): Promise<void> {
+  const connection = new Connection(cli);
+  try {
+    await connection.initialize();
+    await proveSandbox(connection, boundary, cli.machine.platform);
+  } finally {
+    connection.end();
+  }
 }
 
 /** What this Codex, and its administrator, leave to Belay. */

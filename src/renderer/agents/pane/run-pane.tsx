@@ -6,6 +6,7 @@ import { hasEnded, type RunSummary } from '../../../shared/run.ts';
 import { onMachine } from '../../../shared/target.ts';
 import { STATUS_LABELS } from '../../../shared/transcript/format.ts';
 import { totalTokens } from '../../../shared/usage.ts';
+import { ChangeLevelDialog } from '../../access/run-level.tsx';
 import { TrustDialog, useTrusted } from '../../access/trust.tsx';
 import { ChangesBar } from '../../changes/changes-bar.tsx';
 import { HandOffDialog } from '../../hand-off/hand-off-dialog.tsx';
@@ -26,6 +27,7 @@ import { attempt } from '../../ui/toasts.tsx';
 import { copyOutput } from '../../xterm/copy-output.ts';
 import type { TerminalView } from '../../xterm/terminal-view.ts';
 import { ApprovalBar } from './approval-bar.tsx';
+import { DisplacedRefs } from './displaced-refs.tsx';
 import { MessageBox } from './message-box.tsx';
 import { RunOutput } from './run-output.tsx';
 import { RunWarnings } from './run-warnings.tsx';
@@ -56,6 +58,7 @@ export function RunPane({ id }: { id: number }): ReactNode {
   const [asTranscript, setAsTranscript] = useKept(`run ${id} as transcript`, false);
   const [finds, setFinds] = useState(0);
   const [trusting, setTrusting] = useState(false);
+  const [changingLevel, setChangingLevel] = useState(false);
   const [handingOff, setHandingOff] = useState(false);
   const trusted = useTrusted(run ?? { cwd: '' });
   if (!run) return null;
@@ -101,6 +104,7 @@ export function RunPane({ id }: { id: number }): ReactNode {
           label: `${detailed ? 'Hide' : 'Show'} tool output and diffs`,
           onSelect: () => setDetailed(!detailed),
         },
+        { label: 'Change access…', onSelect: () => setChangingLevel(true) },
         !trusted && { label: 'Trust this folder…', onSelect: () => setTrusting(true) },
         hasTerminal &&
           conversationId !== null && {
@@ -123,9 +127,11 @@ export function RunPane({ id }: { id: number }): ReactNode {
       <ChangesBar run={run} />
       <HandOffNotes run={run} onHandOff={() => setHandingOff(true)} />
       <SignedOutBar run={run} />
+      <DisplacedRefs run={run} />
       <RunWarnings run={run} />
       <UnsentMessages run={run} />
       <MessageBox run={run} />
+      {changingLevel && <ChangeLevelDialog run={run} onClose={() => setChangingLevel(false)} />}
       {trusting && <TrustDialog place={run} onClose={() => setTrusting(false)} />}
       {handingOff && (
         <HandOffDialog
