@@ -1,4 +1,3 @@
-// How many of the commands that real agents ran would show a card under `ask`. Nothing is executed.
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { judge } from '../src/main/approvals/rules/match.ts';
@@ -6,12 +5,18 @@ import { offersFor } from '../src/main/approvals/rules/offers.ts';
 import type { RuleDraft } from '../src/shared/rule.ts';
 import { makeWorld, REPO } from '../test/support/world.ts';
 import { type Figure, median } from './measure.ts';
+import { measureSandboxedDay } from './sandboxed-day.ts';
 
 const SESSIONS = join(REPO, '..', 'shared', 'commands', 'sessions.jsonl');
 /** Shorter sessions are left out of the median. */
 const MIN_COMMANDS = 10;
 
-export default async function measure(): Promise<Figure[]> {
+export default async function (): Promise<Figure[]> {
+  return [...(await measureRealCommands()), ...(await measureSandboxedDay())];
+}
+
+/** How many of the commands that real agents ran would show a card under `ask`. Nothing is executed. */
+async function measureRealCommands(): Promise<Figure[]> {
   if (!existsSync(SESSIONS)) {
     console.error(`Skipped the cards on real commands: ${SESSIONS} is absent.`);
     return [];
