@@ -88,3 +88,14 @@ test('a conversation goes on in its renamed folder', async () => {
   expect(run).toMatchObject({ status: 'succeeded', conversationId: first.conversationId });
   expect(JSON.stringify(belay.model.requests.at(-1))).toContain('Before the move.');
 });
+
+test("a project's ask rule holds a command for a person, though it only reads", async () => {
+  const belay = await useClaude((world) => {
+    writeAll(world, { '.claude/settings.json': { permissions: { ask: ['Bash(cat:*)'] } }, 'a.txt': 'text' });
+    userSettings(world, { permissions: { ask: ['Bash(git push *)'] } });
+  });
+  const { id } = await belay.start({ prompt: 'run: ls\nrun: cat a.txt' });
+  const { request } = await belay.decide(id, { verdict: 'allow' });
+  expect(request).toMatchObject({ command: 'cat a.txt', personOnly: true });
+  expect((await belay.settle(id)).answer).toBe('text');
+});

@@ -12,7 +12,10 @@ function setUp(decide: SessionContext['ask'] = async () => ({ verdict: 'allow' }
   const child = { send, onMessage, onStderr() {}, exited: new Promise(() => {}) };
   const cli = { spawn: () => child, env: {}, home: '/home', machine: {} } as unknown as Cli;
   const context = { cli, ask, cwd: '/project', access: () => ASK_FIRST, options: { access: ASK_FIRST } };
-  const sandbox = { prepare: async () => ({ boundary: null, isSandboxed: false, mayLeave: true }), forgetFiles() {} };
+  const sandbox = {
+    prepare: async () => ({ boundary: null, isSandboxed: false, mayLeave: true, askRules: [] }),
+    forgetFiles() {},
+  };
   const approvals = new Approvals(
     { ...context, isPlanning: () => false } as unknown as SessionContext,
     sandbox,

@@ -11,7 +11,7 @@ import { pathStyle } from '../../machines/paths/folders.ts';
 import type { SessionContext } from '../provider.ts';
 import type { Commands } from './commands.ts';
 import { configFolder } from './files.ts';
-import { judge, type Verdict } from './gate.ts';
+import { judge, mayMatchAskRule, type Verdict } from './gate.ts';
 import { workingMode } from './launch.ts';
 import { mcpToolOf } from './own-rules.ts';
 import type { CliRequest, HookCall, PermissionRequest, ToolInput, ToolUse } from './protocol.ts';
@@ -154,9 +154,13 @@ export class Approvals {
     const [edited, read] = [editedPath(tool, cwd), readPath(tool, cwd, context.cli.home)];
     let staysInside = false;
     if (card.kind === 'command') {
-      const place = await this.place(tool, card.command);
+      const footing = await this.prepareSandbox();
+      if ('deny' in footing) return footing;
+      const place = this.place(tool, card.command, footing);
       if ('deny' in place) return place;
       staysInside = place.isConfined;
+      // Belay's own rules and free reads must not answer for a person. For a confined command the CLI asks by itself.
+      if (!staysInside && mayMatchAskRule(footing.askRules, tool, card.command)) card.personOnly = true;
       Object.assign(card, { outsideSandbox: place.isOutside, reason: place.reason ?? card.reason });
     } else if (edited && isSandboxed(access)) {
       staysInside = await mayEdit(await context.boundary(), files, [{ path: edited, kind: 'update', diff: '' }]);
@@ -174,12 +178,11 @@ export class Approvals {
   }
 
   /** Where a command would run. `isConfined` is for Belay's boundary, and not for a sandbox of the user's own. */
-  private async place(
+  private place(
     { name, input }: ToolUse,
     command: string,
-  ): Promise<{ isOutside: boolean; isConfined: boolean; reason?: string } | Denial> {
-    const footing = await this.prepareSandbox();
-    if ('deny' in footing) return footing;
+    footing: Footing,
+  ): { isOutside: boolean; isConfined: boolean; reason?: string } | Denial {
     if (!footing.isSandboxed || name !== 'Bash') return { isOutside: true, isConfined: false };
     const { boundary, mayLeave } = footing;
     if (input.dangerouslyDisableSandbox && !mayLeave) return { deny: NO_WAY_OUT };

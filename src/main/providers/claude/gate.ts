@@ -42,3 +42,12 @@ export function judge(tool: ToolUse, situation: Situation): Verdict {
   if (unlimited) return 'pass';
   return isSandboxed(access) && staysInside ? 'confined' : 'ask';
 }
+
+/** Whether one of the CLI's `ask` rules may cover a command. It errs towards yes: each fixed piece need only occur. */
+export function mayMatchAskRule(rules: string[], { name }: ToolUse, command: string): boolean {
+  const text = command.replace(/\s+/g, ' ');
+  return rules.some((rule) => {
+    const [, tool, pattern = ''] = /^([^(]*)(?:\((.*)\))?$/s.exec(rule) ?? [];
+    return tool === name && pattern.split(/:?\*/).every((piece) => text.includes(piece.trim()));
+  });
+}

@@ -22,7 +22,7 @@ export const MANAGED_SETTINGS = { sandbox: { allowManagedExcludedCommandsOnly: t
 const List = z.array(z.string()).default([]);
 const Paths = z.union([z.string(), z.array(z.string())]);
 const Settings = z.object({
-  permissions: z.object({ allow: List, additionalDirectories: List }).prefault({}),
+  permissions: z.object({ allow: List, ask: List, additionalDirectories: List }).prefault({}),
   sandbox: z
     .object({
       excludedCommands: List,

@@ -17,6 +17,8 @@ export interface Footing {
   isSandboxed: boolean;
   /** Whether the CLI heeds a request to run outside the sandbox. */
   mayLeave: boolean;
+  /** The `ask` rules of the user's and the project's settings. */
+  askRules: string[];
 }
 
 /** Keeps the CLI's own sandbox in step with the run's level. Nothing is saved: it all lasts for one process. */
@@ -82,6 +84,7 @@ export class Sandbox {
     this.footing = {
       boundary,
       isSandboxed: confines || this.hasOwnSandbox,
+      askRules: effective.permissions.ask,
       mayLeave: effective.sandbox.allowUnsandboxedCommands && (!boundary || writesProject(boundary)),
     };
     return this.footing;
