@@ -31,8 +31,8 @@ describe("a project's level", () => {
     const start = (request: Partial<RunRequest>, name: keyof typeof clients = 'ide') =>
       clients[name].tool('run_agent', { provider: PUPPET, prompt: 'say: hi', cwd: plain, waitMs: 0, ...request });
     const levelOf = async (...args: Parameters<typeof start>) => {
-      const { status, options } = await settle((await start(...args)).id);
-      expect(status).toBe('succeeded');
+      const { progress, options } = await settle((await start(...args)).id);
+      expect(progress.turns).toBe(1);
       return options.access;
     };
 

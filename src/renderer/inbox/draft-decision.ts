@@ -8,6 +8,8 @@ function answerTo({ id }: Question, { picked, typed }: Draft): string[] {
 
 /** What "Allow once" sends, or `undefined` while the card is incomplete. */
 export function allowance(request: ApprovalRequest, draft: Draft): Decision | undefined {
+  // With a level picked below it, the plain button would approve at another one.
+  if (request.kind === 'plan' && draft.panel === 'always') return undefined;
   if (request.kind === 'question') {
     const answers = request.questions.map((question) => [question.id, answerTo(question, draft)] as const);
     const complete = answers.every(([, answer]) => answer.length > 0);

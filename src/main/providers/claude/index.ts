@@ -2,6 +2,7 @@ import type { Provider } from '../provider.ts';
 import { listAgents, probe } from './account.ts';
 import { hiddenFiles, userRules } from './own-rules.ts';
 import { refuseAccess } from './sandbox.ts';
+import { proveAlone } from './sandbox-proof.ts';
 import { openSession } from './session.ts';
 
 /** What Claude Code sets for its own children, and switches that take away its tools or its history. */
@@ -28,6 +29,7 @@ export const claude: Provider = {
   dropEnv: ['CLAUDECODE', 'AI_AGENT', 'CLAUDE_PID', 'CLAUDE_EFFORT', 'CLAUDE_PROJECT_DIR', ...INHERITED],
   capabilities: { options: ['model', 'effort', 'plan', 'addDirs', 'slashCommands'], planning: 'asks', targets: true },
   refuseAccess,
+  sandbox: { prove: proveAlone },
   probe,
   listAgents,
   hiddenFiles,

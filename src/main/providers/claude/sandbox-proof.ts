@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import {
   type Boundary,
   proofCommand,
@@ -7,17 +8,21 @@ import {
 import { noSandbox } from '../../approvals/confinement/sandbox.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import { shellQuote } from '../../machines/process/shell-quote.ts';
-import type { SessionContext } from '../provider.ts';
-import type { SandboxSettings } from './sandbox-settings.ts';
+import type { ProofContext } from '../provider.ts';
+import { readRestrictions } from '../settings-text.ts';
+import { configFolder } from './files.ts';
+import { type SandboxSettings, SettingsReport, translateBoundary } from './sandbox-settings.ts';
 
 /** The CLI runs a command's inline shell text before it calls the model, and calls none if that fails. */
 const COMMAND = '---\nallowed-tools: Bash\n---\n!`sh "$BELAY_PROOF"`\n';
+
+const Nesting = z.object({ sandbox: z.object({ enableWeakerNestedSandbox: z.boolean().optional() }).optional() });
 
 const ALONE = ['--setting-sources', '', '--strict-mcp-config', '--no-session-persistence', '--max-turns', '1'];
 
 /** Throws unless the CLI's sandbox, with these settings, stops the writes that it must. A second process tries them. */
 export async function proveSandbox(
-  { cli, cwd, writeScratchFile }: SessionContext,
+  { cli, cwd, writeScratchFile }: Pick<ProofContext, 'cli' | 'cwd' | 'writeScratchFile'>,
   boundary: Boundary,
   sandbox: SandboxSettings,
 ): Promise<void> {
@@ -37,4 +42,15 @@ export async function proveSandbox(
   const { stdout, stderr } = await cli.exec([...args, '--permission-mode', 'dontAsk', '--tools', 'Bash'], { env });
   const said = `${stdout}\n${stderr}`.replace(/Shell command failed for pattern ".*?": (\[stderr\])?/, '\n');
   if (!provesConfinement(said)) throw noSandbox(said.trim() || 'it ran no command', cli.machine.platform);
+}
+
+/** The same with no session. Of the user's settings it takes the one that a sandbox needs to start in a container. */
+export async function proveAlone(context: ProofContext): Promise<void> {
+  const { cli, cwd } = context;
+  const path = pathStyle(cwd).join(configFolder(cli), 'settings.json');
+  const report = SettingsReport.parse({
+    effective: await readRestrictions(cli.machine.files, path, Nesting),
+    sources: [],
+  });
+  await proveSandbox(context, context.boundary, await translateBoundary(context, context.boundary, report));
 }

@@ -29,7 +29,7 @@ export const codex: Provider = {
   sandbox: {
     prove: proveAlone,
     caveat:
-      'Codex cannot hide credential folders such as ~/.ssh at this level: a command that names one asks, but a script could read it.',
+      'Codex cannot hide credentials such as ~/.ssh at this level: a command that names them asks, but a script could read them.',
   },
   probe: probeAccount,
   listAgents: async (cli) => (await readAgents(cli)).map(({ name, description }) => ({ name, description })),
