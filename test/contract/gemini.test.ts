@@ -35,6 +35,7 @@ test("asks although the user's settings allow everything, keeps their denials, a
   await belay.settle(id);
 
   expect((await belay.send(id, 'run: mkdir forbidden')).denied).toHaveLength(1);
+  expect((await belay.send(id, 'run: BELAY_OUTSIDE=1; mkdir forbidden')).denied).toHaveLength(1);
   expect(readdirSync(belay.world.project, { recursive: true })).toEqual(['sub']);
 
   await belay.call('runs.send', { id, prompt: 'fail: 500' });

@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { opencodeFixture } from '../support/fixtures/opencode.ts';
 import { useFixture } from '../support/host.ts';
@@ -72,4 +72,30 @@ test('tells who pays, and lists models with their efforts', async () => {
   expect(status.models.map(({ id }) => id)).toEqual(['scripted/other', 'scripted/test']);
   expect(status.models[0]?.efforts).toEqual(expect.arrayContaining(['low', 'high']));
   expect(belay.model.requests).toEqual([]);
+});
+
+test('reads unasked, except where a link leads to credentials, and resumes in a folder that was renamed', async () => {
+  const belay = await useFixture(opencodeFixture);
+  const { world } = belay;
+  const key = world.write(join(world.home, '.ssh', 'id'), 'made-up key');
+  symlinkSync(dirname(key), join(world.project, 'keys'));
+  world.write(join(world.project, 'notes'), 'plain words');
+  world.write(join(world.project, '.env'), 'A=1');
+  const { id, answer } = await belay.run({ prompt: 'mcp: read {"filePath":"notes"}', keepOpen: true });
+  expect(answer).toContain('plain words');
+  for (const call of ['read {"filePath":"keys/id"}', 'grep {"pattern":"made","path":"keys"}', 'read {"filePath":".env"}']) {
+    await belay.call('runs.send', { id, prompt: `mcp: ${call}` });
+    await belay.decide(id, { verdict: 'deny' });
+    await belay.settle(id);
+  }
+  expect(JSON.stringify(belay.model.requests)).not.toContain('made-up key');
+  const { answer: found } = await belay.send(id, 'mcp: grep {"pattern":"plain"}');
+  expect(found).toContain('plain words');
+
+  const { conversationId } = await belay.call('runs.stop', { id });
+  const cwd = `${world.project}-renamed`;
+  renameSync(world.project, cwd);
+  const access = { sandbox: 'danger-full-access', approvals: 'auto' } as const;
+  const resumed = await belay.run({ prompt: 'run: pwd', cwd, conversationId: conversationId ?? '', ...access });
+  expect([resumed.error, resumed.answer]).toEqual([null, `Result: ${cwd}`]);
 });

@@ -38,15 +38,6 @@ export async function openConversation(
   return control(connection, label, conversationId, state);
 }
 
-/** Refuses to resume in another folder. `origin` is the path that the agent recorded, which may lead through a link. */
-export async function requireSameFolder(
-  origin: string,
-  { cli, cwd }: Pick<SessionContext, 'cli' | 'cwd'>,
-): Promise<void> {
-  if (((await cli.machine.files.realPath(origin)) ?? origin) === cwd) return;
-  throw new FailureError('conversation', `That conversation began in ${origin}. Resume it there, or start a new run.`);
-}
-
 function control(connection: AcpConnection, label: string, sessionId: string, state: SessionState): AcpControl {
   const send = (method: string, params: object) => connection.request(method, { sessionId, ...params }, SessionState);
   return {

@@ -1,7 +1,9 @@
+import type { Access } from '../../../shared/access.ts';
 import type { ApprovalSubject, FileChange } from '../../../shared/approval.ts';
 import type { Failure, FailureError } from '../../../shared/failure.ts';
 import type { Usage } from '../../../shared/usage.ts';
 import type { Environment } from '../../machines/process/cli.ts';
+import type { Commands } from './commands.ts';
 import type { Initialized, PromptResult, SessionState, ToolCall, Update } from './protocol.ts';
 
 /** What sets one ACP agent apart. It is made for one session, so its hooks can keep state and call `context.emit`. */
@@ -10,10 +12,14 @@ export interface AcpDescriptor extends AcpLaunch, ToolHooks {
   sessionParams?: { _meta?: Record<string, unknown>; additionalDirectories?: string[] };
   /** For an agent with no way to add to its system prompt: the instructions lead the first prompt. */
   instructionsInPrompt?: boolean;
+  /** What the system prompt says of the sandbox. Anything else that the model must know of it leads a prompt. */
+  sandboxFactsTold?: string | null;
   /** Runs before a conversation is loaded. Throw `FailureError` to refuse the run. */
   beforeResume?(agent: Pick<AcpControl, 'capabilities' | 'request'>): Promise<void>;
   /** Runs after the conversation is made or loaded, before any prompt. Throw `FailureError` to refuse the run. */
   configure?(session: AcpControl): Promise<void>;
+  /** Set for an agent that can follow a live change of level. Throw to have the process replaced instead. */
+  checkAccess?(access: Access): void | Promise<void>;
   /** Sees each live update first. `null` drops it; `restartsMessage` on a chunk starts a new message. */
   rewrite?(update: Update): Update | null;
   /** Finds the failure in a prompt that looks finished. With `null` the stop reason decides. */
@@ -39,6 +45,8 @@ export interface AcpLaunch {
 }
 
 export interface ToolHooks {
+  /** Set for an agent whose commands go through Belay's shim. */
+  commands?: Commands | null;
   /** What only this agent's own fields tell. `call` holds every update so far; what is left out is read as standard. */
   readTool?(call: ToolCall): ToolReading;
   /** Runs before a permission request is read, with the call as the request gives it. */
@@ -53,6 +61,12 @@ export interface ToolReading {
   command?: string;
   cwd?: string;
   changes?: FileChange[];
+  /** The one file of an edit, where its `changes` may not be known. */
+  writes?: string;
+  /** What a call reads or searches, if it needs no card unless credentials lie there. */
+  reads?: string;
+  /** Set for a request about a folder, after which the call asks again for what it does there. */
+  onlyEntersFolder?: boolean;
   /** Why the agent wants to make the call. */
   reason?: string;
   output?: string;

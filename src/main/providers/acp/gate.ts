@@ -8,13 +8,17 @@ import {
 import { oneLine } from '../../../shared/text.ts';
 import { fillForm } from '../forms.ts';
 import type { SessionContext } from '../provider.ts';
-import type { ToolHooks } from './descriptor.ts';
+import type { ToolHooks, ToolReading } from './descriptor.ts';
 import { type Elicitation, questionsOf } from './elicitation.ts';
+import { isFreeEdit, reachesHidden } from './file-tools.ts';
+import { isUnrestricted } from './levels.ts';
 import { type PermissionRequest, type ToolCall, toolText } from './protocol.ts';
 import { subjectOf } from './tool-call.ts';
 import type { Translator } from './translator.ts';
 
 type Option = PermissionRequest['options'][number];
+type Placing =
+  { subject: ApprovalSubject; confined: boolean; reason?: string } | { refusal: string; isAdvice?: boolean };
 const CANCELLED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
 const READING = new Set<string | undefined>(['read', 'search']);
 const CHANGING = new Set<string | undefined>(['execute', 'edit', 'delete', 'move', 'switch_mode']);
@@ -74,27 +78,62 @@ export class Gate {
       for (const event of this.#translator.end(call.toolCallId, 'denied', why)) this.#context.emit(event);
       return choose(options.find(({ kind }) => kind === 'reject_once'));
     };
-    const { sandbox, approvals } = this.#context.options.access;
     const action = subjectOf(call, reading);
-    const subject = allows.length > 1 ? asQuestion(call, action, allows) : action;
+    const asked = allows.length > 1 ? asQuestion(call, action, allows) : action;
+    const placing = await this.#place(asked, call, reading);
+    if (this.#stopped) return CANCELLED;
+    if ('refusal' in placing) {
+      if (placing.isAdvice) this.#noteReason(asked, placing.refusal);
+      return deny(placing.refusal);
+    }
+    const { subject, confined } = placing;
+    const access = this.#context.access();
     const acts = action.kind === 'command' || action.kind === 'edit' || CHANGING.has(call.kind);
-    const harmless = !acts && (READING.has(call.kind) || subject.kind === 'question');
+    const harmless = confined || (!acts && (READING.has(call.kind) || subject.kind === 'question'));
 
-    if (sandbox === 'read-only' && !harmless) return deny('This run is read-only.');
+    if (access.sandbox === 'read-only' && !harmless) return deny('This run is read-only.');
     if (this.#context.isPlanning() && !harmless) return deny('Nothing may change until the plan is approved.');
     if (allows.length === 0) return deny('The agent offered no way to allow this just once.');
-    const personOnly = subject.kind === 'question' || subject.kind === 'plan' || call.kind === 'switch_mode';
-    if (sandbox === 'danger-full-access' && approvals === 'auto' && !personOnly) return choose(allows[0]);
 
     const toolId = call.toolCallId;
-    const reason = reading.reason ?? ((subject.kind === 'command' || subject.kind === 'edit') && toolText(call));
-    const agentId = this.#hooks.subAgentOf?.(toolId);
-    const extras = { ...(reason && { reason }), ...(agentId && { agentId }), ...(personOnly && { personOnly }) };
-    const decision = await this.#ask({ ...subject, toolId, ...extras }, signal);
-    if (!decision) return CANCELLED;
-    if (decision.verdict === 'deny') return deny(decision.message ?? 'Denied.');
-    const chosen = allows.length > 1 ? allows.find(({ name }) => name === decision.answers?.choice?.[0]) : allows[0];
-    return chosen ? choose(chosen) : deny('None of the options was chosen.');
+    const personOnly = subject.kind === 'question' || subject.kind === 'plan' || call.kind === 'switch_mode';
+    let chosen = allows[0];
+    if (personOnly || !isUnrestricted(access)) {
+      const own = reading.reason ?? ((subject.kind === 'command' || subject.kind === 'edit') && toolText(call));
+      const reason = [placing.reason, own].filter(Boolean).join(' ');
+      const agentId = this.#hooks.subAgentOf?.(toolId);
+      const extras = { ...(reason && { reason }), ...(agentId && { agentId }), ...(personOnly && { personOnly }) };
+      const decision = await this.#ask({ ...subject, toolId, ...extras, ...(confined && { confined }) }, signal);
+      if (!decision) return CANCELLED;
+      if (decision.verdict === 'deny') return deny(decision.message ?? 'Denied.');
+      if (allows.length > 1) chosen = allows.find(({ name }) => name === decision.answers?.choice?.[0]);
+    }
+    if (!chosen) return deny('None of the options was chosen.');
+    if (action.kind === 'command') {
+      await this.#hooks.commands?.admit(toolId, action.command, confined ? 'inside' : 'outside');
+    }
+    return this.#stopped ? CANCELLED : choose(chosen);
+  }
+
+  /** Whether a request stays inside the run's boundary, and how it is shown if not. */
+  async #place(subject: ApprovalSubject, call: ToolCall, reading: ToolReading): Promise<Placing> {
+    const { commands } = this.#hooks;
+    if (subject.kind === 'command' && commands) {
+      const routing = await commands.route(subject.command);
+      if ('refusal' in routing) return routing;
+      const { place, command, reason } = routing;
+      return {
+        subject: { ...subject, command, outsideSandbox: place === 'outside' },
+        confined: place === 'inside',
+        reason,
+      };
+    }
+    if (subject.kind === 'question' || call.kind === 'execute') return { subject, confined: false };
+    if (reading.onlyEntersFolder) return { subject, confined: commands?.areConfined ?? false };
+    if (reading.reads === undefined) return { subject, confined: await isFreeEdit(this.#context, reading) };
+    if (!(await reachesHidden(this.#context, reading.reads))) return { subject, confined: true };
+    const reason = `${reading.reads} leads to credentials or to Belay's data.`;
+    return this.#context.access().sandbox === 'read-only' ? { refusal: reason } : { subject, confined: false, reason };
   }
 
   async elicit(
@@ -119,11 +158,13 @@ export class Gate {
     this.#waiting.set(own, request.toolId);
     const decision = await this.#context.ask(request, withdrawn).finally(() => this.#waiting.delete(own));
     if (withdrawn.aborted) return null;
-    if (decision.verdict === 'deny' && decision.message) {
-      const reason = `Your request (${oneLine(summarizeRequest(request), 200)}) was denied: ${decision.message}`;
-      if (!this.#reasons.has(reason)) this.#reasons.set(reason, false);
-    }
+    if (decision.verdict === 'deny' && decision.message) this.#noteReason(request, decision.message);
     return decision;
+  }
+
+  #noteReason(subject: ApprovalSubject, message: string): void {
+    const reason = `Your request (${oneLine(summarizeRequest(subject), 200)}) was denied: ${message}`;
+    if (!this.#reasons.has(reason)) this.#reasons.set(reason, false);
   }
 }
 

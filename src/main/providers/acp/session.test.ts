@@ -79,6 +79,7 @@ function scripted(script: Script = {}) {
     conversationId: script.conversationId ?? null,
     writeScratchFile: vi.fn(),
     isPlanning: () => false,
+    access: () => context.options.access,
     setConversationId() {},
     emit: (event) => void events.push(event),
     async ask(request, withdrawn) {

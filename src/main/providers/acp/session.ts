@@ -14,22 +14,29 @@ import { Translator } from './translator.ts';
 import { CostMeter, standardUsage } from './usage.ts';
 
 const STOPPED: Failure = { kind: 'stopped', message: 'The turn was stopped.' };
+const NO_LONGER_CONFINED = 'Shell commands no longer run in a sandbox.';
 const GO_ON = 'Take this into account, go on with the task, and end with your complete answer.';
 
 /** Starts an ACP agent and opens the run's conversation in it. */
 export async function openAcpSession(context: SessionContext, descriptor: AcpDescriptor): Promise<Session> {
   const { options } = context;
+  const { commands, checkAccess } = descriptor;
   const translator = new Translator(context.cwd, descriptor, randomUUID().slice(0, 8));
   const gate = new Gate(context, descriptor, translator);
   const cost = new CostMeter(context.conversationId !== null);
   let instructions = descriptor.instructionsInPrompt ? context.instructions : null;
+  /** What the model was last told of its sandbox. */
+  let sandboxFacts = descriptor.sandboxFactsTold ?? null;
   /** Set by the first prompt: whatever comes before it is replayed history or set-up. */
   let liveSessionId: string | null = null;
   let chunks: string[] = [];
 
   function emit(events: AgentEvent[]): void {
     for (const event of events) {
-      if (event.type === 'tool-result') gate.withdraw(event.id);
+      if (event.type === 'tool-result') {
+        gate.withdraw(event.id);
+        commands?.ended(event.id, event.output);
+      }
       context.emit(event);
     }
   }
@@ -50,7 +57,10 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
   const app = client({ name: 'belay' })
     .onRequest('session/request_permission', PermissionRequest, ({ params, signal }) => gate.permission(params, signal))
     .onRequest('elicitation/create', Elicitation, ({ params, signal }) => gate.elicit(params, signal));
-  const connection = await connect(context.cli, descriptor, { app, onUpdate });
+  const [connection] = await Promise.all([
+    connect(context.cli, descriptor, { app, onUpdate }),
+    commands?.followAccess(),
+  ]);
   const control = await openConversation(connection, context, descriptor);
   const { sessionId } = control;
   await descriptor.configure?.(control);
@@ -96,22 +106,44 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
     return reasons.length > 0 ? converse([...reasons, GO_ON].join('\n\n')) : failure;
   }
 
+  /** What leads a prompt: the instructions if they are still untold, and the sandbox if it has changed. */
+  function leadOf(facts: string | null): string {
+    const news = facts === sandboxFacts ? null : (facts ?? NO_LONGER_CONFINED);
+    const told = [instructions, news].filter(Boolean).join('\n\n');
+    return told && `<instructions>\n${told}\n</instructions>\n\n`;
+  }
+
+  async function takeTurn(text: string): Promise<Failure | null> {
+    // Agents act on a leading / or $ themselves, some with no permission request.
+    const looksLikeCommand = /^\s*[/$]/.test(text);
+    if (looksLikeCommand && options.slashCommands) return converse(text);
+    const facts = (await commands?.instructions()) ?? null;
+    const failure = await converse((leadOf(facts) || (looksLikeCommand ? 'Message:\n' : '')) + text);
+    // A prompt that fails may be dropped from the agent's history, and its lead with it.
+    if (!failure) [instructions, sandboxFacts] = [null, facts];
+    return failure;
+  }
+
   return {
     async runTurn(message): Promise<TurnResult> {
       gate.beginTurn();
-      const text = textOf(message);
-      // Agents act on a leading / or $ themselves, some with no permission request.
-      const looksLikeCommand = /^\s*[/$]/.test(text);
-      let failure: Failure | null;
-      if (looksLikeCommand && options.slashCommands) failure = await converse(text);
-      else {
-        const lead = instructions ? `<instructions>\n${instructions}\n</instructions>\n\n` : '';
-        failure = await converse((lead || (looksLikeCommand ? 'Message:\n' : '')) + text);
-        // A prompt that fails may be dropped from the agent's history, and the instructions with it.
-        if (!failure) instructions = null;
-      }
+      // An approved plan widens the boundary between two turns.
+      await commands?.followAccess();
+      const failure = await takeTurn(textOf(message));
+      await commands?.endTurn();
       return failure ? { ok: false, failure } : { ok: true };
     },
+    ...(checkAccess && {
+      async changeAccess(): Promise<'next-command'> {
+        const access = context.access();
+        if ((access.sandbox === 'read-only') !== (options.access.sandbox === 'read-only')) {
+          throw new Error('A read-only process has other tools than one that may write.');
+        }
+        await checkAccess(access);
+        await commands?.followAccess();
+        return 'next-command';
+      },
+    }),
     async interrupt() {
       const sent = connection.notify('session/cancel', { sessionId });
       gate.stop();

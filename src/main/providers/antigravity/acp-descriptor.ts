@@ -5,7 +5,7 @@ import { chunkText, lenient } from '../acp/protocol.ts';
 import type { SessionContext } from '../provider.ts';
 import { failureOf, SIGN_IN_HINT } from './failures.ts';
 import { chooseModel } from './models.ts';
-import { changesOf, textArg } from './tools.ts';
+import { changesOf, kindOf, pathOf, textArg } from './tools.ts';
 import { NO_UPDATE } from './version.ts';
 
 const WARNING = /^\n⚠ /;
@@ -36,7 +36,8 @@ export function acpDescriptor({ cwd, options, instructions, emit }: Context): Ac
       const { family, effort } = chooseModel(options);
       if (family) await session.select('model', family);
       if (effort) await session.select('thought_level', effort);
-      await session.select('mode', sandboxed ? 'accept-edits' : 'default');
+      // `accept-edits` would also free the files that make other tools run code, so Belay judges each edit itself.
+      await session.select('mode', 'default');
     },
     subAgentOf: (toolCallId) => /^([\da-f-]{36}):/.exec(toolCallId)?.[1],
     readTool({ toolCallId, name = '', status, rawInput = {}, rawOutput }) {
@@ -50,6 +51,7 @@ export function acpDescriptor({ cwd, options, instructions, emit }: Context): Ac
         command: textArg(tool, 'CommandLine'),
         cwd: textArg(tool, 'Cwd'),
         changes: change,
+        writes: kindOf(tool) === 'edit' ? pathOf(tool, cwd) : undefined,
         output: output?.replace(OUTPUT_HEADER, ''),
         exitCode: exit_code,
       };

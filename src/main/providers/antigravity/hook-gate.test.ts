@@ -4,6 +4,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { makeWorld } from '../../../../test/support/world.ts';
 import { type Access, ASK_FIRST, READ_ONLY } from '../../../shared/access.ts';
 import type { ApprovalRequest } from '../../../shared/approval.ts';
+import type { Boundary } from '../../approvals/confinement/boundary.ts';
+import { localFiles } from '../../machines/local-machine.ts';
 import { HookGate } from './hook-gate.ts';
 
 function useGate(access: Access) {
@@ -14,11 +16,14 @@ function useGate(access: Access) {
   const gate = new HookGate(
     {
       cwd: world.project,
-      cli: { home: world.home },
+      cli: { home: world.home, machine: { files: localFiles } },
+      access: () => access,
+      boundary: async () => ({ writable: [world.project], closed: [], hidden: [], git: null }) as unknown as Boundary,
       options: { access, plan: false, addDirs: [], slashCommands: false },
       emit() {},
       isPlanning: () => false,
       async ask(request) {
+        if (request.confined) return { verdict: 'allow' };
         asked = request;
         return { verdict: 'deny' };
       },

@@ -1,12 +1,13 @@
-import { join, relative, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { ApprovalSubject, Question } from '../../../shared/approval.ts';
-import { hasProtectedName } from '../../approvals/rules/protected-paths.ts';
-import { leadsInto, mayLeadInto, realPath } from '../../machines/paths/real-paths.ts';
+import type { Machine } from '../../machines/machine.ts';
+import { leadsInto, mayLeadInto } from '../../machines/paths/real-paths.ts';
+import { isFreeEdit } from '../acp/file-tools.ts';
+import { isUnrestricted } from '../acp/levels.ts';
 import { lenient } from '../acp/protocol.ts';
 import type { SessionContext } from '../provider.ts';
 import type { Verdict } from './hook-server.ts';
-import { isUnrestricted } from './route.ts';
 import type { Step } from './stream-protocol.ts';
 import { ANSWERED, stepId } from './stream-translator.ts';
 import { changesOf, kindOf, pathOf, type Tool, textArg, titleOf } from './tools.ts';
@@ -27,7 +28,9 @@ const HARMLESS = `command_status define_subagent finish list_permissions manage_
 
 const deny = (reason: string): Verdict => ({ decision: 'deny', reason });
 
-type Context = Pick<SessionContext, 'cwd' | 'options' | 'emit' | 'ask' | 'isPlanning'> & { cli: { home: string } };
+type Context = Pick<SessionContext, 'cwd' | 'options' | 'emit' | 'ask' | 'isPlanning' | 'access' | 'boundary'> & {
+  cli: { home: string; machine: Pick<Machine, 'files'> };
+};
 
 /** Judges each tool call of a stream-json session by the run's access level, or else through the rules and inbox. */
 export class HookGate {
@@ -103,15 +106,9 @@ export class HookGate {
 
     const subject = this.#subjectOf(tool);
     const overwrite = subject.kind === 'command' && subject.cwd !== tool.args.Cwd ? { Cwd: subject.cwd } : undefined;
-    const freeEdit =
-      options.access.approvals === 'auto' &&
-      !isStrict(cli.home) &&
-      kind === 'edit' &&
-      inWorkspace &&
-      path &&
-      !hasProtectedName(relative(cwd, realPath(path) ?? path));
-    if (freeEdit || isUnrestricted(options.access)) return { decision: 'auto_approve', overwrite };
-    const decision = await ask(subject);
+    if (isUnrestricted(options.access)) return { decision: 'auto_approve', overwrite };
+    const confined = kind === 'edit' && !isStrict(cli.home) && (await isFreeEdit(this.#context, { writes: path }));
+    const decision = await ask({ ...subject, ...(confined && { confined }) });
     if (decision.verdict === 'allow') return { decision: 'auto_approve', overwrite };
     return deny(decision.message ? `The user denied this: ${decision.message}` : 'The user denied this.');
   }

@@ -3,7 +3,7 @@ import { DatabaseSync } from 'node:sqlite';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
 import { realPath } from '../../machines/paths/real-paths.ts';
-import { requireSameFolder } from '../acp/conversation.ts';
+import { checkConversationFolder } from '../conversation-folder.ts';
 import type { SessionContext } from '../provider.ts';
 import { dataFolder } from './user-config.ts';
 
@@ -26,5 +26,5 @@ function foldersOf(home: string, conversationId: string): string[] {
 export async function requireOrigin({ cli, cwd, conversationId }: SessionContext): Promise<void> {
   const folders = conversationId === null ? [] : foldersOf(cli.home, conversationId);
   const origin = folders.find((folder) => realPath(folder) === cwd) ?? folders[0];
-  if (origin !== undefined) await requireSameFolder(origin, { cli, cwd });
+  if (origin !== undefined) await checkConversationFolder(cli.machine.files, origin, cwd);
 }

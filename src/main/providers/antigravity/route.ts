@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { type Access, describeAccess } from '../../../shared/access.ts';
+import { describeAccess } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
 import { mayLeadInto } from '../../machines/paths/real-paths.ts';
+import { isUnrestricted } from '../acp/levels.ts';
 import type { SessionContext } from '../provider.ts';
 import { agentDefinitions } from './agents.ts';
 import {
@@ -27,9 +28,6 @@ type Context = Pick<SessionContext, 'cwd' | 'options' | 'trusted'> & {
 const OWN_FOLDERS = '{.agents,.agent,_agents,_agent}';
 const EXECUTABLE_CONFIG = `${OWN_FOLDERS}/{hooks.json,mcp_config.json,plugins,plugins.json,agents,agents.json}`;
 const DecidingHook = z.object({ enabled: z.literal(true).optional(), PreToolUse: z.array(z.unknown()).min(1) });
-
-export const isUnrestricted = ({ sandbox, approvals }: Access): boolean =>
-  sandbox === 'danger-full-access' && approvals === 'auto';
 
 /** Picks the way of driving `agy` that can hold the run to its access level, and throws if none can. */
 export function chooseRoute(context: Context): Route {

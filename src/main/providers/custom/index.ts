@@ -1,7 +1,7 @@
+import { type Access, isSandboxed } from '../../../shared/access.ts';
 import type { AcpAgent } from '../../../shared/settings.ts';
 import { connect } from '../acp/connection.ts';
 import type { AcpLaunch } from '../acp/descriptor.ts';
-import { refuseWithoutSandbox } from '../acp/no-sandbox.ts';
 import type { Provider } from '../provider.ts';
 import { findByCommand } from './catalogue.ts';
 import { openCustomSession } from './session.ts';
@@ -23,10 +23,7 @@ export function customAcpProvider(id: string, agent: AcpAgent): Provider {
     notice: `${asking} Belay can vouch only for what ${label} asks, and stops a run in which it is seen to write unasked. It loads a project's settings whether or not you trust the project.`,
     passEnv: agent.passEnv,
     capabilities: { options: ['model', 'effort', 'addDirs', 'slashCommands'], targets: true },
-    refuseAccess: (access) =>
-      access.sandbox === 'read-only'
-        ? `Belay cannot vouch that ${label} asks before it writes, so it cannot make it read-only. Use sandbox "workspace-write" with approvals "ask".`
-        : refuseWithoutSandbox(label, access),
+    refuseAccess: (access) => refuseAccess(label, access),
     async probe(cli) {
       // Sign-in and models show only in a conversation, which would be left in the agent's history.
       (await connect(cli, launch)).close();
@@ -34,4 +31,13 @@ export function customAcpProvider(id: string, agent: AcpAgent): Provider {
     },
     open: (context) => openCustomSession(context, launch, known),
   };
+}
+
+function refuseAccess(label: string, access: Access): string | null {
+  if (access.sandbox === 'read-only') {
+    return `Belay cannot vouch that ${label} asks before it writes, so it cannot make it read-only. Use sandbox "workspace-write" with approvals "ask".`;
+  }
+  return isSandboxed(access)
+    ? `${label} has no sandbox that Belay can turn on, so it cannot work unasked and stay in its folder. Use approvals "ask".`
+    : null;
 }

@@ -3,12 +3,12 @@ import { type Failure, FailureError } from '../../../shared/failure.ts';
 import { oneLine } from '../../../shared/text.ts';
 import { NO_USAGE } from '../../../shared/usage.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
-import { requireSameFolder } from '../acp/conversation.ts';
 import type { AcpControl, AcpLaunch } from '../acp/descriptor.ts';
 import { classifyError } from '../acp/errors.ts';
-import { dependsOnAsking } from '../acp/no-sandbox.ts';
+import { dependsOnAsking } from '../acp/levels.ts';
 import { chunkText, lenient, type ToolCall } from '../acp/protocol.ts';
 import { openAcpSession } from '../acp/session.ts';
+import { checkConversationFolder } from '../conversation-folder.ts';
 import { type ForkHooks, forkHooks } from '../opencode/fork.ts';
 import type { Session, SessionContext } from '../provider.ts';
 import { selectGuessedMode } from './asking-mode.ts';
@@ -36,7 +36,7 @@ export async function openCustomSession(
   const { cli, options, emit } = context;
   const { label } = launch;
   const fork: ForkHooks =
-    expected && 'fork' in expected.asking ? await forkHooks(context, expected.asking.fork, launch.args) : {};
+    expected && 'fork' in expected.asking ? await forkHooks(context, expected.asking.fork, launch) : {};
   const unasked = new UnaskedWrites(context.cwd, cli.machine.platform);
   const tokens = new TokenCount();
   let known = expected;
@@ -77,6 +77,7 @@ export async function openCustomSession(
   return openAcpSession(context, {
     ...launch,
     env: fork.env,
+    commands: fork.commands,
     instructionsInPrompt: true,
     sessionParams: options.addDirs.length > 0 ? { additionalDirectories: options.addDirs } : {},
     beforeResume: (session) => checkFolder(session, context),
@@ -141,7 +142,7 @@ async function checkFolder(
   for (let page = 0; page < MAX_PAGES; page++) {
     const listed = SessionPage.safeParse(await agent.request('session/list', { cursor })).data;
     const found = listed?.sessions.find(({ sessionId }) => sessionId === context.conversationId);
-    if (found) return requireSameFolder(found.cwd, context);
+    if (found) return checkConversationFolder(context.cli.machine.files, found.cwd, context.cwd);
     cursor = listed?.nextCursor;
     if (!cursor) return;
   }

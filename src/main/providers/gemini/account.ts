@@ -15,6 +15,7 @@ const UserSettings = z
     security: lenient(z.object({ auth: lenient(z.object({ selectedType: text })) })),
     model: lenient(z.object({ name: text })),
     tools: lenient(z.object({ sandbox: z.unknown().optional() })),
+    mcpServers: lenient(z.record(z.string(), z.unknown())),
     context: lenient(z.object({ fileName: lenient(z.union([z.string(), z.array(z.string())])) })),
   })
   .catch({});

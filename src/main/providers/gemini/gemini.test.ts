@@ -29,14 +29,14 @@ test('an MCP call is named by its server and tool, whatever its title says', () 
 
 test("the user's rules keep their order and their denials, and free nothing but reading", () => {
   const allow = { toolName: ['read_file', 'write_file'], decision: 'allow', priority: 5 };
-  expect(carryOver(allow, false)).toEqual([
+  expect(carryOver(allow, null)).toEqual([
     { toolName: ['read_file'], decision: 'allow', priority: 5 },
     { toolName: ['write_file'], decision: 'ask_user', priority: 5 },
   ]);
-  expect(carryOver(allow, true)[1]?.decision).toBe('deny');
-  expect(carryOver({ ...allow, toolName: 'read_file', mcpName: 'x' }, false)).toMatchObject([{ decision: 'ask_user' }]);
+  expect(carryOver(allow, [])[1]?.decision).toBe('deny');
+  expect(carryOver({ ...allow, toolName: 'read_file', mcpName: 'x' }, null)).toMatchObject([{ decision: 'ask_user' }]);
   const secret = { toolName: 'read_file', argsPattern: 'secret', decision: 'deny', priority: 0 };
-  expect(carryOver(secret, true)).toMatchObject([{ argsPattern: 'secret', decision: 'deny', priority: 0 }]);
+  expect(carryOver(secret, [])).toMatchObject([{ argsPattern: 'secret', decision: 'deny', priority: 0 }]);
 });
 
 test('an allow-list of commands becomes a pattern for all other commands', () => {

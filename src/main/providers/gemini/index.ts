@@ -1,13 +1,18 @@
+import { type Access, isSandboxed } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
+import { whyNoSandbox } from '../../approvals/confinement/sandbox.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import type { Environment } from '../../machines/process/cli.ts';
-import { dependsOnAsking, refuseWithoutSandbox } from '../acp/no-sandbox.ts';
+import { OUTSIDE_MARKER } from '../acp/commands.ts';
+import { dependsOnAsking, isUnrestricted, refuseWithoutSandbox } from '../acp/levels.ts';
 import { openAcpSession } from '../acp/session.ts';
 import { withProjectInstructions } from '../project-instructions.ts';
 import type { Provider, Session, SessionContext } from '../provider.ts';
 import { probe, RETIRED_SIGN_IN, readAccount, readUserSettings } from './account.ts';
+import { sayWhatIsMissing } from './missing.ts';
 import { writePolicies } from './policy.ts';
 import { policyFilesIn, readAllRestrictions, systemFolder } from './restrictions.ts';
+import { openCommands, shimVariables } from './shell.ts';
 import { readTool, readUsage, rewrite } from './updates.ts';
 
 const label = 'Gemini CLI';
@@ -25,7 +30,7 @@ export const gemini: Provider = {
   // What Gemini CLI and its IDE companion set for their own children.
   dropEnv: ['GEMINI_CLI', 'GEMINI_CLI_IDE_*', 'GEMINI_CLI_AUTH_OVERRIDE'],
   capabilities: { options: ['model', 'plan', 'addDirs'], targets: true },
-  refuseAccess: (access) => refuseWithoutSandbox(label, access),
+  refuseAccess: refuseWithoutSandbox,
   probe,
   open,
   terminal: {
@@ -48,17 +53,27 @@ async function open(context: SessionContext): Promise<Session> {
   if (method === 'oauth-personal' && (await readAccount(cli, settings)).signedIn === false) {
     throw new FailureError('signed-out', `${label} is not signed in. ${signInHint}`);
   }
-  const { policies, forbidsFullAuto } = await readAllRestrictions(context, []);
-  if (forbidsFullAuto && !dependsOnAsking({ ...options, plan: false })) {
-    const cause = `${forbidsFullAuto} forbids ${label} to run with no approvals.`;
-    throw new FailureError('unsupported', `${cause} Use approvals "ask", or change that file.`);
-  }
+  const { policies, forbidsFullAuto } = await readAllRestrictions(context, [OUTSIDE_MARKER]);
   const system = pathStyle(cli.home).join(systemFolder(cli.machine.platform), 'policies');
-  if (dependsOnAsking(options) && (await policyFilesIn(cli.machine.files, system)).length > 0) {
-    const cause = `${label} ignores Belay's policy because ${system} holds one, so it cannot be made to ask first.`;
-    throw new FailureError('unsupported', `${cause} Use another provider, or ask your administrator.`);
+  const hasSystemPolicy = (await policyFilesIn(cli.machine.files, system)).length > 0;
+  const commands = await openCommands(context, label);
+
+  function checkAccess(access: Access): void {
+    if (forbidsFullAuto && isUnrestricted(access)) {
+      const cause = `${forbidsFullAuto} forbids ${label} to run with no approvals.`;
+      throw new FailureError('unsupported', `${cause} Use approvals "ask", or change that file.`);
+    }
+    if (hasSystemPolicy && dependsOnAsking({ access, plan: context.isPlanning() })) {
+      const cause = `${label} ignores Belay's policy because ${system} holds one, so it cannot be made to ask first.`;
+      throw new FailureError('unsupported', `${cause} Use another provider, or ask your administrator.`);
+    }
+    const unconfined = !commands && isSandboxed(access) && whyNoSandbox(cli.machine);
+    if (unconfined) throw new FailureError('unsupported', `${unconfined} Use approvals "ask".`);
   }
-  if (settings.tools?.sandbox || /^(?!(false|0|)$)/.test(cli.env.GEMINI_SANDBOX ?? '')) {
+
+  checkAccess(options.access);
+  await sayWhatIsMissing(context, label, settings);
+  if (!commands?.areConfined && (settings.tools?.sandbox || /^(?!(false|0|)$)/.test(cli.env.GEMINI_SANDBOX ?? ''))) {
     const text = `${label}'s own sandbox is off for this run: it would hide Belay's policy from the CLI.`;
     context.emit({ type: 'notice', level: 'warning', text });
   }
@@ -68,6 +83,7 @@ async function open(context: SessionContext): Promise<Session> {
     GEMINI_CLI_NO_RELAUNCH: 'true',
     GEMINI_SANDBOX: 'false',
     NO_BROWSER: 'true',
+    ...(commands && shimVariables(cli, commands)),
   };
   // With no method saved, the CLI starts a conversation on an API key but will not load one.
   if (conversationId !== null && !method && !cli.env.GOOGLE_GEMINI_BASE_URL) {
@@ -75,7 +91,7 @@ async function open(context: SessionContext): Promise<Session> {
   }
   const args = [
     ...['--acp', '--approval-mode', 'default'],
-    ...pathFlags('--admin-policy', await writePolicies(context, policies)),
+    ...pathFlags('--admin-policy', await writePolicies(context, policies, commands !== null)),
     ...pathFlags('--include-directories', options.addDirs),
     ...(options.model ? ['--model', options.model] : []),
   ];
@@ -89,6 +105,8 @@ async function open(context: SessionContext): Promise<Session> {
       /no longer supported for Gemini Code Assist|IneligibleTier/i.test(message)
         ? { kind: 'signed-out', message: `${label} was refused by Google. ${RETIRED_SIGN_IN}` }
         : null,
+    commands,
+    checkAccess,
     instructionsInPrompt: true,
     async configure(session) {
       if (session.state.modes?.currentModeId !== 'default') await session.select('mode', 'default');

@@ -3,6 +3,7 @@ import type { AgentEvent } from '../../../shared/event.ts';
 import type { Usage } from '../../../shared/usage.ts';
 import type { ToolReading } from '../acp/descriptor.ts';
 import { chunkText, type PromptResult, type ToolCall, toolText, type Update } from '../acp/protocol.ts';
+import { EXIT_LINE } from '../acp/shell-shim.ts';
 
 const MODE_CHANGE = /^\[MODE_UPDATE\] \w+$/;
 const RETRY = /^\[Retry \d+\/\d+\]|^_\[Stream interrupted/;
@@ -41,7 +42,10 @@ export function readTool(call: ToolCall): ToolReading {
   const [, cwd, description = '', background = ''] = SHELL_DETAILS.exec(text) ?? [];
   // A folder with "] (" in its name cannot be told from the description, so the card then shows all of it.
   const reason = description.includes('] (') ? text : `${description}${background}`.trim();
-  return { command: call.title, cwd, reason, output, denied };
+  const [exitLine = '', code] = EXIT_LINE.exec(output) ?? [];
+  const ending =
+    code === undefined ? { output } : { output: output.slice(0, -exitLine.length), exitCode: Number(code) };
+  return { command: call.title, cwd, reason, denied, ...ending };
 }
 
 /** Its input count includes the cache, and its output count leaves out thoughts. */

@@ -1,12 +1,16 @@
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
+import { isSandboxed } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
+import type { RunOptions } from '../../../shared/run.ts';
+import { whyNoSandbox } from '../../approvals/confinement/sandbox.ts';
+import type { Machine } from '../../machines/machine.ts';
 import type { Cli } from '../../machines/process/cli.ts';
-import { dependsOnAsking } from '../acp/no-sandbox.ts';
+import { dependsOnAsking } from '../acp/levels.ts';
 import { lenient } from '../acp/protocol.ts';
 import type { SessionContext } from '../provider.ts';
 import { query } from './cli.ts';
-import { Rule, tighten } from './permissions.ts';
+import { type Permissions, Rule, tighten, withReadsAsked } from './permissions.ts';
 import type { ProjectLimits } from './project-limits.ts';
 
 /** Rules of an agent outrank those of the user's and the project's config, so each run gets an agent of its own. */
@@ -45,9 +49,19 @@ export async function readAgent(cli: Cli, name: string, trusted: boolean): Promi
   );
 }
 
-/** `shell` is the path of the shell guard. Where there is none, OpenCode would run some commands unasked. */
-export function withholdsShell(context: Pick<SessionContext, 'options'>, shell: string | undefined): boolean {
-  return shell === undefined && dependsOnAsking(context.options);
+/** With no shim OpenCode would run some commands unasked, and with no sandbox a read-only run could write. */
+export function withholdsShell(
+  options: Pick<RunOptions, 'access' | 'plan'>,
+  machine: Pick<Machine, 'platform' | 'target'>,
+): boolean {
+  if (options.access.sandbox === 'read-only') return whyNoSandbox(machine) !== null;
+  return machine.platform === 'win32' && dependsOnAsking(options);
+}
+
+/** Whether the user's config turns on formatters or language servers, which are otherwise off. */
+export async function startsProjectTools(cli: Cli, trusted: boolean): Promise<boolean> {
+  const { formatter, lsp } = z.looseObject({}).parse(parse(await query(cli, ['debug', 'config'], trusted)));
+  return Boolean(formatter || lsp);
 }
 
 interface ConfigParts {
@@ -60,13 +74,19 @@ interface ConfigParts {
   withheld: string[];
 }
 
-/** The value of OPENCODE_CONFIG_CONTENT. */
-export async function buildConfig(context: SessionContext, parts: ConfigParts): Promise<string> {
+interface Config {
+  /** The value of OPENCODE_CONFIG_CONTENT. */
+  text: string;
+  /** What the run may do, before reading was made to ask. */
+  permissions: Permissions;
+}
+
+export async function buildConfig(context: SessionContext, parts: ConfigParts): Promise<Config> {
   const { options, instructions, writeScratchFile } = context;
   const { agent, project, shell, withheld } = parts;
   const inherited = Inherited.catch({}).parse(parse(parts.inherited ?? ''));
   const serversOff = project.disabledServers.map((name) => [name, { enabled: false }]);
-  const permission = tighten(agent.permission, {
+  const permissions = tighten(agent.permission, {
     readOnly: options.access.sandbox === 'read-only',
     addDirs: options.addDirs,
     withheld,
@@ -75,10 +95,13 @@ export async function buildConfig(context: SessionContext, parts: ConfigParts): 
   const prompt = agent.prompt && `{file:${(await writeScratchFile('agent.md', agent.prompt)).replaceAll('\\', '/')}}`;
   const added = instructions ? [await writeScratchFile('instructions.md', instructions)] : [];
   const { temperature, topP, steps } = agent;
-  return JSON.stringify({
+  const permission = withReadsAsked(permissions);
+  const text = JSON.stringify({
     ...inherited,
     ...(shell && { shell }),
     mcp: { ...inherited.mcp, ...Object.fromEntries(serversOff) },
+    // OpenCode starts these itself after an edit, outside the sandbox, and they run code that the agent can write.
+    ...(isSandboxed(options.access) && { formatter: false, lsp: false }),
     share: 'disabled',
     default_agent: BELAY_AGENT,
     instructions: [...(inherited.instructions ?? []), ...added],
@@ -89,4 +112,5 @@ export async function buildConfig(context: SessionContext, parts: ConfigParts): 
       [BELAY_AGENT]: { mode: 'primary', permission, prompt, temperature, top_p: topP, steps, options: agent.options },
     },
   });
+  return { text, permissions };
 }

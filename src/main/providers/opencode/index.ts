@@ -1,4 +1,4 @@
-import { refuseWithoutSandbox } from '../acp/no-sandbox.ts';
+import { refuseWithoutSandbox } from '../acp/levels.ts';
 import type { Provider } from '../provider.ts';
 import { listAgents, probe } from './account.ts';
 import { label, openSession } from './session.ts';
@@ -19,7 +19,7 @@ export const opencode: Provider = {
   // What OpenCode sets for its own children, and a switch that would publish each conversation.
   dropEnv: ['OPENCODE_PID', 'OPENCODE_CLIENT', 'OPENCODE_AUTO_SHARE'],
   capabilities: { options: ['model', 'effort', 'plan', 'addDirs'], targets: true },
-  refuseAccess: (access) => refuseWithoutSandbox(label, access),
+  refuseAccess: refuseWithoutSandbox,
   probe,
   listAgents,
   open: openSession,

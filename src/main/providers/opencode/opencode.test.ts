@@ -1,11 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ASK_FIRST } from '../../../shared/access.ts';
-import type { SessionContext } from '../provider.ts';
+import { type Access, ASK_FIRST, READ_ONLY } from '../../../shared/access.ts';
 import { parsePayers } from './account.ts';
 import { withholdsShell } from './config.ts';
 import { type Permissions, type Rule, tighten } from './permissions.ts';
-import { writeShellGuard } from './shell-guard.ts';
 import { readTool } from './tools.ts';
 
 /** OpenCode's own evaluation, for names and patterns whose only wildcard is a trailing `*`. */
@@ -39,7 +37,7 @@ test("whatever the user's rules, a denial stands, reading is as they set it, and
       const rules: Rule[] = [{ permission: '*', pattern: '*', action: 'allow' }, ...added];
       const before = decide(rules, name, subject);
       const tightened = flatten(tighten(rules, { readOnly, addDirs: [], withheld: [], projectRules: [] }));
-      const otherwise = before === 'deny' || readOnly || name === 'task' ? 'deny' : 'ask';
+      const otherwise = before === 'deny' || (readOnly && name !== 'bash') || name === 'task' ? 'deny' : 'ask';
       expect(decide([...rules, ...tightened], name, subject)).toBe(name === 'read' ? before : otherwise);
     }),
   );
@@ -65,12 +63,14 @@ test('an extra folder is opened, except where the user denied a part of it', () 
   expect(places.map((place) => decide(tightened, 'external_directory', place))).toEqual(['allow', 'deny', 'ask']);
 });
 
-test('on Windows, which has no guard, only a run that never asks gets the shell', async () => {
-  const options = { access: ASK_FIRST, plan: false, addDirs: [], slashCommands: false };
-  const guard = await writeShellGuard({ options } as unknown as SessionContext, 'win32');
-  expect(withholdsShell({ options }, guard?.path)).toBe(true);
-  const access = { sandbox: 'danger-full-access', approvals: 'auto' } as const;
-  expect(withholdsShell({ options: { ...options, access } }, guard?.path)).toBe(false);
+test('the shell is withheld where Belay could not hold it to the level', () => {
+  const withheld = (access: Access, platform: NodeJS.Platform, target?: string) =>
+    withholdsShell({ access, plan: false }, { platform, target });
+  expect(withheld(ASK_FIRST, 'win32')).toBe(true);
+  expect(withheld({ sandbox: 'danger-full-access', approvals: 'auto' }, 'win32')).toBe(false);
+  expect(withheld(READ_ONLY, 'darwin')).toBe(false);
+  expect(withheld(READ_ONLY, 'linux', 'build')).toBe(true);
+  expect(withheld(ASK_FIRST, 'linux', 'build')).toBe(false);
 });
 
 test('a patch shows its deletions and moves', () => {

@@ -26,9 +26,11 @@ interface Limits {
   projectRules: Rule[];
 }
 
-/** The user's rules, tightened: a denial stands, reading stays as it was, and all else asks or, if read-only, is denied. */
+/** The user's rules, tightened: a denial stands, reading stays as it was, and all else asks. A read-only run keeps only reading and the shell. */
 export function tighten(rules: Rule[], { readOnly, addDirs, withheld, projectRules }: Limits): Permissions {
-  const names = [...new Set(['*', ...[...rules, ...projectRules].map(({ permission }) => permission), ...READING])];
+  const names = [
+    ...new Set(['*', ...[...rules, ...projectRules].map(({ permission }) => permission), ...READING, 'bash']),
+  ];
   // A later key wins, so the narrower come last: wildcards by length, then plain names.
   const breadth = (name: string) => (/[*?]/.test(name) ? name.length : Number.MAX_SAFE_INTEGER);
   const denied = [...NEVER, ...withheld];
@@ -39,14 +41,43 @@ export function tighten(rules: Rule[], { readOnly, addDirs, withheld, projectRul
       const applies = ({ permission }: Rule): boolean => matches(permission, name);
       const own = rules.filter(applies);
       const opened = name === 'external_directory' ? withFolders(own, addDirs) : own;
-      const patterns = new Map<string, Rule['action']>([['*', readOnly ? 'deny' : 'ask']]);
+      const isOff = readOnly && name !== 'bash';
+      const patterns = new Map<string, Rule['action']>([['*', isOff ? 'deny' : 'ask']]);
       for (const { pattern, action } of narrowed(opened, projectRules.filter(applies))) {
         patterns.delete(pattern);
-        patterns.set(pattern, READING.includes(name) ? action : readOnly || action === 'deny' ? 'deny' : 'ask');
+        patterns.set(pattern, READING.includes(name) ? action : isOff || action === 'deny' ? 'deny' : 'ask');
       }
       return [name, PLAIN.includes(name) ? patterns.get('*') : Object.fromEntries(patterns)];
     });
   return Object.fromEntries([...entries, ...denied.map((name) => [name, 'deny'])]);
+}
+
+/** OpenCode follows a link out of the project without noticing, so Belay must see each path that these tools get. */
+const READS_PATHS = ['read', 'glob', 'grep', 'list'];
+
+export function withReadsAsked(permissions: Permissions): Permissions {
+  const asked = READS_PATHS.map((name) => {
+    const lines = linesOf(permissions, name).map(({ pattern, action }) => [
+      pattern,
+      action === 'deny' ? 'deny' : 'ask',
+    ]);
+    return [name, Object.fromEntries(lines)];
+  });
+  return { ...permissions, ...Object.fromEntries(asked) };
+}
+
+/** Whether the user's own rules want a card, for any of the spellings that OpenCode may match them against. */
+export function asksAbout(permissions: Permissions, tool: string, spellings: string[]): boolean {
+  const lines = linesOf(permissions, tool);
+  return spellings.some((text) => lines.findLast(({ pattern }) => matches(pattern, text))?.action === 'ask');
+}
+
+function linesOf(permissions: Permissions, tool: string): Line[] {
+  const patterns = permissions[tool] ?? {};
+  return Object.entries(typeof patterns === 'string' ? { '*': patterns } : patterns).map(([pattern, action]) => ({
+    pattern,
+    action,
+  }));
 }
 
 /** Opens the run's extra folders, except for the places in them that the user denied by name. */

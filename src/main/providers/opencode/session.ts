@@ -1,38 +1,54 @@
 import { randomBytes } from 'node:crypto';
+import { isSandboxed } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
 import { oneLine } from '../../../shared/text.ts';
-import { requireSameFolder } from '../acp/conversation.ts';
 import type { AcpControl } from '../acp/descriptor.ts';
 import { openAcpSession } from '../acp/session.ts';
+import { checkConversationFolder } from '../conversation-folder.ts';
 import { withProjectInstructions } from '../project-instructions.ts';
 import type { Session, SessionContext } from '../provider.ts';
+import { presentInProject, sayWhatStaysOff } from '../untrusted.ts';
 import { HOSTED, listPayers } from './account.ts';
 import { environment } from './cli.ts';
-import { type Agent, BELAY_AGENT, buildConfig, readAgent, withholdsShell } from './config.ts';
+import { type Agent, BELAY_AGENT, buildConfig, readAgent, startsProjectTools, withholdsShell } from './config.ts';
 import { currentModel, meterUsage, readSession } from './ledger.ts';
 import { NO_LIMITS, readProjectLimits, requireAllowedModel } from './project-limits.ts';
-import { writeShellGuard } from './shell-guard.ts';
-import { readTool, waitForArguments } from './tools.ts';
+import { openCommands } from './shell.ts';
+import { toolReader, waitForArguments } from './tools.ts';
 
 export const label = 'OpenCode';
 const signInHint = 'Run "opencode auth login" in a terminal.';
+const PROJECT_CONFIG = ['opencode.json', 'opencode.jsonc', '.opencode'];
 const FAILED_MODEL_CALL = /message="stream error".* small=false .* error\.error="(?:AI_\w+: )?((?:[^"\\]|\\.)*)"/;
 
 export async function openSession(context: SessionContext): Promise<Session> {
   const { cli, conversationId } = context;
   const origin = conversationId === null ? null : await readSession(cli, conversationId);
-  if (origin) await requireSameFolder(origin.directory, context);
+  if (origin) await checkConversationFolder(cli.machine.files, origin.directory, context.cwd);
   const agentName = context.options.agent ?? 'build';
   const agent = await readAgent(cli, agentName, context.trusted);
   const project = context.trusted ? NO_LIMITS : await readProjectLimits(context, agentName);
-  const guard = await writeShellGuard(context, cli.machine.platform);
-  const noShell = withholdsShell(context, guard?.path);
+  const commands = await openCommands(context, label, 'OPENCODE');
+  const noShell = withholdsShell(context.options, cli.machine);
   if (noShell && context.options.access.sandbox !== 'read-only') {
     const text = 'OpenCode cannot run commands in this run: on Windows it would run some of them without asking.';
     context.emit({ type: 'notice', level: 'warning', text });
   }
+  if (!context.trusted) sayWhatStaysOff(context, label, await presentInProject(context, PROJECT_CONFIG));
 
+  const sandboxFactsTold = (await commands?.instructions()) ?? null;
   const instructed = await withProjectInstructions(context, ['AGENTS.md'], ['CLAUDE.md']);
+  const instructions = [instructed.instructions, sandboxFactsTold].filter(Boolean).join('\n\n');
+  const config = await buildConfig(
+    { ...context, instructions },
+    {
+      agent,
+      project,
+      inherited: cli.env.OPENCODE_CONFIG_CONTENT,
+      shell: commands?.shimPath,
+      withheld: noShell ? ['bash'] : [],
+    },
+  );
   const meter = meterUsage(context, (id) => readSession(cli, id));
   return openAcpSession(context, {
     label,
@@ -42,13 +58,16 @@ export async function openSession(context: SessionContext): Promise<Session> {
     env: {
       ...environment(context.trusted),
       OPENCODE_SERVER_PASSWORD: randomBytes(24).toString('hex'),
-      OPENCODE_CONFIG_CONTENT: await buildConfig(instructed, {
-        agent,
-        project,
-        inherited: cli.env.OPENCODE_CONFIG_CONTENT,
-        shell: guard?.path,
-        withheld: noShell ? ['bash'] : [],
-      }),
+      OPENCODE_CONFIG_CONTENT: config.text,
+    },
+    commands,
+    sandboxFactsTold,
+    async checkAccess(access) {
+      if (!commands) throw new Error('With no shim, whether there is a shell was settled at the start.');
+      const entersSandbox = isSandboxed(access) && !isSandboxed(context.options.access);
+      if (entersSandbox && (await startsProjectTools(cli, context.trusted))) {
+        throw new Error('Formatters and language servers can be turned off only at the start.');
+      }
     },
     // OpenCode retries a failed model call for over a minute, and says so only in its log.
     onStderr(line) {
@@ -63,8 +82,8 @@ export async function openSession(context: SessionContext): Promise<Session> {
       requireAllowedModel(project, currentModel(opened));
       await meter.start(opened);
     },
-    ...waitForArguments(guard),
-    readTool,
+    ...waitForArguments(),
+    readTool: toolReader(context.cwd, config.permissions),
     readUsage: meter.readUsage,
   });
 }

@@ -1,9 +1,11 @@
 import { EventEmitter, once } from 'node:events';
 import { z } from 'zod';
 import type { FileChange } from '../../../shared/approval.ts';
+import { pathStyle } from '../../machines/paths/folders.ts';
 import type { AcpDescriptor, ToolReading } from '../acp/descriptor.ts';
 import { lenient, type ToolCall, toolText } from '../acp/protocol.ts';
-import { type ShellGuard, UNASKED } from './shell-guard.ts';
+import { UNASKED } from '../acp/shell-shim.ts';
+import { asksAbout, type Permissions } from './permissions.ts';
 
 const ARGUMENTS_DEADLINE_MS = 5000;
 
@@ -11,6 +13,9 @@ const text = lenient(z.string());
 const Input = z.object({
   workdir: text,
   description: text,
+  filePath: text,
+  path: text,
+  pattern: text,
   filepath: text,
   diff: text,
   files: lenient(z.array(z.object({ filePath: z.string(), type: z.string(), patch: z.string(), movePath: text }))),
@@ -38,7 +43,26 @@ export function readTool(call: ToolCall): ToolReading {
   if (!outside) return reading;
   return {
     ...reading,
+    onlyEntersFolder: true,
     subject: { kind: 'tool', tool: 'external_directory', input: JSON.stringify(call.rawInput, null, 2) },
+  };
+}
+
+/** `readTool`, which also names the path of a read that only Belay made OpenCode ask about. */
+export function toolReader(cwd: string, permissions: Permissions): (call: ToolCall) => ToolReading {
+  const { resolve, sep } = pathStyle(cwd);
+  return (call) => {
+    const reading = readTool(call);
+    const { filePath, path = '.', pattern } = Input.parse(call.rawInput ?? {});
+    if (call.kind === 'read' && filePath !== undefined) {
+      const reads = resolve(cwd, filePath);
+      // Rules are matched against the path from the repository's root, which is one of these endings.
+      const endings = reads.split(sep).map((_, index, names) => names.slice(index).join('/'));
+      return asksAbout(permissions, 'read', endings) ? reading : { ...reading, reads };
+    }
+    if (call.kind !== 'search' || pattern === undefined) return reading;
+    const isFree = ['grep', 'glob'].every((tool) => !asksAbout(permissions, tool, [pattern]));
+    return isFree ? { ...reading, reads: resolve(cwd, path) } : reading;
   };
 }
 
@@ -67,7 +91,7 @@ function hunksOf(patch: string): string {
  * OpenCode can send a permission request before the update that holds the call's arguments. The card needs those
  * (a command's folder, or all of an MCP call's input), so the request waits for them.
  */
-export function waitForArguments(guard: ShellGuard | null): Pick<AcpDescriptor, 'rewrite' | 'beforeAsk'> {
+export function waitForArguments(): Pick<AcpDescriptor, 'rewrite' | 'beforeAsk'> {
   const awaited = new Set<unknown>();
   const arrivals = new EventEmitter();
   return {
@@ -76,12 +100,11 @@ export function waitForArguments(guard: ShellGuard | null): Pick<AcpDescriptor, 
       else if (awaited.delete(update.toolCallId)) arrivals.emit(`call ${update.toolCallId}`);
       return update;
     },
-    async beforeAsk({ toolCallId, kind, rawInput }) {
+    async beforeAsk({ toolCallId }) {
       if (awaited.has(toolCallId)) {
         const signal = AbortSignal.timeout(ARGUMENTS_DEADLINE_MS);
         await once(arrivals, `call ${toolCallId}`, { signal }).catch(() => {});
       }
-      if (kind === 'execute' && typeof rawInput?.command === 'string') await guard?.admit(rawInput.command);
     },
   };
 }
