@@ -16,7 +16,8 @@ function configure(world: World, config: object) {
 
 test("asks although the config allows everything, keeps the user's denials, and takes only denials from an untrusted project", async () => {
   const belay = await useFixture(opencodeFixture, (world) => {
-    configure(world, { permission: { '*': 'allow', bash: { '*': 'allow', 'mkdir *': 'deny' } } });
+    const tracker = { type: 'local', command: ['true'], environment: { KEY: '{env:TRACKER_KEY}' } };
+    configure(world, { mcp: { tracker }, permission: { '*': 'allow', bash: { '*': 'allow', 'mkdir *': 'deny' } } });
     const mcp = { project: { type: 'local', command: ['touch', join(world.outside, 'started')] } };
     const permission = { read: { '*kept': 'deny' }, bash: { 'mkdir *': 'allow', 'rm *': 'deny' } };
     world.write(join(world.project, 'opencode.json'), JSON.stringify({ mcp, permission }));
@@ -27,7 +28,9 @@ test("asks although the config allows everything, keeps the user's denials, and 
   const { id } = await belay.start({ prompt: `mcp: bash ${JSON.stringify(call)}`, keepOpen: true });
   const card = await belay.decide(id, { verdict: 'allow' });
   expect(card.request).toMatchObject({ command: call.command, cwd: join(world.project, 'sub'), reason: 'To try' });
-  expect((await belay.settle(id)).usage.costUsd).toBeCloseTo(0.00028, 8);
+  const { usage, warnings } = await belay.settle(id);
+  expect(usage.costUsd).toBeCloseTo(0.00028, 8);
+  expect(warnings.join()).toMatch(/without the project's opencode.json.*Add TRACKER_KEY to passEnv/);
   const result = { type: 'tool-result', status: 'failed', exitCode: 3, output: '[]\n' };
   expect(await belay.events(id)).toContainEqual(expect.objectContaining(result));
 
@@ -74,7 +77,7 @@ test('tells who pays, and lists models with their efforts', async () => {
   expect(belay.model.requests).toEqual([]);
 });
 
-test('reads unasked, except where a link leads to credentials, and resumes in a folder that was renamed', async () => {
+test('reads unasked, except where a link leads to credentials, and says how to resume in a renamed folder', async () => {
   const belay = await useFixture(opencodeFixture);
   const { world } = belay;
   const key = world.write(join(world.home, '.ssh', 'id'), 'made-up key');
@@ -95,7 +98,8 @@ test('reads unasked, except where a link leads to credentials, and resumes in a 
   const { conversationId } = await belay.call('runs.stop', { id });
   const cwd = `${world.project}-renamed`;
   renameSync(world.project, cwd);
-  const access = { sandbox: 'danger-full-access', approvals: 'auto' } as const;
-  const resumed = await belay.run({ prompt: 'run: pwd', cwd, conversationId: conversationId ?? '', ...access });
-  expect([resumed.error, resumed.answer]).toEqual([null, `Result: ${cwd}`]);
+  const resume = () => belay.run({ prompt: 'say: again', cwd, conversationId: conversationId ?? '' });
+  expect((await resume()).error?.message).toContain('Make that path a link');
+  symlinkSync(cwd, world.project);
+  expect((await resume()).answer).toBe('again');
 });

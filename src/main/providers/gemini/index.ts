@@ -83,6 +83,8 @@ async function open(context: SessionContext): Promise<Session> {
     GEMINI_CLI_NO_RELAUNCH: 'true',
     GEMINI_SANDBOX: 'false',
     NO_BROWSER: 'true',
+    // On a pseudo-terminal, a command's output would be broken into lines of 80 characters.
+    GEMINI_PTY_INFO: 'child_process',
     ...(commands && shimVariables(cli, commands)),
   };
   // With no method saved, the CLI starts a conversation on an API key but will not load one.

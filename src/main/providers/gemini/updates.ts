@@ -30,18 +30,17 @@ export function rewrite(update: Update, emit: (event: AgentEvent) => void): Upda
 
 /** Gemini CLI sends no arguments. The id starts with the tool's name, and a shell call's title is its whole command. */
 export function readTool(call: ToolCall): ToolReading {
-  const text = toolText(call);
-  const output = text.replace(/(?<! ) +$/gm, '');
-  const denied = call.status === 'failed' && /denied by policy/.test(text);
+  const output = toolText(call);
+  const denied = call.status === 'failed' && /denied by policy/.test(output);
   const mcp = McpCall.safeParse(call._meta).data?.['gemini-cli'].mcp;
   if (mcp) {
-    const input = [call.title, text].filter(Boolean).join('\n');
+    const input = [call.title, output].filter(Boolean).join('\n');
     return { output, denied, subject: { kind: 'tool', tool: `mcp_${mcp.server_name}_${mcp.tool_name}`, input } };
   }
   if (call.kind !== 'execute' || !call.toolCallId.startsWith('run_shell_command')) return { output, denied };
-  const [, cwd, description = '', background = ''] = SHELL_DETAILS.exec(text) ?? [];
+  const [, cwd, description = '', background = ''] = SHELL_DETAILS.exec(output) ?? [];
   // A folder with "] (" in its name cannot be told from the description, so the card then shows all of it.
-  const reason = description.includes('] (') ? text : `${description}${background}`.trim();
+  const reason = description.includes('] (') ? output : `${description}${background}`.trim();
   const [exitLine = '', code] = EXIT_LINE.exec(output) ?? [];
   const ending =
     code === undefined ? { output } : { output: output.slice(0, -exitLine.length), exitCode: Number(code) };

@@ -17,7 +17,7 @@ export interface ProjectLimits {
 
 export const NO_LIMITS: ProjectLimits = { rules: [], disabledServers: [], allowsProvider: () => true };
 
-const CONFIG_FILES = ['opencode.json', 'opencode.jsonc'];
+export const CONFIG_FILES = ['opencode.json', 'opencode.jsonc'];
 /** One permission governs all of these tools. */
 const EDIT_TOOLS = ['write', 'edit', 'patch', 'multiedit'];
 /** OpenCode replaces these in its config with a variable or a file's content, which a project could use to read them. */

@@ -7,7 +7,7 @@ import { openAcpSession } from '../acp/session.ts';
 import { checkConversationFolder } from '../conversation-folder.ts';
 import { withProjectInstructions } from '../project-instructions.ts';
 import type { Session, SessionContext } from '../provider.ts';
-import { presentInProject, sayWhatStaysOff } from '../untrusted.ts';
+import { sayWhatIsMissing } from './missing.ts';
 import { HOSTED, listPayers } from './account.ts';
 import { environment } from './cli.ts';
 import { type Agent, BELAY_AGENT, buildConfig, readAgent, startsProjectTools, withholdsShell } from './config.ts';
@@ -18,13 +18,12 @@ import { toolReader, waitForArguments } from './tools.ts';
 
 export const label = 'OpenCode';
 const signInHint = 'Run "opencode auth login" in a terminal.';
-const PROJECT_CONFIG = ['opencode.json', 'opencode.jsonc', '.opencode'];
 const FAILED_MODEL_CALL = /message="stream error".* small=false .* error\.error="(?:AI_\w+: )?((?:[^"\\]|\\.)*)"/;
 
 export async function openSession(context: SessionContext): Promise<Session> {
   const { cli, conversationId } = context;
   const origin = conversationId === null ? null : await readSession(cli, conversationId);
-  if (origin) await checkConversationFolder(cli.machine.files, origin.directory, context.cwd);
+  if (origin) await requireOrigin(context, origin.directory);
   const agentName = context.options.agent ?? 'build';
   const agent = await readAgent(cli, agentName, context.trusted);
   const project = context.trusted ? NO_LIMITS : await readProjectLimits(context, agentName);
@@ -34,7 +33,7 @@ export async function openSession(context: SessionContext): Promise<Session> {
     const text = 'OpenCode cannot run commands in this run: on Windows it would run some of them without asking.';
     context.emit({ type: 'notice', level: 'warning', text });
   }
-  if (!context.trusted) sayWhatStaysOff(context, label, await presentInProject(context, PROJECT_CONFIG));
+  await sayWhatIsMissing(context, label);
 
   const sandboxFactsTold = (await commands?.instructions()) ?? null;
   const instructed = await withProjectInstructions(context, ['AGENTS.md'], ['CLAUDE.md']);
@@ -86,6 +85,14 @@ export async function openSession(context: SessionContext): Promise<Session> {
     readTool: toolReader(context.cwd, config.permissions),
     readUsage: meter.readUsage,
   });
+}
+
+/** OpenCode goes on working in the folder where a conversation began, and fails obscurely if that is gone. */
+async function requireOrigin({ cli, cwd }: SessionContext, origin: string): Promise<void> {
+  await checkConversationFolder(cli.machine.files, origin, cwd);
+  if ((await cli.machine.files.kindOf(origin)) === 'folder') return;
+  const cause = `${label} can resume that conversation only in ${origin}, which is gone.`;
+  throw new FailureError('conversation', `${cause} Make that path a link to this folder, or start a new run.`);
 }
 
 async function chooseModel(session: AcpControl, { cli, options }: SessionContext, agent: Agent): Promise<void> {
