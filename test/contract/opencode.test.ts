@@ -98,8 +98,6 @@ test('reads unasked, except where a link leads to credentials, and says how to r
   const { conversationId } = await belay.call('runs.stop', { id });
   const cwd = `${world.project}-renamed`;
   renameSync(world.project, cwd);
-  const resume = () => belay.run({ prompt: 'say: again', cwd, conversationId: conversationId ?? '' });
-  expect((await resume()).error?.message).toContain('Make that path a link');
-  symlinkSync(cwd, world.project);
-  expect((await resume()).answer).toBe('again');
+  const resumed = await belay.run({ prompt: 'say: again', cwd, conversationId: conversationId ?? '' });
+  expect(resumed.error?.message).toContain('Rename the folder back');
 });

@@ -92,7 +92,7 @@ async function requireOrigin({ cli, cwd }: SessionContext, origin: string): Prom
   await checkConversationFolder(cli.machine.files, origin, cwd);
   if ((await cli.machine.files.kindOf(origin)) === 'folder') return;
   const cause = `${label} can resume that conversation only in ${origin}, which is gone.`;
-  throw new FailureError('conversation', `${cause} Make that path a link to this folder, or start a new run.`);
+  throw new FailureError('conversation', `${cause} Rename the folder back, or start a new run.`);
 }
 
 async function chooseModel(session: AcpControl, { cli, options }: SessionContext, agent: Agent): Promise<void> {
