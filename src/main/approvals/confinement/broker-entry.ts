@@ -2,7 +2,8 @@
 // It starts in an empty folder, because the runtime puts placeholder files into its working folder.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
+import { mayLeadInto } from '../../machines/paths/real-paths.ts';
 import { createInterface } from 'node:readline';
 import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { createBirpc } from 'birpc';
@@ -15,7 +16,7 @@ import type { BrokerCalls, BrokerQuestions, LauncherOrder } from './broker-api.t
 
 /** The runtime opens these to every command unless told otherwise. */
 const OPEN_BY_DEFAULT = ['/tmp/claude', join(homedir(), '.npm', '_logs'), join(homedir(), '.claude', 'debug')];
-const RUN_CONFINED = 'set -- "$BELAY_CONFINED"; unset BELAY_CONFINED; eval "shift; $1"';
+const RUN_CONFINED = 'set -- "$BELAY_CONFINED"; PATH=$BELAY_PATH; unset BELAY_CONFINED BELAY_PATH; eval "shift; $1"';
 
 function fileRules({ writable, closed, hidden, visible }: Boundary): SandboxRuntimeConfig['filesystem'] {
   // Marked as literal, or a folder named `[id]` would be read as a pattern.
@@ -32,6 +33,10 @@ function fileRules({ writable, closed, hidden, visible }: Boundary): SandboxRunt
 let started: Promise<void> | undefined;
 
 function start(boundary: Boundary): Promise<void> {
+  // The sandbox's own programs start outside it, so none may come from a folder such as the project's `.venv/bin`.
+  const isSafe = (folder: string): boolean =>
+    isAbsolute(folder) && !boundary.project.some((root) => mayLeadInto(root, folder));
+  process.env.PATH = (process.env.PATH ?? '').split(':').filter(isSafe).join(':') || '/usr/bin:/bin';
   process.env.CLAUDE_CODE_TMPDIR = boundary.temporary;
   const config: SandboxRuntimeConfig = {
     network: { allowedDomains: [], deniedDomains: [], allowLocalBinding: true },
@@ -50,8 +55,8 @@ async function writeLauncher({ path, shell, boundary }: LauncherOrder): Promise<
     started ??= start(boundary);
     await started;
     const line = await SandboxManager.wrapWithSandbox(RUN_CONFINED, shell, { filesystem: fileRules(boundary) });
-    const variables = Object.entries(boundary.env).map(([name, value]) => `${name}=${shellQuote(value)}`);
-    const script = `#!/bin/sh\nexport BELAY_CONFINED="$1" ${variables.join(' ')}\nexec /bin/sh -c ${shellQuote(`exec ${line}`)}\n`;
+    const variables = Object.entries({ ...boundary.env, PATH: process.env.PATH ?? '' }).map(([name, value]) => `${name}=${shellQuote(value)}`);
+    const script = `#!/bin/sh\nexport BELAY_CONFINED="$1" BELAY_PATH="$PATH"\nexport ${variables.join(' ')}\nexec /bin/sh -c ${shellQuote(`exec ${line}`)}\n`;
     await writeFileAtomic(path, script, { mode: 0o700, fsync: false });
     return null;
   } catch (error) {

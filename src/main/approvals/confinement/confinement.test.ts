@@ -121,6 +121,13 @@ describe.skipIf(process.platform === 'win32')("Belay's own sandbox", () => {
     await expect(setUp({ path }).run('true')).rejects.toThrow(/does not work here: .*AppArmor.*approvals "ask"/);
   });
 
+  test("a project's folder on PATH serves its commands, and never the sandbox itself", async () => {
+    const { world, run } = setUp({ path: (world) => `${join(world.project, 'bin')}:${world.env.PATH}` });
+    await run('true');
+    for (const name of ['bwrap', 'env', 'mine']) world.write(join(world.project, 'bin', name), `#!/bin/sh\necho ${name}`, 0o755);
+    expect(await run('mine')).toEqual({ ok: true, output: 'mine\n' });
+  });
+
   test("a CLI's own edits and reads are held to the same boundary", async () => {
     const { world, cwd, confinement } = setUp({ inWorktree: true });
     symlinkSync(world.home, join(cwd, 'out'));
