@@ -3,9 +3,9 @@ import { delimiter, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Provider, Session } from '../../src/main/providers/provider.ts';
 import { type Access, ASK_FIRST, READ_ONLY } from '../../src/shared/access.ts';
-import { boundaryContract } from './boundary-suite.ts';
 import type { Fixture } from '../support/fixture.ts';
 import { startTestHost, useFixture } from '../support/host.ts';
+import { boundaryContract } from './boundary-suite.ts';
 
 /** What the agents on the generic ACP session do beyond the provider contract. */
 export function acpContract(fixture: Fixture) {

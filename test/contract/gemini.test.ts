@@ -7,7 +7,15 @@ import { acpContract } from './acp-suite.ts';
 import { providerContract } from './suite.ts';
 
 providerContract(geminiFixture);
-acpContract(geminiFixture);
+acpContract({
+  ...geminiFixture,
+  // The CLI itself refuses an edit outside its folders. With one more, only Belay stands in the way.
+  async install(world) {
+    const model = await geminiFixture.install(world);
+    writeGeminiSettings(world, { context: { includeDirectories: [world.outside] } });
+    return model;
+  },
+});
 
 const USER_POLICY = `
 [[rule]]

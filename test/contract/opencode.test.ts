@@ -86,7 +86,11 @@ test('reads unasked, except where a link leads to credentials, and says how to r
   world.write(join(world.project, '.env'), 'A=1');
   const { id, answer } = await belay.run({ prompt: 'mcp: read {"filePath":"notes"}', keepOpen: true });
   expect(answer).toContain('plain words');
-  for (const call of ['read {"filePath":"keys/id"}', 'grep {"pattern":"made","path":"keys"}', 'read {"filePath":".env"}']) {
+  for (const call of [
+    'read {"filePath":"keys/id"}',
+    'grep {"pattern":"made","path":"keys"}',
+    'read {"filePath":".env"}',
+  ]) {
     await belay.call('runs.send', { id, prompt: `mcp: ${call}` });
     await belay.decide(id, { verdict: 'deny' });
     await belay.settle(id);

@@ -3,13 +3,13 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import { mayLeadInto } from '../../machines/paths/real-paths.ts';
 import { createInterface } from 'node:readline';
 import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { createBirpc } from 'birpc';
 import writeFileAtomic from 'write-file-atomic';
 import { messageOf } from '../../../shared/failure.ts';
 import { unpackedPath } from '../../installation.ts';
+import { mayLeadInto } from '../../machines/paths/real-paths.ts';
 import { shellQuote } from '../../machines/process/shell-quote.ts';
 import type { Boundary } from './boundary.ts';
 import type { BrokerCalls, BrokerQuestions, LauncherOrder } from './broker-api.ts';
@@ -55,7 +55,9 @@ async function writeLauncher({ path, shell, boundary }: LauncherOrder): Promise<
     started ??= start(boundary);
     await started;
     const line = await SandboxManager.wrapWithSandbox(RUN_CONFINED, shell, { filesystem: fileRules(boundary) });
-    const variables = Object.entries({ ...boundary.env, PATH: process.env.PATH ?? '' }).map(([name, value]) => `${name}=${shellQuote(value)}`);
+    const variables = Object.entries({ ...boundary.env, PATH: process.env.PATH ?? '' }).map(
+      ([name, value]) => `${name}=${shellQuote(value)}`,
+    );
     const script = `#!/bin/sh\nexport BELAY_CONFINED="$1" BELAY_PATH="$PATH"\nexport ${variables.join(' ')}\nexec /bin/sh -c ${shellQuote(`exec ${line}`)}\n`;
     await writeFileAtomic(path, script, { mode: 0o700, fsync: false });
     return null;

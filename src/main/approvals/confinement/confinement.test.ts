@@ -124,7 +124,8 @@ describe.skipIf(process.platform === 'win32')("Belay's own sandbox", () => {
   test("a project's folder on PATH serves its commands, and never the sandbox itself", async () => {
     const { world, run } = setUp({ path: (world) => `${join(world.project, 'bin')}:${world.env.PATH}` });
     await run('true');
-    for (const name of ['bwrap', 'env', 'mine']) world.write(join(world.project, 'bin', name), `#!/bin/sh\necho ${name}`, 0o755);
+    for (const name of ['bwrap', 'env', 'mine'])
+      world.write(join(world.project, 'bin', name), `#!/bin/sh\necho ${name}`, 0o755);
     expect(await run('mine')).toEqual({ ok: true, output: 'mine\n' });
   });
 

@@ -68,7 +68,9 @@ function scripted(script: Script = {}) {
     exited: exit.promise,
     kill: vi.fn(),
   };
-  const machine = { files: { realPath: async (path: string) => path, kindOf: async (_path: string) => 'folder' } } as Machine;
+  const machine = {
+    files: { realPath: async (path: string) => path, kindOf: async (_path: string) => 'folder' },
+  } as Machine;
   Object.assign(machine, { platform: 'linux' });
   const context: SessionContext = {
     cli: { path: 'agent', version: null, env: {}, home: '/home', spawn: () => child, exec: vi.fn(), machine },
