@@ -32,6 +32,6 @@ test('after Stop a pane shows its warnings, and its unsent messages can be edite
   await expect(box).toHaveValue('say: two');
   await expect(box).toBeFocused();
   await button(unsent, 'Send again').click();
-  await expect(outputOf(page, id)).toContainText(/❯ say: three.*three/);
+  await expect(outputOf(page, id)).toContainText(/❯ say: three\s*three/);
   await expect(unsent).toBeHidden();
 });

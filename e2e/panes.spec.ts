@@ -39,13 +39,12 @@ test('20 panes of CJK and emoji each show their own text after switching and res
   for (const id of ids) {
     if (id % 7 === 1) await resizeWindow(app, id === 8 ? 900 : 1440 - id, 800);
     await button(page.getByRole('navigation', { name: 'Runs' }), new RegExp(`^agent ${id} `)).click();
-    await expect(outputOf(page, id)).toContainText(new RegExp(`hang:.*${textOf(id)}`));
+    await expect(outputOf(page, id)).toContainText(`hang:${textOf(id)}`);
     expect(await page.locator('.xterm').count()).toBeLessThanOrEqual(4);
   }
 
   await resizeWindow(app, 900, 800);
-  const copiedWithoutWarning = async () => (await copyOutput(app, 20)).replace(/\n! .*\n/, '');
-  await expect.poll(copiedWithoutWarning).toBe(`❯ agent 20\ndrip: ${textOf(20)}\nhang:\n\n${textOf(20)}`);
+  await expect.poll(() => copyOutput(app, 20)).toBe(`❯ agent 20\ndrip: ${textOf(20)}\nhang:\n\n${textOf(20)}`);
   // Fallback fonts differ by a few pixels, while a wrong width table would push whole cells of 7 pixels out of a row.
   const overflow = () =>
     outputOf(page, 20).evaluate((rows) =>
@@ -69,7 +68,7 @@ test('ten floods finish while the page is frozen, and it comes back light and ab
   const floods: number[] = [];
   for (let n = 1; n <= 10; n++)
     floods.push(await start(`${n}`, `flood ${n}\nsay: ready!\nuntil: ${gate}\nflood: ${FLOOD_MB}`));
-  await expect(outputOf(page, 1)).toContainText(/flood: \d+.*ready/);
+  await expect(outputOf(page, 1)).toContainText(/flood: \d+ready/);
 
   const devtools = await page.context().newCDPSession(page);
   async function heapMb() {

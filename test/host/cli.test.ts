@@ -56,7 +56,7 @@ test('run, ls, show and stop work from a script, and run exits 0 only on success
   expect(await run('say: \\u001b]0;owned\\u0007hello')).toEqual({
     code: 0,
     stdout: 'hello\n',
-    stderr: expect.stringMatching(/^belay: warning: Belay has no proof that Puppet asks.*\n$/),
+    stderr: '',
   });
   expect((await belay(world, ['run', '-p', 'puppet'], { input: 'say: piped\n' })).stdout).toBe('piped\n');
   expect(await run('exit: 5')).toMatchObject({ code: 1, stderr: expect.stringContaining('exited with code 5') });

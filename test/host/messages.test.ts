@@ -4,8 +4,6 @@ import { describe, expect, test } from 'vitest';
 import { belay, mcpClient } from '../support/belay.ts';
 import { puppetHost, puppetWorld } from './puppet-host.ts';
 
-/** The puppet is an agent that Belay does not know, so each of its processes starts with this warning. */
-const UNPROVEN = expect.stringContaining('no proof');
 const notSent = (text: string) => expect.stringContaining(`not sent to the agent: “${text}”`);
 
 describe('a message that its run leaves undelivered', () => {
@@ -17,7 +15,7 @@ describe('a message that its run leaves undelivered', () => {
     await expect.poll(async () => (await call('runs.get', { id })).messages).toHaveLength(2);
     const ended = await tool(ending === 'Stop' ? 'stop_terminal' : 'wait_for_completion', { id });
     expect(ended).toMatchObject({
-      warnings: [UNPROVEN, notSent('say: two'), notSent('say: three')],
+      warnings: [notSent('say: two'), notSent('say: three')],
       unsent: [{ text: 'say: two' }, { text: 'say: three' }],
       next: expect.stringContaining('resend'),
     });
@@ -25,7 +23,7 @@ describe('a message that its run leaves undelivered', () => {
     expect((await events(id)).at(-1)).toMatchObject({ type: 'turn-end', unsent: resend });
 
     const again = await tool('send_message', { id, resend: resend.toReversed(), waitMs: 60_000 });
-    expect(again).toMatchObject({ answer: 'three', earlierTurns: [{ answer: 'two' }], warnings: [UNPROVEN] });
+    expect(again).toMatchObject({ answer: 'three', earlierTurns: [{ answer: 'two' }], warnings: [] });
     expect(again.unsent).toBeUndefined();
     expect((await tool('send_message', { id, resend })).error).toContain('has no unsent message');
   });
@@ -33,7 +31,7 @@ describe('a message that its run leaves undelivered', () => {
   test('is listed with the warnings on the command line, which can send it again', async () => {
     const { world, start, get, settle } = await puppetHost();
     const { id } = await start('raw: a banner\nhang:');
-    await expect.poll(async () => (await get(id)).warnings).toHaveLength(2);
+    await expect.poll(async () => (await get(id)).warnings).toHaveLength(1);
     await belay(world, ['send', `${id}`], { input: 'say: later' });
     const told = /warning: .*a banner\n.*not sent: say: later\n {2}belay send 1 --resend \S+\n$/;
     expect((await belay(world, ['stop', `${id}`])).stderr).toMatch(told);
@@ -105,14 +103,14 @@ describe('a reply covers every turn that its caller has not been told of', () =>
     await nextApproval(id);
     await tool('send_message', { id, prompt: 'say: two' });
     await decide(id, { verdict: 'deny' });
-    const both = { answer: 'two', denied: ['touch a'], warnings: [UNPROVEN, expect.stringContaining('banner a')] };
+    const both = { answer: 'two', denied: ['touch a'], warnings: [expect.stringContaining('banner a')] };
     expect(await tool('wait_for_completion', { id })).toMatchObject({ ...both, earlierTurns: [{ answer: 'after a' }] });
     expect(await get(id)).toMatchObject(both);
     const later = await tool('send_message', { id, prompt: 'say: three', waitMs: 60_000 });
     expect([later.answer, later.denied, later.warnings, later.earlierTurns]).toEqual([
       'three',
       [],
-      [UNPROVEN],
+      [],
       undefined,
     ]);
   });
@@ -124,12 +122,12 @@ describe('a reply covers every turn that its caller has not been told of', () =>
     await decide(id, { verdict: 'deny' });
     await settle(id);
     await other.tool('wait_for_completion', { id });
-    expect(await send(id, 'say: two')).toMatchObject({ denied: [], warnings: [UNPROVEN] });
+    expect(await send(id, 'say: two')).toMatchObject({ denied: [], warnings: [] });
     expect((await other.tool('wait_for_completion', { id })).denied).toEqual([]);
     expect(await ide.tool('wait_for_completion', { id })).toMatchObject({
       answer: 'two',
       denied: ['touch a'],
-      warnings: [UNPROVEN, expect.stringContaining('banner a')],
+      warnings: [expect.stringContaining('banner a')],
       earlierTurns: [{ turn: 1, status: 'succeeded', answer: 'after a' }],
     });
   });

@@ -241,7 +241,8 @@ describe('an agent from Settings', () => {
     });
     const session = await agent.openCustom();
     expect(agent.received.at(-1)).toMatchObject({ method: 'session/set_mode', params: { modeId: 'careful' } });
-    expect(agent.events).toMatchObject([{ level: 'warning', text: expect.stringContaining('no proof') }]);
+    expect(customAcpProvider('mine', { command: 'mine', args: [], passEnv: [] }).notice).toMatch(/^Unproven/);
+    expect(agent.events).toEqual([]);
 
     agent.answers['session/prompt'] = async () => {
       agent.update({ ...COMMAND, sessionUpdate: 'tool_call', rawInput: { command: 'ls | wc' }, status: 'completed' });

@@ -48,11 +48,7 @@ export async function openCustomSession(
     if (fork.configure) return fork.configure(session);
     // Requests are allowed at once then, so nothing is gained by changing the mode that the user chose.
     if (!dependsOnAsking(options)) return;
-    if (!known) {
-      const text = `Belay has no proof that ${label} asks before it writes. It stops the run if it sees a change made unasked, but cannot prevent that change.`;
-      emit({ type: 'notice', level: 'warning', text });
-      return selectGuessedMode(session);
-    }
+    if (!known) return selectGuessedMode(session);
     if ('fork' in known.asking) {
       const remedy = `Set its command in Settings to "${known.programs[0]}" or the path of that program.`;
       throw new FailureError(
