@@ -7,8 +7,9 @@ export default defineConfig({
   // Deadlines for a hang, not measures of speed: real CLIs start slowly on a busy machine.
   timeout: 180_000,
   expect: { timeout: 60_000 },
-  // Windows share one display, and so one keyboard focus and one clipboard.
-  workers: 1,
+  // Only on Linux does each worker have a display, and so a keyboard focus and a clipboard, of its own.
+  workers: process.platform === 'linux' ? 2 : 1,
+  fullyParallel: true,
   forbidOnly: true,
   reporter: 'list',
 });

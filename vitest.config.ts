@@ -10,5 +10,9 @@ export default defineConfig({
     hookTimeout: 120_000,
     expect: { poll: { timeout: 60_000, interval: 25 } },
     maxWorkers: 3,
+    // Loading the host again for each file would cost more than many files take, so tests undo what they change.
+    isolate: false,
+    unstubEnvs: true,
+    restoreMocks: true,
   },
 });

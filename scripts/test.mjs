@@ -1,13 +1,15 @@
 // npm test [-- unit|e2e|portable [the runner's arguments]]
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { ensureTestSetup, runIsolated, withVirtualDisplay } from './setup/isolate.mjs';
+import { ensureTestSetup, runIsolated } from './setup/isolate.mjs';
 import { buildCommand, ensurePackages } from './setup/packages.mjs';
 import { ROOT, readJson, run, SetupError, say, script, tool } from './setup/run.mjs';
 import { judge, readPlaywright, readVitest } from './setup/tally.mjs';
 
 const [only, ...runnerArgs] = process.argv.slice(2);
 const results = [];
+/** Every world of `test/support/world.ts` shares it. */
+const COMPILE_CACHE = { NODE_COMPILE_CACHE: join(ROOT, '.scratch', 'compile-cache') };
 
 async function step(name, work) {
   say(name);
@@ -45,17 +47,15 @@ const vitest = (start, ...filters) =>
   );
 
 const SUITES = {
-  unit: () => vitest(runIsolated),
+  unit: () => vitest((command) => runIsolated(command, COMPILE_CACHE)),
   // These tests start no program and touch no file, so they need neither isolation nor a POSIX system.
   portable: () => vitest(run, 'src/shared/', 'src/renderer/'),
   e2e: () =>
     suite('Playwright', readPlaywright, (report) =>
-      runIsolated(
-        withVirtualDisplay([...tool('@playwright/test', 'playwright'), 'test', '--reporter=list,json', ...runnerArgs]),
-        {
-          PLAYWRIGHT_JSON_OUTPUT_FILE: report,
-        },
-      ),
+      runIsolated([...tool('@playwright/test', 'playwright'), 'test', '--reporter=list,json', ...runnerArgs], {
+        ...COMPILE_CACHE,
+        PLAYWRIGHT_JSON_OUTPUT_FILE: report,
+      }),
     ),
 };
 

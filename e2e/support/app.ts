@@ -5,6 +5,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { _electron, test as base, type ElectronApplication, expect, type Page } from '@playwright/test';
 import { makeWorld, REPO, type World } from '../../test/support/world.ts';
+import { startDisplay } from './display.ts';
 import { isAlive, processesOf } from './processes.ts';
 
 export { expect };
@@ -12,7 +13,7 @@ export { expect };
 export const BELAY = join(REPO, 'out', 'main', 'belay.cjs');
 export const ELECTRON: string = createRequire(import.meta.url)('electron');
 
-/** All that the app gets of the real environment. */
+/** All that the app gets of the real environment. In a test on Linux, it names the worker's virtual display. */
 export const DISPLAY: Record<string, string> = Object.fromEntries(
   ['DISPLAY', 'XAUTHORITY'].flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
 );
@@ -45,7 +46,18 @@ function runBelay(world: World, args: string[]): ReturnType<Fixtures['belay']> {
   });
 }
 
-export const test = base.extend<Fixtures>({
+export const test = base.extend<Fixtures, { display: null }>({
+  display: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+    async ({}, use, { parallelIndex }) => {
+      const display = process.platform === 'linux' ? await startDisplay(parallelIndex) : undefined;
+      Object.assign(DISPLAY, display?.variables);
+      await use(null);
+      await display?.stop();
+    },
+    { scope: 'worker', auto: true },
+  ],
+
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   world: async ({}, use) => {
     const world = makeWorld();
@@ -92,10 +104,10 @@ export const test = base.extend<Fixtures>({
       const client = new Client({ name, version: '1.0.0' });
       clients.push(client);
       // The SDK adds these from our own environment unless they are given.
-      const env = { USER: 'tester', LOGNAME: 'tester', ...world.env };
-      await client.connect(
-        new StdioClientTransport({ command: process.execPath, args: [BELAY, 'mcp', ...args], env, cwd: world.project }),
-      );
+      const env = { USER: 'tester', LOGNAME: 'tester', ...world.env, ...DISPLAY };
+      // The shell stays as the bridge's parent, and stands for the client that has the display.
+      const hiding = ['-c', 'env -u DISPLAY -u XAUTHORITY "$@"; exit', 'sh', process.execPath, BELAY, 'mcp', ...args];
+      await client.connect(new StdioClientTransport({ command: '/bin/sh', args: hiding, env, cwd: world.project }));
       return client;
     });
     await Promise.all(clients.map((client) => client.close()));

@@ -1,7 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { runIsolated, withVirtualDisplay } from './isolate.mjs';
+import { runIsolated } from './isolate.mjs';
 import { tool } from './run.mjs';
 
 /**
@@ -13,7 +13,7 @@ export async function checkInstalls(install) {
   try {
     const installs = await install(folder);
     const playwright = [...tool('@playwright/test', 'playwright'), 'test', '-c', join('e2e', 'shipped')];
-    return await runIsolated(withVirtualDisplay(playwright), { BELAY_INSTALLS: JSON.stringify(installs) });
+    return await runIsolated(playwright, { BELAY_INSTALLS: JSON.stringify(installs) });
   } finally {
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   }

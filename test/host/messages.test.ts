@@ -107,12 +107,7 @@ describe('a reply covers every turn that its caller has not been told of', () =>
     expect(await tool('wait_for_completion', { id })).toMatchObject({ ...both, earlierTurns: [{ answer: 'after a' }] });
     expect(await get(id)).toMatchObject(both);
     const later = await tool('send_message', { id, prompt: 'say: three', waitMs: 60_000 });
-    expect([later.answer, later.denied, later.warnings, later.earlierTurns]).toEqual([
-      'three',
-      [],
-      [],
-      undefined,
-    ]);
+    expect([later.answer, later.denied, later.warnings, later.earlierTurns]).toEqual(['three', [], [], undefined]);
   });
 
   test('when someone else went on first, whoever else has been told', async () => {

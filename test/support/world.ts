@@ -7,6 +7,9 @@ export const REPO = join(import.meta.dirname, '..', '..');
 // Codex treats the system temporary folder as writable and dislikes a home inside it.
 const SCRATCH = existsSync('/var/tmp') ? '/var/tmp' : tmpdir();
 
+/** `npm test` sets this, since compiling is much of a Node program's start. Benchmarks go without. */
+const { NODE_COMPILE_CACHE } = process.env;
+
 export type World = ReturnType<typeof makeWorld>;
 
 /** A scratch machine: a home, a project, and an environment that holds nothing of the real one. */
@@ -19,7 +22,6 @@ export function makeWorld() {
   const [home, bin] = [folder('home'), folder('bin')];
   const dataFolder = join(home, '.belay');
   const cleanups: (() => unknown)[] = [];
-  symlinkSync(process.execPath, join(bin, 'node'));
 
   const env: Record<string, string> = {
     HOME: home,
@@ -28,6 +30,7 @@ export function makeWorld() {
     SHELL: '/bin/bash',
     LANG: 'C.UTF-8',
     TERM: 'xterm-256color',
+    ...(NODE_COMPILE_CACHE && { NODE_COMPILE_CACHE }),
   };
 
   function write(path: string, content: string, mode?: number) {
@@ -35,6 +38,11 @@ export function makeWorld() {
     writeFileSync(path, content, { mode });
     return path;
   }
+
+  // A script, because Belay does not pass the cache's variable on to an agent.
+  const cachedNode = `#!/bin/sh\nNODE_COMPILE_CACHE='${NODE_COMPILE_CACHE}' exec '${process.execPath}' "$@"\n`;
+  if (NODE_COMPILE_CACHE) write(join(bin, 'node'), cachedNode, 0o755);
+  else symlinkSync(process.execPath, join(bin, 'node'));
 
   return {
     root,
