@@ -70,13 +70,22 @@ test('the path is overridden, and Sign in and Sign out run in a pane with the st
   await setPath(account.codexPath);
   await expect(card).toContainText('~/tools/codexset by you');
 
-  await button(card, 'Sign in').click();
+  await page.keyboard.press('ControlOrMeta+N');
+  const form = page.getByRole('dialog', { name: 'New agent' });
+  await form.getByLabel('Provider').selectOption('codex');
+  await form.getByLabel('Prompt').fill('Tidy the cart');
+  await button(form, 'Sign in').click();
   await expect(rowsOf(card)).toContainText(USER_CODE);
   account.agree();
   await expect(rowsOf(card)).toContainText('Successfully logged in');
   await expect(card).toContainText('Signed inPaid for byChatGPT plus plan of ada@example.comQuota38% of 5 h limit');
   await expect(page.getByRole('contentinfo')).toContainText('Codex 38% of 5 h limit');
   await expectAccessible(page);
+
+  await button(page, 'New agent').click();
+  await expect(form.getByLabel('Prompt')).toHaveValue('Tidy the cart');
+  await expect(button(form, 'Sign in')).toBeHidden();
+  await page.keyboard.press('Escape');
 
   await button(card, 'Sign out').click();
   await expect(card).toContainText('AccountSigned out');

@@ -25,6 +25,7 @@ test.each([
   [{}, { targets: { box: { ssh: 'box', trustedFolders: ['/a'] } } }, '1 folder: /a on box'],
   [{}, { passEnv: ['AWS_*'] }, '1 name: AWS_*'],
   [{}, { acpAgents: { mine: { command: 'x', passEnv: ['KEY'] } } }, 'KEY (to mine)'],
+  [{ allowReading: false }, { allowReading: true }, 'every run'],
   [{}, { terminalApprovals: true }, 'every card'],
 ])('from %j to %j asks, and the way back does not', async (before, after, effect) => {
   expect(await effectOf(before, after)).toContain(effect);

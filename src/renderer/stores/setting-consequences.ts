@@ -177,7 +177,17 @@ const terminalApprovals: Judge = (before, after) => {
   };
 };
 
-const JUDGES = [retention, exclusion, historyAccess, ceilings, projectLevels, trust, variables, terminalApprovals];
+const reading: Judge = (before, after) => {
+  if (before.allowReading || !after.allowReading) return undefined;
+  return {
+    question: 'Let agents read without asking?',
+    effect: 'Commands that only read inside a run’s folders then pass with no card, in every run.',
+    risk: 'That includes files such as .env, unless a rule hides them.',
+    action: 'Allow it',
+  };
+};
+
+const JUDGES = [reading, retention, exclusion, historyAccess, ceilings, projectLevels, trust, variables, terminalApprovals];
 
 /** For a change of one setting. `undefined` if it deletes nothing and widens nothing. */
 export async function consequenceOf(
