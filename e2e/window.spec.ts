@@ -164,9 +164,9 @@ test('a pane is as it was left after another screen, and a failed sign-in can be
   await transcript.hover();
   const fold = transcript.getByRole('button', { name: /echo folded/ });
   await expect(async () => {
-    await page.mouse.wheel(0, -4000);
+    await page.mouse.wheel(0, -300);
     await expect(fold).toBeInViewport({ timeout: 200 });
-  }).toPass();
+  }).toPass({ intervals: [0] });
   await fold.click();
   await leaveAndReturn();
   await expect(fold).toBeInViewport();

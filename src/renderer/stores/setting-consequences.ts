@@ -187,7 +187,17 @@ const reading: Judge = (before, after) => {
   };
 };
 
-const JUDGES = [reading, retention, exclusion, historyAccess, ceilings, projectLevels, trust, variables, terminalApprovals];
+const JUDGES = [
+  reading,
+  retention,
+  exclusion,
+  historyAccess,
+  ceilings,
+  projectLevels,
+  trust,
+  variables,
+  terminalApprovals,
+];
 
 /** For a change of one setting. `undefined` if it deletes nothing and widens nothing. */
 export async function consequenceOf(
