@@ -17,6 +17,9 @@ const STOPPED: Failure = { kind: 'stopped', message: 'The turn was stopped.' };
 const NO_LONGER_CONFINED = 'Shell commands no longer run in a sandbox.';
 const GO_ON = 'Take this into account, go on with the task, and end with your complete answer.';
 
+/** An error that an agent sends as text comes last, and a whole answer may be very large. */
+const CHUNKS_KEPT = 16;
+
 /** Starts an ACP agent and opens the run's conversation in it. */
 export async function openAcpSession(context: SessionContext, descriptor: AcpDescriptor): Promise<Session> {
   const { options } = context;
@@ -49,7 +52,7 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
     const update = descriptor.rewrite ? descriptor.rewrite(received) : received;
     if (!update) return;
     const text = descriptor.judgeTurn && chunkText(update, 'agent_message_chunk');
-    if (text) chunks.push(text);
+    if (text && chunks.push(text) > CHUNKS_KEPT) chunks.shift();
     emit(translator.translate(update));
   }
 
