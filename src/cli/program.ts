@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { VERSION } from '../shared/version.ts';
 import { addApprovalCommands } from './commands/approvals.ts';
+import { addChangeCommands } from './commands/changes.ts';
 import { addConnectCommands } from './commands/connect.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addHistoryCommands } from './commands/history.ts';
@@ -17,6 +18,7 @@ export async function main(): Promise<void> {
     .showHelpAfterError('Run "belay --help" for the commands.');
   addHostCommands(program);
   addRunCommands(program);
+  addChangeCommands(program);
   addApprovalCommands(program);
   addRuleCommands(program);
   addHistoryCommands(program);

@@ -6,13 +6,13 @@ import { ApprovalMode, describeAccess, Sandbox } from '../../shared/access.ts';
 import { type Call, type Input, parseOrExplain } from '../../shared/api/index.ts';
 import { StatusFilter } from '../../shared/api/runs.ts';
 import { unsentWarning } from '../../shared/message.ts';
-import { hasEnded, RequestedOptions, type Run, type RunRef, RunRequest } from '../../shared/run.ts';
+import { hasEnded, RequestedOptions, type Run, RunRequest } from '../../shared/run.ts';
 import { describePlace } from '../../shared/target.ts';
 import { readWholeLines } from '../../shared/transcript/output.ts';
 import { totalTokens } from '../../shared/usage.ts';
 import { flagsOf } from '../option-flags.ts';
 import { collect, type JsonOption, print, printJson, printTable, warn, wholeNumber } from '../print.ts';
-import { withHost } from '../with-host.ts';
+import { refOf, withHost } from '../with-host.ts';
 
 const TO_SEND_BOTH = 'To send both, pipe in both: { echo "PROMPT"; cat FILE; } |';
 
@@ -106,10 +106,6 @@ export function addRunCommands(program: Command): void {
         for (const caveat of caveatsOf(stopped)) warn(caveat);
       }),
     );
-}
-
-function refOf(given: string): RunRef {
-  return /^#?\d+$/.test(given) ? { id: Number(given.replace('#', '')) } : { name: given };
 }
 
 /** What must not be missed, whatever the run's status. */

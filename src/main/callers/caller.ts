@@ -10,6 +10,8 @@ export type Right =
   | 'readAllHistory'
   /** See cards unmasked, and answer them. */
   | 'answer'
+  /** Take back and put back a run's file changes. */
+  | 'undo'
   /** Give a run any access without a card. */
   | 'exceedCeiling'
   /** Settings, rules, terminals, worktrees, deleting, and whatever else is not opened to others. */

@@ -5,9 +5,9 @@ import type { HostMethod } from './handlers.ts';
 const rights = (...held: Right[]): ReadonlySet<Right> => new Set(held);
 
 export const RIGHTS = {
-  window: rights('work', 'quit', 'readAllHistory', 'answer', 'exceedCeiling', 'manage'),
-  personAtTerminal: rights('work', 'quit', 'readAllHistory', 'answer'),
-  script: rights('work', 'quit', 'readAllHistory'),
+  window: rights('work', 'quit', 'undo', 'readAllHistory', 'answer', 'exceedCeiling', 'manage'),
+  personAtTerminal: rights('work', 'quit', 'undo', 'readAllHistory', 'answer'),
+  script: rights('work', 'quit', 'undo', 'readAllHistory'),
   /** An MCP client, Paperclip, and what Belay started. It must never gain a right that stands for a person. */
   program: rights('work', 'quit'),
   /** Whatever descends from a run. */
@@ -38,6 +38,7 @@ const WORK: ReadonlySet<HostMethod> = new Set<HostMethod>([
   'runs.stop',
   'runs.close',
   'changes.get',
+  'diffs.text',
   'approvals.pending',
   'approvals.log',
   'rules.list',
@@ -59,6 +60,7 @@ export interface Policy {
 /** A method that is not named here is the window's alone, so a new one starts out closed. */
 function rightFor(method: HostMethod): Right {
   if (WORK.has(method)) return 'work';
+  if (method.startsWith('undo.')) return 'undo';
   if (method === 'host.quit') return 'quit';
   return method === 'approvals.decide' ? 'answer' : 'manage';
 }
@@ -71,6 +73,9 @@ export function authorize(method: HostMethod, caller: Caller, policy: Policy): v
     throw new Error('Answer this in Belay\'s window, or turn on "terminalApprovals" in Settings.');
   }
   if (caller.rights.has(right)) return;
+  if (right === 'undo') {
+    throw new Error('An agent, or anything else that Belay started, cannot undo. Use the window or your own terminal.');
+  }
   if (right === 'quit') throw new Error('An agent cannot quit Belay, which would interrupt every run. Ask a person.');
   if (right !== 'answer') throw new Error(`Only Belay's window may call ${method}.`);
   throw new Error(

@@ -12,6 +12,7 @@ import type { Environment } from '../machines/process/cli.ts';
 import { hostEnvironment, withCallerVariables } from '../machines/process/host-environment.ts';
 import { Supervisor } from '../machines/process/supervisor.ts';
 import { openProjects, type ProjectServices } from '../projects/index.ts';
+import { UndoService } from '../projects/undo/service.ts';
 import { readCliSettings } from '../providers/cli-settings.ts';
 import type { Provider } from '../providers/provider.ts';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.ts';
@@ -52,6 +53,7 @@ export interface Services {
   variables: RunVariables;
   runs: RunService;
   projects: ProjectServices;
+  undo: UndoService;
   terminals: TerminalService;
   history: HistoryService;
 }
@@ -150,6 +152,8 @@ export async function openServices(
     tracker: projects.tracker,
   });
   cleanUp(() => runs.quit());
+  const undo = new UndoService({ ...parts, runs, projects });
+  cleanUp(() => undo.settled());
   const terminals = new TerminalService({ machines, providers, runs, variables, supervisor, topics, scratchFolder });
   cleanUp(() => terminals.quit());
   const history = new HistoryService({
@@ -161,7 +165,7 @@ export async function openServices(
     worktrees: () => store.worktrees.all(),
   });
   cleanUp(() => history.close());
-  return { ...parts, env, supervisor, log, rules, cliSettings, runs, projects, terminals, history };
+  return { ...parts, env, supervisor, log, rules, cliSettings, runs, projects, undo, terminals, history };
 }
 
 function readSlotOverride({ BELAY_MAX_RUNS: text }: Environment): number | undefined {

@@ -8,6 +8,7 @@ import { CheckpointStore } from './checkpoints/checkpoint-store.ts';
 import { Checkpoints } from './checkpoints/checkpoints.ts';
 import { ChangeTracker } from './checkpoints/tracker.ts';
 import { Projects } from './projects.ts';
+import { UndoStore } from './undo/undo-store.ts';
 import { Ledger, type LedgerParts } from './worktrees/ledger.ts';
 import { WorktreePlacement } from './worktrees/placement.ts';
 
@@ -16,6 +17,7 @@ export interface ProjectServices {
   projects: Projects;
   checkpoints: Checkpoints;
   changeStore: ChangeStore;
+  undoStore: UndoStore;
   ledger: Ledger;
   tracker: ChangeTracker;
   placement: WorktreePlacement;
@@ -43,5 +45,5 @@ export function openProjects(parts: Parts): ProjectServices {
     await tracker.allSettled();
     await checkpoints.close();
   }
-  return { projects, checkpoints, changeStore, ledger, placement, tracker, close };
+  return { projects, checkpoints, changeStore, undoStore: new UndoStore(database), ledger, placement, tracker, close };
 }

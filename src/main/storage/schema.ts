@@ -4,6 +4,7 @@ import { FIRST_FORMAT } from './migrations/first-format.ts';
 import { ADD_MESSAGES } from './migrations/messages.ts';
 import { ADD_PROJECTS } from './migrations/projects.ts';
 import { ADD_RUN_VARIABLES } from './migrations/run-variables.ts';
+import { ADD_UNDOS } from './migrations/undos.ts';
 import { ADD_WARNINGS } from './migrations/warnings.ts';
 
 /** The migrations of `belay.db`, oldest first. */
@@ -14,4 +15,5 @@ export const MIGRATIONS: readonly Migration[] = [
   ADD_PROJECTS,
   ADD_RUN_VARIABLES,
   ADD_MESSAGES,
+  ADD_UNDOS,
 ];

@@ -1,8 +1,10 @@
-import { FileDiff } from 'lucide-react';
+import { FileDiff, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { RunSummary } from '../../shared/run.ts';
+import { isResting, type RunSummary } from '../../shared/run.ts';
 import { Button } from '../ui/button.tsx';
 import { showChanges } from './store.ts';
+import { openUndo } from './undo/store.ts';
+import { canUndo } from './undo/undo-menu.tsx';
 import { describeChanges, describeOverlaps } from './wording.ts';
 
 /** The way from a run's pane to its changes. */
@@ -16,6 +18,12 @@ export function ChangesBar({ run }: { run: RunSummary }): ReactNode {
         <FileDiff size={13} />
         Changes: {summary}
       </Button>
+      {canUndo(run) && isResting(run.status) && Boolean(run.changes?.files) && (
+        <Button look="quiet" onClick={() => openUndo({ id })}>
+          <Undo2 size={13} />
+          Undo…
+        </Button>
+      )}
       {comparison && (
         <Button look="quiet" onClick={() => showChanges(comparison)}>
           Compare

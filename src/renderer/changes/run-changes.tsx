@@ -12,6 +12,8 @@ import { useKeptScroll } from '../ui/kept.ts';
 import { Mark } from '../ui/mark.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import { FileList, LineCounts } from './file-list.tsx';
+import { UndoMenu } from './undo/undo-menu.tsx';
+import { useUndoState } from './undo/use-undo-state.ts';
 import { useReview } from './use-review.ts';
 import { WorktreeBar } from './worktree-bar.tsx';
 
@@ -19,6 +21,7 @@ export function RunChanges({ run }: { run: RunSummary }): ReactNode {
   const scroller = useKeptScroll(`changes of ${run.id}`);
   const { id, changes, worktree } = run;
   const reviewing = useReview(run);
+  const undoState = useUndoState(run);
   const provider = useProviderLabel(run.provider);
   const folder = useShortFolder(describePlace({ ...run, cwd: projectFolder(run) }));
   return (
@@ -29,6 +32,7 @@ export function RunChanges({ run }: { run: RunSummary }): ReactNode {
             <Mark state={run.status} />
             <h2 className="truncate text-[15px] font-semibold">{run.title}</h2>
             <span className="flex-1 text-muted">#{id}</span>
+            <UndoMenu run={run} state={undoState} />
             <Button look="quiet" onClick={() => attempt(showRun(id))}>
               Show the run
             </Button>

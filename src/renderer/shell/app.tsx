@@ -1,6 +1,7 @@
 import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, Suspense } from 'react';
 import { InterruptedNotice } from '../agents/interrupted-notice.tsx';
+import { UndoDialog } from '../changes/undo/undo-dialog.tsx';
 import { NewAgentDialog } from '../new-agent/new-agent-dialog.tsx';
 import { Palette } from '../palette/palette.tsx';
 import { SignInNotices } from '../providers/sign-in-notices.tsx';
@@ -40,6 +41,7 @@ export function App(): ReactNode {
       <NewAgentDialog />
       <NewTerminalDialog />
       <ConfirmChange />
+      <UndoDialog />
       <Palette />
       <Toasts />
     </div>

@@ -2,7 +2,9 @@ import { z } from 'zod';
 import type { ApplyResult, CheckpointSummary, Review } from '../changes.ts';
 import type { ProjectDetails } from '../project.ts';
 import { type Run, RunRequest } from '../run.ts';
+import { diffsApi } from './diffs.ts';
 import { returns } from './method.ts';
+import { undoApi } from './undo.ts';
 
 const Id = z.number().int().positive();
 const OfRun = z.strictObject({ id: Id });
@@ -10,6 +12,9 @@ const OfRun = z.strictObject({ id: Id });
 const Ending = OfRun.extend({ deleting: z.array(z.string()).default([]) });
 
 export const changesApi = {
+  ...diffsApi,
+  ...undoApi,
+
   /** Every project that has had a checkpoint or a worktree. */
   'projects.list': returns<ProjectDetails[]>()(z.void()),
 

@@ -1,6 +1,7 @@
 // A scriptable ACP agent. A prompt is a script, one step a line:
 //
 //   say: TEXT          a message; JSON escapes such as \n and \u001b work
+//   prompt:            say the whole prompt, as it arrived
 //   drip: TEXT         the same, one character at a time
 //   run: COMMAND       ask, then run it in a shell and say how it went; $NOW is the time of asking
 //   write: PATH TEXT   ask, then write the file
@@ -77,6 +78,7 @@ async function callBelay(name, input) {
 
 const STEPS = {
   say: (text) => say(unescaped(text)),
+  prompt: (_, script) => say(script),
   async drip(text) {
     const messageId = randomUUID();
     for (const character of unescaped(text)) {
@@ -158,7 +160,7 @@ const METHODS = {
     cancel = new AbortController();
     const script = prompt.map(({ text }) => text).join('\n');
     for (const [, verb, argument] of script.matchAll(/^(\w+): ?(.*)$/gm)) {
-      if (!cancel.signal.aborted) await STEPS[verb]?.(argument);
+      if (!cancel.signal.aborted) await STEPS[verb]?.(argument, script);
     }
     const usage = { inputTokens: 100, outputTokens: 20, totalTokens: 120 };
     return { stopReason: cancel.signal.aborted ? 'cancelled' : 'end_turn', usage };

@@ -41,6 +41,12 @@ export class ChangeStore {
     return parseRows(this.#sql.all`SELECT data FROM change_sets WHERE subject = ${subjectOf(run)} ORDER BY turn`);
   }
 
+  /** In the order of the set's files. */
+  diffs(run: Subject, turn: number): string[] {
+    const row = this.#sql.get`SELECT diffs FROM change_sets WHERE subject = ${subjectOf(run)} AND turn = ${turn}`;
+    return JSON.parse(String(row?.diffs ?? '[]'));
+  }
+
   diff(run: Subject, turn: number, path: string): string | undefined {
     return this.#sql.get`
       SELECT diffs ->> file.key AS diff FROM change_sets, json_each(data, '$.files') AS file

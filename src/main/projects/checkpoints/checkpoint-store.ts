@@ -2,7 +2,7 @@ import type { DatabaseSync, SQLTagStore } from 'node:sqlite';
 import type { Snapshot } from '../git/snapshot.ts';
 
 /** The state of a run's files before or after a turn. */
-export interface Checkpoint extends Omit<Snapshot, 'read'> {
+export interface Checkpoint extends Omit<Snapshot, 'read' | 'ignored'> {
   runId: number;
   turn: number;
   moment: 'before' | 'after';
@@ -12,6 +12,8 @@ export interface Checkpoint extends Omit<Snapshot, 'read'> {
   root: string;
   /** The run's folders under `root`. Outside them `tree` is only `head`'s, since another run may be writing there. */
   paths: string[];
+  /** After a turn: what Git ignored before it and no longer does. The checkpoint from before lacks those files. */
+  noLongerIgnored?: string[];
   /** The vault for its objects. `null` on a target, where they last only for the turn. */
   vault: string | null;
 }
@@ -44,6 +46,7 @@ export class CheckpointStore {
   deleteOlderThan(time: number): void {
     this.#sql.run`
       DELETE FROM checkpoints WHERE (run_id, turn) IN (SELECT run_id, turn FROM checkpoints WHERE taken_at < ${time})`;
+    this.#sql.run`UPDATE undos SET tree = NULL WHERE made_at < ${time}`;
   }
 
   /** Deletes the older half of a vault's turns. `false` if only the newest was left. */
@@ -52,6 +55,9 @@ export class CheckpointStore {
       WITH turns AS (SELECT run_id, turn, max(taken_at) AS at FROM checkpoints WHERE vault = ${vault} GROUP BY 1, 2)
       DELETE FROM checkpoints WHERE (run_id, turn) IN (
         SELECT run_id, turn FROM turns ORDER BY at LIMIT (SELECT count(*) / 2 FROM turns))`;
+    this.#sql.run`
+      UPDATE undos SET tree = NULL
+      WHERE vault = ${vault} AND made_at < (SELECT min(taken_at) FROM checkpoints WHERE vault = ${vault})`;
     return changes > 0;
   }
 
@@ -59,9 +65,11 @@ export class CheckpointStore {
     return this.#sql.get`SELECT 1 FROM vault_trees WHERE vault = ${vault} AND tree = ${tree}` !== undefined;
   }
 
-  /** Newest first. */
+  /** Newest first, and those of undos last, as they hold only a few files. */
   heldTrees(vault: string, limit = -1): string[] {
-    const rows = this.#sql.all`SELECT tree FROM vault_trees WHERE vault = ${vault} ORDER BY rowid DESC LIMIT ${limit}`;
+    const rows = this.#sql.all`
+      SELECT tree FROM vault_trees WHERE vault = ${vault}
+      ORDER BY tree IN (SELECT tree FROM undos WHERE tree IS NOT NULL), rowid DESC LIMIT ${limit}`;
     return rows.map(({ tree }) => String(tree));
   }
 
@@ -69,10 +77,11 @@ export class CheckpointStore {
     this.#sql.run`INSERT OR IGNORE INTO vault_trees VALUES (${vault}, ${tree})`;
   }
 
-  /** Lets go of the trees that no checkpoint needs, and says whether there were any. */
+  /** Lets go of the trees that no checkpoint or undo needs, and says whether there were any. */
   releaseUnused(vault: string): boolean {
     const { changes } = this.#sql.run`
-      DELETE FROM vault_trees WHERE vault = ${vault} AND tree NOT IN (SELECT tree FROM checkpoints WHERE vault = ${vault})`;
+      DELETE FROM vault_trees WHERE vault = ${vault} AND tree NOT IN (
+        SELECT tree FROM checkpoints WHERE vault = ${vault} UNION SELECT tree FROM undos WHERE tree IS NOT NULL)`;
     return changes > 0;
   }
 

@@ -4,10 +4,11 @@ import { withDeadline } from '../../deadline.ts';
 import type { Machine } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import { logFailure } from '../../storage/logger.ts';
-import { type CheckoutFiles, openFiles } from '../git/checkout.ts';
+import { type CheckoutFiles, openFiles, openObjects } from '../git/checkout.ts';
 import type { Checkout } from '../git/facts.ts';
+import type { Git } from '../git/git.ts';
 import { GitMemory } from '../git/memory.ts';
-import type { GitSession } from '../git/session.ts';
+import { type GitSession, withGit } from '../git/session.ts';
 import type { Checkpoint, CheckpointStore } from './checkpoint-store.ts';
 import { Vault } from './vault.ts';
 
@@ -49,6 +50,7 @@ export class Checkpoints {
     { project, checkout, session }: Site,
     limitMs: number,
     work: (files: CheckoutFiles) => Promise<T>,
+    { verbatim = false } = {},
   ): Promise<T> {
     const vault = project.target ? undefined : this.#vault(String(project.id));
     const open = async (): Promise<T> =>
@@ -56,9 +58,28 @@ export class Checkpoints {
         await openFiles(session, checkout, {
           objects: vault && { folder: vault.folder },
           signal: AbortSignal.timeout(limitMs),
+          verbatim: verbatim && vault !== undefined,
         }),
       );
     return vault ? vault.use(open) : open();
+  }
+
+  /** The same, reading files byte for byte as checkpoints hold them. On a target, where none is restored, it does not. */
+  withVerbatimFiles<T>(site: Site, limitMs: number, work: (files: CheckoutFiles) => Promise<T>): Promise<T> {
+    return this.withFiles(site, limitMs, work, { verbatim: true });
+  }
+
+  /** Opens a checkpoint's vault alone, which needs neither its checkout nor its repository. */
+  withObjects<T>({ projectId, tree }: Checkpoint, work: (git: Git) => Promise<T>): Promise<T> {
+    const vault = this.#vault(String(projectId));
+    return vault.use(() =>
+      withGit(this.#machine, async (session) => work(await openObjects(session, vault.folder, tree))),
+    );
+  }
+
+  /** Keeps the tree of an undo that is on record. Call it within the `withFiles` that wrote the tree. */
+  keepTree(vault: string, tree: string, borrowed: string[]): Promise<void> {
+    return this.#vault(vault).secure({ tree, borrowed });
   }
 
   /** Call it within the `withFiles` that took the snapshot. */
@@ -70,13 +91,16 @@ export class Checkpoints {
   }
 
   async ofRun(id: number): Promise<CheckpointSummary[]> {
-    const checkpoints = this.#store.ofRun(id);
-    await Promise.all(checkpoints.map(({ vault }) => vault && this.#vault(vault).settled()));
-    return checkpoints.map(({ turn, moment, projectId, takenAt, tree, large, vault }) => ({
+    return (await this.#settled(id)).map(({ turn, moment, projectId, takenAt, tree, large, vault }) => ({
       ...{ turn, moment, projectId, takenAt, tree },
       leftOut: large.map(({ path }) => path),
       restorable: this.#store.holds(vault, tree),
     }));
+  }
+
+  /** Those of a run that the data folder holds whole, oldest first. */
+  async restorable(id: number): Promise<Checkpoint[]> {
+    return (await this.#settled(id)).filter(({ vault, tree }) => this.#store.holds(vault, tree));
   }
 
   /** Applies the limits, and frees what deleted runs held. Never rejects. */
@@ -97,6 +121,12 @@ export class Checkpoints {
     const settled = Promise.all([this.#tidying, ...this.#vaults.values().map((vault) => vault.settled())]);
     await withDeadline<unknown>(settled, QUIT_PATIENCE_MS, () => this.#quit.abort());
     await settled;
+  }
+
+  async #settled(id: number): Promise<Checkpoint[]> {
+    const checkpoints = this.#store.ofRun(id);
+    await Promise.all(checkpoints.map(({ vault }) => vault && this.#vault(vault).settled()));
+    return checkpoints;
   }
 
   /** A checkpoint that cannot be secured stays on record as not restorable. */

@@ -40,9 +40,13 @@ export class OpenTurn {
   }
 
   async begin(): Promise<void> {
-    await this.#checkpoints.withFiles(this.#site, this.#run.target ? TARGET_START_MS : START_MS, async (files) => {
-      this.#before = this.#record('before', await this.#snapshot(files));
-    });
+    await this.#checkpoints.withVerbatimFiles(
+      this.#site,
+      this.#run.target ? TARGET_START_MS : START_MS,
+      async (files) => {
+        this.#before = this.#record('before', await this.#snapshot(files));
+      },
+    );
   }
 
   /** Notes where the branches and the stash are, once the run works unasked. */
@@ -65,14 +69,14 @@ export class OpenTurn {
 
   /** Brings the turn's changes up to date while it goes on. */
   look(): Promise<void> {
-    return this.#checkpoints.withFiles(this.#site, LOOK_MS, async (files) =>
+    return this.#checkpoints.withVerbatimFiles(this.#site, LOOK_MS, async (files) =>
       this.#derive(files, await this.#snapshot(files)),
     );
   }
 
   async end(): Promise<void> {
     try {
-      await this.#checkpoints.withFiles(this.#site, LOOK_MS, async (files) =>
+      await this.#checkpoints.withVerbatimFiles(this.#site, LOOK_MS, async (files) =>
         this.#derive(files, this.#record('after', await this.#snapshot(files))),
       );
     } finally {
@@ -90,8 +94,16 @@ export class OpenTurn {
   }
 
   #record(moment: Checkpoint['moment'], snapshot: Snapshot): Snapshot {
-    const { read, ...kept } = snapshot;
-    this.#checkpoints.record(this.#site, { ...kept, runId: this.#run.id, turn: this.turn, moment, paths: this.#paths });
+    const { read, ignored, ...kept } = snapshot;
+    const noLongerIgnored = this.#before && [...new Set(this.#before.ignored).difference(new Set(ignored))];
+    this.#checkpoints.record(this.#site, {
+      ...kept,
+      noLongerIgnored,
+      runId: this.#run.id,
+      turn: this.turn,
+      moment,
+      paths: this.#paths,
+    });
     return snapshot;
   }
 

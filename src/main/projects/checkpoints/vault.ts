@@ -42,14 +42,14 @@ export class Vault {
     this.#parts = parts;
   }
 
-  /** Nothing is deleted from the vault while `work` goes on. It must not call `use` or `secure` and wait for that. */
+  /** Nothing is deleted from the vault while `work` goes on. It must not call `use` and wait for that. */
   use<T>(work: () => Promise<T>): Promise<T> {
     const done = this.#sweeping.then(() => this.#make()).then(work);
     this.#users.add(done);
     return done.finally(() => this.#users.delete(done));
   }
 
-  /** Copies in whatever the tree still borrows. Call it within the `use` that wrote the tree, and do not wait there. */
+  /** Copies in whatever the tree still borrows. Call it within the `use` that wrote the tree. */
   secure({ tree, borrowed }: Pick<Checkpoint, 'tree' | 'borrowed'>): Promise<void> {
     const { store } = this.#parts;
     const done = this.#copying.then(async () => {

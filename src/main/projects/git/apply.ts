@@ -4,10 +4,11 @@ import { commitTree } from './commit.ts';
 import { DIFF_TREE, pathsBetween } from './diff.ts';
 import { filteredAmong, storedFormsBetween } from './filters.ts';
 import type { Git } from './git.ts';
+import { mergeCommits } from './merge.ts';
 import { takeSnapshot } from './snapshot.ts';
+import { toText } from './status.ts';
 
 const APPLY = ['apply', '--whitespace=nowarn', '--no-ignore-whitespace'];
-const UNKNOWN_OPTION = /usage: git merge-tree|unknown rev --write-tree/;
 /** Keeps a command line within what Windows allows. */
 const PATHS_AT_ONCE = 100;
 
@@ -23,14 +24,12 @@ export async function applyTree(files: CheckoutFiles, base: string, tree: string
   const look = async (): Promise<string> =>
     (await takeSnapshot(files, { fromDisk, inner: 'none', maySkip: (path) => !touched.has(path) })).tree;
   const current = await look();
-  const sides = [await commitTree(git, current, [base], 'checkout'), await commitTree(git, tree, [base], 'worktree')];
-  const merge = await git.attempt(['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ...sides]);
-  if (UNKNOWN_OPTION.test(merge.stderr))
-    throw new Error('Applying needs Git 2.38 or later. Update it, or keep the branch.');
-  const [merged, ...conflicts] = merge.stdout.toString().split('\0').filter(Boolean);
+  const ours = await commitTree(git, current, [base], 'checkout');
+  const theirs = await commitTree(git, tree, [base], 'worktree');
+  const { tree: merged, conflicts: rawConflicts } = await mergeCommits(git, ours, theirs);
+  const conflicts = rawConflicts.map(toText);
   refuseFiltered(conflicts.filter((path) => fromDisk.includes(path)));
   if (conflicts.length > 0) return conflicts;
-  if (merge.code !== 0 || !merged) throw new Error(`Git could not merge the changes: ${merge.stderr}`);
   if (merged === current) return [];
   refuseFiltered(await storedFormsBetween(files, current, merged));
 

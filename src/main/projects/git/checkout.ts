@@ -14,6 +14,7 @@ const CARRIED_SETTING = new RegExp(
   ].join('|')})(?:\\n|$)`,
 );
 const CARRIED_FILES = ['info/exclude', 'info/attributes', 'shallow'];
+const NO_CONVERSION = '* -text -ident !working-tree-encoding\n';
 const NO_CONFIG = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
 
 /** The folders that have a `.git`, from `folder` itself upwards. No process is started. */
@@ -60,6 +61,8 @@ export interface FilesOptions {
   signal?: AbortSignal;
   /** Where new objects go: a folder, or the repository itself. By default they end with the session. */
   objects?: { folder: string } | 'repository';
+  /** Whether files are read byte for byte, and not as Git would commit them. */
+  verbatim?: boolean;
 }
 
 /** A checkout that is open for reading and writing its files. */
@@ -88,9 +91,11 @@ export async function openFiles(
   const carried = await Promise.all(
     CARRIED_FILES.map(async (name) => [name, await readText(session.machine.files, join(commonDir, name))] as const),
   );
+  const texts = Object.fromEntries(carried.filter(([, text]) => text));
+  if (options.verbatim) texts['info/attributes'] = `${texts['info/attributes'] ?? ''}\n${NO_CONVERSION}`;
   const objectsFolder = join(commonDir, 'objects');
   const env = {
-    GIT_DIR: await makeGitDir(session, facts, Object.fromEntries(carried.filter(([, text]) => text))),
+    GIT_DIR: await makeGitDir(session, facts, texts),
     GIT_WORK_TREE: root,
     GIT_INDEX_FILE: join(gitDir, 'index'),
     GIT_OBJECT_DIRECTORY:

@@ -25,10 +25,17 @@ export function pathsBetween(git: Git, before: string, after: string): Promise<s
   return git.fields([...DIFF_TREE, '--name-only', '-z', before, after]);
 }
 
-export async function diffTrees(git: Git, before: string, after: string, paths: string[] = []): Promise<Difference> {
+export async function diffTrees(
+  git: Git,
+  before: string,
+  after: string,
+  paths: string[] = [],
+  { renames = true } = {},
+): Promise<Difference> {
   const result: Difference = { files: [], diffs: [], unlisted: 0 };
   if (before === after) return result;
-  const command = ['-c', 'core.bigFileThreshold=8m', ...DIFF_TREE, '--find-renames', '-z', '--raw', '--numstat'];
+  const pairing = renames ? '--find-renames' : '--no-renames';
+  const command = ['-c', 'core.bigFileThreshold=8m', ...DIFF_TREE, pairing, '-z', '--raw', '--numstat'];
   const output = await git.bytes([...command, '--patch', before, after, '--', ...paths]);
   // An empty field ends the list of files, and the patch follows.
   const split = output.indexOf('\0\0');
@@ -57,7 +64,9 @@ function parseEntries(fields: string[]): Entry[] {
     const kind = KINDS[status.charAt(0)] ?? 'modified';
     const from = kind === 'renamed' ? next() : undefined;
     const mode = oldMode !== newMode && kind !== 'added' && kind !== 'deleted' ? `${oldMode} → ${newMode}` : undefined;
-    const file = { path: next(), from, kind, mode, binary: false, additions: 0, deletions: 0, cut: false };
+    const only = kind === 'added' ? newMode : kind === 'deleted' ? oldMode : undefined;
+    const ownMode = only === '100644' ? undefined : only;
+    const file = { path: next(), from, kind, mode, ownMode, binary: false, additions: 0, deletions: 0, cut: false };
     entries.push({ file, sections: status === 'T' ? 2 : 1 });
   }
   for (const { file } of entries) {

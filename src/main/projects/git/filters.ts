@@ -1,8 +1,9 @@
 // Belay runs no Git filter. So a commit or a worktree has a filtered file in its stored form, a pointer or ciphertext,
 // while the user's checkout has its true content, and the one must never be written in place of the other.
+import { type Change, changesBetween, readBlobs } from './blobs.ts';
 import type { CheckoutFiles } from './checkout.ts';
-import { DIFF_TREE } from './diff.ts';
 import type { Git } from './git.ts';
+import { toText } from './status.ts';
 
 /** How a pointer of Git LFS or git-annex, and a file that git-crypt has encrypted, begin. */
 const STORED_FORMS = ['version https://git-lfs.github.com/spec/', '/annex/objects/', '\0GITCRYPT\0'];
@@ -15,24 +16,25 @@ export async function filteredAmong(git: Git, paths: string[]): Promise<string[]
 }
 
 /** The files that would be written in a stored form, on the way from one tree to another. */
-export async function storedFormsBetween({ git, config }: CheckoutFiles, from: string, to: string): Promise<string[]> {
-  if (!config.some((entry) => entry.startsWith('filter.'))) return [];
-  const fields = await git.fields([...DIFF_TREE, '--raw', '-z', '--diff-filter=d', from, to]);
-  const written = fields.flatMap((field, at) => {
-    const [, mode, , id = ''] = field.split(' ');
-    return at % 2 === 0 && mode?.startsWith('100') ? { id, path: fields[at + 1] ?? '' } : [];
-  });
-  const blobs = await git.bytes(['cat-file', '--batch=%(objectsize)'], {
-    input: written.map(({ id }) => `${id}\n`).join(''),
-  });
-  const found: string[] = [];
-  let at = 0;
-  for (const { path } of written) {
-    const start = blobs.indexOf('\n', at) + 1;
-    const end = start + Number(blobs.toString('latin1', at, start));
-    const beginning = blobs.toString('latin1', start, Math.min(end, start + MARK_BYTES));
-    if (STORED_FORMS.some((mark) => beginning.startsWith(mark))) found.push(path);
-    at = end + 1;
-  }
-  return found;
+export async function storedFormsBetween(files: CheckoutFiles, from: string, to: string): Promise<string[]> {
+  return hasFilters(files) ? inStoredForm(files.git, await changesBetween(files.git, from, to)) : [];
+}
+
+/** The filtered files that these changes would write in a stored form. */
+export async function storedFormsAmong(files: CheckoutFiles, changes: Change[]): Promise<string[]> {
+  const stored = hasFilters(files) ? await inStoredForm(files.git, changes) : [];
+  return stored.length > 0 ? filteredAmong(files.git, stored) : [];
+}
+
+export function hasFilters({ config }: CheckoutFiles): boolean {
+  return config.some((entry) => entry.startsWith('filter.'));
+}
+
+async function inStoredForm(git: Git, changes: Change[]): Promise<string[]> {
+  const written = changes.flatMap(({ name, to }) => (to?.mode.startsWith('100') ? { name, id: to.id } : []));
+  const ids = written.map(({ id }) => id);
+  const beginnings = (await readBlobs(git, ids)).map((blob) => blob.toString('latin1', 0, MARK_BYTES));
+  return written
+    .filter((_, at) => STORED_FORMS.some((mark) => beginnings[at]?.startsWith(mark)))
+    .map(({ name }) => toText(name));
 }

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import { messageOf } from '../../../shared/failure.ts';
 import type { FileEntry } from '../../machines/machine.ts';
 import { lineage, pathStyle } from '../../machines/paths/folders.ts';
 import { type CheckoutFiles, findCheckout, openFiles } from './checkout.ts';
 import { type RawPath, rawFields, readBlindSpots, readStatus, toRaw, toText } from './status.ts';
-import { editTree, emptyIndex } from './trees.ts';
+import { digest, editTree, emptyIndex } from './trees.ts';
+import { verbatimHead } from './verbatim.ts';
 
 export const LARGE_FILE_BYTES = 8 * 1024 * 1024;
 /** Some disks give a file's time in steps this long, so a file that is any newer could change again unnoticed. */
@@ -26,6 +26,8 @@ export interface Snapshot {
   /** The files that were taken from the disk, and not from `HEAD`. */
   read: string[];
   large: LargeFile[];
+  /** What Git ignores, and `tree` therefore lacks. A folder ends in a slash. */
+  ignored: string[];
   /** Submodules and other repositories in the checkout that hold a file, outer ones first. */
   inner: string[];
   /** The folders of objects that `tree` draws on. */
@@ -49,15 +51,18 @@ type Part = Snapshot & { path: string };
 
 /** Only files that differ from `HEAD` are read, and with a session that remembers, only when one has changed. */
 export async function takeSnapshot(files: CheckoutFiles, options: SnapshotOptions = {}): Promise<Snapshot> {
-  const { git, root, head, headTree } = files;
+  const { git, root, head } = files;
   const { paths = [], maySkip, fromDisk = [], inner } = options;
   const isWanted = (path: RawPath): boolean => paths.length === 0 || paths.some((each) => overlaps(toRaw(each), path));
   const [status, spots] = await Promise.all([readStatus(git, paths), readBlindSpots(files)]);
-  const ignored = inner === 'all' ? await repositoriesAmong(files, status.ignoredFolders) : [];
+  const ignored = inner === 'all' ? await repositoriesAmong(files, status.ignored) : [];
   const repositories = new Set([...spots.submodules, ...status.repositories, ...ignored]);
   const candidates = inner === 'none' ? [] : [...repositories].filter(isWanted);
   const { parts, problems, hollow, loose } = await readInner(files, candidates, options);
 
+  const { tree: headTree, missed } = files.options.verbatim
+    ? await verbatimHead(files, new Set([...status.present, ...status.gone]))
+    : { tree: files.headTree, missed: [] };
   const listed = new Set([...status.present, ...loose]);
   // Git adds nothing from inside another repository, or from a folder that has become a link.
   const barriers = new Set([...listed, ...parts.map(({ path }) => toRaw(path))]);
@@ -65,7 +70,7 @@ export async function takeSnapshot(files: CheckoutFiles, options: SnapshotOption
     !lineage(name)
       .slice(1)
       .some((folder) => barriers.has(folder));
-  const unseen = [...spots.unwatched.filter(isWanted), ...fromDisk.map(toRaw)].filter(isReachable);
+  const unseen = [...[...spots.unwatched, ...missed].filter(isWanted), ...fromDisk.map(toRaw)].filter(isReachable);
   const names = [...new Set([...listed, ...unseen])];
   const entries = await entriesOf(files, names);
   const read = new Map<RawPath, FileEntry | null>();
@@ -87,7 +92,7 @@ export async function takeSnapshot(files: CheckoutFiles, options: SnapshotOption
     entry !== null && entry.changedAt < Date.now() - CLOCK_STEP_MS;
   const stamps = [...read.values()].map((entry) => entry?.stamp);
   const tree = await git.session.recall(
-    JSON.stringify(['tree', root, paths, files.options.objects]),
+    JSON.stringify(['tree', root, paths, files.options.objects, files.options.verbatim]),
     // A tree can be used again only if its objects are in a folder that Belay keeps.
     async () =>
       typeof files.options.objects === 'object' && read.values().every(isSettled)
@@ -104,6 +109,7 @@ export async function takeSnapshot(files: CheckoutFiles, options: SnapshotOption
       ...large,
       ...parts.flatMap((part) => part.large.map((file) => ({ ...file, path: `${part.path}/${file.path}` }))),
     ],
+    ignored: [...status.ignored.map(toText), ...parts.flatMap((part) => under(part, part.ignored))],
     inner: [...hollow.map(toText), ...parts.flatMap((part) => [part.path, ...under(part, part.inner)])],
     borrowed,
     problems: [...problems, ...parts.flatMap((part) => part.problems)],
@@ -177,7 +183,8 @@ async function readInner(
   return { parts, problems, hollow, loose: found.filter((path) => !path.endsWith('/')) };
 }
 
-async function repositoriesAmong(files: CheckoutFiles, folders: RawPath[]): Promise<RawPath[]> {
+async function repositoriesAmong(files: CheckoutFiles, ignored: RawPath[]): Promise<RawPath[]> {
+  const folders = ignored.flatMap((name) => (name.endsWith('/') ? name.slice(0, -1) : []));
   const entries = await entriesOf(
     files,
     folders.map((folder) => `${folder}/.git`),
@@ -192,8 +199,4 @@ async function entriesOf({ git, root }: CheckoutFiles, paths: RawPath[]): Promis
 
 function overlaps(a: string, b: string): boolean {
   return a === '.' || `${a}/`.startsWith(`${b}/`) || b.startsWith(`${a}/`);
-}
-
-function digest(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex');
 }

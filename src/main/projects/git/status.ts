@@ -25,8 +25,8 @@ export interface Status {
   gone: RawPath[];
   /** Untracked folders that are repositories of their own. */
   repositories: RawPath[];
-  /** The outermost folders that Git ignores, which it has not entered. */
-  ignoredFolders: RawPath[];
+  /** What Git ignores. A folder ends in a slash, and Git has not entered it. */
+  ignored: RawPath[];
 }
 
 /** How many fields come before the path, and which of them is the file's mode on disk. */
@@ -43,9 +43,9 @@ export async function readStatus(git: Git, paths: string[] = []): Promise<Status
     '--',
     ...paths,
   ];
-  const status: Status = { present: [], added: new Set(), gone: [], repositories: [], ignoredFolders: [] };
+  const status: Status = { present: [], added: new Set(), gone: [], repositories: [], ignored: [] };
   for (const entry of await rawFields(git, ['status', '--porcelain=v2', '-z', ...scope])) {
-    if (entry.startsWith('! ') && entry.endsWith('/')) status.ignoredFolders.push(entry.slice(2, -1));
+    if (entry.startsWith('! ')) status.ignored.push(entry.slice(2));
     const layout = LAYOUTS[entry.charAt(0)];
     if (!layout) continue;
     const words = entry.split(' ');

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import type { Git } from './git.ts';
 import { asInput, type RawPath, toRaw } from './status.ts';
@@ -28,4 +29,8 @@ export async function editTree(git: Git, start: string | null, edits: TreeEdits)
 export async function emptyIndex({ session }: Git): Promise<{ GIT_INDEX_FILE: string }> {
   const folder = await session.makeFolder({ empty: '' });
   return { GIT_INDEX_FILE: pathStyle(folder).join(folder, 'index') };
+}
+
+export function digest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex');
 }

@@ -3,7 +3,6 @@ import { messageOf } from '../../../shared/failure.ts';
 import { isResting, type Run, type StartRequest } from '../../../shared/run.ts';
 import type { TerminalInfo } from '../../../shared/terminal.ts';
 import type { Caller } from '../../callers/caller.ts';
-import type { Topics } from '../../callers/topics.ts';
 import type { Machines } from '../../machines/machines.ts';
 import { isInside } from '../../machines/paths/folders.ts';
 import type { Redactor } from '../../storage/masking/redact.ts';
@@ -13,9 +12,10 @@ import type { ProjectServices } from '../index.ts';
 import { applyWorktree, checkRemovable, commitWorktree } from '../worktrees/landing.ts';
 import { removeWorktree } from '../worktrees/lifecycle.ts';
 import { fateOf } from '../worktrees/placement.ts';
+import { type LockParts, whileLocked } from './folder-lock.ts';
 
 /** Runs and terminals are built on projects, so only what is needed of them is named here. */
-export interface Parts {
+export interface Parts extends LockParts {
   runs: {
     get(ref: { id: number }): Run;
     edit(id: number, change: (run: Run) => void): Run;
@@ -23,19 +23,11 @@ export interface Parts {
     startComparison(requests: StartRequest[], caller: Caller): Promise<Run[]>;
   };
   store: RunStore;
-  queue: {
-    writerIn(folder: string): number | undefined;
-    whileReserved<T>(folder: string, reason: string, work: () => Promise<T>): Promise<T>;
-  };
-  topics: Topics;
   machines: Machines;
   terminals: { list(): TerminalInfo[] };
   redactor: Redactor;
   projects: ProjectServices;
 }
-
-/** A run that has just ended holds its folder until its process has gone. */
-const LOCK_PATIENCE_MS = 2000;
 
 // The three ends of a worktree. Only a person chooses one; nothing else ever removes a worktree.
 
@@ -49,17 +41,12 @@ export function apply(
   run: Run,
   choice: Choice & { tree: string; onto?: string | null },
 ): Promise<ApplyResult> {
-  const { queue, topics, projects } = parts;
   return closing(parts, run, 'refuse', async (worktree) => {
     const { project } = worktree;
-    await topics.until('host', () => queue.writerIn(project) === undefined, LOCK_PATIENCE_MS);
-    const writer = queue.writerIn(project);
-    if (writer) throw new Error(`Run ${writer} is writing in ${project}. Apply when its turn has ended, or stop it.`);
-    const conflicts = await queue.whileReserved(project, 'changes are being applied', async () => {
+    const conflicts = await whileLocked(parts, project, 'changes are being applied', async () => {
       if ((await removableVersion(parts, worktree, choice)) !== choice.tree) {
         throw new Error('The worktree has changed since it was shown. Look again, then apply.');
       }
-      await projects.tracker.settledIn({ cwd: project });
       return inGit(parts, (session) => applyWorktree(session, worktree, choice.onto));
     });
     if (conflicts.length === 0) await finish(parts, worktree, 'applied', choice, choice.tree);

@@ -5,14 +5,22 @@ import { findCheckout, openFiles, openRefs } from '../git/checkout.ts';
 import { restore, unpin } from '../git/displaced-refs.ts';
 import { withGit } from '../git/session.ts';
 import { readStatus } from '../git/status.ts';
+import { undoHandlers } from '../undo/handlers.ts';
+import type { UndoService } from '../undo/service.ts';
 import { checkoutBranch } from '../worktrees/landing.ts';
 import { findStart } from '../worktrees/lifecycle.ts';
 import { apply, discard, keep, type Parts } from './closing.ts';
+import { diffHandlers } from './diff-handlers.ts';
 
-export function reviewHandlers(parts: Parts): HandlersOf<'projects' | 'changes' | 'worktrees'> {
+export function reviewHandlers(
+  parts: Parts & { undo: UndoService },
+): HandlersOf<'diffs' | 'undo' | 'projects' | 'changes' | 'worktrees'> {
   const { runs, machines } = parts;
   const { projects, checkpoints, tracker, ledger, changeStore } = parts.projects;
   return {
+    ...diffHandlers(parts),
+    ...undoHandlers(parts.undo),
+
     'projects.list': () => projects.list(),
 
     async 'changes.get'({ id, fresh }, { kind }) {
