@@ -16,6 +16,30 @@ export interface Worktree {
   gitDir?: string;
   /** Runs whose open worktrees change some of the same files. */
   overlaps: number[];
+  /** Whether it starts from the last commit of the user's checkout, and from nothing else. */
+  isFromHead?: boolean;
+  /** The first of ten ports that are its own. */
+  port?: number;
+  setup?: WorktreeSetup;
+  /** The ignored files that it got from the checkout, each with its stamp then. A folder's path ends in a slash. */
+  copies?: Record<string, string>;
+  /** The commit at which each submodule was checked out, by its path. */
+  submodules?: Record<string, string>;
+}
+
+export interface SetupNote {
+  level: 'info' | 'warning';
+  text: string;
+}
+
+export interface WorktreeSetup {
+  /** `pending` also while it runs, and after it was stopped. */
+  status: 'pending' | 'done' | 'failed';
+  wasTried?: boolean;
+  /** What no run has been told yet of how the worktree was made. */
+  notes: SetupNote[];
+  /** The lock files whose packages were copied from the checkout. */
+  reusedLocks: string[];
 }
 
 export interface ChangeTotals {

@@ -9,6 +9,8 @@ export type FailureKind =
   | 'conversation'
   | 'protocol'
   | 'timeout'
+  /** The check failed at its last attempt. */
+  | 'check'
   | 'denied'
   | 'stopped'
   | 'other';

@@ -6,12 +6,43 @@ export type ScriptName = (typeof SCRIPT_NAMES)[number];
 
 const Script = z.string().regex(/\S/, 'Give a command, or leave this out').optional();
 
+export const Commands = z.strictObject({ setup: Script, run: Script, check: Script });
+export type Commands = z.infer<typeof Commands>;
+
+export function isSameCommands(a: Commands, b: Commands): boolean {
+  return SCRIPT_NAMES.every((name) => a[name] === b[name]);
+}
+
 /** An entry of the `projects` setting. */
-export const ProjectSettings = z.strictObject({ access: Access.optional(), setup: Script, run: Script, check: Script });
+export const ProjectSettings = z.strictObject({
+  access: Access.optional(),
+  ...Commands.shape,
+  /** With `false` the set-up runs with all the user's own access, as a private registry may need. */
+  confineSetup: z.boolean().optional(),
+  /** The project's `belay.json`, as a person last accepted it. The entry's own commands come first. */
+  accepted: Commands.optional(),
+});
 export type ProjectSettings = z.infer<typeof ProjectSettings>;
 
 /** `folder` is the one in the user's checkout for which the command was set. */
 export type ProjectScripts = Partial<Record<ScriptName, { command: string; folder: string }>>;
+
+/** Commands that a person can accept for a project, and the ignored files that its worktrees would get. */
+export interface Proposal {
+  /** `files` stands for a guess from lock files and scripts. */
+  source: 'belay.json' | 'files';
+  commands: Commands;
+  files: string[];
+}
+
+export interface Readiness {
+  /** The project's folder. */
+  top: string;
+  scripts: ProjectScripts;
+  proposal: Proposal | null;
+  /** Why there can be no proposal. */
+  problem: string | null;
+}
 
 /** A repository or folder that agents work in. Its worktrees and checkpoints belong to it. */
 export interface Project {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type Access, ApprovalMode, Sandbox } from './access.ts';
 import type { CallerRecord } from './caller.ts';
 import type { ChangeTotals, DisplacedRef, Worktree } from './changes.ts';
+import type { Check } from './check.ts';
 import type { Failure } from './failure.ts';
 import { Identity } from './identity.ts';
 import type { UndeliveredMessage } from './message.ts';
@@ -67,6 +68,19 @@ export const HostOptions = z.object({
     .max(2_000_000)
     .optional()
     .describe('Seconds of work per turn; 0 for no limit. Time spent waiting for a person does not count.'),
+  check: z
+    .union([z.boolean(), z.string().max(10_000).regex(/\S/, "Give a command, or true for the project's check")])
+    .optional()
+    .describe(
+      "true for the project's check, or a command. Belay runs it after each turn that changed files, and gives a failure back to the agent.",
+    ),
+  maxAttempts: z
+    .number()
+    .int()
+    .min(1)
+    .max(100)
+    .optional()
+    .describe('How often the check may run for one message before the run fails. Default 3.'),
 });
 
 export const ProviderOptions = CliOptions.extend(TaskOptions.shape);
@@ -86,6 +100,12 @@ export const RunRequest = z.strictObject({
     .describe(
       'Work in a Git worktree of its own, from the last commit, so that runs can write at once. A person applies the result.',
     ),
+  base: z
+    .string()
+    .regex(/^[^-\s\0][^\0\n]{0,500}$/, 'Give a branch, a tag or a commit')
+    .optional()
+    .describe('With isolation: the branch or commit that the worktree starts from.'),
+  uncommitted: z.boolean().optional().describe("With isolation: bring the checkout's uncommitted work along."),
   agent: Word.optional().describe('A role or custom agent from list_agents.'),
   ...RequestedOptions.shape,
   sandbox: z
@@ -180,6 +200,8 @@ export interface Run {
   changes?: ChangeTotals;
   /** What a person has yet to restore or dismiss. */
   displacedRefs?: DisplacedRef[];
+  /** The latest result of the check that it was given. */
+  check?: Check;
   /** Shared by the runs that were given one prompt, to keep the best. */
   comparison?: string;
   options: RunOptions;

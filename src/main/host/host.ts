@@ -18,6 +18,7 @@ import { BUILT_IN_PROVIDERS } from '../providers/registry.ts';
 import { targetHandlers } from '../providers/target-handlers.ts';
 import { accessHandlers } from '../runs/access-handlers.ts';
 import { runHandlers } from '../runs/handlers.ts';
+import { scriptHandlers } from '../runs/scripts/handlers.ts';
 import { explainStorageError, runsDatabase, sqliteCode } from '../storage/database.ts';
 import { logFailure, logger } from '../storage/logger.ts';
 import { terminalHandlers } from '../terminals/handlers.ts';
@@ -72,6 +73,7 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
       ...runHandlers(services.runs, services.store, services.topics, (run) => services.history.titleOf(run)),
       ...accessHandlers(services),
       ...reviewHandlers(services),
+      ...scriptHandlers(services),
       ...approvalHandlers(services.inbox, services.log, services.redactor),
       ...ruleHandlers(services),
       ...connectHandlers({ dataFolder, env: services.env, connectedClients: () => presence.clients }),

@@ -88,8 +88,8 @@ export function localMachine({ env, supervisor, dataFolder, scratchFolder }: Loc
         return false;
       }
     },
-    openScope: (runId) =>
-      localScope(supervisor.openScope(runId), join(scratchFolder, runId ? `run-${runId}` : `scope-${++opened}`)),
+    openScope: (runId, purpose = 'run') =>
+      localScope(supervisor.openScope(runId), join(scratchFolder, runId ? `${purpose}-${runId}` : `scope-${++opened}`)),
   };
 }
 

@@ -22,7 +22,8 @@ export interface Machine {
   findExecutable(command: string, env: Environment): Promise<Executable | null>;
   /** Whether a process that was there at `since`, in epoch ms by that machine's clock, still is. */
   isRunning(pid: number, since: number): Promise<boolean>;
-  openScope(runId?: number): MachineScope;
+  /** What it starts counts as that run's. A run has one scope at a time for each `purpose`. */
+  openScope(runId?: number, purpose?: 'run' | 'script'): MachineScope;
 }
 
 /** Paths are absolute. Each call rejects only when the machine cannot be reached. */

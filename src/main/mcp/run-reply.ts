@@ -1,5 +1,6 @@
 import type { Call } from '../../shared/api/index.ts';
 import { type Approval, summarizeRequest } from '../../shared/approval.ts';
+import type { Check } from '../../shared/check.ts';
 import { hasEnded, type Run, type RunStatus, type RunSummary } from '../../shared/run.ts';
 import { runMember, subAgentMembers, type TeamMember } from '../../shared/team.ts';
 import { clip } from '../../shared/text.ts';
@@ -31,6 +32,7 @@ export function briefly({
   owner,
   progress,
   warnings,
+  check,
 }: RunSummary): Reply['data'] {
   return {
     id,
@@ -43,6 +45,7 @@ export function briefly({
     owner,
     progress,
     warnings: warnings.length > 0 ? warnings : undefined,
+    check: check && { status: check.status },
   };
 }
 
@@ -53,6 +56,11 @@ export function fitText(text: string | null, build: (text: string | null) => Rep
     data = build(clip(text, Math.floor(kept)) + CUT_NOTE);
   }
   return data;
+}
+
+function checkReply({ status, command, exitCode, output, attempts, changedTests }: Check): Reply['data'] {
+  const changed = changedTests.length > 0 ? takeFitting(changedTests, 1000) : undefined;
+  return { status, command: clip(command, 1000), exitCode, output, attempts, changedTests: changed };
 }
 
 function nextStep({ status, error, denied, handedTo, conversationId, messages }: Run): string | null {
@@ -92,7 +100,8 @@ export async function runReply({ id }: Pick<Run, 'id'>, { call }: ToolContext): 
   const { role, tokens } = runMember(run);
   const changed = await changesReply(run, call);
   const caveats = caveatsReply(run);
-  const taken = JSON.stringify([caveats, changed, takeFitting(pendingApprovals, LIST_BUDGET)]).length;
+  const check = run.check && checkReply(run.check);
+  const taken = JSON.stringify([caveats, check, changed, takeFitting(pendingApprovals, LIST_BUDGET)]).length;
   const children = takeFitting(team, Math.min(LIST_BUDGET * 2, LISTS_TOGETHER - taken));
   const { name, provider, status, cwd, error, progress, conversationId, usage } = run;
   const data = fitText(run.answer, (answer) => ({
@@ -106,6 +115,7 @@ export async function runReply({ id }: Pick<Run, 'id'>, { call }: ToolContext): 
     error: error && clip(error.message, 4000),
     errorKind: error?.kind ?? null,
     ...caveats,
+    check,
     pendingApprovals: takeFitting(pendingApprovals, LIST_BUDGET),
     progress: { ...progress, role, tokens },
     children,

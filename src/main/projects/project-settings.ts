@@ -49,7 +49,7 @@ export function scriptsAt(entries: ProjectEntry[], folder: string, top: string):
   const scripts: ProjectScripts = {};
   for (const entry of own) {
     for (const name of SCRIPT_NAMES) {
-      const command = entry[name];
+      const command = entry[name] ?? entry.accepted?.[name];
       if (command !== undefined) scripts[name] ??= { command, folder: entry.folder };
     }
   }

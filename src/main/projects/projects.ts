@@ -1,6 +1,7 @@
 import type { Access } from '../../shared/access.ts';
 import { projectFolder } from '../../shared/changes.ts';
-import type { Project, ProjectDetails, ProjectScripts } from '../../shared/project.ts';
+import { messageOf } from '../../shared/failure.ts';
+import { isSameCommands, type Project, type ProjectDetails, type ProjectScripts } from '../../shared/project.ts';
 import type { Rule } from '../../shared/rule.ts';
 import type { Run } from '../../shared/run.ts';
 import { targetNamed } from '../../shared/target.ts';
@@ -14,6 +15,7 @@ import type { SettingsFile } from '../storage/settings/settings-file.ts';
 import type { WorktreeStore } from '../storage/worktree-store.ts';
 import { checkoutsAbove } from './git/checkout.ts';
 import { entriesOf, levelAt, levelsIn, type ProjectEntry, scriptsAt } from './project-settings.ts';
+import { readProjectFile } from './scripts/project-file.ts';
 import { worktreeHolding } from './worktrees/folder.ts';
 
 type Place = Pick<Run, 'cwd' | 'worktree'>;
@@ -57,6 +59,28 @@ export class Projects {
   async scriptsOf(place: Place, machine: Machine): Promise<ProjectScripts> {
     const top = await this.topOf(place, machine);
     return scriptsAt(this.#entries(machine.target), projectFolder(place), top);
+  }
+
+  /** The entry of Settings for just this folder. */
+  entryAt(folder: string): ProjectEntry | undefined {
+    return this.#entries(undefined).find((entry) => entry.folder === folder);
+  }
+
+  /** Whether the person has let the set-up of this folder run outside the sandbox. */
+  setsUpUnconfined(folder: string): boolean {
+    return this.entryAt(folder)?.confineSetup === false;
+  }
+
+  /** Says so if the project's `belay.json` differs from what a person has accepted. */
+  async whyFileIsIgnored(place: Place, machine: Machine): Promise<string | null> {
+    if (machine.target) return null;
+    const top = await this.topOf(place, machine);
+    const accepted = this.entryAt(top)?.accepted;
+    const committed = await readProjectFile(machine.files, top).catch(messageOf);
+    if (typeof committed === 'string') return committed;
+    if (!committed || isSameCommands(committed, accepted ?? {})) return null;
+    const state = accepted ? 'has changed, and counts as it was last accepted' : 'does not count yet';
+    return `The project's belay.json ${state}. A person can accept it in the window, under New agent.`;
   }
 
   /** The levels that all hold for a run. `undefined` stands for the general default and ceiling. */

@@ -44,6 +44,9 @@ export async function draftRun(request: StartRequest, context: DraftContext): Pr
     slashCommands: request.slashCommands ?? false,
   };
   checkSupported(request, provider);
+  if ((request.base !== undefined || request.uncommitted) && !request.isolation) {
+    throw new Error('base and uncommitted say what a worktree starts from. Add isolation "worktree", or --worktree.');
+  }
   checkAccess(options, cwd, context);
   if (options.instructionsFile) await readInstructionsOn(machine, options.instructionsFile);
 

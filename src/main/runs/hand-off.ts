@@ -99,6 +99,7 @@ function requestFor({ run, cwd, target }: HandOffSource, to: Provider, prompt: s
     cwd: folderFor(cwd),
     target,
     isolation: unmade && 'worktree',
+    base: unmade?.isFromHead === false ? unmade.base : undefined,
     ...accessFor(to, run?.options.access ?? ASK_FIRST, planning),
     plan: planning && to.capabilities.options.includes('plan'),
     owner: run?.owner ?? undefined,

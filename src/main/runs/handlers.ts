@@ -26,9 +26,23 @@ export function runHandlers(
       const title = run.resumed && (await titleOf(run));
       return title ? runs.edit(run.id, (each) => Object.assign(each, { title: oneLine(title, 80) })) : run;
     },
-    'runs.get': (ref) => runs.get(ref),
-    'runs.report': ({ id }, caller) => runs.report(id, caller),
-    'runs.list': (filter) => store.list(filter),
+    async 'runs.get'(ref) {
+      const run = runs.get(ref);
+      if (!run.check) return run;
+      await runs.refreshCheck(run);
+      return runs.get({ id: run.id });
+    },
+    async 'runs.report'({ id }, caller) {
+      await runs.refreshCheck(runs.get({ id }));
+      return runs.report(id, caller);
+    },
+    async 'runs.list'(filter) {
+      const list = store.list(filter);
+      // A list must not wait for a target to connect.
+      const checked = list.runs.filter(({ check, target }) => check && !target);
+      for (const run of checked) await runs.refreshCheck(run);
+      return checked.length > 0 ? store.list(filter) : list;
+    },
     'runs.changes': ({ since }) => store.changes(since),
     async 'runs.events'({ id, after, limit, wait }, { signal }) {
       await topics.until(`run:${id}`, () => runs.get({ id }).lastSeq > after || !wait, LONG_POLL_MS, signal);

@@ -12,6 +12,7 @@ import { draftRun } from './draft.ts';
 import { answerableFor, ceilingOf, checkDepth, checkWithinParent, mayDelegate } from './limits.ts';
 import type { Messenger } from './messenger.ts';
 import type { RunParts } from './parts.ts';
+import { requireCheck } from './scripts/check-loop.ts';
 
 /** Turns requests into new runs. */
 export class Launcher {
@@ -83,10 +84,11 @@ export class Launcher {
     const draft = worktrees.locate(asked, parent);
     // The run that it replaces was checked against that parent, before it was given any worktree.
     if (parent && parent.id !== inherited) checkWithinParent(draft, parent);
+    if (!replaced) await requireCheck(draft, machine, this.#parts.projects);
     checkDepth(runs.lineage(parentId), maxDepth);
     const ended = conversations.runsIn(draft).filter(({ status }) => hasEnded(status));
     await Promise.all(ended.map(({ id }) => runs.untilDetached(id)));
-    return request.isolation ? worktrees.isolate(draft) : draft;
+    return request.isolation ? worktrees.isolate(draft, request) : draft;
   }
 
   #levelFor(request: StartRequest, starter: CallerRecord, parentId: number | null): Partial<StartRequest> {

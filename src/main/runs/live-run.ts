@@ -26,6 +26,8 @@ import {
   statusOf,
   transition,
 } from './run-state.ts';
+import type { ScriptParts } from './scripts/context.ts';
+import { RunScripts } from './scripts/run-scripts.ts';
 import { outcomeOfFailure } from './tally.ts';
 import type { RunVariables } from './variables.ts';
 import { WorkClock } from './work-clock.ts';
@@ -34,7 +36,7 @@ const IDLE_PROCESS_MS = 30 * 60_000;
 const GO_ON = 'The pause ended your sub-agents and background commands. Go on from where you were.';
 const BUDGET_RAISED = `You were paused at a token limit, which has now been raised. ${GO_ON}`;
 
-export interface LiveRunParts extends RunAgentParts, FolderLoanParts {
+export interface LiveRunParts extends RunAgentParts, FolderLoanParts, ScriptParts {
   inbox: Inbox;
   budgets: Budgets;
   reports: Reports;
@@ -52,6 +54,7 @@ export class LiveRun {
   readonly run: Run;
   readonly ancestors: number[];
   readonly agent: RunAgent;
+  readonly scripts: RunScripts;
   /** The ids of the callers whom a person has granted this run's access. */
   readonly grantedTo = new Set<string>();
   readonly #provider: Provider;
@@ -87,10 +90,22 @@ export class LiveRun {
       },
       parts,
     );
+    this.scripts = new RunScripts(
+      {
+        run,
+        recorder: this.#recorder,
+        ask: (request, withdrawn) =>
+          this.#state.phase === 'turn' ? this.#askInTurn(request, withdrawn) : this.#ask(request, withdrawn),
+        busyChanged: () => (this.#state.phase === 'turn' ? this.#setClock() : this.#publish()),
+        pauseIfSpent: (resumeWith) => this.#pauseIfSpent(resumeWith),
+      },
+      parts,
+    );
     this.agent = new RunAgent(
       {
         run,
         recorder: this.#recorder,
+        scripts: this.scripts,
         dispatch: (input) => this.dispatch(input),
         heard: (event) => this.#heard(event),
         ask: (request, withdrawn) => this.#askInTurn(request, withdrawn),
@@ -118,6 +133,7 @@ export class LiveRun {
     if (this.#inputs.push(input) > 1) return;
     try {
       for (const next of this.#inputs) {
+        if (next.type === 'stop') void this.scripts.stop();
         const [state, ...effects] = transition(this.#state, next);
         this.#state = state;
         if (state.process === 'none') this.#setLevel?.();
@@ -131,6 +147,11 @@ export class LiveRun {
 
   warn(text: string): void {
     this.#recorder.record({ type: 'notice', level: 'warning', text });
+  }
+
+  /** Call it when the folders of a queued run have changed. */
+  requeue(): void {
+    if (this.#state.phase === 'queue') this.#enqueue();
   }
 
   checkCanChangeAccess(): void {
@@ -198,7 +219,7 @@ export class LiveRun {
     this.#setClock();
     clearTimeout(this.#idleTimer);
     if (status === 'idle') this.#idleTimer = setTimeout(() => this.dispatch({ type: 'detach' }), IDLE_PROCESS_MS);
-    if (ended && !this.hasProcess) {
+    if (ended && !this.hasProcess && !this.scripts.isBusy) {
       this.agent.dropIdentity();
       retired(run.id);
     }
@@ -208,7 +229,8 @@ export class LiveRun {
   }
 
   #setClock(): void {
-    this.#clock.setRunning(this.#state.phase === 'turn' && this.#state.asking === 0 && !this.#loan.isLending);
+    const isHeld = this.#state.asking > 0 || this.#loan.isLending || this.scripts.isBusy;
+    this.#clock.setRunning(this.#state.phase === 'turn' && !isHeld);
   }
 
   #perform(effect: RunEffect): void {
@@ -253,6 +275,7 @@ export class LiveRun {
         break;
       case 'record-outcome':
         this.#parts.tracker.turnEnded(this.run);
+        this.scripts.forgetTurn();
         this.#recordOutcome(effect.outcome);
         break;
       case 'close-process':
@@ -285,9 +308,9 @@ export class LiveRun {
     if (goesOn) this.dispatch({ type: 'unpause' });
   }
 
-  #pauseIfSpent(): boolean {
+  #pauseIfSpent(resumeWith?: Message): boolean {
     const spent = this.#parts.budgets.exhausted(this.#lineage) !== null;
-    if (spent) this.dispatch({ type: 'pause', resumeWith: textMessage(BUDGET_RAISED) });
+    if (spent) this.dispatch({ type: 'pause', resumeWith: resumeWith ?? textMessage(BUDGET_RAISED) });
     return spent;
   }
 

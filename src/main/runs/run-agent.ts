@@ -14,7 +14,8 @@ import type { Outbox } from './outbox.ts';
 import { PlanLoop } from './plan-loop.ts';
 import type { Recorder } from './recorder.ts';
 import type { RunProcess, RunProcessPlan } from './run-process.ts';
-import type { RunInput } from './run-state.ts';
+import type { Outcome, RunInput } from './run-state.ts';
+import type { RunScripts } from './scripts/run-scripts.ts';
 import { outcomeOfFailure } from './tally.ts';
 
 export const TURN_IS_OVER: Answer = { verdict: 'deny', message: 'The turn is over.', withdrawn: true };
@@ -37,6 +38,7 @@ export interface RunAgentParts {
 export interface AgentOwner {
   run: Run;
   recorder: Recorder;
+  scripts: RunScripts;
   dispatch(input: RunInput): void;
   /** Called after the event is recorded. */
   heard(event: AgentEvent): void;
@@ -74,37 +76,48 @@ export class RunAgent {
 
   /** Starts a process if there is none. Answered by `turn-ended`. */
   async runTurn(message: Message): Promise<void> {
-    const { run, recorder, dispatch } = this.#owner;
+    const { run, recorder, scripts, dispatch } = this.#owner;
     recorder.tally.beginTurn();
+    const prepared = scripts.beforeTurn();
+    if (prepared && !(await prepared)) return;
     run.progress.action = this.#process ? 'thinking' : 'starting';
     this.#inFlight = undefined;
     this.#process ??= this.#startProcess();
     const runProcess = this.#process;
-    const result = await runProcess.runTurn(this.#parts.tracker.turnBegins(run), (prompt) => {
+    const first = await this.#converse(runProcess, message, this.#parts.tracker.turnBegins(run));
+    const outcome = first && (await scripts.afterTurn(first, (next) => this.#converse(runProcess, next)));
+    // A check runs the agent's files, and so can move a branch too.
+    if (outcome && run.check?.turn === run.progress.turns) await this.#checkRefs();
+    if (outcome && runProcess === this.#process) dispatch({ type: 'turn-ended', outcome });
+  }
+
+  /** One message and its answer. `null` if the process was replaced meanwhile. */
+  async #converse(runProcess: RunProcess, message: Message, ready = Promise.resolve()): Promise<Outcome | null> {
+    const { run, recorder } = this.#owner;
+    const result = await runProcess.runTurn(ready, (prompt) => {
       if (runProcess === this.#process && !this.#closing) this.#inFlight = message.id;
       if (run.conversationId !== null) this.#noteDelivery();
       return this.#planLoop.runTurn(message, { prompt, ask: (request) => this.#ask(runProcess, request) });
     });
-    if (runProcess !== this.#process) return;
+    if (runProcess !== this.#process) return null;
     if (result.ok) this.#noteDelivery();
     await this.#checkRefs();
-    if (runProcess !== this.#process) return;
+    if (runProcess !== this.#process) return null;
     recorder.flush();
-    const outcome = result.ok
-      ? recorder.tally.judgeFinishedTurn(this.#provider.label)
-      : outcomeOfFailure(result.failure);
-    dispatch({ type: 'turn-ended', outcome });
+    return result.ok ? recorder.tally.judgeFinishedTurn(this.#provider.label) : outcomeOfFailure(result.failure);
   }
 
   /** Answered by `process-gone`. */
   async close(gracefully: boolean): Promise<void> {
-    const { run, recorder, dispatch } = this.#owner;
+    const { run, recorder, scripts, dispatch } = this.#owner;
     const runProcess = this.#process;
+    const scriptsEnded = scripts.stop();
     const graceSec = run.options.graceSec ?? this.#parts.settings.values.graceSec;
     this.#closing = true;
     await runProcess?.close(gracefully ? graceSec * 1000 : 0).catch((error: unknown) => {
       recorder.record({ type: 'notice', level: 'error', text: `Cleaning up failed: ${messageOf(error)}` });
     });
+    await scriptsEnded;
     await this.#checkRefs();
     if (runProcess !== this.#process) return;
     this.#process = undefined;

@@ -1,5 +1,13 @@
 import { describeCaller } from '../../shared/caller.ts';
-import { hasEnded, isResting, type Run, type RunRef, type RunReport, type StartRequest } from '../../shared/run.ts';
+import {
+  hasEnded,
+  isResting,
+  type Run,
+  type RunRef,
+  type RunReport,
+  type RunSummary,
+  type StartRequest,
+} from '../../shared/run.ts';
 import type { Caller } from '../callers/caller.ts';
 import { Conversations, type ConversationUse } from './conversations.ts';
 import { type HandOffSource, handOff } from './hand-off.ts';
@@ -12,12 +20,15 @@ import { Outbox } from './outbox.ts';
 import type { RunParts, RunServiceParts } from './parts.ts';
 import { Reports } from './reports.ts';
 import type { Outcome } from './run-state.ts';
+import { Preparation } from './scripts/preparation.ts';
+import { refreshCheck } from './scripts/stale-checks.ts';
 import { outcomeOfFailure } from './tally.ts';
 
 /** What the rest of the host can do with runs. `messenger` takes messages to them. */
 export class RunService {
   readonly messenger: Messenger;
   readonly levels: LevelChanger;
+  readonly preparation: Preparation;
   readonly #launcher: Launcher;
   readonly #parts: RunParts;
   readonly #runs: LiveRuns;
@@ -32,11 +43,17 @@ export class RunService {
     this.#parts = { ...parts, ...records, runs: this.#runs, conversations: new Conversations(store, this.#runs) };
     this.messenger = new Messenger(this.#parts);
     this.levels = new LevelChanger(this.#parts);
+    this.preparation = new Preparation(this.#parts);
     this.#launcher = new Launcher(this.#parts, this.messenger);
   }
 
   get(ref: RunRef): Run {
     return this.#runs.read(ref);
+  }
+
+  /** Holds the result of a run's check against its files as they are now. */
+  refreshCheck(run: RunSummary): Promise<void> {
+    return refreshCheck(run, this.#parts.tracker, (id, change) => this.edit(id, change));
   }
 
   edit(id: number, change: (run: Run) => void): Run {
@@ -70,6 +87,7 @@ export class RunService {
     await (isAncestor && timeoutMs > 0 ? waiter.waitForDelegate(wait, caller.signal) : wait());
     // What the caller edits next must not be taken for the agent's work.
     if (timeoutMs > 0) await this.#parts.tracker.catchUp(this.get({ id }));
+    if (isDone()) await this.refreshCheck(this.get({ id }));
     return this.get({ id });
   }
 

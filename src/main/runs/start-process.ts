@@ -4,6 +4,7 @@ import type { CliSettings } from '../approvals/rules/cli-rules.ts';
 import type { RuleService } from '../approvals/rules/service.ts';
 import { realFolderOn } from '../machines/machine.ts';
 import type { ProjectServices } from '../projects/index.ts';
+import { portVariables } from '../projects/worktrees/ready/ports.ts';
 import { readInstructionsOn } from '../providers/instructions.ts';
 import { findRole } from '../providers/roles.ts';
 import type { ProviderService } from '../providers/service.ts';
@@ -51,7 +52,7 @@ export function processStarter(parts: ProcessStarterParts): LiveRunParts['startP
           options.instructionsFile && (await readInstructionsOn(machine, options.instructionsFile)),
         ];
         return {
-          installed: { ...installed, env: { ...installed.env, ...identity } },
+          installed: { ...installed, env: { ...installed.env, ...portVariables(run.worktree), ...identity } },
           options: role ? { ...options, agent: undefined } : options,
           projectFolder: projectFolder(run),
           hosts: parts.rules.hostsOf(placeOf(run)),

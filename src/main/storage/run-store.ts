@@ -1,4 +1,5 @@
 import type { DatabaseSync, SQLTagStore } from 'node:sqlite';
+import type { Worktree } from '../../shared/changes.ts';
 import type { RunEvent, StoredEvent } from '../../shared/event.ts';
 import { ENDED_STATUSES, LIVE_STATUSES, type Run, type RunStatus, type RunSummary } from '../../shared/run.ts';
 import { totalTokens } from '../../shared/usage.ts';
@@ -59,6 +60,14 @@ export class RunStore {
       const run = { id: Number(lastInsertRowid), ...draft };
       this.#update(run);
       return run;
+    });
+  }
+
+  /** For a run that was made without a worktree. */
+  placeIn(id: number, worktree: Worktree): void {
+    transaction(this.#database, () => {
+      this.worktrees.save(worktree);
+      this.#sql.run`UPDATE runs SET worktree = ${worktree.path} WHERE id = ${id}`;
     });
   }
 

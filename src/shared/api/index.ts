@@ -9,6 +9,7 @@ import { hostApi } from './host.ts';
 import { providersApi } from './providers.ts';
 import { rulesApi } from './rules.ts';
 import { runsApi } from './runs.ts';
+import { scriptsApi } from './scripts.ts';
 import { targetsApi } from './targets.ts';
 import { terminalsApi } from './terminals.ts';
 
@@ -16,6 +17,7 @@ const api = {
   ...hostApi,
   ...runsApi,
   ...changesApi,
+  ...scriptsApi,
   ...accessApi,
   ...approvalsApi,
   ...rulesApi,

@@ -26,6 +26,8 @@ export interface Boundary {
   visible: string[];
   /** Reached without a card. */
   hosts: string[];
+  /** Set for a set-up, which reaches any host directly, also one of this computer. */
+  isNetworkOpen?: boolean;
   /** Private to the run's process. */
   temporary: string;
   /** For confined commands: where temporary files and caches go. */

@@ -39,7 +39,12 @@ function start(boundary: Boundary): Promise<void> {
   process.env.PATH = (process.env.PATH ?? '').split(':').filter(isSafe).join(':') || '/usr/bin:/bin';
   process.env.CLAUDE_CODE_TMPDIR = boundary.temporary;
   const config: SandboxRuntimeConfig = {
-    network: { allowedDomains: [], deniedDomains: [], allowLocalBinding: true },
+    // With no list of hosts at all, the runtime leaves the network as it is.
+    network: {
+      ...(!boundary.isNetworkOpen && { allowedDomains: [] }),
+      deniedDomains: [],
+      allowLocalBinding: true,
+    } as SandboxRuntimeConfig['network'],
     filesystem: fileRules(boundary),
     allowPty: true,
     // It would only search the empty working folder.

@@ -65,7 +65,12 @@ async function insideGitFolders(files: Files, { common, own }: GitFolders): Prom
   const shared = under(common, 'hooks config config.worktree info modules objects/info');
   if (own === common) return [...shared, ...under(common, 'worktrees')];
   const siblings = (await files.glob(common, 'worktrees/*')).filter((path) => path !== own);
-  return [...shared, ...siblings, ...under(common, 'HEAD index'), ...under(own, 'commondir gitdir config.worktree')];
+  return [
+    ...shared,
+    ...siblings,
+    ...under(common, 'HEAD index'),
+    ...under(own, 'commondir gitdir config.worktree modules git-crypt'),
+  ];
 }
 
 /** Tracked paths at any depth, the submodules' links to their repositories, and what Git's configuration names. */

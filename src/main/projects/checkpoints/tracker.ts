@@ -7,6 +7,7 @@ import { overlap } from '../../machines/paths/folders.ts';
 import { findCheckout } from '../git/checkout.ts';
 import { GitSession, withGit } from '../git/session.ts';
 import type { Projects } from '../projects.ts';
+import { readVersion } from '../scripts/file-versions.ts';
 import type { Ledger } from '../worktrees/ledger.ts';
 import { checkoutOf } from '../worktrees/lifecycle.ts';
 import { lookAtWorktree } from '../worktrees/look.ts';
@@ -90,6 +91,14 @@ export class ChangeTracker {
   async changedFiles(run: RunSummary): Promise<ChangedFile[]> {
     await this.refresh(run);
     return this.#parts.ledger.review(run).sets.flatMap(({ files }) => files);
+  }
+
+  /** The version of a run's files now, or `null` if they cannot be read. */
+  async versionOf(run: RunSummary): Promise<string | null> {
+    const { machines, checkpoints } = this.#parts;
+    const read = async (): Promise<string> =>
+      (await withGit(await machines.get(run.target), (session) => readVersion(session, run), checkpoints.memory)).id;
+    return read().catch(() => null);
   }
 
   /** The turn whose record is still to be completed. */

@@ -35,6 +35,12 @@ export class Git {
     return new Git(this.session, this.#call, this.#settings, [...new Set([...this.#borrowed, ...folders])]);
   }
 
+  /** The same, with more settings and variables. */
+  configured(settings: string[], env: Environment): Git {
+    const call = { ...this.#call, env: { ...this.#call.env, ...env } };
+    return new Git(this.session, call, [...this.#settings, ...settings], this.#borrowed);
+  }
+
   get folder(): string {
     return this.#call.cwd;
   }

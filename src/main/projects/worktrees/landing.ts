@@ -1,16 +1,20 @@
 // The two ways in which a worktree's work reaches the project. Both refuse before they change anything.
+
 import { describeBranch, nameFiles, type Worktree } from '../../../shared/changes.ts';
 import { applyTree } from '../git/apply.ts';
-import { openFiles, openRefs } from '../git/checkout.ts';
+import { type CheckoutFiles, openFiles, openRefs } from '../git/checkout.ts';
 import { commitTree } from '../git/commit.ts';
 import { compareWithCommit } from '../git/compare.ts';
 import { DIFF_TREE, pathsBetween } from '../git/diff.ts';
 import { filteredAmong, storedFormsBetween } from '../git/filters.ts';
 import { listIgnored } from '../git/ignored.ts';
 import type { GitSession } from '../git/session.ts';
-import { takeSnapshot, versionOf } from '../git/snapshot.ts';
+import { type Snapshot, takeSnapshot, versionOf } from '../git/snapshot.ts';
+import { withTrueContent } from '../git/true-content.ts';
 import { currentBranch } from './base.ts';
 import { checkoutOf, findProject, projectOf } from './lifecycle.ts';
+import { withoutCopies } from './ready/furnish.ts';
+import { untouchedSubmodules } from './ready/submodules.ts';
 
 /**
  * Throws if deleting the worktree would lose what neither a patch nor a commit can hold, apart from the ignored files
@@ -23,20 +27,26 @@ export async function checkRemovable(
 ): Promise<string> {
   const files = await openFiles(session, checkoutOf(worktree));
   const [snapshot, ignored] = await Promise.all([takeSnapshot(files, { maySkip: () => true }), listIgnored(files.git)]);
-  const { inner, problems } = snapshot;
-  if (problems.length > 0) throw new Error(problems.join(' '));
-  if (inner.length > 0) {
-    const changed = (await compareWithCommit(files.git, worktree.base, snapshot)).files.map(({ path }) => path);
-    const inside = changed.filter((path) => inner.some((folder) => path.startsWith(`${folder}/`)));
-    const lost = inside.length > 0 ? nameFiles(inside) : 'what it holds';
-    throw new Error(
-      `${nameFiles(inner.map((folder) => `${folder}/`))} in ${worktree.path} is a repository of its own, and ${lost} would be lost. Move it out, then try again.`,
-    );
-  }
-  const unseen = ignored.filter((path) => !mayDelete(path));
+  if (snapshot.problems.length > 0) throw new Error(snapshot.problems.join(' '));
+  if (snapshot.inner.length > 0) await checkInner(files, worktree, snapshot);
+  const unseen = (await withoutCopies(session.machine.files, worktree, ignored)).filter((path) => !mayDelete(path));
   if (unseen.length === 0) return versionOf(snapshot);
   throw new Error(
     `Git ignores ${nameFiles(unseen)}, which would be deleted with the worktree. Look again, and confirm that.`,
+  );
+}
+
+/** Only a submodule that is still as Belay checked it out may go with the worktree. */
+async function checkInner(files: CheckoutFiles, worktree: Worktree, snapshot: Snapshot): Promise<void> {
+  const changed = (await compareWithCommit(files.git, worktree.base, snapshot)).files.map(({ path }) => path);
+  const changedIn = (folder: string): string[] => changed.filter((path) => path.startsWith(`${folder}/`));
+  const untouched = await untouchedSubmodules(files, snapshot.inner, worktree.submodules);
+  const inner = snapshot.inner.filter((folder) => !untouched.includes(folder) || changedIn(folder).length > 0);
+  if (inner.length === 0) return;
+  const inside = [...new Set(inner.flatMap(changedIn))];
+  const lost = inside.length > 0 ? nameFiles(inside) : 'what it holds';
+  throw new Error(
+    `${nameFiles(inner.map((folder) => `${folder}/`))} in ${worktree.path} is a repository of its own, and ${lost} would be lost. Move it out, then try again.`,
   );
 }
 
@@ -60,18 +70,21 @@ export async function applyWorktree(
     );
   }
   const files = await openFiles(session, checkoutOf(worktree));
-  const { tree } = await takeSnapshot(files);
+  const { tree } = await takeSnapshot(files, { inner: 'none' });
   // What the agent has committed through a filter is true only on the disk.
   const fromDisk = await filteredAmong(files.git, await pathsBetween(files.git, worktree.base, tree));
-  const work = fromDisk.length > 0 ? (await takeSnapshot(files, { fromDisk })).tree : tree;
-  return applyTree(await openFiles(session, project), worktree.base, work);
+  const work = fromDisk.length > 0 ? (await takeSnapshot(files, { fromDisk, inner: 'none' })).tree : tree;
+  const checkout = await openFiles(session, project);
+  return applyTree(checkout, (await withTrueContent(checkout, worktree.base, fromDisk)).commit, work);
 }
 
 /** Leaves the branch with all that the worktree holds, also if the agent has moved to another. */
 export async function commitWorktree(session: GitSession, worktree: Worktree, message: string): Promise<void> {
   const checkout = checkoutOf(worktree);
   await refuseFiltered(session, worktree);
-  const { tree, head } = await takeSnapshot(await openFiles(session, checkout, { objects: 'repository' }));
+  const { tree, head } = await takeSnapshot(await openFiles(session, checkout, { objects: 'repository' }), {
+    inner: 'none',
+  });
   const git = await openRefs(session, checkout);
   const ref = `refs/heads/${worktree.branch}`;
   const tips = [head ?? worktree.base, (await git.resolve(ref)) ?? worktree.base];
@@ -86,7 +99,7 @@ export async function commitWorktree(session: GitSession, worktree: Worktree, me
 async function refuseFiltered(session: GitSession, worktree: Worktree): Promise<void> {
   const files = await openFiles(session, checkoutOf(worktree));
   const { git } = files;
-  const { tree, head } = await takeSnapshot(files);
+  const { tree, head } = await takeSnapshot(files, { inner: 'none' });
   if (!head) return;
   const written = await git.fields([...DIFF_TREE, '--name-only', '-z', '--diff-filter=d', head, tree]);
   const paths = new Set([...(await filteredAmong(git, written)), ...(await storedFormsBetween(files, head, tree))]);

@@ -1,41 +1,60 @@
 import { randomBytes } from 'node:crypto';
 import type { Worktree } from '../../../shared/changes.ts';
+import type { RunRequest } from '../../../shared/run.ts';
 import { isInside, pathStyle } from '../../machines/paths/folders.ts';
 import { findCheckout, openFiles, openRefs } from '../git/checkout.ts';
 import type { Checkout } from '../git/facts.ts';
 import type { Git } from '../git/git.ts';
 import type { GitSession } from '../git/session.ts';
 import { currentBranch } from './base.ts';
+import { commitUncommitted } from './ready/uncommitted.ts';
 
 export function checkoutOf({ path, gitDir = '' }: Worktree): Checkout {
   return { root: path, gitDir };
 }
 
 /** What a worktree would start from. */
-export interface Start extends Pick<Worktree, 'base' | 'baseBranch'> {
+export interface Start extends Pick<Worktree, 'base' | 'baseBranch' | 'isFromHead'> {
   checkout: Checkout;
 }
 
-export async function findStart(session: GitSession, cwd: string, addDirs: string[] = []): Promise<Start> {
+export type StartChoice = Pick<RunRequest, 'base' | 'uncommitted'>;
+
+export async function findStart(
+  session: GitSession,
+  cwd: string,
+  addDirs: string[] = [],
+  choice: StartChoice = {},
+): Promise<Start> {
   const checkout = await findCheckout(session, cwd);
   const remedy = 'or work without a worktree';
   if (!checkout) throw new Error(`${cwd} is not in a Git repository. Run "git init" and commit there, ${remedy}.`);
   const { root } = checkout;
   const { relative, sep } = pathStyle(root);
   const git = await openRefs(session, checkout);
-  const [base, baseBranch] = await Promise.all([git.resolve('HEAD^{commit}'), currentBranch(git)]);
-  if (!base) throw new Error(`${root} has no commit for a worktree to start from. Make one, ${remedy}.`);
+  const [head, headBranch] = await Promise.all([git.resolve('HEAD^{commit}'), currentBranch(git)]);
+  const named = choice.base === undefined ? head : await git.resolve(`${choice.base}^{commit}`);
+  if (!named && choice.base)
+    throw new Error(`${root} has no branch or commit "${choice.base}". Fetch it, or name another.`);
+  if (!named) throw new Error(`${root} has no commit for a worktree to start from. Make one, ${remedy}.`);
+  if (choice.uncommitted && named !== head) {
+    throw new Error('Uncommitted work belongs to the commit that is checked out. Leave out base or uncommitted.');
+  }
+  const base = (choice.uncommitted && (await commitUncommitted(session, checkout))) || named;
+  // From a tag, a commit or a remote's branch, the work is meant for the branch that is checked out.
+  const isBranch = choice.base && (await git.lineIfAny(['show-ref', '--verify', `refs/heads/${choice.base}`]));
+  const baseBranch = isBranch ? choice.base : headBranch;
   for (const folder of [cwd, ...addDirs].filter((each) => each !== root && isInside(each, root))) {
     if (await git.resolve(`${base}:${relative(root, folder).replaceAll(sep, '/')}/`)) continue;
     throw new Error(`${folder} has no committed file, so a worktree would not have it. Commit it, ${remedy}.`);
   }
-  return { checkout, base, baseBranch };
+  return { checkout, base, baseBranch, isFromHead: base === head };
 }
 
 /** Chooses a place and a branch, and makes neither. */
 export function planWorktree(
   parent: string,
-  from: Pick<Worktree, 'project' | 'base' | 'baseBranch'>,
+  from: Pick<Worktree, 'project' | 'base' | 'baseBranch' | 'isFromHead'>,
   title: string,
 ): Worktree {
   const { join, basename } = pathStyle(parent);

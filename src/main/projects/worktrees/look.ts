@@ -8,6 +8,7 @@ import { takeSnapshot, versionOf } from '../git/snapshot.ts';
 import { followBase } from './base.ts';
 import type { Ledger } from './ledger.ts';
 import { findProject } from './lifecycle.ts';
+import { withoutCopies } from './ready/furnish.ts';
 
 /** Records all that differs in a worktree from its base. */
 export function lookAtWorktree(
@@ -24,7 +25,9 @@ export function lookAtWorktree(
     const [snapshot, ignored] = await Promise.all([
       takeSnapshot(files, { maySkip: () => true }),
       // That walks all of node_modules, which is too much for every few seconds of a turn.
-      isResting(run.status) ? listIgnored(git) : undefined,
+      isResting(run.status)
+        ? listIgnored(git).then((all) => withoutCopies(site.session.machine.files, worktree, all))
+        : undefined,
     ]);
     const state = { turn: 0, from: base, tree: versionOf(snapshot), ignored };
     await ledger.record(run, state, snapshot.problems, () => compareWithCommit(git, base, snapshot));

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { projectFolder, type Worktree } from '../../../shared/changes.ts';
+import { projectFolder, type Worktree, type WorktreeSetup } from '../../../shared/changes.ts';
 import type { Run, RunSummary } from '../../../shared/run.ts';
 import type { Machine } from '../../machines/machine.ts';
 import { isInside } from '../../machines/paths/folders.ts';
@@ -8,7 +8,9 @@ import type { RunStore } from '../../storage/run-store.ts';
 import { withGit } from '../git/session.ts';
 import { worktreeHolding, worktreesFolder } from './folder.ts';
 import type { Ledger } from './ledger.ts';
-import { findStart, makeWorktree, planWorktree } from './lifecycle.ts';
+import { findStart, makeWorktree, planWorktree, type StartChoice } from './lifecycle.ts';
+import { furnish } from './ready/furnish.ts';
+import { choosePorts } from './ready/ports.ts';
 
 type Draft = Omit<Run, 'id'>;
 
@@ -23,7 +25,9 @@ export interface PlacementParts {
 export class WorktreePlacement {
   readonly #parts: PlacementParts;
   readonly #making = new Map<string, Promise<void>>();
+  readonly #settingUp = new Map<string, Promise<void>>();
   readonly #closing = new Map<string, Promise<unknown>>();
+  #opening: Promise<void> | undefined;
 
   constructor(parts: PlacementParts) {
     this.#parts = parts;
@@ -39,7 +43,7 @@ export class WorktreePlacement {
   }
 
   /** Moves a located draft to a worktree of its own. Nothing is made yet. */
-  async isolate(draft: Draft): Promise<Draft> {
+  async isolate(draft: Draft, choice: StartChoice = {}): Promise<Draft> {
     const { machine } = this.#parts;
     const { cwd, target, options, title } = draft;
     if (target)
@@ -47,11 +51,15 @@ export class WorktreePlacement {
     if (draft.conversationId) {
       throw new Error('A conversation resumes only where it began. Leave out isolation or conversationId.');
     }
-    const { checkout, ...start } = await withGit(machine, (session) => findStart(session, cwd, options.addDirs));
+    const { checkout, ...start } = await withGit(machine, (session) =>
+      findStart(session, cwd, options.addDirs, choice),
+    );
     // One made from another worktree belongs to the same project, and so outlasts it.
     const project = projectFolder({ ...draft, cwd: checkout.root });
-    const { baseBranch } = draft.worktree ?? start;
-    const worktree = planWorktree(worktreesFolder(machine.privateFolder), { ...start, project, baseBranch }, title);
+    const { baseBranch } = (choice.base === undefined && draft.worktree) || start;
+    const isFromHead = start.isFromHead && !draft.worktree && draft.parentId === null;
+    const from = { ...start, project, baseBranch, isFromHead };
+    const worktree = planWorktree(worktreesFolder(machine.privateFolder), from, title);
     return { ...moved(draft, checkout.root, worktree.path), worktree, changes: undefined };
   }
 
@@ -68,13 +76,27 @@ export class WorktreePlacement {
   async prepare({ worktree }: Run): Promise<void> {
     if (worktree?.state !== 'planned') return;
     const { path } = worktree;
-    const making =
-      this.#making.get(path) ??
-      withGit(this.#parts.machine, (session) => makeWorktree(session, worktree))
-        .then((made) => this.#parts.ledger.updateWorktree(path, { state: 'open', ...made }))
-        .finally(() => this.#making.delete(path));
+    const making = this.#making.get(path) ?? this.#make(worktree).finally(() => this.#making.delete(path));
     this.#making.set(path, making);
     await making;
+  }
+
+  /** Set-ups in one worktree take turns. `work` gets it as it is by then. */
+  whileSettingUp(path: string, work: (worktree: Worktree) => Promise<void>): Promise<void> {
+    const done: Promise<void> = Promise.allSettled([this.#settingUp.get(path)])
+      .then(() => {
+        const worktree = this.#parts.ledger.worktreeAt(path);
+        return worktree?.state === 'open' ? work(worktree) : undefined;
+      })
+      .finally(() => this.#settingUp.get(path) === done && this.#settingUp.delete(path));
+    this.#settingUp.set(path, done);
+    return done;
+  }
+
+  noteSetup(path: string, fields: Partial<WorktreeSetup>): void {
+    const { ledger } = this.#parts;
+    const before = ledger.worktreeAt(path)?.setup ?? { status: 'pending', notes: [], reusedLocks: [] };
+    ledger.updateWorktree(path, { setup: { ...before, ...fields } });
   }
 
   async made({ path }: Worktree): Promise<void> {
@@ -91,6 +113,20 @@ export class WorktreePlacement {
     const closing = work().finally(() => this.#closing.delete(path));
     this.#closing.set(path, closing);
     return closing;
+  }
+
+  async #make(planned: Worktree): Promise<void> {
+    const { machine, store, ledger } = this.#parts;
+    const made = await withGit(machine, async (session) => {
+      const place = await makeWorktree(session, planned);
+      return { ...place, ...(await furnish(session, { ...planned, ...place })) };
+    });
+    // One at a time, so that each sees the ports of those before it.
+    this.#opening = Promise.allSettled([this.#opening]).then(async () => {
+      const taken = store.worktrees.all().flatMap(({ state, port }) => (state === 'open' && port) || []);
+      ledger.updateWorktree(planned.path, { state: 'open', ...made, port: await choosePorts(taken) });
+    });
+    await this.#opening;
   }
 
   /** The first run of the open worktree that holds a folder. */

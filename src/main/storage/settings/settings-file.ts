@@ -10,8 +10,12 @@ import { explainStorageError } from '../database.ts';
 
 type FileState = Omit<SettingsState, 'warnings'>;
 
-/** Throws an error that says where the text is wrong. */
 export function parseSettings(text: string): Settings {
+  return parseJsonFile(text, Settings);
+}
+
+/** Takes comments and trailing commas. Throws an error that says where the text is wrong. */
+export function parseJsonFile<Value>(text: string, schema: z.ZodType<Value>): Value {
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [error] = errors;
@@ -21,7 +25,7 @@ export function parseSettings(text: string): Settings {
     const words = printParseErrorCode(error.error).replace(/\B[A-Z]/g, ' $&');
     throw new Error(`${words.toLowerCase()} at line ${lines.length}, column ${column}`);
   }
-  const result = Settings.safeParse(value ?? {});
+  const result = schema.safeParse(value ?? {});
   if (result.success) return result.data;
   throw new Error(
     result.error.issues.map(({ path, message }) => `${z.core.toDotPath(path) || 'top level'}: ${message}`).join('; '),

@@ -1,0 +1,43 @@
+import { isResting, type Run } from '../../../shared/run.ts';
+import type { LiveRun } from '../live-run.ts';
+import type { RunParts } from '../parts.ts';
+
+/** What a person can do about the place in which a run is to work. */
+export class Preparation {
+  readonly #parts: RunParts;
+
+  constructor(parts: RunParts) {
+    this.#parts = parts;
+  }
+
+  async setUpAgain(id: number): Promise<Run> {
+    const { runs, worktrees, store } = this.#parts;
+    const run = runs.read({ id });
+    runs.checkAccepting();
+    worktrees.checkUsable(run);
+    if (run.worktree?.state !== 'open') throw new Error(`Run ${id} has no open worktree to set up.`);
+    const busy = store.inWorktree(run.worktree.path).find(({ status }) => !isResting(status));
+    if (busy) throw new Error(`Run ${busy.id} is working there. Retry the set-up when its turn has ended.`);
+    const { scripts } = runs.revive(run);
+    if (scripts.isBusy) throw new Error('The set-up is running already.');
+    await scripts.setUpAgain(run.worktree.path);
+    return runs.read({ id });
+  }
+
+  async moveToWorktree(id: number): Promise<Run> {
+    const { runs, worktrees, store } = this.#parts;
+    const { cwd, options, worktree } = await worktrees.isolate(this.#waiting(id).run);
+    // Its turn may have come meanwhile.
+    const live = this.#waiting(id);
+    if (worktree) store.placeIn(id, worktree);
+    runs.edit(id, (run) => Object.assign(run, { cwd, options, worktree, changes: undefined }));
+    live.requeue();
+    return runs.read({ id });
+  }
+
+  #waiting(id: number): LiveRun {
+    const live = this.#parts.runs.find(id);
+    if (live?.run.status === 'queued' && live.run.progress.turns === 0 && !live.run.worktree) return live;
+    throw new Error(`Run ${id} cannot move: only one that waits for its first turn in your own folder can.`);
+  }
+}

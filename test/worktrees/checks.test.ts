@@ -1,0 +1,85 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { puppetHost } from '../host/puppet-host.ts';
+import { belay, mcpClient } from '../support/belay.ts';
+import { PUPPET } from '../support/fixtures/puppet.ts';
+import { repositoryHost } from './support.ts';
+
+/** The puppet obeys each line of a message, so what a check prints is what it does about the failure. */
+const CHECK = `echo ran >> report.txt; grep -q good a.txt || { echo 'exec: echo good > a.txt; echo ok'; exit 7; }`;
+
+async function checkedHost(check = CHECK) {
+  const host = await repositoryHost({ 'a.txt': 'old\n', 'check.sh': check, 'test/a.test.js': '' });
+  await host.call('settings.update', { projects: { [host.world.project]: { check: 'sh check.sh' } } });
+  return host;
+}
+
+test('a failure goes back to the agent, and the pass holds for just those files', async () => {
+  const host = await checkedHost();
+  const { tool } = await mcpClient(host.world);
+  const request = { provider: PUPPET, cwd: host.world.project, check: true, waitMs: 60_000 };
+  const reply = await tool('run_agent', {
+    ...request,
+    prompt: 'exec: echo bad > a.txt; echo x > test/a.test.js; echo ok',
+  });
+  expect(reply).toMatchObject({
+    status: 'succeeded',
+    check: { status: 'passed', command: 'sh check.sh', exitCode: 0, attempts: 2, changedTests: ['test/a.test.js'] },
+    warnings: [expect.stringMatching(/changed the tests.*test\/a.test.js/)],
+  });
+  const { id } = reply;
+  const checkpoints = await host.call('changes.checkpoints', { id });
+  expect((await host.get(id)).check?.version).toBe(checkpoints.at(-1)?.tree);
+  await host.send(id, 'say: nothing changes');
+  expect(host.read('report.txt')).toBe('ran\nran\n');
+
+  host.write('a.txt', 'mine\n');
+  expect((await tool('wait_for_completion', { id })).check.status).toBe('stale');
+  host.write('a.txt', 'good\n');
+  expect((await host.call('runs.list', {})).runs[0]?.check?.status).toBe('passed');
+});
+
+test('the last failure fails the run, and a check writes nothing outside it', async () => {
+  const host = await checkedHost('echo x > "$HOME/escaped"; echo "say: still broken"; exit 3');
+  const args = ['run', '-p', PUPPET, '--check', '--max-attempts', '2', '--json', 'exec: echo bad > a.txt; echo ok'];
+  const { code, stdout } = await belay(host.world, args);
+  expect([code, JSON.parse(stdout)]).toMatchObject([
+    1,
+    {
+      status: 'failed',
+      answer: 'still broken',
+      error: { kind: 'check' },
+      check: { status: 'failed', exitCode: 3, attempts: 2, output: expect.stringContaining('still broken') },
+    },
+  ]);
+  expect(existsSync(join(host.world.home, 'escaped'))).toBe(false);
+});
+
+test('another command asks; denied or stopped, it is skipped with a warning', async () => {
+  const host = await puppetHost();
+  await expect(host.start('say: x', { check: true })).rejects.toThrow(/has no check/);
+  const { id } = await host.start('exec: echo 1 > a.txt\nsay: done', { check: 'echo begun; sleep 600' });
+  expect((await host.decide(id, { verdict: 'deny' })).request).toMatchObject({ command: 'echo begun; sleep 600' });
+  expect(await host.settle(id)).toMatchObject({
+    answer: 'done',
+    check: { status: 'skipped', attempts: 0 },
+    warnings: [expect.stringMatching(/unchecked.*denied/)],
+  });
+
+  await host.call('runs.send', { id, prompt: 'exec: echo 2 > a.txt; echo ok' });
+  await host.decide(id, { verdict: 'allow' });
+  await host.waitForEvent(id, (event) => event.type === 'tool-output' && event.text.includes('begun'));
+  expect(await host.call('runs.stop', { id })).toMatchObject({
+    status: 'cancelled',
+    check: { status: 'skipped', output: expect.stringContaining('stopped') },
+  });
+});
+
+test('a check has a time limit, and a pass does not hold for files that it changed', async () => {
+  const host = await checkedHost('sleep 600');
+  const late = await host.run('exec: echo 1 > a.txt; echo ok', { check: true, maxAttempts: 1, timeoutSec: 5 });
+  expect(late).toMatchObject({ error: { kind: 'check' }, check: { exitCode: null, output: '[Stopped after 5 s.]' } });
+  host.write('check.sh', 'echo formatted > a.txt');
+  expect((await host.run('exec: echo 2 > a.txt; echo ok', { check: true })).check?.status).toBe('stale');
+});
