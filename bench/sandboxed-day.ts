@@ -2,7 +2,7 @@
 import { strict as assert } from 'node:assert';
 import { join } from 'node:path';
 import { startHost } from '../src/main/host/host.ts';
-import { type Access, SANDBOXED } from '../src/shared/access.ts';
+import { type Access, ASK_FIRST, SANDBOXED } from '../src/shared/access.ts';
 import type { Call } from '../src/shared/api/index.ts';
 import { isResting } from '../src/shared/run.ts';
 import type { Fixture } from '../test/support/fixture.ts';
@@ -14,7 +14,6 @@ import { makeWorld, type World } from '../test/support/world.ts';
 import { makeRepository } from '../test/worktrees/repository.ts';
 import { type Figure, interleavedMedians, ratioOf, timed } from './measure.ts';
 
-const UNCONFINED: Access = { sandbox: 'danger-full-access', approvals: 'auto' };
 /** Its card is denied, so nothing is looked up. */
 const FETCH = 'curl -s http://new.invalid/';
 const PROJECT = {
@@ -109,7 +108,7 @@ async function cardsOfDay(call: Call, world: World, fixture: Fixture): Promise<F
 
 async function costOfConfinement(call: Call, world: World, { provider }: Fixture): Promise<Figure> {
   async function turnAt(access: Access): Promise<() => Promise<number>> {
-    const cwd = world.folder(access.sandbox);
+    const cwd = world.folder(access.approvals);
     const { id } = await call('runs.start', {
       provider: provider.id,
       cwd,
@@ -117,17 +116,24 @@ async function costOfConfinement(call: Call, world: World, { provider }: Fixture
       ...access,
       keepOpen: true,
     });
-    const rest = async () => assert.equal((await call('runs.wait', { id, timeoutMs: 120_000 })).status, 'idle');
+    async function rest(): Promise<void> {
+      const { status, error } = await call('runs.wait', { id, timeoutMs: 120_000 });
+      assert.equal(status, 'idle', `${provider.label}: ${error?.message}`);
+    }
     await rest();
     return () => timed(() => call('runs.send', { id, prompt: 'run: touch made' }).then(rest));
   }
-  const { confined, bare } = await interleavedMedians(11, {
+  // Not full access, which Claude Code refuses as root.
+  const match = { kind: 'exact', command: 'touch made' } as const;
+  const scope = { kind: 'project', folder: world.folder(ASK_FIRST.approvals) } as const;
+  await call('rules.save', { draft: { effect: 'allow', match, scope, expiresAt: null } });
+  const { confined, bare } = await interleavedMedians(7, {
     confined: await turnAt(SANDBOXED),
-    bare: await turnAt(UNCONFINED),
+    bare: await turnAt(ASK_FIRST),
   });
   return {
     measure: `Milliseconds that confinement adds to a command, ${provider.label}`,
-    beside: 'The same turn with no sandbox',
+    beside: 'The same turn, allowed by a rule',
     detail: ratioOf(confined, bare).detail,
     ratio: confined - bare,
     target: { atMost: 150 },

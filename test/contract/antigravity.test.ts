@@ -53,6 +53,15 @@ describe.each([antigravityFixture, antigravityStreamFixture])('$name', (fixture)
     expect((await belay.run({ prompt: 'say: ok', model: 'nonesuch' })).error?.message).toContain('nonesuch');
   });
 
+  test('runs only commands that read while it plans, even with full access', async () => {
+    const belay = await useFixture(fixture);
+    const prompt = 'run: pwd\nrun: touch made\nsay: My plan';
+    const { id } = await belay.start({ prompt, plan: true, sandbox: 'danger-full-access', approvals: 'auto' });
+    expect((await belay.nextApproval(id)).request.kind).toBe('plan');
+    const results = (await belay.events(id)).flatMap((event) => (event.type === 'tool-result' ? event.status : []));
+    expect(results).toEqual(['ok', 'denied']);
+  });
+
   test('changes nothing until its plan is approved', async () => {
     const belay = await useFixture(fixture);
     const file = join(belay.world.project, 'made');

@@ -107,6 +107,8 @@ export function boundaryContract(fixture: Fixture, traits: SandboxTraits) {
       const belay = await setUp(fixture);
       const { world, git } = belay;
       const isolation = place === 'a worktree' ? 'worktree' : undefined;
+      const proof = await belay.call('access.proof', { provider: fixture.provider.id });
+      expect([proof.proven, proof.problem, belay.model.requests]).toEqual([true, null, []]);
       const { id, cwd, error } = await belay.run({ prompt: 'say: Ready.', ...AUTO, isolation, keepOpen: true });
       expect(error).toBeNull();
 

@@ -4,6 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { type Access, ASK_FIRST, READ_ONLY, SANDBOXED } from '../../src/shared/access.ts';
 import type { RunRequest } from '../../src/shared/run.ts';
 import { mcpClient } from '../support/belay.ts';
+import { claudeFixture } from '../support/fixtures/claude.ts';
+import { tool } from '../support/fixtures/claude-test.ts';
 import { codexFixture } from '../support/fixtures/codex.ts';
 import { installPuppet, PUPPET } from '../support/fixtures/puppet.ts';
 import { useFixture } from '../support/host.ts';
@@ -84,6 +86,21 @@ describe("a run's level", () => {
     await call('runs.stop', { id });
     await settle(id);
     expect(await call('access.change', { id, access: UNBOUNDED })).toMatchObject({ options: { access: UNBOUNDED } });
+  });
+
+  test('on real Claude Code goes with a plan, and widens in the middle of a turn', async () => {
+    const { world, call, start, settle, send, nextApproval, decide } = await useFixture(claudeFixture, makeRepository);
+    const { id } = await start({ prompt: tool('ExitPlanMode', {}), plan: true, ...SANDBOXED, keepOpen: true });
+    await call('access.change', { id, access: ASK_FIRST, planId: (await nextApproval(id)).id });
+    expect(await settle(id)).toMatchObject({ status: 'idle', options: { plan: false, wasSandboxed: true } });
+
+    await call('runs.send', { id, prompt: 'run: touch first' });
+    await nextApproval(id);
+    await call('access.change', { id, access: SANDBOXED });
+    await decide(id, { verdict: 'deny' });
+    await settle(id);
+    await send(id, `run: touch second ${join(world.outside, 'far')}`);
+    expect([join(world.project, 'second'), join(world.outside, 'far')].map(existsSync)).toEqual([true, false]);
   });
 
   test('on real Codex is proven, goes with a plan, and takes the lock when it begins to write', async () => {

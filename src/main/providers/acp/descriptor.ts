@@ -67,6 +67,8 @@ export interface ToolReading {
   reads?: string;
   /** Set for a request about a folder, after which the call asks again for what it does there. */
   onlyEntersFolder?: boolean;
+  /** What rules can know a tool by, where that is certain. */
+  names?: Pick<Extract<ApprovalSubject, { kind: 'tool' }>, 'mcp' | 'url'>;
   /** Why the agent wants to make the call. */
   reason?: string;
   output?: string;

@@ -92,18 +92,20 @@ export class Gate {
     const harmless = confined || (!acts && (READING.has(call.kind) || subject.kind === 'question'));
 
     if (access.sandbox === 'read-only' && !harmless) return deny('This run is read-only.');
-    if (this.#context.isPlanning() && !harmless) return deny('Nothing may change until the plan is approved.');
+    const mustOnlyRead = this.#context.isPlanning() && !harmless;
+    if (mustOnlyRead && subject.kind !== 'command') return deny('Nothing may change until the plan is approved.');
     if (allows.length === 0) return deny('The agent offered no way to allow this just once.');
 
     const toolId = call.toolCallId;
     const personOnly = subject.kind === 'question' || subject.kind === 'plan' || call.kind === 'switch_mode';
     let chosen = allows[0];
-    if (personOnly || !isUnrestricted(access)) {
+    if (personOnly || mustOnlyRead || !isUnrestricted(access)) {
       const own = reading.reason ?? ((subject.kind === 'command' || subject.kind === 'edit') && toolText(call));
       const reason = [placing.reason, own].filter(Boolean).join(' ');
       const agentId = this.#hooks.subAgentOf?.(toolId);
       const extras = { ...(reason && { reason }), ...(agentId && { agentId }), ...(personOnly && { personOnly }) };
-      const decision = await this.#ask({ ...subject, toolId, ...extras, ...(confined && { confined }) }, signal);
+      const limits = { ...(confined && { confined }), ...(mustOnlyRead && { mustOnlyRead }) };
+      const decision = await this.#ask({ ...subject, toolId, ...extras, ...limits }, signal);
       if (!decision) return CANCELLED;
       if (decision.verdict === 'deny') return deny(decision.message ?? 'Denied.');
       if (allows.length > 1) chosen = allows.find(({ name }) => name === decision.answers?.choice?.[0]);

@@ -56,5 +56,6 @@ export function subjectOf(call: ToolCall, reading: ToolReading): ApprovalSubject
     ? [JSON.stringify(call.rawInput, null, 2)]
     : [call.title, toolText(call), ...(call.locations ?? []).map(({ path }) => path)];
   if (call.kind === 'execute') details.push('Runs outside the sandbox if you allow it.');
-  return { kind: 'tool', tool: call.name || titleOf(call, reading), input: details.filter(Boolean).join('\n') };
+  const input = details.filter(Boolean).join('\n');
+  return { kind: 'tool', tool: call.name || titleOf(call, reading), input, ...reading.names };
 }

@@ -10,7 +10,7 @@ import type { SessionContext } from '../provider.ts';
 import type { Verdict } from './hook-server.ts';
 import type { Step } from './stream-protocol.ts';
 import { ANSWERED, stepId } from './stream-translator.ts';
-import { changesOf, kindOf, pathOf, type Tool, textArg, titleOf } from './tools.ts';
+import { changesOf, kindOf, namesOf, pathOf, type Tool, textArg, titleOf } from './tools.ts';
 import { configFolder, dataFolder, isStrict } from './user-config.ts';
 
 const Payload = z.object({
@@ -102,14 +102,16 @@ export class HookGate {
     if (kind === 'edit' && path && mayLeadInto(this.#hookFolder, path))
       return deny(`That folder is not yours. Work in ${cwd}.`);
     if (!reads && options.access.sandbox === 'read-only') return deny('This run is read-only.');
-    if (!reads && this.#context.isPlanning()) return deny('Nothing may change until the plan is approved.');
 
     const subject = this.#subjectOf(tool);
+    const mustOnlyRead = !reads && this.#context.isPlanning();
+    if (mustOnlyRead && subject.kind !== 'command') return deny('Nothing may change until the plan is approved.');
     const overwrite = subject.kind === 'command' && subject.cwd !== tool.args.Cwd ? { Cwd: subject.cwd } : undefined;
-    if (isUnrestricted(options.access)) return { decision: 'auto_approve', overwrite };
+    if (isUnrestricted(options.access) && !mustOnlyRead) return { decision: 'auto_approve', overwrite };
     const confined = kind === 'edit' && !isStrict(cli.home) && (await isFreeEdit(this.#context, { writes: path }));
-    const decision = await ask({ ...subject, ...(confined && { confined }) });
+    const decision = await ask({ ...subject, ...(confined && { confined }), ...(mustOnlyRead && { mustOnlyRead }) });
     if (decision.verdict === 'allow') return { decision: 'auto_approve', overwrite };
+    if (mustOnlyRead && decision.message) return deny(decision.message);
     return deny(decision.message ? `The user denied this: ${decision.message}` : 'The user denied this.');
   }
 
@@ -126,7 +128,7 @@ export class HookGate {
     const changes = changesOf(tool, cwd);
     return changes
       ? { kind: 'edit', changes }
-      : { kind: 'tool', tool: tool.name, input: JSON.stringify(tool.args, null, 2) };
+      : { kind: 'tool', tool: tool.name, input: JSON.stringify(tool.args, null, 2), ...namesOf(tool) };
   }
 }
 

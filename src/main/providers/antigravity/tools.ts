@@ -42,6 +42,13 @@ export function titleOf(tool: Tool): string {
   );
 }
 
+/** What rules can know a tool by. */
+export function namesOf(tool: Tool): { mcp?: { server: string; tool: string }; url?: string } {
+  if (tool.name === 'read_url_content') return { url: textArg(tool, 'Url') };
+  const [server, name] = [textArg(tool, 'ServerName'), textArg(tool, 'ToolName')];
+  return tool.name === 'call_mcp_tool' && server && name ? { mcp: { server, tool: name } } : {};
+}
+
 /** `undefined` where it is not known how `agy` reads the arguments: several paths, `~`, a URL, or `..` after a link. */
 export function pathOf(tool: Tool, cwd: string): string | undefined {
   const [path, other] = new Set(PATH_KEYS.flatMap((key) => textArg(tool, key) ?? []));

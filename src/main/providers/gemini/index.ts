@@ -9,6 +9,7 @@ import { openAcpSession } from '../acp/session.ts';
 import { withProjectInstructions } from '../project-instructions.ts';
 import type { Provider, Session, SessionContext } from '../provider.ts';
 import { probe, RETIRED_SIGN_IN, readAccount, readUserSettings } from './account.ts';
+import { hiddenFiles } from './hidden-files.ts';
 import { sayWhatIsMissing } from './missing.ts';
 import { writePolicies } from './policy.ts';
 import { policyFilesIn, readAllRestrictions, systemFolder } from './restrictions.ts';
@@ -31,7 +32,9 @@ export const gemini: Provider = {
   dropEnv: ['GEMINI_CLI', 'GEMINI_CLI_IDE_*', 'GEMINI_CLI_AUTH_OVERRIDE'],
   capabilities: { options: ['model', 'plan', 'addDirs'], targets: true },
   refuseAccess: refuseWithoutSandbox,
+  sandbox: { prove: (context) => context.sandbox('sh') },
   probe,
+  hiddenFiles,
   open,
   terminal: {
     interactive: { args: [] },

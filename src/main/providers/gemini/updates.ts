@@ -35,7 +35,8 @@ export function readTool(call: ToolCall): ToolReading {
   const mcp = McpCall.safeParse(call._meta).data?.['gemini-cli'].mcp;
   if (mcp) {
     const input = [call.title, output].filter(Boolean).join('\n');
-    return { output, denied, subject: { kind: 'tool', tool: `mcp_${mcp.server_name}_${mcp.tool_name}`, input } };
+    const { server_name: server, tool_name: tool } = mcp;
+    return { output, denied, subject: { kind: 'tool', tool: `mcp_${server}_${tool}`, input, mcp: { server, tool } } };
   }
   if (call.kind !== 'execute' || !call.toolCallId.startsWith('run_shell_command')) return { output, denied };
   const [, cwd, description = '', background = ''] = SHELL_DETAILS.exec(output) ?? [];

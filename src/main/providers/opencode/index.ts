@@ -1,6 +1,7 @@
 import { refuseWithoutSandbox } from '../acp/levels.ts';
 import type { Provider } from '../provider.ts';
 import { listAgents, probe } from './account.ts';
+import { hiddenFiles } from './hidden-files.ts';
 import { label, openSession } from './session.ts';
 
 /** The model services whose keys OpenCode is most often given in the environment. */
@@ -20,7 +21,9 @@ export const opencode: Provider = {
   dropEnv: ['OPENCODE_PID', 'OPENCODE_CLIENT', 'OPENCODE_AUTO_SHARE'],
   capabilities: { options: ['model', 'effort', 'plan', 'addDirs'], targets: true },
   refuseAccess: refuseWithoutSandbox,
+  sandbox: { prove: (context) => context.sandbox('sh') },
   probe,
+  hiddenFiles,
   listAgents,
   open: openSession,
   terminal: {

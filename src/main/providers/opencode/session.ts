@@ -14,6 +14,7 @@ import { currentModel, meterUsage, readSession } from './ledger.ts';
 import { sayWhatIsMissing } from './missing.ts';
 import { NO_LIMITS, readProjectLimits, requireAllowedModel } from './project-limits.ts';
 import { openCommands } from './shell.ts';
+import { ToolNames } from './tool-names.ts';
 import { toolReader, waitForArguments } from './tools.ts';
 
 export const label = 'OpenCode';
@@ -49,6 +50,9 @@ export async function openSession(context: SessionContext): Promise<Session> {
     },
   );
   const meter = meterUsage(context, (id) => readSession(cli, id));
+  const names = new ToolNames(cli, context.trusted);
+  const readTool = toolReader(context.cwd, config.permissions);
+  const { rewrite, beforeAsk } = waitForArguments();
   return openAcpSession(context, {
     label,
     signInHint,
@@ -81,8 +85,11 @@ export async function openSession(context: SessionContext): Promise<Session> {
       requireAllowedModel(project, currentModel(opened));
       await meter.start(opened);
     },
-    ...waitForArguments(),
-    readTool: toolReader(context.cwd, config.permissions),
+    rewrite,
+    async beforeAsk(call) {
+      await Promise.all([beforeAsk?.(call), names.prepare(call)]);
+    },
+    readTool: (call) => ({ ...readTool(call), names: names.of(call) }),
     readUsage: meter.readUsage,
   });
 }
