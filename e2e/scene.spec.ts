@@ -40,7 +40,7 @@ for (const fixture of [codexFixture, claudeFixture]) {
 
     await button(cardOf(page, second.id), 'Give a reason for refusing').click();
     await page.keyboard.type('Use the other folder');
-    await button(cardOf(page, second.id), 'Deny').click();
+    await button(cardOf(page, second.id), 'Deny with a reason').click();
     expect((await settle(ide, second.id)).denied).toEqual([expect.stringContaining('touch denied.txt')]);
     expect(existsSync(join(world.project, 'denied.txt'))).toBe(false);
     expect(JSON.stringify(model.requests)).toContain('Use the other folder');

@@ -1,14 +1,15 @@
-import { MessageSquareText, Pencil } from 'lucide-react';
+import { Maximize2, MessageSquareText, Pencil } from 'lucide-react';
 import { type KeyboardEvent, memo, type ReactNode } from 'react';
 import { APPROVAL_HEADINGS, type Approval } from '../../shared/approval.ts';
 import { describeCaller } from '../../shared/caller.ts';
 import { projectFolder } from '../../shared/changes.ts';
 import { describePlace, onMachine } from '../../shared/target.ts';
-import { editDraft, useDraft } from '../stores/approvals.ts';
+import { editDraft, useApprovals, useDraft } from '../stores/approvals.ts';
 import { useShortFolder } from '../stores/host.ts';
 import { showRun } from '../stores/panes.ts';
 import { useProviderLabel } from '../stores/providers.ts';
-import { IconButton } from '../ui/button.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
 import { dotted } from '../ui/format.ts';
 import { Revealed } from '../ui/revealed.tsx';
 import { isShortcut, sendOnEnter, shortcutLabel } from '../ui/shortcut.ts';
@@ -16,13 +17,15 @@ import { Age } from '../ui/time.tsx';
 import { attempt, complain } from '../ui/toasts.tsx';
 import { CardPanel, LastingButtons, TrustButton } from './card-extras.tsx';
 import { DecisionButton, useDecider } from './decision-buttons.tsx';
+import { denyLabel } from './draft-decision.ts';
 import { RequestBody } from './request-body.tsx';
+import { isLong, openWide, useWideCard } from './wide.ts';
 
 const ALLOW = { key: 'Y', shift: true };
 const DENY = { key: 'D', shift: true };
 
 const ALLOW_LABELS: Partial<Record<Approval['request']['kind'], string>> = {
-  question: 'Allow once and answer',
+  question: 'Send answer',
   plan: 'Approve plan',
 };
 
@@ -61,7 +64,7 @@ const Details = memo(function Details({ approval }: { approval: Approval }): Rea
   );
 });
 
-export function Card({ approval }: { approval: Approval }): ReactNode {
+export function Card({ approval, wide = false }: { approval: Approval; wide?: boolean }): ReactNode {
   const { id, request } = approval;
   const draft = useDraft(id);
   const { row, ready, allow, deny, answerByKey } = useDecider(approval);
@@ -82,7 +85,9 @@ export function Card({ approval }: { approval: Approval }): ReactNode {
 
   return (
     <article
-      id={`approval-${id}`}
+      id={wide ? undefined : `approval-${id}`}
+      data-wide={wide || undefined}
+      data-first-field={wide || undefined}
       tabIndex={-1}
       aria-label={`${heading}, run ${approval.runId}`}
       className="group @container space-y-2 rounded-lg border bg-panel p-3"
@@ -110,12 +115,17 @@ export function Card({ approval }: { approval: Approval }): ReactNode {
         />
       </div>
       <Details approval={approval} />
+      {!wide && isLong(request) && (
+        <Button look="quiet" className="text-xs" onClick={() => openWide(id)}>
+          <Maximize2 size={12} /> Open wide
+        </Button>
+      )}
       {draft.message !== undefined && (
         <textarea
           // biome-ignore lint/a11y/noAutofocus: it appears only on the person's own click
           autoFocus
           aria-label="Reason for refusing"
-          placeholder="Sent to the agent with Deny"
+          placeholder="What should the agent do instead?"
           maxLength={10_000}
           className="field block field-sizing-content resize-none"
           value={draft.message}
@@ -131,10 +141,22 @@ export function Card({ approval }: { approval: Approval }): ReactNode {
         </DecisionButton>
         <LastingButtons approval={approval} ready={ready} />
         <DecisionButton className="ml-auto" title={shortcutLabel(DENY)} onClick={deny}>
-          Deny
+          {denyLabel(draft)}
         </DecisionButton>
       </div>
       <CardPanel approval={approval} />
     </article>
+  );
+}
+
+/** Closes by itself once its request is answered, here or anywhere else. */
+export function WideCard(): ReactNode {
+  const { id } = useWideCard();
+  const approval = useApprovals(({ pending }) => pending.find((each) => each.id === id));
+  if (!approval) return null;
+  return (
+    <Dialog wide open title="Waiting for you" onClose={() => openWide(null)}>
+      <Card wide approval={approval} />
+    </Dialog>
   );
 }

@@ -25,3 +25,7 @@ export function denial(draft: Draft): Decision {
   const message = draft.message?.trim();
   return message ? { verdict: 'deny', message } : { verdict: 'deny' };
 }
+
+export function denyLabel(draft: Draft): string {
+  return draft.message?.trim() ? 'Deny with a reason' : 'Deny';
+}

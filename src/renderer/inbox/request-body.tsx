@@ -10,6 +10,7 @@ import { Revealed } from '../ui/revealed.tsx';
 import { QuestionForm } from './question-form.tsx';
 
 const CODE = 'font-mono text-[12px] leading-4.5 whitespace-break-spaces wrap-anywhere';
+const SCROLLER = 'max-h-[45vh] overflow-y-auto in-data-wide:max-h-[calc(86vh-17rem)]';
 const CHANGE_LABELS = { add: 'new file', update: '', delete: 'deleted' };
 const DIFF_COLOURS: Record<string, string> = {
   '+': 'text-good',
@@ -26,7 +27,7 @@ function Well({ className = CODE, children }: { className?: string; children: Re
 function Scroller({ label, children }: { label: string; children: ReactNode }): ReactNode {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-    <figure tabIndex={0} aria-label={label} className="max-h-[45vh] overflow-y-auto">
+    <figure tabIndex={0} aria-label={label} className={SCROLLER}>
       {children}
     </figure>
   );

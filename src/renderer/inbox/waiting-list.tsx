@@ -3,7 +3,7 @@ import { NEXT_CARD } from '../../shared/commands.ts';
 import { useApprovals } from '../stores/approvals.ts';
 import { shortcutLabel } from '../ui/shortcut.ts';
 import { Key, SectionHeading } from '../ui/text.tsx';
-import { Card } from './card.tsx';
+import { Card, WideCard } from './card.tsx';
 
 const CARDS = 'article[id^="approval-"]';
 /** The approval whose card last had the focus. Once it is answered, the next is the one that came after it. */
@@ -52,6 +52,7 @@ export function WaitingList(): ReactNode {
           Nothing is waiting. When an agent wants to write or run something, it asks here.
         </p>
       )}
+      <WideCard />
     </section>
   );
 }

@@ -3,9 +3,9 @@ import ReactMarkdown from 'react-markdown';
 import rehypeHighlight from 'rehype-highlight';
 import remarkGfm from 'remark-gfm';
 import { clip, stripControls } from '../../shared/text.ts';
+import { isTangled } from '../../shared/transcript/tangled.ts';
 import { Button } from '../ui/button.tsx';
 import { SAFE_ELEMENTS } from '../ui/markdown.tsx';
-import { isTangled } from '../ui/tangled.ts';
 
 /** Characters shown unasked, and the most that are read as Markdown. More would stall the scrolling. */
 const SHOWN = 20_000;

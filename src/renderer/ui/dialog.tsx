@@ -10,11 +10,13 @@ interface DialogProps {
   title: string;
   open: boolean;
   onClose(): void;
+  /** For reading something long. */
+  wide?: boolean;
   children: ReactNode;
 }
 
 /** The focus starts on the element marked `data-first-field`, or else in the first text field. */
-export function Dialog({ title, open, onClose, children }: DialogProps): ReactNode {
+export function Dialog({ title, open, onClose, wide, children }: DialogProps): ReactNode {
   const popup = useRef<HTMLDivElement>(null);
   const movesAtOpening = useRef(0);
   useEffect(() => {
@@ -33,7 +35,7 @@ export function Dialog({ title, open, onClose, children }: DialogProps): ReactNo
           ref={popup}
           initialFocus={firstField}
           finalFocus={() => countFocusMoves() === movesAtOpening.current}
-          className="fixed top-[7vh] left-1/2 z-20 max-h-[86vh] w-160 max-w-[92vw] -translate-x-1/2 overflow-y-auto rounded-xl border border-edge bg-panel p-5 shadow-2xl outline-none"
+          className={`fixed top-[7vh] left-1/2 z-20 max-h-[86vh] ${wide ? 'w-260' : 'w-160'} max-w-[92vw] -translate-x-1/2 overflow-y-auto rounded-xl border border-edge bg-panel p-5 shadow-2xl outline-none`}
         >
           <div className="mb-4 flex items-center justify-between">
             <Base.Title className="text-base font-semibold">{title}</Base.Title>

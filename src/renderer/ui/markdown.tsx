@@ -1,16 +1,30 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { revealHidden } from '../../shared/text.ts';
+import { isTangled } from '../../shared/transcript/tangled.ts';
 import { call } from '../host/connection.ts';
-import { isTangled } from './tangled.ts';
+import { CopyButton } from './copy-button.tsx';
 import { attempt } from './toasts.tsx';
 
 export function openLink(url: string): void {
   attempt(call('desktop.openLink', { url }));
 }
 
+function CodeBlock({ children }: { children?: ReactNode }): ReactNode {
+  const block = useRef<HTMLPreElement>(null);
+  // Without the last line feed, which would run a command as it is pasted.
+  const text = (): string => block.current?.textContent.replace(/\n$/, '') ?? '';
+  return (
+    <div className="relative">
+      <pre ref={block}>{children}</pre>
+      <CopyButton label="Copy code" text={text} className="absolute top-1 right-1" />
+    </div>
+  );
+}
+
 export const SAFE_ELEMENTS: Components = {
+  pre: CodeBlock,
   a: ({ href = '', children }) =>
     /^https?:\/\//i.test(href) ? (
       <button type="button" title={href} className="text-left text-busy underline" onClick={() => openLink(href)}>

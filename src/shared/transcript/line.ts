@@ -1,6 +1,7 @@
 import { stripControls } from '../text.ts';
 
-export type Tone = 'plain' | 'muted' | 'thought' | 'busy' | 'good' | 'bad' | 'ask';
+type MarkdownTone = 'strong' | 'emphasis' | 'struck' | 'code' | 'link';
+export type Tone = 'plain' | 'muted' | 'thought' | 'busy' | 'good' | 'bad' | 'ask' | MarkdownTone;
 
 export interface Span {
   text: string;

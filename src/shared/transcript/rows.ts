@@ -17,6 +17,11 @@ const STYLES: Record<Tone, string> = {
   good: '0;32',
   bad: '0;31',
   ask: '0;33',
+  strong: '0;1',
+  emphasis: '0;3',
+  struck: '0;9',
+  code: '0;34',
+  link: '0;4',
 };
 const NEW_LINE = '\r\n';
 /**

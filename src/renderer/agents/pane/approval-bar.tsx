@@ -5,6 +5,8 @@ import { relativePath } from '../../../shared/transcript/format.ts';
 import { AlwaysButton } from '../../inbox/always-button.tsx';
 import { focusCard } from '../../inbox/card.tsx';
 import { DecisionButton, useDecider } from '../../inbox/decision-buttons.tsx';
+import { denyLabel } from '../../inbox/draft-decision.ts';
+import { isLong, openWide } from '../../inbox/wide.ts';
 import { useDraft } from '../../stores/approvals.ts';
 import { Button } from '../../ui/button.tsx';
 
@@ -27,7 +29,8 @@ function shortQuestion({ request, cwd }: Approval): ReactNode {
 
 export function ApprovalBar({ approval }: { approval: Approval }): ReactNode {
   const { row, ready, allow, deny } = useDecider(approval);
-  const edited = useDraft(approval.id).command !== undefined;
+  const draft = useDraft(approval.id);
+  const edited = draft.command !== undefined;
   const question = edited ? undefined : shortQuestion(approval);
   return (
     <div className="mb-2 flex flex-wrap items-center justify-end gap-2 bg-ask-wash py-2 pr-2 pl-2.5">
@@ -41,10 +44,10 @@ export function ApprovalBar({ approval }: { approval: Approval }): ReactNode {
               Allow once
             </DecisionButton>
             <AlwaysButton approval={approval} ready={ready} />
-            <DecisionButton onClick={deny}>Deny</DecisionButton>
+            <DecisionButton onClick={deny}>{denyLabel(draft)}</DecisionButton>
           </>
         ) : (
-          <Button onClick={() => focusCard(approval.id)}>Review</Button>
+          <Button onClick={() => (isLong(approval.request) ? openWide : focusCard)(approval.id)}>Review</Button>
         )}
       </div>
     </div>

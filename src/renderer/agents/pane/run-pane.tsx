@@ -1,4 +1,4 @@
-import { Forward, MessageSquareText, SquareTerminal, X } from 'lucide-react';
+import { Forward, MessageSquareText, PanelRight, SquareTerminal, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { describeAccess } from '../../../shared/access.ts';
 import { describeCaller } from '../../../shared/caller.ts';
@@ -14,7 +14,7 @@ import { HandOffNotes } from '../../hand-off/hand-off-notes.tsx';
 import { call } from '../../host/connection.ts';
 import { PaneFrame } from '../../panes/pane-frame.tsx';
 import { useApprovals } from '../../stores/approvals.ts';
-import { closeRun, runPaneKey } from '../../stores/panes.ts';
+import { closeRun, runPaneKey, usePanes } from '../../stores/panes.ts';
 import { useProviderLabel, useProviders } from '../../stores/providers.ts';
 import { useRuns } from '../../stores/runs.ts';
 import { launchTerminal } from '../../terminals/actions.ts';
@@ -26,6 +26,7 @@ import { Mark } from '../../ui/mark.tsx';
 import { attempt } from '../../ui/toasts.tsx';
 import { copyOutput } from '../../xterm/copy-output.ts';
 import type { TerminalView } from '../../xterm/terminal-view.ts';
+import { Beside, useAloneView } from './alone.tsx';
 import { ApprovalBar } from './approval-bar.tsx';
 import { DisplacedRefs } from './displaced-refs.tsx';
 import { MessageBox } from './message-box.tsx';
@@ -55,7 +56,16 @@ export function RunPane({ id }: { id: number }): ReactNode {
   const hasTerminal = useProviders(({ list }) => list.some((each) => each.id === run?.provider && each.hasTerminal));
   const [view, setView] = useState<TerminalView>();
   const [detailed, setDetailed] = useKept(`run ${id} detailed`, false);
-  const [asTranscript, setAsTranscript] = useKept(`run ${id} as transcript`, false);
+  const [inGridAsTranscript, setInGridAsTranscript] = useKept(`run ${id} as transcript`, false);
+  const isAlone = usePanes(({ zoomed }) => zoomed);
+  // Where two panes would not fit side by side, neither does this.
+  const [gridColumns] = useKept('grid columns', 1);
+  const hasSide = isAlone && gridColumns > 1;
+  const alone = useAloneView();
+  const asTranscript = isAlone ? alone.asTranscript : inGridAsTranscript;
+  const setAsTranscript = isAlone
+    ? (next: boolean) => useAloneView.setState({ asTranscript: next })
+    : setInGridAsTranscript;
   const [finds, setFinds] = useState(0);
   const [trusting, setTrusting] = useState(false);
   const [changingLevel, setChangingLevel] = useState(false);
@@ -91,6 +101,14 @@ export function RunPane({ id }: { id: number }): ReactNode {
             label={asTranscript ? 'Show as terminal' : 'Show as transcript'}
             onClick={() => setAsTranscript(!asTranscript)}
           />
+          {hasSide && (
+            <IconButton
+              icon={PanelRight}
+              label="Changes and terminal"
+              aria-pressed={alone.withSide}
+              onClick={() => useAloneView.setState({ withSide: !alone.withSide })}
+            />
+          )}
           <IconButton icon={Forward} label="Hand off to another provider" onClick={() => setHandingOff(true)} />
         </>
       }
@@ -115,22 +133,24 @@ export function RunPane({ id }: { id: number }): ReactNode {
         { label: live ? 'Stop and close' : 'Close', onSelect: close },
       ]}
     >
-      {asTranscript ? (
-        <RunTranscript runId={id} finding={{ request: finds, onClose: () => setFinds(0) }} />
-      ) : (
-        <RunOutput runId={id} cwd={run.cwd} detailed={detailed} onOpen={setView} />
-      )}
-      {run.status === 'queued' && run.progress.action && (
-        <p className="px-2.5 pb-2 text-muted">Queued: {run.progress.action}</p>
-      )}
-      {approval && <ApprovalBar key={approval.id} approval={approval} />}
-      <ChangesBar run={run} />
-      <HandOffNotes run={run} onHandOff={() => setHandingOff(true)} />
-      <SignedOutBar run={run} />
-      <DisplacedRefs run={run} />
-      <RunWarnings run={run} />
-      <UnsentMessages run={run} />
-      <MessageBox run={run} />
+      <Beside run={run} shown={hasSide && alone.withSide}>
+        {asTranscript ? (
+          <RunTranscript runId={id} finding={{ request: finds, onClose: () => setFinds(0) }} />
+        ) : (
+          <RunOutput runId={id} cwd={run.cwd} detailed={detailed} onOpen={setView} />
+        )}
+        {run.status === 'queued' && run.progress.action && (
+          <p className="px-2.5 pb-2 text-muted">Queued: {run.progress.action}</p>
+        )}
+        {approval && <ApprovalBar key={approval.id} approval={approval} />}
+        <ChangesBar run={run} />
+        <HandOffNotes run={run} onHandOff={() => setHandingOff(true)} />
+        <SignedOutBar run={run} />
+        <DisplacedRefs run={run} />
+        <RunWarnings run={run} />
+        <UnsentMessages run={run} />
+        <MessageBox run={run} />
+      </Beside>
       {changingLevel && <ChangeLevelDialog run={run} onClose={() => setChangingLevel(false)} />}
       {trusting && <TrustDialog place={run} onClose={() => setTrusting(false)} />}
       {handingOff && (

@@ -1,0 +1,99 @@
+import { SquareTerminal, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
+import { create } from 'zustand';
+import { persist } from 'zustand/middleware';
+import type { RunSummary } from '../../../shared/run.ts';
+import { FileList } from '../../changes/file-list.tsx';
+import { useReview } from '../../changes/use-review.ts';
+import { startTerminal, useTerminals } from '../../stores/terminals.ts';
+import { closeTerminal } from '../../terminals/actions.ts';
+import { TerminalBody } from '../../terminals/terminal-body.tsx';
+import { Button, IconButton } from '../../ui/button.tsx';
+import { useKeptScroll } from '../../ui/kept.ts';
+import { SectionHeading } from '../../ui/text.tsx';
+import { attempt } from '../../ui/toasts.tsx';
+
+interface AloneView {
+  asTranscript: boolean;
+  /** Whether its changes and a terminal are beside it. */
+  withSide: boolean;
+}
+
+/** How a run is shown when it fills the grid. */
+export const useAloneView = create<AloneView>()(
+  persist((): AloneView => ({ asTranscript: true, withSide: true }), { name: 'run alone' }),
+);
+
+const LINE = 'bg-line outline-none focus-visible:bg-busy data-[separator=active]:bg-busy hover:bg-edge';
+
+function SideChanges({ run }: { run: RunSummary }): ReactNode {
+  const scroller = useKeptScroll(`changes beside ${run.id}`);
+  const reviewing = useReview(run);
+  return (
+    <section ref={scroller} aria-label="Changes" className="h-full overflow-y-auto bg-well p-2">
+      <SectionHeading>Changes</SectionHeading>
+      <FileList run={run} reviewing={reviewing} />
+    </section>
+  );
+}
+
+/** A shell is started only on request, so that looking at twenty runs does not leave twenty shells. */
+function SideTerminal({ run: { cwd, target } }: { run: RunSummary }): ReactNode {
+  const shell = useTerminals(({ list }) =>
+    list.findLast((each) => each.kind === 'shell' && each.cwd === cwd && each.target === target),
+  );
+  return (
+    <section aria-label="Terminal in its folder" className="flex h-full flex-col">
+      {shell ? (
+        <>
+          <div className="flex items-end justify-between px-1 pt-1">
+            <SectionHeading>Terminal</SectionHeading>
+            <IconButton icon={X} label="Close the terminal" onClick={() => attempt(closeTerminal(shell.id))} />
+          </div>
+          <TerminalBody key={shell.id} info={shell} />
+        </>
+      ) : (
+        <Button className="m-auto" onClick={() => attempt(startTerminal({ kind: 'shell', cwd, target }))}>
+          <SquareTerminal size={14} /> Open a terminal here
+        </Button>
+      )}
+    </section>
+  );
+}
+
+function Side({ run }: { run: RunSummary }): ReactNode {
+  const layout = useDefaultLayout({ id: 'beside a run', onlySaveAfterUserInteractions: true });
+  return (
+    <Group orientation="vertical" {...layout}>
+      <Panel id="changes" minSize={60}>
+        <SideChanges run={run} />
+      </Panel>
+      <Separator aria-label="Resize the terminal" className={`h-px ${LINE}`} />
+      <Panel id="terminal" defaultSize="35%" minSize={50}>
+        <SideTerminal run={run} />
+      </Panel>
+    </Group>
+  );
+}
+
+/** Puts a run's changes and a terminal in its folder beside its conversation, which stays mounted as they come and go. */
+export function Beside({ run, shown, children }: { run: RunSummary; shown: boolean; children: ReactNode }): ReactNode {
+  const panelIds = shown ? ['conversation', 'side'] : [`conversation-${run.id}`];
+  const layout = useDefaultLayout({ id: 'run alone', panelIds, onlySaveAfterUserInteractions: true });
+  return (
+    <Group className="min-h-0 flex-1" {...layout}>
+      <Panel id={shown ? 'conversation' : `conversation-${run.id}`} minSize={shown ? 260 : 0}>
+        <div className="flex h-full flex-col">{children}</div>
+      </Panel>
+      {shown && (
+        <>
+          <Separator aria-label="Resize the changes and the terminal" className={`w-px ${LINE}`} />
+          <Panel id="side" defaultSize="42%" minSize={200}>
+            <Side run={run} />
+          </Panel>
+        </>
+      )}
+    </Group>
+  );
+}
