@@ -25,7 +25,7 @@ const LAYERS: Record<string, string[]> = {
     'stores',
     'access connect panes targets',
     'rules terminals',
-    'inbox providers',
+    'inbox providers scripts',
     'approvals changes transcript',
     'graph new-agent',
     'hand-off',

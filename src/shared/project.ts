@@ -4,6 +4,8 @@ import { Access } from './access.ts';
 export const SCRIPT_NAMES = ['setup', 'run', 'check'] as const;
 export type ScriptName = (typeof SCRIPT_NAMES)[number];
 
+export const SCRIPT_LABELS: Record<ScriptName, string> = { setup: 'Set-up', run: 'Run', check: 'Check' };
+
 const Script = z.string().regex(/\S/, 'Give a command, or leave this out').optional();
 
 export const Commands = z.strictObject({ setup: Script, run: Script, check: Script });

@@ -41,6 +41,8 @@ export const Settings = z.strictObject({
       }
     })
     .default({}),
+  /** The command that "Open in editor" starts. Empty for the first well-known editor that is installed. */
+  editor: z.array(z.string().min(1)).default([]),
   trustedFolders: z.array(z.string()).default([]),
   /** Commands that only read inside a run's folders pass with no card. */
   allowReading: z.boolean().default(true),

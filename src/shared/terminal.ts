@@ -26,6 +26,8 @@ export const TerminalRequest = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('interactive'), provider: z.string(), cwd: z.string(), target }),
   z.strictObject({ kind: z.enum(['signIn', 'signOut']), provider: z.string(), target }),
   z.strictObject({ kind: z.literal('resume'), provider: z.string(), conversationId: ConversationId, cwd: z.string() }),
+  /** The project's `run` command, in the run's worktree. */
+  z.strictObject({ kind: z.literal('script'), runId: z.number().int().positive() }),
   /** Ends the run's process, then resumes its conversation. */
   z.strictObject({ kind: z.literal('takeOver'), runId: z.number().int().positive() }),
 ]);

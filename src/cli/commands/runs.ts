@@ -5,6 +5,7 @@ import { type Command, Option } from 'commander';
 import { ApprovalMode, describeAccess, Sandbox } from '../../shared/access.ts';
 import { type Call, type Input, parseOrExplain } from '../../shared/api/index.ts';
 import { StatusFilter } from '../../shared/api/runs.ts';
+import { describeCheck } from '../../shared/check.ts';
 import { unsentWarning } from '../../shared/message.ts';
 import { hasEnded, RequestedOptions, type Run, RunRequest } from '../../shared/run.ts';
 import { describePlace } from '../../shared/target.ts';
@@ -24,6 +25,7 @@ interface RunFlags extends JsonOption, Record<string, unknown> {
   conversation?: string;
   timeout?: number;
   worktree?: boolean;
+  checkCommand?: string;
   detach?: boolean;
 }
 
@@ -39,6 +41,10 @@ export function addRunCommands(program: Command): void {
     .addOption(new Option('--sandbox <level>', 'default: workspace-write').choices([...Sandbox.options, 'none']))
     .addOption(new Option('--approvals <mode>', 'default: ask').choices(ApprovalMode.options))
     .option('--worktree', 'work in a Git worktree of its own')
+    .option('--base <ref>', 'with --worktree: the branch or commit to start from')
+    .option('--uncommitted', 'with --worktree: bring your uncommitted work along')
+    .option('--check', "run the project's check on the result, and give a failure back to the agent")
+    .option('--check-command <command>', 'the same, with this command')
     .option('--name <name>', 'a name to find the run by')
     .option('--owner <label>', 'a label to filter by')
     .option('--add-dir <folder>', 'another folder that the agent may use; repeatable', collect)
@@ -49,8 +55,8 @@ export function addRunCommands(program: Command): void {
     .option('-d, --detach', 'print the id and return at once')
     .option('--json', 'print the run as JSON')
     .action(run);
-  // These three have their own flags above, under shorter names.
-  const otherOptions = RequestedOptions.omit({ addDirs: true, instructionsFile: true, timeoutSec: true });
+  // These have their own flags above.
+  const otherOptions = RequestedOptions.omit({ addDirs: true, instructionsFile: true, timeoutSec: true, check: true });
   for (const flag of flagsOf(otherOptions)) runCommand.addOption(flag);
 
   program
@@ -73,7 +79,13 @@ export function addRunCommands(program: Command): void {
       const list = await withHost((call) => call('runs.list', filter));
       if (json) return printJson(list);
       if (list.runs.length === 0) return print('No runs.');
-      const rows = list.runs.map((each) => [String(each.id), each.status, each.name, describePlace(each), each.title]);
+      const rows = list.runs.map((each) => [
+        String(each.id),
+        each.status + (each.check ? `, check ${each.check.status}` : ''),
+        each.name,
+        describePlace(each),
+        each.title,
+      ]);
       printTable([['ID', 'STATUS', 'NAME', 'FOLDER', 'TASK'], ...rows]);
     });
 
@@ -89,6 +101,7 @@ export function addRunCommands(program: Command): void {
         print(`#${found.id} ${found.name}: ${found.status}`);
         print(`${describePlace(found)}, ${describeAccess(found.options.access)}, ${totalTokens(found.usage)} tokens\n`);
         for await (const text of readWholeLines(call, found.id)) print(text);
+        if (found.check) print(`check: ${describeCheck(found.check)}`);
         for (const caveat of caveatsOf(found)) print(caveat);
       }),
     );
@@ -150,7 +163,7 @@ function inputOnStdin(): string | null {
 }
 
 async function run(words: string[], flags: RunFlags): Promise<void> {
-  const { cwd, addDir, instructions, conversation, timeout, worktree, detach, json, ...same } = flags;
+  const { cwd, addDir, instructions, conversation, timeout, worktree, checkCommand, detach, json, ...same } = flags;
   if (same.target && !cwd) throw new Error(`give --cwd, the folder to work in on ${same.target}.`);
   const full = (path: string): string => (same.target ? path : resolve(path));
   const request = parseOrExplain(RunRequest, {
@@ -161,6 +174,7 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
     instructionsFile: instructions && full(instructions),
     conversationId: conversation,
     timeoutSec: timeout,
+    check: checkCommand ?? same.check,
     isolation: worktree ? 'worktree' : undefined,
   });
   const result = await withHost(async (call) => {
@@ -175,6 +189,8 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
     const { path, branch } = result.worktree;
     warn(`the work is in ${path}, on the branch ${branch}. Apply, keep or discard it under Changes in the window.`);
   }
+  if (result.check?.status === 'passed') warn(`check: ${describeCheck(result.check)}`);
+  if (result.check?.status === 'failed' && result.check.output) warn(`the check printed:\n${result.check.output}`);
   for (const caveat of caveatsOf(result)) warn(caveat);
   if (result.status === 'succeeded') return;
   warn(`run ${result.id} ${result.status}. ${result.error?.message ?? ''}`);

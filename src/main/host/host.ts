@@ -21,6 +21,7 @@ import { runHandlers } from '../runs/handlers.ts';
 import { scriptHandlers } from '../runs/scripts/handlers.ts';
 import { explainStorageError, runsDatabase, sqliteCode } from '../storage/database.ts';
 import { logFailure, logger } from '../storage/logger.ts';
+import { openInEditor } from '../terminals/editor.ts';
 import { terminalHandlers } from '../terminals/handlers.ts';
 import { dispatcher } from './dispatcher.ts';
 import { hostHandlers } from './host-handlers.ts';
@@ -78,6 +79,8 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
       ...ruleHandlers(services),
       ...connectHandlers({ dataFolder, env: services.env, connectedClients: () => presence.clients }),
       ...terminalHandlers(services.terminals, services.topics),
+      'editor.open': (place) =>
+        openInEditor(place, services.settings.values.editor, services.machines.local, services.supervisor),
       ...historyHandlers(services),
       ...targetHandlers(services.machines, services.providers),
       ...providerHandlers(services.providers, dataFolder),

@@ -1,11 +1,13 @@
 import { onMachine } from '../../shared/target.ts';
 import type { TerminalInfo, TerminalRequest } from '../../shared/terminal.ts';
+import { oneLine } from '../../shared/text.ts';
 import type { Machine } from '../machines/machine.ts';
 import { realFolderOn } from '../machines/machine.ts';
 import type { Machines } from '../machines/machines.ts';
 import type { Launch } from '../machines/process/scope.ts';
 import { launchOf } from '../providers/installed-cli.ts';
 import type { ProviderService } from '../providers/service.ts';
+import { posixShell } from '../runs/scripts/script.ts';
 import type { RunService } from '../runs/service.ts';
 import type { RunVariables } from '../runs/variables.ts';
 import { browserVariables, shellCommand } from './commands.ts';
@@ -25,7 +27,7 @@ export interface TerminalPlan {
 }
 
 interface CliRequest {
-  kind: Exclude<TerminalRequest['kind'], 'shell'>;
+  kind: Exclude<TerminalRequest['kind'], 'shell' | 'script'>;
   provider: string;
   cwd?: string;
   target?: string;
@@ -43,6 +45,13 @@ const WORDS: Record<CliRequest['kind'], [noun: string, lack: string]> = {
 
 /** Checks a request and works out what to start. It changes no run, so a refusal costs nothing. */
 export async function planTerminal(request: TerminalRequest, parts: PlanParts): Promise<TerminalPlan> {
+  const { about, machine, launch } = await planProgram(request, parts);
+  const ofWorktree = machine.target ? {} : parts.runs.preparation.variablesIn(launch.cwd);
+  return { about, machine, launch: { ...launch, env: { ...launch.env, ...ofWorktree } } };
+}
+
+async function planProgram(request: TerminalRequest, parts: PlanParts): Promise<TerminalPlan> {
+  if (request.kind === 'script') return planScript(request.runId, parts);
   if (request.kind === 'shell') return planShell(await parts.machines.get(request.target), request.cwd, parts);
   if (request.kind !== 'takeOver') return planCli(request, parts);
   const { id, provider, cwd, target, conversationId } = parts.runs.get({ id: request.runId });
@@ -64,6 +73,17 @@ async function planShell(machine: Machine, folder: string, { providers }: PlanPa
     machine,
     launch: { file: shell.file, args: [...shell.args, ...args], env, cwd },
   };
+}
+
+async function planScript(runId: number, parts: PlanParts): Promise<TerminalPlan> {
+  const { command, cwd } = await parts.runs.preparation.runCommandOf(runId);
+  const { about, machine, launch } = await planShell(parts.machines.local, cwd, parts);
+  const program =
+    machine.platform === 'win32'
+      ? { file: launch.env.COMSPEC ?? 'cmd.exe', args: ['/d', '/c', command] }
+      : { file: await posixShell(machine, launch.env), args: ['-c', command] };
+  const title = `${oneLine(command, 60)} (#${runId})`;
+  return { about: { ...about, kind: 'script', title }, machine, launch: { ...launch, ...program } };
 }
 
 async function planCli(request: CliRequest, parts: PlanParts): Promise<TerminalPlan> {

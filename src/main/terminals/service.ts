@@ -124,9 +124,10 @@ export class TerminalService {
   }
 }
 
-/** A provider has one terminal for its account on each machine, and a conversation has one. */
+/** A provider has one terminal for its account on each machine, and so have a conversation and a run command. */
 function sharesPlace(a: TerminalPlan['about'], b: TerminalPlan['about']): boolean {
   if (a.provider !== b.provider || a.target !== b.target) return false;
+  if (a.kind === 'script') return b.kind === 'script' && a.cwd === b.cwd;
   return isAccountTerminal(a)
     ? isAccountTerminal(b)
     : a.conversationId !== null && a.conversationId === b.conversationId;

@@ -5,6 +5,7 @@ import { subAgentStatus } from '../../shared/team.ts';
 import { formatDuration, STATUS_LABELS, withoutFolder } from '../../shared/transcript/format.ts';
 import { describeChanges, describeOverlaps, needsReview } from '../changes/wording.ts';
 import { Row } from '../panes/pane-row.tsx';
+import { summarizeCheck, useFreshCheck } from '../scripts/check-result.tsx';
 import { useApprovals } from '../stores/approvals.ts';
 import { runPaneKey, selectPane, usePanes } from '../stores/panes.ts';
 import { useProviderLabel } from '../stores/providers.ts';
@@ -23,7 +24,11 @@ function describe({ status, progress, error }: RunSummary, provider: string): st
 /** What went well gives way to what there is to review. Any other state comes first. */
 function detailOf(run: RunSummary, provider: string): string {
   const state = withoutFolder(describe(run, provider), run.cwd);
-  const review = dotted(describeOverlaps(run), needsReview(run) && describeChanges(run));
+  const review = dotted(
+    run.error?.kind !== 'check' && summarizeCheck(run),
+    describeOverlaps(run),
+    needsReview(run) && describeChanges(run),
+  );
   return run.status === 'succeeded' || run.status === 'idle' ? dotted(review, state) : dotted(state, review);
 }
 
@@ -31,6 +36,7 @@ const RunRow = memo(function RunRow({ run }: { run: RunSummary }): ReactNode {
   const paneKey = runPaneKey(run.id);
   const current = usePanes(({ selected }) => selected === paneKey);
   const provider = useProviderLabel(run.provider) + onMachine(run);
+  useFreshCheck(run);
   return (
     <Row
       onSelect={() => selectPane(paneKey)}

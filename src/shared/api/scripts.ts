@@ -10,6 +10,8 @@ const OfFolder = z.strictObject({ cwd: z.string() });
 export const scriptsApi = {
   /** The commands that hold in a folder of this computer, and what there is to accept. */
   'scripts.get': returns<Readiness>()(OfFolder),
+  /** The branches that a worktree could start from, the latest first. */
+  'scripts.branches': returns<string[]>()(OfFolder),
   /** Takes the proposal as it was shown. It is refused if it has changed since. */
   'scripts.accept': returns<Readiness>()(OfFolder.extend({ commands: Commands, files: z.array(z.string()) })),
   /** Runs the set-up of a resting run's worktree again. Returns when it has ended. */

@@ -3,11 +3,14 @@ import { TerminalColors, type TerminalInfo, type TerminalOutput, TerminalRequest
 import { returns } from './method.ts';
 
 const id = z.number().int().positive();
+const Position = z.number().int().positive().optional();
 /** Any name that no other reader of the terminal uses. */
 const viewer = z.string().min(1).max(100);
 
 /** The window's alone: a terminal runs whatever is typed into it. */
 export const terminalsApi = {
+  /** Opens a file or folder of this computer in the user's editor. */
+  'editor.open': returns<void>()(z.strictObject({ path: z.string(), line: Position, column: Position })),
   'terminals.list': returns<TerminalInfo[]>()(z.void()),
   /** Returns the terminal that is there already if the conversation, sign-in or sign-out is open in one. */
   'terminals.open': returns<TerminalInfo>()(

@@ -7,6 +7,7 @@ import type { Git } from './git.ts';
 import { mergeCommits } from './merge.ts';
 import { takeSnapshot } from './snapshot.ts';
 import { toText } from './status.ts';
+import { openKnownFilters } from './true-content.ts';
 
 const APPLY = ['apply', '--whitespace=nowarn', '--no-ignore-whitespace'];
 /** Keeps a command line within what Windows allows. */
@@ -19,7 +20,7 @@ const PATHS_AT_ONCE = 100;
 export async function applyTree(files: CheckoutFiles, base: string, tree: string): Promise<string[]> {
   const { git } = files;
   const touched = new Set(await pathsBetween(git, base, tree));
-  // With its true content on this side, a filtered file that was moved arrives whole, and one that was edited conflicts.
+  // Git would take a filtered file that is unchanged here from the index, in its stored form.
   const fromDisk = await filteredAmong(git, [...touched]);
   const look = async (): Promise<string> =>
     (await takeSnapshot(files, { fromDisk, inner: 'none', maySkip: (path) => !touched.has(path) })).tree;
@@ -28,7 +29,10 @@ export async function applyTree(files: CheckoutFiles, base: string, tree: string
   const theirs = await commitTree(git, tree, [base], 'worktree');
   const { tree: merged, conflicts: rawConflicts } = await mergeCommits(git, ours, theirs);
   const conflicts = rawConflicts.map(toText);
-  refuseFiltered(conflicts.filter((path) => fromDisk.includes(path)));
+  const filtered = conflicts.filter((path) => fromDisk.includes(path));
+  // Where the base's true content can be had, a conflict is a true one.
+  const readable = filtered.length > 0 ? await (await openKnownFilters(files)).covers(filtered) : [];
+  refuseFiltered(filtered.filter((path) => !readable.includes(path)));
   if (conflicts.length > 0) return conflicts;
   if (merged === current) return [];
   refuseFiltered(await storedFormsBetween(files, current, merged));
@@ -50,7 +54,7 @@ export async function applyTree(files: CheckoutFiles, base: string, tree: string
 function refuseFiltered(paths: string[]): void {
   if (paths.length === 0) return;
   throw new Error(
-    `Nothing was applied. A Git filter, such as LFS or git-crypt, stores ${nameFiles(paths)}, and the change was not made to the true content. Undo it in the worktree, or make it in your checkout.`,
+    `Nothing was applied. A Git filter stores ${nameFiles(paths)}, and the change was not made to the true content. Undo it in the worktree, or make it in your checkout.`,
   );
 }
 

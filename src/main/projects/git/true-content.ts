@@ -1,28 +1,17 @@
 // Belay starts no filter that a repository's configuration names, since an agent may have written that. For Git LFS
 // and git-crypt it starts the user's own program instead, with arguments that it chooses.
+
 import { pathStyle } from '../../machines/paths/folders.ts';
 import { shellQuote } from '../../machines/process/shell-quote.ts';
 import type { CheckoutFiles } from './checkout.ts';
 import { commitTree } from './commit.ts';
+import { filtersOf, isStoredForm } from './filters.ts';
 import type { Git } from './git.ts';
 import { emptyIndex } from './trees.ts';
 
 const CRYPT_FILTER = /^git-crypt(?:-([\w-]+))?$/;
 /** Where LFS fetches what is missing. Nothing here names a program. */
 const LFS_ADDRESS = /^(?:remote\.[\w.-]+\.(?:url|lfsurl)|lfs\.url)\n(?:https?:|file:|ssh:|\w[\w.-]*@)/;
-
-const STORED_FORMS = ['version https://git-lfs.github.com/spec/', '\0GITCRYPT\0'];
-export const MARK_BYTES = 64;
-
-export function isStoredForm(content: Buffer): boolean {
-  return STORED_FORMS.some((mark) => content.toString('latin1', 0, MARK_BYTES).startsWith(mark));
-}
-
-async function filtersOf(git: Git, paths: string[]): Promise<Map<string, string>> {
-  const input = paths.map((path) => `${path}\0`).join('');
-  const fields = await git.fields(['check-attr', '-z', '--stdin', 'filter'], { input });
-  return new Map(fields.flatMap((path, at) => (at % 3 === 0 ? [[path, fields[at + 2] ?? '']] : [])));
-}
 
 export interface KnownFilters {
   /** Give it only the paths that `covers` returns, or a filter in the user's own configuration could start too. */

@@ -1,6 +1,8 @@
 import type { HandlersOf } from '../../callers/handlers.ts';
 import { realFolderOn } from '../../machines/machine.ts';
 import type { Machines } from '../../machines/machines.ts';
+import { findCheckout, openRefs } from '../../projects/git/checkout.ts';
+import { withGit } from '../../projects/git/session.ts';
 import type { ProjectServices } from '../../projects/index.ts';
 import { acceptProposal, readinessOf } from '../../projects/scripts/readiness.ts';
 import type { SettingsFile } from '../../storage/settings/settings-file.ts';
@@ -18,6 +20,14 @@ export function scriptHandlers({ runs, machines, settings, projects }: Parts): H
   const real = (cwd: string): Promise<string> => realFolderOn(machines.local, cwd, 'The folder');
   return {
     'scripts.get': async ({ cwd }) => readinessOf(await real(cwd), parts),
+    'scripts.branches': ({ cwd }) =>
+      withGit(machines.local, async (session) => {
+        const checkout = await findCheckout(session, await real(cwd));
+        const list = ['for-each-ref', '--sort=-committerdate', '--count=200', '--format=%(refname:lstrip=2)'];
+        const text =
+          checkout && (await (await openRefs(session, checkout)).text([...list, 'refs/heads', 'refs/remotes']));
+        return text ? text.split('\n').filter((name) => !name.endsWith('/HEAD')) : [];
+      }),
     'scripts.accept': async ({ cwd, ...shown }) => acceptProposal(await real(cwd), shown, parts),
     'scripts.setUpAgain': ({ id }) => runs.preparation.setUpAgain(id),
     'scripts.moveToWorktree': ({ id }) => runs.preparation.moveToWorktree(id),

@@ -1,6 +1,10 @@
 import { isResting, type Run } from '../../../shared/run.ts';
+import type { Environment } from '../../machines/process/environment.ts';
+import { worktreeHolding } from '../../projects/worktrees/folder.ts';
+import { portVariables } from '../../projects/worktrees/ready/ports.ts';
 import type { LiveRun } from '../live-run.ts';
 import type { RunParts } from '../parts.ts';
+import { folderFor } from './context.ts';
 
 /** What a person can do about the place in which a run is to work. */
 export class Preparation {
@@ -22,6 +26,22 @@ export class Preparation {
     if (scripts.isBusy) throw new Error('The set-up is running already.');
     await scripts.setUpAgain(run.worktree.path);
     return runs.read({ id });
+  }
+
+  /** The project's `run` command, and where this run has its folder. */
+  async runCommandOf(id: number): Promise<{ command: string; cwd: string }> {
+    const { runs, worktrees, projects, machines } = this.#parts;
+    const run = runs.read({ id });
+    worktrees.checkUsable(run);
+    const script = run.target ? undefined : (await projects.scriptsOf(run, machines.local)).run;
+    if (!script) throw new Error('This project has no run command. Set one in Settings, under Projects.');
+    return { command: script.command, cwd: folderFor(run, script.folder) };
+  }
+
+  /** What a program in this folder gets if that lies in a worktree. */
+  variablesIn(folder: string): Environment {
+    const path = worktreeHolding(folder, this.#parts.dataFolder);
+    return portVariables(path ? this.#parts.store.worktrees.get(path) : undefined);
   }
 
   async moveToWorktree(id: number): Promise<Run> {

@@ -51,7 +51,7 @@ export async function runScript(script: Script): Promise<ScriptResult> {
   const kill = (): void => void scope.kill().catch(() => {});
   signal.addEventListener('abort', kill);
   try {
-    const shell = (await machine.findExecutable('bash', script.env))?.file ?? '/bin/sh';
+    const shell = await posixShell(machine, script.env);
     const sandbox = confinement && (await confine(script, confinement, scope, shell));
     signal.throwIfAborted();
     const answer = await script.admit(sandbox?.problem ?? null);
@@ -72,6 +72,11 @@ export async function runScript(script: Script): Promise<ScriptResult> {
     await scope.kill().catch(() => {});
     await confinement?.inspect().catch(() => {});
   }
+}
+
+/** A project's commands mean the same whichever shell its user likes. */
+export async function posixShell(machine: Machine, env: Environment): Promise<string> {
+  return (await machine.findExecutable('bash', env))?.file ?? '/bin/sh';
 }
 
 async function confine(

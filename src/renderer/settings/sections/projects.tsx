@@ -36,11 +36,19 @@ function ProjectFields({ value, onChange }: FieldsProps<ProjectSettings>): React
         <TextField
           key={name}
           label={SCRIPTS[name].label}
-          placeholder={SCRIPTS[name].example}
+          placeholder={value.accepted?.[name] ?? SCRIPTS[name].example}
           value={value[name] ?? ''}
           onChange={(command) => onChange({ ...value, [name]: command.trim() === '' ? undefined : command })}
         />
       ))}
+      <Choice
+        type="checkbox"
+        checked={value.confineSetup === false}
+        hint="It then has all your access, as a private registry may need."
+        onChange={(on) => onChange({ ...value, confineSetup: on ? false : undefined })}
+      >
+        Run the setup outside the sandbox
+      </Choice>
     </>
   );
 }
@@ -53,11 +61,12 @@ const PROJECT: EntryKind<ProjectSettings> = {
   Summary: ({ value }) => (
     <>
       <p className="first-letter:uppercase">{value.access ? describeAccess(value.access) : 'no level of its own'}</p>
-      {SCRIPT_NAMES.filter((name) => value[name]).map((name) => (
+      {SCRIPT_NAMES.filter((name) => value[name] ?? value.accepted?.[name]).map((name) => (
         <p key={name}>
-          {SCRIPTS[name].label}: <Revealed text={value[name] ?? ''} />
+          {SCRIPTS[name].label}: <Revealed text={value[name] ?? `${value.accepted?.[name]} (from belay.json)`} />
         </p>
       ))}
+      {value.confineSetup === false && <p>The setup runs outside the sandbox.</p>}
     </>
   ),
 };

@@ -2,7 +2,8 @@ import { cp, lutimes } from 'node:fs/promises';
 import { nameFiles } from '../../../../shared/changes.ts';
 import { pathStyle } from '../../../machines/paths/folders.ts';
 import type { CheckoutFiles } from '../../git/checkout.ts';
-import { cryptKeysIn, isStoredForm, MARK_BYTES, openKnownFilters } from '../../git/true-content.ts';
+import { isStoredForm, MARK_BYTES } from '../../git/filters.ts';
+import { cryptKeysIn, openKnownFilters } from '../../git/true-content.ts';
 import type { Furnishing } from './furnishing.ts';
 
 /** Git reads a file again if it is as new as the index, and without its filter would then take it for changed. */

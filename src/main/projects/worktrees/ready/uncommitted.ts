@@ -2,7 +2,7 @@ import { nameFiles } from '../../../../shared/changes.ts';
 import { openFiles, openRefs } from '../../git/checkout.ts';
 import { commitTree } from '../../git/commit.ts';
 import type { Checkout } from '../../git/facts.ts';
-import { filteredAmong } from '../../git/filters.ts';
+import { filteredAmong, hasFilters } from '../../git/filters.ts';
 import type { GitSession } from '../../git/session.ts';
 import { readStatus, toRaw, toText } from '../../git/status.ts';
 import { editTree } from '../../git/trees.ts';
@@ -14,13 +14,12 @@ import { openKnownFilters } from '../../git/true-content.ts';
  */
 export async function commitUncommitted(session: GitSession, checkout: Checkout): Promise<string | null> {
   const files = await openFiles(session, checkout, { objects: 'repository' });
-  const { git, head, headTree, config } = files;
+  const { git, head, headTree } = files;
   const { present, gone } = await readStatus(git);
   const filters = await openKnownFilters(files);
   const paths = present.map(toText);
   const covered = new Set(await filters.covers(paths));
-  const hasFilters = config.some((entry) => entry.startsWith('filter.'));
-  const unknown = hasFilters ? (await filteredAmong(git, paths)).filter((path) => !covered.has(path)) : [];
+  const unknown = hasFilters(files) ? (await filteredAmong(git, paths)).filter((path) => !covered.has(path)) : [];
   if (unknown.length > 0) {
     throw new Error(`${nameFiles(unknown)} needs a Git filter that Belay does not run. Commit it, then try again.`);
   }

@@ -1,0 +1,122 @@
+import { type ReactNode, useId } from 'react';
+import { create } from 'zustand';
+import { countFiles } from '../../shared/changes.ts';
+import type { Readiness } from '../../shared/project.ts';
+import type { RunRequest } from '../../shared/run.ts';
+import { call } from '../host/connection.ts';
+import { type Fetched, useFetched } from '../host/use-fetched.ts';
+import { ProposalCard } from '../scripts/proposal.tsx';
+import { Choice } from '../ui/field.tsx';
+import { Revealed } from '../ui/revealed.tsx';
+
+interface StartChoices {
+  /** The folder for which `base` and `uncommitted` were chosen. */
+  cwd: string;
+  /** Empty for the commit that is checked out. */
+  base: string;
+  uncommitted: boolean;
+  check: boolean;
+}
+
+const FROM_HEAD = { base: '', uncommitted: false };
+const useChoices = create<StartChoices>(() => ({ cwd: '', ...FROM_HEAD, check: true }));
+
+function startIn(cwd: string, choices: StartChoices): Pick<StartChoices, 'base' | 'uncommitted'> {
+  return choices.cwd === cwd ? choices : FROM_HEAD;
+}
+
+/** The part of a request that these fields make. */
+export function chosenStart(
+  cwd: string,
+  isIsolated: boolean,
+  readiness: Readiness | null | undefined,
+): Pick<RunRequest, 'base' | 'uncommitted' | 'check'> {
+  const choices = useChoices.getState();
+  const { base, uncommitted } = isIsolated ? startIn(cwd, choices) : FROM_HEAD;
+  return {
+    base: base.trim() || undefined,
+    uncommitted: (uncommitted && !base.trim()) || undefined,
+    check: (choices.check && readiness?.scripts.check !== undefined) || undefined,
+  };
+}
+
+/** What a worktree starts from. */
+export function BaseFields({ cwd }: { cwd: string }): ReactNode {
+  const { base, uncommitted } = startIn(cwd, useChoices());
+  const { value, error } = useFetched({ cwd }, (place) => call('worktrees.preview', place), { onReturn: true });
+  const { value: branches = [] } = useFetched({ cwd }, (place) => call('scripts.branches', place));
+  const listId = useId();
+  const choose = (fields: Partial<StartChoices>): void => useChoices.setState({ cwd, base, uncommitted, ...fields });
+  if (error) return <p className="text-xs text-bad wrap-anywhere">{error}</p>;
+  const isBrought = uncommitted && !base.trim();
+  return (
+    <>
+      <label className="flex items-center gap-2">
+        <span className="shrink-0 text-muted">Start from</span>
+        <input
+          className="field"
+          list={listId}
+          spellCheck={false}
+          placeholder="The last commit of your checkout"
+          value={base}
+          onChange={({ target }) => choose({ base: target.value })}
+        />
+      </label>
+      <datalist id={listId}>
+        {branches.map((branch) => (
+          <option key={branch} value={branch} />
+        ))}
+      </datalist>
+      {Boolean(value?.uncommitted) && (
+        <div className="rounded-md bg-ask-wash px-2.5 py-1.5 text-xs">
+          <p className="text-ask">
+            Your uncommitted changes to {countFiles(value?.uncommitted ?? 0)}{' '}
+            {isBrought ? "become the first commit of the worktree's branch." : 'will not be carried over.'}
+          </p>
+          <Choice
+            type="checkbox"
+            checked={isBrought}
+            disabled={base.trim() !== ''}
+            onChange={(on) => choose({ uncommitted: on })}
+          >
+            Bring them along
+          </Choice>
+        </div>
+      )}
+    </>
+  );
+}
+
+interface ScriptFieldsProps {
+  cwd: string;
+  isIsolated: boolean;
+  readiness: Fetched<Readiness | null>;
+}
+
+/** The project's check, and what there is to accept for it. */
+export function ScriptFields({ cwd, isIsolated, readiness: { value, reload } }: ScriptFieldsProps): ReactNode {
+  const check = useChoices((choices) => choices.check);
+  if (!value) return null;
+  const { scripts, proposal, problem } = value;
+  return (
+    <>
+      {problem && <p className="text-xs text-bad wrap-anywhere">{problem}</p>}
+      {proposal && (isIsolated || proposal.source === 'belay.json') && (
+        <ProposalCard cwd={cwd} proposal={proposal} onAccepted={reload} />
+      )}
+      {scripts.check && (
+        <Choice
+          type="checkbox"
+          checked={check}
+          hint="A failure goes back to the agent."
+          onChange={(on) => useChoices.setState({ check: on })}
+        >
+          Check the result with{' '}
+          <code className="font-mono text-xs">
+            <Revealed text={scripts.check.command} />
+          </code>
+        </Choice>
+      )}
+    </>
+  );
+}
