@@ -87,8 +87,9 @@ export class CheckLoop {
 
   async #isUnchanged(): Promise<boolean> {
     const now = await this.#versionNow();
-    const { check } = this.#owner.run;
-    return now !== null && now === this.#before && (!check || check.version === now);
+    const { check, changes } = this.#owner.run;
+    // An earlier turn may have been cut short before its check.
+    return now !== null && now === this.#before && (check ? check.version === now : !changes?.files);
   }
 
   #versionNow(): Promise<string | null> {

@@ -13,6 +13,8 @@ import { HandOffDialog } from '../../hand-off/hand-off-dialog.tsx';
 import { HandOffNotes } from '../../hand-off/hand-off-notes.tsx';
 import { call } from '../../host/connection.ts';
 import { PaneFrame } from '../../panes/pane-frame.tsx';
+import { CheckResult } from '../../scripts/check-result.tsx';
+import { QueuedNote, WorkplaceBar } from '../../scripts/workplace-bar.tsx';
 import { useApprovals } from '../../stores/approvals.ts';
 import { closeRun, runPaneKey, usePanes } from '../../stores/panes.ts';
 import { useProviderLabel, useProviders } from '../../stores/providers.ts';
@@ -139,11 +141,11 @@ export function RunPane({ id }: { id: number }): ReactNode {
         ) : (
           <RunOutput runId={id} cwd={run.cwd} detailed={detailed} onOpen={setView} />
         )}
-        {run.status === 'queued' && run.progress.action && (
-          <p className="px-2.5 pb-2 text-muted">Queued: {run.progress.action}</p>
-        )}
+        <QueuedNote run={run} />
         {approval && <ApprovalBar key={approval.id} approval={approval} />}
+        <CheckResult run={run} />
         <ChangesBar run={run} />
+        <WorkplaceBar run={run} />
         <HandOffNotes run={run} onHandOff={() => setHandingOff(true)} />
         <SignedOutBar run={run} />
         <DisplacedRefs run={run} />
