@@ -1,6 +1,8 @@
 import type { ApprovalOutcome, ApprovalSubject, FileChange } from './approval.ts';
 import type { Decider } from './caller.ts';
+import type { ForkPoint, Todo } from './conversation.ts';
 import type { Failure } from './failure.ts';
+import type { AttachmentInfo } from './message.ts';
 import type { RunStatus, SubAgentState } from './run.ts';
 import type { Usage } from './usage.ts';
 
@@ -12,6 +14,10 @@ export type AgentEvent = { agentId?: string } & (
   { type: 'text'; id: string; text: string }
   | { type: 'reasoning'; id: string; text: string }
   | { type: 'plan'; text: string }
+  /** The whole list, each time that it changes. */
+  | { type: 'todos'; todos: Todo[] }
+  /** An image that the agent made or a tool returned. The host stores `base64` apart, and records `image` for it. */
+  | { type: 'image'; base64?: string; image?: AttachmentInfo }
   /** `title` is the command, path, pattern or tool name. A repeated `id` updates the call. */
   | { type: 'tool-call'; id: string; kind: ToolKind; title: string }
   /** A piece of a running tool's output. The result's `output` replaces all pieces. */
@@ -36,11 +42,22 @@ export type AgentEvent = { agentId?: string } & (
   | { type: 'unknown'; name: string }
 );
 
+export interface Said {
+  text: string;
+  messageId?: string;
+  attachments?: AttachmentInfo[];
+}
+
 /** What the host itself records. */
 export type HostEvent = { agentId?: string } & (
-  | { type: 'prompt'; text: string; messageId?: string }
-  /** A message that waits behind the current turn. It is recorded again as `prompt` when its turn comes. */
-  | { type: 'queued-prompt'; text: string; messageId?: string }
+  | /** One that is `steered` reached the agent in the middle of `turn`. Any other begins it. */
+  ({ type: 'prompt'; turn?: number; steered?: true } & Said)
+  /** A message that waits. It is recorded again if it is edited, and as `prompt` when its turn comes. */
+  | ({ type: 'queued-prompt' } & Said)
+  /** A waiting message was removed. */
+  | { type: 'dropped-prompt'; messageId: string }
+  /** The agent no longer knows `turn`, which began with the event `fromSeq`, nor anything since. */
+  | { type: 'rewound'; turn: number; fromSeq: number }
   | { type: 'approval'; approvalId: number; kind: ApprovalSubject['kind']; summary: string; toolId?: string }
   | {
       type: 'decision';
@@ -53,7 +70,7 @@ export type HostEvent = { agentId?: string } & (
       toolId?: string;
     }
   /** `unsent` has the ids of the messages that this ending left undelivered. */
-  | { type: 'turn-end'; status: RunStatus; error?: Failure; unsent?: string[] }
+  | { type: 'turn-end'; status: RunStatus; error?: Failure; unsent?: string[]; turn?: number; point?: ForkPoint }
 );
 
 export type RunEvent = AgentEvent | HostEvent;

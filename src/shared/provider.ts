@@ -6,8 +6,10 @@ import type { ProviderOption } from './run.ts';
 export interface Capabilities {
   /** The run options that it honours. */
   options: ProviderOption[];
-  /** What a message may carry besides text. Default: nothing. */
-  attachments?: AttachmentKind[];
+  /** What a message may carry besides text and text files. Default: nothing. */
+  attachments?: Exclude<AttachmentKind, 'text'>[];
+  /** What its CLI does by itself in a conversation. `abilitiesOf` says what happens without each. */
+  features?: ('steer' | 'background' | 'context' | 'compact' | 'commands' | 'fork')[];
   /**
    * How its agent puts a plan forward, if `options` has `plan`.
    * - `answers`, the default: it has no plan mode. The run asks for a plan in words, and takes its last message.
@@ -18,6 +20,24 @@ export interface Capabilities {
   /** Whether it can run on a target: its adapter knows the agent's machine only through `Cli`. */
   targets?: boolean;
 }
+
+/** How a provider does something. `note` says what Belay does instead, or why it cannot be done. */
+export type Ability = { how: 'native'; note: null } | { how: 'emulated' | 'none'; note: string };
+
+export type AbilityName =
+  | 'images'
+  | 'pdfs'
+  | 'steer'
+  | 'background'
+  | 'model'
+  | 'effort'
+  | 'plan'
+  | 'context'
+  | 'compact'
+  | 'commands'
+  | 'fork';
+
+export type Abilities = Record<AbilityName, Ability>;
 
 export interface ModelInfo {
   id: string;
@@ -56,6 +76,7 @@ export interface ProviderInfo {
   access: { access: Access; refusal: string | null }[];
   /** Whether it can run on a target too. */
   runsOnTargets?: boolean;
+  abilities: Abilities;
   canSignIn: boolean;
   canSignOut: boolean;
   hasTerminal: boolean;

@@ -3,9 +3,10 @@ import { type Access, ApprovalMode, Sandbox } from './access.ts';
 import type { CallerRecord } from './caller.ts';
 import type { ChangeTotals, DisplacedRef, Worktree } from './changes.ts';
 import type { Check } from './check.ts';
+import type { BackgroundCommand, ContextUse, ForkPoint, Todo } from './conversation.ts';
 import type { Failure } from './failure.ts';
 import { Identity } from './identity.ts';
-import type { UndeliveredMessage } from './message.ts';
+import { AttachmentSources, MAX_ATTACHMENTS, type UndeliveredMessage } from './message.ts';
 import { TargetName } from './target.ts';
 import type { Usage } from './usage.ts';
 
@@ -87,9 +88,16 @@ export const ProviderOptions = CliOptions.extend(TaskOptions.shape);
 export type ProviderOption = keyof typeof ProviderOptions.shape;
 export const RequestedOptions = ProviderOptions.extend(HostOptions.shape);
 
+export const AttachmentPaths = z
+  .array(z.string().min(1))
+  .max(MAX_ATTACHMENTS)
+  .optional()
+  .describe('Absolute paths of images, PDFs and text files to send with the prompt.');
+
 export const RunRequest = z.strictObject({
   provider: z.string().describe('A provider id from list_providers, such as "codex" or "claude".'),
   prompt: Prompt.describe('The whole task. The agent sees nothing of your conversation.'),
+  attachments: AttachmentPaths,
   cwd: z.string().describe('Absolute path of the folder to work in.'),
   target: TargetName.optional().describe(
     'Another machine or a pool, by its name in Settings. cwd is then a path there. Default: this computer.',
@@ -130,10 +138,13 @@ export const RunRequest = z.strictObject({
 });
 export type RunRequest = z.infer<typeof RunRequest>;
 
-/** Adds what Paperclip may send, and no MCP tool offers. */
+/** Adds what Paperclip and the window may send, and no MCP tool offers. */
 export const StartRequest = RunRequest.extend({
   graceSec: z.number().min(0).max(600).optional(),
   identity: Identity.optional(),
+  attachments: AttachmentSources.optional(),
+  /** Whether the prompt is `/name args`, to be run as the CLI's own command. */
+  command: z.boolean().optional(),
 });
 export type StartRequest = z.infer<typeof StartRequest>;
 
@@ -220,6 +231,15 @@ export interface Run {
   conversationId: string | null;
   /** Set when it took up a conversation that had begun before it. */
   resumed?: true;
+  /** The run and the turn that it continues from. `seq` is the event that ended that turn. */
+  forkedFrom?: { runId: number; turn: number; seq: number; point?: ForkPoint };
+  /** After a fork or a rewind, until it has happened: how its next conversation learns what came before. */
+  pendingStart?: ForkPoint | 'summary';
+  /** Set from an interrupted turn until the next one. */
+  interrupted?: true;
+  background?: BackgroundCommand[];
+  context?: ContextUse;
+  todos?: Todo[];
   usage: Usage;
   /** In tokens, for the run and all that it delegates. A person can raise `limit` by `step` at a time. */
   budget: { limit: number; step: number } | null;

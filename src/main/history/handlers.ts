@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { StoredEvent } from '../../shared/event.ts';
+import type { RunEvent } from '../../shared/event.ts';
 import type { Conversation, ConversationDetail, IndexStatus, Resume } from '../../shared/history.ts';
 import type { Run } from '../../shared/run.ts';
 import type { Caller } from '../callers/caller.ts';
@@ -105,9 +105,13 @@ export function historyHandlers({ history, settings, store, runs, variables, env
       const run = runOf(found) ?? null;
       const cwd = run?.cwd ?? found.cwd;
       if (cwd === null) throw new Error('The CLI did not record in which folder this conversation began.');
-      const eventsAfter = (seq: number): Promise<StoredEvent[]> => worker.call('events', { id }, seq, 500);
+      async function* events(after = 0): AsyncGenerator<RunEvent> {
+        const page = await worker.call('events', { id }, after, 500);
+        yield* page.map(({ event }) => event);
+        if (page.length > 0) yield* events(page.at(-1)?.seq);
+      }
       return runs.handOff(
-        { ...found, cwd, target: found.target ?? undefined, run, eventsAfter },
+        { ...found, cwd, target: found.target ?? undefined, run, events: events() },
         provider,
         prompt,
         caller,

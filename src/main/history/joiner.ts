@@ -32,7 +32,7 @@ export class Joiner {
 
       if (isPiece(event)) this.#open.set(lane, put);
       else if (event.type === 'turn-end') this.#open.clear();
-      else if (event.type !== 'usage' && event.type !== 'queued-prompt') this.#open.delete(lane);
+      else if (!['usage', 'queued-prompt', 'dropped-prompt'].includes(event.type)) this.#open.delete(lane);
       if (this.#open.size === 0) this.restartAt = seq + 1;
       else if (this.#open.size === 1 && isPiece(event) && !whole) this.restartAt = seq;
     }

@@ -1,6 +1,8 @@
 import type { RunEvent } from '../../shared/event.ts';
 import type { Conversation } from '../../shared/history.ts';
+import { withAttachmentNames } from '../../shared/message.ts';
 import { oneLine, stripControls } from '../../shared/text.ts';
+import { asideText } from '../../shared/transcript/aside.ts';
 
 // Whatever a user or an agent wrote goes in a fence or is escaped, so it can become no HTML, image, link or heading.
 
@@ -44,9 +46,15 @@ export function markdownOf(event: RunEvent): string {
     `**${event.agentId ? 'Sub-agent: ' : ''}${label}**\n\n${text.trim() ? fenced(text, language) : ''}`;
   switch (event.type) {
     case 'prompt':
-      return `## Prompt\n\n${fenced(event.text)}`;
+      return `## Prompt\n\n${fenced(withAttachmentNames(event))}`;
     case 'queued-prompt':
-      return block('Queued prompt', event.text);
+      return block('Queued prompt', withAttachmentNames(event));
+    case 'dropped-prompt':
+      return block('A queued prompt was removed');
+    case 'todos':
+    case 'image':
+    case 'rewound':
+      return block('Notice (info)', asideText(event));
     case 'text':
       return block('Message', event.text);
     case 'reasoning':

@@ -1,5 +1,6 @@
 import type { Access } from '../../shared/access.ts';
 import type { Answer, ApprovalRequest } from '../../shared/approval.ts';
+import type { AgentCommand, BackgroundCommand, ContextUse, ForkPoint } from '../../shared/conversation.ts';
 import type { AgentEvent } from '../../shared/event.ts';
 import type { Failure } from '../../shared/failure.ts';
 import type { Message } from '../../shared/message.ts';
@@ -48,6 +49,8 @@ export interface Provider {
   hiddenFiles?(place: SettingsPlace): Promise<string[]>;
   /** The user's own lists of what this CLI may do, for importing. */
   userRules?(cli: SettingsPlace['cli']): Promise<CliRule[]>;
+  /** The commands and skills that a run in `cwd` would have. Without it, they are known once a run has reported them. */
+  listCommands?(cli: Cli, project: { cwd: string; trusted: boolean }): Promise<AgentCommand[]>;
   /** Starts the CLI and its conversation. Throws `FailureError` where it knows the cause. */
   open(context: SessionContext): Promise<Session>;
 
@@ -91,6 +94,10 @@ export interface SessionContext {
   trusted: boolean;
   /** The conversation to resume, or `null` for a new one. */
   conversationId: string | null;
+  /** Where a new conversation branches off. Only an adapter that reports a `mark` gets one. */
+  forkFrom?: ForkPoint;
+  /** Says how things stand now. What is left out stays as it was. */
+  report(state: AgentState): void;
   /** Writes a private file that lasts as long as the session, and returns its path. `name` may hold folders. */
   writeScratchFile(name: string, content: string): Promise<string>;
   /**
@@ -114,6 +121,16 @@ export interface SessionContext {
   ask(request: ApprovalRequest, withdrawn?: AbortSignal): Promise<Answer>;
 }
 
+export interface AgentState {
+  context?: ContextUse;
+  background?: BackgroundCommand[];
+  commands?: AgentCommand[];
+  /** Names the present end of the conversation, for a later fork. */
+  mark?: string;
+}
+
+export type Choices = Pick<RunOptions, 'model' | 'effort' | 'plan'>;
+
 /**
  * One attached process. To end it the host calls `close`, closes stdin, and kills what is left after a grace period.
  * If a process made by `cli.spawn` exits during `open` or a turn, the host fails the run with the exit status and stderr.
@@ -126,6 +143,16 @@ export interface Session {
   runTurn(message: Message): Promise<TurnResult>;
   /** Asks the CLI to cut the turn short. The host does not wait long. */
   interrupt(): Promise<void>;
+  /** Cuts the turn short, and keeps the session and its background commands. Without it the host ends the process. */
+  endTurn?(): Promise<void>;
+  /**
+   * Adds a message to the turn that `runTurn` has begun. Call `received` when the model has it, which must be before
+   * that turn resolves or never. A message that was not received becomes the next turn.
+   */
+  steer?(message: Message, received: () => void): void;
+  stopCommand?(id: string): Promise<void>;
+  /** Called between turns. Without it, or if it rejects, the host resumes the conversation in a new process. */
+  changeChoices?(choices: Choices): Promise<void>;
   /**
    * Follows `context.access()` to a new level, and says from when that holds.
    * Without this method, or if it rejects, the host ends the process and resumes the conversation in a new one.

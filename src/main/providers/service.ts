@@ -1,5 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { abilitiesOf } from '../../shared/abilities.ts';
 import { ACCESS_LEVELS } from '../../shared/access.ts';
+import type { AgentCommand } from '../../shared/conversation.ts';
 import { FailureError, messageOf } from '../../shared/failure.ts';
 import {
   type AccountStatus,
@@ -45,6 +47,8 @@ export class ProviderService {
     findThroughShell(command, this.#parts.machines.local.env, this.#parts.supervisor),
   );
   readonly #probes = new ProviderCache<Probed>();
+  /** By provider and machine, then by folder: the commands that a run last reported. */
+  readonly #commands = new Map<string, Map<string, AgentCommand[]>>();
   readonly #signedOutAt = new Map<string, number>();
 
   constructor(parts: ProviderServiceParts) {
@@ -134,6 +138,28 @@ export class ProviderService {
     return agents.map((agent) => ({ ...agent, provider: provider.id, source: 'cli' }));
   }
 
+  async commandsOf(
+    provider: Provider,
+    project: { cwd: string; trusted: boolean },
+    target?: string,
+  ): Promise<AgentCommand[]> {
+    const { listCommands } = provider;
+    const commands = listCommands
+      ? await this.#inspect(
+          provider,
+          await this.ready(provider, target),
+          (cli) => listCommands(cli, project),
+          project.cwd,
+        )
+      : (this.#commands.get(providerKey(provider.id, target))?.get(project.cwd) ?? []);
+    return commands.filter(({ name }) => name !== 'compact').toSorted((a, b) => a.name.localeCompare(b.name));
+  }
+
+  noteCommands(run: { provider: string; cwd: string; target?: string }, commands: AgentCommand[]): void {
+    const key = providerKey(run.provider, run.target);
+    this.#commands.set(key, (this.#commands.get(key) ?? new Map()).set(run.cwd, commands));
+  }
+
   /** Runs that were already queued when a run found the provider signed out wait, rather than fail one by one. */
   isPausedFor(id: string, queuedAt: number, target?: string): boolean {
     return queuedAt <= (this.#signedOutAt.get(providerKey(id, target)) ?? -1);
@@ -194,9 +220,14 @@ export class ProviderService {
     return { ...found, ...account, ...place, access, problem, checkedAt: Date.now() };
   }
 
-  async #inspect<T>(provider: Provider, installed: InstalledCli, ask: (cli: Cli) => Promise<T>): Promise<T> {
+  async #inspect<T>(
+    provider: Provider,
+    installed: InstalledCli,
+    ask: (cli: Cli) => Promise<T>,
+    cwd = installed.machine.neutralFolder,
+  ): Promise<T> {
     const scope = installed.machine.openScope();
-    const cli = bindCli(installed, scope, installed.machine.neutralFolder, { broken: () => {}, noise: () => {} });
+    const cli = bindCli(installed, scope, cwd, { broken: () => {}, noise: () => {} });
     try {
       return await withDeadline(ask(cli), PROBE_DEADLINE_MS, () => {
         throw new Error(`${provider.label} did not answer in 40 s. Check that it starts in a terminal.`);
@@ -216,6 +247,7 @@ export function describeProvider(provider: Provider, platform?: NodeJS.Platform)
     notice: provider.notice ?? null,
     access: ACCESS_LEVELS.map((access) => ({ access, refusal: provider.refuseAccess(access, platform) })),
     runsOnTargets: provider.capabilities.targets === true,
+    abilities: abilitiesOf(provider.label, provider.capabilities),
     canSignIn: provider.terminal?.signIn !== undefined,
     canSignOut: provider.terminal?.signOut !== undefined,
     hasTerminal: provider.terminal?.interactive !== undefined,

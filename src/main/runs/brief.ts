@@ -1,5 +1,6 @@
 import type { ChangedFile } from '../../shared/changes.ts';
 import type { RunEvent } from '../../shared/event.ts';
+import { withAttachmentNames } from '../../shared/message.ts';
 import { clip, oneLine, stripControls } from '../../shared/text.ts';
 
 const AGENT_MESSAGE_CHARS = 2000;
@@ -93,6 +94,8 @@ export class Brief {
   readonly #calls = new Map<string, { title: string; isCommand: boolean; files: string[] }>();
   readonly #asked = new Map<number, string>();
   readonly #undelivered: ReadonlySet<string>;
+  /** The line of each undelivered message, which an edit replaces. */
+  readonly #waiting = new Map<string | undefined, string>();
   #lastPrompt: { text: string; messageId?: string } | undefined;
   #lacksCredential = false;
 
@@ -109,9 +112,9 @@ export class Brief {
         this.#endMessage();
         this.#lacksCredential ||= event.text.includes('[redacted]');
         this.#said.remove(`${USER_UNANSWERED}\n${quote(event.text)}`);
-        if (this.#task === undefined) this.#begin(event.text);
-        else this.#addUserMessage(event.text);
-        this.#lastPrompt = event;
+        this.#lastPrompt = { ...event, text: withAttachmentNames(event) };
+        if (this.#task === undefined) this.#begin(this.#lastPrompt.text);
+        else this.#addUserMessage(this.#lastPrompt.text);
         break;
       case 'queued-prompt':
         this.#addUndelivered(event);
@@ -213,7 +216,8 @@ export class Brief {
   #addUndelivered({ text, messageId }: { text: string; messageId?: string }): void {
     if (messageId !== undefined && !this.#undelivered.has(messageId)) return;
     const line = `${USER_UNANSWERED}\n${quote(text)}`;
-    this.#said.remove(line);
+    this.#said.remove((messageId && this.#waiting.get(messageId)) || line);
+    this.#waiting.set(messageId, line);
     this.#said.add(line);
   }
 

@@ -1,13 +1,6 @@
 import { type Access, isSandboxed, READ_ONLY } from '../../shared/access.ts';
 import type { CallerRecord } from '../../shared/caller.ts';
-import {
-  ProviderOptions,
-  RequestedOptions,
-  type Run,
-  type RunOptions,
-  type RunRequest,
-  type StartRequest,
-} from '../../shared/run.ts';
+import { ProviderOptions, RequestedOptions, type Run, type RunOptions, type StartRequest } from '../../shared/run.ts';
 import { oneLine } from '../../shared/text.ts';
 import { NO_USAGE } from '../../shared/usage.ts';
 import type { Machine } from '../machines/machine.ts';
@@ -84,12 +77,12 @@ export async function draftRun(request: StartRequest, context: DraftContext): Pr
   };
 }
 
-function accessOf(request: RunRequest, role: Role | undefined): Access {
+function accessOf(request: StartRequest, role: Role | undefined): Access {
   const sandbox = request.sandbox ?? role?.sandbox ?? 'workspace-write';
   return sandbox === 'none' || sandbox === 'read-only' ? READ_ONLY : { sandbox, approvals: request.approvals ?? 'ask' };
 }
 
-function checkSupported(request: RunRequest, { label, capabilities }: Provider): void {
+function checkSupported(request: StartRequest, { label, capabilities }: Provider): void {
   const isSet = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : Boolean(value));
   const refused = ProviderOptions.keyof().options.filter(
     (name) => isSet(request[name]) && !capabilities.options.includes(name),

@@ -1,6 +1,6 @@
 import { type Access, ASK_FIRST, isWithin } from '../../shared/access.ts';
 import { type ChangedFile, projectFolder } from '../../shared/changes.ts';
-import type { StoredEvent } from '../../shared/event.ts';
+import type { RunEvent } from '../../shared/event.ts';
 import { HostOptions, type Run, type RunRequest, type RunSummary, TaskOptions } from '../../shared/run.ts';
 import type { Settings } from '../../shared/settings.ts';
 import type { Caller } from '../callers/caller.ts';
@@ -15,7 +15,7 @@ import { outcomeOfFailure } from './tally.ts';
 /** A run, or a conversation from History. One that never was a run has no options, and gets the default access. */
 export interface HandOffSource extends Pick<RunSummary, 'title' | 'provider' | 'cwd' | 'target'> {
   run: RunSummary | null;
-  eventsAfter(seq: number): Promise<StoredEvent[]>;
+  events: AsyncIterable<RunEvent>;
 }
 
 /** The new run is made first, so that a refusal leaves the old one working. */
@@ -75,19 +75,17 @@ function handedOn({ messages, options }: RunSummary, settings: Settings, levels:
 
 async function briefOf(source: HandOffSource, undelivered: string[], changed: ChangedFile[]): Promise<Brief> {
   const brief = new Brief(new Set(undelivered));
-  for (
-    let page = await source.eventsAfter(0);
-    page.length > 0;
-    page = await source.eventsAfter(page.at(-1)?.seq ?? 0)
-  ) {
-    for (const { event } of page) brief.add(event);
-  }
+  for await (const event of source.events) brief.add(event);
   brief.addChanges(changed);
   return brief;
 }
 
 /** The request that continues the source's work with another provider. */
-function requestFor({ run, cwd, target }: HandOffSource, to: Provider, prompt: string): RunRequest {
+export function requestFor(
+  { run, cwd, target }: Omit<HandOffSource, 'events'>,
+  to: Provider,
+  prompt: string,
+): RunRequest {
   const planning = run?.options.plan ?? false;
   // A worktree that was never made holds no work, so the new run gets one of its own.
   const unmade = run?.worktree?.state === 'planned' ? run.worktree : undefined;

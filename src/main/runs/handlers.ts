@@ -5,6 +5,7 @@ import { oneLine } from '../../shared/text.ts';
 import { type HandlersOf, LONG_POLL_MS } from '../callers/handlers.ts';
 import type { Topics } from '../callers/topics.ts';
 import type { RunStore } from '../storage/run-store.ts';
+import { knownEvents } from './memory.ts';
 import type { RunService } from './service.ts';
 
 export function runHandlers(
@@ -50,12 +51,12 @@ export function runHandlers(
     },
     'runs.eventsBefore': ({ id, before, limit }) => store.eventsBefore(id, before, limit),
     'runs.wait': ({ id, timeoutMs, untilExit }, caller) => runs.wait(id, timeoutMs, untilExit, caller),
+    'runs.waitAny': ({ ids, timeoutMs, untilExit }, caller) => runs.waitAny(ids, timeoutMs, untilExit, caller),
+    ...runs.conversation,
     'runs.send': (request, caller) => runs.messenger.send(request, caller),
-    'runs.discardMessage': ({ id, messageId }) => runs.messenger.discard(id, messageId),
     'runs.handOff'({ id, provider, prompt }, caller) {
       const run = runs.get({ id });
-      const eventsAfter = (seq: number): Promise<StoredEvent[]> => page(id, seq, Math.min(500, run.lastSeq - seq));
-      return runs.handOff({ ...run, run, eventsAfter }, provider, prompt, caller);
+      return runs.handOff({ ...run, run, events: knownEvents(store, run, run.lastSeq) }, provider, prompt, caller);
     },
     'runs.stop': ({ id }, caller) => runs.stop(id, caller),
     'runs.close': ({ id }, caller) => runs.close(id, caller),

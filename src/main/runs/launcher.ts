@@ -1,18 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import { type Access, isWithin } from '../../shared/access.ts';
 import type { CallerRecord } from '../../shared/caller.ts';
-import { textMessage } from '../../shared/message.ts';
+import type { Message } from '../../shared/message.ts';
 import { hasEnded, type Run, type RunSummary, type StartRequest } from '../../shared/run.ts';
 import { type Caller, recordOf } from '../callers/caller.ts';
 import { Pools } from '../machines/targets/pools.ts';
 import type { Provider } from '../providers/provider.ts';
 import { findRole, type Role, roleFiles } from '../providers/roles.ts';
+import { composeMessage } from './compose.ts';
 import { withProjectLevel } from './default-access.ts';
 import { draftRun } from './draft.ts';
 import { answerableFor, ceilingOf, checkDepth, checkWithinParent, mayDelegate } from './limits.ts';
 import type { Messenger } from './messenger.ts';
 import type { RunParts } from './parts.ts';
 import { requireCheck } from './scripts/check-loop.ts';
+
+type Origin = Pick<Run, 'forkedFrom' | 'pendingStart'>;
 
 /** Turns requests into new runs. */
 export class Launcher {
@@ -31,9 +34,14 @@ export class Launcher {
   }
 
   /** `replaced` is the run whose work it takes over. */
-  async start(request: StartRequest, caller: Caller, replaced: RunSummary | null = null): Promise<Run> {
+  async start(
+    request: StartRequest,
+    caller: Caller,
+    replaced: RunSummary | null = null,
+    origin: Origin = {},
+  ): Promise<Run> {
     const { providers, settings, conversations } = this.#parts;
-    if (request.target === undefined) return this.#start(request, caller, replaced);
+    if (request.target === undefined) return this.#start(request, caller, replaced, origin);
     settings.requireValid();
     const provider = providers.get(request.provider);
     const [first] = conversations.runsIn({ provider: provider.id, conversationId: request.conversationId ?? null });
@@ -41,7 +49,7 @@ export class Launcher {
       request.target,
       first?.target,
       (target) => providers.ready(provider, target),
-      (target) => this.#start({ ...request, target }, caller, replaced),
+      (target) => this.#start({ ...request, target }, caller, replaced, origin),
     );
   }
 
@@ -49,18 +57,25 @@ export class Launcher {
   async startComparison(requests: StartRequest[], caller: Caller): Promise<Run[]> {
     const comparison = randomUUID();
     const drafted = await Promise.all(
-      requests.map(async (request) => ({ request, draft: await this.#draft(request, caller, null) })),
+      requests.map(async (request) => ({
+        request,
+        message: await composeMessage(this.#parts, request, request, caller),
+        draft: await this.#draft(request, caller, null),
+      })),
     );
-    return drafted.map(({ request, draft }) => this.#launch({ ...draft, comparison }, request, caller));
+    return drafted.map(({ request, draft, message }) =>
+      this.#launch({ ...draft, comparison }, request, message, caller),
+    );
   }
 
-  async #start(request: StartRequest, caller: Caller, replaced: RunSummary | null): Promise<Run> {
+  async #start(request: StartRequest, caller: Caller, replaced: RunSummary | null, origin: Origin): Promise<Run> {
     const { variables, conversations } = this.#parts;
     const { provider, conversationId = null } = request;
     const continued = conversations.runsIn({ provider, conversationId }).at(-1);
+    const message = await composeMessage(this.#parts, request, request, caller);
     const supplied = { ...caller, variables: variables.forNew(caller, replaced, continued) };
     const draft = await this.#draft(request, supplied, replaced);
-    return this.#launch(draft, request, supplied, continued ?? replaced);
+    return this.#launch({ ...draft, ...origin }, request, message, supplied, continued ?? replaced);
   }
 
   async #draft(request: StartRequest, caller: Caller, replaced: RunSummary | null): Promise<Omit<Run, 'id'>> {
@@ -103,7 +118,13 @@ export class Launcher {
   }
 
   /** Checks what may have changed while the run was drafted, and starts it with no wait in between. */
-  #launch(draft: Omit<Run, 'id'>, request: StartRequest, caller: Caller, earlier?: RunSummary | null): Run {
+  #launch(
+    draft: Omit<Run, 'id'>,
+    request: StartRequest,
+    message: Message,
+    caller: Caller,
+    earlier?: RunSummary | null,
+  ): Run {
     const { journal, worktrees, runs, conversations, variables } = this.#parts;
     runs.checkAccepting();
     if (draft.parentId !== null) runs.requireWorking(draft.parentId);
@@ -115,7 +136,7 @@ export class Launcher {
     const live = runs.revive(run);
     if (request.identity) live.agent.holdIdentity(request.identity);
     for (const warning of draft.warnings) live.warn(warning);
-    this.#messenger.post(live, textMessage(request.prompt), caller);
+    this.#messenger.post(live, message, caller);
     return runs.read({ id: live.run.id });
   }
 

@@ -1,8 +1,8 @@
 import { type Access, describeAccess, isSandboxed, isWithin } from '../../shared/access.ts';
 import type { Answer, ApprovalRequest } from '../../shared/approval.ts';
 import type { CallerRecord } from '../../shared/caller.ts';
-import type { AgentEvent } from '../../shared/event.ts';
-import { type Message, textMessage, textOf } from '../../shared/message.ts';
+import type { AgentEvent, Said } from '../../shared/event.ts';
+import { attachmentsOf, infoOf, type Message, textMessage, textOf } from '../../shared/message.ts';
 import { hasEnded, isResting, type Run } from '../../shared/run.ts';
 import type { Inbox } from '../approvals/inbox.ts';
 import type { Projects } from '../projects/projects.ts';
@@ -17,6 +17,7 @@ import { Recorder } from './recorder.ts';
 import type { Reports } from './reports.ts';
 import { RunAgent, type RunAgentParts, TURN_IS_OVER } from './run-agent.ts';
 import {
+  changeableMessages,
   type Outcome,
   type QueuedMessage,
   type RunEffect,
@@ -120,6 +121,14 @@ export class LiveRun {
     return this.#state.phase === 'stopping';
   }
 
+  get isBeingInterrupted(): boolean {
+    return this.#state.interrupted !== undefined && (this.#state.phase === 'turn' || this.isStopping);
+  }
+
+  get changeableMessages(): QueuedMessage[] {
+    return changeableMessages(this.#state);
+  }
+
   get hasProcess(): boolean {
     return this.#state.process !== 'none';
   }
@@ -143,6 +152,16 @@ export class LiveRun {
       this.#inputs.length = 0;
     }
     this.#publish();
+  }
+
+  /** Puts these in the place of `changeableMessages`, and records which were edited or removed. */
+  rearrange(messages: QueuedMessage[]): void {
+    for (const { id, parts } of this.changeableMessages) {
+      const now = messages.find((each) => each.id === id);
+      if (!now) this.#recorder.record({ type: 'dropped-prompt', messageId: id });
+      else if (now.parts !== parts) this.#recorder.record({ type: 'queued-prompt', ...wordsOf(now) });
+    }
+    this.dispatch({ type: 'rearrange', messages });
   }
 
   warn(text: string): void {
@@ -213,6 +232,7 @@ export class LiveRun {
     const resting = isResting(status);
     run.status = status;
     run.keepOpen = this.#state.keepOpen;
+    this.#showQueue();
     run.error = ended ? redactor.value(this.#state.outcome?.error ?? null, 'printed') : null;
     run.endedAt = resting ? (run.endedAt ?? Date.now()) : null;
     if (resting || this.isStopping) run.progress.action = resting ? null : 'stopping';
@@ -228,6 +248,19 @@ export class LiveRun {
     topics.notify(`run:${run.id}`);
   }
 
+  /** Gives the run's messages the order and the stages that they have in the state. */
+  #showQueue(): void {
+    const { run, changeableMessages: changeable } = this;
+    const { messages } = this.#state;
+    const placeOf = (id: string): number => messages.findIndex((each) => each.id === id);
+    for (const shown of run.messages) {
+      const waiting = messages[placeOf(shown.id)];
+      if (shown.state === 'unsent' || (waiting && changeable.includes(waiting))) delete shown.stage;
+      else shown.stage = waiting?.steers ? 'steering' : 'sending';
+    }
+    run.messages.sort((a, b) => placeOf(a.id) - placeOf(b.id));
+  }
+
   #setClock(): void {
     const isHeld = this.#state.asking > 0 || this.#loan.isLending || this.scripts.isBusy;
     this.#clock.setRunning(this.#state.phase === 'turn' && !isHeld);
@@ -238,13 +271,28 @@ export class LiveRun {
       case 'announce': {
         const { message, queued } = effect;
         if (!queued) this.#parts.reports.putAway(this.run);
+        const turn = this.run.progress.turns + 1;
         this.#recorder.record({
-          type: queued ? 'queued-prompt' : 'prompt',
-          text: textOf(message),
-          messageId: message.id,
+          ...(queued ? { type: 'queued-prompt' } : { type: 'prompt', turn }),
+          ...wordsOf(message),
         });
         break;
       }
+      case 'steer-turn':
+        this.agent.steer(effect.message);
+        break;
+      case 'record-steering':
+        this.#parts.outbox.remove(this.run, effect.message.id);
+        this.#recorder.record({
+          type: 'prompt',
+          turn: this.run.progress.turns,
+          steered: true,
+          ...wordsOf(effect.message),
+        });
+        break;
+      case 'interrupt-turn':
+        void this.agent.interrupt();
+        break;
       case 'ask-grant':
         void this.#askGrant(effect.message);
         break;
@@ -265,6 +313,7 @@ export class LiveRun {
         this.#turn = new AbortController();
         this.#message = effect.message;
         this.#betweenSteps = false;
+        this.run.interrupted = undefined;
         this.#timeoutSec = this.run.options.timeoutSec ?? this.#parts.settings.values.timeoutSec;
         this.#clock.reset(this.#timeoutSec);
         void this.agent.runTurn(effect.message);
@@ -369,11 +418,21 @@ export class LiveRun {
     }
     const busy = succeeded && this.#state.messages.length === 0 ? this.#parts.busyDelegates(this.run.id) : [];
     for (const id of busy) this.warn(`It answered before run ${id}, which it delegated, had finished.`);
-    for (const event of closeTurn(this.run, outcome, this.#state.messages)) this.#recorder.record(event);
+    this.run.interrupted = this.#state.interrupted && true;
+    // An idle run has no status or error to say so.
+    if (this.run.interrupted && this.#state.messages.length === 0)
+      this.warn('The turn was interrupted before it had finished.');
+    for (const event of closeTurn(this.run, outcome, this.#state.messages, this.agent.takeForkPoint()))
+      this.#recorder.record(event);
   }
 
   #timeOut(): void {
     const message = `The turn was stopped after ${this.#timeoutSec} s of work. Send a message to go on, or raise timeoutSec.`;
     this.dispatch({ type: 'stop', outcome: outcomeOfFailure({ kind: 'timeout', message }) });
   }
+}
+
+function wordsOf(message: Message): Said {
+  const attachments = attachmentsOf(message).map(infoOf);
+  return { text: textOf(message), messageId: message.id, ...(attachments.length > 0 && { attachments }) };
 }

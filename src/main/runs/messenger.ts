@@ -1,9 +1,11 @@
 import { isWithin } from '../../shared/access.ts';
 import type { Input } from '../../shared/api/index.ts';
 import type { CallerRecord } from '../../shared/caller.ts';
-import { type Message, textMessage, type UndeliveredMessage } from '../../shared/message.ts';
+import type { Message, UndeliveredMessage } from '../../shared/message.ts';
 import type { Run } from '../../shared/run.ts';
 import { type Caller, recordOf } from '../callers/caller.ts';
+import { checkChoices, setChoices } from './choices.ts';
+import { composeMessage } from './compose.ts';
 import { answerableFor, ceilingOf, checkLevelWithin, checkWithinParent } from './limits.ts';
 import type { LiveRun } from './live-run.ts';
 import type { RunParts } from './parts.ts';
@@ -19,11 +21,17 @@ export class Messenger {
   }
 
   /** Queues the unsent messages named by `resend`, and then `prompt`: all of them, or none. */
-  async send({ id, prompt, resend = [], finish }: Input<'runs.send'>, caller: Caller): Promise<Run> {
-    const { runs, outbox, variables } = this.#parts;
-    const count = resend.length + (prompt === undefined ? 0 : 1);
+  async send(request: Input<'runs.send'>, caller: Caller): Promise<Run> {
+    const { runs, outbox, variables, providers } = this.#parts;
+    const { id, prompt, attachments = [], resend = [], when, model, effort, finish } = request;
+    const isNew = prompt !== undefined || attachments.length > 0;
+    const count = resend.length + Number(isNew);
+    if (count === 0 && (model || effort)) throw new Error('A model or an effort goes with a message. Give a prompt.');
     if (count === 0 && !finish) throw new Error('Give a prompt or messages to resend, or set finish to end the run.');
     if (count > 0) {
+      const to = runs.read({ id });
+      checkChoices({ model, effort }, providers.get(to.provider));
+      const written = isNew ? await composeMessage(this.#parts, request, to, caller) : undefined;
       if (runs.find(id)?.isStopping) await runs.untilDetached(id);
       const run = runs.read({ id });
       this.#checkCanTake(run, count, caller);
@@ -31,9 +39,11 @@ export class Messenger {
       if (!runs.find(id)) variables.resume(run, caller);
       const live = runs.revive(run);
       live.run.closed = false;
+      setChoices(live.run, { model, effort });
       for (const { message } of again) outbox.remove(live.run, message.id);
       for (const { message, author } of again) this.post(live, message, caller, author);
-      if (prompt !== undefined) this.post(live, textMessage(prompt), caller);
+      if (written) this.post(live, written, caller);
+      if (written && when === 'now') live.dispatch({ type: 'steer', id: written.id });
     }
     if (finish) runs.find(id)?.dispatch({ type: 'finish' });
     return runs.read({ id });
@@ -58,15 +68,6 @@ export class Messenger {
     this.#parts.reports.owe(live.run, caller);
     this.#parts.outbox.add(live.run, message, author ?? recordOf(caller));
     live.dispatch({ type: 'message', message: { ...message, needsGrant: needsGrant ?? null } });
-  }
-
-  /** Returns the message, so that a person can write it anew. */
-  discard(id: number, messageId: string): Message {
-    const { runs, outbox } = this.#parts;
-    unsentOf(runs.read({ id }), [messageId]);
-    const message = outbox.read(messageId);
-    runs.edit(id, (run) => outbox.remove(run, messageId));
-    return message;
   }
 
   #checkCanTake(run: Run, count: number, caller: Caller): void {

@@ -1,7 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CallerRecord } from '../../shared/caller.ts';
+import type { ForkPoint } from '../../shared/conversation.ts';
 import type { RunEvent } from '../../shared/event.ts';
 import {
+  type Attachment,
+  attachmentsOf,
   type Message,
   type MessagePart,
   textOf,
@@ -33,17 +36,23 @@ export class Outbox {
 
   /** It takes the place of an unsent message that says the same. */
   add(run: Run, { id, parts }: Message, sender: CallerRecord): void {
-    const stored = this.#redactor.value(parts);
-    const preview = oneLine(textOf({ parts: stored }), PREVIEW_CHARS);
+    const entry = this.#keep(run, { id, parts }, sender);
     const same = run.messages.filter(
       (other) =>
-        other.state === 'unsent' && other.preview === preview && isDeepStrictEqual(this.read(other.id).parts, parts),
+        other.state === 'unsent' && other.preview === entry.preview && saysTheSame(this.read(other.id).parts, parts),
     );
     for (const other of same) this.remove(run, other.id);
-    const masked = !isDeepStrictEqual(stored, parts);
-    if (masked) this.#unmasked.set(id, parts);
-    run.messages.push({ id, state: 'queued', preview, sender, masked });
-    this.#journal.alongside(run, () => this.#store.put(run.id, { id, parts: stored }));
+    run.messages.push(entry);
+  }
+
+  /** Gives a queued message new parts. */
+  replace(run: Run, message: Message): void {
+    run.messages = run.messages.map((each) => (each.id === message.id ? this.#keep(run, message, each.sender) : each));
+  }
+
+  /** Keeps an image of the agent's for as long as the run. */
+  keepImage(run: Run, image: Attachment): void {
+    this.#journal.alongside(run, () => this.#store.putAttachment(run.id, image));
   }
 
   /** For a message that was delivered, discarded or handed on. */
@@ -66,18 +75,53 @@ export class Outbox {
     if (!masked || this.#unmasked.has(id)) return this.read(id);
     throw new Error(`“${preview}” held a credential, which Belay did not keep when it restarted. Write it anew.`);
   }
+
+  #keep(run: Run, { id, parts }: Message, sender: CallerRecord): UndeliveredMessage {
+    const stored = parts.map((part) =>
+      part.type === 'attachment' && part.kind !== 'text' ? part : this.#redactor.value(part),
+    );
+    const masked = !isDeepStrictEqual(stored, parts);
+    if (masked) this.#unmasked.set(id, parts);
+    else this.#unmasked.delete(id);
+    this.#journal.alongside(run, () => this.#store.put(run.id, { id, parts: stored }));
+    const names = attachmentsOf({ parts: stored }).map(({ name }) => name);
+    const preview = oneLine(textOf({ parts: stored }) || names.join(', '), PREVIEW_CHARS);
+    return { id, state: 'queued', preview, ...(names.length > 0 && { attachments: names }), sender, masked };
+  }
+}
+
+function saysTheSame(one: MessagePart[], other: MessagePart[]): boolean {
+  const withoutIds = (parts: MessagePart[]): unknown => parts.map((part) => ({ ...part, id: '' }));
+  return isDeepStrictEqual(withoutIds(one), withoutIds(other));
 }
 
 /** Marks the queued messages as unsent, but for those that still wait, and returns the events that end the turn. */
-export function closeTurn(run: Run, { status, error }: Outcome, stillWaiting: readonly Message[]): RunEvent[] {
+export function closeTurn(
+  run: Run,
+  { status, error }: Outcome,
+  stillWaiting: readonly Message[],
+  point?: ForkPoint,
+): RunEvent[] {
   const unsent = run.messages.filter(({ id, state }) => state === 'queued' && !stillWaiting.some((it) => it.id === id));
-  for (const message of unsent) message.state = 'unsent';
+  for (const message of unsent) Object.assign(message, { state: 'unsent', stage: undefined });
   const warnings = unsent.map(unsentWarning);
-  if (error && run.conversationId === null && !run.messages.some(({ state }) => state === 'unsent')) {
+  if (
+    error &&
+    run.conversationId === null &&
+    !run.pendingStart &&
+    !run.messages.some(({ state }) => state === 'unsent')
+  ) {
     warnings.push('No conversation began, so the agent does not know the task. Repeat it in your next message.');
   }
   return [
     ...warnings.map((text): RunEvent => ({ type: 'notice', level: 'warning', text })),
-    { type: 'turn-end', status, error: error ?? undefined, unsent: unsent[0] && unsent.map(({ id }) => id) },
+    {
+      type: 'turn-end',
+      status,
+      error: error ?? undefined,
+      unsent: unsent[0] && unsent.map(({ id }) => id),
+      turn: run.progress.turns || undefined,
+      point,
+    },
   ];
 }

@@ -1,6 +1,6 @@
 import type { Answer, ApprovalRequest } from '../../shared/approval.ts';
 import type { AgentEvent } from '../../shared/event.ts';
-import { type Message, textMessage } from '../../shared/message.ts';
+import { commandOf, type Message, textMessage } from '../../shared/message.ts';
 import type { Capabilities } from '../../shared/provider.ts';
 import type { Run } from '../../shared/run.ts';
 import type { TurnResult } from '../providers/provider.ts';
@@ -39,6 +39,7 @@ export class PlanLoop {
   async runTurn(message: Message, parts: PlanLoopParts): Promise<TurnResult> {
     if (!this.#run.options.plan) return parts.prompt(message);
     this.#proposal = { id: '', text: '' };
+    if (commandOf(message)?.name === 'compact') return parts.prompt(message);
     const request = this.#style === 'answers' ? [{ type: 'text', text: PLAN_FIRST } as const] : [];
     const result = await parts.prompt({ ...message, parts: [...message.parts, ...request] });
     const plan = this.#proposal.text.trim();

@@ -16,7 +16,8 @@ export function recoverRuns(store: RunStore, journal: Journal, log: DecisionLog)
   const at = Date.now();
   for (const summary of store.live()) {
     const run = { ...summary, answer: store.get(summary.id)?.answer ?? null };
-    if (run.status === 'idle') run.status = 'succeeded';
+    run.background = undefined;
+    if (run.status === 'idle') run.status = run.interrupted ? 'cancelled' : 'succeeded';
     else {
       const { status, error } = interruptedBy('Belay stopped unexpectedly during this run.');
       for (const { approvalId } of cards.get(run.id) ?? []) {

@@ -24,7 +24,7 @@ export class Reports {
     const { id, lastSeq, answer, error } = run;
     const past = {
       turn: run.progress.turns,
-      status: rested && run.status !== 'idle' ? run.status : 'succeeded',
+      status: rested && run.status !== 'idle' ? run.status : run.interrupted ? 'cancelled' : 'succeeded',
       answer: answer && clip(answer, EARLIER_ANSWER_CHARS),
       error: error?.message ?? null,
       denied: rested ? run.denied : [],

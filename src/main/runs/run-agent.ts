@@ -1,15 +1,20 @@
 import type { Answer, ApprovalRequest } from '../../shared/approval.ts';
 import { describeDisplaced } from '../../shared/changes.ts';
+import type { ForkPoint } from '../../shared/conversation.ts';
 import type { AgentEvent } from '../../shared/event.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { Identity } from '../../shared/identity.ts';
-import type { Message } from '../../shared/message.ts';
+import { commandOf, infoOf, type Message } from '../../shared/message.ts';
 import type { Run } from '../../shared/run.ts';
 import type { ChangeTracker } from '../projects/checkpoints/tracker.ts';
-import type { Provider } from '../providers/provider.ts';
+import type { AgentState, Choices, Provider } from '../providers/provider.ts';
+import type { ProviderService } from '../providers/service.ts';
 import type { Redactor } from '../storage/masking/redact.ts';
+import type { RunStore } from '../storage/run-store.ts';
 import type { SettingsFile } from '../storage/settings/settings-file.ts';
+import { agentImage, withTextFilesInline } from './attachments.ts';
 import type { Journal } from './journal.ts';
+import { withSummary } from './memory.ts';
 import type { Outbox } from './outbox.ts';
 import { PlanLoop } from './plan-loop.ts';
 import type { Recorder } from './recorder.ts';
@@ -20,9 +25,13 @@ import { outcomeOfFailure } from './tally.ts';
 
 export const TURN_IS_OVER: Answer = { verdict: 'deny', message: 'The turn is over.', withdrawn: true };
 
+const RESTART_GRACE_MS = 2000;
+
 export interface RunAgentParts {
   journal: Journal;
   outbox: Outbox;
+  store: RunStore;
+  providers: Pick<ProviderService, 'noteCommands'>;
   settings: SettingsFile;
   redactor: Redactor;
   tracker: ChangeTracker;
@@ -53,9 +62,15 @@ export class RunAgent {
   readonly #planLoop: PlanLoop;
   #process: RunProcess | undefined;
   #closing = false;
+  /** What the process works with. */
+  #choices: Choices = { plan: false };
+  #mark: string | undefined;
+  /** Messages for this turn that came before its process. */
+  #earlySteering: Message[] = [];
   #identity: { variables: Identity; unmask(): void } | undefined;
   /** The message that the CLI was given, until it is known to have it. */
   #inFlight: string | undefined;
+  #carriesSummary = false;
   #refsChecked: Promise<void> = Promise.resolve();
 
   constructor(owner: AgentOwner, provider: Provider, parts: RunAgentParts) {
@@ -78,12 +93,16 @@ export class RunAgent {
   async runTurn(message: Message): Promise<void> {
     const { run, recorder, scripts, dispatch } = this.#owner;
     recorder.tally.beginTurn();
+    this.#mark = undefined;
+    this.#earlySteering = [];
     const prepared = scripts.beforeTurn();
     if (prepared && !(await prepared)) return;
+    if (this.#process && this.#hasNewChoices() && !(await this.#takeUpChoices(this.#process))) return;
     run.progress.action = this.#process ? 'thinking' : 'starting';
     this.#inFlight = undefined;
     this.#process ??= this.#startProcess();
     const runProcess = this.#process;
+    for (const early of this.#earlySteering.splice(0)) this.steer(early);
     const first = await this.#converse(runProcess, message, this.#parts.tracker.turnBegins(run));
     const outcome = first && (await scripts.afterTurn(first, (next) => this.#converse(runProcess, next)));
     // A check runs the agent's files, and so can move a branch too.
@@ -94,17 +113,58 @@ export class RunAgent {
   /** One message and its answer. `null` if the process was replaced meanwhile. */
   async #converse(runProcess: RunProcess, message: Message, ready = Promise.resolve()): Promise<Outcome | null> {
     const { run, recorder } = this.#owner;
-    const result = await runProcess.runTurn(ready, (prompt) => {
+    const result = await runProcess.runTurn(ready, async (prompt) => {
+      const needsSummary = run.pendingStart === 'summary' && !commandOf(message);
+      const whole = needsSummary ? await withSummary(message, this.#parts.store, run, recorder) : message;
+      this.#carriesSummary = needsSummary;
       if (runProcess === this.#process && !this.#closing) this.#inFlight = message.id;
       if (run.conversationId !== null) this.#noteDelivery();
-      return this.#planLoop.runTurn(message, { prompt, ask: (request) => this.#ask(runProcess, request) });
+      return this.#planLoop.runTurn(withTextFilesInline(whole), {
+        prompt,
+        ask: (request) => this.#ask(runProcess, request),
+      });
     });
     if (runProcess !== this.#process) return null;
     if (result.ok) this.#noteDelivery();
     await this.#checkRefs();
     if (runProcess !== this.#process) return null;
     recorder.flush();
-    return result.ok ? recorder.tally.judgeFinishedTurn(this.#provider.label) : outcomeOfFailure(result.failure);
+    return result.ok
+      ? recorder.tally.judgeFinishedTurn(this.#provider.label, commandOf(message) !== undefined)
+      : outcomeOfFailure(result.failure);
+  }
+
+  /** Answered by `steered`, or by `interrupt` where the message needs a turn of its own. */
+  steer(message: Message): void {
+    const { dispatch } = this.#owner;
+    if (!this.#process) this.#earlySteering.push(message);
+    this.#process?.whenPrompted((session) => {
+      if (!this.#owner.run.messages.some(({ id, state }) => id === message.id && state === 'queued')) return;
+      if (session.steer && !commandOf(message) && !this.#hasNewChoices()) {
+        session.steer(withTextFilesInline(message), () => dispatch({ type: 'steered', id: message.id }));
+      } else {
+        const outcome = outcomeOfFailure({ kind: 'stopped', message: 'Interrupted for a new message.' });
+        dispatch({ type: 'interrupt', outcome });
+      }
+    });
+  }
+
+  async interrupt(): Promise<void> {
+    const { run, dispatch } = this.#owner;
+    const turn = run.progress.turns;
+    run.progress.action = 'stopping';
+    if (!(await this.#process?.endTurn()) && turn === run.progress.turns) dispatch({ type: 'abandon-turn' });
+  }
+
+  async stopCommand(id: string): Promise<void> {
+    await this.#process?.stopCommand(id);
+  }
+
+  /** Where the turn that has just ended left the CLI's conversation, if the CLI can fork from there. */
+  takeForkPoint(): ForkPoint | undefined {
+    const [mark, { conversationId }] = [this.#mark, this.#owner.run];
+    this.#mark = undefined;
+    return mark === undefined || conversationId === null ? undefined : { conversationId, mark };
   }
 
   /** Answered by `process-gone`. */
@@ -120,7 +180,7 @@ export class RunAgent {
     await scriptsEnded;
     await this.#checkRefs();
     if (runProcess !== this.#process) return;
-    this.#process = undefined;
+    this.#forgetProcess();
     this.#closing = false;
     dispatch({ type: 'process-gone' });
   }
@@ -129,6 +189,51 @@ export class RunAgent {
   async followAccess(): Promise<boolean> {
     await this.#parts.tracker.watchRefs(this.#owner.run);
     return (await this.#process?.followAccess()) ?? true;
+  }
+
+  #hasNewChoices(): boolean {
+    return (['model', 'effort', 'plan'] as const).some((name) => this.#choices[name] !== this.#owner.run.options[name]);
+  }
+
+  /** Ends a process that cannot follow. `false` if the run was stopped meanwhile. */
+  async #takeUpChoices(runProcess: RunProcess): Promise<boolean> {
+    const { run, recorder } = this.#owner;
+    const choices = run.options;
+    const follows = await runProcess.followChoices(choices);
+    if (!follows && run.background?.length) {
+      const text = `${this.#provider.label} was restarted for this change, which ended its background commands.`;
+      recorder.record({ type: 'notice', level: 'warning', text });
+    }
+    if (!follows) await runProcess.close(RESTART_GRACE_MS).catch(() => {});
+    if (this.#closing || runProcess !== this.#process) return false;
+    if (follows) this.#choices = choices;
+    else this.#forgetProcess();
+    return true;
+  }
+
+  #forgetProcess(): void {
+    this.#process = undefined;
+    this.#owner.run.background = undefined;
+  }
+
+  #noteState({ context, background, commands, mark }: AgentState): void {
+    const { run } = this.#owner;
+    const { redactor, providers, journal } = this.#parts;
+    if (commands) providers.noteCommands(run, commands);
+    this.#mark = mark ?? this.#mark;
+    // After a rewind the old process may still speak of the conversation that was left.
+    if (context && !this.#closing)
+      run.context = { ...context, maxTokens: context.maxTokens ?? run.context?.maxTokens ?? null };
+    if (background) run.background = redactor.value(background);
+    if (context || background) journal.touch(run);
+  }
+
+  /** An image is stored apart from the record, which is read in pages. */
+  #withImageStored(event: AgentEvent): AgentEvent {
+    if (event.type !== 'image') return event;
+    const image = agentImage(event.base64 ?? '');
+    if (image) this.#parts.outbox.keepImage(this.#owner.run, image);
+    return { type: 'image', agentId: event.agentId, image: image ? infoOf(image) : undefined };
   }
 
   /** Before the turn's outcome is recorded, so that its caller is warned. */
@@ -153,12 +258,14 @@ export class RunAgent {
     if (this.#inFlight === undefined) return;
     this.#parts.outbox.remove(this.#owner.run, this.#inFlight);
     this.#inFlight = undefined;
+    if (this.#carriesSummary) this.#owner.run.pendingStart = undefined;
+    this.#parts.journal.touch(this.#owner.run);
     this.#parts.journal.flush();
   }
 
   #hear(event: AgentEvent): void {
     if (event.type !== 'notice' && event.type !== 'unknown' && event.type !== 'usage') this.#noteDelivery();
-    this.#owner.recorder.record(event);
+    this.#owner.recorder.record(this.#withImageStored(event));
     this.#planLoop.hear(event);
     this.#owner.heard(event);
   }
@@ -169,6 +276,7 @@ export class RunAgent {
     const answer = await ask(request, withdrawn);
     if (request.kind === 'plan' && answer.verdict === 'allow') {
       run.options = { ...run.options, plan: false };
+      this.#choices = { ...this.#choices, plan: false };
       this.#parts.journal.touch(run);
       this.#parts.journal.flush();
     }
@@ -177,6 +285,7 @@ export class RunAgent {
 
   #startProcess(): RunProcess {
     const { run, dispatch } = this.#owner;
+    this.#choices = run.options;
     const isCurrent = (): boolean => runProcess === this.#process;
     const link: Parameters<RunAgentParts['startProcess']>[2] = {
       lost: (failure) =>
@@ -184,9 +293,14 @@ export class RunAgent {
       context: {
         cwd: run.cwd,
         conversationId: run.conversationId,
+        forkFrom: typeof run.pendingStart === 'object' ? run.pendingStart : undefined,
+        report: (state) => {
+          if (isCurrent()) this.#noteState(state);
+        },
         setConversationId: (id) => {
           if (!isCurrent()) return;
           run.conversationId = id;
+          if (run.pendingStart !== 'summary') run.pendingStart = undefined;
           this.#parts.journal.touch(run);
           this.#noteDelivery();
         },

@@ -10,11 +10,13 @@ import { withDeadline } from '../deadline.ts';
 import type { MachineScope } from '../machines/machine.ts';
 import type { AgentProcess, ProcessExit } from '../machines/process/cli.ts';
 import { bindCli, type InstalledCli } from '../providers/installed-cli.ts';
-import type { Provider, Session, SessionContext, TurnResult } from '../providers/provider.ts';
+import type { Choices, Provider, Session, SessionContext, TurnResult } from '../providers/provider.ts';
 
 const OPEN_DEADLINE_MS = 120_000;
 // With the two seconds between SIGTERM and SIGKILL, these keep Stop under five.
 const INTERRUPT_MS = 1000;
+/** An interrupt that keeps the process is worth a longer wait. */
+const END_TURN_MS = 5000;
 const HURRIED_EXIT_MS = 500;
 /** How long an adapter gets, after its process has died, to name a better cause than the exit status. */
 const LAST_WORD_MS = 100;
@@ -32,7 +34,10 @@ export interface RunProcessPlan {
   access(): Access;
   /** Read when the process starts, since settings and files may have changed while the run was queued. */
   prepare(): Promise<Prepared>;
-  context: Pick<SessionContext, 'cwd' | 'conversationId' | 'setConversationId' | 'emit' | 'ask' | 'isPlanning'>;
+  context: Pick<
+    SessionContext,
+    'cwd' | 'conversationId' | 'forkFrom' | 'report' | 'setConversationId' | 'emit' | 'ask' | 'isPlanning'
+  >;
   /** The process died or broke its protocol. `failure` is `null` for a clean exit between turns. */
   lost(failure: Failure | null): void;
 }
@@ -54,6 +59,10 @@ export class RunProcess {
   #crash: Failure | undefined;
   #closed: Promise<void> | undefined;
   #noiseLines = 0;
+  /** Whether the session is working on a prompt. */
+  #isPrompted = false;
+  #isCutShort = false;
+  #whenPrompted: ((session: Session) => void)[] = [];
 
   constructor(plan: RunProcessPlan) {
     this.#plan = plan;
@@ -65,6 +74,7 @@ export class RunProcess {
 
   /** Calls `converse` once the session is open and `ready` has resolved. Never rejects. */
   runTurn(ready: Promise<void>, converse: (prompt: Prompt) => Promise<TurnResult>): Promise<TurnResult> {
+    this.#isCutShort = false;
     const turn = Promise.all([this.#opened, ready])
       .then(([prompt]) => {
         return converse(async (message) => {
@@ -85,9 +95,41 @@ export class RunProcess {
       })
       .finally(() => {
         this.#turn = undefined;
+        this.#whenPrompted = [];
       });
     this.#turn = turn;
     return turn;
+  }
+
+  /** Acts now or, while the process starts or a plan waits, with this turn's next prompt. */
+  whenPrompted(act: (session: Session) => void): void {
+    if (this.#isPrompted && this.#session) act(this.#session);
+    else this.#whenPrompted.push(act);
+  }
+
+  /** Whether the turn has ended with the process still usable. Otherwise the process must be ended. */
+  async endTurn(): Promise<boolean> {
+    const [turn, session] = [this.#turn, this.#session];
+    this.#isCutShort = true;
+    if (!turn || !session || (this.#isPrompted && !session.endTurn)) return false;
+    const ended = Promise.all([this.#isPrompted && session.endTurn?.(), turn]).then(
+      () => true,
+      () => false,
+    );
+    return withDeadline(ended, END_TURN_MS, () => false);
+  }
+
+  async stopCommand(id: string): Promise<void> {
+    await this.#session?.stopCommand?.(id);
+  }
+
+  /** Whether the process takes up these choices. Otherwise it must be ended. */
+  async followChoices(choices: Choices): Promise<boolean> {
+    const changed = this.#session?.changeChoices?.(choices).then(
+      () => true,
+      () => false,
+    );
+    return changed ? withDeadline(changed, END_TURN_MS, () => false) : false;
   }
 
   /** Whether the process follows the run's new level from its next command on. Otherwise it must be ended. */
@@ -167,7 +209,17 @@ export class RunProcess {
     });
     if (this.#closed) session.close?.();
     else this.#session = session;
-    return (message) => confinement.duringTurn(() => session.runTurn(message));
+    return (message) => confinement.duringTurn(() => this.#prompt(session, message));
+  }
+
+  async #prompt(session: Session, message: Message): Promise<TurnResult> {
+    if (this.#isCutShort) return { ok: false, failure: { kind: 'stopped', message: 'The turn was stopped.' } };
+    const result = session.runTurn(message);
+    this.#isPrompted = true;
+    for (const act of this.#whenPrompted.splice(0)) act(session);
+    return result.finally(() => {
+      this.#isPrompted = false;
+    });
   }
 
   /** An idle run has lost nothing, and takes up its conversation again with the next message. */

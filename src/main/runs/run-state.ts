@@ -11,6 +11,8 @@ export interface Outcome {
 export interface QueuedMessage extends Message {
   /** The caller who must first be granted the run's access by a person. */
   needsGrant: CallerRecord | null;
+  /** Whether it is to go into the turn ahead of it. It stays in the queue until the agent has it. */
+  steers?: boolean;
 }
 
 export interface RunState {
@@ -26,10 +28,20 @@ export interface RunState {
   asking: number;
   /** Why it ended or is stopping; `null` while it goes on. */
   outcome: Outcome | null;
+  /** Set from an interrupt until the next turn. The run goes on, but must not end as a success. */
+  interrupted?: Outcome;
 }
 
 export type RunInput =
   | { type: 'message'; message: QueuedMessage }
+  | { type: 'steer'; id: string }
+  /** The agent has received a message in mid-turn. */
+  | { type: 'steered'; id: string }
+  /** Edits, reorders or removes those of `changeableMessages`. */
+  | { type: 'rearrange'; messages: QueuedMessage[] }
+  | { type: 'interrupt'; outcome: Outcome }
+  /** An interrupted turn cannot end while its process lives. */
+  | { type: 'abandon-turn' }
   | { type: 'finish' }
   | { type: 'granted' }
   | { type: 'admitted' }
@@ -57,6 +69,10 @@ export type RunEffect =
   /** Leaves the queue, or gives up the slot and the folder lock. */
   | { type: 'release' }
   | { type: 'start-turn'; message: Message }
+  | { type: 'steer-turn'; message: Message }
+  | { type: 'record-steering'; message: Message }
+  /** Answered by `turn-ended` or `abandon-turn`. */
+  | { type: 'interrupt-turn' }
   | { type: 'withdraw-approvals' }
   /** Messages that were dropped from the state without being delivered are unsent from now on. */
   | { type: 'record-outcome'; outcome: Outcome }
@@ -79,6 +95,11 @@ export function statusOf(state: RunState): RunStatus {
   return state.outcome?.status ?? 'idle';
 }
 
+/** All but the message whose turn is starting, and those that steer. They are the end of the queue. */
+export function changeableMessages({ phase, messages }: RunState): QueuedMessage[] {
+  return messages.filter(({ steers }, index) => !steers && (index > 0 || phase === 'turn'));
+}
+
 export function transition(state: RunState, input: RunInput): Step {
   switch (input.type) {
     case 'message': {
@@ -87,9 +108,27 @@ export function transition(state: RunState, input: RunInput): Step {
       const next = { ...state, outcome, messages: [...state.messages, input.message] };
       return advance(next, { type: 'announce', message: input.message, queued });
     }
+    case 'steer':
+      return steer(state, input.id);
+    case 'steered': {
+      const message = state.messages.find(({ id }) => id === input.id);
+      if (state.phase !== 'turn' || !message) return [state];
+      return [
+        { ...state, messages: state.messages.filter((each) => each !== message) },
+        { type: 'record-steering', message },
+      ];
+    }
+    case 'rearrange':
+      return [{ ...state, messages: [...fixedMessages(state), ...input.messages] }];
+    case 'interrupt':
+      if (state.phase !== 'turn' || state.interrupted) return [state];
+      // In this order: an agent would take a card that is withdrawn first for a denial, and go on.
+      return [{ ...state, interrupted: input.outcome }, { type: 'interrupt-turn' }, { type: 'withdraw-approvals' }];
+    case 'abandon-turn':
+      return state.phase === 'turn' && state.interrupted ? abandon(state) : [state];
     case 'finish': {
       const next = { ...state, keepOpen: false };
-      return statusOf(state) === 'idle' ? close({ ...next, outcome: SUCCEEDED }, true) : [next];
+      return statusOf(state) === 'idle' ? close({ ...next, outcome: state.interrupted ?? SUCCEEDED }, true) : [next];
     }
     case 'granted':
       return state.phase === 'grant' ? grant(state) : [state];
@@ -97,8 +136,9 @@ export function transition(state: RunState, input: RunInput): Step {
       const [message, ...messages] = state.messages;
       if (state.phase !== 'queue' || !message) return [state];
       return [
-        { ...state, phase: 'turn', process: 'attached', messages },
+        { ...state, phase: 'turn', process: 'attached', messages, interrupted: undefined },
         { type: 'start-turn', message },
+        ...messages.filter(({ steers }) => steers).map((each): RunEffect => ({ type: 'steer-turn', message: each })),
       ];
     }
     case 'pause':
@@ -116,7 +156,8 @@ export function transition(state: RunState, input: RunInput): Step {
     case 'stop':
       return stop(state, input.outcome, input.evenIfIdle ?? false);
     case 'detach':
-      return statusOf(state) === 'idle' ? close(state, true) : [state];
+      if (statusOf(state) !== 'idle') return [state];
+      return close({ ...state, outcome: state.keepOpen ? null : (state.interrupted ?? null) }, true);
     case 'process-gone':
       return state.process === 'closing' ? afterProcess(state) : [state];
   }
@@ -130,6 +171,35 @@ function advance(state: RunState, ...effects: RunEffect[]): Step {
   return message.needsGrant === null
     ? [{ ...state, phase: 'queue' }, ...effects, { type: 'enqueue' }]
     : [{ ...state, phase: 'grant' }, ...effects, { type: 'ask-grant', message }];
+}
+
+function fixedMessages(state: RunState): QueuedMessage[] {
+  const changeable = changeableMessages(state);
+  return state.messages.filter((each) => !changeable.includes(each));
+}
+
+/** One that still needs a person's grant only moves to the front. */
+function steer(state: RunState, id: string): Step {
+  const changeable = changeableMessages(state);
+  const found = changeable.find((each) => each.id === id);
+  if (!found) return [state];
+  const message = { ...found, steers: found.needsGrant === null };
+  const next = {
+    ...state,
+    messages: [...fixedMessages(state), message, ...changeable.filter((each) => each !== found)],
+  };
+  return message.steers && state.phase === 'turn' && !state.interrupted
+    ? [next, { type: 'steer-turn', message }]
+    : [next];
+}
+
+/** What a turn did not take in waits like any other message. */
+function withoutSteering(messages: readonly QueuedMessage[]): QueuedMessage[] {
+  return messages.map(({ steers, ...message }) => message);
+}
+
+function abandon(state: RunState): Step {
+  return close({ ...state, phase: 'stopping', asking: 0, messages: withoutSteering(state.messages) }, false);
 }
 
 function grant(state: RunState): Step {
@@ -153,14 +223,24 @@ function restart(state: RunState, resumeWith: Message): Step {
 }
 
 function cutShort(state: RunState, resumeWith: Message): Step {
+  if (state.interrupted) return abandon(state);
   const messages = [{ ...resumeWith, needsGrant: null }, ...state.messages];
   return close({ ...state, phase: 'stopping', asking: 0, messages }, false, { type: 'withdraw-approvals' });
 }
 
-function endTurn(state: RunState, outcome: Outcome): Step {
-  const resting: RunState = { ...state, phase: 'resting', asking: 0 };
+function endTurn(state: RunState, reported: Outcome): Step {
+  // The turn may have ended by itself, or failed, before the interrupt reached it.
+  const interrupted = reported.status === 'cancelled' ? state.interrupted : undefined;
+  const outcome = interrupted ?? reported;
+  const resting: RunState = {
+    ...state,
+    phase: 'resting',
+    asking: 0,
+    interrupted,
+    messages: withoutSteering(state.messages),
+  };
   const [next] = state.messages;
-  const goesOn = outcome.status === 'succeeded' && (next !== undefined || state.keepOpen);
+  const goesOn = interrupted || (outcome.status === 'succeeded' && (next !== undefined || state.keepOpen));
   const effects: RunEffect[] = [{ type: 'withdraw-approvals' }, { type: 'record-outcome', outcome }];
   // The lock is held until the process is gone: what it left running may still write.
   if (!goesOn) return close({ ...resting, messages: [], outcome }, true, ...effects);
@@ -172,9 +252,16 @@ function stop(state: RunState, cause: Outcome, evenIfIdle: boolean): Step {
   const status = statusOf(state);
   // The first cause of an ending wins; a later stop only hurries the process along.
   if (state.outcome) return close({ ...state, messages: [] }, false);
-  if (status === 'idle' && !evenIfIdle) return close({ ...state, outcome: SUCCEEDED }, false);
+  if (status === 'idle' && !evenIfIdle) return close({ ...state, outcome: state.interrupted ?? SUCCEEDED }, false);
 
-  const stopped: RunState = { ...state, messages: [], paused: false, asking: 0, outcome: cause };
+  const stopped: RunState = {
+    ...state,
+    messages: [],
+    paused: false,
+    asking: 0,
+    outcome: cause,
+    interrupted: undefined,
+  };
   if (state.phase === 'turn' || state.phase === 'stopping') {
     return close({ ...stopped, phase: 'stopping' }, false, { type: 'withdraw-approvals' });
   }
@@ -193,7 +280,11 @@ function close(state: RunState, gracefully: boolean, ...effects: RunEffect[]): S
 function afterProcess(state: RunState): Step {
   const resting: RunState = { ...state, phase: 'resting', process: 'none' };
   const { outcome } = state;
+  const ending = outcome ?? state.interrupted;
   const record: RunEffect[] =
-    state.phase !== 'stopping' ? [] : [outcome ? { type: 'record-outcome', outcome } : { type: 'record-pause' }];
+    state.phase !== 'stopping' ? [] : [ending ? { type: 'record-outcome', outcome: ending } : { type: 'record-pause' }];
+  const [next] = state.messages;
+  if (state.phase === 'stopping' && state.interrupted && next)
+    record.push({ type: 'announce', message: next, queued: false });
   return advance({ ...resting, outcome: state.messages.length > 0 ? null : outcome }, ...record, { type: 'release' });
 }

@@ -9,6 +9,7 @@ import {
   type StartRequest,
 } from '../../shared/run.ts';
 import type { Caller } from '../callers/caller.ts';
+import { type ConversationHandlers, conversationHandlers } from './conversation-handlers.ts';
 import { Conversations, type ConversationUse } from './conversations.ts';
 import { type HandOffSource, handOff } from './hand-off.ts';
 import { Launcher } from './launcher.ts';
@@ -27,6 +28,7 @@ import { outcomeOfFailure } from './tally.ts';
 /** What the rest of the host can do with runs. `messenger` takes messages to them. */
 export class RunService {
   readonly messenger: Messenger;
+  readonly conversation: ConversationHandlers;
   readonly levels: LevelChanger;
   readonly preparation: Preparation;
   readonly #launcher: Launcher;
@@ -45,6 +47,7 @@ export class RunService {
     this.levels = new LevelChanger(this.#parts);
     this.preparation = new Preparation(this.#parts);
     this.#launcher = new Launcher(this.#parts, this.messenger);
+    this.conversation = conversationHandlers(this.#parts, this.#launcher);
   }
 
   get(ref: RunRef): Run {
@@ -77,18 +80,37 @@ export class RunService {
   }
 
   async wait(id: number, timeoutMs: number, untilExit: boolean, caller: Caller): Promise<Run> {
-    const isDone = (): boolean => {
+    await this.waitAny([id], timeoutMs, untilExit, caller);
+    return this.get({ id });
+  }
+
+  /** The first of them to rest, or `null` if none has in time. */
+  async waitAny(ids: number[], timeoutMs: number, untilExit: boolean, caller: Caller): Promise<number | null> {
+    const isDone = (id: number): boolean => {
       const { status } = this.get({ id });
       return untilExit ? hasEnded(status) && !this.#runs.find(id) : isResting(status);
     };
-    const wait = (): Promise<void> => this.#parts.topics.until(`run:${id}`, isDone, timeoutMs, caller.signal);
+    for (const id of ids) this.get({ id });
+    const over = new AbortController();
+    const wait = async (): Promise<void> => {
+      const until = (id: number): Promise<void> =>
+        this.#parts.topics.until(
+          `run:${id}`,
+          () => isDone(id),
+          timeoutMs,
+          AbortSignal.any([caller.signal, over.signal]),
+        );
+      await Promise.race(ids.map(until)).finally(() => over.abort());
+    };
     const waiter = this.#runs.find(caller.runId);
-    const isAncestor = waiter && this.#runs.find(id)?.ancestors.includes(waiter.run.id);
+    const isAncestor = waiter && ids.some((id) => this.#runs.find(id)?.ancestors.includes(waiter.run.id));
     await (isAncestor && timeoutMs > 0 ? waiter.waitForDelegate(wait, caller.signal) : wait());
+    const done = ids.filter(isDone).map((id) => this.get({ id }));
+    const [first] = done.toSorted((a, b) => (a.endedAt ?? 0) - (b.endedAt ?? 0));
     // What the caller edits next must not be taken for the agent's work.
-    if (timeoutMs > 0) await this.#parts.tracker.catchUp(this.get({ id }));
-    if (isDone()) await this.refreshCheck(this.get({ id }));
-    return this.get({ id });
+    if (first && timeoutMs > 0) await this.#parts.tracker.catchUp(first);
+    if (first) await this.refreshCheck(this.get({ id: first.id }));
+    return first?.id ?? null;
   }
 
   /** Also stops the runs that it delegated, at any depth. */

@@ -42,9 +42,10 @@ export class Tally {
     this.#run.progress.turns++;
   }
 
-  /** A turn that the CLI calls finished has succeeded only if it left an answer. */
-  judgeFinishedTurn(label: string): Outcome {
-    if (this.#message?.text.trim()) return { status: 'succeeded', error: null };
+  /** A turn that the CLI calls finished has succeeded only if it left an answer. A command may have none to give. */
+  judgeFinishedTurn(label: string, wasCommand = false): Outcome {
+    if (this.#message?.text.trim() || (wasCommand && this.#lastDenialInTurn === undefined))
+      return { status: 'succeeded', error: null };
     const denied = this.#lastDenialInTurn;
     return outcomeOfFailure(
       denied === undefined
@@ -69,6 +70,9 @@ export class Tally {
         break;
       case 'plan':
         if (!event.agentId) this.#message = { id: '', text: event.text };
+        break;
+      case 'todos':
+        if (!event.agentId) run.todos = event.todos;
         break;
       case 'reasoning':
         this.#act(event, 'thinking');

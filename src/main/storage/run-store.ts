@@ -180,6 +180,13 @@ export class RunStore {
     ).reverse();
   }
 
+  /** The events at which turns begin, end or are rewound. */
+  turnEdges(id: number): StoredEvent[] {
+    const rows = this.#sql.all`
+      SELECT * FROM events WHERE run_id = ${id} AND data ->> 'type' IN ('prompt', 'turn-end', 'rewound') ORDER BY seq`;
+    return rows.flatMap((row) => pageOf([row]));
+  }
+
   /** Of a run and all that it delegated. */
   treeTokens(id: number): number {
     const row = this.#sql.get`

@@ -1,4 +1,5 @@
 import type { Migration } from './database.ts';
+import { ADD_ATTACHMENTS } from './migrations/attachments.ts';
 import { ADD_CALLERS } from './migrations/callers.ts';
 import { FIRST_FORMAT } from './migrations/first-format.ts';
 import { ADD_MESSAGES } from './migrations/messages.ts';
@@ -16,4 +17,5 @@ export const MIGRATIONS: readonly Migration[] = [
   ADD_RUN_VARIABLES,
   ADD_MESSAGES,
   ADD_UNDOS,
+  ADD_ATTACHMENTS,
 ];

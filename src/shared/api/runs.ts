@@ -1,7 +1,17 @@
 import { z } from 'zod';
 import type { StoredEvent } from '../event.ts';
-import type { Message } from '../message.ts';
-import { Prompt, type Run, RunRef, type RunReport, RunStatus, type RunSummary, StartRequest } from '../run.ts';
+import { AttachmentSources } from '../message.ts';
+import {
+  CliOptions,
+  Prompt,
+  type Run,
+  RunRef,
+  type RunReport,
+  RunStatus,
+  type RunSummary,
+  StartRequest,
+} from '../run.ts';
+import { conversationApi } from './conversation.ts';
 import { returns } from './method.ts';
 
 const Id = z.number().int().positive();
@@ -10,6 +20,7 @@ const Limit = z.number().int().min(1).max(2000);
 export const StatusFilter = z.enum([...RunStatus.options, 'exited']);
 
 export const runsApi = {
+  ...conversationApi,
   'runs.start': returns<Run>()(StartRequest),
   'runs.get': returns<Run>()(RunRef),
   /** For a reply to a program: the run with every turn that this caller has not been told of. */
@@ -43,17 +54,28 @@ export const runsApi = {
   'runs.wait': returns<Run>()(
     z.strictObject({ id: Id, timeoutMs: z.number().min(0).max(2_000_000_000), untilExit: z.boolean().default(false) }),
   ),
+  /** The id of the first of these runs to rest, or `null` at the timeout. */
+  'runs.waitAny': returns<number | null>()(
+    z.strictObject({
+      ids: z.array(Id).min(1).max(100),
+      timeoutMs: z.number().min(0).max(2_000_000_000),
+      untilExit: z.boolean().default(false),
+    }),
+  ),
   /** Queues the unsent messages in `resend`, then `prompt`; an ended run resumes. `finish` ends the run after its last turn. */
   'runs.send': returns<Run>()(
     z.strictObject({
       id: Id,
       prompt: Prompt.optional(),
+      attachments: AttachmentSources.optional(),
+      command: StartRequest.shape.command,
+      /** `now` steers the running turn. */
+      when: z.enum(['next', 'now']).default('next'),
+      ...CliOptions.pick({ model: true, effort: true }).shape,
       resend: z.array(z.string()).optional(),
       finish: z.boolean().default(false),
     }),
   ),
-  /** Removes an unsent message and returns it. */
-  'runs.discardMessage': returns<Message>()(z.strictObject({ id: Id, messageId: z.string() })),
   /** Starts a run of another provider on the same work, and stops this one. Returns the new run. */
   'runs.handOff': returns<Run>()(z.strictObject({ id: Id, provider: z.string(), prompt: Prompt.optional() })),
   /** Returns once the run's process tree is gone. */

@@ -1,8 +1,11 @@
 import type { FileChange } from '../approval.ts';
+import type { Todo } from '../conversation.ts';
 import type { RunEvent, StoredEvent } from '../event.ts';
+import type { AttachmentInfo } from '../message.ts';
 import { hasEnded, type RunStatus } from '../run.ts';
 import { oneLine } from '../text.ts';
 import { addUsage, NO_USAGE, type Usage } from '../usage.ts';
+import { asideText } from './aside.ts';
 import type { Step } from './step.ts';
 import { isOpen, stepChange } from './step-events.ts';
 
@@ -14,6 +17,7 @@ interface TurnEnd {
   text: string;
   usage: Usage;
   model?: string;
+  turn?: number;
 }
 
 /** In a compact outline a long text is a chain of rows, so that it can be redrawn and dropped in parts. */
@@ -24,12 +28,19 @@ interface Passage {
   continued?: boolean;
 }
 
+type EventOf<Type> = Extract<RunEvent, { type: Type }>;
+
 type Prose = Passage &
-  ({ type: 'prompt' | 'text' | 'reasoning' | 'plan' } | Pick<Extract<RunEvent, { type: 'notice' }>, 'type' | 'level'>);
+  (
+    | { type: 'text' | 'reasoning' | 'plan' }
+    | Pick<EventOf<'prompt'>, 'type' | 'turn' | 'steered' | 'attachments'>
+    /** Its text says in words what `todos` or `image` holds. */
+    | (Pick<EventOf<'notice'>, 'type' | 'level'> & { todos?: Todo[]; image?: AttachmentInfo })
+  );
 
 type Content =
   | Prose
-  | { type: 'queued-prompt'; text: string; messageId?: string; state: 'queued' | 'delivered' | 'unsent' }
+  | (EventOf<'queued-prompt'> & { state: 'queued' | 'delivered' | 'unsent' | 'dropped' })
   | { type: 'step'; step: Step; files: FileChange[] }
   | TurnEnd;
 
@@ -44,6 +55,8 @@ export type Item = Content & {
   key?: string;
   /** The sub-agent whose work it is. No two have the same name here. */
   actor?: string;
+  /** Set once the agent has been made to forget it. */
+  rewound?: true;
 };
 export type ItemOf<Type extends Item['type']> = Item & { type: Type };
 
@@ -113,12 +126,24 @@ export class Outline {
         const key = `${event.type} ${event.agentId} ${event.id}`;
         return event.text === '' ? undefined : this.#write({ type: event.type, text: event.text }, stored, key);
       }
-      case 'prompt':
-        if (event.agentId === this.#options.subAgentId) this.#closeUsage();
-        this.#settleQueued(event.messageId, 'delivered');
-        return this.#write({ type: 'prompt', text: event.text }, stored);
+      case 'prompt': {
+        const { agentId, messageId, ...prompt } = event;
+        if (agentId === this.#options.subAgentId && !event.steered) this.#closeUsage();
+        this.#settleQueued(messageId, 'delivered');
+        return this.#write(prompt, stored);
+      }
       case 'queued-prompt':
+        this.#settleQueued(event.messageId, 'dropped');
         return this.#append({ ...event, state: 'queued' }, stored);
+      case 'dropped-prompt':
+        return this.#settleQueued(event.messageId, 'dropped');
+      case 'rewound':
+        for (const item of this.#items) if (item.seq >= event.fromSeq) this.#put({ ...item, rewound: true });
+        return this.#write({ type: 'notice', level: 'info', text: asideText(event) }, stored);
+      case 'todos':
+        return this.#append({ type: 'notice', level: 'info', text: asideText(event), todos: event.todos }, stored);
+      case 'image':
+        return this.#append({ type: 'notice', level: 'info', text: asideText(event), image: event.image }, stored);
       case 'plan':
       case 'notice':
         return this.#write(event, stored);
@@ -194,10 +219,10 @@ export class Outline {
     return this.#put({ ...item, ...piece, text });
   }
 
-  #settleQueued(messageId: string | undefined, state: 'delivered' | 'unsent'): void {
-    if (messageId === undefined) return;
+  #settleQueued(messageId: string | undefined, state: 'delivered' | 'unsent' | 'dropped'): Item | undefined {
+    if (messageId === undefined) return undefined;
     const queued = this.#items.findLast((item) => item.type === 'queued-prompt' && item.messageId === messageId);
-    if (queued?.type === 'queued-prompt' && queued.state === 'queued') this.#put({ ...queued, state });
+    return queued?.type === 'queued-prompt' && queued.state === 'queued' ? this.#put({ ...queued, state }) : undefined;
   }
 
   #usageRow(): ItemOf<'turn-end'> | undefined {
@@ -248,7 +273,7 @@ export class Outline {
     return this.#put({ ...item, step, files: !compact && event.type === 'diff' ? event.changes : item.files });
   }
 
-  #endTurn(stored: StoredEvent, { status, error, unsent }: Extract<RunEvent, { type: 'turn-end' }>): Item | undefined {
+  #endTurn(stored: StoredEvent, { status, error, unsent, turn }: EventOf<'turn-end'>): Item | undefined {
     for (const id of unsent ?? []) this.#settleQueued(id, 'unsent');
     for (const key of this.#open.keys()) {
       const item = this.#find(key);
@@ -263,6 +288,6 @@ export class Outline {
     if (this.#options.subAgentId !== undefined) return undefined;
     const { usage = NO_USAGE, model } = this.#spent ?? {};
     this.#spent = undefined;
-    return this.#append({ type: 'turn-end', status, text: error?.message ?? '', usage, model }, stored);
+    return this.#append({ type: 'turn-end', status, text: error?.message ?? '', usage, model, turn }, stored);
   }
 }

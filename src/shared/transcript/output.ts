@@ -1,6 +1,8 @@
 import type { Call } from '../api/index.ts';
 import type { RunEvent, StoredEvent } from '../event.ts';
+import { withAttachmentNames } from '../message.ts';
 import { stripControls } from '../text.ts';
+import { asideText } from './aside.ts';
 import { type Item, Outline } from './outline.ts';
 
 /** A longer line comes in parts, so that any of them fits a reply. */
@@ -69,9 +71,15 @@ function textOf(event: RunEvent, item: Item): string {
     case 'reasoning':
       return event.text;
     case 'prompt':
-      return `> ${event.text}`;
+      return `> ${withAttachmentNames(event)}`;
     case 'queued-prompt':
-      return `[queued] ${event.text}`;
+      return `[queued] ${withAttachmentNames(event)}`;
+    case 'dropped-prompt':
+      return `[removed from the queue] ${item.type === 'queued-prompt' ? item.text : ''}`;
+    case 'todos':
+    case 'image':
+    case 'rewound':
+      return `[info] ${asideText(event)}`;
     case 'plan':
       return `[plan]\n${event.text}`;
     case 'tool-call':

@@ -1,0 +1,26 @@
+import { abilitiesOf } from '../../shared/abilities.ts';
+import type { Run } from '../../shared/run.ts';
+import type { Provider } from '../providers/provider.ts';
+
+/** What is left out stays as it is, and `null` leaves the choice to the CLI. */
+export interface NewChoices {
+  model?: string | null;
+  effort?: string | null;
+  plan?: boolean;
+}
+
+export function checkChoices(choices: NewChoices, { label, capabilities }: Provider): void {
+  const abilities = abilitiesOf(label, capabilities);
+  for (const name of ['model', 'effort', 'plan'] as const) {
+    const ability = abilities[name];
+    if (choices[name] && ability.how === 'none') throw new Error(`${ability.note} Leave ${name} out.`);
+  }
+}
+
+/** The agent takes them up with its next turn. */
+export function setChoices(
+  run: Run,
+  { model = run.options.model, effort = run.options.effort, plan = run.options.plan }: NewChoices,
+): void {
+  run.options = { ...run.options, model: model ?? undefined, effort: effort ?? undefined, plan };
+}
