@@ -43,11 +43,12 @@ test('two agents write at once in worktrees; one is applied and one discarded', 
   const view = changesOf(page, first.id);
   await expect(view).toContainText(`The worktree of #${second.id} also changes a.txt`);
   await expect(view).toContainText('old.txt → new.txt');
-  await expect(view.getByRole('listitem', { name: 'logo.bin' })).toContainText('binary');
+  await expect(view.locator('[data-file="logo.bin"]')).toContainText('binary');
   await button(view, 'Comment on line 11').click();
   await page.keyboard.type('Why this word?');
   await expectAccessible(page);
   await page.keyboard.press('Enter');
+  await button(view, 'Send 1 comment').click();
   await expect
     .poll(() => JSON.stringify(codexModel.requests))
     .toMatch(/a\.txt.{0,40}line 11:\\n> codex\\n\\nWhy this word\?/);
@@ -104,7 +105,8 @@ test('one prompt goes to two sandboxed agents, and a person keeps one result', a
   await expect(form).toContainText('is not in a Git repository');
   await form.getByLabel('Folder').fill('~/project');
   await expect(form).toContainText('uncommitted changes to 1 file will not be carried over');
-  await form.getByRole('checkbox', { name: 'Claude Code' }).check();
+  await button(form, 'Compare with another agent').click();
+  await form.getByLabel('Agent 2', { exact: true }).selectOption('claude');
   await expectAccessible(page);
   await button(form, 'Start').click();
 
@@ -113,7 +115,7 @@ test('one prompt goes to two sandboxed agents, and a person keeps one result', a
   for (const column of [codex, claude]) await expect(button(column, 'Keep this one…')).toBeEnabled({ timeout: 90_000 });
   await page.reload();
   for (const column of [codex, claude]) {
-    await expect(column.getByRole('listitem', { name: 'where.txt' })).toContainText('worktrees/project-');
+    await expect(column.getByRole('region', { name: /^Diff of/ })).toContainText('worktrees/project-');
     await expect(column.locator('.markdown')).toContainText('worktrees/project-');
     await expect(column).toContainText(/Time\d.*Used[1-9].* tokens.*1 file/);
   }

@@ -8,6 +8,7 @@ import { CheckpointStore } from './checkpoints/checkpoint-store.ts';
 import { Checkpoints } from './checkpoints/checkpoints.ts';
 import { ChangeTracker } from './checkpoints/tracker.ts';
 import { Projects } from './projects.ts';
+import { ReviewStore } from './review/review-store.ts';
 import { UndoStore } from './undo/undo-store.ts';
 import { Ledger, type LedgerParts } from './worktrees/ledger.ts';
 import { WorktreePlacement } from './worktrees/placement.ts';
@@ -18,6 +19,7 @@ export interface ProjectServices {
   checkpoints: Checkpoints;
   changeStore: ChangeStore;
   undoStore: UndoStore;
+  reviewStore: ReviewStore;
   ledger: Ledger;
   tracker: ChangeTracker;
   placement: WorktreePlacement;
@@ -45,5 +47,15 @@ export function openProjects(parts: Parts): ProjectServices {
     await tracker.allSettled();
     await checkpoints.close();
   }
-  return { projects, checkpoints, changeStore, undoStore: new UndoStore(database), ledger, placement, tracker, close };
+  return {
+    projects,
+    checkpoints,
+    changeStore,
+    undoStore: new UndoStore(database),
+    reviewStore: new ReviewStore(database),
+    ledger,
+    placement,
+    tracker,
+    close,
+  };
 }

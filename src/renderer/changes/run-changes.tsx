@@ -8,17 +8,17 @@ import { showRun } from '../stores/panes.ts';
 import { useProviderLabel } from '../stores/providers.ts';
 import { Button } from '../ui/button.tsx';
 import { dotted } from '../ui/format.ts';
-import { useKeptScroll } from '../ui/kept.ts';
 import { Mark } from '../ui/mark.tsx';
 import { attempt } from '../ui/toasts.tsx';
-import { FileList, LineCounts } from './file-list.tsx';
+import { DiffView } from './diff/diff-view.tsx';
+import { LineCounts } from './line-counts.tsx';
+import { ReviewWith } from './review/review-with.tsx';
 import { UndoMenu } from './undo/undo-menu.tsx';
 import { useUndoState } from './undo/use-undo-state.ts';
 import { useReview } from './use-review.ts';
 import { WorktreeBar } from './worktree-bar.tsx';
 
 export function RunChanges({ run }: { run: RunSummary }): ReactNode {
-  const scroller = useKeptScroll(`changes of ${run.id}`);
   const { id, changes, worktree } = run;
   const reviewing = useReview(run);
   const undoState = useUndoState(run);
@@ -28,10 +28,11 @@ export function RunChanges({ run }: { run: RunSummary }): ReactNode {
     <section aria-label={`Changes of run ${id}`} className="flex min-w-0 flex-1 flex-col">
       <div className="max-h-1/2 shrink-0 space-y-2 overflow-y-auto border-b px-4 py-3">
         <div>
-          <div className="flex items-center gap-1.5">
+          <div className="flex flex-wrap items-center gap-x-1.5">
             <Mark state={run.status} />
-            <h2 className="truncate text-[15px] font-semibold">{run.title}</h2>
+            <h2 className="max-w-4/5 truncate text-[15px] font-semibold">{run.title}</h2>
             <span className="flex-1 text-muted">#{id}</span>
+            <ReviewWith run={run} />
             <UndoMenu run={run} state={undoState} />
             <Button look="quiet" onClick={() => attempt(showRun(id))}>
               Show the run
@@ -44,9 +45,7 @@ export function RunChanges({ run }: { run: RunSummary }): ReactNode {
         </div>
         {worktree && <WorktreeBar run={run} worktree={worktree} reviewing={reviewing} />}
       </div>
-      <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto p-4">
-        <FileList run={run} reviewing={reviewing} />
-      </div>
+      <DiffView run={run} reviewing={reviewing} />
     </section>
   );
 }

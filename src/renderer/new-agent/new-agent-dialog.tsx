@@ -48,11 +48,8 @@ function NewAgentForm(): ReactNode {
   const { levels, access, remember } = useAccess(chosen?.info, place);
   if (!chosen) return null;
   const { info, status } = chosen;
-  const others = providers
-    .filter((each) => each !== chosen && each.status && isUsable(each.status))
-    .map((each) => each.info);
   // Worktrees, and so comparisons, are for this computer.
-  const rivals = target ? [] : form.rivals.filter((id) => others.some((other) => other.id === id));
+  const rivals = target ? [] : form.rivals;
   const isolation = form.worktree && !target ? 'worktree' : undefined;
 
   function start(event: SyntheticEvent): void {
@@ -131,7 +128,7 @@ function NewAgentForm(): ReactNode {
         )}
       </Field>
       <AccessPicker levels={levels} value={access} onChange={(level) => useForm.setState({ access: level })} />
-      {!target && <WorktreeFields cwd={place.cwd} others={others} />}
+      {!target && <WorktreeFields cwd={place.cwd} provider={info.id} />}
       {/* In a short window the form scrolls, and Start and its error stay in sight. */}
       <div className="sticky -bottom-5 -mb-5 flex flex-wrap items-center gap-2 border-t bg-panel pt-3 pb-5">
         {error && (

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { countFiles } from '../../shared/changes.ts';
+import { RivalFields } from '../changes/compare/rival-fields.tsx';
 import { call } from '../host/connection.ts';
 import { useFetched } from '../host/use-fetched.ts';
 import { useForm } from '../stores/new-agent-form.ts';
@@ -19,16 +20,13 @@ function Preview({ cwd }: { cwd: string }): ReactNode {
 
 interface WorktreeFieldsProps {
   cwd: string;
-  /** The other providers that are ready to work. */
-  others: { id: string; label: string }[];
+  provider: string;
 }
 
 /** The part of New agent that asks for a worktree, or for several to compare. */
-export function WorktreeFields({ cwd, others }: WorktreeFieldsProps): ReactNode {
+export function WorktreeFields({ cwd, provider }: WorktreeFieldsProps): ReactNode {
   const { worktree, rivals } = useForm();
-  const comparing = others.some(({ id }) => rivals.includes(id));
-  const choose = (id: string, on: boolean): void =>
-    void useForm.setState({ rivals: on ? [...rivals, id] : rivals.filter((each) => each !== id) });
+  const comparing = rivals.length > 0;
   return (
     <div className="space-y-1">
       <Choice
@@ -40,16 +38,7 @@ export function WorktreeFields({ cwd, others }: WorktreeFieldsProps): ReactNode 
       >
         Work in its own Git worktree
       </Choice>
-      {others.length > 0 && (
-        <fieldset className="flex flex-wrap items-center gap-x-3">
-          <legend className="float-left text-muted">Compare with</legend>
-          {others.map(({ id, label }) => (
-            <Choice key={id} type="checkbox" checked={rivals.includes(id)} onChange={(on) => choose(id, on)}>
-              {label}
-            </Choice>
-          ))}
-        </fieldset>
-      )}
+      <RivalFields provider={provider} />
       {(worktree || comparing) && cwd !== '' && <Preview cwd={cwd} />}
     </div>
   );

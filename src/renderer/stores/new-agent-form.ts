@@ -3,6 +3,12 @@ import { persist } from 'zustand/middleware';
 import type { Access } from '../../shared/access.ts';
 import type { AgentInfo } from '../../shared/provider.ts';
 
+/** Without a model, the provider's default. */
+export interface AgentChoice {
+  provider: string;
+  model?: string;
+}
+
 export interface NewAgentForm {
   /** Empty for the first usable one. Likewise, an empty model, effort or budget means the default. */
   provider: string;
@@ -21,8 +27,8 @@ export interface NewAgentForm {
   lastAccess: Record<string, Access>;
   plan: boolean;
   worktree: boolean;
-  /** The other providers that get the same prompt, to compare. */
-  rivals: string[];
+  /** The other agents that get the same prompt, to compare. */
+  rivals: AgentChoice[];
 }
 
 /** What is cleared once a run has started. */

@@ -1,4 +1,5 @@
 import type { ChangedFile } from '../../../shared/changes.ts';
+import { linesAbove } from '../../../shared/diff-lines.ts';
 import type { HunkRange } from '../../../shared/undo.ts';
 import { type Change, listTree, MODES, readBlobs, writeBlob } from '../git/blobs.ts';
 import { type CheckoutFiles, openFiles } from '../git/checkout.ts';
@@ -37,9 +38,7 @@ export async function narrowToHunk(git: Git, changes: Change[], path: string, hu
   const [newLines = [], oldLines = []] = (await readBlobs(git, [newer.id, older.id])).map(
     (blob) => blob.toString('latin1').match(/[^\n]*\n|[^\n]+/g) ?? [],
   );
-  // An empty range is numbered by the line before it.
-  const indexOf = ({ start, lines }: HunkRange['before']): number => (lines === 0 ? start : start - 1);
-  const [from, to] = [indexOf(hunk.before), indexOf(hunk.after)];
+  const [from, to] = [linesAbove(hunk.before), linesAbove(hunk.after)];
   if (from < 0 || to < 0 || from + hunk.before.lines > oldLines.length || to + hunk.after.lines > newLines.length) {
     throw new Error(`${path} has no such hunk.`);
   }

@@ -5,16 +5,13 @@ import { nameTurns, type UndoResult, type UndoState } from '../../../shared/undo
 import type { Machines } from '../../machines/machines.ts';
 import type { Redactor } from '../../storage/masking/redact.ts';
 import { LOOK_MS } from '../checkpoints/open-turn.ts';
+import { NO_CHECKPOINT, withSite } from '../checkpoints/site.ts';
 import { changesBetween } from '../git/blobs.ts';
-import { findCheckout } from '../git/checkout.ts';
 import { storedFormsAmong } from '../git/filters.ts';
-import { withGit } from '../git/session.ts';
 import { toText } from '../git/status.ts';
 import type { ProjectServices } from '../index.ts';
 
 import { type LockParts, whileLocked } from '../review/folder-lock.ts';
-import { checkoutOf } from '../worktrees/lifecycle.ts';
-import { fateOf } from '../worktrees/placement.ts';
 import { describeUndo } from './news.ts';
 import { backToBase, narrowToHunk } from './revert.ts';
 import { changedLargeFiles, editsOutOfReach, namedByEditTools, reverseTurn, type Turn } from './turn-changes.ts';
@@ -31,9 +28,6 @@ export interface UndoParts extends LockParts {
 
 type Request = ParsedInput<'undo.preview'> & { dryRun?: boolean; version?: string; tellAgent?: boolean };
 type Manner = { dryRun: boolean; version?: string };
-
-const NO_CHECKPOINT =
-  'Checkpoints are taken for runs that write in a Git repository on this computer, and kept for 30 days.';
 
 /** Takes back what turns did to files, and puts it back again. Only a person does. */
 export class UndoService {
@@ -131,39 +125,29 @@ export class UndoService {
     plan: (bench: Workbench) => Promise<Job>,
     done?: () => void,
   ): Promise<UndoResult> {
-    const { machines, redactor, runs, journal } = this.#parts;
-    const { checkpoints, projects, tracker, undoStore } = this.#parts.projects;
-    if (run.target) throw new Error(`Run ${run.id} worked on ${run.target}. ${NO_CHECKPOINT}`);
-    const fate = run.worktree && fateOf(run.worktree);
-    if (fate) throw new Error(`Run ${run.id} has no open worktree: ${fate}.`);
-    return withGit(
-      machines.local,
-      async (session) => {
-        const checkout = run.worktree ? checkoutOf(run.worktree) : await findCheckout(session, run.cwd);
-        if (!checkout) throw new Error(`${run.cwd} is in no Git repository. ${NO_CHECKPOINT}`);
-        const project = await projects.of(run, machines.local);
-        const perform = async (): Promise<UndoResult> => {
-          if (run.worktree && !manner.dryRun) await tracker.refresh(run);
-          return checkpoints.withVerbatimFiles({ project, checkout, session }, LOOK_MS, async (files) => {
-            const bench = new Workbench(run, files, String(project.id), { checkpoints, undoStore, redactor });
-            const result = await bench.perform(await plan(bench), manner);
-            if (result.applied) done?.();
-            const text = bench.record && describeUndo(bench.record);
-            if (text)
-              runs.edit(run.id, (each) => journal.append(each, { type: 'notice', level: 'info', text }, Date.now()));
-            return result;
-          });
-        };
-        if (manner.dryRun) return perform();
-        const folder = run.worktree || run.options.addDirs.length > 0 ? checkout.root : run.cwd;
-        const writing = whileLocked(this.#parts, folder, 'changes are being undone', perform);
-        this.#writing.add(writing);
-        const result = await writing.finally(() => this.#writing.delete(writing));
-        if (run.worktree) await tracker.refresh(runs.get({ id: run.id }));
-        return result;
-      },
-      checkpoints.memory,
-    );
+    const { redactor, runs, journal } = this.#parts;
+    const { checkpoints, tracker, undoStore } = this.#parts.projects;
+    return withSite(this.#parts, run, async (site) => {
+      const perform = async (): Promise<UndoResult> => {
+        if (run.worktree && !manner.dryRun) await tracker.refresh(run);
+        return checkpoints.withVerbatimFiles(site, LOOK_MS, async (files) => {
+          const bench = new Workbench(run, files, String(site.project.id), { checkpoints, undoStore, redactor });
+          const result = await bench.perform(await plan(bench), manner);
+          if (result.applied) done?.();
+          const text = bench.record && describeUndo(bench.record);
+          if (text)
+            runs.edit(run.id, (each) => journal.append(each, { type: 'notice', level: 'info', text }, Date.now()));
+          return result;
+        });
+      };
+      if (manner.dryRun) return perform();
+      const folder = run.worktree || run.options.addDirs.length > 0 ? site.checkout.root : run.cwd;
+      const writing = whileLocked(this.#parts, folder, 'changes are being undone', perform);
+      this.#writing.add(writing);
+      const result = await writing.finally(() => this.#writing.delete(writing));
+      if (run.worktree) await tracker.refresh(runs.get({ id: run.id }));
+      return result;
+    });
   }
 
   async #choose(run: Run, { turn, onward }: Request): Promise<Turn[]> {

@@ -4,13 +4,12 @@ import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panel
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { RunSummary } from '../../../shared/run.ts';
-import { FileList } from '../../changes/file-list.tsx';
+import { DiffView } from '../../changes/diff/diff-view.tsx';
 import { useReview } from '../../changes/use-review.ts';
 import { startTerminal, useTerminals } from '../../stores/terminals.ts';
 import { closeTerminal } from '../../terminals/actions.ts';
 import { TerminalBody } from '../../terminals/terminal-body.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';
-import { useKeptScroll } from '../../ui/kept.ts';
 import { SectionHeading } from '../../ui/text.tsx';
 import { attempt } from '../../ui/toasts.tsx';
 
@@ -28,12 +27,11 @@ export const useAloneView = create<AloneView>()(
 const LINE = 'bg-line outline-none focus-visible:bg-busy data-[separator=active]:bg-busy hover:bg-edge';
 
 function SideChanges({ run }: { run: RunSummary }): ReactNode {
-  const scroller = useKeptScroll(`changes beside ${run.id}`);
   const reviewing = useReview(run);
   return (
-    <section ref={scroller} aria-label="Changes" className="h-full overflow-y-auto bg-well p-2">
+    <section aria-label="Changes" className="flex h-full flex-col bg-well pt-2">
       <SectionHeading>Changes</SectionHeading>
-      <FileList run={run} reviewing={reviewing} />
+      <DiffView run={run} reviewing={reviewing} />
     </section>
   );
 }

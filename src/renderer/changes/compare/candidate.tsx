@@ -6,6 +6,7 @@ import { totalTokens } from '../../../shared/usage.ts';
 import { call } from '../../host/connection.ts';
 import { useFetched } from '../../host/use-fetched.ts';
 import { Card } from '../../inbox/card.tsx';
+import { CheckResult, useFreshCheck } from '../../scripts/check-result.tsx';
 import { useApprovals } from '../../stores/approvals.ts';
 import { showRun } from '../../stores/panes.ts';
 import { useProviderLabel } from '../../stores/providers.ts';
@@ -16,7 +17,8 @@ import { Markdown } from '../../ui/markdown.tsx';
 import { ErrorText } from '../../ui/text.tsx';
 import { Age } from '../../ui/time.tsx';
 import { attempt } from '../../ui/toasts.tsx';
-import { FileList, LineCounts } from '../file-list.tsx';
+import { DiffView } from '../diff/diff-view.tsx';
+import { LineCounts } from '../line-counts.tsx';
 import { useReview } from '../use-review.ts';
 import { Overlaps } from '../worktree-bar.tsx';
 import { KeepOne } from './keep-one.tsx';
@@ -42,10 +44,18 @@ function Answer({ run: { id, status, endedAt, error, denied } }: { run: RunSumma
   );
 }
 
-export function Candidate({ run, rivals }: { run: RunSummary; rivals: RunSummary[] }): ReactNode {
+interface CandidateProps {
+  run: RunSummary;
+  rivals: RunSummary[];
+  /** Its rank by the check, from 1. */
+  place: number | undefined;
+}
+
+export function Candidate({ run, rivals, place }: CandidateProps): ReactNode {
   const { id, status, changes, createdAt, endedAt } = run;
   const provider = useProviderLabel(run.provider);
   const reviewing = useReview(run);
+  useFreshCheck(run);
   const approval = useApprovals(({ pending }) => pending.find(({ runId }) => runId === id));
   return (
     <section aria-label={`${provider}, run ${id}`} className="flex min-h-0 flex-col overflow-hidden rounded-lg border">
@@ -53,6 +63,9 @@ export function Candidate({ run, rivals }: { run: RunSummary; rivals: RunSummary
         <div className="flex items-center gap-1.5">
           <Mark state={status} />
           <h3 className="shrink-0 font-semibold">{provider}</h3>
+          {place && (
+            <span className="shrink-0 rounded border border-good px-1.5 text-xs text-good">Ranked {place}</span>
+          )}
           <span className="flex-1 truncate text-muted">
             {dotted(`#${id}`, STATUS_LABELS[status], run.options.model, status !== 'waiting' && run.progress.action)}
           </span>
@@ -67,13 +80,16 @@ export function Candidate({ run, rivals }: { run: RunSummary; rivals: RunSummary
             {countFiles(changes?.files ?? 0)} {changes && <LineCounts {...changes} />}
           </Figure>
         </dl>
+        <div className="-mx-3.5 -mb-1.5 empty:hidden">
+          <CheckResult run={run} />
+        </div>
       </div>
-      <div className="min-h-0 flex-1 space-y-3 overflow-y-auto p-3">
+      <div className="max-h-1/2 shrink-0 space-y-3 overflow-y-auto border-b p-3 empty:hidden">
         {approval && <Card key={approval.id} approval={approval} />}
         <Answer run={run} />
         <Overlaps {...reviewing.review} />
-        <FileList run={run} reviewing={reviewing} />
       </div>
+      <DiffView run={run} reviewing={reviewing} />
       <KeepOne run={run} rivals={rivals} reviewing={reviewing} />
     </section>
   );
