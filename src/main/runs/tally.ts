@@ -57,6 +57,12 @@ export class Tally {
     );
   }
 
+  /** The agent has answered, so a denial from here on is of Belay's own check and takes nothing back. */
+  keepAnswer(): void {
+    this.#run.answer = this.#message?.text.trim() || this.#run.answer;
+    this.#message = null;
+  }
+
   add(event: RunEvent, at: number): void {
     const run = this.#run;
     switch (event.type) {

@@ -1,11 +1,10 @@
 import { type ReactNode, useId } from 'react';
 import { create } from 'zustand';
 import { countFiles } from '../../shared/changes.ts';
-import type { Readiness } from '../../shared/project.ts';
 import type { RunRequest } from '../../shared/run.ts';
 import { call } from '../host/connection.ts';
-import { type Fetched, useFetched } from '../host/use-fetched.ts';
-import { ProposalCard } from '../scripts/proposal.tsx';
+import { useFetched } from '../host/use-fetched.ts';
+import { ProposalCard, useReadiness } from '../scripts/proposal.tsx';
 import { Choice } from '../ui/field.tsx';
 import { Revealed } from '../ui/revealed.tsx';
 
@@ -26,13 +25,14 @@ function startIn(cwd: string, choices: StartChoices): Pick<StartChoices, 'base' 
 }
 
 /** The part of a request that these fields make. */
-export function chosenStart(
+export async function chosenStart(
   cwd: string,
   isIsolated: boolean,
-  readiness: Readiness | null | undefined,
-): Pick<RunRequest, 'base' | 'uncommitted' | 'check'> {
+): Promise<Pick<RunRequest, 'base' | 'uncommitted' | 'check'>> {
   const choices = useChoices.getState();
   const { base, uncommitted } = isIsolated ? startIn(cwd, choices) : FROM_HEAD;
+  // A folder that cannot be read is refused by the request itself.
+  const readiness = await call('scripts.get', { cwd }).catch(() => null);
   return {
     base: base.trim() || undefined,
     uncommitted: (uncommitted && !base.trim()) || undefined,
@@ -87,14 +87,9 @@ export function BaseFields({ cwd }: { cwd: string }): ReactNode {
   );
 }
 
-interface ScriptFieldsProps {
-  cwd: string;
-  isIsolated: boolean;
-  readiness: Fetched<Readiness | null>;
-}
-
 /** The project's check, and what there is to accept for it. */
-export function ScriptFields({ cwd, isIsolated, readiness: { value, reload } }: ScriptFieldsProps): ReactNode {
+export function ScriptFields({ cwd, isIsolated }: { cwd: string; isIsolated: boolean }): ReactNode {
+  const { value, reload } = useReadiness(cwd);
   const check = useChoices((choices) => choices.check);
   if (!value) return null;
   const { scripts, proposal, problem } = value;

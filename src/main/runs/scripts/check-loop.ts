@@ -69,6 +69,7 @@ export class CheckLoop {
       else if (!run.check) note('info', 'No file has changed, so the check was not run.');
       return null;
     }
+    recorder.tally.keepAnswer();
     const { check, output } = await this.#check(signal);
     run.check = check;
     this.#parts.journal.touch(run);
