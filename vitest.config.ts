@@ -1,4 +1,15 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
+
+/** Vitest goes by size until it has timings, and the files that start the slowest CLIs are among the smallest. */
+const SLOWEST_FIRST = [/\/test\/contract\/(opencode|gemini)/, /\/test\/(contract|targets)\/|\/real-/, /./];
+
+class SlowestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const rank = ({ moduleId }: TestSpecification) => SLOWEST_FIRST.findIndex((pattern) => pattern.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -10,6 +21,7 @@ export default defineConfig({
     hookTimeout: 120_000,
     expect: { poll: { timeout: 60_000, interval: 25 } },
     maxWorkers: 3,
+    sequence: { sequencer: SlowestFirst },
     // Loading the host again for each file would cost more than many files take, so tests undo what they change.
     isolate: false,
     unstubEnvs: true,

@@ -221,7 +221,7 @@ describe("Codex: what the user's or the project's settings forbid", () => {
       world.write(join(plugin, '.codex-plugin/plugin.json'), JSON.stringify({ name: 'paint' }));
       world.write(join(plugin, '.mcp.json'), JSON.stringify({ mcpServers: { brush: tinyMcpServer() } }));
       const tiny = { ...tinyMcpServer(), env_vars: ['TRACKER_KEY'] };
-      configureCodex(world, { mcp_servers: { tiny }, plugins: { 'paint@market': { enabled: true } } });
+      configureCodex(world, { features: {}, mcp_servers: { tiny }, plugins: { 'paint@market': { enabled: true } } });
     });
     const path = join(belay.world.outside, 'made');
     const { id, warnings } = await belay.run({ prompt: 'say: ready', approvals: 'auto', keepOpen: true });

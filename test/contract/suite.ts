@@ -36,7 +36,7 @@ export function providerContract(fixture: Fixture) {
   describe(`${fixture.name}: the provider contract`, () => {
     conversationContract(fixture);
 
-    test('asks before a command and before a write, and acts only when allowed', async () => {
+    test('asks before a command and before a write, acts only when allowed, and says what was denied', async () => {
       const belay = await useFixture(fixture);
       const [made, written] = [join(belay.world.project, 'made'), join(belay.world.project, 'written.txt')];
       const { id } = await belay.start({ prompt: `run: touch ${made}`, keepOpen: true });
@@ -58,12 +58,9 @@ export function providerContract(fixture: Fixture) {
       await belay.decide(id, { verdict: 'allow' });
       expect((await belay.settle(id)).status).toBe('idle');
       expect(readFileSync(written, 'utf8').trim()).toBe('hello');
-    });
 
-    test('does nothing when denied, and says what was denied', async () => {
-      const belay = await useFixture(fixture);
-      const file = join(belay.world.project, 'made');
-      const { id } = await belay.start({ prompt: `run: touch ${file}` });
+      const file = join(belay.world.project, 'refused');
+      await belay.call('runs.send', { id, prompt: `run: touch ${file}`, finish: true });
       await belay.decide(id, { verdict: 'deny' });
       const run = await belay.settle(id);
       expect(run.denied).toEqual([expect.stringContaining('touch')]);

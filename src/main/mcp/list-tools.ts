@@ -8,14 +8,14 @@ import { briefly } from './run-reply.ts';
 import { defineTool, MAX_REPLY_CHARS, READS, type Reply, type Tool, takeFitting } from './tool.ts';
 
 function providerReply(status: ProviderStatus, budget: number): Reply['data'] {
-  const { id, label, installed, version, supported, signedIn, payer, problem, quota } = status;
+  const { id, label, installed, version, supported, signedIn, payer, problem, notice, quota } = status;
   const models = takeFitting(
     status.models.map(({ id, efforts, isDefault }) => ({ id, efforts, isDefault })),
     budget,
   );
   const access = status.access.filter(({ refusal }) => !refusal).map((level) => level.access);
   const moreModels = status.models.length - models.length;
-  return { id, label, installed, version, supported, signedIn, payer, problem, quota, access, models, moreModels };
+  return { id, label, installed, version, supported, signedIn, payer, problem, notice, quota, access, models, moreModels };
 }
 
 const OnTarget = TargetName.optional().describe('Look on this target instead of this computer.');
