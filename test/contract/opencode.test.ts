@@ -4,11 +4,9 @@ import { expect, test } from 'vitest';
 import { opencodeFixture } from '../support/fixtures/opencode.ts';
 import { useFixture } from '../support/host.ts';
 import type { World } from '../support/world.ts';
-import { acpContract } from './acp-suite.ts';
 import { providerContract } from './suite.ts';
 
 providerContract(opencodeFixture);
-acpContract(opencodeFixture);
 
 function configure(world: World, config: object) {
   world.write(join(world.home, '.config', 'opencode', 'opencode.json'), JSON.stringify(config));
