@@ -8,8 +8,12 @@ import { judge, readPlaywright, readVitest } from './setup/tally.mjs';
 
 const [only, ...runnerArgs] = process.argv.slice(2);
 const results = [];
-/** Every world of `test/support/world.ts` shares it. */
-const COMPILE_CACHE = { NODE_COMPILE_CACHE: join(ROOT, '.scratch', 'compile-cache') };
+const FASTER_STARTS = {
+  // Every world of `test/support/world.ts` shares it.
+  NODE_COMPILE_CACHE: join(ROOT, '.scratch', 'compile-cache'),
+  // Node forks to start a program, which copies its page tables. With huge pages, a large worker does so five times faster.
+  GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1',
+};
 
 async function step(name, work) {
   say(name);
@@ -47,13 +51,13 @@ const vitest = (start, ...filters) =>
   );
 
 const SUITES = {
-  unit: () => vitest((command) => runIsolated(command, COMPILE_CACHE)),
+  unit: () => vitest((command) => runIsolated(command, FASTER_STARTS)),
   // These tests start no program and touch no file, so they need neither isolation nor a POSIX system.
   portable: () => vitest(run, 'src/shared/', 'src/renderer/'),
   e2e: () =>
     suite('Playwright', readPlaywright, (report) =>
       runIsolated([...tool('@playwright/test', 'playwright'), 'test', '--reporter=list,json', ...runnerArgs], {
-        ...COMPILE_CACHE,
+        ...FASTER_STARTS,
         PLAYWRIGHT_JSON_OUTPUT_FILE: report,
       }),
     ),

@@ -15,7 +15,21 @@ function providerReply(status: ProviderStatus, budget: number): Reply['data'] {
   );
   const access = status.access.filter(({ refusal }) => !refusal).map((level) => level.access);
   const moreModels = status.models.length - models.length;
-  return { id, label, installed, version, supported, signedIn, payer, problem, notice, quota, access, models, moreModels };
+  return {
+    id,
+    label,
+    installed,
+    version,
+    supported,
+    signedIn,
+    payer,
+    problem,
+    notice,
+    quota,
+    access,
+    models,
+    moreModels,
+  };
 }
 
 const OnTarget = TargetName.optional().describe('Look on this target instead of this computer.');
