@@ -7,7 +7,7 @@ import { repositoryHost } from './support.ts';
 
 const edit = (line: number, text: string, file = 'a.txt') => `perl -pi -e 's/^line ${line}\\b/${text}/' ${file}`;
 
-test('any turn is taken back and put back around later edits', async () => {
+test('any turn is taken back and put back around later edits, and the agent is told once', async () => {
   const host = await repositoryHost({ 'a.txt': TEN_LINES, 'gone.txt': 'g', '.gitignore': '*.log\n' });
   const { call, read, write, world } = host;
   const { id } = await host.start(
@@ -42,6 +42,10 @@ test('any turn is taken back and put back around later edits', async () => {
   expect((await call('undo.preview', { id, turn: 1 })).files).toMatchObject([{ path: 'w.txt' }]);
   expect((await call('diffs.text', { id, turn: 1 })).warnings).toEqual([expect.stringContaining('undid')]);
 
+  expect((await host.send(id, 'prompt:')).answer).toContain(
+    'undid the file changes of turn 1: a.txt, gone.txt, new/n.',
+  );
+  expect((await host.send(id, 'prompt:')).answer).not.toContain('undid');
   await call('undo.redo', { id });
   expect([read('a.txt'), read('new/n')]).toEqual([edited, 'n\n']);
   await expect(call('undo.redo', { id })).rejects.toThrow('Nothing of run 1 is undone');

@@ -5,7 +5,9 @@ import { type Command, Option } from 'commander';
 import { ApprovalMode, describeAccess, Sandbox } from '../../shared/access.ts';
 import { type Call, type Input, parseOrExplain } from '../../shared/api/index.ts';
 import { StatusFilter } from '../../shared/api/runs.ts';
+import { projectFolder } from '../../shared/changes.ts';
 import { describeCheck } from '../../shared/check.ts';
+import { DEFAULT_REVIEW_PROMPT } from '../../shared/findings.ts';
 import { unsentWarning } from '../../shared/message.ts';
 import { hasEnded, RequestedOptions, type Run, RunRequest } from '../../shared/run.ts';
 import { describePlace } from '../../shared/target.ts';
@@ -13,7 +15,7 @@ import { readWholeLines } from '../../shared/transcript/output.ts';
 import { totalTokens } from '../../shared/usage.ts';
 import { flagsOf } from '../option-flags.ts';
 import { collect, type JsonOption, print, printJson, printTable, warn, wholeNumber } from '../print.ts';
-import { refOf, withHost } from '../with-host.ts';
+import { refOf, withHost, withRun } from '../with-host.ts';
 
 const TO_SEND_BOTH = 'To send both, pipe in both: { echo "PROMPT"; cat FILE; } |';
 
@@ -26,6 +28,7 @@ interface RunFlags extends JsonOption, Record<string, unknown> {
   timeout?: number;
   worktree?: boolean;
   checkCommand?: string;
+  review?: string;
   detach?: boolean;
 }
 
@@ -45,6 +48,7 @@ export function addRunCommands(program: Command): void {
     .option('--uncommitted', 'with --worktree: bring your uncommitted work along')
     .option('--check', "run the project's check on the result, and give a failure back to the agent")
     .option('--check-command <command>', 'the same, with this command')
+    .option('--review <run>', "review this run's changes, read-only; then a prompt is optional")
     .option('--name <name>', 'a name to find the run by')
     .option('--owner <label>', 'a label to filter by')
     .option('--add-dir <folder>', 'another folder that the agent may use; repeatable', collect)
@@ -166,10 +170,15 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
   const { cwd, addDir, instructions, conversation, timeout, worktree, checkCommand, detach, json, ...same } = flags;
   if (same.target && !cwd) throw new Error(`give --cwd, the folder to work in on ${same.target}.`);
   const full = (path: string): string => (same.target ? path : resolve(path));
+  const author = same.review === undefined ? undefined : await withRun(same.review, async (_, found) => found);
   const request = parseOrExplain(RunRequest, {
     ...same,
-    prompt: await promptFrom(words, 'belay run -p PROVIDER'),
-    cwd: full(cwd ?? '.'),
+    prompt:
+      author && words.length === 0 && !inputOnStdin()
+        ? DEFAULT_REVIEW_PROMPT
+        : await promptFrom(words, 'belay run -p PROVIDER'),
+    ...(author && !cwd ? { cwd: projectFolder(author), target: author.target } : { cwd: full(cwd ?? '.') }),
+    ...(author && { review: author.id }),
     addDirs: addDir?.map(full),
     instructionsFile: instructions && full(instructions),
     conversationId: conversation,
@@ -185,7 +194,7 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
   else if (detach) print(String(result.id));
   else if (result.answer) print(result.answer);
   if (detach) return;
-  if (result.worktree?.state === 'open') {
+  if (result.worktree?.state === 'open' && !author) {
     const { path, branch } = result.worktree;
     warn(`the work is in ${path}, on the branch ${branch}. Apply, keep or discard it under Changes in the window.`);
   }

@@ -12,6 +12,8 @@ import type { Environment } from '../machines/process/cli.ts';
 import { hostEnvironment, withCallerVariables } from '../machines/process/host-environment.ts';
 import { Supervisor } from '../machines/process/supervisor.ts';
 import { openProjects, type ProjectServices } from '../projects/index.ts';
+import { readPatch } from '../projects/review/patch.ts';
+import { UndoNews } from '../projects/undo/news.ts';
 import { UndoService } from '../projects/undo/service.ts';
 import { readCliSettings } from '../providers/cli-settings.ts';
 import type { Provider } from '../providers/provider.ts';
@@ -150,6 +152,9 @@ export async function openServices(
     projects: projects.projects,
     worktrees: projects.placement,
     tracker: projects.tracker,
+    undoNews: new UndoNews(projects.undoStore),
+    reviewStore: projects.reviewStore,
+    readPatch: (run) => readPatch({ projects, redactor }, run, {}),
   });
   cleanUp(() => runs.quit());
   const undo = new UndoService({ ...parts, runs, projects });

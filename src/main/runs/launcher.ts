@@ -13,6 +13,7 @@ import { draftRun } from './draft.ts';
 import { answerableFor, ceilingOf, checkDepth, checkWithinParent, mayDelegate } from './limits.ts';
 import type { Messenger } from './messenger.ts';
 import type { RunParts } from './parts.ts';
+import { prepareReview } from './review.ts';
 import { requireCheck } from './scripts/check-loop.ts';
 
 type Origin = Pick<Run, 'forkedFrom' | 'pendingStart'>;
@@ -68,14 +69,16 @@ export class Launcher {
     );
   }
 
-  async #start(request: StartRequest, caller: Caller, replaced: RunSummary | null, origin: Origin): Promise<Run> {
+  async #start(asked: StartRequest, caller: Caller, replaced: RunSummary | null, origin: Origin): Promise<Run> {
     const { variables, conversations } = this.#parts;
+    const { request, warnings, reviewOf } = await prepareReview(this.#parts, asked);
     const { provider, conversationId = null } = request;
     const continued = conversations.runsIn({ provider, conversationId }).at(-1);
     const message = await composeMessage(this.#parts, request, request, caller);
     const supplied = { ...caller, variables: variables.forNew(caller, replaced, continued) };
     const draft = await this.#draft(request, supplied, replaced);
-    return this.#launch({ ...draft, ...origin }, request, message, supplied, continued ?? replaced);
+    const whole = { ...draft, ...origin, reviewOf, warnings: [...draft.warnings, ...warnings] };
+    return this.#launch(whole, request, message, supplied, continued ?? replaced);
   }
 
   async #draft(request: StartRequest, caller: Caller, replaced: RunSummary | null): Promise<Omit<Run, 'id'>> {

@@ -7,6 +7,7 @@ import { type EndedStatus, hasEnded } from '../../shared/run.ts';
 import { Settings } from '../../shared/settings.ts';
 import { Inbox } from '../approvals/inbox.ts';
 import { Topics } from '../callers/topics.ts';
+import { UndoNews } from '../projects/undo/news.ts';
 import { openDatabase } from '../storage/database.ts';
 import { DecisionLog } from '../storage/decision-log.ts';
 import { Redactor } from '../storage/masking/redact.ts';
@@ -80,6 +81,7 @@ async function makeSystem(keepOpen: boolean[]) {
     providers: { isPausedFor: () => false, noteSignIn() {} },
     variables: { usesHostAccount: () => true },
     tracker: { async turnBegins() {}, turnEnded() {}, takeDisplaced: () => [] },
+    undoNews: new UndoNews({ ofRun: () => [], markTold() {} }),
     projects: { levelsOf: () => [undefined] },
     budgets: { exhausted: () => null },
     busyDelegates: () => [],

@@ -1,9 +1,14 @@
+import type { Patch } from '../../shared/api/diffs.ts';
+import type { Run } from '../../shared/run.ts';
+import type { ReviewStore } from '../projects/review/review-store.ts';
 import type { Conversations } from './conversations.ts';
 import type { LiveRuns, LiveRunsParts } from './live-runs.ts';
 
 /** What the host gives `RunService`. */
 export interface RunServiceParts extends Omit<LiveRunsParts, 'outbox' | 'reports'> {
   dataFolder: string;
+  reviewStore: ReviewStore;
+  readPatch(run: Run): Promise<Patch>;
 }
 
 /** That, and what the parts of `RunService` share. */

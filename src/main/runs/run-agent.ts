@@ -7,6 +7,7 @@ import type { Identity } from '../../shared/identity.ts';
 import { commandOf, infoOf, type Message } from '../../shared/message.ts';
 import type { Run } from '../../shared/run.ts';
 import type { ChangeTracker } from '../projects/checkpoints/tracker.ts';
+import type { UndoNews } from '../projects/undo/news.ts';
 import type { AgentState, Choices, Provider } from '../providers/provider.ts';
 import type { ProviderService } from '../providers/service.ts';
 import type { Redactor } from '../storage/masking/redact.ts';
@@ -35,6 +36,7 @@ export interface RunAgentParts {
   settings: SettingsFile;
   redactor: Redactor;
   tracker: ChangeTracker;
+  undoNews: UndoNews;
   startProcess(
     run: Run,
     provider: Provider,
@@ -69,7 +71,7 @@ export class RunAgent {
   #earlySteering: Message[] = [];
   #identity: { variables: Identity; unmask(): void } | undefined;
   /** The message that the CLI was given, until it is known to have it. */
-  #inFlight: string | undefined;
+  #inFlight: { id: string; delivered(): void } | undefined;
   #carriesSummary = false;
   #refsChecked: Promise<void> = Promise.resolve();
 
@@ -117,9 +119,10 @@ export class RunAgent {
       const needsSummary = run.pendingStart === 'summary' && !commandOf(message);
       const whole = needsSummary ? await withSummary(message, this.#parts.store, run, recorder) : message;
       this.#carriesSummary = needsSummary;
-      if (runProcess === this.#process && !this.#closing) this.#inFlight = message.id;
+      const { message: withNews, delivered } = this.#parts.undoNews.addTo(run.id, whole);
+      if (runProcess === this.#process && !this.#closing) this.#inFlight = { id: message.id, delivered };
       if (run.conversationId !== null) this.#noteDelivery();
-      return this.#planLoop.runTurn(withTextFilesInline(whole), {
+      return this.#planLoop.runTurn(withTextFilesInline(withNews), {
         prompt,
         ask: (request) => this.#ask(runProcess, request),
       });
@@ -256,7 +259,8 @@ export class RunAgent {
   /** A message is delivered once it has gone into a conversation, or the agent has begun to work on it. */
   #noteDelivery(): void {
     if (this.#inFlight === undefined) return;
-    this.#parts.outbox.remove(this.#owner.run, this.#inFlight);
+    this.#parts.outbox.remove(this.#owner.run, this.#inFlight.id);
+    this.#inFlight.delivered();
     this.#inFlight = undefined;
     if (this.#carriesSummary) this.#owner.run.pendingStart = undefined;
     this.#parts.journal.touch(this.#owner.run);

@@ -1,5 +1,5 @@
 import { nameFiles } from '../../../shared/changes.ts';
-import { type Message, textOf } from '../../../shared/message.ts';
+import { commandOf, type Message } from '../../../shared/message.ts';
 import { nameTurns, type UndoSummary } from '../../../shared/undo.ts';
 import type { UndoStore } from './undo-store.ts';
 
@@ -24,8 +24,7 @@ export class UndoNews {
   /** Call `delivered` once the agent has the message. Until then the news goes with the next one too. */
   addTo(runId: number, message: Message): { message: Message; delivered(): void } {
     // A CLI would take the news for a command's arguments.
-    const isCommand = /^\/[\w:-]+(?:\s|$)/.test(textOf(message));
-    const untold = isCommand ? [] : this.#store.ofRun(runId).filter(({ told }) => !told);
+    const untold = commandOf(message) ? [] : this.#store.ofRun(runId).filter(({ told }) => !told);
     const text = `[From Belay] ${untold.map(describeUndo).join(' ')} Read those files again before you rely on them, and do not repeat what was taken back unless you are asked to.`;
     return {
       message: untold.length > 0 ? { ...message, parts: [...message.parts, { type: 'text', text }] } : message,
