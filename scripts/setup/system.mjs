@@ -24,6 +24,7 @@ const PACKAGES = {
     dnf: ['git-lfs', 'git-crypt'],
     pacman: ['git-lfs', 'git-crypt'],
   },
+  gh: { 'apt-get': ['gh'], dnf: ['gh'], pacman: ['github-cli'] },
   ripgrep: { 'apt-get': ['ripgrep'], dnf: ['ripgrep'], pacman: ['ripgrep'] },
   iproute2: { 'apt-get': ['iproute2'], dnf: ['iproute'], pacman: ['iproute2'] },
   procps: { 'apt-get': ['procps'], dnf: ['procps-ng'], pacman: ['procps-ng'] },
@@ -64,6 +65,7 @@ export const testNeeds = (electron) => ({
   xvfb: () => ['xvfb-run', 'xauth'].every(isInstalled),
   openssh: () => ['ssh', 'sshd'].every(isInstalled),
   gitFilters: () => ['git-lfs', 'git-crypt'].every(isInstalled),
+  gh: () => isInstalled('gh'),
   procps: () => isInstalled('ps'),
   fonts: () => ['4e2d', '1f680'].every(hasGlyph),
 });

@@ -1,4 +1,9 @@
-/** `planned` until the first turn starts, so that a run which is refused or stopped before then leaves nothing. */
+import type { Applied, Archive, PullRequest, Pushed } from './landing.ts';
+
+/**
+ * `planned` until the first turn starts, so that a run which is refused or stopped before then leaves nothing. The last
+ * three are archived: `applied` if all its work was in the checkout then, and otherwise as the person chose.
+ */
 export type WorktreeState = 'planned' | 'open' | 'applied' | 'kept' | 'discarded';
 
 /** A git worktree and branch of Belay's. It belongs to a project, and the runs that work in it refer to it. */
@@ -25,6 +30,13 @@ export interface Worktree {
   copies?: Record<string, string>;
   /** The commit at which each submodule was checked out, by its path. */
   submodules?: Record<string, string>;
+  applied?: Applied;
+  pushed?: Pushed;
+  pullRequest?: PullRequest;
+  /** Set for as long as it can be restored. */
+  archive?: Archive;
+  /** Once it is archived, whether its branch was left in the repository. */
+  hasBranch?: boolean;
 }
 
 export interface SetupNote {
@@ -104,7 +116,7 @@ export interface CheckpointSummary {
   restorable: boolean;
 }
 
-/** What the last step of a worktree comes to. With conflicts, nothing was changed. */
+/** What an Apply comes to. With conflicts, nothing was changed. */
 export interface ApplyResult {
   conflicts: string[];
 }

@@ -75,10 +75,7 @@ test('reads a shallow clone with excludes of its own, and a SHA-256 repository',
   host.git('-C', modern, 'commit', '--allow-empty', '-qm', 'Start');
   for (const cwd of [shallow, modern]) {
     const { id } = await host.isolated(`exec: touch new${cwd === shallow ? ' hidden' : ''}`, { cwd });
-    expect([await host.listed(id), await host.apply(id, { deleting: ['hidden'] })]).toEqual([
-      ['0 added new'],
-      { conflicts: [] },
-    ]);
+    expect([await host.listed(id), await host.apply(id)]).toEqual([['0 added new'], { conflicts: [] }]);
     expect(host.git('-C', cwd, 'status', '-s')).toBe('?? new');
   }
 });

@@ -11,8 +11,8 @@ test('a file written into a submodule is listed, and neither Apply nor Keep bran
   const { id, cwd } = await host.isolated('exec: echo fix > vendor/lib/fix.c; touch b.txt');
   async function expectRefused() {
     expect(await host.listed(id)).toEqual(['0 added b.txt', '0 added vendor/lib/fix.c']);
-    await expect(host.apply(id)).rejects.toThrow('vendor/lib/fix.c would be lost');
-    await expect(host.call('worktrees.keep', { id })).rejects.toThrow('vendor/lib/fix.c would be lost');
+    await expect(host.apply(id)).rejects.toThrow('vendor/lib/fix.c would be left behind');
+    await expect(host.call('worktrees.keep', { id })).rejects.toThrow('vendor/lib/fix.c would be left behind');
     expect([existsSync(join(cwd, 'vendor/lib/fix.c')), host.git('status', '-s')]).toEqual([true, '']);
   }
   await expectRefused();
@@ -35,14 +35,14 @@ test.each([
   host.write('two.dat', 'true two\n');
   host.git('add', '.');
   host.git('commit', '-qm', 'Add');
-  const { id, cwd } = await host.isolated('exec: echo more >> one.dat');
+  const { id, cwd } = await host.isolated('exec: git cat-file blob HEAD:two.dat > one.dat');
   const refused = async (path: string) => {
     await expect(host.apply(id)).rejects.toThrow(`stores ${path},`);
     await expect(host.call('worktrees.keep', { id })).rejects.toThrow(`${path} needs a Git filter`);
     expect(host.git('status', '-s')).toBe('');
   };
   await refused('one.dat');
-  await host.send(id, 'exec: git cat-file blob HEAD:one.dat > one.dat; cp two.dat copy.txt');
+  await host.send(id, 'exec: mv one.dat copy.txt; echo true one > one.dat');
   await refused('copy.txt');
 
   await host.send(id, 'exec: rm copy.txt; mv one.dat moved.dat; echo new > new.dat');
@@ -61,12 +61,18 @@ test('ignored files are named, and deleted only once a person has agreed to each
   const { tool } = await mcpClient(host.world);
   expect(await tool('wait_for_completion', { id })).toMatchObject({ changedFiles: ['b.txt'], ignoredFiles: deleting });
   await expect(host.call('worktrees.keep', { id })).rejects.toThrow('node_modules/, src/lib/util.ts');
-  await expect(host.apply(id, { deleting: ['node_modules/'] })).rejects.toThrow('Git ignores src/lib/util.ts,');
-  expect([existsSync(join(cwd, 'src/lib/util.ts')), host.git('status', '-s')]).toEqual([true, '']);
-  expect([await host.apply(id, { deleting }), existsSync(cwd)]).toEqual([{ conflicts: [] }, false]);
+  await expect(host.call('worktrees.keep', { id, deleting: ['node_modules/'] })).rejects.toThrow(
+    'ignores src/lib/util.ts,',
+  );
+  expect([await host.apply(id), host.git('status', '-s')]).toEqual([{ conflicts: [] }, '?? b.txt']);
+  expect(existsSync(join(cwd, 'src/lib/util.ts'))).toBe(true);
+  await host.call('worktrees.keep', { id, deleting });
+  expect(existsSync(cwd)).toBe(false);
+  await host.call('worktrees.restore', { id });
+  expect(['src/lib/util.ts', 'node_modules'].map((path) => existsSync(join(cwd, path)))).toEqual([true, false]);
 });
 
-test('Apply goes to another branch only if that is named, and no refusal ends an idle run', async () => {
+test('Apply goes to another branch only if that is named, and ends no idle run', async () => {
   const host = await repositoryHost({ 'a.txt': TEN_LINES, 'b.txt': 'b\n' });
   host.git('branch', 'belay');
   const hidden = 'git update-index --assume-unchanged b.txt; echo hidden > b.txt';
@@ -85,7 +91,7 @@ test('Apply goes to another branch only if that is named, and no refusal ends an
 
   host.write('a.txt', TEN_LINES);
   expect(await host.apply(id, { onto: 'hotfix' })).toEqual({ conflicts: [] });
-  expect([await host.statusOf(id), host.read('b.txt')]).toEqual(['succeeded', 'hidden\n']);
+  expect([await host.statusOf(id), host.read('b.txt')]).toEqual(['idle', 'hidden\n']);
 });
 
 test('a file that needs a merge driver is not merged as plain text', async () => {

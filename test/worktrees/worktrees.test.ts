@@ -65,6 +65,7 @@ test('two runs write at once, are warned of a shared file, and both merge into a
   expect(host.read('a.txt')).toBe(`${TEN_LINES.replace('line 5', 'mine').replace('line 1', 'one')}two\n`);
   expect(host.read('sub/x.bin')).toBe('a\0b');
   expect(host.git('status', '-s')).toBe(' M a.txt\n D old.txt\nA  staged.txt\n?? new.txt\n?? sub/x.bin');
+  for (const { id } of [one, two]) await host.call('worktrees.discard', { id, confirmed: true });
   expect([host.branches(), existsSync(one.cwd), host.git('worktree', 'list').includes('\n')]).toEqual([
     ['main'],
     false,
@@ -201,9 +202,9 @@ test("a delegated run stays out of the checkout, and one that asks for isolation
   await host.call('worktrees.discard', { id: parent.id, confirmed: true });
   await expect(host.call('runs.handOff', { id: parent.id, provider: PUPPET })).rejects.toThrow(/it was discarded/);
   const shell = await host.call('terminals.open', { request: { kind: 'shell', cwd: apart.cwd } });
-  await expect(host.apply(apart.id)).rejects.toThrow(/terminal .* is open in that worktree/);
-  await host.call('terminals.close', { id: shell.id });
   await host.apply(apart.id);
+  await expect(host.call('worktrees.keep', { id: apart.id })).rejects.toThrow(/terminal .* is open in that worktree/);
+  await host.call('terminals.close', { id: shell.id });
   expect(host.git('status', '-s')).toBe('?? apart');
 });
 

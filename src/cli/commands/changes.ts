@@ -59,6 +59,19 @@ export function addChangeCommands(program: Command): void {
         report(await call('undo.redo', { id, turn, dryRun }), flags, dryRun ? 'Would redo' : 'Redid', id);
       }),
     );
+
+  program
+    .command('rm')
+    .description('delete a run, with its checkpoints and worktree; refuses a live run, and work that has not landed')
+    .argument('<run>', 'an id or a name')
+    .option('--json', 'print JSON')
+    .action((given: string, { json }: JsonOption) =>
+      withRun(given, async (call, { id }) => {
+        await call('landing.removeRun', { id });
+        if (json) printJson({ id, removed: true });
+        else print(`Removed run ${id}.`);
+      }),
+    );
 }
 
 function remarkOn({ leftOut, unnamed }: UndoFile): string {

@@ -12,6 +12,8 @@ export type Right =
   | 'answer'
   /** Take back and put back a run's file changes. */
   | 'undo'
+  /** Delete a run whose work is safe. */
+  | 'remove'
   /** Give a run any access without a card. */
   | 'exceedCeiling'
   /** Settings, rules, terminals, worktrees, deleting, and whatever else is not opened to others. */

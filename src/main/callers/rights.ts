@@ -5,9 +5,9 @@ import type { HostMethod } from './handlers.ts';
 const rights = (...held: Right[]): ReadonlySet<Right> => new Set(held);
 
 export const RIGHTS = {
-  window: rights('work', 'quit', 'undo', 'readAllHistory', 'answer', 'exceedCeiling', 'manage'),
-  personAtTerminal: rights('work', 'quit', 'undo', 'readAllHistory', 'answer'),
-  script: rights('work', 'quit', 'undo', 'readAllHistory'),
+  window: rights('work', 'quit', 'undo', 'remove', 'readAllHistory', 'answer', 'exceedCeiling', 'manage'),
+  personAtTerminal: rights('work', 'quit', 'undo', 'remove', 'readAllHistory', 'answer'),
+  script: rights('work', 'quit', 'undo', 'remove', 'readAllHistory'),
   /** An MCP client, Paperclip, and what Belay started. It must never gain a right that stands for a person. */
   program: rights('work', 'quit'),
   /** Whatever descends from a run. */
@@ -61,6 +61,7 @@ export interface Policy {
 function rightFor(method: HostMethod): Right {
   if (WORK.has(method)) return 'work';
   if (method.startsWith('undo.')) return 'undo';
+  if (method === 'landing.removeRun') return 'remove';
   if (method === 'host.quit') return 'quit';
   return method === 'approvals.decide' ? 'answer' : 'manage';
 }
@@ -73,8 +74,11 @@ export function authorize(method: HostMethod, caller: Caller, policy: Policy): v
     throw new Error('Answer this in Belay\'s window, or turn on "terminalApprovals" in Settings.');
   }
   if (caller.rights.has(right)) return;
-  if (right === 'undo') {
-    throw new Error('An agent, or anything else that Belay started, cannot undo. Use the window or your own terminal.');
+  if (right === 'undo' || right === 'remove') {
+    const deed = right === 'undo' ? 'undo' : 'remove a run';
+    throw new Error(
+      `An agent, or anything else that Belay started, cannot ${deed}. Use the window or your own terminal.`,
+    );
   }
   if (right === 'quit') throw new Error('An agent cannot quit Belay, which would interrupt every run. Ask a person.');
   if (right !== 'answer') throw new Error(`Only Belay's window may call ${method}.`);

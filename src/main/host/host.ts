@@ -11,6 +11,8 @@ import { historyHandlers } from '../history/handlers.ts';
 import { copyEnvironment } from '../machines/process/environment.ts';
 import { connectHandlers } from '../mcp/connect/handlers.ts';
 import { writeLauncher } from '../mcp/connect/launcher.ts';
+import { landingHandlers } from '../projects/landing/handlers.ts';
+import { Landing } from '../projects/landing/service.ts';
 import { reviewHandlers } from '../projects/review/handlers.ts';
 import { providerHandlers } from '../providers/handlers.ts';
 import type { Provider } from '../providers/provider.ts';
@@ -67,6 +69,8 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
     const services = await openServices(dataFolder, copyEnvironment(options.env), providers, (step) =>
       cleanUps.push(step),
     );
+    const landing = new Landing(services);
+    cleanUps.push(() => landing.close());
     const presence = new Presence(services.topics);
     const windowKeys = new WindowKeys();
     const callAs = dispatcher(services, mode, {
@@ -74,6 +78,7 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
       ...runHandlers(services.runs, services.store, services.topics, (run) => services.history.titleOf(run)),
       ...accessHandlers(services),
       ...reviewHandlers(services),
+      ...landingHandlers({ ...services, landing }),
       ...scriptHandlers(services),
       ...approvalHandlers(services.inbox, services.log, services.redactor),
       ...ruleHandlers(services),

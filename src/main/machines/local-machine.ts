@@ -1,5 +1,5 @@
 import { createReadStream, mkdirSync, type Stats } from 'node:fs';
-import { glob, lstat, mkdir, rm, stat, writeFile } from 'node:fs/promises';
+import { glob, lstat, mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { uptime } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -43,6 +43,14 @@ export const localFiles: Files = {
     return `${entry?.ino} ${entry?.ctimeMs}`;
   },
   entriesAt: (paths) => Promise.all(paths.map((path) => lstat(path).then(toEntry, () => null))),
+  async sizeOf(folder) {
+    const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+    const stats = await Promise.all(entries.map(({ name }) => lstat(join(folder, name)).catch(() => null)));
+    let bytes = stats.reduce((sum, each) => sum + (each ? each.blocks * 512 || each.size : 0), 0);
+    // One folder at a time, so that other work on files need not wait behind all of node_modules.
+    for (const entry of entries) if (entry.isDirectory()) bytes += await localFiles.sizeOf(join(folder, entry.name));
+    return bytes;
+  },
   makeFolder: async (path) => void (await mkdir(path, { recursive: true, mode: 0o700 })),
   remove: (path) => rm(path, { recursive: true, force: true, maxRetries: 3 }),
 };

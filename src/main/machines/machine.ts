@@ -42,6 +42,8 @@ export interface Files {
   stampOf(path: string): Promise<string>;
   /** For each path, `null` if nothing is there. A link is not followed. */
   entriesAt(paths: string[]): Promise<(FileEntry | null)[]>;
+  /** About how many bytes a folder takes on the disk. Links are not followed, and what cannot be read counts as 0. */
+  sizeOf(folder: string): Promise<number>;
   /** With its parents, private to the user. Also rejects if that fails. */
   makeFolder(path: string): Promise<void>;
   /** A file, a link or a whole folder, if it is there. Also rejects if that fails. */

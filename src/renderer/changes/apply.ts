@@ -23,14 +23,14 @@ export function keepReviewed(id: number, reviewing: Reviewing): Promise<void> {
 }
 
 /** Applies what is on show, to the branch on show. A conflict is thrown, with its files. */
-export async function applyReviewed(id: number, reviewing: Reviewing): Promise<void> {
+export async function applyReviewed(id: number, reviewing: Reviewing, bringBack?: boolean): Promise<void> {
   const { review, reload } = reviewing;
-  const shown = { tree: review?.sets[0]?.tree ?? '', onto: review?.checkoutBranch, deleting: ignoredIn(reviewing) };
+  const shown = { tree: review?.sets[0]?.tree ?? '', onto: review?.checkoutBranch, bringBack };
   const { conflicts } = await call('worktrees.apply', { id, ...shown }).finally(reload);
   if (conflicts.length === 0) return;
   const more = conflicts.length > NAMED_FILES ? [`and ${conflicts.length - NAMED_FILES} more`] : [];
   const files = [...conflicts.slice(0, NAMED_FILES), ...more].join('\n');
   throw new Error(
-    `Nothing was applied, because your checkout has other changes in the same places:\n${files}\nUndo those, or keep the branch and merge it yourself.`,
+    `Nothing was applied, because your checkout has other changes in the same places:\n${files}\nUndo those, or commit them and use Update, which hands the conflicts to the agent.`,
   );
 }

@@ -1,11 +1,12 @@
 import { countFiles } from '../../shared/changes.ts';
+import type { PullRequest } from '../../shared/landing.ts';
 import type { RunSummary } from '../../shared/run.ts';
 
 const ENDS = { applied: 'applied', kept: 'branch kept', discarded: 'discarded' };
 
 export function needsReview({ worktree, changes }: RunSummary): boolean {
   if (!changes?.files) return false;
-  return worktree ? worktree.state === 'open' : !changes.seen;
+  return worktree ? worktree.state === 'open' && !worktree.applied?.isCurrent : !changes.seen;
 }
 
 /** A few words for a list, or `undefined` if there is nothing to say. */
@@ -13,8 +14,15 @@ export function describeChanges(run: RunSummary): string | undefined {
   const { worktree, changes } = run;
   if (worktree?.state === 'planned') return undefined;
   if (worktree && worktree.state !== 'open') return ENDS[worktree.state];
+  if (worktree?.pullRequest) return describePullRequest(worktree.pullRequest);
+  if (worktree?.applied?.isCurrent) return 'applied, still open';
   if (!changes?.files) return worktree && 'open worktree';
   return `${countFiles(changes.files)} ${needsReview(run) ? 'to review' : 'changed'}`;
+}
+
+export function describePullRequest({ state, checks }: PullRequest): string {
+  if (state !== 'open') return `pull request ${state}`;
+  return checks ? `pull request: checks ${checks}` : 'pull request open';
 }
 
 export function describeOverlaps({ worktree }: RunSummary): string | undefined {

@@ -3,6 +3,7 @@ import type { ApplyResult, CheckpointSummary, Review } from '../changes.ts';
 import type { ProjectDetails } from '../project.ts';
 import { type Run, RunRequest } from '../run.ts';
 import { diffsApi } from './diffs.ts';
+import { landingApi } from './landing.ts';
 import { returns } from './method.ts';
 import { undoApi } from './undo.ts';
 
@@ -14,6 +15,7 @@ const Ending = OfRun.extend({ deleting: z.array(z.string()).default([]) });
 export const changesApi = {
   ...diffsApi,
   ...undoApi,
+  ...landingApi,
 
   /** Every project that has had a checkpoint or a worktree. */
   'projects.list': returns<ProjectDetails[]>()(z.void()),
@@ -32,13 +34,20 @@ export const changesApi = {
   'worktrees.preview': returns<{ uncommitted: number }>()(z.strictObject({ cwd: z.string() })),
   /**
    * `tree` is what the person reviewed, and `onto` the branch that they mean, by default the one that the worktree came
-   * from. Nothing is applied if the worktree has changed since, or the checkout is on another branch.
+   * from. Nothing is applied if the worktree has changed since, or the checkout is on another branch. Where the checkout has
+   * lost part of an earlier Apply, `bringBack` must say whether that is wanted again.
    */
-  'worktrees.apply': returns<ApplyResult>()(Ending.extend({ tree: z.string(), onto: z.string().nullish() })),
+  'worktrees.apply': returns<ApplyResult>()(
+    OfRun.extend({ tree: z.string(), onto: z.string().nullish(), bringBack: z.boolean().optional() }),
+  ),
   /** Commits what is uncommitted to the branch, and removes the folder. */
   'worktrees.keep': returns<void>()(Ending),
-  /** Stops the runs in it, and deletes the folder and the branch. */
-  'worktrees.discard': returns<void>()(OfRun.extend({ confirmed: z.literal(true) })),
+  /** Stops the runs in it, and deletes the folder and the branch. With `forGood` it cannot be restored. */
+  'worktrees.discard': returns<void>()(
+    OfRun.extend({ confirmed: z.literal(true), forGood: z.boolean().default(false) }),
+  ),
+  /** Undoes Keep branch or Discard. */
+  'worktrees.restore': returns<void>()(OfRun),
   /** Starts one run for each agent, each in its own worktree, or none if one of them cannot start. */
   'worktrees.compare': returns<Run[]>()(
     z.strictObject({

@@ -1,18 +1,15 @@
 import type { Files } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
+import { findRedirection } from '../../projects/git/redirection.ts';
 import type { Boundary } from './boundary.ts';
 import { sensitivePathsAtTop } from './closed-paths.ts';
 
 // No sandbox can close a path that does not exist yet, so these look afterwards for what an agent has made.
 
-/**
- * With a `commondir` file, Git takes its hooks and configuration from the folder that the file names.
- * A repository's main Git folder never has one. Removes it, and says what happened.
- */
+/** Removes a planted `commondir` file, and says what happened. */
 export async function removeRedirection(files: Files, { git }: Boundary): Promise<string | null> {
-  if (!git) return null;
-  const path = pathStyle(git.common).join(git.common, 'commondir');
-  if ((await files.kindOf(path)) === null && (await files.realPath(path)) === path) return null;
+  const path = git && (await findRedirection(files, git.common));
+  if (!path) return null;
   await files.remove(path);
   return `The agent made ${path}, which would have let it run code outside the sandbox through Git. Belay removed it and stopped the run. Read the run's commands before you go on.`;
 }

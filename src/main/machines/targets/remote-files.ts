@@ -66,6 +66,8 @@ export function remoteFiles(link: Pick<Link, 'ask'>): Files {
       const lines = output.toString().split('\n');
       return paths.map((_, at) => toEntry(lines[at]));
     },
+    sizeOf: async (folder) =>
+      1024 * (Number.parseInt(String((await link.ask(sh`du -sk -- ${folder}`)).output), 10) || 0),
     stampOf: async (path) => (await line(sh`ls -dilL ${path}`)) ?? '',
   };
 }

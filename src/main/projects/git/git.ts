@@ -45,13 +45,17 @@ export class Git {
     return this.#call.cwd;
   }
 
+  /** Its settings, as arguments. */
+  get flags(): string[] {
+    return [...SETTINGS, ...this.#settings].flatMap((setting) => ['-c', setting]);
+  }
+
   /** For commands whose exit code is an answer. */
   attempt(args: string[], { env, input }: Options = {}): Promise<GitResult> {
     // Quoted, or a colon in a path would split it.
     const borrowed = this.#borrowed.map((folder) => JSON.stringify(folder)).join(pathStyle(this.folder).delimiter);
     const all = { ...ENVIRONMENT, GIT_ALTERNATE_OBJECT_DIRECTORIES: borrowed, ...this.#call.env, ...env };
-    const settings = [...SETTINGS, ...this.#settings].flatMap((setting) => ['-c', setting]);
-    return this.session.run([...settings, ...args], { ...this.#call, env: all, input });
+    return this.session.run([...this.flags, ...args], { ...this.#call, env: all, input });
   }
 
   async bytes(args: string[], options?: Options): Promise<Buffer> {
@@ -73,6 +77,11 @@ export class Git {
   /** `null` if there is no such object. */
   resolve(revision: string): Promise<string | null> {
     return this.lineIfAny(['rev-parse', '--quiet', '--verify', revision]);
+  }
+
+  /** Also true of a commit and itself. */
+  async isAncestor(older: string, newer: string): Promise<boolean> {
+    return (await this.attempt(['merge-base', '--is-ancestor', older, newer])).code === 0;
   }
 
   /** For commands that fail when they have no answer. */

@@ -9,7 +9,7 @@ import { undoHandlers } from '../undo/handlers.ts';
 import type { UndoService } from '../undo/service.ts';
 import { checkoutBranch } from '../worktrees/landing.ts';
 import { findStart } from '../worktrees/lifecycle.ts';
-import { apply, discard, keep, type Parts } from './closing.ts';
+import { apply, discard, keep, type Parts, reopen } from './closing.ts';
 import { diffHandlers } from './diff-handlers.ts';
 
 export function reviewHandlers(
@@ -78,7 +78,8 @@ export function reviewHandlers(
       }),
     'worktrees.apply': ({ id, ...choice }) => apply(parts, runs.get({ id }), choice),
     'worktrees.keep': ({ id, ...choice }) => keep(parts, runs.get({ id }), choice),
-    'worktrees.discard': ({ id }) => discard(parts, runs.get({ id })),
+    'worktrees.discard': ({ id, forGood }) => discard(parts, runs.get({ id }), { forGood }),
+    'worktrees.restore': ({ id }) => reopen(parts, runs.get({ id })),
     'worktrees.compare'({ agents, request }, caller) {
       const requests = agents.map((agent) => ({ ...request, ...agent, isolation: 'worktree' as const }));
       return runs.startComparison(requests, caller);

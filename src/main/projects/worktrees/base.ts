@@ -27,5 +27,5 @@ export async function followBase(
   const tips = (await Promise.all(names.map((name) => git.resolve(name)))).filter((tip) => tip !== null);
   const shared = tips.length > 0 && (await git.lineIfAny(['merge-base', head, ...tips]));
   if (!shared || shared === base) return base;
-  return (await git.attempt(['merge-base', '--is-ancestor', shared, base])).code === 0 ? base : shared;
+  return (await git.isAncestor(shared, base)) ? base : shared;
 }

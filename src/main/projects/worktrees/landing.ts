@@ -1,16 +1,14 @@
-// The two ways in which a worktree's work reaches the project. Both refuse before they change anything.
+// What Apply and Keep branch check before they change anything, and the commit of Keep branch.
 
 import { describeBranch, nameFiles, type Worktree } from '../../../shared/changes.ts';
-import { applyTree } from '../git/apply.ts';
 import { type CheckoutFiles, openFiles, openRefs } from '../git/checkout.ts';
 import { commitTree } from '../git/commit.ts';
 import { compareWithCommit } from '../git/compare.ts';
-import { DIFF_TREE, pathsBetween } from '../git/diff.ts';
+import { DIFF_TREE } from '../git/diff.ts';
 import { filteredAmong, storedFormsBetween } from '../git/filters.ts';
 import { listIgnored } from '../git/ignored.ts';
 import type { GitSession } from '../git/session.ts';
 import { type Snapshot, takeSnapshot, versionOf } from '../git/snapshot.ts';
-import { withTrueContent } from '../git/true-content.ts';
 import { currentBranch } from './base.ts';
 import { checkoutOf, findProject, projectOf } from './lifecycle.ts';
 import { withoutCopies } from './ready/furnish.ts';
@@ -46,7 +44,7 @@ async function checkInner(files: CheckoutFiles, worktree: Worktree, snapshot: Sn
   const inside = [...new Set(inner.flatMap(changedIn))];
   const lost = inside.length > 0 ? nameFiles(inside) : 'what it holds';
   throw new Error(
-    `${nameFiles(inner.map((folder) => `${folder}/`))} in ${worktree.path} is a repository of its own, and ${lost} would be lost. Move it out, then try again.`,
+    `${nameFiles(inner.map((folder) => `${folder}/`))} in ${worktree.path} is a repository of its own, and ${lost} would be left behind. Move it out, then try again.`,
   );
 }
 
@@ -56,12 +54,12 @@ export async function checkoutBranch(session: GitSession, worktree: Worktree): P
   return project ? currentBranch(await openRefs(session, project)) : undefined;
 }
 
-/** `onto` is the branch that the person means, by default the one it came from. Returns the files that conflict. */
-export async function applyWorktree(
+/** `onto` is the branch that the person means, by default the one it came from. */
+export async function checkDestination(
   session: GitSession,
   worktree: Worktree,
   onto = worktree.baseBranch,
-): Promise<string[]> {
+): Promise<void> {
   const project = await projectOf(session, worktree);
   const branch = await currentBranch(await openRefs(session, project));
   if (onto !== undefined && branch !== onto) {
@@ -69,13 +67,6 @@ export async function applyWorktree(
       `Nothing was applied, because your checkout is on ${describeBranch(branch)} and not on ${describeBranch(onto)}. Switch back, or look again and confirm that.`,
     );
   }
-  const files = await openFiles(session, checkoutOf(worktree));
-  const { tree } = await takeSnapshot(files, { inner: 'none' });
-  // What the agent has committed through a filter is true only on the disk.
-  const fromDisk = await filteredAmong(files.git, await pathsBetween(files.git, worktree.base, tree));
-  const work = fromDisk.length > 0 ? (await takeSnapshot(files, { fromDisk, inner: 'none' })).tree : tree;
-  const checkout = await openFiles(session, project);
-  return applyTree(checkout, (await withTrueContent(checkout, worktree.base, fromDisk)).commit, work);
 }
 
 /** Leaves the branch with all that the worktree holds, also if the agent has moved to another. */
@@ -105,6 +96,6 @@ async function refuseFiltered(session: GitSession, worktree: Worktree): Promise<
   const paths = new Set([...(await filteredAmong(git, written)), ...(await storedFormsBetween(files, head, tree))]);
   if (paths.size === 0) return;
   throw new Error(
-    `Committing ${nameFiles([...paths])} needs a Git filter, such as LFS, and Belay runs none. Commit in ${worktree.path} yourself and keep the branch then, or apply instead.`,
+    `Committing ${nameFiles([...paths])} needs a Git filter, such as LFS. Use Commit first, which runs your own Git, and keep the branch then.`,
   );
 }

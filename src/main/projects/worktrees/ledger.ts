@@ -78,7 +78,7 @@ export class Ledger {
     store.worktrees.save(worktree);
     // So that live runs, and clients that follow the runs, see it.
     for (const { id } of store.inWorktree(path)) edit(id, (run) => Object.assign(run, { worktree }));
-    if (fields.state) this.#findOverlaps();
+    if (fields.state || fields.applied) this.#findOverlaps();
   }
 
   #findOverlaps(): void {
@@ -91,10 +91,12 @@ export class Ledger {
     }
   }
 
-  /** Each as its first run. */
+  /** Each as its first run, with the paths that it has yet to bring to the checkout. */
   #openWorktrees(): OpenWorktree[] {
     const { store, changeStore } = this.#parts;
-    return store.worktreeOwners().map((run) => ({ run, paths: touchedPaths(changeStore.sets(run)) }));
+    return store
+      .worktreeOwners()
+      .map((run) => ({ run, paths: touchedPaths(run.worktree?.applied?.isCurrent ? [] : changeStore.sets(run)) }));
   }
 
   /** The runs of one comparison are meant to change the same files. */

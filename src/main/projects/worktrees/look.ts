@@ -5,6 +5,7 @@ import { LOOK_MS } from '../checkpoints/open-turn.ts';
 import { compareWithCommit } from '../git/compare.ts';
 import { listIgnored } from '../git/ignored.ts';
 import { takeSnapshot, versionOf } from '../git/snapshot.ts';
+import { updateUnderWay } from '../landing/open-update.ts';
 import { followBase } from './base.ts';
 import type { Ledger } from './ledger.ts';
 import { findProject } from './lifecycle.ts';
@@ -19,7 +20,9 @@ export function lookAtWorktree(
 ): Promise<void> {
   return checkpoints.withFiles(site, LOOK_MS, async (files) => {
     const { git, head } = files;
-    const project = head && head !== worktree.base ? await findProject(site.session, worktree) : null;
+    // A rebase may yet be aborted, and the base never moves back.
+    const hasMoved = head && head !== worktree.base && !(await updateUnderWay(site.session.machine.files, worktree));
+    const project = hasMoved ? await findProject(site.session, worktree) : null;
     const base = head && project ? await followBase(site.session, project, worktree, head) : worktree.base;
     if (base !== worktree.base) ledger.updateWorktree(worktree.path, { base });
     const [snapshot, ignored] = await Promise.all([
@@ -30,6 +33,11 @@ export function lookAtWorktree(
         : undefined,
     ]);
     const state = { turn: 0, from: base, tree: versionOf(snapshot), ignored };
+    const { applied } = ledger.worktreeAt(worktree.path) ?? worktree;
+    const isCurrent = applied?.version === state.tree;
+    if (applied && applied.isCurrent !== isCurrent) {
+      ledger.updateWorktree(worktree.path, { applied: { ...applied, isCurrent } });
+    }
     await ledger.record(run, state, snapshot.problems, () => compareWithCommit(git, base, snapshot));
   });
 }

@@ -12,6 +12,8 @@ import { findStart, makeWorktree, planWorktree, type StartChoice } from './lifec
 import { furnish } from './ready/furnish.ts';
 import { choosePorts } from './ready/ports.ts';
 
+const BUSY = 'Git is busy in that worktree, with an Apply, a commit, a push or the like. Try again when it is done.';
+
 type Draft = Omit<Run, 'id'>;
 
 export interface PlacementParts {
@@ -67,9 +69,10 @@ export class WorktreePlacement {
   checkUsable({ worktree: own }: Pick<Run, 'worktree'>): void {
     if (!own) return;
     const worktree = this.#parts.store.worktrees.get(own.path) ?? own;
-    if (this.#closing.has(own.path)) throw new Error('That worktree is being applied, kept or discarded just now.');
+    if (this.#closing.has(own.path)) throw new Error(BUSY);
     const fate = fateOf(worktree);
-    if (fate) throw new Error(`This run's worktree is gone: ${fate}. Start a new run in ${worktree.project}.`);
+    const remedy = worktree.archive ? 'Restore it under Changes, or start' : 'Start';
+    if (fate) throw new Error(`This run's worktree is gone: ${fate}. ${remedy} a new run in ${worktree.project}.`);
   }
 
   /** Makes the run's worktree, if it is only planned. */
@@ -109,22 +112,27 @@ export class WorktreePlacement {
 
   /** No run starts or resumes in the worktree while `work` goes on. */
   async whileClosing<T>({ path }: Worktree, work: () => Promise<T>): Promise<T> {
-    if (this.#closing.has(path)) throw new Error('That worktree is already being applied, kept or discarded.');
+    if (this.#closing.has(path)) throw new Error(BUSY);
     const closing = work().finally(() => this.#closing.delete(path));
     this.#closing.set(path, closing);
     return closing;
   }
 
   async #make(planned: Worktree): Promise<void> {
-    const { machine, store, ledger } = this.#parts;
-    const made = await withGit(machine, async (session) => {
+    const made = await withGit(this.#parts.machine, async (session) => {
       const place = await makeWorktree(session, planned);
       return { ...place, ...(await furnish(session, { ...planned, ...place })) };
     });
+    await this.open(planned.path, made);
+  }
+
+  /** For a worktree whose folder has just been made. */
+  async open(path: string, made: Partial<Worktree>): Promise<void> {
+    const { store, ledger } = this.#parts;
     // One at a time, so that each sees the ports of those before it.
     this.#opening = Promise.allSettled([this.#opening]).then(async () => {
       const taken = store.worktrees.all().flatMap(({ state, port }) => (state === 'open' && port) || []);
-      ledger.updateWorktree(planned.path, { state: 'open', ...made, port: await choosePorts(taken) });
+      ledger.updateWorktree(path, { state: 'open', ...made, port: await choosePorts(taken) });
     });
     await this.#opening;
   }

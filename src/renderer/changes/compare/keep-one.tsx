@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { countFiles } from '../../../shared/changes.ts';
+import { ARCHIVE_DAYS } from '../../../shared/landing.ts';
 import { isResting, type RunSummary } from '../../../shared/run.ts';
 import { call } from '../../host/connection.ts';
 import { useProviderLabel } from '../../stores/providers.ts';
@@ -64,7 +65,9 @@ export function KeepOne(props: { run: RunSummary; rivals: RunSummary[]; reviewin
           </div>
           {worktree && !asBranch && <OtherBranch worktree={worktree} reviewing={reviewing} />}
           <IgnoredFiles reviewing={reviewing} />
-          {losers.length > 0 && <p>These are then stopped and discarded, which cannot be undone:</p>}
+          {losers.length > 0 && (
+            <p>These are then stopped and discarded, and can be restored for {ARCHIVE_DAYS} days:</p>
+          )}
           <ul className="list-disc pl-5">
             {losers.map((loser) => (
               <Loss key={loser.id} run={loser} />

@@ -1,0 +1,52 @@
+import { nameFiles, type Worktree } from '../../../shared/changes.ts';
+import { hasEnded, type Run } from '../../../shared/run.ts';
+import { openFiles, openRefs } from '../git/checkout.ts';
+import { listIgnored } from '../git/ignored.ts';
+import type { GitSession } from '../git/session.ts';
+import { discard, type Parts } from '../review/closing.ts';
+import { findUnapplied } from '../worktrees/applied.ts';
+import { checkRemovable } from '../worktrees/landing.ts';
+import { checkoutOf } from '../worktrees/lifecycle.ts';
+import { withoutCopies } from '../worktrees/ready/furnish.ts';
+import { tidyArchives } from './disk.ts';
+import { readUncommitted } from './plan.ts';
+
+export async function removeRun(parts: Parts, run: Run): Promise<void> {
+  const { runs, store, projects } = parts;
+  const { id, worktree } = run;
+  const isOpen = worktree?.state === 'open';
+  const live = (isOpen ? store.inWorktree(worktree.path) : [run]).find(({ status }) => !hasEnded(status));
+  if (live) {
+    throw new Error(
+      `Run ${live.id}${live.id === id ? '' : ', in the same worktree,'} is live. Run "belay stop ${live.id}" first.`,
+    );
+  }
+  // Its process may still be on its way out.
+  await runs.halt([id], 'Removed.');
+  if (isOpen) await discard(parts, run, { check: (session, now) => checkLanded(session, id, now) });
+  runs.forget([run]);
+  void projects.checkpoints.tidy();
+  await tidyArchives(parts);
+}
+
+async function checkLanded(session: GitSession, id: number, worktree: Worktree): Promise<void> {
+  const refusal = `Run ${id} has work that has not landed`;
+  const remedy = 'Apply, keep or discard it in the window first.';
+  if (!(await session.machine.files.kindOf(worktree.path))) {
+    throw new Error(`${worktree.path} is gone, but its branch may hold work. Keep or discard it in the window first.`);
+  }
+  await checkRemovable(session, worktree, () => true);
+  const { git } = await openFiles(session, checkoutOf(worktree));
+  const ignored = await withoutCopies(session.machine.files, worktree, await listIgnored(git));
+  if (ignored.length > 0) throw new Error(`${refusal}, in what Git ignores: ${nameFiles(ignored)}. ${remedy}`);
+  const refs = await openRefs(session, checkoutOf(worktree));
+  const tip = `refs/heads/${worktree.branch}`;
+  if ((await refs.resolve(tip)) && !(await refs.isAncestor(tip, 'HEAD'))) {
+    throw new Error(`${refusal}, in commits on ${worktree.branch}. ${remedy}`);
+  }
+  const { pullRequest } = worktree;
+  const isMerged = pullRequest?.state === 'merged' && (await refs.isAncestor('HEAD', pullRequest.head));
+  if (isMerged && (await readUncommitted(session, worktree)).length === 0) return;
+  const unapplied = await findUnapplied(session, worktree);
+  if (unapplied?.length) throw new Error(`${refusal}, in ${nameFiles(unapplied)}. ${remedy}`);
+}
