@@ -129,7 +129,7 @@ test('the tray and notifications speak for a closed window', async ({ world, lau
       ]);
     expect(await native.read('notifications')()).toMatchObject([
       { title: 'Run a command: puppet', body: expect.not.stringContaining('Zq7') },
-      { title: 'Run a command: puppet', body: 'touch never\nsecond' },
+      { title: 'Run a command: puppet', body: 'touch never\nproject · #2 second' },
     ]);
     expect(await native.windowCount()).toBe(0);
   });
@@ -171,9 +171,11 @@ test('the tray and notifications speak for a closed window', async ({ world, lau
     await app.electron.evaluate(({ BrowserWindow }, to) => BrowserWindow.getAllWindows()[0]?.setBounds(to), bounds);
     await Promise.all([(await app.page()).waitForEvent('close'), native.closeWindow()]);
     world.write(go, '');
-    await expect
-      .poll(native.read('notifications'))
-      .toContainEqual({ title: 'Finished: puppet', body: 'third', closed: false });
+    await expect.poll(native.read('notifications')).toContainEqual({
+      title: 'Finished: puppet',
+      body: expect.stringMatching(/#3 third\nDone unseen$/),
+      closed: false,
+    });
 
     await native.clickLastNotification();
     await expect((await app.page()).getByText('Done unseen', { exact: true }).first()).toBeVisible();

@@ -108,6 +108,8 @@ export interface Approval {
 /** A card as the tray and notifications may show it. */
 export interface ApprovalSummary
   extends Pick<Approval, 'id' | 'runId' | 'runTitle' | 'provider' | 'subAgent' | 'target'> {
+  /** The folder in the user's checkout. */
+  project: string;
   kind: ApprovalSubject['kind'];
   summary: string;
 }

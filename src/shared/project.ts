@@ -15,10 +15,14 @@ export function isSameCommands(a: Commands, b: Commands): boolean {
   return SCRIPT_NAMES.every((name) => a[name] === b[name]);
 }
 
+/** What a run does when its quota is spent: `stop`, `wait`, or the id of a provider to move to. */
+export const QuotaChoice = z.string().regex(/^[a-z][a-z0-9-]*$/, 'Give "stop", "wait" or the id of a provider');
+
 /** An entry of the `projects` setting. */
 export const ProjectSettings = z.strictObject({
   access: Access.optional(),
   ...Commands.shape,
+  onQuota: QuotaChoice.optional(),
   /** With `false` the set-up runs with all the user's own access, as a private registry may need. */
   confineSetup: z.boolean().optional(),
   /** The project's `belay.json`, as a person last accepted it. The entry's own commands come first. */

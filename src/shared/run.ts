@@ -7,6 +7,7 @@ import type { BackgroundCommand, ContextUse, ForkPoint, Todo } from './conversat
 import type { Failure } from './failure.ts';
 import { Identity } from './identity.ts';
 import { AttachmentSources, MAX_ATTACHMENTS, type UndeliveredMessage } from './message.ts';
+import { QuotaChoice } from './project.ts';
 import { TargetName } from './target.ts';
 import type { Usage } from './usage.ts';
 
@@ -62,6 +63,9 @@ export const TaskOptions = z.object({
 
 /** Options that Belay carries out itself, with every provider. A hand-off keeps them. */
 export const HostOptions = z.object({
+  onQuota: QuotaChoice.optional().describe(
+    'When the quota is spent: "stop" (default), "wait" for the reset and go on, or a provider id to hand off to.',
+  ),
   instructionsFile: z.string().optional().describe('A text file of standing instructions, absolute or under cwd.'),
   timeoutSec: z
     .number()
@@ -237,6 +241,8 @@ export interface Run {
   pendingStart?: ForkPoint | 'summary';
   /** Set from an interrupted turn until the next one. */
   interrupted?: true;
+  /** Set while it is queued because its quota is spent. `until` is `null` while it moves to another provider. */
+  quotaWait?: { failure: Failure; until: number | null };
   background?: BackgroundCommand[];
   context?: ContextUse;
   todos?: Todo[];

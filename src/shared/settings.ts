@@ -66,6 +66,8 @@ export const Settings = z.strictObject({
   /** By MCP client name, or `*` for all: folders whose history it may read besides its own. `*` means every folder. */
   historyAccess: z.record(z.string(), z.array(z.literal('*').or(FullPath))).default({}),
   notifications: z.boolean().default(true),
+  /** A program and its arguments. It gets each notification as JSON on stdin. */
+  notifyCommand: z.array(z.string()).default([]),
   startAtLogin: z.boolean().default(false),
   /** Writes what passes between runs and their CLIs to `logs/trace.log`. */
   traceProtocol: z.boolean().default(false),

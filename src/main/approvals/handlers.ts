@@ -1,4 +1,5 @@
 import { summarizeRequest } from '../../shared/approval.ts';
+import { projectFolder } from '../../shared/changes.ts';
 import { stripControls } from '../../shared/text.ts';
 import type { HandlersOf } from '../callers/handlers.ts';
 import type { DecisionLog } from '../storage/decision-log.ts';
@@ -10,8 +11,9 @@ export function approvalHandlers(inbox: Inbox, log: DecisionLog, redactor: Redac
     // The true request is for the person who decides; a script or an agent gets it masked.
     'approvals.pending': (_, { rights }) => (rights.has('answer') ? inbox.pending : redactor.value(inbox.pending)),
     'approvals.summaries': () =>
-      inbox.pending.map(({ id, runId, runTitle, provider, subAgent, target, request }) => ({
+      inbox.pending.map(({ id, runId, runTitle, provider, subAgent, target, cwd, worktree, request }) => ({
         ...{ id, runId, runTitle, provider, subAgent, target, kind: request.kind },
+        project: projectFolder({ cwd, worktree }),
         summary: redactor.text(stripControls(summarizeRequest(request))),
       })),
     'approvals.decide': ({ id, decision }, caller) => inbox.decide(id, decision, caller),

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { THE_WINDOW } from '../../shared/caller.ts';
+import { type CallerRecord, THE_WINDOW } from '../../shared/caller.ts';
 import type { Environment } from '../machines/process/environment.ts';
 import type { ProcessOrigin, Supervisor } from '../machines/process/supervisor.ts';
 import type { Caller, Right } from './caller.ts';
@@ -57,4 +57,11 @@ function rightsOf({ kind, interactive }: Hello, { ours, runId, row }: ProcessOri
   if (runId !== null) return RIGHTS.agent;
   if (ours || !row || kind === 'mcp' || kind === 'paperclip') return RIGHTS.program;
   return interactive && row.inForeground ? RIGHTS.personAtTerminal : RIGHTS.script;
+}
+
+/** Stands for whoever started a run, when Belay carries out what they chose beforehand. Their ceiling still holds. */
+export function absentCaller({ id, kind, name }: CallerRecord): Caller {
+  const { signal } = new AbortController();
+  if (kind === 'window') return windowCaller(signal);
+  return { id, kind, name, rights: RIGHTS.program, startedByBelay: false, folder: null, variables: {}, signal };
 }

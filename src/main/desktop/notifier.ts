@@ -1,46 +1,39 @@
 import { Notification } from 'electron';
+import type { Call } from '../../shared/api/index.ts';
+import { News } from '../host/notices/news.ts';
+import type { Overview } from '../host/notices/overview.ts';
+import type { Notice } from '../host/notices/wording.ts';
 import { resourcePath } from '../installation.ts';
-import type { Overview } from './overview.ts';
-import { approvalNotice, endNotice, type Notice, plainBody } from './wording.ts';
+import { plainBody } from './wording.ts';
 
 /** A notification that is collected no longer reports its click, so the latest ones are held. */
 const HELD = 50;
 
-/** Tells of each approval and each finished turn once. What happened in view of the user is never told later. */
+/** Shows the news as the system's notifications, and takes back that of a card which has been answered. */
 export class Notifier {
+  readonly #news: News;
   readonly #reveal: (runId: number) => void;
-  readonly #startedAt = Date.now();
-  readonly #approvals = new Map<number, Notification | undefined>();
-  /** By run: the turn and outcome last seen. An idle run that is then closed has no news. */
-  readonly #endings = new Map<number, string>();
+  readonly #cards = new Map<number, Notification>();
   #held: Notification[] = [];
 
-  constructor(reveal: (runId: number) => void) {
+  constructor(call: Call, reveal: (runId: number) => void) {
+    this.#news = new News(call);
     this.#reveal = reveal;
   }
 
-  update({ approvals, changed }: Overview, wanted: boolean): void {
-    for (const [id, notification] of this.#approvals) {
-      if (approvals.some((approval) => approval.id === id)) continue;
-      notification?.close();
-      this.#approvals.delete(id);
+  async update(overview: Overview, wanted: boolean): Promise<void> {
+    for (const [id, notification] of this.#cards) {
+      if (overview.approvals.some((approval) => approval.id === id)) continue;
+      notification.close();
+      this.#cards.delete(id);
     }
-    for (const approval of approvals) {
-      if (this.#approvals.has(approval.id)) continue;
-      this.#approvals.set(approval.id, wanted ? this.#show(approvalNotice(approval), approval.runId) : undefined);
-    }
-    for (const run of changed) {
-      const notice = endNotice(run);
-      const ending = `${run.progress.turns} ${notice?.title}`;
-      if (!notice || this.#endings.get(run.id) === ending) continue;
-      this.#endings.set(run.id, ending);
-      if (wanted && (run.endedAt ?? this.#startedAt) >= this.#startedAt) {
-        this.#held = [...this.#held.slice(1 - HELD), this.#show(notice, run.id)];
-      }
+    for (const notice of await this.#news.take(overview, wanted)) {
+      if (notice.approvalId === undefined) this.#held = [...this.#held.slice(1 - HELD), this.#show(notice)];
+      else this.#cards.set(notice.approvalId, this.#show(notice));
     }
   }
 
-  #show({ title, body }: Notice, runId: number): Notification {
+  #show({ title, body, runId }: Notice): Notification {
     const icon = resourcePath('icons', 'app.png');
     const notification = new Notification({ title, body: plainBody(body, process.platform), icon });
     notification.on('click', () => this.#reveal(runId));

@@ -1,5 +1,6 @@
 import { app, dialog, Notification, nativeTheme } from 'electron';
 import { messageOf } from '../../shared/failure.ts';
+import { followHost } from '../host/notices/overview.ts';
 import { resourcePath } from '../installation.ts';
 import { copyEnvironment } from '../machines/process/environment.ts';
 import { closeLog, Log, logFailure, logStrayErrors } from '../storage/logger.ts';
@@ -7,7 +8,6 @@ import { installAppMenu } from './app-menu.ts';
 import { linkToHost } from './host-link.ts';
 import { setStartAtLogin } from './login-item.ts';
 import { Notifier } from './notifier.ts';
-import { followHost } from './overview.ts';
 import { registerPageScheme, servePage } from './page.ts';
 import { servePorts } from './ports.ts';
 import { handleQuit } from './quit.ts';
@@ -50,18 +50,18 @@ export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptio
   const reveal = (runId?: number): void => void link.call('host.reveal', { runId }).catch(report);
   const tray = new AppTray(reveal);
   handleQuit(link, window, (isWaiting) => tray.showQuitting(isWaiting));
-  const notifier = new Notifier(reveal);
+  const notifier = new Notifier(link.call, reveal);
   let { revealed } = link;
   let showNext = !inTray;
   let startAtLogin: boolean | undefined;
 
-  followHost(link.call, report, (overview) => {
+  void followHost(link.call, report, async (overview) => {
     const { values, problem } = overview.settings;
     nativeTheme.themeSource = values.theme;
     if (showNext || overview.status.reveal.serial > revealed) window.show();
     [showNext, revealed] = [false, overview.status.reveal.serial];
     tray.update(overview);
-    notifier.update(overview, values.notifications && !window.isInFront());
+    await notifier.update(overview, values.notifications && !window.isInFront());
     // A broken file reads as the defaults, which is not the user turning this off.
     if (!problem && values.startAtLogin !== startAtLogin) {
       startAtLogin = values.startAtLogin;

@@ -2,15 +2,17 @@ import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import type { ApprovalSummary } from '../../shared/approval.ts';
 import type { RunSummary } from '../../shared/run.ts';
+import { mergeRuns } from '../host/notices/overview.ts';
+import { approvalNotice, endNotice } from '../host/notices/wording.ts';
 import { resourcePath } from '../installation.ts';
-import { mergeRuns } from './overview.ts';
 import { trayView } from './tray-view.ts';
-import { approvalNotice, endNotice, plainBody } from './wording.ts';
+import { plainBody } from './wording.ts';
 
 const approval = (summary = 'ls', more: Partial<ApprovalSummary> = {}): ApprovalSummary => ({
   id: 1,
   runId: 7,
   runTitle: 'Fix it',
+  project: 'C:\\code\\shop',
   provider: 'codex',
   subAgent: null,
   kind: 'command',
@@ -24,6 +26,7 @@ const run = (id: number, status: RunSummary['status'], more: Partial<RunSummary>
     status,
     provider: 'codex',
     title: `Task ${id}`,
+    cwd: '/code/shop',
     error: null,
     denied: [],
     warnings: [],
@@ -67,22 +70,26 @@ describe('the tray', () => {
 
 describe('a notification', () => {
   test('names the sub-agent that asks', () => {
-    expect(approvalNotice(approval('ls', { subAgent: 'Check migrations' }))).toEqual({
+    expect(approvalNotice(approval('ls', { subAgent: 'Check migrations' }))).toMatchObject({
       title: 'Run a command: Check migrations (sub-agent of codex)',
-      body: 'ls\nFix it',
+      body: 'ls\nshop · #7 Fix it',
     });
   });
 
   test('never calls a failure finished', () => {
     const error = { kind: 'quota', message: 'The quota is spent.' } as const;
-    expect(endNotice(run(1, 'idle', { error }))).toEqual({
+    expect(endNotice(run(1, 'idle', { error }), 'Half.')).toMatchObject({
       title: 'Did not finish: codex',
-      body: 'Task 1\nThe quota is spent.',
+      body: 'shop · #1 Task 1\nThe quota is spent.',
     });
-    expect(endNotice(run(1, 'timed_out'))?.title).toBe('Timed out: codex');
-    expect(endNotice(run(1, 'succeeded', { denied: ['git push'] }))?.body).toBe('Task 1\nDenied: git push');
-    expect(endNotice(run(1, 'idle', { warnings: ['One.', 'Two.'] }))?.body).toBe('Task 1\nWarning (+1): Two.');
-    expect(endNotice(run(1, 'waiting'))).toBeUndefined();
+    expect(endNotice(run(1, 'timed_out'), null)?.title).toBe('Timed out: codex');
+    expect(endNotice(run(1, 'succeeded', { denied: ['git push'] }), 'Done.')?.body).toBe(
+      'shop · #1 Task 1\nDenied: git push\nDone.',
+    );
+    expect(endNotice(run(1, 'idle', { warnings: ['One.', 'Two.'] }), null)?.body).toBe(
+      'shop · #1 Task 1\nWarning (+1): Two.',
+    );
+    expect(endNotice(run(1, 'waiting'), null)).toBeUndefined();
   });
 
   test('is escaped only where it would be read as markup', () => {

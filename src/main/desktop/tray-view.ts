@@ -1,5 +1,5 @@
 import { hasEnded } from '../../shared/run.ts';
-import type { Overview } from './overview.ts';
+import type { Overview } from '../host/notices/overview.ts';
 import { approvalLabel, runLabel, waitingLabel } from './wording.ts';
 
 /** A row without a run is only a caption. */

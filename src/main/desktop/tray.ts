@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { app, Menu, type MenuItemConstructorOptions, Tray } from 'electron';
+import type { Overview } from '../host/notices/overview.ts';
 import { resourcePath } from '../installation.ts';
-import type { Overview } from './overview.ts';
 import { type TrayView, trayView } from './tray-view.ts';
 
 export class AppTray {

@@ -28,6 +28,7 @@ import { terminalHandlers } from '../terminals/handlers.ts';
 import { dispatcher } from './dispatcher.ts';
 import { hostHandlers } from './host-handlers.ts';
 import { lockDataFolder } from './lock.ts';
+import { serveNotifyCommand } from './notices/notify-command.ts';
 import { servePeer } from './peers.ts';
 import { Presence } from './presence.ts';
 import { openServices } from './services.ts';
@@ -100,6 +101,12 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
       setMaxListeners(0, open.signal);
       return { call: callAs(windowCaller(open.signal)), close: () => open.abort() };
     }
+    const notifying = connect();
+    const report = (problem: string): void => logger.warn(`notifyCommand failed: ${problem}`);
+    cleanUps.push(
+      notifying.close,
+      serveNotifyCommand({ ...services, call: notifying.call, machine: services.machines.local, report }),
+    );
     return { connect, stop, stopped: stopped.promise };
   } catch (error) {
     await stop();

@@ -61,6 +61,11 @@ export class Projects {
     return scriptsAt(this.#entries(machine.target), projectFolder(place), top);
   }
 
+  quotaChoiceOf(place: Place & Pick<Run, 'target'>): string | undefined {
+    const entries = this.#entries(place.target);
+    return entries.find(({ onQuota, folder }) => onQuota && isInside(projectFolder(place), folder))?.onQuota;
+  }
+
   /** The entry of Settings for just this folder. */
   entryAt(folder: string): ProjectEntry | undefined {
     return this.#entries(undefined).find((entry) => entry.folder === folder);

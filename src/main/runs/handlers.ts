@@ -5,7 +5,6 @@ import { oneLine } from '../../shared/text.ts';
 import { type HandlersOf, LONG_POLL_MS } from '../callers/handlers.ts';
 import type { Topics } from '../callers/topics.ts';
 import type { RunStore } from '../storage/run-store.ts';
-import { knownEvents } from './memory.ts';
 import type { RunService } from './service.ts';
 
 export function runHandlers(
@@ -54,10 +53,9 @@ export function runHandlers(
     'runs.waitAny': ({ ids, timeoutMs, untilExit }, caller) => runs.waitAny(ids, timeoutMs, untilExit, caller),
     ...runs.conversation,
     'runs.send': (request, caller) => runs.messenger.send(request, caller),
-    'runs.handOff'({ id, provider, prompt }, caller) {
-      const run = runs.get({ id });
-      return runs.handOff({ ...run, run, events: knownEvents(store, run, run.lastSeq) }, provider, prompt, caller);
-    },
+    'runs.handOff': ({ id, provider, prompt }, caller) => runs.handOffRun(id, provider, prompt, caller),
+    'runs.onQuota': ({ id, choice }, caller) => runs.chooseOnQuota(id, choice, caller),
+    'runs.retryQuota': ({ id }) => runs.retryQuota(id),
     'runs.stop': ({ id }, caller) => runs.stop(id, caller),
     'runs.close': ({ id }, caller) => runs.close(id, caller),
   };

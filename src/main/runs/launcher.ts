@@ -13,6 +13,7 @@ import { draftRun } from './draft.ts';
 import { answerableFor, ceilingOf, checkDepth, checkWithinParent, mayDelegate } from './limits.ts';
 import type { Messenger } from './messenger.ts';
 import type { RunParts } from './parts.ts';
+import { checkQuotaChoice } from './quota-wait.ts';
 import { prepareReview } from './review.ts';
 import { requireCheck } from './scripts/check-loop.ts';
 
@@ -85,6 +86,7 @@ export class Launcher {
     const { providers, settings, redactor, machines, worktrees, runs, conversations } = this.#parts;
     const { maxDepth, maxTokens } = settings.requireValid();
     const provider = providers.get(request.provider);
+    checkQuotaChoice(request.onQuota, providers);
     // Outside the team it would escape the budget and Stop, and queue behind the parent that waits for it.
     const inherited = replaced?.parentId && runs.isWorking(replaced.parentId) ? replaced.parentId : null;
     const parentId = caller.runId ?? inherited;

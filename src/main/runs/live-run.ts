@@ -13,6 +13,7 @@ import { FolderLoan, type FolderLoanParts } from './folder-loan.ts';
 import { ceilingOf } from './limits.ts';
 import { closeTurn } from './outbox.ts';
 import { CARRY_OUT } from './plan-loop.ts';
+import { QuotaWait } from './quota-wait.ts';
 import { Recorder } from './recorder.ts';
 import type { Reports } from './reports.ts';
 import { RunAgent, type RunAgentParts, TURN_IS_OVER } from './run-agent.ts';
@@ -46,6 +47,8 @@ export interface LiveRunParts extends RunAgentParts, FolderLoanParts, ScriptPart
   variables: RunVariables;
   /** The runs under this one, at any depth, that are in a turn or wait for one. */
   busyDelegates(id: number): number[];
+  /** Hands a run's work to another provider, for whoever started it. */
+  moveTo(run: Run, provider: string): Promise<unknown>;
   /** The run has ended and its process is gone. */
   retired(id: number): void;
 }
@@ -56,6 +59,7 @@ export class LiveRun {
   readonly ancestors: number[];
   readonly agent: RunAgent;
   readonly scripts: RunScripts;
+  readonly quota: QuotaWait;
   /** The ids of the callers whom a person has granted this run's access. */
   readonly grantedTo = new Set<string>();
   readonly #provider: Provider;
@@ -102,12 +106,25 @@ export class LiveRun {
       },
       parts,
     );
+    this.quota = new QuotaWait({
+      run,
+      // A delegated run does as the nearest above it that has chosen.
+      choice: () =>
+        [run, ...ancestors.map((id) => parts.journal.get(id))].map((each) => each?.options.onQuota).find(Boolean) ??
+        parts.projects.quotaChoiceOf(run) ??
+        'stop',
+      undelivered: () => this.#undelivered,
+      notice: (level, text) => this.#recorder.record({ type: 'notice', level, text }),
+      dispatch: (input) => this.dispatch(input),
+      handOff: (to) => parts.moveTo(run, to),
+      released: () => parts.queue.review(),
+    });
     this.agent = new RunAgent(
       {
         run,
         recorder: this.#recorder,
         scripts: this.scripts,
-        dispatch: (input) => this.dispatch(input),
+        dispatch: (input) => this.dispatch(this.#state.phase === 'turn' ? this.quota.divert(input) : input),
         heard: (event) => this.#heard(event),
         ask: (request, withdrawn) => this.#askInTurn(request, withdrawn),
       },
@@ -131,6 +148,11 @@ export class LiveRun {
 
   get hasProcess(): boolean {
     return this.#state.process !== 'none';
+  }
+
+  /** The latest turn's message, while its agent has not got it. */
+  get #undelivered(): Message | undefined {
+    return this.run.messages.some(({ id }) => id === this.#message?.id) ? this.#message : undefined;
   }
 
   get #lineage(): number[] {
@@ -213,9 +235,8 @@ export class LiveRun {
       resolve();
     };
     const changed = `Your access level is now: ${describeAccess(access)}.`;
-    const undelivered = this.run.messages.some(({ id }) => id === this.#message?.id) ? this.#message : undefined;
     const goOn = textMessage(carriesOutPlan ? `${CARRY_OUT} ${changed}` : `You were paused. ${changed} ${GO_ON}`);
-    this.dispatch({ type: 'restart', resumeWith: undelivered ?? goOn });
+    this.dispatch({ type: 'restart', resumeWith: this.#undelivered ?? goOn });
     return promise;
   }
 
@@ -231,6 +252,7 @@ export class LiveRun {
     const ended = hasEnded(status);
     const resting = isResting(status);
     run.status = status;
+    if (resting) this.quota.end();
     run.keepOpen = this.#state.keepOpen;
     this.#showQueue();
     run.error = ended ? redactor.value(this.#state.outcome?.error ?? null, 'printed') : null;
@@ -397,9 +419,10 @@ export class LiveRun {
       writes: run.options.access.sandbox === 'read-only' ? [] : [run.cwd, ...run.options.addDirs],
       ancestors: this.ancestors,
       heldBack: () =>
-        providers.isPausedFor(run.provider, queuedAt, run.target) && variables.usesHostAccount(run)
+        this.quota.reason ??
+        (providers.isPausedFor(run.provider, queuedAt, run.target) && variables.usesHostAccount(run)
           ? `${this.#provider.label} is signed out`
-          : null,
+          : null),
       admitted: () => {
         if (!this.#pauseIfSpent()) this.dispatch({ type: 'admitted' });
       },

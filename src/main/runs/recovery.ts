@@ -17,6 +17,7 @@ export function recoverRuns(store: RunStore, journal: Journal, log: DecisionLog)
   for (const summary of store.live()) {
     const run = { ...summary, answer: store.get(summary.id)?.answer ?? null };
     run.background = undefined;
+    run.quotaWait = undefined;
     if (run.status === 'idle') run.status = run.interrupted ? 'cancelled' : 'succeeded';
     else {
       const { status, error } = interruptedBy('Belay stopped unexpectedly during this run.');

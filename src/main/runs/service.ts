@@ -1,4 +1,5 @@
 import { describeCaller } from '../../shared/caller.ts';
+import type { Failure } from '../../shared/failure.ts';
 import {
   hasEnded,
   isResting,
@@ -9,6 +10,7 @@ import {
   type StartRequest,
 } from '../../shared/run.ts';
 import type { Caller } from '../callers/caller.ts';
+import { absentCaller } from '../callers/identify.ts';
 import { type ConversationHandlers, conversationHandlers } from './conversation-handlers.ts';
 import { Conversations, type ConversationUse } from './conversations.ts';
 import { type HandOffSource, handOff } from './hand-off.ts';
@@ -16,9 +18,11 @@ import { Launcher } from './launcher.ts';
 import { LevelChanger } from './level-changer.ts';
 import type { LiveRun } from './live-run.ts';
 import { LiveRuns } from './live-runs.ts';
+import { knownEvents } from './memory.ts';
 import { Messenger } from './messenger.ts';
 import { Outbox } from './outbox.ts';
 import type { RunParts, RunServiceParts } from './parts.ts';
+import { checkQuotaChoice, QUOTA_IS_BACK } from './quota-wait.ts';
 import { Reports } from './reports.ts';
 import type { Outcome } from './run-state.ts';
 import { Preparation } from './scripts/preparation.ts';
@@ -40,6 +44,7 @@ export class RunService {
     const records = {
       outbox: new Outbox(store.messages, journal, redactor),
       reports: new Reports(store.reports, journal),
+      moveTo: (run: Run, provider: string) => this.handOffRun(run.id, provider, undefined, absentCaller(run.starter)),
     };
     this.#runs = new LiveRuns({ ...parts, ...records });
     this.#parts = { ...parts, ...records, runs: this.#runs, conversations: new Conversations(store, this.#runs) };
@@ -77,6 +82,45 @@ export class RunService {
 
   handOff(source: HandOffSource, providerId: string, prompt: string | undefined, caller: Caller): Promise<Run> {
     return handOff({ ...this.#parts, launcher: this.#launcher }, source, providerId, prompt, caller);
+  }
+
+  handOffRun(id: number, provider: string, prompt: string | undefined, caller: Caller): Promise<Run> {
+    const run = this.get({ id });
+    const events = knownEvents(this.#parts.store, run, run.lastSeq);
+    return this.handOff({ ...run, run, events }, provider, prompt, caller);
+  }
+
+  /** A run that has already spent its quota does it at once. */
+  async chooseOnQuota(id: number, onQuota: string | undefined, caller: Caller): Promise<Run> {
+    checkQuotaChoice(onQuota, this.#parts.providers);
+    const run = this.edit(id, (each) => Object.assign(each, { options: { ...each.options, onQuota } }));
+    const failure = run.quotaWait?.failure ?? (run.error?.kind === 'quota' && run.handedTo === null ? run.error : null);
+    if (!failure || (!run.quotaWait && (onQuota ?? 'stop') === 'stop')) return run;
+    if (run.quotaWait) this.#runs.find(id)?.quota.begin(failure);
+    else await this.#waitAfterAll(run, failure, caller);
+    this.#parts.queue.review();
+    return this.edit(id, () => {});
+  }
+
+  retryQuota(id: number): void {
+    this.#runs.find(id)?.quota.tryNow();
+  }
+
+  /** The wait is in place before the message is queued, or its turn would start at once. */
+  async #waitAfterAll({ id, messages }: Run, failure: Failure, caller: Caller): Promise<void> {
+    this.edit(id, (run) => Object.assign(run, { quotaWait: { failure, until: null } }));
+    const resend = messages.map((message) => message.id);
+    const request = {
+      id,
+      when: 'next' as const,
+      finish: false,
+      ...(resend.length > 0 ? { resend } : { prompt: QUOTA_IS_BACK }),
+    };
+    await this.messenger.send(request, caller).catch((error: unknown) => {
+      this.edit(id, (run) => Object.assign(run, { quotaWait: undefined }));
+      throw error;
+    });
+    this.#runs.find(id)?.quota.begin(failure);
   }
 
   async wait(id: number, timeoutMs: number, untilExit: boolean, caller: Caller): Promise<Run> {

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { RunSummary } from '../../shared/run.ts';
+import { call } from '../host/connection.ts';
 import { showRun } from '../stores/panes.ts';
 import { useProviderLabel } from '../stores/providers.ts';
 import { Button } from '../ui/button.tsx';
@@ -21,8 +22,8 @@ function QuotaOffer({ run, onHandOff }: HandOffNotesProps): ReactNode {
   const resetsAt = run.error?.resetsAt ?? null;
   const isBack = useHasPassed(resetsAt);
   return (
-    <div role="status" className="mb-2 flex items-center gap-2 bg-ask-wash py-2 pr-2 pl-2.5">
-      <p className="min-w-0 flex-1 text-ask">
+    <div role="status" className="mb-2 flex flex-wrap items-center justify-end gap-2 bg-ask-wash py-2 pr-2 pl-2.5">
+      <p className="min-w-0 flex-1 basis-48 text-ask">
         {isBack ? `${provider}’s quota is back. Send a message to go on.` : `${provider}’s quota is spent.`}
         {resetsAt !== null && !isBack && (
           <>
@@ -31,9 +32,26 @@ function QuotaOffer({ run, onHandOff }: HandOffNotesProps): ReactNode {
           </>
         )}
       </p>
+      {!isBack && (
+        <Button onClick={() => attempt(call('runs.onQuota', { id: run.id, choice: 'wait' }))}>Wait and go on</Button>
+      )}
       <Button look="primary" onClick={onHandOff}>
         Hand off…
       </Button>
+    </div>
+  );
+}
+
+function QuotaWaitNote({ run: { id, provider }, until }: { run: RunSummary; until: number }): ReactNode {
+  const label = useProviderLabel(provider);
+  return (
+    <div role="status" className="mb-2 flex flex-wrap items-center justify-end gap-2 bg-raised py-2 pr-2 pl-2.5">
+      <p className="min-w-0 flex-1 basis-48">
+        {label}’s quota is spent. The run goes on by itself at{' '}
+        <time dateTime={new Date(until).toISOString()}>{RESET.format(until)}</time>.
+      </p>
+      <Button onClick={() => attempt(call('runs.retryQuota', { id }))}>Try now</Button>
+      <Button onClick={() => attempt(call('runs.onQuota', { id, choice: 'stop' }))}>Stop waiting</Button>
     </div>
   );
 }
@@ -45,10 +63,11 @@ interface HandOffNotesProps {
 
 /** Links to the runs before and after a hand-off, and the offer of one when the quota is spent. */
 export function HandOffNotes({ run, onHandOff }: HandOffNotesProps): ReactNode {
-  const { handedFrom, handedTo, error } = run;
+  const { handedFrom, handedTo, error, quotaWait } = run;
   return (
     <>
       {error?.kind === 'quota' && handedTo === null && <QuotaOffer run={run} onHandOff={onHandOff} />}
+      {quotaWait?.until && <QuotaWaitNote run={run} until={quotaWait.until} />}
       <p className="flex gap-3 px-2.5 pb-2 text-xs text-muted empty:hidden">
         {handedFrom !== null && <RunLink id={handedFrom}>Took over from</RunLink>}
         {handedTo !== null && <RunLink id={handedTo}>Handed off to</RunLink>}

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { StoredEvent } from '../event.ts';
 import { AttachmentSources } from '../message.ts';
+import { QuotaChoice } from '../project.ts';
 import {
   CliOptions,
   Prompt,
@@ -78,6 +79,10 @@ export const runsApi = {
   ),
   /** Starts a run of another provider on the same work, and stops this one. Returns the new run. */
   'runs.handOff': returns<Run>()(z.strictObject({ id: Id, provider: z.string(), prompt: Prompt.optional() })),
+  /** Chooses what a run does about a spent quota, also one that is spent already. Without a choice, its project's holds. */
+  'runs.onQuota': returns<Run>()(z.strictObject({ id: Id, choice: QuotaChoice.optional() })),
+  /** Ends a wait for the quota early. */
+  'runs.retryQuota': returns<void>()(z.strictObject({ id: Id })),
   /** Returns once the run's process tree is gone. */
   'runs.stop': returns<Run>()(z.strictObject({ id: Id })),
   /** Stops the run and closes its pane. */

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Settings } from '../../../shared/settings.ts';
 import { changeSetting } from '../../stores/settings.ts';
 import { useAction } from '../../ui/use-action.ts';
+import { CommandSetting } from '../command-setting.tsx';
 import { Panel, type SectionProps, Setting } from '../setting.tsx';
 import { ToggleSetting } from '../simple-settings.tsx';
 
@@ -35,6 +36,20 @@ export function GeneralSection({ values }: SectionProps): ReactNode {
         name="notifications"
         label="Notifications"
         hint="Tells you when an agent needs you or has ended, unless Belay is in front."
+      />
+      <CommandSetting
+        values={values}
+        name="notifyCommand"
+        label="Also notify through a command"
+        hint="It gets each event as JSON on stdin, with secrets masked, for ntfy or Slack."
+        placeholder="my-notifier --urgent"
+      />
+      <CommandSetting
+        values={values}
+        name="editor"
+        label="Editor"
+        hint="What “Open in editor” starts."
+        placeholder="The first well-known one that is installed"
       />
       <ToggleSetting
         values={values}

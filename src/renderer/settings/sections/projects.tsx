@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { ACCESS_LEVELS, ASK_FIRST, describeAccess } from '../../../shared/access.ts';
 import { type ProjectSettings, SCRIPT_NAMES, type ScriptName } from '../../../shared/project.ts';
 import { AccessPicker } from '../../access/access-picker.tsx';
+import { QuotaChoice } from '../../hand-off/quota-choice.tsx';
 import { call } from '../../host/connection.ts';
 import { useFetched } from '../../host/use-fetched.ts';
 import { Choice } from '../../ui/field.tsx';
@@ -41,6 +42,11 @@ function ProjectFields({ value, onChange }: FieldsProps<ProjectSettings>): React
           onChange={(command) => onChange({ ...value, [name]: command.trim() === '' ? undefined : command })}
         />
       ))}
+      <QuotaChoice
+        value={value.onQuota}
+        unset="As usual: stop"
+        onChange={(onQuota) => onChange({ ...value, onQuota })}
+      />
       <Choice
         type="checkbox"
         checked={value.confineSetup === false}
@@ -66,6 +72,7 @@ const PROJECT: EntryKind<ProjectSettings> = {
           {SCRIPTS[name].label}: <Revealed text={value[name] ?? `${value.accepted?.[name]} (from belay.json)`} />
         </p>
       ))}
+      {value.onQuota && <p>When the quota is spent: {value.onQuota}</p>}
       {value.confineSetup === false && <p>The setup runs outside the sandbox.</p>}
     </>
   ),

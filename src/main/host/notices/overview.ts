@@ -1,9 +1,9 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import type { HostStatus } from '../../shared/api/host.ts';
-import type { Call } from '../../shared/api/index.ts';
-import type { ApprovalSummary } from '../../shared/approval.ts';
-import { hasEnded, type RunSummary } from '../../shared/run.ts';
-import type { SettingsState } from '../../shared/settings.ts';
+import type { HostStatus } from '../../../shared/api/host.ts';
+import type { Call } from '../../../shared/api/index.ts';
+import type { ApprovalSummary } from '../../../shared/approval.ts';
+import { hasEnded, type RunSummary } from '../../../shared/run.ts';
+import type { SettingsState } from '../../../shared/settings.ts';
 
 /** What the tray, the notifications and the window's frame need to know of the host. */
 export interface Overview {
@@ -31,18 +31,20 @@ export function mergeRuns(known: RunSummary[], changed: RunSummary[]): RunSummar
   return runs.filter((run) => !hasEnded(run.status) || latestEnded.includes(run));
 }
 
-/** Calls `show` now and after each change, for as long as the app runs. */
+/** Calls `show` now and after each change, until `signal` aborts. */
 export async function followHost(
   call: Call,
   report: (error: unknown) => void,
-  show: (overview: Overview) => void,
-): Promise<never> {
+  show: (overview: Overview) => Promise<void>,
+  signal?: AbortSignal,
+): Promise<void> {
   let seen = { host: -1, runs: -1, approvals: -1, settings: -1 };
   let runs: RunSummary[] = [];
   let since = 0;
-  for (;;) {
+  while (!signal?.aborted) {
     try {
       const now = await call('host.watch', seen);
+      if (signal?.aborted) return;
       const [status, settings, approvals, changes] = await Promise.all([
         call('host.status'),
         call('settings.get'),
@@ -52,12 +54,12 @@ export async function followHost(
       seen = { host: now.host, runs: now.runs, approvals: now.approvals, settings: now.settings };
       since = changes.cursor;
       runs = mergeRuns(runs, changes.runs);
-      show({ status, settings, approvals, runs, changed: changes.runs });
+      await show({ status, settings, approvals, runs, changed: changes.runs });
       await pause(PAUSE_MS);
     } catch (error) {
       // If the host has gone, the app exits during this pause and there is nothing to report.
       await pause(RETRY_MS);
-      report(error);
+      if (!signal?.aborted) report(error);
     }
   }
 }
