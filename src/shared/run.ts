@@ -118,6 +118,12 @@ export const RunRequest = z.strictObject({
     .optional()
     .describe('With isolation: the branch or commit that the worktree starts from.'),
   uncommitted: z.boolean().optional().describe("With isolation: bring the checkout's uncommitted work along."),
+  review: z
+    .number()
+    .int()
+    .positive()
+    .optional()
+    .describe('The id of a run whose task and diff this one is given to review, read-only.'),
   agent: Word.optional().describe('A role or custom agent from list_agents.'),
   ...RequestedOptions.shape,
   sandbox: z
@@ -219,6 +225,8 @@ export interface Run {
   check?: Check;
   /** Shared by the runs that were given one prompt, to keep the best. */
   comparison?: string;
+  /** The run whose changes it was given to review. */
+  reviewOf?: number;
   options: RunOptions;
   status: RunStatus;
   /** The last message of the latest turn. */

@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { Disk } from '../../src/main/projects/undo/disk.ts';
 import { BELAY, belay, mcpClient } from '../support/belay.ts';
 import { COMMIT, TEN_LINES } from './repository.ts';
 import { repositoryHost } from './support.ts';
@@ -74,12 +75,17 @@ test('a conflict, something in the way or a writing run changes nothing', async 
   expect(read('b.txt')).toBe('b');
 });
 
-test.skipIf(process.getuid?.() === 0)('a file that cannot be written leaves all as they were', async () => {
+test('an edit that arrives while files are being replaced is kept, and those already replaced are put back', async () => {
   const host = await repositoryHost({ 'a.txt': 'a', 'z/b.txt': 'b' });
-  const { id } = await host.run('exec: echo A > a.txt; echo B > z/b.txt; chmod 555 z');
-  await expect(host.call('undo.apply', { id })).rejects.toThrow('Nothing was changed');
-  chmodSync(join(host.world.project, 'z'), 0o755);
-  expect([host.read('a.txt'), readdirSync(host.world.project).sort()]).toEqual(['A\n', ['.git', 'a.txt', 'z']]);
+  const { id } = await host.run('exec: echo A > a.txt; echo B > z/b.txt');
+  const { write } = Disk.prototype;
+  vi.spyOn(Disk.prototype, 'write').mockImplementationOnce(function (this: Disk, ...args) {
+    host.write('z/b.txt', 'mine');
+    return write.apply(this, args);
+  });
+  await expect(host.call('undo.apply', { id })).rejects.toThrow('Nothing was changed. z/b.txt was edited just now');
+  expect([host.read('a.txt'), host.read('z/b.txt')]).toEqual(['A\n', 'mine']);
+  expect(readdirSync(host.world.project).sort()).toEqual(['.git', 'a.txt', 'z']);
   expect((await host.call('undo.list', { id })).inEffect).toEqual([]);
 });
 

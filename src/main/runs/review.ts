@@ -15,7 +15,7 @@ const MAX_NAMES_CHARS = 20_000;
 /** Makes a request with `review` into that of a read-only run, which has the author's task and diff and sees its files. */
 export async function prepareReview(
   { runs, reviewStore, machines, readPatch }: RunParts,
-  request: StartRequest & { review?: number },
+  request: StartRequest,
 ): Promise<{ request: StartRequest; warnings: string[]; reviewOf?: number }> {
   const id = request.review;
   if (id === undefined) return { request, warnings: [] };
@@ -52,7 +52,11 @@ export async function prepareReview(
     '## Its changes',
     fenced(patch.text.slice(0, end), 'diff'),
   ].join('\n\n');
-  return { request: { ...request, prompt, sandbox: 'read-only', cwd: movesIn ? author.cwd : given }, warnings };
+  return {
+    request: { ...request, prompt, sandbox: 'read-only', cwd: movesIn ? author.cwd : given },
+    warnings,
+    reviewOf: id,
+  };
 }
 
 /** In a fence that nothing in the text can close. */

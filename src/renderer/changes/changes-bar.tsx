@@ -12,13 +12,15 @@ export function ChangesBar({ run }: { run: RunSummary }): ReactNode {
   const { id, comparison } = run;
   const summary = describeChanges(run);
   if (!summary) return null;
+  // A reviewer shows the changes of the worktree that it reads, but has none of its own.
+  const hasWritten = Boolean(run.changes?.files) && run.reviewOf === undefined;
   return (
     <div className="flex shrink-0 items-center gap-1 px-2 pb-1.5 text-xs">
       <Button look="quiet" onClick={() => showChanges(id)}>
         <FileDiff size={13} />
         Changes: {summary}
       </Button>
-      {canUndo(run) && isResting(run.status) && Boolean(run.changes?.files) && (
+      {canUndo(run) && hasWritten && isResting(run.status) && (
         <Button look="quiet" onClick={() => openUndo({ id })}>
           <Undo2 size={13} />
           Undo…

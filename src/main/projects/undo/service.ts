@@ -96,7 +96,7 @@ export class UndoService {
       const file = set?.files.find((each) => each.path === path);
       if (set?.tree !== tree) throw new Error('The files have changed since they were shown. Look again.');
       if (!file) throw new Error(`${path} is not among the changes of run ${id}.`);
-      const base = runs.get({ id }).worktree?.base;
+      const base = turn === 0 && (set.from?.split('+')[0] ?? runs.get({ id }).worktree?.base);
       const { changes, cannotRestore } = base
         ? { changes: await backToBase(files, disk, base, file), cannotRestore: [] }
         : await reverseTurn(files, await this.#turn(id, turn));

@@ -22,7 +22,7 @@ export function useReviews(id: number): ReviewByAgent[] {
   const version = useRuns(({ byId }) =>
     String(
       [...byId.values()].flatMap((run) =>
-        'reviewOf' in run && run.reviewOf === id ? [run.id, run.status, isResting(run.status) && run.endedAt] : [],
+        run.reviewOf === id ? [run.id, run.status, isResting(run.status) && run.endedAt] : [],
       ),
     ),
   );
