@@ -76,6 +76,7 @@ export function ConversationPanel({ opened }: { opened: Opened }): ReactNode {
         key={`${conversation.edition} ${seq}`}
         subject={`conversation ${id} ${conversation.edition} ${seq}`}
         cwd={conversation.cwd ?? ''}
+        isLocal={conversation.target === null}
         lastSeq={conversation.lastSeq}
         live={status !== null && !hasEnded(status)}
         anchor={seq}

@@ -1,69 +1,80 @@
-import { Lock } from 'lucide-react';
+import { CornerDownLeft, Lock } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { ASK_FIRST, describeAccess, READ_ONLY } from '../../shared/access.ts';
 import type { ConversationDetail } from '../../shared/history.ts';
+import { openUndo } from '../changes/undo/store.ts';
 import { call } from '../host/connection.ts';
+import { useFetched } from '../host/use-fetched.ts';
+import { BoxProblem, MessageBox } from '../message-box/message-box.tsx';
+import { messagesOfConversation } from '../message-box/recall.ts';
+import { tuningOf } from '../message-box/run-tuning.ts';
+import { TurnControls } from '../message-box/turn-controls.tsx';
+import { belayCommands, type Tuning, type TurnSettings } from '../message-box/turn-settings.ts';
+import { useComposer } from '../message-box/use-composer.ts';
 import { draftKey } from '../stores/drafts.ts';
-import { markSent, messageDrafts } from '../stores/message-drafts.ts';
 import { showRun } from '../stores/panes.ts';
 import { useProviderLabel, useProviders } from '../stores/providers.ts';
+import { rememberRuns, useRuns } from '../stores/runs.ts';
+import { openFork } from '../stores/turn-dialogs.ts';
 import { Button } from '../ui/button.tsx';
 import { sendOnEnter } from '../ui/shortcut.ts';
-import { ErrorText } from '../ui/text.tsx';
 import { attempt } from '../ui/toasts.tsx';
-import { useAction } from '../ui/use-action.ts';
 
-export function ReplyBox({ conversation: { id, provider, resume } }: { conversation: ConversationDetail }): ReactNode {
-  const key = draftKey('conversation', id);
-  const prompt = messageDrafts.use(key).text;
+type Resumable = Extract<ConversationDetail['resume'], { possible: true }>;
+
+const NOT_A_RUN = 'This conversation took place outside Belay. Resume it first.';
+
+function ResumeBox({ conversation, resume }: { conversation: ConversationDetail; resume: Resumable }): ReactNode {
+  const { id, provider, lastSeq } = conversation;
+  const { conversationId, cwd, runId } = resume;
   const label = useProviderLabel(provider);
   const info = useProviders(({ list }) => list.find((each) => each.id === provider));
   const [picked, setPicked] = useState(describeAccess(ASK_FIRST));
-  const { busy, error, run } = useAction();
-  if (!resume.possible) {
-    return (
-      <p className="flex gap-2 border-t px-3 py-2.5 text-muted wrap-anywhere">
-        <Lock size={13} className="h-lh shrink-0" />
-        <span>
-          <span className="font-medium text-ink">Not resumable.</span> {resume.reason}
-        </span>
-      </p>
-    );
-  }
+  const [settings, setSettings] = useState<TurnSettings>({ model: null, effort: null, plan: false });
+  // The store holds only the latest runs.
+  useFetched(runId, async (wanted) => wanted !== null && rememberRuns([await call('runs.get', { id: wanted })]));
+  const run = useRuns(({ byId }) => byId.get(runId ?? 0));
+  const tuning: Tuning = run
+    ? tuningOf(run)
+    : { to: { provider, cwd }, settings, change: async (change) => setSettings({ ...settings, ...change }) };
+  const commands = belayCommands(tuning, {
+    undo: run ? (turn) => openUndo({ id: run.id, turn }) : NOT_A_RUN,
+    fork: run ? (prompt) => openFork({ id: run.id }, prompt) : NOT_A_RUN,
+  });
+  const composer = useComposer(draftKey('conversation', id), tuning.to, commands);
 
-  const { conversationId, cwd, runId } = resume;
   const levels = info?.access.filter(({ refusal }) => refusal === null).map(({ access }) => access) ?? [];
   // A provider that cannot ask first never gets wider access unless the person picks it.
   const access = levels.find((level) => describeAccess(level) === picked) ?? READ_ONLY;
   const choices = new Set([access, ...levels].map(describeAccess));
 
   function send(): void {
-    if (busy || prompt.trim() === '') return;
-    run(async () => {
+    composer.submit(async (message) => {
+      const options = { model: settings.model ?? undefined, effort: settings.effort ?? undefined, plan: settings.plan };
       const started = await (runId === null
-        ? call('runs.start', { provider, conversationId, cwd, prompt, ...access })
-        : call('runs.send', { id: runId, prompt }));
-      markSent(key, prompt, started.id);
+        ? call('runs.start', { provider, conversationId, cwd, ...message, ...options, ...access })
+        : call('runs.send', { id: runId, ...message, prompt: message.prompt.trim() ? message.prompt : undefined }));
       attempt(showRun(started.id));
+      return started.id;
     });
   }
 
   return (
     <div className="space-y-1.5 border-t p-2">
-      {error && <ErrorText>Not sent. {error}</ErrorText>}
-      <div className="flex items-end gap-2">
-        <textarea
-          aria-label={`Reply to ${label}`}
-          placeholder={`Reply to ${label}…`}
-          className="field block field-sizing-content max-h-40 flex-1 resize-none"
-          value={prompt}
-          onChange={({ target }) => messageDrafts.edit(key, { text: target.value })}
-          onKeyDown={(event) => sendOnEnter(event, send)}
-        />
+      <BoxProblem composer={composer} onSend={send} />
+      <MessageBox
+        composer={composer}
+        recall={() => messagesOfConversation(id, lastSeq)}
+        aria-label={`Reply to ${label}`}
+        placeholder={`Reply to ${label}…`}
+        className="max-h-40"
+        onKeyDown={(event) => sendOnEnter(event, send)}
+      >
+        <TurnControls tuning={tuning} />
         {runId === null && (
           <select
             aria-label="Access"
-            className="field h-8.25 w-42 truncate px-1.5"
+            className="field-sizing-content h-6 max-w-44 truncate rounded-md bg-panel px-1 text-muted hover:bg-raised"
             value={describeAccess(access)}
             onChange={({ target }) => setPicked(target.value)}
           >
@@ -72,10 +83,29 @@ export function ReplyBox({ conversation: { id, provider, resume } }: { conversat
             ))}
           </select>
         )}
-        <Button look="primary" className="h-8.25" aria-disabled={busy} disabled={prompt.trim() === ''} onClick={send}>
-          Resume
+        <Button
+          look="quiet"
+          className="ml-auto"
+          aria-disabled={composer.busy}
+          disabled={composer.isEmpty}
+          onClick={send}
+        >
+          Resume <CornerDownLeft size={12} />
         </Button>
-      </div>
+      </MessageBox>
     </div>
+  );
+}
+
+export function ReplyBox({ conversation }: { conversation: ConversationDetail }): ReactNode {
+  const { resume } = conversation;
+  if (resume.possible) return <ResumeBox conversation={conversation} resume={resume} />;
+  return (
+    <p className="flex gap-2 border-t px-3 py-2.5 text-muted wrap-anywhere">
+      <Lock size={13} className="h-lh shrink-0" />
+      <span>
+        <span className="font-medium text-ink">Not resumable.</span> {resume.reason}
+      </span>
+    </p>
   );
 }

@@ -22,7 +22,7 @@ import { RequestBody } from './request-body.tsx';
 import { isLong, openWide, useWideCard } from './wide.ts';
 
 const ALLOW = { key: 'Y', shift: true };
-const DENY = { key: 'D', shift: true };
+export const DENY = { key: 'D', shift: true };
 
 const ALLOW_LABELS: Partial<Record<Approval['request']['kind'], string>> = {
   question: 'Send answer',

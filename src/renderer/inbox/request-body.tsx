@@ -48,12 +48,20 @@ function diffRuns(change: FileChange): { sign: string; start: number; lines: str
   return runs;
 }
 
-export function Change({ change, cwd }: { change: FileChange; cwd: string }): ReactNode {
+interface ChangeProps {
+  change: FileChange;
+  cwd: string;
+  /** Wraps the file's name. */
+  link?(name: ReactNode): ReactNode;
+}
+
+export function Change({ change, cwd, link = (name) => name }: ChangeProps): ReactNode {
   const path = [change.path, change.movedTo].flatMap((each) => (each ? relativePath(each, cwd) : [])).join(' → ');
   return (
     <Well>
       <p className="mb-0.5">
-        <Revealed text={path} /> <span className="font-sans text-xs text-muted">{CHANGE_LABELS[change.kind]}</span>
+        {link(<Revealed text={path} />)}{' '}
+        <span className="font-sans text-xs text-muted">{CHANGE_LABELS[change.kind]}</span>
       </p>
       <Scroller label={`Changes to ${path}`}>
         {diffRuns(change).map(({ sign, start, lines }) => (

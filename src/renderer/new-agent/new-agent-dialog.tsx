@@ -3,9 +3,13 @@ import { AccessPicker } from '../access/access-picker.tsx';
 import { TrustOffer } from '../access/trust.tsx';
 import { startComparison } from '../changes/compare/start.ts';
 import { call } from '../host/connection.ts';
+import { BoxProblem, MessageBox } from '../message-box/message-box.tsx';
+import { firstPrompts } from '../message-box/recall.ts';
+import { belayCommands, type Tuning } from '../message-box/turn-settings.ts';
+import { useComposer } from '../message-box/use-composer.ts';
 import { SignInButton } from '../providers/sign-in-button.tsx';
 import { expandHome } from '../stores/host.ts';
-import { markSent, messageDrafts, NEW_AGENT_DRAFT } from '../stores/message-drafts.ts';
+import { NEW_AGENT_DRAFT } from '../stores/message-drafts.ts';
 import { useNavigation } from '../stores/navigation.ts';
 import { folderOn, PER_RUN, setFolderOn, useForm } from '../stores/new-agent-form.ts';
 import { showRun } from '../stores/panes.ts';
@@ -17,9 +21,8 @@ import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Choice, Field, Select } from '../ui/field.tsx';
 import { isShortcut, shortcutLabel } from '../ui/shortcut.ts';
-import { ErrorText, Key } from '../ui/text.tsx';
+import { Key } from '../ui/text.tsx';
 import { attempt } from '../ui/toasts.tsx';
-import { useAction } from '../ui/use-action.ts';
 import { AgentFields, ProviderNotes } from './agent-fields.tsx';
 import { useAccess } from './use-access.ts';
 import { WorktreeFields } from './worktree-fields.tsx';
@@ -28,37 +31,45 @@ const START = { key: 'Enter' };
 /** What one CLI offers, another may not, nor its copy on another machine. */
 const PER_CLI = { model: '', effort: '', role: undefined, access: undefined };
 
+const NOT_BEGUN = 'There is no conversation yet.';
+
 function close(): void {
   useNavigation.setState({ newAgentOpen: false });
 }
 
 function NewAgentForm(): ReactNode {
   const form = useForm();
-  const prompt = messageDrafts.use(NEW_AGENT_DRAFT).text;
   const target = useKnownTarget(form.target);
   const folder = folderOn(target, form);
   const place = { cwd: expandHome(folder, target), target };
   const providers = useStatuses(target);
-  const { busy, error, run } = useAction();
   // The default is the first that is usable or still being checked, so that it does not depend on who answers first.
   const chosen =
     providers.find(({ info }) => info.id === form.provider) ??
     providers.find(({ status }) => !status || isUsable(status)) ??
     providers[0];
   const { levels, access, remember } = useAccess(chosen?.info, place);
+  const tuning: Tuning = {
+    to: { provider: chosen?.info.id ?? '', ...place },
+    settings: { model: form.model || null, effort: form.effort || null, plan: form.plan },
+    async change({ model = form.model, effort = form.effort, plan = form.plan }) {
+      useForm.setState({ model: model ?? '', effort: effort ?? '', plan });
+    },
+  };
+  const commands = belayCommands(tuning, { compact: NOT_BEGUN, undo: NOT_BEGUN, fork: NOT_BEGUN });
+  const composer = useComposer(NEW_AGENT_DRAFT, tuning.to, commands);
   if (!chosen) return null;
   const { info, status } = chosen;
   // Worktrees, and so comparisons, are for this computer.
   const rivals = target ? [] : form.rivals;
   const isolation = form.worktree && !target ? 'worktree' : undefined;
 
-  function start(event: SyntheticEvent): void {
-    event.preventDefault();
-    if (busy) return;
-    run(async () => {
+  function start(event?: SyntheticEvent): void {
+    event?.preventDefault();
+    composer.submit(async (message) => {
       const request = {
         provider: info.id,
-        prompt,
+        ...message,
         ...place,
         model: form.model || undefined,
         effort: form.effort || undefined,
@@ -68,17 +79,18 @@ function NewAgentForm(): ReactNode {
         keepOpen: true,
         ...access,
       };
+      let startedId: number | undefined;
       if (rivals.length > 0) {
         await startComparison(request, rivals);
-        markSent(NEW_AGENT_DRAFT, prompt);
       } else {
         const { id } = await call('runs.start', { ...request, isolation });
-        markSent(NEW_AGENT_DRAFT, prompt, id);
+        startedId = id;
         attempt(showRun(id));
       }
       attempt(remember());
       useForm.setState({ ...PER_RUN, provider: info.id });
       close();
+      return startedId;
     });
   }
 
@@ -116,24 +128,26 @@ function NewAgentForm(): ReactNode {
       </div>
       <Field label="Prompt">
         {(id) => (
-          <textarea
+          <MessageBox
             id={id}
             data-first-field
             required
+            composer={composer}
+            recall={firstPrompts}
             placeholder="What should the agent do?"
-            className="field block field-sizing-content max-h-64 min-h-24 resize-none"
-            value={prompt}
-            onChange={(event) => messageDrafts.edit(NEW_AGENT_DRAFT, { text: event.target.value })}
-          />
+            className="max-h-64 min-h-18"
+          >
+            <span className="text-muted">@ for files, / for commands</span>
+          </MessageBox>
         )}
       </Field>
       <AccessPicker levels={levels} value={access} onChange={(level) => useForm.setState({ access: level })} />
       {!target && <WorktreeFields cwd={place.cwd} provider={info.id} />}
       {/* In a short window the form scrolls, and Start and its error stay in sight. */}
       <div className="sticky -bottom-5 -mb-5 flex flex-wrap items-center gap-2 border-t bg-panel pt-3 pb-5">
-        {error && (
+        {composer.problem && (
           <div className="w-full">
-            <ErrorText>{error}</ErrorText>
+            <BoxProblem composer={composer} onSend={start} />
           </div>
         )}
         <div className="flex-1">
@@ -142,7 +156,7 @@ function NewAgentForm(): ReactNode {
           </Choice>
         </div>
         <Key>{shortcutLabel(START)}</Key>
-        <Button look="primary" type="submit" aria-disabled={busy}>
+        <Button look="primary" type="submit" aria-disabled={composer.busy}>
           Start
         </Button>
       </div>

@@ -2,6 +2,7 @@ import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, Suspense } from 'react';
 import { InterruptedNotice } from '../agents/interrupted-notice.tsx';
 import { UndoDialog } from '../changes/undo/undo-dialog.tsx';
+import { TurnDialogs } from '../fork/turn-dialogs.tsx';
 import { NewAgentDialog } from '../new-agent/new-agent-dialog.tsx';
 import { Palette } from '../palette/palette.tsx';
 import { SignInNotices } from '../providers/sign-in-notices.tsx';
@@ -42,6 +43,7 @@ export function App(): ReactNode {
       <NewTerminalDialog />
       <ConfirmChange />
       <UndoDialog />
+      <TurnDialogs />
       <Palette />
       <Toasts />
     </div>

@@ -1,11 +1,13 @@
 import { Component, memo, type ReactNode, useState } from 'react';
-import ReactMarkdown from 'react-markdown';
+import ReactMarkdown, { type Components } from 'react-markdown';
 import rehypeHighlight from 'rehype-highlight';
 import remarkGfm from 'remark-gfm';
 import { clip, stripControls } from '../../shared/text.ts';
 import { isTangled } from '../../shared/transcript/tangled.ts';
 import { Button } from '../ui/button.tsx';
-import { SAFE_ELEMENTS } from '../ui/markdown.tsx';
+import { SAFE_ELEMENTS, WebLink } from '../ui/markdown.tsx';
+import { FileLink } from './file-link.tsx';
+import { guessReference, readReference } from './file-reference.ts';
 
 /** Characters shown unasked, and the most that are read as Markdown. More would stall the scrolling. */
 const SHOWN = 20_000;
@@ -14,6 +16,32 @@ const PARSED = 60_000;
 const highlight = rehypeHighlight();
 const HIGHLIGHT = [() => highlight];
 const GFM = [remarkGfm];
+/** The default would drop `cart.ts:12` as an unknown protocol. No address here ever becomes an `href` or a `src`. */
+const keepUrl = (url: string): string => url;
+
+/** Markdown escapes a link's address as the web does. */
+function unescaped(href: string): string {
+  try {
+    return decodeURI(href);
+  } catch {
+    return href;
+  }
+}
+
+const ELEMENTS: Components = {
+  ...SAFE_ELEMENTS,
+  a({ href = '', children }) {
+    const isFile = /^(?![a-z][a-z+.-]*:(?!\d)|#|\/\/)./i.test(href);
+    if (!isFile) return <WebLink href={href}>{children}</WebLink>;
+    return <FileLink to={readReference(unescaped(href))}>{children}</FileLink>;
+  },
+  // A block's text ends in a line feed, so it never reads as a path.
+  code: ({ className, children }) => (
+    <FileLink to={typeof children === 'string' ? guessReference(children) : undefined}>
+      <code className={className}>{children}</code>
+    </FileLink>
+  ),
+};
 
 function Plain({ text }: { text: string }): ReactNode {
   return <p className="whitespace-pre-wrap wrap-anywhere">{text.trim()}</p>;
@@ -35,7 +63,7 @@ class Rich extends Component<{ text: string }, { failed: boolean }> {
 const Parsed = memo(function Parsed({ text }: { text: string }): ReactNode {
   return (
     <div className="markdown prose">
-      <ReactMarkdown remarkPlugins={GFM} rehypePlugins={HIGHLIGHT} components={SAFE_ELEMENTS}>
+      <ReactMarkdown remarkPlugins={GFM} rehypePlugins={HIGHLIGHT} urlTransform={keepUrl} components={ELEMENTS}>
         {text}
       </ReactMarkdown>
     </div>

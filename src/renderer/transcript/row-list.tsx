@@ -114,7 +114,9 @@ export function RowList({ subject, items, cwd, live, found }: RowListProps): Rea
     }
     const row = <Row item={item} cwd={cwd} live={live} open={open} onToggle={onToggle} />;
     return (
-      <div className="mx-auto min-h-px max-w-210 px-3">
+      <div
+        className={`mx-auto min-h-px max-w-210 px-3 ${item.rewound ? 'line-through decoration-muted/60 grayscale' : ''}`}
+      >
         <div className={item.actor && 'ml-3 border-l border-edge pl-2.5'}>
           {item.actor && item.actor !== items[position - 1]?.actor && (
             <p className="px-1.5 pt-1 text-xs font-medium text-muted">{item.actor}</p>

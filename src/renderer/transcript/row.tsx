@@ -1,19 +1,22 @@
-import { Brain, Copy, Info, RotateCw, TriangleAlert } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Brain, GitFork, Info, Rewind, RotateCw, TriangleAlert } from 'lucide-react';
+import { type ReactNode, use } from 'react';
 import { hasEnded } from '../../shared/run.ts';
 import { oneLine, stripControls } from '../../shared/text.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
 import type { Item, ItemOf } from '../../shared/transcript/outline.ts';
 import { totalTokens } from '../../shared/usage.ts';
-import { call } from '../host/connection.ts';
-import { IconButton } from '../ui/button.tsx';
+import { openFork, openRewind } from '../stores/turn-dialogs.ts';
+import { Button } from '../ui/button.tsx';
+import { CopyButton } from '../ui/copy-button.tsx';
 import { dotted, formatCost, formatCount } from '../ui/format.ts';
 import { Mark } from '../ui/mark.tsx';
 import { Moment } from '../ui/time.tsx';
-import { announce, attempt } from '../ui/toasts.tsx';
+import { AttachmentView } from './attachment-view.tsx';
 import { Fold, type Folding } from './fold.tsx';
 import { Prose } from './prose.tsx';
 import { StepRow } from './step-row.tsx';
+import { SubjectContext } from './subject.ts';
+import { TodoList } from './todo-list.tsx';
 
 const NOTICES = {
   info: [Info, 'text-muted'],
@@ -22,18 +25,78 @@ const NOTICES = {
   error: [TriangleAlert, 'text-bad'],
 } as const;
 
-function CopyButton({ text }: { text: string }): ReactNode {
+function CopyMessage({ text }: { text: string }): ReactNode {
+  const look = 'absolute top-1 right-0.5 opacity-0 group-hover:opacity-100 focus-visible:opacity-100';
+  return <CopyButton label="Copy message" text={() => text} className={look} />;
+}
+
+/** The run whose record holds a row. What came before a run is numbered below zero, and is not its own. */
+function useOwner({ seq }: Item): number | undefined {
+  const { runId } = use(SubjectContext);
+  return seq > 0 ? runId : undefined;
+}
+
+function PromptRow({ item, open }: { item: ItemOf<'prompt'>; open: boolean }): ReactNode {
+  const { text, turn, steered, rewound, attachments = [] } = item;
+  const id = useOwner(item);
   return (
-    <IconButton
-      icon={Copy}
-      label="Copy message"
-      className="absolute top-1 right-0.5 bg-panel opacity-0 group-hover:opacity-100 focus-visible:opacity-100"
-      onClick={() => attempt(call('desktop.copy', { text }).then(() => announce('Copied')))}
-    />
+    <div className="py-2">
+      <div className="group relative rounded-lg bg-raised px-3 py-2">
+        <div className="mb-0.5 flex items-center gap-2 pr-5 text-xs text-muted">
+          <span className="font-medium text-ink">{steered ? 'Received during the turn' : 'Prompt'}</span>
+          <Moment at={item.at} />
+          {rewound && 'Rewound'}
+          {id && turn && !steered && !rewound && (
+            <Button
+              look="quiet"
+              aria-label={`Rewind to before turn ${turn}`}
+              className="-my-0.5 ml-auto"
+              onClick={() => openRewind({ id, turn })}
+            >
+              <Rewind size={12} /> Rewind
+            </Button>
+          )}
+        </div>
+        <Prose text={text} plain whole={open} />
+        <div className="mt-1.5 flex flex-wrap items-end gap-1.5 empty:hidden">
+          {attachments.map((info) => (
+            <AttachmentView key={info.id} runId={id} info={info} />
+          ))}
+        </div>
+        <CopyMessage text={text} />
+      </div>
+    </div>
   );
 }
 
-function TurnEnd({ item: { status, text, usage, model } }: { item: ItemOf<'turn-end'> }): ReactNode {
+function NoticeRow({ item, open }: { item: ItemOf<'notice'>; open: boolean }): ReactNode {
+  const runId = useOwner(item);
+  const [Icon, tone] = NOTICES[item.level];
+  if (item.image)
+    return (
+      <div className="p-1.5">
+        <AttachmentView runId={runId} info={item.image} />
+      </div>
+    );
+  if (item.todos?.length)
+    return (
+      <div className="my-1 rounded-lg border px-2.5 py-1.5">
+        <TodoList todos={item.todos} />
+      </div>
+    );
+  return (
+    <div className={`flex gap-2 px-1.5 py-0.5 ${tone}`}>
+      <Icon size={14} role="img" aria-label={item.level} className="h-lh shrink-0" />
+      <div className="min-w-0">
+        <Prose text={item.text} plain whole={open} />
+      </div>
+    </div>
+  );
+}
+
+function TurnEnd({ item }: { item: ItemOf<'turn-end'> }): ReactNode {
+  const { status, text, usage, model, turn, rewound } = item;
+  const id = useOwner(item);
   const ending = status !== null && hasEnded(status) && status !== 'succeeded' ? status : undefined;
   const facts = dotted(
     model,
@@ -53,7 +116,14 @@ function TurnEnd({ item: { status, text, usage, model } }: { item: ItemOf<'turn-
           {text && `: ${stripControls(text)}`}
         </p>
       )}
-      {facts && <p className="text-xs text-muted">{facts}</p>}
+      <div className="flex items-center justify-between gap-2 text-xs text-muted">
+        <p>{facts}</p>
+        {id && turn && !rewound && (
+          <Button look="quiet" aria-label={`Fork after turn ${turn}`} onClick={() => openFork({ id, turn })}>
+            <GitFork size={12} /> Fork
+          </Button>
+        )}
+      </div>
     </div>
   );
 }
@@ -71,24 +141,25 @@ export function Row({ item, cwd, live, ...folding }: RowProps): ReactNode {
     case 'turn-end':
       return <TurnEnd item={item} />;
     case 'prompt':
+      return <PromptRow item={item} open={folding.open} />;
     case 'plan':
       return (
         <div className="py-2">
-          <div className={`group relative rounded-lg px-3 py-2 ${item.type === 'plan' ? 'border' : 'bg-raised'}`}>
+          <div className="group relative rounded-lg border px-3 py-2">
             <p className="mb-0.5 flex gap-2 text-xs text-muted">
-              <span className="font-medium text-ink">{item.type === 'plan' ? 'Plan' : 'Prompt'}</span>
+              <span className="font-medium text-ink">Plan</span>
               <Moment at={item.at} />
             </p>
-            <Prose text={item.text} plain={item.type === 'prompt'} whole={folding.open} />
-            <CopyButton text={item.text} />
+            <Prose text={item.text} whole={folding.open} />
+            <CopyMessage text={item.text} />
           </div>
         </div>
       );
     case 'text':
       return (
-        <div className="group relative p-1.5">
+        <div className="group relative p-1.5 pr-7">
           <Prose text={item.text} whole={folding.open} />
-          <CopyButton text={item.text} />
+          <CopyMessage text={item.text} />
         </div>
       );
     case 'reasoning': {
@@ -110,22 +181,14 @@ export function Row({ item, cwd, live, ...folding }: RowProps): ReactNode {
       );
     }
     case 'queued-prompt':
+      if (item.state === 'delivered' || item.state === 'dropped') return null;
       return (
         <p className="flex gap-2 px-1.5 py-0.5 text-muted wrap-anywhere">
           <Mark state={item.state === 'unsent' ? 'cancelled' : 'queued'} />{' '}
           {item.state === 'unsent' ? 'Not sent' : 'Queued'}: {oneLine(item.text, 200)}
         </p>
       );
-    case 'notice': {
-      const [Icon, tone] = NOTICES[item.level];
-      return (
-        <div className={`flex gap-2 px-1.5 py-0.5 ${tone}`}>
-          <Icon size={14} role="img" aria-label={item.level} className="h-lh shrink-0" />
-          <div className="min-w-0">
-            <Prose text={item.text} plain whole={folding.open} />
-          </div>
-        </div>
-      );
-    }
+    case 'notice':
+      return <NoticeRow item={item} open={folding.open} />;
   }
 }

@@ -26,6 +26,8 @@ export function RunTranscript({ runId, subAgentId, finding }: RunTranscriptProps
         subject={`run ${runId} ${subAgentId}`}
         fetchOpening={subAgentId === undefined ? () => earlierTurns(runId) : undefined}
         cwd={run.cwd}
+        runId={runId}
+        isLocal={!run.target}
         subAgentId={subAgentId}
         lastSeq={run.lastSeq}
         live={!hasEnded(run.status)}

@@ -9,6 +9,8 @@ import { Change } from '../inbox/request-body.tsx';
 import { dotted } from '../ui/format.ts';
 import { Mark } from '../ui/mark.tsx';
 import { Revealed } from '../ui/revealed.tsx';
+import { FileLink } from './file-link.tsx';
+import { guessReference } from './file-reference.ts';
 import { Fold, type Folding } from './fold.tsx';
 
 const STATES: Record<StepState, [RunStatus, string]> = {
@@ -47,7 +49,9 @@ export function StepRow({ item, cwd, live, ...folding }: StepRowProps): ReactNod
   const { title, output, changes } = step;
   const [mark, label] = STATES[step.state];
   const tone = { failed: 'text-bad', denied: 'text-bad', asking: 'text-ask' }[step.state as string] ?? 'text-muted';
-  const repeatsTitle = item.files.length === 0 && (title.length > SHORT_TITLE || title !== oneLine(title, 400));
+  const file = step.kind === 'read' || step.kind === 'edit' ? guessReference(title) : undefined;
+  const repeatsTitle =
+    item.files.length === 0 && (file !== undefined || title.length > SHORT_TITLE || title !== oneLine(title, 400));
   const hasOutput = output.trim() !== '';
   const line = (
     <span className="flex min-w-0 gap-2 font-mono text-[12px]">
@@ -67,12 +71,23 @@ export function StepRow({ item, cwd, live, ...folding }: StepRowProps): ReactNod
         <>
           {repeatsTitle && (
             <p className={WELL}>
-              <Revealed text={title} />
+              <FileLink to={file}>
+                <Revealed text={title} />
+              </FileLink>
             </p>
           )}
           {step.verdict && <p className="text-xs text-muted first-letter:uppercase">{step.verdict}</p>}
           {item.files.map((change) => (
-            <Change key={change.path} change={change} cwd={cwd} />
+            <Change
+              key={change.path}
+              change={change}
+              cwd={cwd}
+              link={(name) => (
+                <FileLink to={change.kind === 'delete' ? undefined : { path: change.movedTo ?? change.path }}>
+                  {name}
+                </FileLink>
+              )}
+            />
           ))}
           {hasOutput && (
             // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it

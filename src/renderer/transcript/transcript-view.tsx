@@ -7,6 +7,7 @@ import { ErrorText } from '../ui/text.tsx';
 import { FindBar, type Found } from './find-bar.tsx';
 import type { ReadingOptions } from './reading.ts';
 import { RowList } from './row-list.tsx';
+import { SubjectContext } from './subject.ts';
 import { useExcerpt } from './use-excerpt.ts';
 
 /** `request` counts the requests to search, so that a second one puts the focus back in the box. */
@@ -23,6 +24,10 @@ interface TranscriptViewProps extends ReadingOptions {
   /** Words to mark in the anchor's row. */
   words?: string[];
   finding?: Finding;
+  /** Set for a run's own transcript. */
+  runId?: number;
+  /** Whether its files are on this computer. */
+  isLocal: boolean;
 }
 
 function Part(props: TranscriptViewProps & { onAnchor(seq: number): void }): ReactNode {
@@ -77,5 +82,11 @@ function Part(props: TranscriptViewProps & { onAnchor(seq: number): void }): Rea
 /** Fills a flex box. Remount it for another conversation or anchor. */
 export function TranscriptView(props: TranscriptViewProps): ReactNode {
   const [anchor, setAnchor] = useKept(`${props.subject} anchor`, props.anchor);
-  return <Part key={anchor} {...props} anchor={anchor} onAnchor={setAnchor} />;
+  const { runId, isLocal, cwd } = props;
+  const subject = useMemo(() => ({ runId, folder: isLocal ? cwd : undefined }), [runId, isLocal, cwd]);
+  return (
+    <SubjectContext value={subject}>
+      <Part key={anchor} {...props} anchor={anchor} onAnchor={setAnchor} />
+    </SubjectContext>
+  );
 }

@@ -23,16 +23,18 @@ function CodeBlock({ children }: { children?: ReactNode }): ReactNode {
   );
 }
 
+export function WebLink({ href = '', children }: { href?: string; children?: ReactNode }): ReactNode {
+  if (!/^https?:\/\//i.test(href)) return children;
+  return (
+    <button type="button" title={href} className="text-left text-busy underline" onClick={() => openLink(href)}>
+      {children}
+    </button>
+  );
+}
+
 export const SAFE_ELEMENTS: Components = {
   pre: CodeBlock,
-  a: ({ href = '', children }) =>
-    /^https?:\/\//i.test(href) ? (
-      <button type="button" title={href} className="text-left text-busy underline" onClick={() => openLink(href)}>
-        {children}
-      </button>
-    ) : (
-      children
-    ),
+  a: WebLink,
   img: ({ alt }) => <span className="text-muted">[image{alt && `: ${alt}`}]</span>,
   table: ({ children }) => (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it

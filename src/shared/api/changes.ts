@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ApplyResult, CheckpointSummary, Review } from '../changes.ts';
 import type { ProjectDetails } from '../project.ts';
-import { type Run, RunRequest } from '../run.ts';
+import { type Run, RunRequest, StartRequest } from '../run.ts';
 import { diffsApi } from './diffs.ts';
 import { landingApi } from './landing.ts';
 import { returns } from './method.ts';
@@ -55,7 +55,9 @@ export const changesApi = {
         .array(RunRequest.pick({ provider: true, model: true, effort: true }))
         .min(2)
         .max(8),
-      request: RunRequest.omit({ provider: true, model: true, effort: true, isolation: true }),
+      request: RunRequest.omit({ provider: true, model: true, effort: true, isolation: true }).extend(
+        StartRequest.pick({ attachments: true, command: true }).shape,
+      ),
     }),
   ),
 };

@@ -1,4 +1,5 @@
 import type { StoredEvent } from '../event.ts';
+import { withAttachmentNames } from '../message.ts';
 import { hasEnded } from '../run.ts';
 import { oneLine } from '../text.ts';
 import { STATUS_LABELS } from './format.ts';
@@ -57,11 +58,14 @@ function itemLines(item: Item, detailed: boolean, fence: string | undefined): Li
     case 'reasoning':
       return passageLines(actor, 'thought', item, { fence });
     case 'prompt':
-      return passageLines([span('busy', '❯ ')], 'plain', item);
+      return passageLines([span('busy', item.steered ? '↳ ' : '❯ ')], 'plain', {
+        ...item,
+        text: item.continued ? item.text : withAttachmentNames(item),
+      });
     case 'queued-prompt':
       // The message's prompt, or the warning that it was not sent, takes the place of this line.
       if (item.state !== 'queued') return [];
-      return passageLines([span('muted', '○ queued ')], 'muted', { text: oneLine(item.text, 200) });
+      return passageLines([span('muted', '○ queued ')], 'muted', { text: oneLine(withAttachmentNames(item), 200) });
     case 'plan':
       return [
         ...(item.continues ? [] : [[span('busy', '≡ '), span('plain', 'Plan')]]),

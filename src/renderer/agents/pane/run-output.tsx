@@ -7,6 +7,7 @@ import { isShortcut } from '../../ui/shortcut.ts';
 import { ErrorText } from '../../ui/text.tsx';
 import { copyOutput } from '../../xterm/copy-output.ts';
 import { openTerminal, type TerminalView } from '../../xterm/terminal-view.ts';
+import { linkFiles } from './file-links.ts';
 import { type Bookmark, Painter } from './painter.ts';
 import { type FeedState, feedRun, LATEST } from './run-feed.ts';
 
@@ -40,11 +41,13 @@ function openReader(element: HTMLElement): TerminalView {
 interface RunOutputProps {
   runId: number;
   cwd: string;
+  /** Whether its files are on this computer. */
+  isLocal: boolean;
   detailed: boolean;
   onOpen(view: TerminalView): void;
 }
 
-export function RunOutput({ runId, cwd, detailed, onOpen }: RunOutputProps): ReactNode {
+export function RunOutput({ runId, cwd, isLocal, detailed, onOpen }: RunOutputProps): ReactNode {
   const element = useRef<HTMLDivElement>(null);
   const [screen, setScreen] = useState<{ terminal: Terminal; painter: Painter }>();
   const [extent, setExtent] = useKept(`run ${runId} extent`, LATEST);
@@ -61,6 +64,7 @@ export function RunOutput({ runId, cwd, detailed, onOpen }: RunOutputProps): Rea
       setAtTop(viewportY === 0);
       setAtEnd(viewportY === baseY);
     });
+    if (isLocal) linkFiles(terminal, cwd);
     const painter = new Painter(terminal, bookmarks.get(runId));
     setScreen({ terminal, painter });
     onOpen(view);
@@ -68,7 +72,7 @@ export function RunOutput({ runId, cwd, detailed, onOpen }: RunOutputProps): Rea
       bookmarks.set(runId, painter.leave());
       view.dispose();
     };
-  }, [onOpen, runId]);
+  }, [onOpen, runId, isLocal, cwd]);
 
   useEffect(() => {
     if (!screen) return undefined;

@@ -19,6 +19,7 @@ import { useApprovals } from '../../stores/approvals.ts';
 import { closeRun, runPaneKey, usePanes } from '../../stores/panes.ts';
 import { useProviderLabel, useProviders } from '../../stores/providers.ts';
 import { useRuns } from '../../stores/runs.ts';
+import { openFork } from '../../stores/turn-dialogs.ts';
 import { launchTerminal } from '../../terminals/actions.ts';
 import { RunTranscript } from '../../transcript/run-transcript.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';
@@ -31,11 +32,13 @@ import type { TerminalView } from '../../xterm/terminal-view.ts';
 import { Beside, useAloneView } from './alone.tsx';
 import { ApprovalBar } from './approval-bar.tsx';
 import { DisplacedRefs } from './displaced-refs.tsx';
-import { MessageBox } from './message-box.tsx';
+import { RunActivity } from './run-activity.tsx';
+import { RunBox } from './run-box.tsx';
 import { RunOutput } from './run-output.tsx';
 import { RunWarnings } from './run-warnings.tsx';
 import { SignedOutBar } from './signed-out-bar.tsx';
 import { UnsentMessages } from './unsent-messages.tsx';
+import { WaitingMessages } from './waiting-messages.tsx';
 
 function describeRun({ status, options, starter, usage, budget }: RunSummary, provider: string): string {
   return dotted(
@@ -124,6 +127,7 @@ export function RunPane({ id }: { id: number }): ReactNode {
           label: `${detailed ? 'Hide' : 'Show'} tool output and diffs`,
           onSelect: () => setDetailed(!detailed),
         },
+        { label: 'Fork…', onSelect: () => openFork({ id }) },
         { label: 'Change access…', onSelect: () => setChangingLevel(true) },
         !trusted && { label: 'Trust this folder…', onSelect: () => setTrusting(true) },
         hasTerminal &&
@@ -139,7 +143,7 @@ export function RunPane({ id }: { id: number }): ReactNode {
         {asTranscript ? (
           <RunTranscript runId={id} finding={{ request: finds, onClose: () => setFinds(0) }} />
         ) : (
-          <RunOutput runId={id} cwd={run.cwd} detailed={detailed} onOpen={setView} />
+          <RunOutput runId={id} cwd={run.cwd} isLocal={!run.target} detailed={detailed} onOpen={setView} />
         )}
         <QueuedNote run={run} />
         {approval && <ApprovalBar key={approval.id} approval={approval} />}
@@ -150,8 +154,10 @@ export function RunPane({ id }: { id: number }): ReactNode {
         <SignedOutBar run={run} />
         <DisplacedRefs run={run} />
         <RunWarnings run={run} />
+        <RunActivity run={run} />
         <UnsentMessages run={run} />
-        <MessageBox run={run} />
+        <WaitingMessages run={run} />
+        <RunBox run={run} approval={approval} />
       </Beside>
       {changingLevel && <ChangeLevelDialog run={run} onClose={() => setChangingLevel(false)} />}
       {trusting && <TrustDialog place={run} onClose={() => setTrusting(false)} />}

@@ -1,12 +1,13 @@
 import { Pencil, SendHorizontal, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { type Message, textOf } from '../../../shared/message.ts';
+import type { Message } from '../../../shared/message.ts';
 import type { RunSummary } from '../../../shared/run.ts';
 import { call } from '../../host/connection.ts';
-import { addToRunDraft } from '../../stores/message-drafts.ts';
+import { returnToDraft } from '../../stores/message-drafts.ts';
 import { messageBoxId } from '../../stores/panes.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { attempt } from '../../ui/toasts.tsx';
+import { MessagePreview } from './waiting-messages.tsx';
 
 /** The messages that a stop, a failure or a crash kept from the agent. */
 export function UnsentMessages({ run: { id, messages } }: { run: RunSummary }): ReactNode {
@@ -20,7 +21,7 @@ export function UnsentMessages({ run: { id, messages } }: { run: RunSummary }): 
   }
   const resend = (ids: string[]): void => act(call('runs.send', { id, resend: ids }));
   const discard = (messageId: string): Promise<Message> => call('runs.discardMessage', { id, messageId });
-  const addToDraft = (message: Message): void => addToRunDraft(id, textOf(message));
+  const addToDraft = (message: Message): void => returnToDraft(id, message);
 
   return (
     <section aria-label="Not sent" className="mb-2 shrink-0 bg-ask-wash py-1 pr-2 pl-2.5">
@@ -33,9 +34,7 @@ export function UnsentMessages({ run: { id, messages } }: { run: RunSummary }): 
       <ul className="max-h-20 overflow-y-auto">
         {unsent.map((message) => (
           <li key={message.id} className="flex items-center gap-0.5">
-            <span className="min-w-0 flex-1 truncate" title={message.preview}>
-              {message.preview}
-            </span>
+            <MessagePreview message={message} />
             {unsent.length > 1 && (
               <IconButton icon={SendHorizontal} label="Send this again" onClick={() => resend([message.id])} />
             )}

@@ -1,0 +1,113 @@
+import type { Abilities } from '../../shared/provider.ts';
+import { type ModelInfo, providerKey } from '../../shared/provider.ts';
+import { checkProviders, useProviders } from '../stores/providers.ts';
+import type { Addressee, BoxCommand } from './use-composer.ts';
+
+/** `null` is the CLI's own default. */
+export interface TurnSettings {
+  model: string | null;
+  effort: string | null;
+  plan: boolean;
+}
+
+/** How the next turn is to work, and the way to change that. */
+export interface Tuning {
+  to: Addressee;
+  settings: TurnSettings;
+  /** Why plan mode cannot change just now. */
+  planRefusal?: string;
+  change(change: Partial<TurnSettings>): Promise<unknown>;
+}
+
+/** Why a provider cannot do something at all. */
+export function inability(provider: string, name: keyof Abilities): string | undefined {
+  const ability = useProviders.getState().list.find(({ id }) => id === provider)?.abilities[name];
+  return ability?.how === 'none' ? (ability.note ?? 'This provider cannot do that.') : undefined;
+}
+
+/** Asked for only when needed, since the first check starts the CLI. */
+export async function listModels({ provider, target }: Addressee): Promise<ModelInfo[]> {
+  const known = (): ModelInfo[] | undefined => useProviders.getState().statuses[providerKey(provider, target)]?.models;
+  if (!known()) await checkProviders([provider], false, target);
+  return known() ?? [];
+}
+
+export function effortsOf(models: ModelInfo[], model: string | null): string[] {
+  return models.find(({ id, isDefault }) => (model ? id === model : isDefault))?.efforts ?? [];
+}
+
+/** An effort that the new model lacks goes back to the default. */
+export function withModel(models: ModelInfo[], model: string | null, { effort }: TurnSettings): Partial<TurnSettings> {
+  return effort === null || effortsOf(models, model).includes(effort) ? { model } : { model, effort: null };
+}
+
+const DEFAULT = { name: 'default', description: 'The CLI’s own choice' };
+
+function chosen(args: string, command: string): string | null {
+  if (args === '' || /\s/.test(args)) throw new Error(`Give one name after /${command}, or “default”.`);
+  return args === DEFAULT.name ? null : args;
+}
+
+/** What a box can do to its conversation: each is the way to do it, or the reason why not. */
+interface ConversationCommands {
+  /** Why there is nothing to compact. */
+  compact?: string;
+  undo: string | ((turn: number | undefined) => void);
+  fork: string | ((prompt: string) => void);
+}
+
+function turnNumber(args: string): number | undefined {
+  if (args !== '' && !/^[1-9]\d*$/.test(args)) throw new Error('Give the number of a turn after /undo, or nothing.');
+  return args === '' ? undefined : Number(args);
+}
+
+export function belayCommands(tuning: Tuning, { compact, undo, fork }: ConversationCommands): BoxCommand[] {
+  const { to, settings, planRefusal, change } = tuning;
+  return [
+    {
+      name: 'compact',
+      argumentHint: '[focus]',
+      description: 'Summarise the conversation, to free context',
+      refusal: compact ?? inability(to.provider, 'compact'),
+    },
+    {
+      name: 'model',
+      description: 'Choose the model for the next turns',
+      refusal: inability(to.provider, 'model'),
+      choices: async () => [
+        ...(await listModels(to)).map(({ id, label }) => ({ name: id, description: label })),
+        DEFAULT,
+      ],
+      run: async (args) => change(withModel(await listModels(to), chosen(args, 'model'), settings)),
+    },
+    {
+      name: 'effort',
+      description: 'Choose how hard the model thinks',
+      refusal: inability(to.provider, 'effort'),
+      choices: async () => [
+        ...effortsOf(await listModels(to), settings.model).map((name) => ({ name, description: '' })),
+        DEFAULT,
+      ],
+      run: (args) => change({ effort: chosen(args, 'effort') }),
+    },
+    {
+      name: 'plan',
+      description: settings.plan ? 'Leave plan mode' : 'Propose a plan before changing anything',
+      refusal: inability(to.provider, 'plan') ?? planRefusal,
+      keepsArguments: true,
+      run: (args) => change({ plan: args !== '' || !settings.plan }),
+    },
+    {
+      name: 'undo',
+      argumentHint: '[turn]',
+      description: 'Take back a turn’s changes to files',
+      ...(typeof undo === 'string' ? { refusal: undo } : { run: (args) => undo(turnNumber(args)) }),
+    },
+    {
+      name: 'fork',
+      argumentHint: '[message]',
+      description: 'Go on from here in a new run',
+      ...(typeof fork === 'string' ? { refusal: fork } : { refusal: inability(to.provider, 'fork'), run: fork }),
+    },
+  ];
+}
