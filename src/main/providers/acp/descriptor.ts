@@ -12,6 +12,8 @@ export interface AcpDescriptor extends AcpLaunch, ToolHooks {
   sessionParams?: { _meta?: Record<string, unknown>; additionalDirectories?: string[] };
   /** For an agent with no way to add to its system prompt: the instructions lead the first prompt. */
   instructionsInPrompt?: boolean;
+  /** Set for an agent that drops a cancelled prompt from its history. It is then sent again with the next. */
+  forgetsCancelledPrompt?: boolean;
   /** What the system prompt says of the sandbox. Anything else that the model must know of it leads a prompt. */
   sandboxFactsTold?: string | null;
   /** Runs before a conversation is loaded. Throw `FailureError` to refuse the run. */

@@ -83,6 +83,7 @@ function scripted(script: Script = {}) {
     isPlanning: () => false,
     access: () => context.options.access,
     setConversationId() {},
+    report() {},
     emit: (event) => void events.push(event),
     async ask(request, withdrawn) {
       cards.push(request);

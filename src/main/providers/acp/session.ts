@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { AgentEvent } from '../../../shared/event.ts';
 import { type Failure, toFailure } from '../../../shared/failure.ts';
-import { textOf } from '../../../shared/message.ts';
+import { type Attachment, attachmentsOf, commandOf, type Message, type MessagePart, textOf } from '../../../shared/message.ts';
 import type { Session, SessionContext, TurnResult } from '../provider.ts';
 import { connect, loadSdk } from './connection.ts';
 import { openConversation } from './conversation.ts';
@@ -10,11 +10,13 @@ import { Elicitation } from './elicitation.ts';
 import { AgentError, judgeStopReason } from './errors.ts';
 import { Gate } from './gate.ts';
 import { Cost, chunkText, PermissionRequest, PromptResult, type Update } from './protocol.ts';
+import { stateIn } from './state.ts';
 import { Translator } from './translator.ts';
 import { CostMeter, standardUsage } from './usage.ts';
 
 const STOPPED: Failure = { kind: 'stopped', message: 'The turn was stopped.' };
 const NO_LONGER_CONFINED = 'Shell commands no longer run in a sandbox.';
+const WAS_INTERRUPTED = '[You were interrupted while you worked on that, and may have done part of it. The user now says:]';
 const GO_ON = 'Take this into account, go on with the task, and end with your complete answer.';
 
 /** An error that an agent sends as text comes last, and a whole answer may be very large. */
@@ -33,6 +35,8 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
   /** Set by the first prompt: whatever comes before it is replayed history or set-up. */
   let liveSessionId: string | null = null;
   let chunks: string[] = [];
+  /** What was asked in turns that were cancelled, and that the agent has forgotten. */
+  let forgotten: MessagePart[] = [];
 
   function emit(events: AgentEvent[]): void {
     for (const event of events) {
@@ -48,6 +52,8 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
     if (liveSessionId !== null && sessionId !== liveSessionId) return;
     const total = received.sessionUpdate === 'usage_update' ? Cost.safeParse(received).data?.cost.amount : undefined;
     if (total !== undefined) cost.observe(total);
+    const state = stateIn(received);
+    if (state) context.report(state);
     if (liveSessionId === null) return;
     const update = descriptor.rewrite ? descriptor.rewrite(received) : received;
     if (!update) return;
@@ -76,7 +82,7 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
     emit(spent.map((each) => ({ type: 'usage', ...each })));
   }
 
-  async function prompt(text: string): Promise<Failure | null> {
+  async function prompt(text: string, media: Attachment[]): Promise<Failure | null> {
     if (gate.stopped) return STOPPED;
     // Cost reported before the first prompt belongs to the conversation's earlier runs.
     if (liveSessionId === null) cost.take();
@@ -87,7 +93,7 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
     try {
       result = await connection.request(
         'session/prompt',
-        { sessionId, prompt: [{ type: 'text', text }] },
+        { sessionId, prompt: [...(text ? [{ type: 'text', text }] : []), ...media.map(toBlock)] },
         PromptResult,
       );
     } catch (error) {
@@ -103,8 +109,8 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
   }
 
   /** One prompt, and another for as long as denials have reasons that the model has not heard. */
-  async function converse(text: string): Promise<Failure | null> {
-    const failure = await prompt(text);
+  async function converse(text: string, media: Attachment[] = []): Promise<Failure | null> {
+    const failure = await prompt(text, media);
     const reasons = failure ? [] : gate.takeReasons();
     return reasons.length > 0 ? converse([...reasons, GO_ON].join('\n\n')) : failure;
   }
@@ -116,15 +122,26 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
     return told && `<instructions>\n${told}\n</instructions>\n\n`;
   }
 
-  async function takeTurn(text: string): Promise<Failure | null> {
+  async function takeTurn(message: Message): Promise<Failure | null> {
+    if (commandOf(message)) return converse(textOf(message));
+    const parts = [...forgotten, ...message.parts];
+    const [text, media] = [textOf({ parts }), attachmentsOf({ parts })];
     // Agents act on a leading / or $ themselves, some with no permission request.
     const looksLikeCommand = /^\s*[/$]/.test(text);
-    if (looksLikeCommand && options.slashCommands) return converse(text);
+    if (looksLikeCommand && options.slashCommands) return converse(text, media);
     const facts = (await commands?.instructions()) ?? null;
-    const failure = await converse((leadOf(facts) || (looksLikeCommand ? 'Message:\n' : '')) + text);
+    const failure = await converse((leadOf(facts) || (looksLikeCommand ? 'Message:\n' : '')) + text, media);
+    forgotten = failure === STOPPED && descriptor.forgetsCancelledPrompt ? [...parts, { type: 'text', text: WAS_INTERRUPTED }] : [];
     // A prompt that fails may be dropped from the agent's history, and its lead with it.
     if (!failure) [instructions, sandboxFacts] = [null, facts];
     return failure;
+  }
+
+  async function interrupt(): Promise<void> {
+    const sent = connection.notify('session/cancel', { sessionId });
+    gate.stop();
+    emit(translator.abandon());
+    await sent;
   }
 
   return {
@@ -132,7 +149,7 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
       gate.beginTurn();
       // An approved plan widens the boundary between two turns.
       await commands?.followAccess();
-      const failure = await takeTurn(textOf(message));
+      const failure = await takeTurn(message);
       await commands?.endTurn();
       return failure ? { ok: false, failure } : { ok: true };
     },
@@ -147,12 +164,13 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
         return 'next-command';
       },
     }),
-    async interrupt() {
-      const sent = connection.notify('session/cancel', { sessionId });
-      gate.stop();
-      emit(translator.abandon());
-      await sent;
-    },
+    interrupt,
+    endTurn: interrupt,
     close: connection.close,
   };
+}
+
+function toBlock({ kind, name, mediaType: mimeType, content }: Attachment): object {
+  if (kind === 'image') return { type: 'image', mimeType, data: content };
+  return { type: 'resource', resource: { uri: `attachment:///${encodeURIComponent(name)}`, mimeType, blob: content } };
 }

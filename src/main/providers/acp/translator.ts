@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { FileChange } from '../../../shared/approval.ts';
 import type { AgentEvent } from '../../../shared/event.ts';
+import { toTodo } from '../todo.ts';
 import type { ToolHooks, ToolReading } from './descriptor.ts';
-import { Chunk, Plan, ToolCall, type Update } from './protocol.ts';
+import { Chunk, ImageBlock, Plan, ToolCall, type Update } from './protocol.ts';
 import { kindOf, readTool, titleOf } from './tool-call.ts';
 
 const UNSHOWN = new Set([
@@ -42,7 +43,7 @@ export class Translator {
   translate(update: Update): AgentEvent[] {
     switch (update.sessionUpdate) {
       case 'agent_message_chunk':
-        return this.#chunk('text', update);
+        return [...this.#chunk('text', update), ...imagesIn([update])];
       case 'agent_thought_chunk':
         return this.#chunk('reasoning', update);
       case 'tool_call':
@@ -55,8 +56,7 @@ export class Translator {
       }
       case 'plan': {
         const steps = Plan.safeParse(update).data?.entries ?? [];
-        const lines = steps.map(({ content, status }) => `- [${status === 'completed' ? 'x' : ' '}] ${content}`);
-        return lines.length > 0 ? [{ type: 'plan', text: lines.join('\n') }] : [];
+        return [{ type: 'todos', todos: steps.map(({ content, status }) => toTodo(content, status)) }];
       }
       default:
         return UNSHOWN.has(update.sessionUpdate) ? [] : [{ type: 'unknown', name: update.sessionUpdate }];
@@ -127,6 +127,7 @@ export class Translator {
     if (isOver) {
       const failed = call.status === 'failed' || Boolean(reading.exitCode) || reading.cutShort;
       attributed.push(...this.end(id, reading.denied ? 'denied' : failed ? 'failed' : 'ok', output, reading.exitCode));
+      attributed.push(...imagesIn(call.content ?? []).map((event) => this.#attributed(id, event)));
       this.#hooks.afterCall?.(call, reading);
     }
     return { call, reading, events: attributed };
@@ -136,4 +137,11 @@ export class Translator {
     const agentId = this.#hooks.subAgentOf?.(toolCallId);
     return agentId === undefined ? event : { ...event, agentId };
   }
+}
+
+function imagesIn(blocks: unknown[]): AgentEvent[] {
+  return blocks.flatMap((block) => {
+    const base64 = ImageBlock.safeParse(block).data?.content.data;
+    return base64 ? { type: 'image', base64 } : [];
+  });
 }

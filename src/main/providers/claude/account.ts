@@ -1,14 +1,13 @@
 import { z } from 'zod';
+import type { AgentCommand } from '../../../shared/conversation.ts';
 import type { AccountStatus, QuotaWindow } from '../../../shared/provider.ts';
 import type { Cli } from '../../machines/process/cli.ts';
 import { Connection } from './connection.ts';
 import { Ready } from './protocol.ts';
 
-/** Loads no project, starts no hook or MCP server, and saves no conversation. */
-const INQUIRY = [
-  ...['--setting-sources', 'user', '--strict-mcp-config', '--no-session-persistence'],
-  ...['--settings', '{"disableAllHooks":true}'],
-];
+/** Starts no hook or MCP server, and saves no conversation. */
+const QUIET = ['--strict-mcp-config', '--no-session-persistence', '--settings', '{"disableAllHooks":true}'];
+const INQUIRY = ['--setting-sources', 'user', ...QUIET];
 
 const BUILT_IN_AGENTS = ['claude', 'general-purpose', 'Explore', 'Plan', 'statusline-setup', 'claude-code-guide'];
 
@@ -36,6 +35,11 @@ export async function probe(cli: Cli): Promise<AccountStatus> {
 export async function listAgents(cli: Cli): Promise<{ name: string; description: string }[]> {
   const { agents } = Ready.parse(await new Connection(cli, INQUIRY).request('initialize'));
   return agents.filter(({ name }) => !BUILT_IN_AGENTS.includes(name));
+}
+
+export async function listCommands(cli: Cli, { trusted }: { trusted: boolean }): Promise<AgentCommand[]> {
+  const args = trusted ? ['--setting-sources', 'user,project,local', ...QUIET] : INQUIRY;
+  return Ready.parse(await new Connection(cli, args).request('initialize')).commands;
 }
 
 /** In the CLI's own order: a cloud provider, a key, then a sign-in. It checks none of them before a run. */

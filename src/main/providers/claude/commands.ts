@@ -1,3 +1,4 @@
+import type { BackgroundCommand } from '../../../shared/conversation.ts';
 import type { AgentEvent } from '../../../shared/event.ts';
 import { oneLine } from '../../../shared/text.ts';
 import { SandboxBlocks } from '../sandbox-blocks.ts';
@@ -20,8 +21,8 @@ export class Commands {
     this.blocks = new SandboxBlocks(platform);
   }
 
-  get backgroundIds(): string[] {
-    return [...this.background.keys()];
+  get running(): BackgroundCommand[] {
+    return [...this.background].map(([id, command]) => ({ id, command }));
   }
 
   allowed(callId: string, command: Command): void {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { FailureError, messageOf } from '../../../shared/failure.ts';
+import { attachmentsOf, type Message as RunMessage, textOf } from '../../../shared/message.ts';
 import type { AgentProcess, Cli, Environment } from '../../machines/process/cli.ts';
 import { startupFailure } from './failures.ts';
 import { CliRequest, ControlMessage, type Message, parseMessage } from './protocol.ts';
@@ -45,9 +46,15 @@ export class Connection {
   }
 
   /** Unless `literal`, the CLI runs a leading /command and attaches any @path, even from outside the project. */
-  prompt(uuid: string, content: string, literal: boolean): void {
+  prompt(uuid: string, message: RunMessage, literal: boolean): void {
+    const text = textOf(message);
+    const media = attachmentsOf(message).map(({ kind, mediaType, content: data }) => ({
+      type: kind === 'image' ? 'image' : 'document',
+      source: { type: 'base64', media_type: mediaType, data },
+    }));
+    const content = media.length === 0 ? text : [...media, ...(text ? [{ type: 'text', text }] : [])];
     // The mark also costs the prompt its list of skills, so it is set only where there is something to interpret.
-    const composed = literal && /^\s*[/!#]|@/.test(content);
+    const composed = literal && /^\s*[/!#]|@/.test(text);
     this.child.send({ type: 'user', uuid, client_composed: composed, message: { role: 'user', content } });
   }
 

@@ -1,5 +1,5 @@
 import type { Provider } from '../provider.ts';
-import { listAgents, probe } from './account.ts';
+import { listAgents, listCommands, probe } from './account.ts';
 import { hiddenFiles, userRules } from './own-rules.ts';
 import { refuseAccess } from './sandbox.ts';
 import { proveAlone } from './sandbox-proof.ts';
@@ -27,11 +27,13 @@ export const claude: Provider = {
     ...['AWS_REGION', 'AWS_PROFILE', 'AWS_BEARER_TOKEN_BEDROCK', 'CLOUD_ML_REGION', 'VERTEX_REGION_*'],
   ],
   dropEnv: ['CLAUDECODE', 'AI_AGENT', 'CLAUDE_PID', 'CLAUDE_EFFORT', 'CLAUDE_PROJECT_DIR', ...INHERITED],
-  capabilities: { options: ['model', 'effort', 'plan', 'addDirs', 'slashCommands'], planning: 'asks', targets: true },
+  capabilities: {
+options: ['model', 'effort', 'plan', 'addDirs', 'slashCommands'], attachments: ['image', 'pdf'], features: ['steer', 'background', 'context', 'compact', 'commands', 'fork'], planning: 'asks', targets: true },
   refuseAccess,
   sandbox: { prove: proveAlone },
   probe,
   listAgents,
+  listCommands,
   hiddenFiles,
   userRules,
   open: openSession,

@@ -53,6 +53,8 @@ function accessArgs(access: Access, plan: boolean, canConfine: boolean): string[
 
 export async function prepareLaunch(context: SessionContext): Promise<{ args: string[]; env: Environment }> {
   const { access, plan, model, effort, agent, addDirs } = context.options;
+  const { forkFrom } = context;
+  const resumed = context.conversationId ?? forkFrom?.conversationId;
   const readOnly = access.sandbox === 'read-only';
   // A project's hooks can write, so a read-only run goes without them even where they are trusted.
   const loadsProject = context.trusted && !readOnly;
@@ -79,14 +81,16 @@ export async function prepareLaunch(context: SessionContext): Promise<{ args: st
     '--settings': await context.writeScratchFile('settings.json', JSON.stringify(settings(access, files))),
     '--append-system-prompt-file': prompt && (await context.writeScratchFile('instructions.md', prompt)),
     // A resumed conversation would otherwise keep the instructions that it began with.
-    '--system-prompt-snapshot': context.conversationId && 'off',
-    '--resume': context.conversationId,
+    '--system-prompt-snapshot': resumed && 'off',
+    '--resume': resumed,
+    '--resume-session-at': forkFrom?.mark,
     '--model': model,
     '--effort': effort,
     '--agent': agent,
   };
   const args = [
     ...['--include-partial-messages', '--forward-subagent-text'],
+    ...(forkFrom ? ['--fork-session'] : []),
     ...accessArgs(access, plan, canConfine),
     ...addDirs.flatMap((folder) => ['--add-dir', folder]),
     ...Object.entries(values).flatMap(([flag, value]) => (value ? [flag, value] : [])),

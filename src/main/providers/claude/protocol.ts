@@ -17,7 +17,7 @@ export const ToolResult = z.object({
   type: z.literal('tool_result'),
   tool_use_id: z.string(),
   is_error: Flag,
-  content: maybe(z.union([z.string(), z.array(z.object({ type: z.string(), text: Text }))])),
+  content: maybe(z.union([z.string(), z.array(z.object({ type: z.string(), text: Text, source: maybe(z.object({ data: z.string() })) }))])),
 });
 export type ToolResult = z.infer<typeof ToolResult>;
 
@@ -85,6 +85,7 @@ const Result = z.object({
   startup_failure_reason: Text,
   api_error: Text,
   api_error_status: maybe(z.number()),
+  modelUsage: maybe(z.record(z.string(), z.object({ contextWindow: maybe(z.number()) }))),
   model_usage_since_last_result: maybe(z.record(z.string(), ModelUsage)),
 });
 export type Result = z.infer<typeof Result>;
@@ -116,7 +117,7 @@ const SystemMessage = z.discriminatedUnion('subtype', [
   system('model_refusal_no_fallback', { content: z.string() }),
   system('session_writes_lost', { lost: z.array(z.string()) }),
   system('local_command_output', { content: z.string(), uuid: z.string() }),
-  system('compact_boundary', {}),
+  system('compact_boundary', { compact_metadata: maybe(z.object({ post_tokens: z.number() })) }),
 ]);
 export type SystemMessage = z.infer<typeof SystemMessage>;
 
@@ -185,6 +186,7 @@ export const Ready = z.object({
   hooks_applied: Flag,
   sandbox_enabled: Flag,
   agents: z.array(z.object({ name: z.string(), description: z.string().catch('') })).catch([]),
+  commands: z.array(z.object({ name: z.string(), description: z.string().catch(''), argumentHint: Text })).catch([]),
   models: z
     .array(
       z.object({

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { isSandboxed } from '../../../shared/access.ts';
 import { type Failure, FailureError } from '../../../shared/failure.ts';
-import { type Message as RunMessage, textOf } from '../../../shared/message.ts';
+import { commandOf, type Message as RunMessage } from '../../../shared/message.ts';
 import type { RunOptions } from '../../../shared/run.ts';
-import type { Session, SessionContext, TurnResult } from '../provider.ts';
+import type { Choices, Session, SessionContext, TurnResult } from '../provider.ts';
 import { Approvals, HOOKS, refusal } from './approvals.ts';
 import { Commands } from './commands.ts';
 import { Connection, type Listener } from './connection.ts';
@@ -28,7 +28,7 @@ export async function openSession(context: SessionContext): Promise<Session> {
   }
   checkChoices(options, ready);
   const sandbox = new Sandbox(context, connection, ready.sandbox_enabled === true);
-  const session = new ClaudeSession(context, connection, sandbox);
+  const session = new ClaudeSession(context, connection, sandbox, ready);
   await session.changeAccess();
   return session;
 }
@@ -59,6 +59,11 @@ interface Turn {
   rejectedAttempt?: number;
   /** Why Belay cut it short. */
   cut?: Failure;
+  /** By uuid: the messages that were added in mid-turn, and that the CLI has yet to take up. */
+  steering: Map<string, { message: RunMessage; received(): void }>;
+  isIdle: boolean;
+  /** The uuid of the model's last reply. One that the CLI made up may not be saved. */
+  mark?: string;
   resolve(result: TurnResult): void;
 }
 
@@ -66,6 +71,7 @@ class ClaudeSession implements Session, Listener {
   private readonly context: SessionContext;
   private readonly connection: Connection;
   private readonly sandbox: Sandbox;
+  private readonly ready: Ready;
   private readonly approvals: Approvals;
   private readonly commands: Commands;
   private readonly translator = new Translator();
@@ -76,7 +82,8 @@ class ClaudeSession implements Session, Listener {
   /** Set while a turn that the CLI began by itself is being ended. A prompt sent now would be folded into it. */
   private unprompted: { next?(): void } | null = null;
 
-  constructor(context: SessionContext, connection: Connection, sandbox: Sandbox) {
+  constructor(context: SessionContext, connection: Connection, sandbox: Sandbox, ready: Ready) {
+    this.ready = ready;
     this.context = context;
     this.connection = connection;
     this.sandbox = sandbox;
@@ -88,10 +95,10 @@ class ClaudeSession implements Session, Listener {
   runTurn(message: RunMessage): Promise<TurnResult> {
     this.sandbox.forgetFiles();
     return new Promise((resolve) => {
-      const turn: Turn = { uuid: randomUUID(), started: false, clues: {}, resolve };
+      const turn: Turn = { uuid: randomUUID(), started: false, clues: {}, steering: new Map(), isIdle: false, resolve };
       const send = (): void => {
         if (turn.cut) this.finish(turn, null);
-        else this.connection.prompt(turn.uuid, textOf(message), !this.context.options.slashCommands);
+        else this.connection.prompt(turn.uuid, message, !this.context.options.slashCommands && !commandOf(message));
       };
       this.turn = turn;
       if (this.unprompted) this.unprompted.next = send;
@@ -101,6 +108,36 @@ class ClaudeSession implements Session, Listener {
 
   async interrupt(): Promise<void> {
     this.cut(STOPPED);
+  }
+
+  /** The CLI's interrupt leaves background commands running. */
+  endTurn(): Promise<void> {
+    return this.interrupt();
+  }
+
+  /** The CLI hands it to the model with the next tool result, or answers it after its reply. */
+  steer(message: RunMessage, received: () => void): void {
+    const [turn, uuid] = [this.turn, randomUUID()];
+    if (!turn || turn.cut) return;
+    turn.steering.set(uuid, { message, received });
+    if (turn.started) this.connection.prompt(uuid, message, true);
+  }
+
+  async stopCommand(id: string): Promise<void> {
+    await this.connection.request('stop_task', { task_id: id });
+  }
+
+  async changeChoices({ model, effort, plan }: Choices): Promise<void> {
+    const { options } = this.context;
+    const isReadOnly = options.access.sandbox === 'read-only';
+    if (effort !== options.effort || (isReadOnly && plan !== options.plan) || (!model && options.model)) {
+      throw new Error('Claude Code takes that only when it starts.');
+    }
+    checkChoices({ ...options, model }, this.ready);
+    await this.connection.request('set_model', { model });
+    if (isReadOnly) return;
+    await this.connection.request('set_permission_mode', { mode: plan ? 'plan' : workingMode(options.access) });
+    await this.changeAccess();
   }
 
   /** A level that only reads starts its sandbox with its first command, since many such runs have none. */
@@ -116,7 +153,7 @@ class ClaudeSession implements Session, Listener {
 
   close(): void {
     // The CLI would wait for them before it exits.
-    for (const id of this.commands.backgroundIds) this.connection.request('stop_task', { task_id: id }).catch(() => {});
+    for (const { id } of this.commands.running) this.stopCommand(id).catch(() => {});
   }
 
   async request(request: CliRequest, withdrawn: AbortSignal): Promise<object> {
@@ -126,18 +163,36 @@ class ClaudeSession implements Session, Listener {
 
   message(message: Message): void {
     const { turn } = this;
-    if (turn && message.type === 'command_lifecycle' && message.command_uuid === turn.uuid) {
-      if (message.state === 'started') turn.started = true;
-      else if (message.state !== 'queued' && !turn.started) this.finish(turn, STOPPED);
+    if (turn && message.type === 'command_lifecycle' && message.state !== 'queued') {
+      this.followPrompt(turn, message.command_uuid, message.state === 'started');
     }
+    const [contextBefore, runningBefore] = [this.translator.context, this.commands.running.length];
     if (message.type === 'rate_limit_event') this.paysExtra = message.rate_limit_info.isUsingOverage === true;
     this.commands.hearMessage(message);
     for (const event of this.translator.translate(message)) {
       this.commands.hearEvent(event);
       if (turn?.started || event.type === 'usage' || event.type === 'notice') this.context.emit(event);
     }
+    const [{ context }, { running }] = [this.translator, this.commands];
+    if (context !== contextBefore) this.context.report({ context });
+    if (running.length !== runningBefore) this.context.report({ background: running });
     if (turn?.started) this.follow(turn, message);
     else this.holdStill(stateOf(message));
+  }
+
+  /** The CLI has taken up a prompt, or is done with it. */
+  private followPrompt(turn: Turn, uuid: string, isStarted: boolean): void {
+    if (uuid !== turn.uuid) {
+      const steering = turn.steering.get(uuid);
+      turn.steering.delete(uuid);
+      if (!steering || !isStarted) return;
+      turn.isIdle = false;
+      steering.received();
+    } else if (isStarted) {
+      turn.started = true;
+      if (turn.cut) turn.steering.clear();
+      for (const [id, { message }] of turn.steering) this.connection.prompt(id, message, true);
+    } else if (!turn.started) this.finish(turn, STOPPED);
   }
 
   /** When a background command ends the CLI starts a turn by itself, but an idle run holds no lock on its folder. */
@@ -162,6 +217,7 @@ class ClaudeSession implements Session, Listener {
     if (message.type === 'assistant' && !message.agent_id) {
       turn.clues.error = message.error;
       turn.rejectedAttempt = undefined;
+      turn.mark = message.message.model === '<synthetic>' ? undefined : message.uuid;
     } else if (message.type === 'rate_limit_event') {
       const { status, resetsAt } = message.rate_limit_info;
       turn.clues.resetsAt = status === 'rejected' && resetsAt ? resetsAt * 1000 : undefined;
@@ -173,10 +229,9 @@ class ClaudeSession implements Session, Listener {
       const isAgain = turn.rejectedAttempt === message.attempt - 1;
       if (isRejected && isAgain) this.cut(signedOut('its key or sign-in was rejected'));
       turn.rejectedAttempt = isRejected ? message.attempt : undefined;
-    } else if (stateOf(message) === 'idle' && turn.failure !== undefined) {
-      // Unlike a result, `idle` waits for sub-agents and for what follows them, though not for background commands.
-      this.finish(turn, turn.failure);
-    }
+    } else if (stateOf(message) !== null) turn.isIdle = stateOf(message) === 'idle' && turn.failure !== undefined;
+    // Unlike a result, `idle` waits for sub-agents and for what follows them, though not for background commands.
+    if (turn.isIdle && (turn.steering.size === 0 || turn.cut)) this.finish(turn, turn.failure ?? null);
   }
 
   private cut(cause: Failure): void {
@@ -189,6 +244,7 @@ class ClaudeSession implements Session, Listener {
     const failure = turn.cut ?? outcome;
     for (const warning of this.commands.takeWarnings()) this.context.emit(warning);
     if (this.paysExtra) this.context.emit({ type: 'notice', level: 'warning', text: PAYS_EXTRA });
+    this.context.report({ mark: turn.mark });
     this.turn = null;
     turn.resolve(failure ? { ok: false, failure } : { ok: true });
   }

@@ -1,6 +1,8 @@
+import type { ContextUse } from '../../../shared/conversation.ts';
 import type { AgentEvent } from '../../../shared/event.ts';
 import type { SubAgentState } from '../../../shared/run.ts';
-import type { Message, SystemMessage } from './protocol.ts';
+import type { Message, SystemMessage, ToolResult } from './protocol.ts';
+import { Todos } from './todos.ts';
 import { toolCallEvent, toolResultEvent } from './tool-events.ts';
 import { UsageMeter } from './usage-meter.ts';
 
@@ -11,6 +13,9 @@ const ENDINGS: Record<string, SubAgentState> = { completed: 'succeeded', stopped
 
 /** Turns the CLI's messages into events, with no input or output of its own. */
 export class Translator {
+  /** Replaced each time that it changes. */
+  context: ContextUse | undefined;
+  private readonly todos = new Todos();
   /** The reply being streamed, and how much of its unfinished blocks has been sent. */
   private streaming: { id: string; model?: string; text: number; reasoning: number } = {
     id: '',
@@ -24,7 +29,24 @@ export class Translator {
   private readonly said = new Map<string, string>();
 
   translate(message: Message): AgentEvent[] {
-    return [...this.withdrawals(message), ...this.events(message)];
+    const events = [...this.withdrawals(message), ...this.events(message)];
+    this.measureContext(message);
+    return events.flatMap((event) => [event, ...by(event.agentId, this.todos.hear(event))]);
+  }
+
+  private measureContext(message: Message): void {
+    const { usedTokens = 0, maxTokens = null } = this.context ?? {};
+    if (message.type === 'assistant' && !message.agent_id && message.message.usage) {
+      const sum = Object.values(message.message.usage).reduce((total, count) => total + count);
+      if (sum > 0) this.context = { usedTokens: sum, maxTokens };
+    } else if (message.type === 'system' && message.subtype === 'compact_boundary') {
+      this.context = { usedTokens: message.compact_metadata?.post_tokens ?? 0, maxTokens };
+    } else if (message.type === 'result' && this.context) {
+      // A model with the long context is listed with a suffix, as in `[1m]`.
+      const models = Object.entries(message.modelUsage ?? {});
+      const own = models.findLast(([name]) => name.replace(/\[.*/, '') === this.streaming.model) ?? models.at(-1);
+      this.context = { usedTokens, maxTokens: own?.[1].contextWindow ?? maxTokens };
+    }
   }
 
   /** The CLI takes back a reply that was refused midway, or whose tool call it could not read. */
@@ -80,7 +102,10 @@ export class Translator {
       this.said.set(uuid, id);
     }
     return message.content.flatMap((block): AgentEvent[] => {
-      if (block?.type === 'tool_use') return [toolCallEvent(block)];
+      if (block?.type === 'tool_use') {
+        this.todos.called(block);
+        return [toolCallEvent(block)];
+      }
       if (block?.type === 'thinking') return this.unsent('reasoning', message.id, block.thinking);
       if (!block) return [];
       if (!error) return this.unsent('text', message.id, block.text);
@@ -158,6 +183,11 @@ function limitWait(resetsAtSec: number): AgentEvent {
 function toolResults({ message, tool_result_meta: meta = [] }: Of<'user'>): AgentEvent[] {
   const rejected = meta.filter((call) => call.permission_decision?.decision === 'reject').map(({ id }) => id);
   return message.content.flatMap((block) =>
-    block ? toolResultEvent(block, rejected.includes(block.tool_use_id)) : [],
+    block ? [toolResultEvent(block, rejected.includes(block.tool_use_id)), ...imagesOf(block)] : [],
   );
+}
+
+function imagesOf({ content = [] }: ToolResult): AgentEvent[] {
+  if (typeof content === 'string') return [];
+  return content.flatMap(({ type, source }) => (type === 'image' && source ? { type, base64: source.data } : []));
 }

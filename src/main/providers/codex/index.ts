@@ -3,6 +3,7 @@ import { probeAccount } from './account.ts';
 import { readAgents } from './agents.ts';
 import { hiddenFiles, userRules } from './own-rules.ts';
 import { proveAlone } from './sandbox.ts';
+import { listSkills } from './input.ts';
 import { openSession } from './session.ts';
 
 export const codex: Provider = {
@@ -24,7 +25,8 @@ export const codex: Provider = {
     'CODEX_THREAD_ID',
     'CODEX_TOOL_CALL_*',
   ],
-  capabilities: { options: ['model', 'effort', 'plan', 'addDirs'], planning: 'proposes', targets: true },
+  capabilities: {
+options: ['model', 'effort', 'plan', 'addDirs'], attachments: ['image'], features: ['steer', 'background', 'context', 'compact', 'commands', 'fork'], planning: 'proposes', targets: true },
   refuseAccess: () => null,
   sandbox: {
     prove: proveAlone,
@@ -35,6 +37,7 @@ export const codex: Provider = {
   listAgents: async (cli) => (await readAgents(cli)).map(({ name, description }) => ({ name, description })),
   hiddenFiles,
   userRules,
+  listCommands: listSkills,
   open: openSession,
   terminal: {
     // Without the flag Codex starts a daemon and an updater that outlive the pane and keep hold of the conversation.

@@ -27,7 +27,7 @@ export const ToolItem = z.discriminatedUnion('type', [
     status: z.string(),
     result: z
       .object({
-        content: z.array(z.object({ type: z.string(), text: z.string().optional() })),
+        content: z.array(z.object({ type: z.string(), text: z.string().optional(), data: z.string().optional() })),
         structuredContent: z.unknown().optional(),
       })
       .nullish(),
@@ -36,7 +36,7 @@ export const ToolItem = z.discriminatedUnion('type', [
   item('collabAgentToolCall', { tool: z.string(), status: z.string(), receiverThreadIds: z.array(z.string()) }),
   item('webSearch', { query: z.string() }),
   item('imageView', { path: z.string() }),
-  item('imageGeneration', { status: z.string().optional() }),
+  item('imageGeneration', { status: z.string().optional(), result: z.string().optional() }),
   item('sleep', {}),
 ]);
 export type ToolItem = z.infer<typeof ToolItem>;
@@ -113,6 +113,12 @@ export function describeTool(tool: ToolItem, prefix?: string): { kind: ToolKind;
     default:
       return { kind: 'tool', title: tool.type };
   }
+}
+
+export function imagesOf(tool: ToolItem): AgentEvent[] {
+  const returned = tool.type === 'mcpToolCall' ? (tool.result?.content ?? []).filter(({ type }) => type === 'image') : [];
+  const images = tool.type === 'imageGeneration' ? [tool.result] : returned.map(({ data }) => data);
+  return images.flatMap((base64) => (base64 ? { type: 'image', base64 } : []));
 }
 
 /** Codex reports a refused MCP call as failed, so the caller says whether it was `denied`. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { AgentEvent } from '../../../shared/event.ts';
+import { toTodo } from '../todo.ts';
 import { describeError, TurnError } from './errors.ts';
 
 type Level = Extract<AgentEvent, { type: 'notice' }>['level'];
@@ -18,8 +19,6 @@ const Warning = z.object({ message: z.string() }).transform(({ message }) => not
 const Summary = z
   .object({ summary: z.string(), details: z.string().nullish() })
   .transform(({ summary, details }) => notice('warning', details ? `${summary} ${details}` : summary));
-
-const STEP_MARKS: Record<string, string> = { completed: '[x]', inProgress: '[>]' };
 
 /** The notifications that need no memory of earlier ones, by method. */
 export const STATELESS = new Map<string, z.ZodType<AgentEvent[]>>(
@@ -47,9 +46,7 @@ export const STATELESS = new Map<string, z.ZodType<AgentEvent[]>>(
       ),
     'turn/plan/updated': z
       .object({ plan: z.array(z.object({ step: z.string(), status: z.string() })) })
-      .transform(({ plan }) =>
-        notice('info', plan.map(({ step, status }) => `${STEP_MARKS[status] ?? '[ ]'} ${step}`).join('\n')),
-      ),
+      .transform(({ plan }): AgentEvent[] => [{ type: 'todos', todos: plan.map(({ step, status }) => toTodo(step, status)) }]),
     'item/commandExecution/outputDelta': z
       .object({ itemId: z.string(), delta: z.string() })
       .transform(({ itemId, delta }): AgentEvent[] => [{ type: 'tool-output', id: itemId, text: delta }]),

@@ -4,16 +4,19 @@ import { type Access, READ_ONLY } from '../../../shared/access.ts';
 import type { Answer } from '../../../shared/approval.ts';
 import type { AgentEvent } from '../../../shared/event.ts';
 import { type Failure, messageOf, toFailure } from '../../../shared/failure.ts';
-import { type Message, textOf } from '../../../shared/message.ts';
+import { commandOf, type Message } from '../../../shared/message.ts';
 import { sandboxInstructions } from '../../approvals/confinement/instructions.ts';
-import type { Session, SessionContext, TurnResult } from '../provider.ts';
+import type { Choices, Session, SessionContext, TurnResult } from '../provider.ts';
 import { findBlock } from '../sandbox-blocks.ts';
 import { type CustomAgent, findAgent } from './agents.ts';
 import { toPrompt } from './approvals.ts';
 import { Connection, type Listener, RequestId } from './connection.ts';
 import { Gate, HOW_TO_LEAVE } from './gate.ts';
 import { type HookAnswer, type HookCall, type HookFiles, HookRelay, writeHook } from './hook-relay.ts';
-import { shellScript, type ToolItem, withoutPrefix } from './items.ts';
+import { inputOf, skillInputOf } from './input.ts';
+import { checkChoice, readModels } from './models.ts';
+import { Terminals } from './terminals.ts';
+import { describeTool, shellScript, type ToolItem, withoutPrefix } from './items.ts';
 import { Outcomes } from './outcomes.ts';
 import { readPatch } from './patch.ts';
 import { readSavedRules, type SavedRules } from './saved-rules.ts';
@@ -24,6 +27,8 @@ const Addressed = z.object({ threadId: z.string() });
 const ThreadRead = z.object({
   thread: z.object({ agentRole: z.string().nullish(), agentNickname: z.string().nullish() }),
 });
+const TurnStarted = z.object({ turn: z.object({ id: z.string() }) });
+const UserMessage = z.object({ item: z.object({ type: z.literal('userMessage'), clientId: z.string() }) });
 const Resolved = z.object({ requestId: RequestId });
 
 const STOPPED: Failure = { kind: 'stopped', message: 'The turn was stopped.' };
@@ -56,6 +61,13 @@ class CodexSession implements Session, Listener {
   readonly #connection: Connection;
   readonly #pending = new Map<RequestId, AbortController>();
   readonly #introduced = new Set<string>();
+  readonly #terminals: Terminals;
+  /** By message id: what to call once the model has it. */
+  readonly #steering = new Map<string, () => void>();
+  /** The id of the turn in progress, once Codex has begun it. */
+  #turnId = Promise.withResolvers<string>();
+  #choices: Choices;
+  #keepsCommands = false;
   #thread!: Thread;
   /** Codex saves a conversation with its first turn. */
   #savedAs: string | null;
@@ -67,12 +79,21 @@ class CodexSession implements Session, Listener {
     this.#agent = agent;
     this.#context = context;
     this.#savedAs = context.conversationId;
+    this.#choices = context.options;
     this.#hasSavedRules = rules.loaded.length > 0;
     this.#gate = new Gate(context, rules, () => this.#thread);
     this.#outcomes = new Outcomes(context.cli.machine.platform);
     this.#translator = new Translator((id) => this.#gate.prefixOf(id));
     this.#connection = new Connection(context.cli, hook.args, this);
     this.#relay = new HookRelay(this.#connection, hook.folder, (call) => this.#onHookCall(call));
+    this.#terminals = new Terminals({
+      connection: this.#connection,
+      titleOf: (id) => {
+        const call = this.#translator.tools.get(id);
+        return call && describeTool(call.item, this.#gate.prefixOf(id)).title;
+      },
+      report: (background) => context.report({ background }),
+    });
     void this.#connection.lost.then((why) => this.#settled.resolve({ ok: false, failure: toFailure(why) }));
   }
 
@@ -83,14 +104,20 @@ class CodexSession implements Session, Listener {
 
   async runTurn(message: Message): Promise<TurnResult> {
     this.#cutShort = undefined;
+    this.#keepsCommands = false;
+    this.#turnId = Promise.withResolvers();
+    const command = commandOf(message);
+    const isCompaction = command?.name === 'compact';
+    const input = command && !isCompaction ? await skillInputOf(this.#connection, this.#context.cwd, message) : inputOf(message);
     await this.#prepareThread();
     if (this.#cutShort) return { ok: false, failure: this.#cutShort };
     this.#settled = Promise.withResolvers();
     this.#translator.result = undefined;
     const { id, model, effort, permissions } = this.#thread;
-    await this.#connection.request('turn/start', {
+    if (isCompaction) await this.#compact(command.args);
+    else await this.#connection.request('turn/start', {
       threadId: id,
-      input: [{ type: 'text', text: textOf(message) }],
+      input,
       collaborationMode: {
         mode: this.#context.isPlanning() ? 'plan' : 'default',
         settings: { model, reasoning_effort: effort, developer_instructions: null },
@@ -98,21 +125,70 @@ class CodexSession implements Session, Listener {
       permissions,
     });
     const result = await this.#settled.promise;
+    this.#steering.clear();
+    this.#terminals.release();
     this.#relay.forgetRunning();
     for (const warning of this.#outcomes.takeWarnings()) this.#context.emit(warning);
     await this.#rest(':read-only');
     return this.#cutShort ? { ok: false, failure: this.#cutShort } : result;
   }
 
+  steer(message: Message, received: () => void): void {
+    this.#steering.set(message.id, received);
+    const steer = (expectedTurnId: string): Promise<unknown> =>
+      this.#connection.request('turn/steer', {
+        threadId: this.#thread.id,
+        expectedTurnId,
+        clientUserMessageId: message.id,
+        input: inputOf(message),
+      });
+    // Codex refuses it if the turn is over or only compacts, and it then gets a turn of its own.
+    this.#turnId.promise.then(steer).catch(() => {});
+  }
+
+  /** Plan mode is read at each turn. */
+  async changeChoices(choices: Choices): Promise<void> {
+    const { model = this.#thread.model, effort } = choices;
+    if ((!choices.model && this.#choices.model) || (!effort && this.#choices.effort)) {
+      throw new Error('Codex applies its defaults only when it opens a conversation.');
+    }
+    if (model !== this.#thread.model || effort !== this.#choices.effort) {
+      const models = await readModels(this.#connection, true);
+      checkChoice(choices, { model, reasoningEffort: effort }, models);
+      const efforts = models.find(({ id }) => id === model)?.efforts;
+      this.#thread.effort = effort ?? efforts?.find((each) => each === this.#thread.effort) ?? null;
+      this.#thread.model = model;
+      this.#translator.model = model;
+    }
+    this.#choices = choices;
+  }
+
+  endTurn(): Promise<void> {
+    this.#keepsCommands = true;
+    return this.#cutTurns();
+  }
+
+  stopCommand(id: string): Promise<void> {
+    return this.#terminals.stop(id);
+  }
+
   close(): void {
     if (this.#thread.access.sandbox === 'workspace-write') void this.#rest(':workspace');
   }
 
-  async interrupt(): Promise<void> {
+  interrupt(): Promise<void> {
+    this.#keepsCommands = false;
+    return this.#cutTurns();
+  }
+
+  async #cutTurns(): Promise<void> {
     this.#cutShort ??= STOPPED;
     const { root, working, subAgents } = this.#translator;
+    // They are picked now: once the turn has ended, all count as background commands.
+    const stopped = this.#keepsCommands ? this.#terminals.stopAwaited() : undefined;
     // A turn may end by itself meanwhile, and then there is nothing to interrupt.
-    await Promise.allSettled([...working].map(([threadId, turnId]) => this.#interruptTurn(threadId, turnId)));
+    await Promise.allSettled([stopped, ...[...working].map(([threadId, turnId]) => this.#interruptTurn(threadId, turnId))]);
+    if (stopped) return;
     // An interrupt leaves commands running.
     const clean = (threadId?: string): Promise<unknown> =>
       this.#connection.request('thread/backgroundTerminals/clean', { threadId });
@@ -126,6 +202,9 @@ class CodexSession implements Session, Listener {
       this.#emit(event);
       if (event.type === 'sub-agent' && !this.#introduced.has(event.id)) void this.#introduce(event.id);
     }
+    this.#terminals.hear(method, params);
+    if (method === 'item/completed') this.#steering.get(UserMessage.safeParse(params).data?.item.clientId ?? '')?.();
+    if (method === 'thread/tokenUsage/updated' && translator.context) this.#context.report({ context: translator.context });
     if (method === 'serverRequest/resolved') {
       this.#pending.get(Resolved.safeParse(params).data?.requestId ?? '')?.abort();
     } else if (method === 'turn/started') {
@@ -133,8 +212,11 @@ class CodexSession implements Session, Listener {
       if (threadId === translator.root) {
         this.#savedAs = threadId;
         this.#context.setConversationId(threadId);
+        const mark = TurnStarted.safeParse(params).data?.turn.id;
+        if (mark) this.#turnId.resolve(mark);
+        this.#context.report({ mark });
       }
-      if (this.#cutShort) void this.interrupt();
+      if (this.#cutShort) void this.#cutTurns();
     } else if (method === 'item/started') this.#checkGate();
     if (translator.result && translator.working.size === 0) this.#settled.resolve(translator.result);
   }
@@ -165,7 +247,9 @@ class CodexSession implements Session, Listener {
 
   async #openThread(): Promise<void> {
     const access = this.#access;
-    this.#thread = await openThread(this.#connection, this.#context, {
+    const { model, effort } = this.#choices;
+    const context = { ...this.#context, options: { ...this.#context.options, model, effort } };
+    this.#thread = await openThread(this.#connection, context, {
       access,
       conversationId: this.#savedAs,
       hasSavedRules: this.#hasSavedRules,
@@ -175,6 +259,12 @@ class CodexSession implements Session, Listener {
     });
     this.#translator.root = this.#thread.id;
     this.#translator.model = this.#thread.model;
+    this.#knowsSandbox = false;
+  }
+
+  async #compact(focus: string): Promise<void> {
+    if (focus) this.#context.emit({ type: 'notice', level: 'warning', text: 'Codex takes no instructions for compacting.' });
+    await this.#connection.request('thread/compact/start', { threadId: this.#thread.id });
     this.#knowsSandbox = false;
   }
 

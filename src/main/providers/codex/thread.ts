@@ -57,6 +57,7 @@ export interface ThreadOrder {
 export async function openThread(connection: Connection, context: SessionContext, order: ThreadOrder): Promise<Thread> {
   const { cli, cwd, options, trusted } = context;
   const { access, conversationId, agent } = order;
+  const fork = conversationId ? undefined : context.forkFrom;
   const { files, platform } = cli.machine;
   const isConfined = access.sandbox === 'read-only' || isSandboxed(access);
   const [account, settings, hooks, leeway, confinedBy] = await Promise.all([
@@ -123,7 +124,7 @@ export async function openThread(connection: Connection, context: SessionContext
   const [opened, models] = await Promise.all([
     conversationId
       ? connection.read('thread/resume', { ...params, threadId: conversationId, excludeTurns: true }, Opened)
-      : connection.read('thread/start', params, Opened),
+      : fork ? connection.read('thread/fork', { ...params, threadId: fork.conversationId, lastTurnId: fork.mark, excludeTurns: true }, Opened) : connection.read('thread/start', params, Opened),
     wanted.effort ? readModels(connection, true) : [],
     boundary && proveSandbox(connection, boundary, platform),
     !order.isReload && sayWhatIsLeftOut(context, settings),
@@ -133,7 +134,7 @@ export async function openThread(connection: Connection, context: SessionContext
 
   // A resumed conversation ignores new instructions.
   const { id, path } = opened.thread;
-  if (conversationId && instructions && !(path && (await conversationHas(files, path, instructions)))) {
+  if ((conversationId || fork) && instructions && !(path && (await conversationHas(files, path, instructions)))) {
     await addMessage(connection, id, 'developer', instructions.text);
   }
   const { model, reasoningEffort: effort } = opened;

@@ -1,10 +1,11 @@
 import { z } from 'zod';
+import type { ContextUse } from '../../../shared/conversation.ts';
 import type { AgentEvent } from '../../../shared/event.ts';
 import type { QuotaWindow } from '../../../shared/provider.ts';
 import type { SubAgentState } from '../../../shared/run.ts';
 import type { TurnResult } from '../provider.ts';
 import { TurnError, turnFailure } from './errors.ts';
-import { describeTool, Item, type ToolItem, toFileChange, toolResult } from './items.ts';
+import { describeTool, imagesOf, Item, type ToolItem, toFileChange, toolResult } from './items.ts';
 import { ROUTINE, STATELESS } from './notices.ts';
 import { RateLimits, toQuota, whenQuotaResets } from './quota.ts';
 
@@ -19,8 +20,9 @@ const Tokens = z.object({
   outputTokens: z.number(),
   cachedInputTokens: z.number().default(0),
   reasoningOutputTokens: z.number().default(0),
+  totalTokens: z.number().optional(),
 });
-const UsageEvent = Addressed.extend({ turnId: z.string(), tokenUsage: z.object({ total: Tokens, last: Tokens }) });
+const UsageEvent = Addressed.extend({ turnId: z.string(), tokenUsage: z.object({ total: Tokens, last: Tokens, modelContextWindow: z.number().nullish() }) });
 
 const ENDINGS: Record<string, SubAgentState> = { completed: 'succeeded', interrupted: 'cancelled' };
 
@@ -36,6 +38,7 @@ export class Translator {
   readonly subAgents = new Map<string, SubAgentState>();
   /** How the root's turn ended. */
   result: TurnResult | undefined;
+  context: ContextUse | undefined;
 
   readonly #prefixOf: (id: string) => string;
   readonly #streamed = new Map<string, { text: string; part: number }>();
@@ -173,7 +176,7 @@ export class Translator {
     }
     this.tools.delete(id);
     const children = item.type === 'collabAgentToolCall' && item.tool === 'spawnAgent' ? item.receiverThreadIds : [];
-    return [...events, toolResult(item, open?.denied ?? false), ...children.flatMap((child) => this.#spawned(child))];
+    return [...events, toolResult(item, open?.denied ?? false), ...imagesOf(item), ...children.flatMap((child) => this.#spawned(child))];
   }
 
   /** A quick sub-agent can have started, or even ended, before its parent tells of it. */
@@ -204,7 +207,10 @@ export class Translator {
   }
 
   /** Totals include earlier processes and a fork's parent, and Codex repeats them; `last` is the newest request. */
-  #usage({ threadId, turnId, tokenUsage: { total, last } }: z.infer<typeof UsageEvent>): AgentEvent[] {
+  #usage({ threadId, turnId, tokenUsage }: z.infer<typeof UsageEvent>): AgentEvent[] {
+    const { total, last, modelContextWindow = null } = tokenUsage;
+    const usedTokens = last.totalTokens ?? last.inputTokens + last.outputTokens;
+    if (threadId === this.root) this.context = { usedTokens, maxTokens: modelContextWindow };
     const sum = total.inputTokens + total.outputTokens;
     const repeated = sum === this.#totals.get(threadId);
     this.#totals.set(threadId, sum);

@@ -30,7 +30,7 @@ export const gemini: Provider = {
   passEnv: ['GEMINI_*', 'GOOGLE_*'],
   // What Gemini CLI and its IDE companion set for their own children.
   dropEnv: ['GEMINI_CLI', 'GEMINI_CLI_IDE_*', 'GEMINI_CLI_AUTH_OVERRIDE'],
-  capabilities: { options: ['model', 'plan', 'addDirs'], targets: true },
+  capabilities: { options: ['model', 'plan', 'addDirs'], attachments: ['image', 'pdf'], features: ['context', 'commands'], targets: true },
   refuseAccess: refuseWithoutSandbox,
   sandbox: { prove: (context) => context.sandbox('sh') },
   probe,
@@ -113,6 +113,7 @@ async function open(context: SessionContext): Promise<Session> {
     commands,
     checkAccess,
     instructionsInPrompt: true,
+    forgetsCancelledPrompt: true,
     async configure(session) {
       if (session.state.modes?.currentModeId !== 'default') await session.select('mode', 'default');
     },
