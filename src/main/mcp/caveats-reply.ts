@@ -11,6 +11,8 @@ export interface Caveats {
   warnings: string[];
   /** Absent when there are none, as is `earlierTurns`. */
   unsent?: { id: string; text: string }[];
+  /** Messages that the agent does not have yet. */
+  queued?: { id: string; text: string }[];
   earlierTurns?: RunReport['earlierTurns'];
 }
 
@@ -21,6 +23,8 @@ export function caveatsReply(run: RunReport): Caveats {
     allUnsent.map(({ id, preview }) => ({ id, text: preview })),
     UNSENT_BUDGET,
   );
+  const waiting = run.messages.filter(({ state, stage }) => state === 'queued' && stage !== 'sending');
+  const queued = takeFitting(waiting.map(({ id, preview }) => ({ id, text: preview })), UNSENT_BUDGET);
   const denied = takeFitting(run.denied, DENIED_BUDGET);
   const latestFirst = run.earlierTurns
     .toReversed()
@@ -29,6 +33,7 @@ export function caveatsReply(run: RunReport): Caveats {
   const leftOut = Object.entries({
     denials: run.denied.length - denied.length,
     'unsent messages': allUnsent.length - unsent.length,
+    'queued messages': waiting.length - queued.length,
     'earlier turns': run.earlierTurns.length - earlierTurns.length,
   }).flatMap(([what, count]) =>
     count > 0 ? `Left out of this reply, and in the run's output: ${what} (${count}).` : [],
@@ -37,6 +42,7 @@ export function caveatsReply(run: RunReport): Caveats {
     denied,
     warnings: [...run.warnings, ...leftOut],
     unsent: unsent.length > 0 ? unsent : undefined,
+    queued: queued.length > 0 ? queued : undefined,
     earlierTurns: earlierTurns.length > 0 ? earlierTurns : undefined,
   };
 }

@@ -85,7 +85,7 @@ async function teamOf(run: RunSummary, pending: Approval[], call: Call): Promise
   return [...subAgentMembers(run, pending), ...(await Promise.all(below)).flat()];
 }
 
-export async function runReply({ id }: Pick<Run, 'id'>, { call }: ToolContext): Promise<Reply> {
+export async function runReply({ id }: Pick<Run, 'id'>, { call }: ToolContext, more: Reply['data'] = {}): Promise<Reply> {
   const run = await call('runs.report', { id });
   const pending = await call('approvals.pending');
   const pendingApprovals = pending
@@ -125,21 +125,32 @@ export async function runReply({ id }: Pick<Run, 'id'>, { call }: ToolContext): 
     ...changed,
     handedFrom: run.handedFrom ?? undefined,
     handedTo: run.handedTo ?? undefined,
+    ...more,
     next: nextStep(run),
   }));
   return { data, isError: hasEnded(status) && status !== 'succeeded' };
 }
 
-/** Waits for the run, telling the client how it is getting on. */
-export async function waitFor(id: number, timeoutMs: number, context: ToolContext, untilExit = false): Promise<Run> {
-  async function report(): Promise<void> {
+export function waitFor(id: number, timeoutMs: number, context: ToolContext, untilExit = false): Promise<Run> {
+  return withProgress([id], context, context.call('runs.wait', { id, timeoutMs, untilExit }));
+}
+
+/** The first of them to rest. If none does in time, the one that most needs attention. `others` has the rest. */
+export async function waitForAny(ids: number[], timeoutMs: number, context: ToolContext, untilExit: boolean): Promise<Reply> {
+  const first = await withProgress(ids, context, context.call('runs.waitAny', { ids, timeoutMs, untilExit }));
+  const runs = await Promise.all(ids.map((id) => context.call('runs.get', { id })));
+  const id = first ?? runs.find(({ status }) => status === 'waiting')?.id ?? Math.min(...ids);
+  const others = runs.filter((run) => run.id !== id).map((run) => ({ id: run.id, status: run.status }));
+  return runReply({ id }, context, { others });
+}
+
+/** Tells the client how the runs are getting on. */
+async function withProgress<T>(ids: number[], context: ToolContext, waiting: Promise<T>): Promise<T> {
+  async function describe(id: number): Promise<string> {
     const { status, progress } = await context.call('runs.get', { id });
-    context.progress(`Run ${id} is ${status}${progress.action ? `: ${progress.action}` : ''}`);
+    return `Run ${id} is ${status}${progress.action ? `: ${progress.action}` : ''}`;
   }
+  const report = async (): Promise<void> => context.progress((await Promise.all(ids.map(describe))).join('. '));
   const reporter = setInterval(() => report().catch(() => clearInterval(reporter)), PROGRESS_MS);
-  try {
-    return await context.call('runs.wait', { id, timeoutMs, untilExit });
-  } finally {
-    clearInterval(reporter);
-  }
+  return waiting.finally(() => clearInterval(reporter));
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Prompt, RunRef, RunRequest } from '../../shared/run.ts';
-import { runReply, waitFor } from './run-reply.ts';
+import { AttachmentPaths, CliOptions, Prompt, RunRef, RunRequest } from '../../shared/run.ts';
+import { runReply, waitFor, waitForAny } from './run-reply.ts';
 import { defineTool, ENDS_WORK, READS, type Reply, STARTS_WORK, type Tool, type ToolContext } from './tool.ts';
 
 /** Under the 60 s after which several clients give up on a call. */
@@ -62,10 +62,16 @@ export const RUN_TOOLS: Tool[] = [
       'Wait until a run is idle or has ended, and return it with its answer. At the timeout it returns the run as it stands: call again. Neither a timeout nor a cancelled call stops the run.',
     annotations: { title: 'Wait for a run', ...READS },
     input: Ref.extend({
+      ids: z.array(z.number().int().positive()).min(1).max(100).optional().describe('Several runs, in place of id: returns the first to rest. Leave that one out of the next call.'),
       timeoutMs: waitMs(DEFAULT_WAIT_MS),
       waitUntilExit: z.boolean().default(false).describe('Wait past "idle", until the run has ended.'),
     }),
-    async run({ timeoutMs, waitUntilExit, ...ref }, context) {
+    async run({ ids, timeoutMs, waitUntilExit, ...ref }, context) {
+      if (ids && (ref.id !== undefined || ref.name !== undefined)) throw new Error('Give ids, or one id or name, but not both.');
+      if (ids) {
+        for (const id of ids) await context.call('runs.get', { ...ref, id });
+        return waitForAny(ids, timeoutMs, context, waitUntilExit);
+      }
       const { id } = await context.call('runs.get', ref);
       return runReply(await waitFor(id, timeoutMs, context, waitUntilExit), context);
     },
@@ -73,17 +79,21 @@ export const RUN_TOOLS: Tool[] = [
   defineTool({
     name: 'send_message',
     description:
-      "Send a follow-up to a run's agent, which keeps its context. It waits behind a turn in progress, and resumes a run that has ended.",
+      "Send a follow-up to a run's agent, which keeps its context. It waits behind a turn in progress unless when is now, and resumes a run that has ended.",
     annotations: { title: 'Send a message', ...STARTS_WORK },
     input: Ref.extend({
-      prompt: Prompt.optional().describe('The message. Leave it out only with resend or finish.'),
+      prompt: Prompt.optional().describe('The message. Leave it out only with attachments, resend or finish.'),
+      attachments: AttachmentPaths,
+      when: z.enum(['next', 'now']).default('next').describe('"now" steers the running turn. Until the agent has the message, it is in "queued".'),
+      model: CliOptions.shape.model.describe('Another model, from the next turn on.'),
+      effort: CliOptions.shape.effort.describe('Another reasoning effort, from the next turn on.'),
       resend: z.array(z.string()).optional().describe('Ids from the run\'s "unsent", to send again before any prompt.'),
       finish: z.boolean().default(false).describe('End the run gracefully after this turn.'),
       waitMs: waitMs(0),
     }),
-    async run({ prompt, resend, finish, waitMs, ...ref }, context) {
-      const { id } = await context.call('runs.get', ref);
-      await context.call('runs.send', { id, prompt, resend, finish });
+    async run({ id: given, name, owner, waitMs, ...message }, context) {
+      const { id } = await context.call('runs.get', { id: given, name, owner });
+      await context.call('runs.send', { id, ...message });
       return runReply(await waitFor(id, waitMs, context), context);
     },
   }),
