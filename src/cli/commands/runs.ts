@@ -8,21 +8,29 @@ import { StatusFilter } from '../../shared/api/runs.ts';
 import { projectFolder } from '../../shared/changes.ts';
 import { describeCheck } from '../../shared/check.ts';
 import { DEFAULT_REVIEW_PROMPT } from '../../shared/findings.ts';
-import { unsentWarning } from '../../shared/message.ts';
-import { hasEnded, RequestedOptions, type Run, RunRequest } from '../../shared/run.ts';
+import { RequestedOptions, type Run, RunRequest } from '../../shared/run.ts';
 import { describePlace } from '../../shared/target.ts';
 import { readWholeLines } from '../../shared/transcript/output.ts';
 import { totalTokens } from '../../shared/usage.ts';
+import { caveatsOf, printAsItGoes, waitFor } from '../follow.ts';
 import { flagsOf } from '../option-flags.ts';
 import { collect, type JsonOption, print, printJson, printTable, warn, wholeNumber } from '../print.ts';
 import { refOf, withHost, withRun } from '../with-host.ts';
 
 const TO_SEND_BOTH = 'To send both, pipe in both: { echo "PROMPT"; cat FILE; } |';
 
+const ATTACH = 'send an image, a PDF or a text file of this computer too; repeatable';
+
+interface SendFlags extends JsonOption, Pick<Input<'runs.send'>, 'resend' | 'model' | 'effort'> {
+  now?: boolean;
+  attach?: string[];
+}
+
 interface RunFlags extends JsonOption, Record<string, unknown> {
   cwd?: string;
   target?: string;
   addDir?: string[];
+  attach?: string[];
   instructions?: string;
   conversation?: string;
   timeout?: number;
@@ -52,6 +60,7 @@ export function addRunCommands(program: Command): void {
     .option('--name <name>', 'a name to find the run by')
     .option('--owner <label>', 'a label to filter by')
     .option('--add-dir <folder>', 'another folder that the agent may use; repeatable', collect)
+    .option('--attach <file>', ATTACH, collect)
     .option('--instructions <file>', 'a file of standing instructions')
     .option('--conversation <id>', 'continue this conversation')
     .option('--timeout <seconds>', 'seconds of work; 0 for no limit', wholeNumber)
@@ -68,9 +77,20 @@ export function addRunCommands(program: Command): void {
     .description('queue a message for a run, resuming it if it has ended')
     .argument('<run>', 'an id or a name')
     .argument('[text...]', 'the message; read from stdin if left out')
+    .option('--now', 'steer the running turn')
+    .option('--attach <file>', ATTACH, collect)
+    .option('--model <id>', 'another model, from the next turn on')
+    .option('--effort <level>', 'another reasoning effort, from the next turn on')
     .option('--resend <id>', 'first send this unsent message again, or "all"; repeatable', collect)
     .option('--json', 'print the run as JSON')
     .action(send);
+
+  program
+    .command('wait')
+    .description('wait until these runs are idle or have ended; exits 0 only if the last turn of each succeeded')
+    .argument('<runs...>', 'ids or names')
+    .option('--json', 'print the runs as JSON')
+    .action(wait);
 
   program
     .command('ls')
@@ -97,10 +117,15 @@ export function addRunCommands(program: Command): void {
     .command('show')
     .description("print a run's state and output")
     .argument('<run>', 'an id or a name')
-    .option('--json', 'print the run as JSON')
-    .action((given: string, { json }: JsonOption) =>
+    .option('-f, --follow', 'go on printing until it is idle or has ended')
+    .option('--json', 'print the run as JSON; with --follow, each event as a line of JSON')
+    .action((given: string, { json = false, follow }: JsonOption & { follow?: boolean }) =>
       withHost(async (call) => {
         const found = await call('runs.get', refOf(given));
+        if (follow) {
+          for (const caveat of caveatsOf(await printAsItGoes(call, found.id, json))) warn(caveat);
+          return;
+        }
         if (json) return printJson(found);
         print(`#${found.id} ${found.name}: ${found.status}`);
         print(`${describePlace(found)}, ${describeAccess(found.options.access)}, ${totalTokens(found.usage)} tokens\n`);
@@ -125,24 +150,30 @@ export function addRunCommands(program: Command): void {
     );
 }
 
-/** What must not be missed, whatever the run's status. */
-function caveatsOf({ id, warnings, denied, messages }: Run): string[] {
-  const unsent = messages.filter(({ state }) => state === 'unsent');
-  const ofUnsent = unsent.map(unsentWarning);
-  return [
-    ...warnings.filter((warning) => !ofUnsent.includes(warning)).map((warning) => `warning: ${warning}`),
-    ...denied.map((action) => `denied: ${action}`),
-    ...unsent.map((message) => `not sent: ${message.preview}\n  belay send ${id} --resend ${message.id}`),
-  ];
+
+async function wait(given: string[], { json }: JsonOption): Promise<void> {
+  const runs = await withHost(async (call) => {
+    const found = await Promise.all(given.map((each) => call('runs.get', refOf(each))));
+    return Promise.all(found.map(({ id }) => waitFor(call, id, false)));
+  });
+  if (json) printJson(runs);
+  for (const each of runs) {
+    if (!json) print(`#${each.id} ${each.name}: ${each.status}${each.error ? `. ${each.error.message}` : ''}`);
+    for (const caveat of caveatsOf(each)) warn(`run ${each.id}: ${caveat}`);
+    if (each.interrupted || !['succeeded', 'idle'].includes(each.status)) process.exitCode = 1;
+  }
 }
 
-async function send(given: string, words: string[], flags: JsonOption & { resend?: string[] }): Promise<void> {
+async function send(given: string, words: string[], flags: SendFlags): Promise<void> {
   const prompt = words.length === 0 && flags.resend ? undefined : await promptFrom(words, `belay send ${given}`);
   const sent = await withHost(async (call) => {
     const { id, messages } = await call('runs.get', refOf(given));
     const unsent = messages.filter(({ state }) => state === 'unsent').map((message) => message.id);
     if (flags.resend && unsent.length === 0) throw new Error(`run ${id} has no unsent message.`);
-    return call('runs.send', { id, prompt, resend: flags.resend?.includes('all') ? unsent : flags.resend });
+    const { model, effort, attach, now } = flags;
+    const resend = flags.resend?.includes('all') ? unsent : flags.resend;
+    const attachments = attach?.map((path) => resolve(path));
+    return call('runs.send', { id, prompt, resend, attachments, model, effort, when: now ? 'now' : 'next' });
   });
   if (flags.json) printJson(sent);
   else print(`#${sent.id} ${sent.name}: ${sent.status}`);
@@ -167,7 +198,7 @@ function inputOnStdin(): string | null {
 }
 
 async function run(words: string[], flags: RunFlags): Promise<void> {
-  const { cwd, addDir, instructions, conversation, timeout, worktree, checkCommand, detach, json, ...same } = flags;
+  const { cwd, attach, addDir, instructions, conversation, timeout, worktree, checkCommand, detach, json, ...same } = flags;
   if (same.target && !cwd) throw new Error(`give --cwd, the folder to work in on ${same.target}.`);
   const full = (path: string): string => (same.target ? path : resolve(path));
   const author = same.review === undefined ? undefined : await withRun(same.review, async (_, found) => found);
@@ -179,6 +210,7 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
         : await promptFrom(words, 'belay run -p PROVIDER'),
     ...(author && !cwd ? { cwd: projectFolder(author), target: author.target } : { cwd: full(cwd ?? '.') }),
     ...(author && { review: author.id }),
+    attachments: attach?.map((path) => resolve(path)),
     addDirs: addDir?.map(full),
     instructionsFile: instructions && full(instructions),
     conversationId: conversation,
@@ -188,7 +220,7 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
   });
   const result = await withHost(async (call) => {
     const started = await call('runs.start', request);
-    return detach ? started : follow(call, started.id);
+    return detach ? started : untilEnded(call, started.id);
   });
   if (json) printJson(result);
   else if (detach) print(String(result.id));
@@ -206,23 +238,11 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
   process.exitCode = 1;
 }
 
+
 /** Ctrl+C stops the run; any other end of this process leaves it going. */
-async function follow(call: Call, id: number): Promise<Run> {
+async function untilEnded(call: Call, id: number): Promise<Run> {
   process.once('SIGINT', () => void call('runs.stop', { id }).catch(() => {}));
-  const told = new Set<number>();
-  for (;;) {
-    const current = await call('runs.wait', { id, timeoutMs: 500 });
-    if (hasEnded(current.status)) {
-      const report = await call('runs.report', { id });
-      if (report.earlierTurns.length > 0)
-        warn(`it was sent more messages. "belay show ${id}" has the earlier answers.`);
-      return report;
-    }
-    if (current.status !== 'waiting') continue;
-    for (const approval of await call('approvals.pending')) {
-      if (approval.runId !== id || told.has(approval.id)) continue;
-      told.add(approval.id);
-      warn(`run ${id} waits for approval ${approval.id}. Answer in the window, or see "belay approvals".`);
-    }
-  }
+  const report = await waitFor(call, id, true);
+  if (report.earlierTurns.length > 0) warn(`it was sent more messages. "belay show ${id}" has the earlier answers.`);
+  return report;
 }
