@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { abilitiesOf } from '../../src/shared/abilities.ts';
@@ -11,6 +11,7 @@ import { opencodeFixture } from '../support/fixtures/opencode.ts';
 import { useFixture } from '../support/host.ts';
 
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+const GIF = 'R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7';
 const PDF = Buffer.from('%PDF-1.4\n1 0 obj<</Type/Catalog>>endobj\ntrailer<</Root 1 0 R>>\n%%EOF\n').toString('base64');
 const SKILL = '---\nname: greet\ndescription: Greets\n---\nGreet in the manner of a walrus.\n';
 
@@ -87,12 +88,13 @@ for (const { fixture, otherModel, commandFile, inBackground, todoPrompt } of CAS
     // The card holds the turn open until the message is on its way.
     await call('runs.send', { id, prompt: 'run: touch banana' });
     const card = await belay.nextApproval(id);
-    const steering = await call('runs.send', { id, prompt: 'say: cherry', when: 'now' });
+    const steering = await call('runs.send', { id, prompt: 'say: cherry', attachments: [{ name: 'dot.gif', base64: GIF }], when: 'now' });
     expect(steering.messages).toMatchObject([{ stage: 'steering' }]);
     const steers = can.steer.how === 'native';
     if (steers) await call('approvals.decide', { id: card.id, decision: { verdict: 'allow' } });
     expect(await settle(id)).toMatchObject({ status: 'idle', messages: [], progress: { turns: steers ? 2 : 3 } });
     expect(requestWith('say: cherry')).toContain('touch banana');
+    expect(requestWith('say: cherry')).toMatch(/image\/gif|(image\/png.*){2}/);
     const receipt = (await belay.events(id)).find((event) => event.type === 'prompt' && event.text === 'say: cherry');
     expect(receipt).toMatchObject(steers ? { turn: 2, steered: true } : { turn: 3 });
     expect(existsSync(join(world.project, 'banana'))).toBe(steers);
@@ -102,6 +104,13 @@ for (const { fixture, otherModel, commandFile, inBackground, todoPrompt } of CAS
       await call('runs.send', { id, prompt: '/greet the moon', command: true });
       expect((await settle(id)).status).toBe('idle');
       expect(requestWith('the moon')).toContain('manner of a walrus');
+    }
+    if (fixture === claudeFixture) {
+      const file = join(world.project, 'dot.png');
+      writeFileSync(file, Buffer.from(PNG, 'base64'));
+      await belay.send(id, `tool: Read ${JSON.stringify({ file_path: file })}`);
+      const attachmentId = (await belay.events(id)).find((event) => event.type === 'image')?.image?.id ?? '';
+      expect((await call('runs.attachment', { id, attachmentId })).content).toContain(PNG.slice(0, 20));
     }
     if (todoPrompt) expect((await belay.send(id, todoPrompt)).todos).toEqual([{ text: 'Peel', state: 'active' }]);
 

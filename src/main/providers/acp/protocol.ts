@@ -42,6 +42,8 @@ export const UpdateNotification = z.object({
 
 export const Chunk = z.object({ content: z.object({ text: z.string() }), messageId: text });
 export const Plan = z.object({ entries: z.array(z.object({ content: z.string(), status: text })) });
+/** The arguments of OpenCode's to-do tool, for which it sends no plan. */
+export const TodoInput = z.object({ todos: Plan.shape.entries });
 export const ContextUsage = z.object({ used: z.number().nonnegative(), size: count });
 export const AvailableCommands = z.object({
   availableCommands: z.array(z.object({ name: z.string(), description: text, input: lenient(z.object({ hint: text })) })),

@@ -93,7 +93,7 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
     try {
       result = await connection.request(
         'session/prompt',
-        { sessionId, prompt: [...(text ? [{ type: 'text', text }] : []), ...media.map(toBlock)] },
+        { sessionId, prompt: [...(text ? [{ type: 'text', text }] : []), ...blocksOf(media)] },
         PromptResult,
       );
     } catch (error) {
@@ -170,7 +170,11 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
   };
 }
 
-function toBlock({ kind, name, mediaType: mimeType, content }: Attachment): object {
-  if (kind === 'image') return { type: 'image', mimeType, data: content };
-  return { type: 'resource', resource: { uri: `attachment:///${encodeURIComponent(name)}`, mimeType, blob: content } };
+/** Gemini CLI drops the image blocks of a prompt that also has a resource, so then all go as resources. */
+function blocksOf(media: Attachment[]): object[] {
+  const areImages = media.every(({ kind }) => kind === 'image');
+  return media.map(({ name, mediaType: mimeType, content }, index) => {
+    if (areImages) return { type: 'image', mimeType, data: content };
+    return { type: 'resource', resource: { uri: `attachment:///${index + 1}/${encodeURIComponent(name)}`, mimeType, blob: content } };
+  });
 }

@@ -3,7 +3,7 @@ import type { FileChange } from '../../../shared/approval.ts';
 import type { AgentEvent } from '../../../shared/event.ts';
 import { toTodo } from '../todo.ts';
 import type { ToolHooks, ToolReading } from './descriptor.ts';
-import { Chunk, ImageBlock, Plan, ToolCall, type Update } from './protocol.ts';
+import { Chunk, ImageBlock, Plan, TodoInput, ToolCall, type Update } from './protocol.ts';
 import { kindOf, readTool, titleOf } from './tool-call.ts';
 
 const UNSHOWN = new Set([
@@ -56,7 +56,7 @@ export class Translator {
       }
       case 'plan': {
         const steps = Plan.safeParse(update).data?.entries ?? [];
-        return [{ type: 'todos', todos: steps.map(({ content, status }) => toTodo(content, status)) }];
+        return [todosEvent(steps)];
       }
       default:
         return UNSHOWN.has(update.sessionUpdate) ? [] : [{ type: 'unknown', name: update.sessionUpdate }];
@@ -127,7 +127,9 @@ export class Translator {
     if (isOver) {
       const failed = call.status === 'failed' || Boolean(reading.exitCode) || reading.cutShort;
       attributed.push(...this.end(id, reading.denied ? 'denied' : failed ? 'failed' : 'ok', output, reading.exitCode));
-      attributed.push(...imagesIn(call.content ?? []).map((event) => this.#attributed(id, event)));
+      const todos = failed ? undefined : TodoInput.safeParse(call.rawInput).data?.todos;
+      const shown = [...imagesIn(call.content ?? []), ...(todos ? [todosEvent(todos)] : [])];
+      attributed.push(...shown.map((event) => this.#attributed(id, event)));
       this.#hooks.afterCall?.(call, reading);
     }
     return { call, reading, events: attributed };
@@ -137,6 +139,10 @@ export class Translator {
     const agentId = this.#hooks.subAgentOf?.(toolCallId);
     return agentId === undefined ? event : { ...event, agentId };
   }
+}
+
+function todosEvent(steps: { content: string; status?: string }[]): AgentEvent {
+  return { type: 'todos', todos: steps.map(({ content, status }) => toTodo(content, status)) };
 }
 
 function imagesIn(blocks: unknown[]): AgentEvent[] {
