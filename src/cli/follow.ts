@@ -21,7 +21,7 @@ export function caveatsOf({ id, warnings, denied, messages }: Run): string[] {
 export async function waitFor(call: Call, id: number, untilEnd: boolean): Promise<RunReport> {
   const told = new Set<number>();
   for (let untilExit = false; ; ) {
-    const { status } = await call('runs.wait', { id, timeoutMs: CARD_POLL_MS, untilExit });
+    const { status }: Run = await call('runs.wait', { id, timeoutMs: CARD_POLL_MS, untilExit });
     if (untilEnd ? hasEnded(status) : isResting(status)) return call('runs.report', { id });
     // A person has interrupted it, and a wait for an idle run would return at once.
     untilExit = status === 'idle';

@@ -81,14 +81,22 @@ for (const { fixture, otherModel, commandFile, inBackground, todoPrompt } of CAS
     const start = { provider, cwd: world.project, prompt: 'say: apple', attachments, keepOpen: true };
     const { id } = await call('runs.start', start);
     const first = await settle(id);
-    expect(first).toMatchObject({ status: 'idle', context: { usedTokens: expect.any(Number), maxTokens: expect.any(Number) } });
+    expect(first).toMatchObject({
+      status: 'idle',
+      context: { usedTokens: expect.any(Number), maxTokens: expect.any(Number) },
+    });
     expect(requestWith('swordfish')).toContain(PNG.slice(0, 20));
     if (can.pdfs.how === 'native') expect(requestWith('swordfish')).toContain(PDF);
 
     // The card holds the turn open until the message is on its way.
     await call('runs.send', { id, prompt: 'run: touch banana' });
     const card = await belay.nextApproval(id);
-    const steering = await call('runs.send', { id, prompt: 'say: cherry', attachments: [{ name: 'dot.gif', base64: GIF }], when: 'now' });
+    const steering = await call('runs.send', {
+      id,
+      prompt: 'say: cherry',
+      attachments: [{ name: 'dot.gif', base64: GIF }],
+      when: 'now',
+    });
     expect(steering.messages).toMatchObject([{ stage: 'steering' }]);
     const steers = can.steer.how === 'native';
     if (steers) await call('approvals.decide', { id: card.id, decision: { verdict: 'allow' } });
@@ -100,7 +108,9 @@ for (const { fixture, otherModel, commandFile, inBackground, todoPrompt } of CAS
     expect(existsSync(join(world.project, 'banana'))).toBe(steers);
 
     if (commandFile) {
-      expect(await call('runs.commands', { provider, cwd: world.project })).toContainEqual(expect.objectContaining({ name: 'greet' }));
+      expect(await call('runs.commands', { provider, cwd: world.project })).toContainEqual(
+        expect.objectContaining({ name: 'greet' }),
+      );
       await call('runs.send', { id, prompt: '/greet the moon', command: true });
       expect((await settle(id)).status).toBe('idle');
       expect(requestWith('the moon')).toContain('manner of a walrus');
@@ -141,7 +151,10 @@ for (const { fixture, otherModel, commandFile, inBackground, todoPrompt } of CAS
       await belay.send(id, 'say: elder');
       expect(requestWith('say: elder')).toMatch(/summary|What did we do so far/i);
       expect(requestWith('say: elder')).not.toMatch(/"text":"\/compact"/);
-    } else await expect(call('runs.send', { id, prompt: '/compact', command: true })).rejects.toThrow('cannot be told to compact');
+    } else
+      await expect(call('runs.send', { id, prompt: '/compact', command: true })).rejects.toThrow(
+        'cannot be told to compact',
+      );
 
     const fork = await settle((await call('runs.fork', { id, turn: 1, prompt: 'say: fig' })).id);
     expect(fork).toMatchObject({ status: 'idle', error: null, answer: 'fig', forkedFrom: { runId: id, turn: 1 } });

@@ -24,7 +24,11 @@ test('waiting messages are edited, moved and removed, and go on after an interru
   expect(await settle(id)).toMatchObject({ status: 'idle', answer: 'uno', messages: [] });
   const { earlierTurns } = await call('runs.report', { id });
   expect(earlierTurns).toMatchObject([{ status: 'cancelled' }, { status: 'succeeded', answer: 'three' }]);
-  expect((await events(id)).filter(({ type }) => type === 'prompt')).toMatchObject([{ turn: 1 }, { turn: 2 }, { turn: 3 }]);
+  expect((await events(id)).filter(({ type }) => type === 'prompt')).toMatchObject([
+    { turn: 1 },
+    { turn: 2 },
+    { turn: 3 },
+  ]);
   await expect(call('runs.editMessage', { id, messageId: one, prompt: 'late' })).rejects.toThrow('no longer waits');
 });
 
@@ -67,12 +71,16 @@ test('a program attaches no credential, denied file or data of Belay, and nothin
     expect((await tool('send_message', { id, prompt: 'prompt:', attachments: [path] })).error).toContain(reason);
   }
   expect(await get(id)).toMatchObject({ messages: [], progress: { turns: 1 } });
-  expect(await call('runs.checkAttachment', { provider: PUPPET, attachment: at('private.txt') })).toMatchObject({ kind: 'text' });
+  expect(await call('runs.checkAttachment', { provider: PUPPET, attachment: at('private.txt') })).toMatchObject({
+    kind: 'text',
+  });
 
   const sent = await tool('send_message', { id, prompt: 'prompt:', attachments: [at('notes.txt')], waitMs: 60_000 });
   expect(sent.answer).toContain('<attached-file name="notes.txt">\nGrüße\n');
   const delegated = { provider: PUPPET, cwd: world.project, prompt: 'p', attachments: [join(world.home, 'diary.txt')] };
-  expect((await run(`mcp: run_agent ${JSON.stringify(delegated)}`)).answer).toContain('only what is in its own folders');
+  expect((await run(`mcp: run_agent ${JSON.stringify(delegated)}`)).answer).toContain(
+    'only what is in its own folders',
+  );
   expect(attachmentsOf(await call('runs.rewind', { id, turn: 2 }))).toMatchObject([{ content: 'Grüße' }]);
 });
 
@@ -99,13 +107,23 @@ test('an IDE waits for the first of several runs, and the command line steers, f
   const { tool } = await mcpClient(world);
   const slow = await start('say: working\nhang:');
   const quick = await start('say: quick', { cwd: world.folder('other') });
-  expect(await tool('wait_for_completion', { ids: [slow.id, quick.id] })).toMatchObject({ answer: 'quick', others: [{ id: slow.id }] });
+  expect(await tool('wait_for_completion', { ids: [slow.id, quick.id] })).toMatchObject({
+    answer: 'quick',
+    others: [{ id: slow.id }],
+  });
 
   await waitForEvent(slow.id, ({ type }) => type === 'text');
   const following = belay(world, ['show', `${slow.id}`, '--follow']);
   const waiting = belay(world, ['wait', `${slow.id}`, `${quick.id}`, '--json']);
   world.write(join(world.project, 'notes.txt'), 'walrus');
-  const sent = await belay(world, ['send', `${slow.id}`, '--now', '--attach', join(world.project, 'notes.txt'), 'prompt:']);
+  const sent = await belay(world, [
+    'send',
+    `${slow.id}`,
+    '--now',
+    '--attach',
+    join(world.project, 'notes.txt'),
+    'prompt:',
+  ]);
   expect(sent.code).toBe(0);
   expect((await following).stdout).toMatch(/working.*\[cancelled\].*walrus.*\[succeeded\]/s);
   expect(JSON.parse((await waiting).stdout)).toMatchObject([{ status: 'succeeded' }, { answer: 'quick' }]);

@@ -150,7 +150,6 @@ export function addRunCommands(program: Command): void {
     );
 }
 
-
 async function wait(given: string[], { json }: JsonOption): Promise<void> {
   const runs = await withHost(async (call) => {
     const found = await Promise.all(given.map((each) => call('runs.get', refOf(each))));
@@ -198,7 +197,8 @@ function inputOnStdin(): string | null {
 }
 
 async function run(words: string[], flags: RunFlags): Promise<void> {
-  const { cwd, attach, addDir, instructions, conversation, timeout, worktree, checkCommand, detach, json, ...same } = flags;
+  const { cwd, attach, addDir, instructions, conversation, timeout, worktree, checkCommand, detach, json, ...same } =
+    flags;
   if (same.target && !cwd) throw new Error(`give --cwd, the folder to work in on ${same.target}.`);
   const full = (path: string): string => (same.target ? path : resolve(path));
   const author = same.review === undefined ? undefined : await withRun(same.review, async (_, found) => found);
@@ -237,7 +237,6 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
   warn(`run ${result.id} ${result.status}. ${result.error?.message ?? ''}`);
   process.exitCode = 1;
 }
-
 
 /** Ctrl+C stops the run; any other end of this process leaves it going. */
 async function untilEnded(call: Call, id: number): Promise<Run> {

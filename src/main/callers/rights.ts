@@ -33,6 +33,7 @@ const WORK: ReadonlySet<HostMethod> = new Set<HostMethod>([
   'runs.events',
   'runs.eventsBefore',
   'runs.wait',
+  'runs.waitAny',
   'runs.send',
   'runs.handOff',
   'runs.stop',

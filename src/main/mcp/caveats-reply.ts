@@ -24,7 +24,10 @@ export function caveatsReply(run: RunReport): Caveats {
     UNSENT_BUDGET,
   );
   const waiting = run.messages.filter(({ state, stage }) => state === 'queued' && stage !== 'sending');
-  const queued = takeFitting(waiting.map(({ id, preview }) => ({ id, text: preview })), UNSENT_BUDGET);
+  const queued = takeFitting(
+    waiting.map(({ id, preview }) => ({ id, text: preview })),
+    UNSENT_BUDGET,
+  );
   const denied = takeFitting(run.denied, DENIED_BUDGET);
   const latestFirst = run.earlierTurns
     .toReversed()

@@ -85,7 +85,11 @@ async function teamOf(run: RunSummary, pending: Approval[], call: Call): Promise
   return [...subAgentMembers(run, pending), ...(await Promise.all(below)).flat()];
 }
 
-export async function runReply({ id }: Pick<Run, 'id'>, { call }: ToolContext, more: Reply['data'] = {}): Promise<Reply> {
+export async function runReply(
+  { id }: Pick<Run, 'id'>,
+  { call }: ToolContext,
+  more: Reply['data'] = {},
+): Promise<Reply> {
   const run = await call('runs.report', { id });
   const pending = await call('approvals.pending');
   const pendingApprovals = pending
@@ -136,7 +140,12 @@ export function waitFor(id: number, timeoutMs: number, context: ToolContext, unt
 }
 
 /** The first of them to rest. If none does in time, the one that most needs attention. `others` has the rest. */
-export async function waitForAny(ids: number[], timeoutMs: number, context: ToolContext, untilExit: boolean): Promise<Reply> {
+export async function waitForAny(
+  ids: number[],
+  timeoutMs: number,
+  context: ToolContext,
+  untilExit: boolean,
+): Promise<Reply> {
   const first = await withProgress(ids, context, context.call('runs.waitAny', { ids, timeoutMs, untilExit }));
   const runs = await Promise.all(ids.map((id) => context.call('runs.get', { id })));
   const id = first ?? runs.find(({ status }) => status === 'waiting')?.id ?? Math.min(...ids);

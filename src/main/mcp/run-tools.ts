@@ -62,12 +62,18 @@ export const RUN_TOOLS: Tool[] = [
       'Wait until a run is idle or has ended, and return it with its answer. At the timeout it returns the run as it stands: call again. Neither a timeout nor a cancelled call stops the run.',
     annotations: { title: 'Wait for a run', ...READS },
     input: Ref.extend({
-      ids: z.array(z.number().int().positive()).min(1).max(100).optional().describe('Several runs, in place of id: returns the first to rest. Leave that one out of the next call.'),
+      ids: z
+        .array(z.number().int().positive())
+        .min(1)
+        .max(100)
+        .optional()
+        .describe('Several runs, in place of id: returns the first to rest. Leave that one out of the next call.'),
       timeoutMs: waitMs(DEFAULT_WAIT_MS),
       waitUntilExit: z.boolean().default(false).describe('Wait past "idle", until the run has ended.'),
     }),
     async run({ ids, timeoutMs, waitUntilExit, ...ref }, context) {
-      if (ids && (ref.id !== undefined || ref.name !== undefined)) throw new Error('Give ids, or one id or name, but not both.');
+      if (ids && (ref.id !== undefined || ref.name !== undefined))
+        throw new Error('Give ids, or one id or name, but not both.');
       if (ids) {
         for (const id of ids) await context.call('runs.get', { ...ref, id });
         return waitForAny(ids, timeoutMs, context, waitUntilExit);
@@ -84,7 +90,10 @@ export const RUN_TOOLS: Tool[] = [
     input: Ref.extend({
       prompt: Prompt.optional().describe('The message. Leave it out only with attachments, resend or finish.'),
       attachments: AttachmentPaths,
-      when: z.enum(['next', 'now']).default('next').describe('"now" steers the running turn. Until the agent has the message, it is in "queued".'),
+      when: z
+        .enum(['next', 'now'])
+        .default('next')
+        .describe('"now" steers the running turn. Until the agent has the message, it is in "queued".'),
       model: CliOptions.shape.model.describe('Another model, from the next turn on.'),
       effort: CliOptions.shape.effort.describe('Another reasoning effort, from the next turn on.'),
       resend: z.array(z.string()).optional().describe('Ids from the run\'s "unsent", to send again before any prompt.'),

@@ -46,7 +46,9 @@ export const Plan = z.object({ entries: z.array(z.object({ content: z.string(), 
 export const TodoInput = z.object({ todos: Plan.shape.entries });
 export const ContextUsage = z.object({ used: z.number().nonnegative(), size: count });
 export const AvailableCommands = z.object({
-  availableCommands: z.array(z.object({ name: z.string(), description: text, input: lenient(z.object({ hint: text })) })),
+  availableCommands: z.array(
+    z.object({ name: z.string(), description: text, input: lenient(z.object({ hint: text })) }),
+  ),
 });
 export const ImageBlock = z.object({ content: z.object({ type: z.literal('image'), data: z.string() }) });
 export const Cost = z.object({ cost: z.object({ amount: z.number().nonnegative(), currency: z.literal('USD') }) });

@@ -1,7 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { AgentEvent } from '../../../shared/event.ts';
 import { type Failure, toFailure } from '../../../shared/failure.ts';
-import { type Attachment, attachmentsOf, commandOf, type Message, type MessagePart, textOf } from '../../../shared/message.ts';
+import {
+  type Attachment,
+  attachmentsOf,
+  commandOf,
+  type Message,
+  type MessagePart,
+  textOf,
+} from '../../../shared/message.ts';
 import type { Session, SessionContext, TurnResult } from '../provider.ts';
 import { connect, loadSdk } from './connection.ts';
 import { openConversation } from './conversation.ts';
@@ -16,7 +23,8 @@ import { CostMeter, standardUsage } from './usage.ts';
 
 const STOPPED: Failure = { kind: 'stopped', message: 'The turn was stopped.' };
 const NO_LONGER_CONFINED = 'Shell commands no longer run in a sandbox.';
-const WAS_INTERRUPTED = '[You were interrupted while you worked on that, and may have done part of it. The user now says:]';
+const WAS_INTERRUPTED =
+  '[You were interrupted while you worked on that, and may have done part of it. The user now says:]';
 const GO_ON = 'Take this into account, go on with the task, and end with your complete answer.';
 
 /** An error that an agent sends as text comes last, and a whole answer may be very large. */
@@ -131,7 +139,10 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
     if (looksLikeCommand && options.slashCommands) return converse(text, media);
     const facts = (await commands?.instructions()) ?? null;
     const failure = await converse((leadOf(facts) || (looksLikeCommand ? 'Message:\n' : '')) + text, media);
-    forgotten = failure === STOPPED && descriptor.forgetsCancelledPrompt ? [...parts, { type: 'text', text: WAS_INTERRUPTED }] : [];
+    forgotten =
+      failure === STOPPED && descriptor.forgetsCancelledPrompt
+        ? [...parts, { type: 'text', text: WAS_INTERRUPTED }]
+        : [];
     // A prompt that fails may be dropped from the agent's history, and its lead with it.
     if (!failure) [instructions, sandboxFacts] = [null, facts];
     return failure;
@@ -175,6 +186,9 @@ function blocksOf(media: Attachment[]): object[] {
   const areImages = media.every(({ kind }) => kind === 'image');
   return media.map(({ name, mediaType: mimeType, content }, index) => {
     if (areImages) return { type: 'image', mimeType, data: content };
-    return { type: 'resource', resource: { uri: `attachment:///${index + 1}/${encodeURIComponent(name)}`, mimeType, blob: content } };
+    return {
+      type: 'resource',
+      resource: { uri: `attachment:///${index + 1}/${encodeURIComponent(name)}`, mimeType, blob: content },
+    };
   });
 }

@@ -10,5 +10,7 @@ export function stateIn(update: Update): AgentState | undefined {
   }
   if (update.sessionUpdate !== 'available_commands_update') return undefined;
   const commands = AvailableCommands.safeParse(update).data?.availableCommands;
-  return { commands: commands?.map(({ name, description = '', input }) => ({ name, description, argumentHint: input?.hint })) };
+  return {
+    commands: commands?.map(({ name, description = '', input }) => ({ name, description, argumentHint: input?.hint })),
+  };
 }

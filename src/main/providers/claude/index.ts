@@ -28,7 +28,12 @@ export const claude: Provider = {
   ],
   dropEnv: ['CLAUDECODE', 'AI_AGENT', 'CLAUDE_PID', 'CLAUDE_EFFORT', 'CLAUDE_PROJECT_DIR', ...INHERITED],
   capabilities: {
-options: ['model', 'effort', 'plan', 'addDirs', 'slashCommands'], attachments: ['image', 'pdf'], features: ['steer', 'background', 'context', 'compact', 'commands', 'fork'], planning: 'asks', targets: true },
+    options: ['model', 'effort', 'plan', 'addDirs', 'slashCommands'],
+    attachments: ['image', 'pdf'],
+    features: ['steer', 'background', 'context', 'compact', 'commands', 'fork'],
+    planning: 'asks',
+    targets: true,
+  },
   refuseAccess,
   sandbox: { prove: proveAlone },
   probe,

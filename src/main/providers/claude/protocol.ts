@@ -17,7 +17,12 @@ export const ToolResult = z.object({
   type: z.literal('tool_result'),
   tool_use_id: z.string(),
   is_error: Flag,
-  content: maybe(z.union([z.string(), z.array(z.object({ type: z.string(), text: Text, source: maybe(z.object({ data: z.string() })) }))])),
+  content: maybe(
+    z.union([
+      z.string(),
+      z.array(z.object({ type: z.string(), text: Text, source: maybe(z.object({ data: z.string() })) })),
+    ]),
+  ),
 });
 export type ToolResult = z.infer<typeof ToolResult>;
 

@@ -4,7 +4,11 @@ import { toTodo } from '../todo.ts';
 import type { ToolUse } from './protocol.ts';
 
 const WholeList = z.object({ todos: z.array(z.object({ content: z.string(), status: z.string() })) });
-const Change = z.object({ taskId: z.string().optional(), subject: z.string().optional(), status: z.string().optional() });
+const Change = z.object({
+  taskId: z.string().optional(),
+  subject: z.string().optional(),
+  status: z.string().optional(),
+});
 
 /** The agent's to-do list. TodoWrite gives all of it, and the newer Task tools one entry at a time. */
 export class Todos {

@@ -1,9 +1,9 @@
 import type { Provider } from '../provider.ts';
 import { probeAccount } from './account.ts';
 import { readAgents } from './agents.ts';
+import { listSkills } from './input.ts';
 import { hiddenFiles, userRules } from './own-rules.ts';
 import { proveAlone } from './sandbox.ts';
-import { listSkills } from './input.ts';
 import { openSession } from './session.ts';
 
 export const codex: Provider = {
@@ -26,7 +26,12 @@ export const codex: Provider = {
     'CODEX_TOOL_CALL_*',
   ],
   capabilities: {
-options: ['model', 'effort', 'plan', 'addDirs'], attachments: ['image'], features: ['steer', 'background', 'context', 'compact', 'commands', 'fork'], planning: 'proposes', targets: true },
+    options: ['model', 'effort', 'plan', 'addDirs'],
+    attachments: ['image'],
+    features: ['steer', 'background', 'context', 'compact', 'commands', 'fork'],
+    planning: 'proposes',
+    targets: true,
+  },
   refuseAccess: () => null,
   sandbox: {
     prove: proveAlone,

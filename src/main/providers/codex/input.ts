@@ -25,7 +25,10 @@ export function inputOf(message: Message): object[] {
   const text = textOf(message);
   return [
     ...(text ? [{ type: 'text', text }] : []),
-    ...attachmentsOf(message).map(({ mediaType, content }) => ({ type: 'image', url: `data:${mediaType};base64,${content}` })),
+    ...attachmentsOf(message).map(({ mediaType, content }) => ({
+      type: 'image',
+      url: `data:${mediaType};base64,${content}`,
+    })),
   ];
 }
 
@@ -35,5 +38,8 @@ export async function skillInputOf(connection: Connection, cwd: string, message:
   const skill = (await readSkills(connection, cwd)).find((each) => each.name === name);
   if (!skill) throw new FailureError('unsupported', `Codex has no skill "${name}" in this folder.`);
   const text = textOf(message).replace(`/${name}`, () => `$${name}`);
-  return [{ type: 'text', text }, { type: 'skill', name, path: skill.path }];
+  return [
+    { type: 'text', text },
+    { type: 'skill', name, path: skill.path },
+  ];
 }

@@ -116,7 +116,8 @@ export function describeTool(tool: ToolItem, prefix?: string): { kind: ToolKind;
 }
 
 export function imagesOf(tool: ToolItem): AgentEvent[] {
-  const returned = tool.type === 'mcpToolCall' ? (tool.result?.content ?? []).filter(({ type }) => type === 'image') : [];
+  const returned =
+    tool.type === 'mcpToolCall' ? (tool.result?.content ?? []).filter(({ type }) => type === 'image') : [];
   const images = tool.type === 'imageGeneration' ? [tool.result] : returned.map(({ data }) => data);
   return images.flatMap((base64) => (base64 ? { type: 'image', base64 } : []));
 }

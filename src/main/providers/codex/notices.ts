@@ -46,7 +46,9 @@ export const STATELESS = new Map<string, z.ZodType<AgentEvent[]>>(
       ),
     'turn/plan/updated': z
       .object({ plan: z.array(z.object({ step: z.string(), status: z.string() })) })
-      .transform(({ plan }): AgentEvent[] => [{ type: 'todos', todos: plan.map(({ step, status }) => toTodo(step, status)) }]),
+      .transform(({ plan }): AgentEvent[] => [
+        { type: 'todos', todos: plan.map(({ step, status }) => toTodo(step, status)) },
+      ]),
     'item/commandExecution/outputDelta': z
       .object({ itemId: z.string(), delta: z.string() })
       .transform(({ itemId, delta }): AgentEvent[] => [{ type: 'tool-output', id: itemId, text: delta }]),

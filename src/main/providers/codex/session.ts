@@ -14,12 +14,12 @@ import { Connection, type Listener, RequestId } from './connection.ts';
 import { Gate, HOW_TO_LEAVE } from './gate.ts';
 import { type HookAnswer, type HookCall, type HookFiles, HookRelay, writeHook } from './hook-relay.ts';
 import { inputOf, skillInputOf } from './input.ts';
-import { checkChoice, readModels } from './models.ts';
-import { Terminals } from './terminals.ts';
 import { describeTool, shellScript, type ToolItem, withoutPrefix } from './items.ts';
+import { checkChoice, readModels } from './models.ts';
 import { Outcomes } from './outcomes.ts';
 import { readPatch } from './patch.ts';
 import { readSavedRules, type SavedRules } from './saved-rules.ts';
+import { Terminals } from './terminals.ts';
 import { addMessage, hookFailure, openThread, type Thread } from './thread.ts';
 import { Translator } from './translator.ts';
 
@@ -108,22 +108,24 @@ class CodexSession implements Session, Listener {
     this.#turnId = Promise.withResolvers();
     const command = commandOf(message);
     const isCompaction = command?.name === 'compact';
-    const input = command && !isCompaction ? await skillInputOf(this.#connection, this.#context.cwd, message) : inputOf(message);
+    const input =
+      command && !isCompaction ? await skillInputOf(this.#connection, this.#context.cwd, message) : inputOf(message);
     await this.#prepareThread();
     if (this.#cutShort) return { ok: false, failure: this.#cutShort };
     this.#settled = Promise.withResolvers();
     this.#translator.result = undefined;
     const { id, model, effort, permissions } = this.#thread;
     if (isCompaction) await this.#compact(command.args);
-    else await this.#connection.request('turn/start', {
-      threadId: id,
-      input,
-      collaborationMode: {
-        mode: this.#context.isPlanning() ? 'plan' : 'default',
-        settings: { model, reasoning_effort: effort, developer_instructions: null },
-      },
-      permissions,
-    });
+    else
+      await this.#connection.request('turn/start', {
+        threadId: id,
+        input,
+        collaborationMode: {
+          mode: this.#context.isPlanning() ? 'plan' : 'default',
+          settings: { model, reasoning_effort: effort, developer_instructions: null },
+        },
+        permissions,
+      });
     const result = await this.#settled.promise;
     this.#steering.clear();
     this.#terminals.release();
@@ -187,7 +189,10 @@ class CodexSession implements Session, Listener {
     // They are picked now: once the turn has ended, all count as background commands.
     const stopped = this.#keepsCommands ? this.#terminals.stopAwaited() : undefined;
     // A turn may end by itself meanwhile, and then there is nothing to interrupt.
-    await Promise.allSettled([stopped, ...[...working].map(([threadId, turnId]) => this.#interruptTurn(threadId, turnId))]);
+    await Promise.allSettled([
+      stopped,
+      ...[...working].map(([threadId, turnId]) => this.#interruptTurn(threadId, turnId)),
+    ]);
     if (stopped) return;
     // An interrupt leaves commands running.
     const clean = (threadId?: string): Promise<unknown> =>
@@ -204,7 +209,8 @@ class CodexSession implements Session, Listener {
     }
     this.#terminals.hear(method, params);
     if (method === 'item/completed') this.#steering.get(UserMessage.safeParse(params).data?.item.clientId ?? '')?.();
-    if (method === 'thread/tokenUsage/updated' && translator.context) this.#context.report({ context: translator.context });
+    if (method === 'thread/tokenUsage/updated' && translator.context)
+      this.#context.report({ context: translator.context });
     if (method === 'serverRequest/resolved') {
       this.#pending.get(Resolved.safeParse(params).data?.requestId ?? '')?.abort();
     } else if (method === 'turn/started') {
@@ -263,7 +269,8 @@ class CodexSession implements Session, Listener {
   }
 
   async #compact(focus: string): Promise<void> {
-    if (focus) this.#context.emit({ type: 'notice', level: 'warning', text: 'Codex takes no instructions for compacting.' });
+    if (focus)
+      this.#context.emit({ type: 'notice', level: 'warning', text: 'Codex takes no instructions for compacting.' });
     await this.#connection.request('thread/compact/start', { threadId: this.#thread.id });
     this.#knowsSandbox = false;
   }

@@ -36,7 +36,9 @@ export class Terminals {
 
   /** The commands of this thread, or of all, go on in the background. */
   release(threadId?: string): void {
-    const awaited = [...this.#running.values()].filter((each) => each.awaited && (threadId ?? each.threadId) === each.threadId);
+    const awaited = [...this.#running.values()].filter(
+      (each) => each.awaited && (threadId ?? each.threadId) === each.threadId,
+    );
     for (const command of awaited) command.awaited = false;
     if (awaited.length > 0) this.#report();
   }

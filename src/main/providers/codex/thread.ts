@@ -124,7 +124,13 @@ export async function openThread(connection: Connection, context: SessionContext
   const [opened, models] = await Promise.all([
     conversationId
       ? connection.read('thread/resume', { ...params, threadId: conversationId, excludeTurns: true }, Opened)
-      : fork ? connection.read('thread/fork', { ...params, threadId: fork.conversationId, lastTurnId: fork.mark, excludeTurns: true }, Opened) : connection.read('thread/start', params, Opened),
+      : fork
+        ? connection.read(
+            'thread/fork',
+            { ...params, threadId: fork.conversationId, lastTurnId: fork.mark, excludeTurns: true },
+            Opened,
+          )
+        : connection.read('thread/start', params, Opened),
     wanted.effort ? readModels(connection, true) : [],
     boundary && proveSandbox(connection, boundary, platform),
     !order.isReload && sayWhatIsLeftOut(context, settings),

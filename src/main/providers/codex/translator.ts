@@ -5,7 +5,7 @@ import type { QuotaWindow } from '../../../shared/provider.ts';
 import type { SubAgentState } from '../../../shared/run.ts';
 import type { TurnResult } from '../provider.ts';
 import { TurnError, turnFailure } from './errors.ts';
-import { describeTool, imagesOf, Item, type ToolItem, toFileChange, toolResult } from './items.ts';
+import { describeTool, Item, imagesOf, type ToolItem, toFileChange, toolResult } from './items.ts';
 import { ROUTINE, STATELESS } from './notices.ts';
 import { RateLimits, toQuota, whenQuotaResets } from './quota.ts';
 
@@ -22,7 +22,10 @@ const Tokens = z.object({
   reasoningOutputTokens: z.number().default(0),
   totalTokens: z.number().optional(),
 });
-const UsageEvent = Addressed.extend({ turnId: z.string(), tokenUsage: z.object({ total: Tokens, last: Tokens, modelContextWindow: z.number().nullish() }) });
+const UsageEvent = Addressed.extend({
+  turnId: z.string(),
+  tokenUsage: z.object({ total: Tokens, last: Tokens, modelContextWindow: z.number().nullish() }),
+});
 
 const ENDINGS: Record<string, SubAgentState> = { completed: 'succeeded', interrupted: 'cancelled' };
 
@@ -176,7 +179,12 @@ export class Translator {
     }
     this.tools.delete(id);
     const children = item.type === 'collabAgentToolCall' && item.tool === 'spawnAgent' ? item.receiverThreadIds : [];
-    return [...events, toolResult(item, open?.denied ?? false), ...imagesOf(item), ...children.flatMap((child) => this.#spawned(child))];
+    return [
+      ...events,
+      toolResult(item, open?.denied ?? false),
+      ...imagesOf(item),
+      ...children.flatMap((child) => this.#spawned(child)),
+    ];
   }
 
   /** A quick sub-agent can have started, or even ended, before its parent tells of it. */

@@ -22,7 +22,11 @@ export function customAcpProvider(id: string, agent: AcpAgent): Provider {
     installHint: `Install ${agent.command}, or correct acpAgents.${id}.command in Settings.`,
     notice: `${asking} Belay can vouch only for what ${label} asks, and stops a run in which it is seen to write unasked. It loads a project's settings whether or not you trust the project.`,
     passEnv: agent.passEnv,
-    capabilities: { options: ['model', 'effort', 'addDirs', 'slashCommands'], features: ['context', 'commands'], targets: true },
+    capabilities: {
+      options: ['model', 'effort', 'addDirs', 'slashCommands'],
+      features: ['context', 'commands'],
+      targets: true,
+    },
     refuseAccess: (access) => refuseAccess(label, access),
     async probe(cli) {
       // Sign-in and models show only in a conversation, which would be left in the agent's history.

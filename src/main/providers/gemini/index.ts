@@ -30,7 +30,12 @@ export const gemini: Provider = {
   passEnv: ['GEMINI_*', 'GOOGLE_*'],
   // What Gemini CLI and its IDE companion set for their own children.
   dropEnv: ['GEMINI_CLI', 'GEMINI_CLI_IDE_*', 'GEMINI_CLI_AUTH_OVERRIDE'],
-  capabilities: { options: ['model', 'plan', 'addDirs'], attachments: ['image', 'pdf'], features: ['context', 'commands'], targets: true },
+  capabilities: {
+    options: ['model', 'plan', 'addDirs'],
+    attachments: ['image', 'pdf'],
+    features: ['context', 'commands'],
+    targets: true,
+  },
   refuseAccess: refuseWithoutSandbox,
   sandbox: { prove: (context) => context.sandbox('sh') },
   probe,

@@ -19,7 +19,12 @@ export const opencode: Provider = {
   passEnv: ['OPENCODE_*', ...MODEL_KEYS],
   // What OpenCode sets for its own children, and a switch that would publish each conversation.
   dropEnv: ['OPENCODE_PID', 'OPENCODE_CLIENT', 'OPENCODE_AUTO_SHARE'],
-  capabilities: { options: ['model', 'effort', 'plan', 'addDirs'], attachments: ['image', 'pdf'], features: ['context', 'compact', 'commands'], targets: true },
+  capabilities: {
+    options: ['model', 'effort', 'plan', 'addDirs'],
+    attachments: ['image', 'pdf'],
+    features: ['context', 'compact', 'commands'],
+    targets: true,
+  },
   refuseAccess: refuseWithoutSandbox,
   sandbox: { prove: (context) => context.sandbox('sh') },
   probe,
