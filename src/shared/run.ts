@@ -247,6 +247,8 @@ export interface Run {
   forkedFrom?: { runId: number; turn: number; seq: number; point?: ForkPoint };
   /** After a fork or a rewind, until it has happened: how its next conversation learns what came before. */
   pendingStart?: ForkPoint | 'summary';
+  /** Set until its worktree has the files of the turn that it was forked from. */
+  pendingFiles?: true;
   /** Set from an interrupted turn until the next one. */
   interrupted?: true;
   /** Set while it is queued because its quota is spent. `until` is `null` while it moves to another provider. */

@@ -11,7 +11,7 @@ import type { RunParts } from './parts.ts';
 
 /** The source goes on untouched, even in the middle of a later turn. */
 export async function fork(
-  { runs, store, providers, worktrees, dataFolder }: RunParts,
+  { runs, store, providers, worktrees, tracker, dataFolder }: RunParts,
   launcher: Launcher,
   { id, turn, prompt, attachments, provider: wanted, isolation }: Input<'runs.fork'>,
   caller: Caller,
@@ -25,17 +25,26 @@ export async function fork(
   const isSame = provider.id === run.provider;
   const point = isSame ? end.point : undefined;
   const base = requestFor({ ...run, run }, provider, prompt);
+  const forkedFrom = { runId: id, turn: end.turn ?? run.progress.turns, seq: end.seq, point };
+  const commit = isolation && (await tracker.commitAfter(run, forkedFrom.turn));
   const request = {
     ...base,
     ...(isSame && CliOptions.parse(run.options)),
     agent: isSame ? run.options.agent : findRole(dataFolder, run.options.agent)?.name,
     attachments,
     isolation: isolation ?? base.isolation,
+    base: commit ?? base.base,
     keepOpen: true,
   };
-  const forkedFrom = { runId: id, turn: end.turn ?? run.progress.turns, seq: end.seq, point };
+  const origin = { forkedFrom, pendingStart: point ?? 'summary', pendingFiles: commit ? true : undefined } as const;
   // A person's fork is no part of the team that the source works in.
-  return launcher.start(request, caller, { ...run, parentId: null }, { forkedFrom, pendingStart: point ?? 'summary' });
+  const started = await launcher.start(request, caller, { ...run, parentId: null }, origin);
+  if (isolation && !commit) {
+    runs
+      .find(started.id)
+      ?.warn(`Run ${id} kept no files from that turn, so this worktree starts from the last commit.`);
+  }
+  return runs.read({ id: started.id });
 }
 
 /** The CLI's old conversation stays whole: the run goes on in a fork of it. */

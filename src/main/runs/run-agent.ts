@@ -2,7 +2,7 @@ import type { Answer, ApprovalRequest } from '../../shared/approval.ts';
 import { describeDisplaced } from '../../shared/changes.ts';
 import type { ForkPoint } from '../../shared/conversation.ts';
 import type { AgentEvent } from '../../shared/event.ts';
-import { messageOf } from '../../shared/failure.ts';
+import { type Failure, messageOf } from '../../shared/failure.ts';
 import type { Identity } from '../../shared/identity.ts';
 import { commandOf, infoOf, type Message } from '../../shared/message.ts';
 import type { Run } from '../../shared/run.ts';
@@ -105,7 +105,7 @@ export class RunAgent {
     this.#process ??= this.#startProcess();
     const runProcess = this.#process;
     for (const early of this.#earlySteering.splice(0)) this.steer(early);
-    const first = await this.#converse(runProcess, message, this.#parts.tracker.turnBegins(run));
+    const first = await this.#converse(runProcess, message, this.#readyFiles());
     const outcome = first && (await scripts.afterTurn(first, (next) => this.#converse(runProcess, next)));
     // A check runs the agent's files, and so can move a branch too.
     if (outcome && run.check?.turn === run.progress.turns) await this.#checkRefs();
@@ -129,6 +129,7 @@ export class RunAgent {
     });
     if (runProcess !== this.#process) return null;
     if (result.ok) this.#noteDelivery();
+    else this.#giveUpFork(result.failure);
     await this.#checkRefs();
     if (runProcess !== this.#process) return null;
     recorder.flush();
@@ -192,6 +193,26 @@ export class RunAgent {
   async followAccess(): Promise<boolean> {
     await this.#parts.tracker.watchRefs(this.#owner.run);
     return (await this.#process?.followAccess()) ?? true;
+  }
+
+  /** A fork's files come before the turn's checkpoint, so that undoing the turn leaves them. */
+  async #readyFiles(): Promise<void> {
+    const { run } = this.#owner;
+    if (run.pendingFiles && run.forkedFrom) {
+      await this.#parts.tracker.copyFilesOf(run.forkedFrom, run);
+      run.pendingFiles = undefined;
+      if (this.#closing || !this.#process) return;
+    }
+    await this.#parts.tracker.turnBegins(run);
+  }
+
+  /** The CLI may have deleted that conversation since, and the run must not fail on it for ever. */
+  #giveUpFork({ kind }: Failure): void {
+    const { run, recorder } = this.#owner;
+    if (typeof run.pendingStart !== 'object' || !['conversation', 'protocol', 'crash', 'other'].includes(kind)) return;
+    run.pendingStart = 'summary';
+    const text = `${this.#provider.label} could not fork the conversation. Send the message again to go on from a summary.`;
+    recorder.record({ type: 'notice', level: 'warning', text });
   }
 
   #hasNewChoices(): boolean {

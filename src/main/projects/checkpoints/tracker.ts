@@ -8,6 +8,7 @@ import { findCheckout } from '../git/checkout.ts';
 import { GitSession, withGit } from '../git/session.ts';
 import type { Projects } from '../projects.ts';
 import { readVersion } from '../scripts/file-versions.ts';
+import { checkpointAt, copyCheckpoint } from '../undo/copy-checkpoint.ts';
 import type { Ledger } from '../worktrees/ledger.ts';
 import { checkoutOf } from '../worktrees/lifecycle.ts';
 import { lookAtWorktree } from '../worktrees/look.ts';
@@ -99,6 +100,24 @@ export class ChangeTracker {
     const read = async (): Promise<string> =>
       (await withGit(await machines.get(run.target), (session) => readVersion(session, run), checkpoints.memory)).id;
     return read().catch(() => null);
+  }
+
+  /** The commit that a turn left checked out. `undefined` if its files were not kept. */
+  async commitAfter(run: RunSummary, turn: number): Promise<string | undefined> {
+    await this.catchUp(run);
+    const checkpoint = await checkpointAt(this.#parts.checkpoints, run.id, turn, 'after').catch(() => undefined);
+    return checkpoint?.head ?? undefined;
+  }
+
+  /** Gives a run's new worktree the files that another run's turn left. */
+  async copyFilesOf({ runId, turn }: { runId: number; turn: number }, run: Run): Promise<void> {
+    const { machines, projects, checkpoints, placement, ledger } = this.#parts;
+    await placement.prepare(run);
+    const worktree = run.worktree && ledger.worktreeAt(run.worktree.path);
+    if (!worktree) return;
+    const checkpoint = await checkpointAt(checkpoints, runId, turn, 'after');
+    const site = { project: await projects.of(run, machines.local), checkout: checkoutOf(worktree) };
+    await withGit(machines.local, (session) => copyCheckpoint(checkpoints, checkpoint, { ...site, session }));
   }
 
   /** The turn whose record is still to be completed. */
