@@ -24,6 +24,7 @@ import { isShortcut, shortcutLabel } from '../ui/shortcut.ts';
 import { Key } from '../ui/text.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import { AgentFields, ProviderNotes } from './agent-fields.tsx';
+import { chosenStart } from './start-fields.tsx';
 import { useAccess } from './use-access.ts';
 import { WorktreeFields } from './worktree-fields.tsx';
 
@@ -78,6 +79,7 @@ function NewAgentForm(): ReactNode {
         plan: form.plan,
         keepOpen: true,
         ...access,
+        ...(!target && (await chosenStart(place.cwd, isolation !== undefined || rivals.length > 0))),
       };
       let startedId: number | undefined;
       if (rivals.length > 0) {
