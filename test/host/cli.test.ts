@@ -69,7 +69,7 @@ test('run, ls, show and stop work from a script, and run exits 0 only on success
     'succeeded',
     'succeeded',
   ]);
-  expect((await belay(world, ['show', '2'])).stdout).toMatch(/succeeded[\s\S]*> say: piped\n.*\npiped/);
+  expect((await belay(world, ['show', '2'])).stdout).toMatch(/succeeded[\s\S]*> say: piped\npiped/);
   expect((await belay(world, ['serve'])).stderr).toContain('already running');
 
   const env = { PATH: '/nowhere', DISPLAY: '' };
