@@ -6,11 +6,19 @@ import { puppetHost, puppetWorld } from './puppet-host.ts';
 
 const SPENT = 'fail: 429 The quota is spent';
 
+/** Its puppet has an answer to any prompt. */
+async function answeringHost() {
+  const host = await puppetHost();
+  const puppet = (await host.call('settings.get')).values.acpAgents[PUPPET];
+  await host.call('settings.update', { acpAgents: { [PUPPET]: { ...puppet, args: [...puppet.args, 'Went on.'] } } });
+  return host;
+}
+
 describe('a spent quota', () => {
   test('is waited out, by a delegated run too, and no message is lost meanwhile', async () => {
     vi.useFakeTimers({ shouldAdvanceTime: true, toFake: ['setTimeout', 'clearTimeout', 'Date'] });
     onTestFinished(() => void vi.useRealTimers());
-    const { world, start, get, call, settle } = await puppetHost();
+    const { world, start, get, call, settle } = await answeringHost();
     const task = { provider: PUPPET, cwd: world.project, prompt: SPENT };
     const { id } = await start(`mcp: run_agent ${JSON.stringify(task)}\n${SPENT}`, { onQuota: 'wait' });
     for (const each of [id, id + 1]) {
@@ -26,7 +34,7 @@ describe('a spent quota', () => {
   });
 
   test('can be waited for afterwards, tried early, or given up', async () => {
-    const { run, get, call, settle } = await puppetHost();
+    const { run, get, call, settle } = await answeringHost();
     const { id, error } = await run(SPENT);
     expect(error?.kind).toBe('quota');
     expect(await call('runs.onQuota', { id, choice: 'wait' })).toMatchObject({ status: 'queued' });
@@ -39,7 +47,7 @@ describe('a spent quota', () => {
   });
 
   test("moves the work to the project's other provider, or fails with both causes", async () => {
-    const { world, start, run, get, call, settle } = await puppetHost();
+    const { world, start, run, get, call, settle } = await answeringHost();
     const { acpAgents } = (await call('settings.get')).values;
     await call('settings.update', {
       acpAgents: {

@@ -162,6 +162,8 @@ const METHODS = {
     for (const [, verb, argument] of script.matchAll(/^(\w+): ?(.*)$/gm)) {
       if (!cancel.signal.aborted) await STEPS[verb]?.(argument, script);
     }
+    // What Belay itself writes, such as a brief, holds no step.
+    if (process.argv[2] && !/^(?:say|fail): /m.test(script)) say(process.argv[2]);
     const usage = { inputTokens: 100, outputTokens: 20, totalTokens: 120 };
     return { stopReason: cancel.signal.aborted ? 'cancelled' : 'end_turn', usage };
   },
