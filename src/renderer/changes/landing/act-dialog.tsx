@@ -1,6 +1,7 @@
-import { type ReactNode, type SyntheticEvent, useState } from 'react';
+import { type ReactNode, type SyntheticEvent, useRef, useState } from 'react';
 import { countFiles, type Worktree } from '../../../shared/changes.ts';
 import { CHECK_LABELS, describeCheck } from '../../../shared/check.ts';
+import { messageOf } from '../../../shared/failure.ts';
 import type { Act, ActPlan, Hook, UpdateMethod } from '../../../shared/landing.ts';
 import { isResting, type RunSummary } from '../../../shared/run.ts';
 import { call } from '../../host/connection.ts';
@@ -10,7 +11,7 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { Choice, Field } from '../../ui/field.tsx';
 import { Revealed } from '../../ui/revealed.tsx';
 import { ErrorText, Risk } from '../../ui/text.tsx';
-import { announce, attempt } from '../../ui/toasts.tsx';
+import { announce, attempt, complain } from '../../ui/toasts.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { NameList } from '../consequences.tsx';
 import { useWording, WordingFields } from './wording-fields.tsx';
@@ -150,6 +151,7 @@ function ActForm({ act, run, worktree, onClose, plan, reload }: Props & { plan: 
     ...{ method: 'merge', from: 'base', fetch: true },
     ...{ target: plan.target ?? '', isDraft: false },
   });
+  const form = useRef<HTMLFormElement>(null);
   const subject = act === 'pull-request' ? act : 'commit';
   const { title, body, clear } = useWording(run, subject);
   const commits = plan.uncommitted.length > 0 && act !== 'finish-update';
@@ -180,7 +182,18 @@ function ActForm({ act, run, worktree, onClose, plan, reload }: Props & { plan: 
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
-    if (!busy) perform(() => carryOut().then(announce).then(onClose).finally(reload));
+    if (busy) return;
+    perform(async () => {
+      try {
+        announce(await carryOut());
+        if (form.current) onClose();
+      } catch (failure) {
+        // Git goes on when the dialog is closed, and its failure must still be seen.
+        if (!form.current) complain(messageOf(failure));
+        reload();
+        throw failure;
+      }
+    });
   }
 
   const choosing = {
@@ -191,7 +204,7 @@ function ActForm({ act, run, worktree, onClose, plan, reload }: Props & { plan: 
   };
   const label = act === 'push' && plan.replaces ? 'Force push' : TITLES[act];
   return (
-    <form className="space-y-3" onSubmit={submit}>
+    <form ref={form} className="space-y-3" onSubmit={submit}>
       {act === 'update' && <UpdateChoices {...choosing} />}
       {act === 'finish-update' && <p>This commits the files as they are now. A rebase may then meet more conflicts.</p>}
       {writes && <WordingFields run={run} of={subject} />}
