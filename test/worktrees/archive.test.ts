@@ -100,6 +100,7 @@ test('belay rm refuses a live run and work that has not landed', async () => {
   await host.apply(id);
   expect(JSON.parse((await belay(host.world, ['rm', String(id), '--json'])).stdout)).toEqual({ id, removed: true });
   await expect(host.get(id)).rejects.toThrow();
+  expect(await host.call('history.status')).toMatchObject({ conversations: 1 });
   const archives = readdirSync(join(host.world.dataFolder, 'archives'));
   expect([existsSync(cwd), host.branches(), archives, host.read('b.txt')]).toEqual([false, ['main'], [], 'x\n']);
 });

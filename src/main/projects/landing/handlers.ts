@@ -1,16 +1,16 @@
 import type { Worktree } from '../../../shared/changes.ts';
 import type { Run } from '../../../shared/run.ts';
 import type { HandlersOf } from '../../callers/handlers.ts';
-import { inGit, openWorktreeOf, type Parts } from '../review/closing.ts';
+import { inGit, openWorktreeOf } from '../review/closing.ts';
 import { measureUsage } from './disk.ts';
 import { readOpenUpdate } from './open-update.ts';
 import type { Workplace } from './plan.ts';
 import { commitAll, pushBranch } from './publish.ts';
-import { removeRun } from './remove-run.ts';
+import { type RemovalParts, removeRun } from './remove-run.ts';
 import type { Landing } from './service.ts';
 import { abortUpdate, finishUpdate, update } from './update.ts';
 
-export function landingHandlers(parts: Parts & { landing: Landing }): HandlersOf<'landing'> {
+export function landingHandlers(parts: RemovalParts & { landing: Landing }): HandlersOf<'landing'> {
   const { landing, store, projects } = parts;
   const runOf = (id: number): Run => parts.runs.get({ id });
   const worktreeOf = (id: number): Worktree => openWorktreeOf(runOf(id));

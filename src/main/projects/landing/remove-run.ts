@@ -11,7 +11,9 @@ import { withoutCopies } from '../worktrees/ready/furnish.ts';
 import { tidyArchives } from './disk.ts';
 import { readUncommitted } from './plan.ts';
 
-export async function removeRun(parts: Parts, run: Run): Promise<void> {
+export type RemovalParts = Parts & { history: { sync(): Promise<unknown> } };
+
+export async function removeRun(parts: RemovalParts, run: Run): Promise<void> {
   const { runs, store, projects } = parts;
   const { id, worktree } = run;
   const isOpen = worktree?.state === 'open';
@@ -24,6 +26,8 @@ export async function removeRun(parts: Parts, run: Run): Promise<void> {
   // Its process may still be on its way out.
   await runs.halt([id], 'Removed.');
   if (isOpen) await discard(parts, run, { check: (session, now) => checkLanded(session, id, now) });
+  // History keeps the conversation, and would otherwise have it only as far as it last looked.
+  await parts.history.sync();
   runs.forget([run]);
   void projects.checkpoints.tidy();
   await tidyArchives(parts);
