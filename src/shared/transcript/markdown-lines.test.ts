@@ -12,6 +12,7 @@ test.each([
   ['Run:\n```sh\nrm *.o *.a\n```\nDone.', 'Run:\nrm *.o *.a\nDone.'],
   ['1. Run:\n   ```\n   ls\n   ```\n2. Go', '1. Run:\n   ls\n2. Go'],
   ['See [the docs](https://example.com/a_b).', 'See the docs (https://example.com/a_b).'],
+  ['```\na\n\n# b\n```\n\n# c\n\n\nd', 'a\n\n# b\n\nc\n\n\nd'],
   ['> said\n> twice', '│ said\n│ twice'],
   ['| a | long |\n|--|--|\n| `xyz` | 1 |', 'a   │ long\nxyz │ 1'],
   ['a_b_c in ~/x and ~/y, 2 * 3, <b>&#27;</b>', 'a_b_c in ~/x and ~/y, 2 * 3, <b>&#27;</b>'],

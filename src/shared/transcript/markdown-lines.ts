@@ -184,11 +184,38 @@ function styledLines(lines: string[], tone: Tone): Line[] {
   }
 }
 
+/** Cuts where a blank line and then an unindented one, outside any code block, show that a new block begins. */
+function blocksOf(lines: string[]): string[][] {
+  const blocks: string[][] = [[]];
+  let fence: string | undefined;
+  for (const [index, line] of lines.entries()) {
+    if (fence === undefined && lines[index - 1] === '' && /^\S/.test(line)) blocks.push([]);
+    blocks.at(-1)?.push(line);
+    fence = fenceAfter(line, fence);
+  }
+  return blocks;
+}
+
+/** A text that streams is drawn again at each word, and only its last block is new each time. */
+const finishedBlocks = new Map<string, Line[]>();
+const MOST_FINISHED = 200;
+
+function styledBlocks(lines: string[], tone: Tone): Line[] {
+  return blocksOf(lines).flatMap((block, index, { length }) => {
+    if (index === length - 1) return styledLines(block, tone);
+    const key = [tone, ...block].join('\n');
+    const styled = finishedBlocks.get(key) ?? styledLines(block, tone);
+    if (finishedBlocks.size >= MOST_FINISHED) finishedBlocks.clear();
+    finishedBlocks.set(key, styled);
+    return styled;
+  });
+}
+
 /** Markdown as a pane's lines. `fence` is that of a code block which began before this text. */
 export function markdownLines(text: string, tone: Tone, fence?: string): Line[] {
   const lines = splitText(text);
-  if (fence === undefined) return styledLines(lines, tone);
+  if (fence === undefined) return styledBlocks(lines, tone);
   const closing = lines.findIndex((line) => closes(line, fence));
   const code = (closing < 0 ? lines : lines.slice(0, closing)).map((line) => [span('code', line)]);
-  return closing < 0 ? code : [...code, ...styledLines(lines.slice(closing + 1), tone)];
+  return closing < 0 ? code : [...code, ...styledBlocks(lines.slice(closing + 1), tone)];
 }
