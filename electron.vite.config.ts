@@ -3,6 +3,7 @@ import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
 import { stylesheetNotices } from './scripts/notices.ts';
 import { paperclipPackage } from './scripts/paperclip-package.ts';
+import { phoneApp } from './scripts/phone-app.ts';
 import { sandboxFiles } from './scripts/sandbox-files.ts';
 
 // CommonJS starts faster than ESM, which matters to the bridge, and a sandboxed preload cannot be ESM.
@@ -32,7 +33,7 @@ export default defineConfig({
   },
   preload: { build: { rolldownOptions: { input: { index: 'src/preload/index.ts' }, output: commonJs } } },
   renderer: {
-    plugins: [react(), tailwindcss(), stylesheetNotices()],
+    plugins: [react(), tailwindcss(), stylesheetNotices(), phoneApp()],
     build: {
       license,
       minify: true,

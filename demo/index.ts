@@ -1,4 +1,5 @@
-// node demo/index.ts ELECTRON [ITS ARGUMENTS], after a build. `npm run demo` calls it, isolated as the tests are.
+// node demo/index.ts ELECTRON [ITS ARGUMENTS], or --phone URL SOCKET, after a build.
+// `npm run demo` calls it, isolated as the tests are.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, openSync, readFileSync } from 'node:fs';
@@ -12,6 +13,7 @@ import { geminiFixture } from '../test/support/fixtures/gemini.ts';
 import { opencodeFixture } from '../test/support/fixtures/opencode.ts';
 import { makeWorld, type World } from '../test/support/world.ts';
 import { direct } from './director.ts';
+import { offerPairings, serveForPhone } from './phone.ts';
 import { projectFolder, writeProjects } from './projects.ts';
 import { LIVE, PAST, type Story } from './stories.ts';
 
@@ -27,7 +29,7 @@ async function furnish(world: World): Promise<void> {
 }
 
 /** Delegates over MCP, as an IDE would. */
-async function play(world: World, signal: AbortSignal): Promise<void> {
+async function play(world: World, signal: AbortSignal): Promise<(name: string) => Promise<unknown>> {
   // Any earlier, the bridge would start a host of its own.
   while (!existsSync(addressFile(world.dataFolder))) await sleep(50, null, { signal });
   const { tool } = await mcpClient(world, { name: 'Demo IDE' });
@@ -40,8 +42,21 @@ async function play(world: World, signal: AbortSignal): Promise<void> {
   }
   await Promise.all(PAST.map(async (story) => tool('close_terminal', { id: await start(story, { waitMs: 45_000 }) })));
   for (const story of LIVE) await start(story, { keepOpen: true });
+  return tool;
+}
+
+async function playInWindow(world: World, signal: AbortSignal): Promise<void> {
+  const tool = await play(world, signal);
   await tool('open_dashboard');
   console.log('Answer an approval, message an agent, or search History for "refund". Close the window to end.');
+}
+
+async function runPhoneDemo(world: World, [url = '', socket = '']: string[], signal: AbortSignal): Promise<void> {
+  await furnish(world);
+  const call = await serveForPhone(world, url, socket);
+  await Promise.all([play(world, signal), offerPairings(call, signal)]).catch((error) => {
+    if (!signal.aborted) throw error;
+  });
 }
 
 async function runDemo(world: World, [electron = '', ...args]: string[], stop: AbortController): Promise<void> {
@@ -59,7 +74,7 @@ async function runDemo(world: World, [electron = '', ...args]: string[], stop: A
   });
   stop.signal.addEventListener('abort', () => app.kill());
   let failure: unknown;
-  const playing = play(world, stop.signal).catch((error) => {
+  const playing = playInWindow(world, stop.signal).catch((error) => {
     if (!stop.signal.aborted) failure = error;
     stop.abort();
   });
@@ -76,7 +91,8 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => s
 const world = makeWorld();
 console.log(`The demo is starting in ${world.root}`);
 try {
-  await runDemo(world, process.argv.slice(2), stop);
+  const args = process.argv.slice(2);
+  await (args[0] === '--phone' ? runPhoneDemo(world, args.slice(1), stop.signal) : runDemo(world, args, stop));
 } catch (error) {
   console.error(`The demo stopped. ${(error as Error).message}`);
   process.exitCode = 1;

@@ -50,6 +50,7 @@ export function builderConfig(stagedApp, electronDist) {
       { from: 'LICENSE', to: 'licenses/belay.txt' },
       { from: 'out/main/THIRD-PARTY.md', to: 'licenses/host.md' },
       { from: 'out/renderer/THIRD-PARTY.md', to: 'licenses/window.md' },
+      { from: 'out/phone/THIRD-PARTY.md', to: 'licenses/phone.md' },
       { from: 'out/renderer/THIRD-PARTY-STYLES.md', to: 'licenses/fonts-and-styles.md' },
       { from: 'node_modules/node-pty/LICENSE', to: 'licenses/node-pty.txt' },
       { from: 'node_modules/koffi/LICENSE.txt', to: 'licenses/koffi.txt' },

@@ -15,7 +15,7 @@ function stage() {
   rmSync(STAGE, { recursive: true, force: true });
   mkdirSync(STAGE, { recursive: true });
   const parts = [
-    ...['main', 'preload', 'renderer'].map((part) => join('out', part)),
+    ...['main', 'preload', 'renderer', 'phone'].map((part) => join('out', part)),
     'resources',
     ...['lib', join('prebuilds', `${process.platform}-${process.arch}`)].map((part) => join(PTY, part)),
     ...['package.json', 'index.cjs', 'src/koffi/index.cjs', 'src/koffi/src/static.cjs'].map((part) =>

@@ -13,7 +13,7 @@ const LAYERS: Record<string, string[]> = {
     'providers',
     'mcp',
     'runs',
-    'history terminals',
+    'history remote terminals',
     'host',
     'desktop',
     'index.ts',
@@ -31,7 +31,7 @@ const LAYERS: Record<string, string[]> = {
     'fork hand-off',
     'agents history',
     'palette settings',
-    'shell',
+    'phone shell',
     'main.tsx',
   ],
 };

@@ -25,6 +25,8 @@ const PACKAGES = {
     pacman: ['git-lfs', 'git-crypt'],
   },
   gh: { 'apt-get': ['gh'], dnf: ['gh'], pacman: ['github-cli'] },
+  chromium: { 'apt-get': ['chromium'], dnf: ['chromium'], pacman: ['chromium'] },
+  tlsProxy: { 'apt-get': ['haproxy', 'openssl'], dnf: ['haproxy', 'openssl'], pacman: ['haproxy', 'openssl'] },
   ripgrep: { 'apt-get': ['ripgrep'], dnf: ['ripgrep'], pacman: ['ripgrep'] },
   iproute2: { 'apt-get': ['iproute2'], dnf: ['iproute'], pacman: ['iproute2'] },
   procps: { 'apt-get': ['procps'], dnf: ['procps-ng'], pacman: ['procps-ng'] },
@@ -66,6 +68,8 @@ export const testNeeds = (electron) => ({
   openssh: () => ['ssh', 'sshd'].every(isInstalled),
   gitFilters: () => ['git-lfs', 'git-crypt'].every(isInstalled),
   gh: () => isInstalled('gh'),
+  chromium: () => ['chromium', 'chromium-browser'].some(isInstalled),
+  tlsProxy: () => ['haproxy', 'openssl'].every(isInstalled),
   procps: () => isInstalled('ps'),
   fonts: () => ['4e2d', '1f680'].every(hasGlyph),
 });

@@ -3,6 +3,7 @@ import { VERSION } from '../shared/version.ts';
 import { addApprovalCommands } from './commands/approvals.ts';
 import { addChangeCommands } from './commands/changes.ts';
 import { addConnectCommands } from './commands/connect.ts';
+import { addDeviceCommands } from './commands/devices.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addHistoryCommands } from './commands/history.ts';
 import { addHostCommands } from './commands/host.ts';
@@ -20,6 +21,7 @@ export async function main(): Promise<void> {
   addRunCommands(program);
   addChangeCommands(program);
   addApprovalCommands(program);
+  addDeviceCommands(program);
   addRuleCommands(program);
   addHistoryCommands(program);
   addConnectCommands(program);

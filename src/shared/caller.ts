@@ -3,7 +3,7 @@ export interface CallerRecord {
   /** The same for as long as it is the same caller. Compare this, never `name`. */
   id: string;
   /** `terminal` is the command line, in a script too. Whatever descends from a run is `run`, however it calls. */
-  kind: 'window' | 'terminal' | 'mcp' | 'paperclip' | 'run';
+  kind: 'window' | 'terminal' | 'device' | 'mcp' | 'paperclip' | 'run';
   /** For display, and the key of `clientCeilings` and `historyAccess`. An MCP client chooses its own. */
   name: string;
   /** Set for a `run`. */
@@ -21,6 +21,7 @@ const MISLEADING_NAME = /^\W*(?:you|terminal|paperclip|run \d+)\b|[^ -~]/i;
 /** Words for a person, in which no MCP client can pass for someone else. */
 export function describeCaller({ kind, name, runId }: CallerRecord): string {
   if (kind === 'run') return `run ${runId}`;
+  if (kind === 'device') return `you on “${name}”`;
   return kind === 'mcp' && MISLEADING_NAME.test(name) ? `the MCP client “${name}”` : name;
 }
 

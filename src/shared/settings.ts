@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Access, ASK_FIRST } from './access.ts';
 import { ProjectSettings } from './project.ts';
+import { RemoteSettings } from './remote.ts';
 import { Targets } from './target.ts';
 
 /** A new provider is not added here: that would break the settings of a user who already has an agent of its name. */
@@ -68,6 +69,8 @@ export const Settings = z.strictObject({
   notifications: z.boolean().default(true),
   /** A program and its arguments. It gets each notification as JSON on stdin. */
   notifyCommand: z.array(z.string()).default([]),
+  /** Without it, no TCP port is open. */
+  remote: RemoteSettings.optional(),
   startAtLogin: z.boolean().default(false),
   /** Writes what passes between runs and their CLIs to `logs/trace.log`. */
   traceProtocol: z.boolean().default(false),

@@ -1,9 +1,9 @@
-import { createInterface } from 'node:readline';
 import { Argument, type Command } from 'commander';
 import { dataFolderOf } from '../../main/machines/paths/home.ts';
 import { type ConnectHandlers, connectHandlers } from '../../main/mcp/connect/handlers.ts';
 import { ClientId, type ClientStatus, type ConnectChange, type ConnectPreview } from '../../shared/api/connect.ts';
 import { revealHidden } from '../../shared/text.ts';
+import { confirm } from '../confirm.ts';
 import { type JsonOption, print, printJson, printTable } from '../print.ts';
 import { runningHost } from '../with-host.ts';
 
@@ -36,18 +36,6 @@ async function list({ json }: Options): Promise<void> {
 
 function describeChange({ effect, file, diff }: ConnectPreview): string {
   return revealHidden(`This will ${effect} ${file}:\n\n${diff}`);
-}
-
-/** Ctrl-C and Ctrl-D mean no. */
-function confirm(question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  return new Promise((resolve) => {
-    terminal.once('close', () => resolve(false));
-    terminal.question(`${question} [y/N] `, (answer) => {
-      resolve(/^y(es)?$/i.test(answer.trim()));
-      terminal.close();
-    });
-  });
 }
 
 async function change(request: ConnectChange, { yes, json }: Options): Promise<void> {

@@ -8,7 +8,7 @@ import {
   type DecisionRecord,
   summarizeRequest,
 } from '../../shared/approval.ts';
-import type { CallerRecord } from '../../shared/caller.ts';
+import { type CallerRecord, describeCaller } from '../../shared/caller.ts';
 import type { HostEvent } from '../../shared/event.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { Run } from '../../shared/run.ts';
@@ -90,17 +90,20 @@ export class Inbox {
   }
 
   decide(id: number, decision: Decision, person: CallerRecord): void {
-    const card = this.#cards.get(id);
-    if (!card) {
-      const past = this.#parts.log.outcomeOf(id);
-      throw new Error(
-        past
-          ? `Approval ${id} no longer waits: it was ${past.outcome} (${past.by}).`
-          : `There is no approval ${id}. "belay approvals" lists those that wait.`,
-      );
-    }
+    const card = this.#cards.get(id) ?? this.refuseAbsent(id);
     checkFits(card.approval.request, decision);
-    this.#decide(card, { decision, decider: recordOf(person), by: `you (${person.kind})` });
+    const by = person.kind === 'device' ? describeCaller(person) : `you (${person.kind})`;
+    this.#decide(card, { decision, decider: recordOf(person), by });
+  }
+
+  /** For an answer to a card that does not wait. */
+  refuseAbsent(id: number): never {
+    const past = this.#parts.log.outcomeOf(id);
+    throw new Error(
+      past
+        ? `Approval ${id} no longer waits: it was ${past.outcome} (${past.by}).`
+        : `There is no approval ${id}. "belay approvals" lists those that wait.`,
+    );
   }
 
   /** Lets a new rule answer the cards that already wait. */

@@ -2,8 +2,19 @@ import type { CallerRecord } from '../../shared/caller.ts';
 import type { Environment } from '../machines/process/cli.ts';
 
 export type Right =
-  /** Start, steer, read and stop runs, and see masked cards. */
+  /** Read runs and their changes, and see masked cards. */
+  | 'see'
+  | 'stop'
+  /** Start runs, and write to them. */
+  | 'steer'
+  /** The rest of what a program needs to work with runs: to read settings, rules and History, probe and hand off. */
   | 'work'
+  /** Let a device in, or open the way for one. */
+  | 'pair'
+  /** List devices and revoke them. */
+  | 'revoke'
+  /** Read and change its own record as a paired device. */
+  | 'beDevice'
   /** Stop the host, and with it everyone's runs. */
   | 'quit'
   /** Otherwise it sees the History of its own folder, and what `historyAccess` adds. */

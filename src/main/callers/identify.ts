@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type CallerRecord, THE_WINDOW } from '../../shared/caller.ts';
+import type { Device } from '../../shared/remote.ts';
 import type { Environment } from '../machines/process/environment.ts';
 import type { ProcessOrigin, Supervisor } from '../machines/process/supervisor.ts';
 import type { Caller, Right } from './caller.ts';
@@ -24,6 +25,15 @@ const NAMES: Record<Hello['kind'], string> = {
 export function windowCaller(signal: AbortSignal): Caller {
   const fromNowhere = { folder: null, variables: {}, startedByBelay: false };
   return { ...THE_WINDOW, ...fromNowhere, rights: RIGHTS.window, signal };
+}
+
+/** For a call whose signature has been checked. */
+export function deviceCaller(
+  { id, name, cardsOnly }: Pick<Device, 'id' | 'name' | 'cardsOnly'>,
+  signal: AbortSignal,
+): Caller {
+  const rights = cardsOnly ? RIGHTS.cardsOnlyDevice : RIGHTS.device;
+  return { ...windowCaller(signal), id: `device ${id}`, kind: 'device', name, rights };
 }
 
 /**

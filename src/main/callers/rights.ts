@@ -4,44 +4,61 @@ import type { HostMethod } from './handlers.ts';
 
 const rights = (...held: Right[]): ReadonlySet<Right> => new Set(held);
 
+const WORKING: Right[] = ['see', 'stop', 'steer', 'work'];
+
 export const RIGHTS = {
-  window: rights('work', 'quit', 'undo', 'remove', 'readAllHistory', 'answer', 'exceedCeiling', 'manage'),
-  personAtTerminal: rights('work', 'quit', 'undo', 'remove', 'readAllHistory', 'answer'),
-  script: rights('work', 'quit', 'undo', 'remove', 'readAllHistory'),
+  window: rights(
+    ...WORKING,
+    'quit',
+    'undo',
+    'remove',
+    'readAllHistory',
+    'revoke',
+    'pair',
+    'answer',
+    'exceedCeiling',
+    'manage',
+  ),
+  personAtTerminal: rights(...WORKING, 'quit', 'undo', 'remove', 'readAllHistory', 'revoke', 'pair', 'answer'),
+  script: rights(...WORKING, 'quit', 'undo', 'remove', 'readAllHistory', 'revoke'),
   /** An MCP client, Paperclip, and what Belay started. It must never gain a right that stands for a person. */
-  program: rights('work', 'quit'),
+  program: rights(...WORKING, 'quit'),
   /** Whatever descends from a run. */
-  agent: rights('work'),
+  agent: rights(...WORKING),
+  /** `remote/device-limits.ts` narrows what it may ask of these. */
+  device: rights('beDevice', 'see', 'stop', 'answer', 'steer'),
+  cardsOnlyDevice: rights('beDevice', 'see', 'stop', 'answer'),
 };
 
-const WORK: ReadonlySet<HostMethod> = new Set<HostMethod>([
+const SEE: ReadonlySet<HostMethod> = new Set<HostMethod>([
   'host.status',
   'host.watch',
+  'providers.list',
+  'runs.get',
+  'runs.list',
+  'runs.changes',
+  'runs.events',
+  'runs.eventsBefore',
+  'changes.get',
+  'changes.diff',
+  'diffs.text',
+  'approvals.pending',
+  'approvals.log',
+]);
+
+const WORK: ReadonlySet<HostMethod> = new Set<HostMethod>([
   'host.reveal',
   'settings.get',
-  'providers.list',
   'providers.status',
   'providers.agents',
   'access.proof',
   'targets.test',
   'targets.realFolder',
-  'runs.start',
-  'runs.get',
   'runs.report',
-  'runs.list',
-  'runs.changes',
-  'runs.events',
-  'runs.eventsBefore',
   'runs.wait',
   'runs.waitAny',
-  'runs.send',
   'runs.handOff',
-  'runs.stop',
   'runs.close',
-  'changes.get',
-  'diffs.text',
-  'approvals.pending',
-  'approvals.log',
   'rules.list',
   'rules.try',
   'history.list',
@@ -60,7 +77,13 @@ export interface Policy {
 
 /** A method that is not named here is the window's alone, so a new one starts out closed. */
 function rightFor(method: HostMethod): Right {
+  if (SEE.has(method)) return 'see';
   if (WORK.has(method)) return 'work';
+  if (method === 'runs.start' || method === 'runs.send') return 'steer';
+  if (method === 'runs.stop') return 'stop';
+  if (method.startsWith('pairing.') || method === 'remote.useTailscale') return 'pair';
+  if (method === 'remote.status' || method === 'remote.revoke') return 'revoke';
+  if (method.startsWith('device.')) return 'beDevice';
   if (method.startsWith('undo.')) return 'undo';
   if (method === 'landing.removeRun') return 'remove';
   if (method === 'host.quit') return 'quit';
@@ -74,7 +97,18 @@ export function authorize(method: HostMethod, caller: Caller, policy: Policy): v
   if (right === 'answer' && fromCommandLine && policy.mode === 'desktop' && !policy.terminalApprovals) {
     throw new Error('Answer this in Belay\'s window, or turn on "terminalApprovals" in Settings.');
   }
+  if (right === 'pair' && fromCommandLine && policy.mode === 'desktop') {
+    throw new Error("Pair a phone in Belay's window: open Settings, then Phone.");
+  }
   if (caller.rights.has(right)) return;
+  if (caller.kind === 'device') {
+    const isLimited = right === 'steer';
+    throw new Error(isLimited ? 'This device is limited to cards.' : `A device may not call ${method}.`);
+  }
+  if (right === 'beDevice') throw new Error(`Only a paired device may call ${method}.`);
+  if (right === 'pair')
+    throw new Error("A phone is paired by a person, in Belay's window or at an interactive terminal.");
+  if (right === 'revoke') throw new Error('Only a person manages devices. Use the window or your own terminal.');
   if (right === 'undo' || right === 'remove') {
     const deed = right === 'undo' ? 'undo' : 'remove a run';
     throw new Error(

@@ -5,6 +5,7 @@ import { resourcePath } from '../installation.ts';
 import { copyEnvironment } from '../machines/process/environment.ts';
 import { closeLog, Log, logFailure, logStrayErrors } from '../storage/logger.ts';
 import { installAppMenu } from './app-menu.ts';
+import { DeskWatch } from './at-desk.ts';
 import { linkToHost } from './host-link.ts';
 import { setStartAtLogin } from './login-item.ts';
 import { Notifier } from './notifier.ts';
@@ -51,6 +52,7 @@ export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptio
   const tray = new AppTray(reveal);
   handleQuit(link, window, (isWaiting) => tray.showQuitting(isWaiting));
   const notifier = new Notifier(link.call, reveal);
+  const desk = new DeskWatch(window, () => void link.call('remote.atDesk').catch(report));
   let { revealed } = link;
   let showNext = !inTray;
   let startAtLogin: boolean | undefined;
@@ -61,6 +63,7 @@ export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptio
     if (showNext || overview.status.reveal.serial > revealed) window.show();
     [showNext, revealed] = [false, overview.status.reveal.serial];
     tray.update(overview);
+    desk.update(values.remote !== undefined);
     await notifier.update(overview, values.notifications && !window.isInFront());
     // A broken file reads as the defaults, which is not the user turning this off.
     if (!problem && values.startAtLogin !== startAtLogin) {

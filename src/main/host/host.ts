@@ -18,6 +18,7 @@ import { providerHandlers } from '../providers/handlers.ts';
 import type { Provider } from '../providers/provider.ts';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.ts';
 import { targetHandlers } from '../providers/target-handlers.ts';
+import { openRemote } from '../remote/handlers.ts';
 import { accessHandlers } from '../runs/access-handlers.ts';
 import { runHandlers } from '../runs/handlers.ts';
 import { scriptHandlers } from '../runs/scripts/handlers.ts';
@@ -25,7 +26,7 @@ import { explainStorageError, runsDatabase, sqliteCode } from '../storage/databa
 import { logFailure, logger } from '../storage/logger.ts';
 import { openInEditor } from '../terminals/editor.ts';
 import { terminalHandlers } from '../terminals/handlers.ts';
-import { dispatcher } from './dispatcher.ts';
+import { type CallAs, dispatcher } from './dispatcher.ts';
 import { hostHandlers } from './host-handlers.ts';
 import { lockDataFolder } from './lock.ts';
 import { serveNotifyCommand } from './notices/notify-command.ts';
@@ -74,7 +75,9 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
     cleanUps.push(() => landing.close());
     const presence = new Presence(services.topics);
     const windowKeys = new WindowKeys();
-    const callAs = dispatcher(services, mode, {
+    const remote = openRemote({ ...services, callAs: (caller) => callAs(caller) });
+    const callAs: CallAs = dispatcher(services, mode, {
+      ...remote.handlers,
       ...hostHandlers(services, mode, presence, windowKeys, stop),
       ...runHandlers(services.runs, services.store, services.topics, (run) => services.history.titleOf(run)),
       ...accessHandlers(services),
@@ -92,6 +95,8 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
       ...providerHandlers(services.providers, dataFolder),
     });
     writeLauncher(dataFolder);
+    cleanUps.push(remote.close);
+    await remote.start();
     listener = await listen(dataFolder, (peer) => servePeer(peer, { services, windowKeys, presence, callAs }));
     cleanUps.push(listener.stopAccepting, () => logger.info('Belay is stopping.'));
     logger.info({ version: VERSION, mode, pid: process.pid }, 'Belay has started.');

@@ -1,4 +1,4 @@
-import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
@@ -7,6 +7,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { type Address, addressFile } from '../../client/address.ts';
 import { FIRST_PROTOCOL, MAX_MESSAGE_BYTES, mismatch, PROTOCOL, refusal, TOO_LONG } from '../../client/protocol.ts';
 import { Hello, type Peer, type PeerHandler } from '../callers/peer.ts';
+import { isSameSecret } from '../callers/secret.ts';
 import { readLines } from '../machines/process/lines.ts';
 import { logger } from '../storage/logger.ts';
 import { pidReader } from './peer-pid.ts';
@@ -126,7 +127,7 @@ function greet(socket: Socket, token: string, accept: (peer: Omit<Peer, 'pid'>) 
       }
       if (handler) return handler.message(value);
       const hello = Hello.safeParse(value).data;
-      if (!hello || !sameToken(hello.token, token)) return void socket.destroy();
+      if (!hello || !isSameSecret(hello.token, token)) return void socket.destroy();
       clearTimeout(helloDeadline);
       handler = accept({ ...peer, hello });
     },
@@ -143,9 +144,4 @@ function greet(socket: Socket, token: string, accept: (peer: Omit<Peer, 'pid'>) 
     clearTimeout(helloDeadline);
     done.abort();
   });
-}
-
-function sameToken(given: string, expected: string): boolean {
-  const [a, b] = [Buffer.from(given), Buffer.from(expected)];
-  return a.length === b.length && timingSafeEqual(a, b);
 }

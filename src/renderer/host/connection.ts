@@ -1,6 +1,9 @@
 import { connectCalls } from '../../shared/api/channel.ts';
 import type { Call } from '../../shared/api/index.ts';
 
+/** Whether this is the phone's build, where a component must offer nothing that is the window's alone. */
+export const IS_PHONE: boolean = import.meta.env.MODE === 'phone';
+
 let connection: Promise<Call> | undefined;
 
 function connect(): Promise<Call> {
@@ -22,6 +25,11 @@ function connect(): Promise<Call> {
     });
     window.postMessage('belay:connect', '*');
   });
+}
+
+/** For the phone, which has no port to the host. Must come before the first call. */
+export function callThrough(link: Call): void {
+  connection = Promise.resolve(link);
 }
 
 /** Calls the host. After the port has closed, the next call asks for a new one. */

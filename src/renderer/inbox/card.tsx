@@ -4,6 +4,7 @@ import { APPROVAL_HEADINGS, type Approval } from '../../shared/approval.ts';
 import { describeCaller } from '../../shared/caller.ts';
 import { projectFolder } from '../../shared/changes.ts';
 import { describePlace, onMachine } from '../../shared/target.ts';
+import { IS_PHONE } from '../host/connection.ts';
 import { editDraft, useApprovals, useDraft } from '../stores/approvals.ts';
 import { useShortFolder } from '../stores/host.ts';
 import { showRun } from '../stores/panes.ts';
@@ -98,7 +99,7 @@ export function Card({ approval, wide = false }: { approval: Approval; wide?: bo
         <span className="min-w-0 flex-1 truncate text-muted">
           · <Age since={approval.createdAt} suffix=" ago" />
         </span>
-        {request.kind === 'command' && request.editable && (
+        {request.kind === 'command' && request.editable && !IS_PHONE && (
           <IconButton
             icon={Pencil}
             label="Edit the command"
@@ -106,7 +107,7 @@ export function Card({ approval, wide = false }: { approval: Approval; wide?: bo
             onClick={() => editDraft(id, { command: draft.command === undefined ? request.command : undefined })}
           />
         )}
-        <TrustButton approval={approval} />
+        {!IS_PHONE && <TrustButton approval={approval} />}
         <IconButton
           icon={MessageSquareText}
           label="Give a reason for refusing"
@@ -115,7 +116,7 @@ export function Card({ approval, wide = false }: { approval: Approval; wide?: bo
         />
       </div>
       <Details approval={approval} />
-      {!wide && isLong(request) && (
+      {!wide && !IS_PHONE && isLong(request) && (
         <Button look="quiet" className="text-xs" onClick={() => openWide(id)}>
           <Maximize2 size={12} /> Open wide
         </Button>
@@ -136,10 +137,14 @@ export function Card({ approval, wide = false }: { approval: Approval; wide?: bo
         ref={row}
         className="flex flex-wrap gap-1.5 @max-[17.5rem]:gap-1 @max-[17.5rem]:*:px-1.25 @max-[17.5rem]:*:text-xs"
       >
-        <DecisionButton look="primary" title={shortcutLabel(ALLOW)} onClick={allow}>
-          {ALLOW_LABELS[request.kind] ?? 'Allow once'}
-        </DecisionButton>
-        <LastingButtons approval={approval} ready={ready} />
+        {IS_PHONE && request.kind === 'access' ? (
+          <p className="flex-2 self-center text-xs text-muted">Wider access is granted only at the computer.</p>
+        ) : (
+          <DecisionButton look="primary" title={shortcutLabel(ALLOW)} onClick={allow}>
+            {ALLOW_LABELS[request.kind] ?? 'Allow once'}
+          </DecisionButton>
+        )}
+        {!IS_PHONE && <LastingButtons approval={approval} ready={ready} />}
         <DecisionButton className="ml-auto" title={shortcutLabel(DENY)} onClick={deny}>
           {denyLabel(draft)}
         </DecisionButton>

@@ -14,6 +14,7 @@ import { AgentsSection } from './sections/agents.tsx';
 import { GeneralSection } from './sections/general.tsx';
 import { HistorySection } from './sections/history.tsx';
 import { LimitsSection } from './sections/limits.tsx';
+import { PhoneSection } from './sections/phone.tsx';
 import { ProjectsSection } from './sections/projects.tsx';
 import { TargetsSection } from './sections/targets.tsx';
 import type { SectionProps } from './setting.tsx';
@@ -21,6 +22,7 @@ import type { SectionProps } from './setting.tsx';
 const VIEWS: Record<SectionId, ComponentType<SectionProps>> = {
   general: GeneralSection,
   connect: ConnectSection,
+  phone: PhoneSection,
   access: AccessSection,
   projects: ProjectsSection,
   limits: LimitsSection,

@@ -37,7 +37,7 @@ function ToastList(): ReactNode {
 export function Toasts(): ReactNode {
   return (
     <Toast.Provider toastManager={manager}>
-      <Toast.Viewport className="fixed bottom-9 left-3 z-40 w-96 space-y-2">
+      <Toast.Viewport className="fixed bottom-9 left-3 z-40 w-96 max-w-[calc(100vw-1.5rem)] space-y-2">
         <ToastList />
       </Toast.Viewport>
     </Toast.Provider>

@@ -3,7 +3,17 @@ import type { SettingsState } from '../settings.ts';
 import { returns } from './method.ts';
 
 /** Things that change. A viewer waits on their revisions and then fetches, so a slow one costs the host nothing. */
-export const Topic = z.enum(['host', 'runs', 'approvals', 'providers', 'settings', 'terminals', 'rules', 'history']);
+export const Topic = z.enum([
+  'host',
+  'runs',
+  'approvals',
+  'providers',
+  'settings',
+  'terminals',
+  'rules',
+  'history',
+  'remote',
+]);
 export type Topic = z.infer<typeof Topic>;
 export type Revisions = Record<Topic, number>;
 

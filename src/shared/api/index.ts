@@ -7,6 +7,7 @@ import { desktopApi } from './desktop.ts';
 import { historyApi } from './history.ts';
 import { hostApi } from './host.ts';
 import { providersApi } from './providers.ts';
+import { remoteApi } from './remote.ts';
 import { rulesApi } from './rules.ts';
 import { runsApi } from './runs.ts';
 import { scriptsApi } from './scripts.ts';
@@ -26,6 +27,7 @@ const api = {
   ...targetsApi,
   ...terminalsApi,
   ...historyApi,
+  ...remoteApi,
   ...desktopApi,
 };
 

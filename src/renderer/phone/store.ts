@@ -1,0 +1,32 @@
+import { create } from 'zustand';
+import type { DeviceView } from '../../shared/remote.ts';
+import { call } from '../host/connection.ts';
+import { follow, useFaults } from '../host/follow.ts';
+import { followApprovals } from '../stores/approvals.ts';
+import { useHost } from '../stores/host.ts';
+import { useProviders } from '../stores/providers.ts';
+import { followRuns } from '../stores/runs.ts';
+
+const CONNECTING = 'Connecting…';
+
+export const useDevice = create<{ view?: DeviceView }>(() => ({}));
+
+export async function refreshDevice(): Promise<void> {
+  useDevice.setState({ view: await call('device.get') });
+}
+
+export function followHostAsDevice(): void {
+  useFaults.setState({ approvals: CONNECTING });
+  followApprovals();
+  followRuns();
+  void follow(['remote', 'settings'], async () => {
+    const [status, list] = await Promise.all([call('host.status'), call('providers.list'), refreshDevice()]);
+    useHost.setState({ status });
+    useProviders.setState({ list });
+  });
+}
+
+/** Whether the cards were fetched since the connection was last lost. */
+export function useIsCurrent(): boolean {
+  return useFaults(({ approvals }) => approvals === undefined);
+}
