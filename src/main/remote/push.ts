@@ -1,4 +1,4 @@
-import webPush from 'web-push';
+import { generateVAPIDKeys, sendNotification, WebPushError } from 'web-push';
 import { APPROVAL_HEADINGS, type Approval, summarizeRequest } from '../../shared/approval.ts';
 import { projectFolder } from '../../shared/changes.ts';
 import { messageOf } from '../../shared/failure.ts';
@@ -34,7 +34,7 @@ export class Waker {
   }
 
   get keys(): PushKeys {
-    return this.#devices.pushKeys(webPush.generateVAPIDKeys);
+    return this.#devices.pushKeys(generateVAPIDKeys);
   }
 
   /** Without settings it sends nothing. */
@@ -73,7 +73,7 @@ export class Waker {
     const activity = this.#devices.activityOf(id);
     this.#busyUntil.set(id, Date.now() + RETRY_MS);
     try {
-      await webPush.sendNotification(subscription, JSON.stringify(this.#messageFor(oldest)), {
+      await sendNotification(subscription, JSON.stringify(this.#messageFor(oldest)), {
         vapidDetails: { ...this.keys, subject: `https://${new URL(url).host}` },
         urgency: 'high',
         TTL: 3600,
@@ -83,7 +83,7 @@ export class Waker {
       this.#busyUntil.delete(id);
       activity.pushProblem = null;
     } catch (error) {
-      const status = error instanceof webPush.WebPushError ? error.statusCode : undefined;
+      const status = error instanceof WebPushError ? error.statusCode : undefined;
       const isGone = status !== undefined && GONE.includes(status);
       const cause = status ? `The push service answered ${status}.` : oneLine(messageOf(error), 200);
       activity.pushProblem = isGone ? 'Its subscription has ended. Turn notifications on again on the device.' : cause;
