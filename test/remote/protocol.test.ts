@@ -140,6 +140,7 @@ test("a device works up to a known project's level, and gets nothing of the wind
     starter: { kind: 'device' },
     options: { access: { approvals: 'ask' } },
   });
+  await expect(phone.call('runs.send', { id, prompt: '/add-dir /' })).rejects.toThrow('own commands');
   await phone.call('runs.send', { id, prompt: 'say: again' });
   expect((await settle(id)).answer).toBe('again');
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type Access, ASK_FIRST, describeAccess, isWithin, narrowest } from '../../shared/access.ts';
 import { parseInput, parseOrExplain } from '../../shared/api/index.ts';
+import { parseCommand } from '../../shared/message.ts';
 import { type DeviceView, digestOfCard, type SignedCall } from '../../shared/remote.ts';
 import { Prompt } from '../../shared/run.ts';
 import { isInside } from '../machines/paths/folders.ts';
@@ -8,16 +9,22 @@ import { entriesOf } from '../projects/project-settings.ts';
 import type { Reach } from '../projects/projects.ts';
 import type { RemoteParts } from './parts.ts';
 
+/** Some of a CLI's own commands change its settings, or run a shell. */
+const Words = Prompt.refine(
+  (text) => !parseCommand(text) && !/^\s*[!$]/.test(text),
+  "A CLI's own commands are sent only at the computer. Begin with a word",
+);
+
 // Lists of what a device may say, so that an option added to a run later starts out closed to it.
 const DeviceStart = z.strictObject({
   provider: z.string(),
   cwd: z.string(),
-  prompt: Prompt,
+  prompt: Words,
   keepOpen: z.boolean().optional(),
   isolation: z.literal('worktree').optional(),
   sandbox: z.literal('read-only').optional(),
 });
-const DeviceMessage = z.strictObject({ id: z.number().int().positive(), prompt: Prompt });
+const DeviceMessage = z.strictObject({ id: z.number().int().positive(), prompt: Words });
 
 /** A project with no level of its own asks first, however wide the ceiling for IDEs is. */
 function levelIn(reach: Reach, { projects, settings }: RemoteParts): Access {
@@ -53,21 +60,19 @@ async function checkStart({ input }: SignedCall, parts: RemoteParts): Promise<vo
 }
 
 async function checkMessage({ input }: SignedCall, parts: RemoteParts): Promise<void> {
-  const { id, prompt } = parseOrExplain(DeviceMessage, input);
+  const { id } = parseOrExplain(DeviceMessage, input);
   const known = await knownProjects(parts);
   const run = parts.runs.get({ id });
   const isKnown = (folder: string): boolean => known.some((project) => isInside(folder, project.folder));
   if (run.target || !parts.projects.projects.foldersOf(run).every(isKnown)) {
     throw new Error(`Run ${id} works outside the known projects on this computer. Write to it from there.`);
   }
-  const [{ access, slashCommands }, level] = [run.options, levelIn(run, parts)];
+  const [access, level] = [run.options.access, levelIn(run, parts)];
   if (!isWithin(access, level)) {
     throw new Error(
       `Run ${id} (${describeAccess(access)}) has more access than its project (${describeAccess(level)}). Write to it at the computer.`,
     );
   }
-  // Some of a CLI's own commands change its settings.
-  if (slashCommands && /^\s*[/!]/.test(prompt)) throw new Error("A CLI's own commands are sent only at the computer.");
 }
 
 /** Rights say which methods a device may call. This throws for what it may not ask of them. */

@@ -1,3 +1,4 @@
+import { IS_PHONE } from '../host/connection.ts';
 import { type ReactNode, use } from 'react';
 import { openInEditor } from '../stores/editor.ts';
 import { expandHome } from '../stores/host.ts';
@@ -11,10 +12,10 @@ export function openFile(folder: string, reference: FileReference): void {
   openInEditor({ ...reference, path: isAbsolute(path) ? path : `${folder}/${path}` });
 }
 
-/** Without a reference, or for a file on another machine, it is only its children. */
+/** Without a reference, on a phone, or for a file on another machine, it is only its children. */
 export function FileLink({ to, children }: { to: FileReference | undefined; children: ReactNode }): ReactNode {
   const { folder } = use(SubjectContext);
-  if (!to || !folder) return children;
+  if (!to || !folder || IS_PHONE) return children;
   return (
     <button
       type="button"

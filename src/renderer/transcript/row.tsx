@@ -1,3 +1,4 @@
+import { IS_PHONE } from '../host/connection.ts';
 import { Brain, GitFork, Info, Rewind, RotateCw, TriangleAlert } from 'lucide-react';
 import { type ReactNode, use } from 'react';
 import { hasEnded } from '../../shared/run.ts';
@@ -33,7 +34,8 @@ function CopyMessage({ text }: { text: string }): ReactNode {
 /** The run whose record holds a row. What came before a run is numbered below zero, and is not its own. */
 function useOwner({ seq }: Item): number | undefined {
   const { runId } = use(SubjectContext);
-  return seq > 0 ? runId : undefined;
+  // A phone can neither rewind, fork nor read an attachment.
+  return seq > 0 && !IS_PHONE ? runId : undefined;
 }
 
 function PromptRow({ item, open }: { item: ItemOf<'prompt'>; open: boolean }): ReactNode {
