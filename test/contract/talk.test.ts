@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -69,6 +70,9 @@ for (const { fixture, otherModel, commandFile, inBackground, todoPrompt } of CAS
       world.env.OPENCODE_CONFIG_CONTENT = JSON.stringify(config);
     });
     const { call, settle, world } = belay;
+    const git = (...args: string[]) => execFileSync('git', args, { cwd: world.project, env: world.env });
+    git('init', '-q');
+    git('-c', 'user.name=A', '-c', 'user.email=a@example.com', 'commit', '-q', '--allow-empty', '-m', 'Begin');
     const { id: provider } = fixture.provider;
     const requests = () => belay.model.requests.map((request) => JSON.stringify(request));
     const requestWith = (text: string) => requests().findLast((request) => request.includes(text));
@@ -156,7 +160,7 @@ for (const { fixture, otherModel, commandFile, inBackground, todoPrompt } of CAS
         'cannot be told to compact',
       );
 
-    const fork = await settle((await call('runs.fork', { id, turn: 1, prompt: 'say: fig' })).id);
+    const fork = await settle((await call('runs.fork', { id, turn: 1, prompt: 'say: fig', isolation: 'worktree' })).id);
     expect(fork).toMatchObject({ status: 'idle', error: null, answer: 'fig', forkedFrom: { runId: id, turn: 1 } });
     expect(fork.conversationId).not.toBe(first.conversationId);
     expect(requestWith('say: fig')).toContain('say: apple');
@@ -164,6 +168,8 @@ for (const { fixture, otherModel, commandFile, inBackground, todoPrompt } of CAS
     expect(requestWith('say: fig')?.includes('You are taking over')).toBe(can.fork.how !== 'native');
 
     if (can.fork.how !== 'native') return;
+    await call('runs.stop', { id: fork.id });
+    expect(await belay.send(fork.id, 'say: resumed')).toMatchObject({ error: null, answer: 'resumed' });
     expect(textOf(await call('runs.rewind', { id, turn: 3 }))).toBe('/greet the moon');
     expect(await belay.send(id, 'say: grape')).toMatchObject({ status: 'idle', answer: 'grape' });
     expect(requestWith('say: grape')).toContain('say: cherry');
