@@ -1,5 +1,5 @@
-import { IS_PHONE } from '../host/connection.ts';
 import { type ReactNode, use } from 'react';
+import { IS_PHONE } from '../host/connection.ts';
 import { openInEditor } from '../stores/editor.ts';
 import { expandHome } from '../stores/host.ts';
 import { type FileReference, isAbsolute } from './file-reference.ts';

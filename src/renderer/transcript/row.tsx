@@ -1,4 +1,3 @@
-import { IS_PHONE } from '../host/connection.ts';
 import { Brain, GitFork, Info, Rewind, RotateCw, TriangleAlert } from 'lucide-react';
 import { type ReactNode, use } from 'react';
 import { hasEnded } from '../../shared/run.ts';
@@ -6,6 +5,7 @@ import { oneLine, stripControls } from '../../shared/text.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
 import type { Item, ItemOf } from '../../shared/transcript/outline.ts';
 import { totalTokens } from '../../shared/usage.ts';
+import { IS_PHONE } from '../host/connection.ts';
 import { openFork, openRewind } from '../stores/turn-dialogs.ts';
 import { Button } from '../ui/button.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';

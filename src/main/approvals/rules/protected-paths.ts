@@ -1,16 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { expandVariables, ofAllAgents } from '../../machines/paths/agent-files.ts';
 import { isInside, lineage, pathStyle } from '../../machines/paths/folders.ts';
 import { underHome } from '../../machines/paths/home.ts';
 import { looseNames, mayContain, realPath } from '../../machines/paths/real-paths.ts';
 import { SENSITIVE_ENDINGS, SENSITIVE_PATHS, SETTINGS_PATHS } from '../../machines/paths/sensitive-paths.ts';
 import type { RuleContext } from './context.ts';
-
-const PATH_VARIABLES = [
-  ...['CODEX_HOME', 'CLAUDE_CONFIG_DIR', 'OPENCODE_CONFIG', 'OPENCODE_CONFIG_DIR', 'GIT_DIR', 'GIT_CONFIG_GLOBAL'],
-  ...['GEMINI_CLI_SYSTEM_SETTINGS_PATH', 'GEMINI_CLI_SYSTEM_DEFAULTS_PATH', 'GEMINI_CLI_TRUSTED_FOLDERS_PATH'],
-];
 
 /** The host waits for Git here, which takes a few milliseconds. */
 const GIT_TIMEOUT_MS = 2000;
@@ -43,7 +39,7 @@ export function belowWorktree(path: string, { worktree }: RuleContext): string {
 type Surroundings = Pick<RuleContext, 'env' | 'home' | 'cwd' | 'dataFolder' | 'platform'>;
 
 function systemFolders({ platform, env }: Surroundings): string[] {
-  const names = ['codex', 'claude-code', 'ClaudeCode', 'gemini-cli', 'GeminiCli', 'opencode'];
+  const names = ofAllAgents('systemFolders');
   const parents =
     platform === 'win32'
       ? [env.ProgramData ?? 'C:\\ProgramData', env.ProgramFiles ?? 'C:\\Program Files']
@@ -58,9 +54,8 @@ export function privateFolders(context: Surroundings): string[] {
   return [
     dataFolder,
     ...SETTINGS_PATHS.map((name) => join(home, name)),
-    ...PATH_VARIABLES.map((name) => env[name]),
-    env.GEMINI_CLI_HOME && join(env.GEMINI_CLI_HOME, '.gemini'),
-    ...xdg.flatMap((folder) => (folder ? [join(folder, 'opencode'), join(folder, 'git')] : [])),
+    ...expandVariables(['$GIT_DIR', '$GIT_CONFIG_GLOBAL', ...ofAllAgents('movedSettings')], env),
+    ...xdg.flatMap((folder) => (folder ? ['git', ...ofAllAgents('xdgFolder')].map((name) => join(folder, name)) : [])),
     ...systemFolders(context),
   ].flatMap((path) => (path ? [resolve(cwd, underHome(path, home))] : []));
 }

@@ -1,12 +1,12 @@
 // Whoever writes one of these paths can run code unasked, or widen an agent's access. Each is in lower case with `/`
 // between names, counts in any folder, and covers everything under it.
 
+import { ofAllAgents } from './agent-files.ts';
+
 const list = (text: string): readonly string[] => text.trim().split(/\s+/);
 
 /** Settings of Git, Belay and the agent CLIs that it drives. In the home folder they also hold credentials. */
-export const SETTINGS_PATHS = list(`
-  .git .gitconfig .belay .mcp.json .agents .agent .codex .claude .claude.json .gemini .antigravity
-  .opencode opencode.json opencode.jsonc .qwen .copilot .kilo .kilocode kilo.json kilo.jsonc`);
+export const SETTINGS_PATHS: readonly string[] = ['.git', '.gitconfig', '.belay', ...ofAllAgents('names')];
 
 const OTHER_AGENTS = list(`
   .cursor .windsurf .codeium .continue .cline .clinerules/hooks .roo .kiro .amazonq .augment .junie .trae .factory

@@ -1,4 +1,5 @@
 import type { ClientId } from '../../../shared/api/connect.ts';
+import { leadingVariable, ofAllAgents } from '../../machines/paths/agent-files.ts';
 import { MARKER_VARIABLE } from '../../machines/process/environment.ts';
 import type { Format, Table } from '../../storage/config-formats/format.ts';
 import { jsonFormat } from '../../storage/config-formats/json-format.ts';
@@ -34,8 +35,15 @@ const LONG_WAIT_SEC = 3_600;
 
 /** The marker tells the host which of its runs is calling, if one is. */
 const BELAY_VARIABLES = [MARKER_VARIABLE, 'BELAY_MAX_RUNS'];
-/** The bridge's runs need these to find their sign-ins, and a host that it starts on Linux the desktop. */
-const AGENT_HOMES = ['CODEX_HOME', 'CLAUDE_CONFIG_DIR', 'GEMINI_CLI_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME'];
+/** The runs that a bridge starts need these to find their sign-ins. */
+const AGENT_HOMES = new Set([
+  ...ofAllAgents('signIns')
+    .flatMap((path) => leadingVariable(path) ?? [])
+    .filter((name) => !name.startsWith('XDG_')),
+  'XDG_CONFIG_HOME',
+  'XDG_DATA_HOME',
+]);
+/** A host that a bridge starts needs these to open a window. */
 const LINUX_DESKTOP = [
   'DISPLAY',
   'WAYLAND_DISPLAY',
