@@ -31,7 +31,7 @@ export function bridge(tools: string): Promise<void> {
   async function reach(): Promise<Socket> {
     if (!hasBeenServed) return reachHost(dataFolder, greeting);
     if (!env.BELAY_PROCESS) return reachHost(dataFolder, greeting, { commands: installedCommands(dataFolder) });
-    // An agent is about to be ended with its host, and the next host must not have that agent's variables.
+    // An agent's bridge starts no host: the agent is about to be ended, and a new host would inherit its variables.
     const found = await dial(dataFolder, greeting);
     if (!found) throw new Error('The Belay host that started this agent has stopped.');
     return found;

@@ -23,7 +23,8 @@ export async function waitFor(call: Call, id: number, untilEnd: boolean): Promis
   for (let untilExit = false; ; ) {
     const { status }: Run = await call('runs.wait', { id, timeoutMs: CARD_POLL_MS, untilExit });
     if (untilEnd ? hasEnded(status) : isResting(status)) return call('runs.report', { id });
-    // A person has interrupted it, and a wait for an idle run would return at once.
+    // It is idle only if a person interrupted it. A plain wait would then return at once, so the next waits for the
+    // end.
     untilExit = status === 'idle';
     if (status !== 'waiting') continue;
     for (const approval of await call('approvals.pending')) {

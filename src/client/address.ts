@@ -47,7 +47,7 @@ function fitted(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(kept.map(({ entry }) => entry));
 }
 
-/** Anyone can list the pipes, so the name does not give away the proof that leads to it. */
+/** The name is a hash, since anyone can list Windows' pipes and must not learn the proof from them. */
 export function proofPipe(proof: string): string {
   return `\\\\.\\pipe\\belay-client-${process.getBuiltinModule('node:crypto').hash('sha256', proof)}`;
 }
@@ -77,7 +77,7 @@ export async function dial(dataFolder: string, { anyProtocol, ...greeting }: Gre
   if (!address) return null;
   const socket = await new Promise<Socket | null>((resolve) => {
     const connecting = connect({ path: address.socket }, () => resolve(connecting));
-    // After the connection is made, `close` follows and tells the story.
+    // An error after connecting needs no handling here: `close` follows it, and `hearHost` reports that.
     connecting.on('error', () => resolve(null));
   });
   if (!socket) return null;
@@ -97,7 +97,7 @@ export async function dial(dataFolder: string, { anyProtocol, ...greeting }: Gre
     ...greeting,
     protocol,
     token: address.token,
-    // Only a host of the first protocol reads it, and hangs up without it.
+    // Only a host of protocol 1 reads this, and hangs up without it. Later hosts ask the kernel.
     pid: process.pid,
     env: fitted(greeting.env ?? process.env),
     proof: process.platform === 'win32' ? holdProofPipe(socket) : undefined,

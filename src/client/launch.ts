@@ -20,7 +20,7 @@ const START_DEADLINE_MS = 60_000;
 /** How long the host that beat ours to the lock gets to listen, before we assume that it was on its way out. */
 const RIVAL_WAIT_MS = 3000;
 const POLL_MS = 20;
-/** How long after an exit its last words may still arrive. What it started may keep the pipe open for longer. */
+/** How long to keep reading a failed host's stderr. Its children may hold the pipe open for longer. */
 const LAST_WORDS_MS = 500;
 const LAST_WORDS_KEPT = 1500;
 
@@ -50,7 +50,7 @@ export async function launchHost(dataFolder: string, greeting: Greeting): Promis
     if (socket) return socket;
     const { exit } = started;
     if (exit?.failed && !desktop) throw new Error(`Belay could not start. ${started.lastWords()}`);
-    // A display that is named but dead must not cost the caller its host.
+    // `DISPLAY` may name a display that is gone, so the next try is a windowless host.
     if (exit?.failed) desktop = null;
     if (exit && (exit.failed || exit.killed || Date.now() - exit.at > RIVAL_WAIT_MS)) started = start();
   }

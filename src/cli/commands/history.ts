@@ -97,7 +97,7 @@ function printStatus({ conversations, diskBytes, damagedLines, damagedFiles, dam
 }
 
 function headline({ id, provider, updatedAt, title }: Conversation): string {
-  // Swedish writes the local time in ISO's order.
+  // The Swedish locale prints local time as `2026-01-31 14:05`.
   return `${id}  ${provider}  ${new Date(updatedAt).toLocaleString('sv').slice(0, 16)}  ${title}`;
 }
 

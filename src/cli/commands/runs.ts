@@ -183,7 +183,7 @@ async function promptFrom(words: string[], command: string): Promise<string> {
     if (process.stdin.isTTY) throw new Error('give a prompt, or pipe one in.');
     return readAll(process.stdin);
   }
-  // Reading it could take a calling script's own input, or wait for ever.
+  // With a prompt given, stdin is left alone: reading it could take a calling script's own input, or wait for ever.
   const ignored = inputOnStdin();
   if (ignored) warn(`the ${ignored} is not sent, because a prompt was given. ${TO_SEND_BOTH} ${command}`);
   return words.join(' ');

@@ -30,7 +30,7 @@ export class CallShare {
     };
   }
 
-  /** For work that holds much memory while it lasts. */
+  /** Runs `work` after this connection's earlier heavy calls, so that their memory does not add up. */
   oneAtATime<T>(work: () => Promise<T>): Promise<T> {
     const result = this.#lastHeavy.then(work);
     this.#lastHeavy = result.catch(() => {});

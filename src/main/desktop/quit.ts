@@ -47,7 +47,7 @@ export function handleQuit(link: HostLink, window: MainWindow, showWaiting: (isW
     await untilQuiet(link.call, signal);
     const { terminalIds } = await stakesOf(link.call);
     if (signal.aborted) return;
-    // The answer did not cover a terminal that has been opened since.
+    // The person agreed to end only the terminals that were open then, so a new one means asking again.
     if (terminalIds.every((id) => stakes.terminalIds.includes(id))) leave();
     else await quit();
   }

@@ -4,7 +4,7 @@ import type { Archive } from './archive.ts';
 import { searchableText } from './event-text.ts';
 import { SLOTS } from './schema.ts';
 
-/** These alone, as after a slash command, are no reason to list a conversation. */
+/** A conversation with only these events, as after a slash command, is not listed. */
 const MINOR: ReadonlySet<RunEvent['type']> = new Set(['notice', 'turn-end', 'usage']);
 
 interface Totals {
@@ -47,7 +47,7 @@ export class ConversationWriter {
     const data = JSON.stringify(event);
     const [id, seq] = [totals.slot + 1, totals.last_seq + 1];
     const insert = 'INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)';
-    // An earlier version stored that turn without it, and it would now land after the later turns.
+    // An inferred event is not added to a turn that has later ones stored, since it would land after those.
     const isLate = inferred && turnAt < (totals.last_turn_at ?? turnAt);
     if (amends || isLate || !db.run(insert, id, this.#id, seq, key, event.type, this.#own, turnAt, at, data)) {
       this.#replace(key, event, data);

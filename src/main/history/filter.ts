@@ -15,7 +15,7 @@ export interface Condition {
   values: SQLInputValue[];
 }
 
-/** On `root`, the conversation at the top of a family: a sub-agent is seen wherever its first ancestor is. */
+/** The filter as SQL on `root`, the top conversation of a family. A sub-agent is shown whenever its root is. */
 export function conditionOf(filter: Filter): Condition {
   const { provider, project, projectOnly, localOnly, status, since, until } = filter;
   const parts: [string, ...SQLInputValue[]][] = [['root.parent IS NULL AND root.listed']];

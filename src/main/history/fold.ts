@@ -1,5 +1,6 @@
-// The index's tokenizer only knows ASCII: it splits at punctuation and ignores case. Everything else is done here, the
-// same for text and for queries. A change to it needs a migration that rebuilds the index.
+// The index's tokenizer only knows ASCII: it splits at punctuation and ignores case. Accents, other cases and scripts
+// without spaces are "folded" here, the same for text and for queries. A change needs a migration that rebuilds the
+// index.
 
 const NOT_ASCII = /[^\0-\x7f]/gu;
 /** Scripts that put no space between words. Each character is indexed alone, and a word is found as a phrase. */

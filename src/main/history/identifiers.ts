@@ -7,7 +7,9 @@ const HUMPS = new RegExp(HUMP);
 /** Finds the first capital inside a word, and looks back from there: most words have none. */
 const IDENTIFIER = /[A-Z](?<=(?<![A-Za-z0-9])([A-Za-z][A-Za-z0-9]{0,40})[A-Z])[A-Za-z0-9]*/g;
 const MAX_PARTS = 8;
-/** A word to the tokenizer, which no query holds since `fold` removes it. No phrase is found across it. */
+/**
+ * Keeps a phrase from matching across it: the tokenizer takes it for a word, and `fold` removes it from every query.
+ */
 const BARRIER = ' · ';
 
 /** Each run of neighbouring parts as one word, so that `accesstoken` finds `refreshAccessToken` in any case. */

@@ -74,7 +74,7 @@ export async function applyPolicy(archive: Archive, policy: Policy, forgetRuns: 
     try {
       if (expired) await forgetRunsOf(archive, id, forgetRuns);
     } catch {
-      // It has just been resumed.
+      // One of its runs is live again, so the conversation stays.
       continue;
     }
     archive.write(() => {

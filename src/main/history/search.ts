@@ -42,7 +42,7 @@ function byId(db: Db, request: Search): Hit | undefined {
 
 /** The id of the first matching event or title of each family, the last active first. */
 function firstMatches(db: Db, query: Query, filter: Filter, wanted: number): number[] {
-  // Each question about a prefix would gather all the words that begin with it once more.
+  // Asking each conversation is too slow for a prefix, which FTS5 would expand anew every time.
   const isCommon =
     !query.hasPrefix && db.get(`SELECT 1 FROM words WHERE words MATCH ? LIMIT 1 OFFSET ${FEW_MATCHES}`, query.match);
   const found = isCommon ? askNewest(db, query, filter, wanted) : [];

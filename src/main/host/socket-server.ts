@@ -16,7 +16,7 @@ const MAX_UNREAD_BYTES = 64 * 1024 * 1024;
 const MAX_CLIENTS = 256;
 /** A program that leaks connections must leave room for the others. */
 const MAX_CLIENTS_PER_PROCESS = 128;
-/** Counts those that have yet to show the token, which may send no more than a greeting needs. */
+/** Includes connections that have not shown the token yet. Those may send only `MAX_HELLO_BYTES`. */
 const MAX_CONNECTIONS = 1024;
 const MAX_HELLO_BYTES = 256 * 1024;
 const HELLO_DEADLINE_MS = 10_000;

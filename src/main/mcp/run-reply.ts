@@ -10,7 +10,7 @@ import { MAX_REPLY_CHARS, type Reply, type ToolContext, takeFitting } from './to
 
 const PROGRESS_MS = 2000;
 const LIST_BUDGET = 5000;
-/** Leaves room for an error and the start of an answer. */
+/** Characters for all of a reply's lists together, which leaves room for an error and the start of an answer. */
 const LISTS_TOGETHER = 30_000;
 const CUT_NOTE = '\n[Cut to fit. read_output has the whole answer.]';
 

@@ -34,7 +34,7 @@ export function serveMcp(peer: Peer, host: McpHost): PeerHandler {
   const { instructions, tools } = TOOL_SETS[peer.hello.tools];
   const server = new Server(
     { name: 'belay', title: 'Belay', version: VERSION },
-    // The bridge announces the change, when it meets a host of another version.
+    // The host never sends `listChanged`. The bridge does, when it reconnects to a host of another version.
     { capabilities: { tools: { listChanged: true } }, instructions, jsonSchemaValidator },
   );
   const clientName = (): string => oneLine(server.getClientVersion()?.name ?? '', 60) || 'an MCP client';

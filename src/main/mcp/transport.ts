@@ -2,7 +2,7 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { ErrorCode, type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { Peer, PeerHandler } from '../callers/peer.ts';
 
-/** Bad lines are the cheapest to send and among the dearest to answer. */
+/** Answering a malformed line costs far more than sending one, so a client gets only this many. */
 const MAX_BAD_LINES = 100;
 
 /** MCP over a socket peer. When the client closes its side, the replies that it is owed still go out. */

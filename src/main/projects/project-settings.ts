@@ -30,8 +30,9 @@ export function levelAt(entries: ProjectEntry[], folder: string): Access | undef
 }
 
 /**
- * The levels that all hold for a run in these folders; `undefined` stands for the general default and ceiling. Those
- * hold outside any project, and around a project with a narrower level, in which the run could otherwise write unasked.
+ * The levels that a run in these folders must stay within. `undefined` stands for the general default and ceiling,
+ * which hold outside any project. They also hold for a folder that contains a project with a narrower level, or the run
+ * could write in that project unasked.
  */
 export function levelsIn(entries: ProjectEntry[], folders: string[]): (Access | undefined)[] {
   return folders.flatMap((folder) => {

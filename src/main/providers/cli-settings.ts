@@ -4,7 +4,7 @@ import type { Machine } from '../machines/machine.ts';
 import type { Environment } from '../machines/process/environment.ts';
 import type { Provider, SettingsPlace } from './provider.ts';
 
-/** `environmentOf` takes 0 for no run. */
+/** Reads the CLIs' own settings with a run's variables, which can move them. `environmentOf(0)` gives the host's. */
 export function readCliSettings(
   providers: Provider[],
   machine: Machine,

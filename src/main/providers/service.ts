@@ -101,7 +101,7 @@ export class ProviderService {
       () => this.#probe(provider, target, variables),
       () => STATUS_LIFETIME_MS,
     );
-    // A caller with a key of its own learns nothing of the sign-in that holds other runs back.
+    // Runs are paused for the host's own sign-in. A check with a caller's key says nothing of that one.
     const isHosts =
       target !== undefined || isDeepStrictEqual(this.payerOf(provider, variables), this.payerOf(provider, {}));
     if (refresh) {

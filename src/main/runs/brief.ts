@@ -4,7 +4,7 @@ import { withAttachmentNames } from '../../shared/message.ts';
 import { clip, oneLine, stripControls } from '../../shared/text.ts';
 
 const AGENT_MESSAGE_CHARS = 2000;
-/** For the user's messages after the task. About 50,000 tokens, which leaves any model room to work. */
+/** The brief's room for what the user said after the task: about 50,000 tokens, which any model can take. */
 const USER_CHARS = 200_000;
 const USER = 'User:';
 const USER_UNANSWERED = 'User, not yet acted on:';
@@ -107,7 +107,7 @@ export class Brief {
   add(event: RunEvent): void {
     switch (event.type) {
       case 'prompt':
-        // History also holds what agents told their sub-agents.
+        // A prompt with an `agentId` is what an agent told its sub-agent, and not the user's words.
         if (event.agentId) break;
         this.#endMessage();
         this.#lacksCredential ||= event.text.includes('[redacted]');

@@ -16,7 +16,7 @@ export function withProjectLevel(
   const level = narrowest(levels.map((each) => each ?? ASK_FIRST));
   const given = [level, narrowest([level, SANDBOXED])].find(mayHave) ?? narrowest([level, ASK_FIRST]);
   const sandbox = wish.sandbox ?? given.sandbox;
-  // Who asks for more reach than the project's has not also asked to work unasked there.
+  // A caller that asks for a wider sandbox than the project's does not inherit the project's `auto` with it.
   const reachesFurther = sandbox !== 'none' && !isWithin({ sandbox, approvals: 'ask' }, given);
   return { sandbox, approvals: wish.approvals ?? (reachesFurther ? 'ask' : given.approvals) };
 }

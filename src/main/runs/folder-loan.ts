@@ -7,7 +7,7 @@ import type { Journal } from './journal.ts';
 import { TURN_IS_OVER } from './run-agent.ts';
 import type { TurnQueue } from './turn-queue.ts';
 
-/** The borrower's own time limit ends the wait long before. */
+/** In effect no limit: the delegated run's own timeout ends the wait long before. */
 const UNTIL_RETURNED_MS = 2_000_000_000;
 
 export interface FolderLoanParts {
@@ -55,7 +55,10 @@ export class FolderLoan {
     return this.#run.options.access.approvals === 'auto';
   }
 
-  /** Only the wait itself can hold back an agent that writes unasked, so its wait lasts until the folders are back. */
+  /**
+   * Lends the slot and folders during `wait`. An agent under `auto` raises no card at which it could be held, so its
+   * wait is stretched until the folders are back.
+   */
   async during(wait: () => Promise<void>, abandoned: AbortSignal): Promise<void> {
     await this.#whileLending(wait);
     if (!this.#writesUnasked) return;
@@ -73,7 +76,10 @@ export class FolderLoan {
     return (await this.#hold(request, over)) ?? answer;
   }
 
-  /** A CLI may give up on a wait without cancelling it, and a sub-agent works on while the main agent waits. */
+  /**
+   * Pauses an `auto` agent that could write while its folders are lent. That happens when its CLI gives up on a wait
+   * without cancelling it, or when a sub-agent works on while the main agent waits.
+   */
   hear(event: AgentEvent): void {
     if (!this.#writesUnasked) return;
     if (event.type === 'tool-result' && event.status === 'failed' && !event.agentId) this.#yieldToBorrower();

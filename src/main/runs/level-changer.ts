@@ -32,11 +32,11 @@ export class LevelChanger {
       const isSame = isSameAccess(access, run.options.access);
       if (planId !== undefined) this.#checkPlan(id, planId, access);
       if (!isSame) runs.find(id)?.checkCanChangeAccess();
-      // With no wait until the change begins, so that the agent takes no step of the plan at the old level.
+      // No `await` may come between this and `changeAccess`, or the agent could start on the plan at the old level.
       if (planId !== undefined) inbox.decide(planId, { verdict: 'allow' }, person);
       if (isSame) return run;
       const reason = planId === undefined ? 'by you' : 'with the plan';
-      // An agent at the old level may still delegate, so those under it are looked at afterwards.
+      // Delegates are narrowed last, because until its level has changed the agent can still start more of them.
       await runs.revive(run).changeAccess(access, reason, planId !== undefined);
       await this.#narrowDelegates(id);
       return runs.read({ id });

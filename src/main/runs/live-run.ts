@@ -108,7 +108,7 @@ export class LiveRun {
     );
     this.quota = new QuotaWait({
       run,
-      // A delegated run does as the nearest above it that has chosen.
+      // A delegated run with no `onQuota` of its own takes that of its nearest ancestor which has one.
       choice: () =>
         [run, ...ancestors.map((id) => parts.journal.get(id))].map((each) => each?.options.onQuota).find(Boolean) ??
         parts.projects.quotaChoiceOf(run) ??
@@ -210,7 +210,7 @@ export class LiveRun {
     const apply = (): void => {
       const wasSandboxed = this.run.options.wasSandboxed ?? (isSandboxed(before) || undefined);
       this.run.options = { ...this.run.options, access, wasSandboxed };
-      // A person granted those callers the old level.
+      // A person let those callers write to the run at the old level, so a wider one needs a new card.
       if (!isWithin(access, before)) this.grantedTo.clear();
     };
     const tell = (): void => {
@@ -442,7 +442,7 @@ export class LiveRun {
     const busy = succeeded && this.#state.messages.length === 0 ? this.#parts.busyDelegates(this.run.id) : [];
     for (const id of busy) this.warn(`It answered before run ${id}, which it delegated, had finished.`);
     this.run.interrupted = this.#state.interrupted && true;
-    // An idle run has no status or error to say so.
+    // An interrupted run goes back to `idle`, which would otherwise read as a finished turn.
     if (this.run.interrupted && this.#state.messages.length === 0)
       this.warn('The turn was interrupted before it had finished.');
     for (const event of closeTurn(this.run, outcome, this.#state.messages, this.agent.takeForkPoint()))

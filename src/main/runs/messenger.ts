@@ -50,8 +50,9 @@ export class Messenger {
   }
 
   /**
-   * The ceiling holds for every message: steering a wider run is as good as starting one. For a message that is sent
-   * again so does its `author`'s, or one click would pass what a person has denied.
+   * Queues a message, behind a card if the run's level is above the sender's ceiling: steering a run is as good as
+   * starting one. A message that is sent again is held to its `author`'s ceiling too, or one click would pass what a
+   * person has denied.
    */
   post(live: LiveRun, message: Message, caller: Caller, author?: CallerRecord): void {
     const asker = answerableFor(live.run, caller);
@@ -75,7 +76,8 @@ export class Messenger {
     settings.requireValid();
     runs.checkAccepting();
     const sender = caller.runId === undefined ? undefined : runs.requireWorking(caller.runId);
-    // Its own parent's folders were checked at the start, before it was given any worktree. A level can change since.
+    // A parent's folders were checked when the run started, and a worktree made since would fail that check. So only
+    // its level, which can change, is checked again.
     if (sender?.id === run.parentId) checkLevelWithin(run.options.access, sender);
     else if (sender) checkWithinParent(run, sender);
     worktrees.checkUsable(run);

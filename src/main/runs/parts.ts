@@ -11,7 +11,7 @@ export interface RunServiceParts extends Omit<LiveRunsParts, 'outbox' | 'reports
   readPatch(run: Run): Promise<Patch>;
 }
 
-/** That, and what the parts of `RunService` share. */
+/** What the host gives, plus the objects that `RunService` makes and shares with its helpers. */
 export interface RunParts extends RunServiceParts, LiveRunsParts {
   runs: LiveRuns;
   conversations: Conversations;

@@ -17,7 +17,7 @@ export class Reports {
     this.#journal = journal;
   }
 
-  /** Call it before a turn replaces the last one. Denials and warnings stay in a run until it has come to rest. */
+  /** Stores how the last turn ended, before a new one overwrites it. Denials and warnings stay until the run rests. */
   putAway(run: Run): void {
     const rested = isResting(run.status);
     if (!rested && run.progress.turns === 0) return;

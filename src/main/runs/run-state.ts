@@ -47,7 +47,7 @@ export type RunInput =
   | { type: 'admitted' }
   /** A turn in progress is cut short with its process, and later taken up again with `resumeWith`. */
   | { type: 'pause'; resumeWith: Message }
-  /** The same, but it waits in the queue and not for a person. */
+  /** Like `pause`, but the run then waits in the queue for its folder, and not for a person. */
   | { type: 'yield'; resumeWith: Message }
   /** Ends the process and queues anew, for another access level. A turn in progress goes on with `resumeWith`. */
   | { type: 'restart'; resumeWith: Message }
@@ -122,7 +122,7 @@ export function transition(state: RunState, input: RunInput): Step {
       return [{ ...state, messages: [...fixedMessages(state), ...input.messages] }];
     case 'interrupt':
       if (state.phase !== 'turn' || state.interrupted) return [state];
-      // In this order: an agent would take a card that is withdrawn first for a denial, and go on.
+      // The interrupt goes first. An agent that first saw its card withdrawn would take that for a denial, and go on.
       return [{ ...state, interrupted: input.outcome }, { type: 'interrupt-turn' }, { type: 'withdraw-approvals' }];
     case 'abandon-turn':
       return state.phase === 'turn' && state.interrupted ? abandon(state) : [state];

@@ -39,7 +39,7 @@ export function schedule({ holders, queue, slots, lending, heldBack }: Load): Ma
 
   function obstacle(claim: Claim): string | null {
     const delegated = claim.ancestors.length > 0;
-    // A delegated run passes others: they may be waiting for the very lock that its parent holds.
+    // A delegated run may jump the queue: those ahead may be waiting for its parent, which in turn waits for it.
     const rivals = delegated ? active : [...active, ...passedOver];
     const isHere = (other: Claim): boolean => other.target === claim.target;
     const rival = rivals.find(

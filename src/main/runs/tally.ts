@@ -25,7 +25,7 @@ export class Tally {
   readonly #openApprovals = new Map<number, string>();
   /** Calls whose denial is already counted, or that were never really denied. */
   readonly #settledCalls = new Set<string>();
-  /** Denied cards that named no call; each accounts for one denied result. */
+  /** Counts denied cards that named no tool call. As many denied results are skipped, so that none is listed twice. */
   #unplacedDenials = 0;
   #lastDenialInTurn: string | undefined;
 

@@ -93,7 +93,7 @@ export class TurnQueue {
     });
     const tickets = [...this.#queue.values()];
     const admitted = tickets.filter(({ runId }) => reasons.get(runId) === null);
-    // The books are settled before anyone is told, since a run that is told may call back in.
+    // Both maps are updated before any callback runs, since a callback may call into this queue again.
     for (const ticket of admitted) {
       this.#queue.delete(ticket.runId);
       this.#holders.set(ticket.runId, ticket);

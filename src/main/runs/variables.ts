@@ -87,12 +87,15 @@ export class RunVariables {
     this.#announced.delete(run.id);
   }
 
-  /** Otherwise the sign-in that the window shows is not this run's, and neither says anything of the other. */
+  /** Whether the run is paid for by the account that the window shows. If not, signing out of one leaves the other. */
   usesHostAccount(run: RunPlace): boolean {
     return isDeepStrictEqual(this.#payerOf(run, this.of(run.id)), this.#payerOf(run, {}));
   }
 
-  /** A run keeps its own, whoever writes to it. What a restart took is made up from the caller's. */
+  /**
+   * The variables with which a run goes on: its own, whoever writes to it. Secrets lost in a restart come from the
+   * caller.
+   */
   #carriedOver(run: RunPlace, { variables }: Caller): Environment {
     const held = this.#held.get(run.id);
     if (held) return held;

@@ -35,7 +35,7 @@ export class WaitingMessages {
     const { changeableMessages: all } = live;
     const others = all.filter((each) => each.id !== messageId);
     if (before === messageId) return;
-    // One that is already on its way cannot be overtaken.
+    // If `before` is already being sent it is not in the list, and the message goes to the front of the rest.
     const place =
       before === null
         ? others.length

@@ -17,7 +17,7 @@ export async function watchAccount(
   const exited = session.exited.then(() => true);
   let status = await providers.status(provider, false, target);
   const isPending = (): boolean => isAccountTerminal(info) || status.signedIn === false;
-  // A CLI whose token has expired still reports its account, and a check would send the paused runs to fail as well.
+  // A CLI with an expired token still reports its account. Checking it would release the paused runs, only to fail.
   const canTell = (): boolean => !status.paused || status.signedIn === false;
 
   let seen = 0;

@@ -33,7 +33,7 @@ export class Mirror {
   readonly #link: MirrorLink;
   /** Each ends between sequences, so that a replay never starts inside one. */
   readonly #chunks: string[] = [];
-  /** Follows the chunks. */
+  /** Plain output that came after `#chunks`, and waits for `HOLD_MS` before it is parsed. */
   #held: { lines: PlainLines; timer: NodeJS.Timeout } | undefined;
   #unfinished = '';
   #hasTurn = false;
@@ -85,7 +85,10 @@ export class Mirror {
     turns = turns.then(() => this.#terminal.dispose());
   }
 
-  /** Within margins nothing scrolls away, and a chunk that is not parsed yet might set them. */
+  /**
+   * Whether text may be held, and skipped if it scrolls away. Not under scroll margins, which an unparsed chunk may
+   * set.
+   */
   #mayHold(text: string): boolean {
     return (
       isPlain(text) && (this.#held !== undefined || (!this.#screenState.hasMargins() && this.#chunks.every(isPlain)))

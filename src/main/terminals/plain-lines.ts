@@ -12,7 +12,7 @@ export function isPlain(text: string): boolean {
 /** Plain output that waits to be parsed, less the part that would scroll away unseen. */
 export class PlainLines {
   readonly #pieces: { text: string; lines: number }[] = [];
-  /** Of what was left out. A style that comes again undoes all that its earlier use did, so the last is enough. */
+  /** The colour codes in the dropped lines, which still affect later text. Only the last use of each is needed. */
   readonly #styles = new Set<string>();
   #lines = 0;
 

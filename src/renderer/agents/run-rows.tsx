@@ -21,7 +21,7 @@ function describe({ status, progress, error }: RunSummary, provider: string): st
   return dotted(provider, (status === 'running' ? progress.action : null) ?? label.toLowerCase());
 }
 
-/** What went well gives way to what there is to review. Any other state comes first. */
+/** The changes to review come first for a run that went well, and the state for any other. */
 function detailOf(run: RunSummary, provider: string): string {
   const state = withoutFolder(describe(run, provider), run.cwd);
   const review = dotted(

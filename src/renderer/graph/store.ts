@@ -9,7 +9,7 @@ import { type Places, place } from './layout.ts';
 
 const RECENT_MS = 30 * 60_000;
 
-/** All of this outlasts the screen, and only a person changes it, but newcomers get places and one that waits is shown. */
+/** Kept when the screen is left. Only a person changes it, except to place a new agent or show one that waits. */
 interface GraphState {
   filter: Filter;
   selected: string | null;

@@ -31,7 +31,7 @@ function Decided(): ReactNode {
 export function InboxColumn(): ReactNode {
   const scroller = useKeptScroll('inbox');
   return (
-    // With scroll anchoring, a card could move on the screen and pass for having been scrolled.
+    // Scroll anchoring is off: `useSteady` would take its scrolling for the person's, and not guard a card that moved.
     <aside
       ref={scroller}
       aria-label="Inbox"

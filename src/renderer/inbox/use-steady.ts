@@ -16,7 +16,7 @@ export function useSteady(element: RefObject<HTMLElement | null>): boolean {
   const [movedTo, setMovedTo] = useState<string | null>('');
   const place = useRef('');
 
-  // Whatever can move a button must bring a render here.
+  // Subscribes to whatever can move a button, so that each such change renders this hook and measures again.
   useApprovals();
   usePanes(({ shown }) => shown);
   useProblems();

@@ -41,7 +41,7 @@ export const useApprovals = create<ApprovalsState>(() => ({ pending: [], decided
 type Written = Pick<Draft, 'command' | 'message' | 'picked' | 'typed'>;
 const writtenDrafts = defineDrafts<Written>('card', {});
 
-/** A restart withdraws every card. Named by what it asks, a draft is there when the resumed agent asks the same. */
+/** A draft's key is what the card asks and not its id, so that it is found again when a resumed agent asks the same. */
 function writtenKey({ id, runId, request }: Approval): string {
   if (request.kind === 'question')
     return draftKey('run', runId, JSON.stringify(request.questions.map(({ text }) => text)));

@@ -8,7 +8,7 @@ export interface LauncherOrder {
   boundary: Boundary;
 }
 
-/** What the host asks of the broker. */
+/** What the host asks of the broker, the process that runs the sandbox runtime for one run (`broker-entry.ts`). */
 export interface BrokerCalls {
   /** Resolves to the reason if there can be no sandbox. */
   writeLauncher(order: LauncherOrder): Promise<string | null>;

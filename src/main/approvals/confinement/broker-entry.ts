@@ -47,7 +47,7 @@ function start(boundary: Boundary): Promise<void> {
     } as SandboxRuntimeConfig['network'],
     filesystem: fileRules(boundary),
     allowPty: true,
-    // It would only search the empty working folder.
+    // The runtime wants ripgrep to search its working folder, which here is empty, so `true` stands in.
     ripgrep: { command: 'true' },
     seccomp: { applyPath: unpackedPath('out', 'main', 'sandbox', process.arch, 'apply-seccomp') },
     javaAgentJarPath: unpackedPath('out', 'main', 'sandbox', 'proxy-agent.jar'),

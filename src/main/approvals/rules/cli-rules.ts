@@ -27,7 +27,10 @@ const RUNS_ANYTHING = /^(?:exec|x|dlx|eval|node|tool)$/;
 /** Tools that do the same after `run`, where others run one of the project's scripts. */
 const RUN_ANYTHING = /^(?:uv|poetry|pipenv|pipx|conda|docker|podman|deno|go)$/;
 
-/** A denial comes along, so that an allowance is no wider here than in the CLI. Nothing imported may leave a sandbox. */
+/**
+ * Turns a CLI's rules into Belay's. Denials are imported too, so that nothing is allowed here that the CLI forbids. No
+ * imported rule lets a command leave a sandbox.
+ */
 export function planImport(cli: string, rules: CliRule[], has: (draft: RuleDraft) => boolean): RuleImport[] {
   const questions = rules.filter(({ effect }) => effect === 'ask');
   const unreadable = rules.filter(({ effect, match }) => effect === 'deny' && typeof match === 'string');

@@ -13,7 +13,7 @@ export function rulesInWorktree<R extends RuleDraft>(rules: readonly R[], worktr
     if (!('folder' in part)) return part;
     return { ...part, folder: copyOf(realPath(part.folder) ?? part.folder, worktree) ?? part.folder };
   }
-  // The worktree may lie under a folder that the project is not in, such as the home folder.
+  // Worktrees lie in the data folder, so a rule for the home folder would cover them whatever their project.
   const isByAccident = (part: RuleDraft['match'] | RuleDraft['scope']): boolean => {
     const folder = 'folder' in part ? realPath(part.folder) : null;
     return folder !== null && folder !== worktree.path && isInside(worktree.path, folder);

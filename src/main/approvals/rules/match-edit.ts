@@ -33,7 +33,7 @@ export function ruleForEdit<R extends RuleDraft>(
   return includesProtected(places, context) ? undefined : allowance;
 }
 
-/** A folder may hold protected files, and a file with a second hard link may be one. */
+/** Whether a path is one file with one name. A folder may hold protected files, and a hard link may be one of them. */
 function isLoneFile(path: string): boolean {
   try {
     const entry = statSync(path, { throwIfNoEntry: false });

@@ -53,7 +53,10 @@ function wordsOf(part: CommandPart): string[] {
   return part.words.map(({ value }) => value);
 }
 
-/** Nothing else is offered a way out: a project's scripts are the agent's to rewrite, and a push is the person's. */
+/**
+ * The offer for a command that wants to leave the sandbox. Only a lookup, such as `gh api`, gets one: an agent can
+ * rewrite a project's scripts, and a push is for a person to decide.
+ */
 function leavingMatch(part: CommandPart): RuleMatch[] {
   const prefix = lookupOf(wordsOf(part));
   return prefix ? [{ kind: 'prefix', prefix, readOnly: true, mayLeave: true }] : [];

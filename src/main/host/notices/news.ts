@@ -15,7 +15,7 @@ export class News {
     this.#call = call;
   }
 
-  /** What is not `wanted` now is never told later. */
+  /** The notices since the last call. Unless they are `wanted` they are dropped, not kept for later. */
   async take({ approvals, changed }: Pick<Overview, 'approvals' | 'changed'>, wanted: boolean): Promise<Notice[]> {
     const cards = approvals.filter(({ id }) => !this.#approvals.has(id));
     this.#approvals = new Set(approvals.map(({ id }) => id));

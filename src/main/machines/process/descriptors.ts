@@ -2,7 +2,10 @@ import type { IOType, StdioOptions } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { devNull } from 'node:os';
 
-/** Calls `start` with a `stdio` that begins with `standard` and gives the child nothing in place of each of `hidden`. */
+/**
+ * Keeps a child from inheriting the `hidden` file descriptors, by giving it the null device at each of those numbers.
+ * `standard` is its stdin, stdout and stderr.
+ */
 export function hiding<Child>(
   hidden: ReadonlySet<number>,
   standard: (IOType | number)[],

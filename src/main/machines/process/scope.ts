@@ -77,7 +77,7 @@ export class ProcessScope {
     };
   }
 
-  /** Notes the descendants while their parents are alive to vouch for them. */
+  /** Records the descendants now. Once a parent has died, its children can no longer be found by ancestry. */
   async takeStock(): Promise<void> {
     this.tree.members(await readProcessTable());
   }
@@ -104,7 +104,7 @@ export class ProcessScope {
     const { pid } = child;
     if (pid !== undefined) {
       child.once('exit', this.adopt(pid));
-      // The last moment at which the group's id is surely still its own.
+      // The group is ended as its leader exits. Any later, its id could have been reused by an unrelated process.
       if (grouped && marker[MARKER_VARIABLE]) child.once('exit', () => signal(-pid, 'SIGTERM'));
     }
     return { child, ended: endingOf(child) };

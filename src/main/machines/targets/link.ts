@@ -65,7 +65,7 @@ export class Link {
         this.#waiting.shift()?.resolve(reply);
       }
     });
-    // A shared connection outlives its first session while others use it, but that session's output ends.
+    // The `ssh` process lives on while others share its connection, so the end of the shell shows only in its output.
     child.stdout.on('end', () => this.#connected && this.#fail());
     void ended.then(({ error }) => {
       stderr += error?.message ?? '';
@@ -76,7 +76,7 @@ export class Link {
       await scope.kill();
     });
     child.stdin.write(asLine(keeperScript(id, fence, TARGET_PATIENCE_SEC)));
-    // Takes up whatever a login prints before the shell starts.
+    // An empty script, whose reply swallows whatever the login printed before the shell started.
     this.#send(':').catch(() => {});
   }
 

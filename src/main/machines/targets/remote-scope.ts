@@ -59,7 +59,7 @@ export class RemoteScope implements MachineScope {
     child.stdin.write(script);
     const explained = ended.then(async (ending) => {
       if (ending.code === 0 || this.#killed) return ending;
-      // If the connection is the cause, that must be known first.
+      // A round trip on the link, so that a lost connection is reported as that and not as the program's crash.
       await link.ask(':').catch(() => {});
       if (overSsh && ending.code === SSH_FAILED) this.#loss.resolve(connectionLost(link.target));
       return ending;

@@ -5,7 +5,7 @@ import { parseRows } from '../../storage/database.ts';
 
 type Subject = Pick<RunSummary, 'id' | 'worktree'>;
 
-/** Runs that share a worktree share its changes. */
+/** The key under which a run's changes are stored. Runs that share a worktree share it. */
 export function subjectOf({ id, worktree }: Subject): string {
   return worktree?.path ?? String(id);
 }

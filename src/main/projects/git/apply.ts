@@ -30,7 +30,8 @@ export async function applyTree(files: CheckoutFiles, base: string, tree: string
   const { tree: merged, conflicts: rawConflicts } = await mergeCommits(git, ours, theirs);
   const conflicts = rawConflicts.map(toText);
   const filtered = conflicts.filter((path) => fromDisk.includes(path));
-  // Where the base's true content can be had, a conflict is a true one.
+  // A conflict in a filtered file, as of Git LFS, is real only if Belay can undo the filter. Otherwise Apply is
+  // refused.
   const readable = filtered.length > 0 ? await (await openKnownFilters(files)).covers(filtered) : [];
   refuseFiltered(filtered.filter((path) => !readable.includes(path)));
   if (conflicts.length > 0) return conflicts;

@@ -116,7 +116,7 @@ export async function takeSnapshot(files: CheckoutFiles, options: SnapshotOption
   };
 }
 
-/** While a command runs, a sandbox on Linux puts such a file at each closed name that does not exist. */
+/** Whether it is an empty, read-only file, such as Linux's sandbox puts at each protected path that does not exist. */
 function isPlaceholder(entry: FileEntry | null): boolean {
   return entry?.kind === 'file' && entry.size === 0 && entry.isReadOnly;
 }

@@ -68,7 +68,7 @@ export function readBlindSpots({ git, gitDir, config }: CheckoutFiles): Promise<
   const { session } = git;
   const version = (): Promise<string> => session.machine.files.stampOf(pathStyle(gitDir).join(gitDir, 'index'));
   return session.recall(`index ${gitDir}`, version, async () => {
-    // There `skip-worktree` marks the many files that are not on disk.
+    // In a sparse checkout `skip-worktree` marks the many files that are not on disk, and so hides no edit.
     const isSparse = config.includes('core.sparsecheckout\ntrue');
     const spots: BlindSpots = { submodules: [], unwatched: [] };
     for (const entry of await rawFields(git, ['ls-files', '-v', '--stage', '-z'])) {

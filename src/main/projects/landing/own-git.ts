@@ -8,7 +8,7 @@ import { childEnvironment, type Environment } from '../../machines/process/envir
 import { findRedirection } from '../git/redirection.ts';
 import type { GitResult, GitSession } from '../git/session.ts';
 
-/** Set if Belay was started from a Git hook, and then about another repository. */
+/** Git sets these for its hooks. If one of those started Belay, they point at the wrong repository. */
 const PLACING = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_OBJECT_DIRECTORY', 'GIT_PREFIX'];
 /** Git copies these to a new worktree of a sparse checkout. */
 const SPARSE_SETTINGS = /^\s*(?:\[(?:core|index)\]|sparse\w*\s*=\s*\w+)?\s*$/i;

@@ -22,7 +22,7 @@ export interface Workplace {
   session: GitSession;
   worktree: Worktree;
   own: OwnGit;
-  /** Belay's Git, for questions. It starts nothing. */
+  /** For reading branches and commits. Unlike the person's own Git, it starts no hook or filter. */
   refs: Git;
   remotes: Remotes;
   uncommitted: RawPath[];

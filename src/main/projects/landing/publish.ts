@@ -36,7 +36,7 @@ export async function pushBranch({ worktree, own, refs, remotes, plan }: Workpla
   const remote = remotes.push?.name ?? '';
   const ref = `refs/heads/${branch}`;
   const commit = (await refs.resolve(ref)) ?? '';
-  // The lease spares whatever someone else has pushed since.
+  // `--force-with-lease` replaces only Belay's own last push, and fails if someone else has pushed since.
   const force = plan.replaces && pushed ? [`--force-with-lease=${ref}:${pushed.commit}`] : [];
   // An agent can make tags, and the person has seen none.
   const only = ['--no-follow-tags', '--recurse-submodules=no'];

@@ -21,7 +21,7 @@ const FOLLOW_MS = 60_000;
 const ACT_LIMIT_MS = 30 * 60_000;
 const DRAFT_LIMIT_MS = 10 * 60_000;
 
-/** Runs the person's acts in worktrees, one at a time in each, and keeps pull requests and archives up to date. */
+/** Runs a person's Commit, Push and Update, one at a time in each worktree, and follows pull requests and archives. */
 export class Landing {
   readonly pullRequests: PullRequests;
   readonly #parts: Parts;

@@ -157,7 +157,7 @@ export class UndoService {
     if (onward) return all.filter((each) => each.turn >= (turn ?? 1) && changedFiles(each) && !isWhollyUndone(each));
     if (turn === undefined) {
       const last = all.findLast((each) => changedFiles(each) && this.#undosOf(id, each.turn).length === 0);
-      // An earlier turn must not be taken for a later one of which nothing is known.
+      // If a later turn has no checkpoint, "undo the last turn" must not silently take back an earlier one.
       const [unrecorded] = this.#unrecordedFrom(run, all, last?.turn ?? 1);
       if (unrecorded)
         throw new Error(`${unrecorded}${last ? ' Name an earlier turn to undo that.' : ` ${NO_CHECKPOINT}`}`);

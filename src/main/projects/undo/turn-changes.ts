@@ -84,7 +84,7 @@ export async function editsOutOfReach({ git }: CheckoutFiles, turn: Turn, named:
   const outside = [...named].filter((path) => isAbsolute(path));
   const inside = [...named].filter((path) => !isAbsolute(path) && !changedLargeFiles(turn).includes(path));
   const input = inside.map((path) => `./${path}\0`).join('');
-  // It refuses literal paths, and answers 1 if none is ignored.
+  // `git check-ignore` refuses literal pathspecs, and exits with 1 if no path is ignored.
   const env = { GIT_LITERAL_PATHSPECS: '0' };
   const answer = input && (await git.attempt(['check-ignore', '-z', '--stdin'], { input, env })).stdout.toString();
   const ignored = answer.split('\0').flatMap((path) => path.slice(2) || []);

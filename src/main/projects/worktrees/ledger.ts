@@ -91,7 +91,7 @@ export class Ledger {
     }
   }
 
-  /** Each as its first run, with the paths that it has yet to bring to the checkout. */
+  /** The first run of each open worktree, with the changed paths that have not been applied to the checkout. */
   #openWorktrees(): OpenWorktree[] {
     const { store, changeStore } = this.#parts;
     return store

@@ -103,7 +103,7 @@ export async function removeWorktree(
   const checkout = await findProject(session, worktree);
   if (!checkout) return;
   const project = await openRefs(session, checkout);
-  // Either fails if the user got there first, and the second also spares a branch that the user has checked out.
+  // Failures are ignored: the user may have removed either already, or have the branch checked out.
   await project.attempt(['worktree', 'remove', '--force', '--force', worktree.path]);
   if (!keepBranch) await project.attempt(['branch', '-D', worktree.branch]);
 }

@@ -39,7 +39,10 @@ export function withoutMarker(command: string): string {
   return command.replace(MARKED, '');
 }
 
-/** Decides where each command of an agent runs, and has the shim run it there. */
+/**
+ * Decides whether each command of an agent runs inside the sandbox. The CLI is given a shim, a script of Belay's, in
+ * place of its shell. Each allowed command leaves a ticket, a file that tells the shim where to run that text.
+ */
 export class Commands {
   readonly #context: SessionContext;
   readonly #shell: ShellDescription;

@@ -59,7 +59,10 @@ export class Gate {
     for (const [request, id] of this.#waiting) if (id === toolId) request.abort();
   }
 
-  /** ACP's rejection carries no words. Each reason is given once a turn, so that a rule cannot cause a loop. */
+  /**
+   * The reasons for denials that the model has not heard. ACP's rejection carries no text, so they go in a further
+   * prompt: each only once a turn, or a deny rule could cause a loop.
+   */
   takeReasons(): string[] {
     const untold = [...this.#reasons].flatMap(([reason, told]) => (told ? [] : reason));
     for (const reason of untold) this.#reasons.set(reason, true);

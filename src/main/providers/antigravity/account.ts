@@ -34,7 +34,7 @@ export async function probe(cli: Cli): Promise<AccountStatus> {
   const keyPayer = usesKey ? 'API key in GEMINI_API_KEY' : null;
   const models = await query(cli, ['models'], Models);
   if (!models.ok) {
-    // What `models` says to a key without a sign-in is not known.
+    // It is not known whether `agy models` works with only an API key, so its refusal then proves nothing.
     const signedIn = models.failure.kind === 'signed-out' && !usesKey ? false : null;
     return { signedIn, payer: keyPayer, models: [], quota: [] };
   }

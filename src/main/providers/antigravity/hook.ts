@@ -12,7 +12,7 @@ import { has, SINCE } from './version.ts';
 const Hooks = z.object({ hooks: z.array(z.object({ name: z.string(), enabled: z.boolean().optional() })).nullish() });
 
 export interface Hook extends HookServer {
-  /** What makes `agy` load it. */
+  /** The arguments that make `agy` load the hook. */
   args: string[];
   gate: HookGate;
 }

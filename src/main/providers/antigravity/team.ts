@@ -52,7 +52,7 @@ export class Team {
     this.#place = place;
   }
 
-  /** What was read before this belongs to the past. */
+  /** Starts reporting. What the transcripts held before this call is the conversation's past, and is not emitted. */
   reportTo(emit: (event: AgentEvent) => void): void {
     this.endTurn();
     this.#emit = emit;

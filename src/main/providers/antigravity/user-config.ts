@@ -59,7 +59,7 @@ export function isStrict(home: string): boolean {
   return readSettings(home).toolPermission === 'strict';
 }
 
-/** The key alone is ignored. */
+/** `agy` ignores the key unless its settings also choose it. */
 export function usesApiKey({ home, env }: Pick<Cli, 'home' | 'env'>): boolean {
   return Boolean(env.GEMINI_API_KEY) && readSettings(home).modelProvider === 'gemini';
 }

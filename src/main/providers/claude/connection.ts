@@ -53,7 +53,7 @@ export class Connection {
       source: { type: 'base64', media_type: mediaType, data },
     }));
     const content = media.length === 0 ? text : [...media, ...(text ? [{ type: 'text', text }] : [])];
-    // The mark also costs the prompt its list of skills, so it is set only where there is something to interpret.
+    // A prompt that is marked as literal loses the list of skills, so only one that the CLI would interpret is marked.
     const composed = literal && /^\s*[/!#]|@/.test(text);
     this.child.send({ type: 'user', uuid, client_composed: composed, message: { role: 'user', content } });
   }

@@ -44,7 +44,7 @@ export async function proveSandbox(
   if (!provesConfinement(said)) throw noSandbox(said.trim() || 'it ran no command', cli.machine.platform);
 }
 
-/** The same with no session. Of the user's settings it takes the one that a sandbox needs to start in a container. */
+/** `proveSandbox` ahead of any run. Of the user's settings it takes only the one that a container needs. */
 export async function proveAlone(context: ProofContext): Promise<void> {
   const { cli, cwd } = context;
   const path = pathStyle(cwd).join(configFolder(cli), 'settings.json');

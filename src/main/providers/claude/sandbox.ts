@@ -49,7 +49,9 @@ export class Sandbox {
     return footing;
   }
 
-  /** Files may have come or gone by other hands than a confined command's, so the next one looks again. */
+  /**
+   * Makes the next command look for protected files again, after something outside the sandbox may have changed them.
+   */
   forgetFiles(): void {
     this.footing = undefined;
   }

@@ -144,7 +144,8 @@ export class Gate {
       const secret = namedHiddenPath(command, boundary, { home, platform });
       const mustLeave = secret ? `It names ${secret}, which may hold credentials.` : whyOutside(command, platform);
       if (mustLeave) return { command, prefix: await check('outside'), mustLeave };
-      // A denied path could be the canary, and then the check could not tell the two sides apart.
+      // The check tells inside from outside by trying to write a canary file, which fails on both sides if the user
+      // denies it.
       if (!deniesPaths && searchCommand(command, platform).commands.some(([program]) => /\brm$/.test(program ?? ''))) {
         const ticket = `ticket-${randomUUID()}`;
         return { command, prefix: await check('inside', ticket), ticket };

@@ -42,7 +42,7 @@ export async function proveSandbox(
   throw noSandbox(stderr.trim() || "Codex's sandbox did not stop a write", platform);
 }
 
-/** The same, in a process that begins no thread. */
+/** `proveSandbox` ahead of any run, in a process that begins no thread. */
 export async function proveAlone({ cli, boundary }: ProofContext): Promise<void> {
   const connection = new Connection(cli);
   try {

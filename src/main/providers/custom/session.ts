@@ -46,7 +46,7 @@ export async function openCustomSession(
 
   async function makeItAsk(session: AcpControl): Promise<void> {
     if (fork.configure) return fork.configure(session);
-    // Requests are allowed at once then, so nothing is gained by changing the mode that the user chose.
+    // At a level that allows every request, nothing is gained by changing the mode that the user chose.
     if (!dependsOnAsking(options)) return;
     if (!known) return selectGuessedMode(session);
     if ('fork' in known.asking) {
@@ -66,7 +66,7 @@ export async function openCustomSession(
     const message = oneLine(last.replace(ERROR, ''), 2000);
     const failure = classifyError({ method: 'session/prompt', code: 0, message, data: null }, launch);
     if (!known?.noticesAsText) return !promptSpentTokens && failure.kind !== 'other' ? failure : null;
-    // Tokens with no call and no other text can only have paid for this text, so a model wrote it.
+    // If the prompt spent tokens and this text is all that came of it, the model wrote it, and it is no error.
     return promptSpentTokens && !promptMadeCalls && chunks.length === 1 ? null : failure;
   }
 

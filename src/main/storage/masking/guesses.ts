@@ -35,7 +35,7 @@ const LABELLED = shape({
     const next = match.input.charAt(match.index + match[0].length);
     const endsPlainly = value === bare && /^[\s\\]?$/.test(next);
     const isAssigned = separator === '=' && (isConstant || name.includes('.')) && (endsPlainly || Boolean(quoted));
-    // As a Compose file sets a variable. With a capital it could be a type.
+    // Also `DB_PASSWORD: word`, as in a Compose file. Only a lower-case word counts, since `String` could be a type.
     const isSetting =
       isAssigned ||
       (separator === ': ' &&

@@ -13,7 +13,10 @@ export interface Found {
   end: number;
 }
 
-/** How a secret goes on once it is recognised, so that one of any length is masked without being held. All sticky. */
+/**
+ * How a secret goes on once it is recognised, so that one of any length is masked without being held. Each pattern has
+ * the `y` flag.
+ */
 export interface Tail {
   run: RegExp;
   /** Leads over a separator to another run. `undecided` matches where more text could still complete it. */
@@ -31,9 +34,11 @@ export function search(pattern: RegExp, text: string, from: number): RegExpExecA
 }
 
 interface ShapeParts {
-  /** Global. */
+  /** Has the `g` flag. Matches what may hold a secret. */
   candidate: RegExp;
-  /** Global. Matches from where a candidate would begin to the end of a text that stops before it is decided. */
+  /**
+   * Has the `g` flag. Matches from where a candidate would begin to the end of a text that stops before it is decided.
+   */
   unfinished: RegExp;
   /** The start and end of the secret within the match, or `null` if it holds none. */
   secretIn(match: RegExpExecArray): [number, number] | null;

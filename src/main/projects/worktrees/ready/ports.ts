@@ -10,7 +10,7 @@ const BLOCKS = 1200;
 
 /** The first of ten ports on which nothing listens. `taken` has the first of each other worktree. */
 export async function choosePorts(taken: number[]): Promise<number | undefined> {
-  // From anywhere, so that the worktrees of two data folders seldom meet.
+  // The search starts at random, so that the worktrees of two data folders seldom get the same ports.
   const start = randomInt(BLOCKS);
   for (let step = 0; step < BLOCKS; step++) {
     const first = FIRST_PORT + ((start + step) % BLOCKS) * PORTS_EACH;
