@@ -22,11 +22,6 @@ export function oneLine(text: string, max: number): string {
   );
 }
 
-/** What stands for a prompt where it has no title. */
-export function firstLine(text: string, max: number): string {
-  return oneLine(text.trimStart().split('\n', 1)[0] ?? '', max);
-}
-
 /** Characters that a person cannot see, or that change the direction of what follows. */
 export const HIDDEN_CHARACTER = /((?![\n\t ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/gu;
 

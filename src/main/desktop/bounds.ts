@@ -5,8 +5,8 @@ import { z } from 'zod';
 const Rectangle = z.object({ x: z.int(), y: z.int(), width: z.int().positive(), height: z.int().positive() });
 type Rectangle = z.infer<typeof Rectangle>;
 
-const Placement = z.object({ bounds: Rectangle, maximized: z.boolean() });
-type Placement = z.infer<typeof Placement>;
+const Geometry = z.object({ bounds: Rectangle, maximized: z.boolean() });
+type Geometry = z.infer<typeof Geometry>;
 
 /** How much of the title bar must be on a screen for a person to grab it. */
 const GRIP = 80;
@@ -17,18 +17,18 @@ function isReachable(bounds: Rectangle, screen: Rectangle): boolean {
 }
 
 /** Where the window was last, unless that was on a screen which is gone. */
-export function loadPlacement(file: string, screens: Rectangle[]): Placement | undefined {
+export function loadGeometry(file: string, screens: Rectangle[]): Geometry | undefined {
   try {
-    const placement = Placement.parse(JSON.parse(readFileSync(file, 'utf8')));
-    return screens.some((screen) => isReachable(placement.bounds, screen)) ? placement : undefined;
+    const geometry = Geometry.parse(JSON.parse(readFileSync(file, 'utf8')));
+    return screens.some((screen) => isReachable(geometry.bounds, screen)) ? geometry : undefined;
   } catch {
     return undefined;
   }
 }
 
-export function savePlacement(file: string, placement: Placement): void {
+export function saveGeometry(file: string, geometry: Geometry): void {
   try {
-    writeFileAtomic.sync(file, JSON.stringify(placement), { fsync: false });
+    writeFileAtomic.sync(file, JSON.stringify(geometry), { fsync: false });
   } catch {
     // A full disk must not keep the window from closing.
   }

@@ -4,7 +4,7 @@ import type { CommandId } from '../../shared/commands.ts';
 import { APP_ROOT, resourcePath } from '../installation.ts';
 import { logger } from '../storage/logger.ts';
 import { showTextMenu } from './app-menu.ts';
-import { loadPlacement, savePlacement } from './bounds.ts';
+import { loadGeometry, saveGeometry } from './bounds.ts';
 import { isOurPage, PAGE_URL } from './page.ts';
 
 /** A page that crashes more often than this is not reloaded unasked. */
@@ -13,10 +13,10 @@ const CRASH_LIMIT = { count: 3, withinMs: 30_000 };
 /** The one window. It exists only while it is open: all that it shows comes from the host. */
 export class MainWindow {
   current: BrowserWindow | undefined;
-  readonly #placementFile: string;
+  readonly #geometryFile: string;
 
   constructor(profileFolder: string) {
-    this.#placementFile = join(profileFolder, 'window.json');
+    this.#geometryFile = join(profileFolder, 'window.json');
     // The app exits without closing its window first.
     app.on('quit', () => this.#remember());
   }
@@ -44,16 +44,15 @@ export class MainWindow {
 
   #remember(): void {
     const window = this.current;
-    if (window)
-      savePlacement(this.#placementFile, { bounds: window.getNormalBounds(), maximized: window.isMaximized() });
+    if (window) saveGeometry(this.#geometryFile, { bounds: window.getNormalBounds(), maximized: window.isMaximized() });
   }
 
   #open(): BrowserWindow {
     const screens = screen.getAllDisplays().map((display) => display.bounds);
-    const placement = loadPlacement(this.#placementFile, screens);
+    const geometry = loadGeometry(this.#geometryFile, screens);
     const room = screen.getPrimaryDisplay().workAreaSize;
     const window = new BrowserWindow({
-      ...(placement?.bounds ?? { width: Math.min(1440, room.width), height: Math.min(900, room.height) }),
+      ...(geometry?.bounds ?? { width: Math.min(1440, room.width), height: Math.min(900, room.height) }),
       minWidth: 720,
       minHeight: 480,
       title: 'Belay',
@@ -68,7 +67,7 @@ export class MainWindow {
         spellcheck: false,
       },
     });
-    if (placement?.maximized) window.maximize();
+    if (geometry?.maximized) window.maximize();
     window.on('close', () => this.#remember());
     window.on('closed', () => {
       this.current = undefined;

@@ -1,6 +1,7 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { RuleImport } from '../../shared/rule.ts';
 import { call } from '../host/connection.ts';
+import { useFetched } from '../host/use-fetched.ts';
 import { Button } from '../ui/button.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import { ImportDialog } from './import-dialog.tsx';
@@ -19,11 +20,8 @@ export function ImportButton(): ReactNode {
 /** For someone who has allowed things in the CLIs, and nothing yet in Belay. */
 export function ImportOffer(): ReactNode {
   const hasNoRules = useRules(({ list }) => list?.rules.length === 0);
-  const [count, setCount] = useState(0);
-  useEffect(
-    () => attempt(call('rules.importable').then((all) => setCount(all.filter(({ draft }) => draft).length))),
-    [],
-  );
+  const { value: importable = [] } = useFetched(null, () => call('rules.importable'));
+  const count = importable.filter(({ draft }) => draft).length;
   if (!hasNoRules || count === 0) return null;
   return (
     <section aria-label="Import rules" className="flex items-center gap-4 rounded-lg border bg-panel px-3.5 py-2.5">

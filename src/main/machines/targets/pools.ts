@@ -1,6 +1,6 @@
 import { messageOf } from '../../../shared/failure.ts';
 
-export interface PlacementParts {
+export interface PoolsParts {
   membersOf(name: string): string[];
   /** The turns that run or wait there. */
   turnsOn(target: string): number;
@@ -9,11 +9,11 @@ export interface PlacementParts {
 
 /** Chooses a pool's least busy target, by the share of its slots in use. */
 export class Pools {
-  readonly #parts: PlacementParts;
+  readonly #parts: PoolsParts;
   /** One entry for each run that has chosen a target and is not in the queue yet. */
   readonly #starting = new Set<{ target: string }>();
 
-  constructor(parts: PlacementParts) {
+  constructor(parts: PoolsParts) {
     this.#parts = parts;
   }
 

@@ -1,10 +1,9 @@
 import { z } from 'zod';
+import { lenient } from '../acp/protocol.ts';
 
-/** A field that the CLI may drop, null or reshape without making its message unreadable. */
-const maybe = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
-const Text = maybe(z.string());
-const Flag = maybe(z.boolean());
-const Uuids = maybe(z.array(z.string()));
+const Text = lenient(z.string());
+const Flag = lenient(z.boolean());
+const Uuids = lenient(z.array(z.string()));
 const Count = z.number().nonnegative().catch(0);
 
 export const ToolInput = z.record(z.string(), z.unknown());
@@ -17,10 +16,10 @@ export const ToolResult = z.object({
   type: z.literal('tool_result'),
   tool_use_id: z.string(),
   is_error: Flag,
-  content: maybe(
+  content: lenient(
     z.union([
       z.string(),
-      z.array(z.object({ type: z.string(), text: Text, source: maybe(z.object({ data: z.string() })) })),
+      z.array(z.object({ type: z.string(), text: Text, source: lenient(z.object({ data: z.string() })) })),
     ]),
   ),
 });
@@ -66,7 +65,7 @@ export const ControlMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('control_cancel_request'), request_id: z.string() }),
   z.object({
     type: z.literal('control_response'),
-    response: z.object({ subtype: z.string(), request_id: z.string(), response: maybe(z.unknown()), error: Text }),
+    response: z.object({ subtype: z.string(), request_id: z.string(), response: lenient(z.unknown()), error: Text }),
   }),
 ]);
 
@@ -76,7 +75,7 @@ const ModelUsage = z.object({
   cacheReadInputTokens: Count,
   cacheCreationInputTokens: Count,
   thinkingTokens: Count,
-  costUSD: maybe(z.number()),
+  costUSD: lenient(z.number()),
 });
 
 const Result = z.object({
@@ -85,13 +84,13 @@ const Result = z.object({
   session_id: Text,
   is_error: Flag,
   result: Text,
-  errors: maybe(z.array(z.string())),
+  errors: lenient(z.array(z.string())),
   terminal_reason: Text,
   startup_failure_reason: Text,
   api_error: Text,
-  api_error_status: maybe(z.number()),
-  modelUsage: maybe(z.record(z.string(), z.object({ contextWindow: maybe(z.number()) }))),
-  model_usage_since_last_result: maybe(z.record(z.string(), ModelUsage)),
+  api_error_status: lenient(z.number()),
+  modelUsage: lenient(z.record(z.string(), z.object({ contextWindow: lenient(z.number()) }))),
+  model_usage_since_last_result: lenient(z.record(z.string(), ModelUsage)),
 });
 export type Result = z.infer<typeof Result>;
 
@@ -104,9 +103,9 @@ const SystemMessage = z.discriminatedUnion('subtype', [
     attempt: Count,
     max_retries: Count,
     retry_delay_ms: Count,
-    error_status: maybe(z.number()),
+    error_status: lenient(z.number()),
     error: Text,
-    usage_limit: maybe(z.object({ resets_at: z.number().min(0).max(1e11) })),
+    usage_limit: lenient(z.object({ resets_at: z.number().min(0).max(1e11) })),
   }),
   system('task_started', {
     task_id: z.string(),
@@ -122,7 +121,7 @@ const SystemMessage = z.discriminatedUnion('subtype', [
   system('model_refusal_no_fallback', { content: z.string() }),
   system('session_writes_lost', { lost: z.array(z.string()) }),
   system('local_command_output', { content: z.string(), uuid: z.string() }),
-  system('compact_boundary', { compact_metadata: maybe(z.object({ post_tokens: z.number() })) }),
+  system('compact_boundary', { compact_metadata: lenient(z.object({ post_tokens: z.number() })) }),
 ]);
 export type SystemMessage = z.infer<typeof SystemMessage>;
 
@@ -142,9 +141,9 @@ const Message = z.discriminatedUnion('type', [
     session_id: Text,
     parent_tool_use_id: Text,
     event: z.object({
-      message: maybe(z.object({ id: z.string(), model: Text })),
-      usage: maybe(CallUsage),
-      delta: maybe(z.object({ text: Text, thinking: Text })),
+      message: lenient(z.object({ id: z.string(), model: Text })),
+      usage: lenient(CallUsage),
+      delta: lenient(z.object({ text: Text, thinking: Text })),
     }),
   }),
   z.object({
@@ -153,21 +152,21 @@ const Message = z.discriminatedUnion('type', [
     supersedes: Uuids,
     agent_id: Text,
     error: Text,
-    message: z.object({ id: z.string(), model: Text, usage: maybe(CallUsage), content: z.array(maybe(Block)) }),
+    message: z.object({ id: z.string(), model: Text, usage: lenient(CallUsage), content: z.array(lenient(Block)) }),
   }),
   z.object({
     type: z.literal('user'),
     retracted_message_uuids: Uuids,
     agent_id: Text,
-    message: z.object({ content: z.array(maybe(ToolResult)).catch([]) }),
-    tool_result_meta: maybe(
-      z.array(z.object({ id: z.string(), permission_decision: maybe(z.object({ decision: z.string() })) })),
+    message: z.object({ content: z.array(lenient(ToolResult)).catch([]) }),
+    tool_result_meta: lenient(
+      z.array(z.object({ id: z.string(), permission_decision: lenient(z.object({ decision: z.string() })) })),
     ),
   }),
   z.object({ type: z.literal('command_lifecycle'), command_uuid: z.string(), state: z.string() }),
   z.object({
     type: z.literal('rate_limit_event'),
-    rate_limit_info: z.object({ status: z.string(), resetsAt: maybe(z.number()), isUsingOverage: Flag }),
+    rate_limit_info: z.object({ status: z.string(), resetsAt: lenient(z.number()), isUsingOverage: Flag }),
   }),
 ]);
 export type Message = z.infer<typeof Message> | { type: 'unknown'; name: string };
@@ -202,7 +201,7 @@ export const Ready = z.object({
       }),
     )
     .catch([]),
-  account: maybe(
+  account: lenient(
     z.object({ email: Text, subscriptionType: Text, tokenSource: Text, apiKeySource: Text, apiProvider: Text }),
   ),
 });

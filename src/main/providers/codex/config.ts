@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isTable } from '../../storage/config-formats/format.ts';
 import type { Connection } from './connection.ts';
 
 /** A table of Codex's `config.toml`. */
@@ -34,10 +35,6 @@ export async function readSettings(connection: Connection, cwd: string, trusted:
     untrusted: merged(false),
     projectFolders: layers.flatMap(({ name }) => name.dotCodexFolder ?? []),
   };
-}
-
-export function isTable(value: unknown): value is Config {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** The table under these keys, or an empty one. */

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { isTable } from '../../storage/config-formats/format.ts';
 import type { SessionContext } from '../provider.ts';
 import { presentInProject, sayWhatStaysOff } from '../untrusted.ts';
 import { sayWithheldVariables } from '../withheld-variables.ts';
-import { isTable, type Settings, tableAt } from './config.ts';
+import { type Settings, tableAt } from './config.ts';
 
 const Server = z
   .object({

@@ -3,7 +3,8 @@ import type { Access } from '../../../shared/access.ts';
 import { readText } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import type { Cli } from '../../machines/process/cli.ts';
-import { type Config, isTable, merge, nest, type Settings, tableAt } from './config.ts';
+import { isTable } from '../../storage/config-formats/format.ts';
+import { type Config, merge, nest, type Settings, tableAt } from './config.ts';
 import { codexHome } from './files.ts';
 
 type Keys = [string, ...string[]];

@@ -1,6 +1,7 @@
 import { isInside, pathStyle } from '../../machines/paths/folders.ts';
 import { underHome } from '../../machines/paths/home.ts';
-import { type Config, isTable, merge, type Settings, tableAt } from './config.ts';
+import { isTable } from '../../storage/config-formats/format.ts';
+import { type Config, merge, type Settings, tableAt } from './config.ts';
 
 export interface PathRule {
   /** An absolute path or pattern, or a name of Codex's such as `:root`. */
