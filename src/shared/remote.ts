@@ -19,6 +19,8 @@ export const RemoteSettings = z.strictObject({
   url: z
     .string()
     .refine(isSecureOrigin, 'Give an https:// address with no path, such as https://laptop.example.ts.net'),
+  /** Belay runs `tailscale serve` as that front, for as long as it has the port. */
+  tailscale: z.boolean().optional(),
   /** How long a card waits before a phone is woken for it. */
   pushAfterSec: z.number().min(0).max(86_400).default(30),
 });

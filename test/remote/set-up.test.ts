@@ -8,7 +8,7 @@ import { puppetHost, puppetWorld } from '../host/puppet-host.ts';
 import { BELAY, belay, inTerminal, serve, windowless } from '../support/belay.ts';
 import { freePort } from '../support/ports.ts';
 import type { World } from '../support/world.ts';
-import { knock, makeDevice, ORIGIN, remoteHost } from './support.ts';
+import { knock, makeDevice, ORIGIN, offerLink, remoteHost } from './support.ts';
 
 function pairAtTerminal(world: World) {
   const terminal = pty.spawn(process.execPath, [BELAY, 'pair', '--cards-only'], {
@@ -27,7 +27,7 @@ function pairAtTerminal(world: World) {
 test('a person pairs at the terminal of a windowless host, and no script or agent can', async () => {
   const world = puppetWorld();
   const loaded = join(world.root, 'loaded');
-  const spy = `require('node:module').registerHooks({ load(url, context, next) { require('node:fs').appendFileSync(${JSON.stringify(loaded)}, url + '\\n'); return next(url, context); } });`;
+  const spy = `const fs = require('node:fs'); require('node:module').registerHooks({ load(url, context, next) { fs.appendFileSync(${JSON.stringify(loaded)}, url + '\\n'); return next(url, context); } });`;
   const { call } = await serve(world, ['--require', world.write(join(world.root, 'spy.cjs'), spy)]);
   const hasServer = () =>
     readFileSync(loaded, 'utf8')
@@ -68,15 +68,17 @@ test('while the desktop app is the host, a terminal cannot pair', async () => {
   await expect.poll(pairAtTerminal(world).output).toMatch("Pair a phone in Belay's window");
 });
 
-test("Tailscale is set up beside what it already serves, and only for a port that is Belay's", async () => {
+test("Tailscale is set up beside what it already serves, and only while the port is Belay's", async () => {
   const world = puppetWorld();
   const file = (name: string, value: unknown) => world.write(join(world.root, name), JSON.stringify(value));
   const [name, port] = ['laptop.tail1234.ts.net', await freePort()];
   const status = { BackendState: 'Running', Self: { DNSName: `${name}.` }, CertDomains: [name] };
   const theirs = { [`${name}:443`]: { Handlers: { '/': { Proxy: 'http://127.0.0.1:3000' } } } };
+  const [pidFile, refusal] = [join(world.root, 'pid'), world.write(join(world.root, 'refusal'), 'Access denied')];
+  const expectEnded = () => expect(() => process.kill(Number(readFileSync(pidFile, 'utf8')), 0)).toThrow('ESRCH');
   const calls = world.write(join(world.root, 'calls'), '');
-  const script = `#!/bin/sh\ncase "$*" in\n'status --json') cat '${file('status', { ...status, CertDomains: null })}';;\n'serve status --json') cat '${file('serving', { TCP: { 443: { HTTPS: true } }, Web: theirs })}';;\n*) echo "$*" >> '${calls}';;\nesac\n`;
-  const { call } = await puppetHost(world);
+  const script = `#!/bin/sh\ncase "$*" in\n'status --json') cat '${file('status', { ...status, CertDomains: null })}';;\n'serve status --json') cat '${file('serving', { TCP: { 443: { HTTPS: true } }, Web: theirs })}';;\n*) echo "$*" >> '${calls}'; echo $$ > '${pidFile}'; [ -s '${refusal}' ] && { cat '${refusal}' >&2; exit 1; }; echo 'Available within your tailnet:'; exec sleep 1000;;\nesac\n`;
+  const { call, host } = await puppetHost(world);
   await expect(call('remote.useTailscale')).rejects.toThrow('not installed');
   world.write(join(world.bin, 'tailscale'), script, 0o755);
   await expect(call('remote.useTailscale')).rejects.toThrow('no HTTPS');
@@ -89,18 +91,26 @@ test("Tailscale is set up beside what it already serves, and only for a port tha
   expect((await call('settings.get')).values.remote?.url).toBe(ORIGIN);
   await once(squatter.close(), 'close');
 
+  expect(readFileSync(calls, 'utf8')).toBe('');
+  await expect(call('remote.useTailscale')).rejects.toThrow('Access denied');
+  world.write(refusal, '');
+
   await call('remote.useTailscale');
   expect(await call('remote.status')).toMatchObject({ url: `https://${name}:7443`, problem: null });
   expect((await knock(port, '/', undefined, { Host: `${name}:7443` })).status).toBe(200);
-  file('serving', {
-    Web: { ...theirs, [`${name}:7443`]: { Handlers: { '/': { Proxy: `http://127.0.0.1:${port}` } } } },
-  });
-  await call('remote.turnOff');
-  expect(readFileSync(calls, 'utf8')).toBe(
-    `serve --bg --https=7443 http://127.0.0.1:${port}\nserve --https=7443 off\n`,
-  );
-  expect((await call('settings.get')).values.remote).toBeUndefined();
+  const ours = { [`${name}:7443`]: { Handlers: { '/': { Proxy: `http://127.0.0.1:${port}` } } } };
+  file('serving', { TCP: { 443: {} }, Web: theirs, Foreground: { session: { TCP: { 7443: {} }, Web: ours } } });
+  await call('remote.useTailscale');
+  await host.stop();
+  expectEnded();
+
+  const next = await puppetHost(world);
+  expect(await offerLink(next.call)).toMatch(`https://${name}:7443/`);
+  await next.call('remote.turnOff');
+  expectEnded();
+  expect(readFileSync(calls, 'utf8')).toBe(`serve --https=7443 http://127.0.0.1:${port}\n`.repeat(3));
+  expect((await next.call('settings.get')).values.remote).toBeUndefined();
 
   for (const url of ['http://laptop.test', 'https://laptop.test/belay', 'laptop'])
-    await expect(call('settings.update', { remote: { url } })).rejects.toThrow('https:// address');
+    await expect(next.call('settings.update', { remote: { url } })).rejects.toThrow('https:// address');
 });

@@ -3,6 +3,7 @@ import { DEFAULT_REMOTE_PORT, type DeviceView, type RemoteStatus } from '../../s
 import { logger } from '../storage/logger.ts';
 import { knownProjects } from './device-limits.ts';
 import { Devices } from './devices.ts';
+import { Forwarding } from './forwarding.ts';
 import { PairingDesk } from './pairing.ts';
 import type { RemoteParts } from './parts.ts';
 import { Waker } from './push.ts';
@@ -16,16 +17,17 @@ export class RemoteService {
   readonly pairing: PairingDesk;
   readonly waker: Waker;
   readonly #parts: RemoteParts;
+  readonly #changed = (): void => this.#parts.topics.bump('remote');
   #open: { origin: string; port: number; close(): Promise<void> } | undefined;
+  #forwarding: Forwarding | undefined;
   #problem: string | null = null;
   #settled: Promise<void> = Promise.resolve();
   #isClosed = false;
 
   constructor(parts: RemoteParts) {
-    const changed = (): void => parts.topics.bump('remote');
     this.#parts = parts;
-    this.devices = new Devices(parts.dataFolder, changed);
-    this.pairing = new PairingDesk(this.devices, changed);
+    this.devices = new Devices(parts.dataFolder, this.#changed);
+    this.pairing = new PairingDesk(this.devices, this.#changed);
     this.waker = new Waker(this.devices, parts);
   }
 
@@ -37,12 +39,16 @@ export class RemoteService {
 
   async status(): Promise<RemoteStatus> {
     await this.followSettings();
-    return { url: this.#open?.origin ?? null, problem: this.#problem, devices: this.devices.listed };
+    const problem = this.#problem ?? this.#forwarding?.problem ?? null;
+    return { url: this.#open?.origin ?? null, problem, devices: this.devices.listed };
   }
 
   async requireOrigin(): Promise<string> {
+    await this.followSettings();
+    await this.#forwarding?.tried;
     const { url, problem } = await this.status();
-    if (!url) throw new Error(problem ?? 'Remote access is off. Turn it on in Settings, under Phone, or set "remote".');
+    if (problem) throw new Error(problem);
+    if (!url) throw new Error('Remote access is off. Turn it on in Settings, under Phone, or set "remote".');
     return url;
   }
 
@@ -64,16 +70,12 @@ export class RemoteService {
 
   async useTailscale(): Promise<void> {
     const { settings, machines } = this.#parts;
-    const tailscale = await Tailscale.find(machines.local);
-    if (!tailscale) throw new Error('Tailscale is not installed, or its "tailscale" command is not on your PATH.');
+    const tailscale = await Tailscale.require(machines.local);
     const before = settings.requireValid().remote;
     const port = before?.port ?? DEFAULT_REMOTE_PORT;
-    const remote = { ...before, port, url: await tailscale.urlFor(port) };
-    settings.update({ remote });
+    settings.update({ remote: { ...before, port, url: await tailscale.urlFor(port), tailscale: true } });
     try {
-      // First, or Tailscale might forward to another program's port.
       await this.requireOrigin();
-      await tailscale.serve(remote);
     } catch (error) {
       settings.update({ remote: before });
       await this.followSettings();
@@ -81,15 +83,9 @@ export class RemoteService {
     }
   }
 
-  async turnOff(): Promise<void> {
-    const { settings, machines } = this.#parts;
-    const { remote } = settings.requireValid();
-    settings.update({ remote: undefined });
-    await this.followSettings();
-    if (!remote || !new URL(remote.url).hostname.endsWith('.ts.net')) return;
-    await (await Tailscale.find(machines.local))?.stopServing(remote).catch((error: unknown) => {
-      throw new Error(`Remote access is off, but Tailscale may still forward to the port. ${messageOf(error)}`);
-    });
+  turnOff(): Promise<void> {
+    this.#parts.settings.update({ remote: undefined });
+    return this.followSettings();
   }
 
   close(): Promise<void> {
@@ -102,7 +98,13 @@ export class RemoteService {
     try {
       const wanted = this.#isClosed ? undefined : this.#parts.settings.values.remote;
       const url = wanted && new URL(wanted.url);
-      if (this.#open && (this.#open.origin !== url?.origin || this.#open.port !== wanted?.port)) {
+      const hasMoved = this.#open?.origin !== url?.origin || this.#open?.port !== wanted?.port;
+      // Tailscale forwards only while the port is Belay's.
+      if (hasMoved || !wanted?.tailscale) {
+        await this.#forwarding?.stop();
+        this.#forwarding = undefined;
+      }
+      if (this.#open && hasMoved) {
         await this.#open.close();
         this.#open = undefined;
         this.pairing.cancel();
@@ -112,6 +114,7 @@ export class RemoteService {
         const close = await listenOnLoopback(wanted.port, remoteRoutes(url, this.devices, this.pairing, this.#parts));
         this.#open = { origin: url.origin, port: wanted.port, close };
       }
+      if (wanted?.tailscale) this.#forwarding ??= new Forwarding(this.#parts.machines.local, wanted, this.#changed);
       this.#problem = null;
     } catch (error) {
       // A notification would lead to whatever has the port.
@@ -119,6 +122,6 @@ export class RemoteService {
       this.#problem = messageOf(error);
       if (this.#problem !== problemBefore) logger.warn(this.#problem);
     }
-    if (this.#open !== openBefore || this.#problem !== problemBefore) this.#parts.topics.bump('remote');
+    if (this.#open !== openBefore || this.#problem !== problemBefore) this.#changed();
   }
 }

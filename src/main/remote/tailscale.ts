@@ -1,14 +1,20 @@
 import { z } from 'zod';
 import type { RemoteSettings } from '../../shared/remote.ts';
 import { oneLine } from '../../shared/text.ts';
+import { withDeadline } from '../deadline.ts';
 import type { Machine } from '../machines/machine.ts';
 import type { Executable } from '../machines/process/lookup.ts';
+import { collectOutput, type ExecResult, type Launch } from '../machines/process/scope.ts';
 
 /** The macOS app keeps its command off the PATH. */
 const IN_MAC_APP = '/Applications/Tailscale.app/Contents/MacOS/Tailscale';
 /** The app needs an origin to itself, since any page of an origin can use its keys. */
 const HTTPS_PORTS = [443, 7443, 7444];
+/** It waits without end where it wants something done in a browser. */
 const PATIENCE_MS = 20_000;
+const NO_ANSWER: ExecResult = { code: null, stdout: '', stderr: '' };
+/** What `tailscale serve` prints once it forwards. */
+const FORWARDING = 'Available within your tailnet';
 
 const Status = z.object({
   BackendState: z.string(),
@@ -23,14 +29,22 @@ const Serving = z.object({
   AllowFunnel: z.record(z.string(), z.boolean()).nullish(),
 });
 type Serving = z.infer<typeof Serving>;
+/** Each `tailscale serve` that runs in the foreground has a part of its own. */
+const AllServing = Serving.extend({ Foreground: z.record(z.string(), Serving).nullish() });
+
+export type Route = Pick<RemoteSettings, 'url' | 'port'>;
 
 const backendAt = (port: number): string => `http://127.0.0.1:${port}`;
 const httpsPortOf = (url: string): string => new URL(url).port || '443';
 
 /** Whether `url` forwards to the port, and serves nothing else. */
-function forwards({ Web }: Serving, { url, port }: Pick<RemoteSettings, 'url' | 'port'>): boolean {
+function forwards({ Web }: Serving, { url, port }: Route): boolean {
   const handlers = Web?.[`${new URL(url).hostname}:${httpsPortOf(url)}`]?.Handlers ?? {};
   return Object.keys(handlers).length === 1 && handlers['/']?.Proxy === backendAt(port);
+}
+
+function failureOf(args: string[], { stdout, stderr }: ExecResult): Error {
+  return new Error(`"tailscale ${args.join(' ')}" failed: ${oneLine(`${stderr} ${stdout}`, 400) || 'no answer'}`);
 }
 
 /** Tailscale's own command. It never replaces what the user serves, and never uses Funnel, which is public. */
@@ -43,6 +57,12 @@ export class Tailscale {
       (await machine.findExecutable('tailscale', machine.env)) ??
       (machine.platform === 'darwin' ? await machine.findExecutable(IN_MAC_APP, machine.env) : null);
     return program ? new Tailscale(machine, program) : undefined;
+  }
+
+  static async require(machine: Machine): Promise<Tailscale> {
+    const tailscale = await Tailscale.find(machine);
+    if (!tailscale) throw new Error('Tailscale is not installed, or its "tailscale" command is not on your PATH.');
+    return tailscale;
   }
 
   private constructor(machine: Machine, program: Executable) {
@@ -61,29 +81,50 @@ export class Tailscale {
         'Your tailnet has no HTTPS. Turn on MagicDNS and HTTPS certificates in its admin console, under DNS.',
       );
     }
-    const serving = await this.#serving();
-    const urls = HTTPS_PORTS.filter((each) => !serving.AllowFunnel?.[`${name}:${each}`]).map(
-      (each) => new URL(`https://${name}:${each}`).origin,
-    );
+    const { Foreground, ...lasting } = await this.#read(AllServing, ['serve', 'status', '--json']);
+    const passing = Object.values(Foreground ?? {});
+    const isPublic = (each: number): boolean =>
+      [lasting, ...passing].some(({ AllowFunnel }) => AllowFunnel?.[`${name}:${each}`]);
+    const urls = HTTPS_PORTS.filter((each) => !isPublic(each)).map((each) => new URL(`https://${name}:${each}`).origin);
     const url =
-      urls.find((each) => forwards(serving, { url: each, port })) ??
-      urls.find((each) => !serving.TCP?.[httpsPortOf(each)]);
+      urls.find((each) => passing.some((serving) => forwards(serving, { url: each, port }))) ??
+      urls.find((each) => ![lasting, ...passing].some(({ TCP }) => TCP?.[httpsPortOf(each)]));
     if (!url)
       throw new Error(`Tailscale already serves ports ${HTTPS_PORTS.join(', ')}. Free one, or set "remote" by hand.`);
     return url;
   }
 
-  async serve({ url, port }: Pick<RemoteSettings, 'url' | 'port'>): Promise<void> {
-    await this.#run(['serve', '--bg', `--https=${httpsPortOf(url)}`, backendAt(port)]);
+  /**
+   * Forwards until `signal` aborts, and throws if that ends sooner. Not with `--bg`, which would outlast Belay and
+   * lead the phone, with its key, to whichever program took the port next.
+   */
+  async serve({ url, port }: Route, signal: AbortSignal, began: () => void): Promise<void> {
+    const args = ['serve', `--https=${httpsPortOf(url)}`, backendAt(port)];
+    if (signal.aborted) return;
+    const scope = this.#machine.openScope();
+    const end = (): void => void scope.kill();
+    const timer = setTimeout(end, PATIENCE_MS);
+    signal.addEventListener('abort', end);
+    try {
+      const started = scope.spawn(this.#launchOf(args));
+      const ending = collectOutput(started);
+      started.child.stdout.on('data', (text: string) => {
+        if (!text.includes(FORWARDING)) return;
+        clearTimeout(timer);
+        began();
+      });
+      const result = await ending;
+      if (!signal.aborted) throw failureOf(args, result.code === 0 ? { ...result, stdout: 'It has stopped.' } : result);
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', end);
+      await scope.kill();
+    }
   }
 
-  async stopServing(remote: RemoteSettings): Promise<void> {
-    if (forwards(await this.#serving(), remote))
-      await this.#run(['serve', `--https=${httpsPortOf(remote.url)}`, 'off']);
-  }
-
-  #serving(): Promise<Serving> {
-    return this.#read(Serving, ['serve', 'status', '--json']);
+  #launchOf(args: string[]): Launch {
+    const { env, neutralFolder: cwd } = this.#machine;
+    return { file: this.#program.file, args: [...this.#program.args, ...args], env, cwd };
   }
 
   async #read<Value>(schema: z.ZodType<Value>, args: string[]): Promise<Value> {
@@ -96,17 +137,12 @@ export class Tailscale {
   }
 
   async #run(args: string[]): Promise<string> {
-    const { env, neutralFolder: cwd } = this.#machine;
     const scope = this.#machine.openScope();
-    // It waits without end where it wants something done in a browser.
-    const timer = setTimeout(() => void scope.kill(), PATIENCE_MS);
     try {
-      const launch = { file: this.#program.file, args: [...this.#program.args, ...args], env, cwd };
-      const { code, stdout, stderr } = await scope.exec(launch);
-      if (code === 0) return stdout;
-      throw new Error(`"tailscale ${args.join(' ')}" failed: ${oneLine(`${stderr} ${stdout}`, 400) || 'no answer'}`);
+      const result = await withDeadline(scope.exec(this.#launchOf(args)), PATIENCE_MS, () => NO_ANSWER);
+      if (result.code !== 0) throw failureOf(args, result);
+      return result.stdout;
     } finally {
-      clearTimeout(timer);
       await scope.kill();
     }
   }

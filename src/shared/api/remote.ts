@@ -11,7 +11,7 @@ export const remoteApi = {
   'remote.hasTailscale': returns<boolean>()(z.void()),
   /** Sets `remote` to this computer's name in its tailnet, and has `tailscale serve` forward to the port. */
   'remote.useTailscale': returns<void>()(z.void()),
-  /** Removes `remote`, and Tailscale's forwarding to its port. Devices stay paired. */
+  /** Removes `remote`, and so ends Tailscale's forwarding. Devices stay paired. */
   'remote.turnOff': returns<void>()(z.void()),
   /** The desktop app says this again and again while the person uses the computer. */
   'remote.atDesk': returns<void>()(z.void()),

@@ -32,7 +32,7 @@ function TurnOn({ action: { busy, run } }: { action: Action }): ReactNode {
         <p className="text-xs text-muted">
           {hasTailscale === false
             ? 'Tailscale is not installed.'
-            : 'Runs “tailscale serve”. Only your own tailnet can reach it.'}
+            : 'Runs “tailscale serve” while Belay runs. Only your own tailnet can reach it.'}
         </p>
       </div>
       <p className="pt-1 text-xs text-muted">
