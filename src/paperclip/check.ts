@@ -57,7 +57,7 @@ async function* checksOf(
 
   const folder = place.cwd && !place.target ? realPath(place.cwd) : null;
   const levels = folder ? levelsIn(entriesOf(settings, homeFolder), [folder]) : [undefined];
-  const ceiling = ceilingOf(settings, { name: 'Paperclip' }, levels);
+  const ceiling = ceilingOf(settings, { kind: 'paperclip', name: 'Paperclip' }, levels);
   const wish = withProjectLevel(config, levels, (level) => isWithin(level, ceiling));
   const { sandbox = 'workspace-write', approvals = 'ask' } = wish;
   const access = sandbox === 'read-only' || sandbox === 'none' ? READ_ONLY : { sandbox, approvals };

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { getCACertificates, setDefaultCACertificates } from 'node:tls';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { PAIRING_MS } from '../../src/main/remote/pairing.ts';
-import { SANDBOXED } from '../../src/shared/access.ts';
+import { READ_ONLY, SANDBOXED } from '../../src/shared/access.ts';
 import { digestOfCard } from '../../src/shared/remote.ts';
 import { puppetHost } from '../host/puppet-host.ts';
 import { mcpClient } from '../support/belay.ts';
@@ -151,6 +151,10 @@ test("a device works up to a known project's level, and gets nothing of the wind
   const card = await nextApproval((await (await mcpClient(world)).tool('run_agent', { ...task, ...WIDE })).id);
   await expect(phone.answer(card, ALLOW)).rejects.toThrow('only at the computer');
 
+  const namesake = await pair('Cursor');
+  await call('settings.update', { clientCeilings: { Cursor: READ_ONLY } });
+  expect((await settle((await namesake.call('runs.start', task)).id)).answer).toBe('hi');
+
   await call('remote.limit', { id: phone.id, cardsOnly: true });
   await expect(phone.call('runs.start', task)).rejects.toThrow('limited to cards');
   await expect(phone.call('runs.send', { id, prompt: 'say: x' })).rejects.toThrow('limited to cards');
@@ -189,7 +193,7 @@ test('a waiting card wakes the phone once, masked, and not while the person is a
   expect(JSON.stringify(service.received)).not.toContain(token);
 
   service.status = 410;
-  const second = await nextApproval((await start('run: echo second')).id);
+  const second = await nextApproval((await start('run: echo second', { cwd: world.outside })).id);
   await expect
     .poll(async () => (await call('remote.status')).devices[0])
     .toMatchObject({ notifies: false, pushProblem: expect.stringMatching('has ended') });

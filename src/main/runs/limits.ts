@@ -9,13 +9,16 @@ import type { Reach as ProjectReach, Projects } from '../projects/projects.ts';
 
 type Reach = Pick<RunSummary, 'cwd' | 'target' | 'options'>;
 
-/** `levels` are those of the run's projects. `clientCeilings` wins over them, and goes by the name that a client gives. */
+/**
+ * `levels` are those of the run's projects. `clientCeilings` wins over them, and goes by the name that a client gives.
+ * A paired device also names itself, but is no client.
+ */
 export function ceilingOf(
   { clientCeilings, ceiling }: Settings,
-  { name }: Pick<CallerRecord, 'name'>,
+  { name, kind }: Pick<CallerRecord, 'name' | 'kind'>,
   levels: (Access | undefined)[],
 ): Access {
-  const own = Object.hasOwn(clientCeilings, name) ? clientCeilings[name] : undefined;
+  const own = kind !== 'device' && Object.hasOwn(clientCeilings, name) ? clientCeilings[name] : undefined;
   return own ?? narrowest(levels.map((level) => level ?? ceiling));
 }
 
