@@ -125,6 +125,9 @@ test('Codex meets its budget, then its quota, and hands off to Claude Code', asy
 
   const offer = first.getByRole('status').filter({ hasText: 'quota is spent' });
   await expect(offer.locator('time')).toHaveAttribute('datetime', new Date(QUOTA_RESETS_AT * 1000).toISOString());
+  await button(offer, 'Wait and go on').click();
+  await expect(offer).toContainText('The run goes on by itself');
+  await button(offer, 'Stop waiting').click();
   await button(offer, 'Hand off…').click();
   const dialog = page.getByRole('dialog', { name: 'Hand off' });
   await expect(dialog.getByLabel('Provider')).toHaveValue('claude');

@@ -11,6 +11,7 @@ const RETRY_MS = 15 * 60_000;
 const MAX_TRIES = 96;
 /** A timer stands still while the computer sleeps, so a long wait is held against the clock. */
 const CLOCK_CHECK_MS = 30_000;
+const UNTIL = { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' } as const;
 
 export const QUOTA_IS_BACK =
   'Your usage limit was reached, which ended your sub-agents and background commands. Go on from where you were.';
@@ -49,7 +50,7 @@ export class QuotaWait {
     if (!wait) return null;
     return wait.until === null
       ? 'moving to another provider'
-      : `waiting for its quota until ${new Date(wait.until).toLocaleString()}`;
+      : `waiting for its quota until ${new Date(wait.until).toLocaleString(undefined, UNTIL)}`;
   }
 
   /** Turns the end of a turn on a spent quota into a pause, if that was chosen. */

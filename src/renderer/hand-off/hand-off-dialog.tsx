@@ -1,7 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { ASK_FIRST, describeAccess } from '../../shared/access.ts';
 import { hasEnded, type RunSummary } from '../../shared/run.ts';
-import { call } from '../host/connection.ts';
 import { ProviderNotes } from '../new-agent/agent-fields.tsx';
 import { draftKey } from '../stores/drafts.ts';
 import { markSent, messageDrafts } from '../stores/message-drafts.ts';
@@ -10,7 +9,6 @@ import { describeStatus, isUsable, useStatuses } from '../stores/provider-status
 import { Field, Select } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { attempt } from '../ui/toasts.tsx';
-import { QuotaChoice } from './quota-choice.tsx';
 
 interface HandOffDialogProps {
   /** A run, or a conversation from History. One that never was a run has no options. */
@@ -75,17 +73,6 @@ export function HandOffDialog({ from, handOff, onClose }: HandOffDialogProps): R
         Access is at most “{describeAccess(from.options?.access ?? ASK_FIRST)}”.
         {from.status !== null && !hasEnded(from.status) && ' The present run stops, with the runs that it started.'}
       </p>
-      {from.options && from.status !== null && !hasEnded(from.status) && (
-        <div className="space-y-1 border-t pt-3">
-          <QuotaChoice
-            value={from.options.onQuota}
-            unset="As its project says"
-            except={from.provider}
-            onChange={(choice) => attempt(call('runs.onQuota', { id: from.id, choice }))}
-          />
-          <p className="text-xs text-muted">This holds at once, also for the runs that it delegates.</p>
-        </div>
-      )}
     </FormDialog>
   );
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { useProviders } from '../stores/providers.ts';
+import { useProviderLabel, useProviders } from '../stores/providers.ts';
 import { Select } from '../ui/field.tsx';
 
 interface QuotaChoiceProps {
@@ -11,21 +11,26 @@ interface QuotaChoiceProps {
   onChange(choice: string | undefined): void;
 }
 
+const OWN_LABELS = new Map([
+  ['stop', 'Stop'],
+  ['wait', 'Wait for the reset, then go on'],
+]);
+
+export function QuotaChoiceName({ choice }: { choice: string }): ReactNode {
+  const provider = useProviderLabel(choice);
+  return OWN_LABELS.get(choice) ?? `Move to ${provider}`;
+}
+
 export function QuotaChoice({ value, unset, except, onChange }: QuotaChoiceProps): ReactNode {
   const providers = useProviders(({ list }) => list);
   const moves = providers
-    .filter(({ id }) => id !== except)
+    .filter(({ id }) => id !== except || id === value)
     .map(({ id, label }) => ({ value: id, label: `Move to ${label}` }));
   return (
     <Select
       label="When the quota is spent"
       value={value ?? ''}
-      options={[
-        { value: '', label: unset },
-        { value: 'stop', label: 'Stop' },
-        { value: 'wait', label: 'Wait for the reset, then go on' },
-        ...moves,
-      ]}
+      options={[{ value: '', label: unset }, ...[...OWN_LABELS].map(([value, label]) => ({ value, label })), ...moves]}
       onChange={(choice) => onChange(choice || undefined)}
     />
   );

@@ -2,7 +2,7 @@ import { Code, GitBranchPlus, Play, RotateCw, SquareTerminal, Wrench } from 'luc
 import { type ReactNode, useState } from 'react';
 import type { Worktree } from '../../shared/changes.ts';
 import { isResting, type RunSummary } from '../../shared/run.ts';
-import { call } from '../host/connection.ts';
+import { call, IS_PHONE } from '../host/connection.ts';
 import { openInEditor } from '../stores/editor.ts';
 import { launchTerminal } from '../terminals/actions.ts';
 import { Button } from '../ui/button.tsx';
@@ -14,16 +14,17 @@ import { ProposalCard, useReadiness } from './proposal.tsx';
 
 /** Why a run is queued, and the way out if it is for a folder. */
 export function QueuedNote({
-  run: { id, status, progress, worktree, target, conversationId },
+  run: { id, status, progress, worktree, target, conversationId, quotaWait },
 }: {
   run: RunSummary;
 }): ReactNode {
-  if (status !== 'queued' || !progress.action) return null;
+  // A wait for the quota has a note of its own.
+  if (status !== 'queued' || !progress.action || quotaWait?.until) return null;
   const isNew = progress.turns === 0 && !worktree && !target && conversationId === null;
   return (
     <div className="flex flex-wrap items-center gap-2 px-2.5 pb-2">
       <p className="flex-1 text-muted">Queued: {progress.action}</p>
-      {isNew && progress.action.startsWith('folder in use') && (
+      {isNew && !IS_PHONE && progress.action.startsWith('folder in use') && (
         <Button
           title="It starts now, from the last commit."
           onClick={() => attempt(call('scripts.moveToWorktree', { id }))}

@@ -11,6 +11,7 @@ import { TrustDialog, useTrusted } from '../../access/trust.tsx';
 import { ChangesBar } from '../../changes/changes-bar.tsx';
 import { HandOffDialog } from '../../hand-off/hand-off-dialog.tsx';
 import { HandOffNotes } from '../../hand-off/hand-off-notes.tsx';
+import { QuotaDialog } from '../../hand-off/quota-dialog.tsx';
 import { call } from '../../host/connection.ts';
 import { PaneFrame } from '../../panes/pane-frame.tsx';
 import { CheckResult } from '../../scripts/check-result.tsx';
@@ -75,6 +76,7 @@ export function RunPane({ id }: { id: number }): ReactNode {
   const [trusting, setTrusting] = useState(false);
   const [changingLevel, setChangingLevel] = useState(false);
   const [handingOff, setHandingOff] = useState(false);
+  const [choosingOnQuota, setChoosingOnQuota] = useState(false);
   const trusted = useTrusted(run ?? { cwd: '' });
   if (!run) return null;
 
@@ -129,6 +131,7 @@ export function RunPane({ id }: { id: number }): ReactNode {
         },
         { label: 'Fork…', onSelect: () => openFork({ id }) },
         { label: 'Change access…', onSelect: () => setChangingLevel(true) },
+        { label: 'When the quota is spent…', onSelect: () => setChoosingOnQuota(true) },
         !trusted && { label: 'Trust this folder…', onSelect: () => setTrusting(true) },
         hasTerminal &&
           conversationId !== null && {
@@ -160,6 +163,7 @@ export function RunPane({ id }: { id: number }): ReactNode {
         <RunBox run={run} approval={approval} />
       </Beside>
       {changingLevel && <ChangeLevelDialog run={run} onClose={() => setChangingLevel(false)} />}
+      {choosingOnQuota && <QuotaDialog run={run} onClose={() => setChoosingOnQuota(false)} />}
       {trusting && <TrustDialog place={run} onClose={() => setTrusting(false)} />}
       {handingOff && (
         <HandOffDialog

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { ACCESS_LEVELS, ASK_FIRST, describeAccess } from '../../../shared/access.ts';
 import { type ProjectSettings, SCRIPT_NAMES, type ScriptName } from '../../../shared/project.ts';
 import { AccessPicker } from '../../access/access-picker.tsx';
-import { QuotaChoice } from '../../hand-off/quota-choice.tsx';
+import { QuotaChoice, QuotaChoiceName } from '../../hand-off/quota-choice.tsx';
 import { call } from '../../host/connection.ts';
 import { useFetched } from '../../host/use-fetched.ts';
 import { Choice } from '../../ui/field.tsx';
@@ -72,7 +72,11 @@ const PROJECT: EntryKind<ProjectSettings> = {
           {SCRIPTS[name].label}: <Revealed text={value[name] ?? `${value.accepted?.[name]} (from belay.json)`} />
         </p>
       ))}
-      {value.onQuota && <p>When the quota is spent: {value.onQuota}</p>}
+      {value.onQuota && (
+        <p>
+          When the quota is spent: <QuotaChoiceName choice={value.onQuota} />
+        </p>
+      )}
       {value.confineSetup === false && <p>The setup runs outside the sandbox.</p>}
     </>
   ),
