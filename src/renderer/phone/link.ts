@@ -78,7 +78,11 @@ export function linkAs(identity: Identity): Call {
   async function call(method: string, input: unknown): Promise<unknown> {
     if (method === 'desktop.copy') return navigator.clipboard.writeText(parseInput(method, input).text);
     if (method === 'desktop.openLink') return void open(parseInput(method, input).url, '_blank', 'noreferrer');
-    if (method === 'host.watch') await untilVisible();
+    if (method === 'host.watch' && document.hidden) {
+      // It was between two waits as the page went out of sight, and must fail as they did.
+      if (!Object.values(parseInput(method, input)).includes(-1)) throw new Error(UNREACHABLE);
+      await untilVisible();
+    }
     const request = { method, input, shown: method === 'approvals.decide' ? await shownFor(input) : undefined };
     let reply = await exchange(identity, request);
     // The host did nothing but tell its time.

@@ -27,6 +27,8 @@ export function NewAgentScreen(): ReactNode {
   const canStart = useIsCurrent() && !busy && text.trim() !== '';
   const project = projects.find(({ folder }) => folder === chosen.folder) ?? projects[0];
   const provider = providers.find(({ id }) => id === chosen.provider) ?? providers[0];
+  const mustOnlyRead = project?.level.sandbox === 'read-only';
+  const isReadOnly = chosen.readOnly || mustOnlyRead;
   const path = useShortFolder(project?.folder ?? '');
   const choose = (change: Partial<typeof chosen>): void => choices.edit(NEW_AGENT_DRAFT, change);
   // The host does not announce a new project.
@@ -42,7 +44,7 @@ export function NewAgentScreen(): ReactNode {
         prompt: text,
         keepOpen: true,
         isolation: chosen.worktree ? 'worktree' : undefined,
-        sandbox: chosen.readOnly ? 'read-only' : undefined,
+        sandbox: isReadOnly ? 'read-only' : undefined,
       });
       markSent(NEW_AGENT_DRAFT, text, id);
       goTo(`run=${id}`, 'replace');
@@ -54,7 +56,7 @@ export function NewAgentScreen(): ReactNode {
       <Header
         back
         title="New agent"
-        detail={project && `${path} · ${describeAccess(chosen.readOnly ? READ_ONLY : project.level)}`}
+        detail={project && `${path} · ${describeAccess(isReadOnly ? READ_ONLY : project.level)}`}
       />
       <Page>
         {project && provider ? (
@@ -88,7 +90,12 @@ export function NewAgentScreen(): ReactNode {
               <Choice type="checkbox" checked={chosen.worktree} onChange={(worktree) => choose({ worktree })}>
                 In a worktree of its own
               </Choice>
-              <Choice type="checkbox" checked={chosen.readOnly} onChange={(readOnly) => choose({ readOnly })}>
+              <Choice
+                type="checkbox"
+                checked={isReadOnly}
+                disabled={mustOnlyRead}
+                onChange={(readOnly) => choose({ readOnly })}
+              >
                 Read-only
               </Choice>
             </div>

@@ -2,9 +2,13 @@ import { ArrowUp } from 'lucide-react';
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import { hasEnded, type RunSummary } from '../../shared/run.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
+import { RunActivity } from '../agents/pane/run-activity.tsx';
 import { RunWarnings } from '../agents/pane/run-warnings.tsx';
+import { HandOffNotes } from '../hand-off/hand-off-notes.tsx';
 import { call } from '../host/connection.ts';
 import { useFetched } from '../host/use-fetched.ts';
+import { CheckResult } from '../scripts/check-result.tsx';
+import { QueuedNote } from '../scripts/workplace-bar.tsx';
 import { useApprovals } from '../stores/approvals.ts';
 import { draftKey } from '../stores/drafts.ts';
 import { markSent, messageDrafts } from '../stores/message-drafts.ts';
@@ -90,7 +94,11 @@ function Run({ run }: { run: RunSummary }): ReactNode {
       ) : (
         <main className="flex min-h-0 flex-1 flex-col bg-panel">
           <RunTranscript runId={run.id} />
+          <QueuedNote run={run} />
+          <CheckResult run={run} />
+          <HandOffNotes run={run} />
           <RunWarnings run={run} />
+          <RunActivity run={run} />
           {cards.length > 0 && (
             <div className="max-h-[70%] shrink-0 overflow-y-auto border-t bg-window p-2">
               <Cards approvals={cards} />

@@ -2,7 +2,7 @@ import { Activity, ListTodo, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RunSummary } from '../../../shared/run.ts';
 import { oneLine } from '../../../shared/text.ts';
-import { call } from '../../host/connection.ts';
+import { call, IS_PHONE } from '../../host/connection.ts';
 import { TodoList } from '../../transcript/todo-list.tsx';
 import { Button } from '../../ui/button.tsx';
 import { counted } from '../../ui/format.ts';
@@ -62,13 +62,15 @@ export function RunActivity({ run: { id, todos = [], background = [] } }: { run:
                 <code className="min-w-0 flex-1 truncate text-ink" title={command}>
                   <Revealed text={command} />
                 </code>
-                <Button
-                  look="quiet"
-                  aria-label={`Stop ${oneLine(command, 80)}`}
-                  onClick={() => attempt(call('runs.stopCommand', { id, commandId }))}
-                >
-                  Stop
-                </Button>
+                {!IS_PHONE && (
+                  <Button
+                    look="quiet"
+                    aria-label={`Stop ${oneLine(command, 80)}`}
+                    onClick={() => attempt(call('runs.stopCommand', { id, commandId }))}
+                  >
+                    Stop
+                  </Button>
+                )}
               </li>
             ))}
           </ul>
