@@ -2,11 +2,9 @@
 import { ensureTestSetup, runIsolated, withVirtualDisplay } from './setup/isolate.mjs';
 import { build } from './setup/packages.mjs';
 import { NODE, script } from './setup/run.mjs';
-import { benchNeeds, ensureSystemPackages } from './setup/system.mjs';
 
 await script(async () => {
   await ensureTestSetup();
-  await ensureSystemPackages(benchNeeds);
   await build();
   return runIsolated(withVirtualDisplay([NODE, ...process.argv.slice(2)]));
 });

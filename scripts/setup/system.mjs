@@ -71,11 +71,10 @@ export const testNeeds = (electron) => ({
   chromium: () => ['chromium', 'chromium-browser'].some(isInstalled),
   tlsProxy: () => ['haproxy', 'openssl'].every(isInstalled),
   procps: () => isInstalled('ps'),
+  // OpenCode would download it, and History's search is compared with it.
+  ripgrep: () => isInstalled('rg'),
   fonts: () => ['4e2d', '1f680'].every(hasGlyph),
 });
-
-/** History's search is compared with ripgrep. */
-export const benchNeeds = { ripgrep: () => isInstalled('rg') };
 
 /** Takes a check for each need. Installs what is missing as root; anyone else is told the command. */
 export async function ensureSystemPackages(checks) {
