@@ -78,13 +78,21 @@ test('ten floods finish while the page is frozen, and it comes back light and ab
   }
   await button(page.getByRole('navigation', { name: 'Runs' }), /^flood 1 /).click();
   const hostPeakMb = () => app.electron.evaluate(() => process.resourceUsage().maxRSS / 1024);
-  const [before, hostBefore] = [await heapMb(), await hostPeakMb()];
+  const hostHeapMb = () =>
+    app.electron.evaluate(() => {
+      process.getBuiltinModule('v8').setFlagsFromString('--expose-gc');
+      process.getBuiltinModule('vm').runInNewContext('gc')();
+      const { heapUsed, external } = process.memoryUsage();
+      return (heapUsed + external) / 2 ** 20;
+    });
+  const [before, peakBefore, hostBefore] = [await heapMb(), await hostPeakMb(), await hostHeapMb()];
   await devtools.send('Debugger.enable');
   const paused = new Promise((resolve) => devtools.once('Debugger.paused', resolve));
   await devtools.send('Debugger.pause');
   world.write(gate, '');
   await paused;
   for (const id of floods) expect(await settle(ide, id)).toMatchObject({ status: 'succeeded', answer: 'flood done' });
+  expect((await hostHeapMb()) - hostBefore).toBeLessThan(FLOOD_MB);
   const asker = await start('asker', 'run: echo through');
   await devtools.send('Debugger.disable');
 
@@ -92,7 +100,8 @@ test('ten floods finish while the page is frozen, and it comes back light and ab
   expect((await settle(ide, asker)).answer).toContain('through');
   await expect(outputOf(page, 1)).toContainText('flood done');
   expect((await heapMb()) - before).toBeLessThan(25);
-  expect((await hostPeakMb()) - hostBefore).toBeLessThan(300);
+  // The port's own queue is outside the heap. Garbage alone reaches 350 MB, and a queued flood would come on top.
+  expect((await hostPeakMb()) - peakBefore).toBeLessThan(floods.length * FLOOD_MB);
   expect((await copyOutput(app, 1)).split('\n').length).toBeLessThan(2000);
 });
 
