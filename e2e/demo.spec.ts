@@ -34,7 +34,8 @@ test('the demo has approvals to answer, replies to anything, has a history, and 
     await expect(page.getByRole('complementary', { name: 'Demo' })).toContainText('models are scripted');
     await expect(card('docs/install.md')).toBeVisible();
     await expect(card('late.test.js')).toBeVisible();
-    await expectSaid('Review the payment code', 'one file at a time');
+    // This one works on by itself, so its first words may have scrolled away.
+    await expectSaid('Review the payment code', 'read src/');
 
     await button(card('docs/install.md'), 'Deny').click();
     await expectSaid('Update the install page', 'That was not allowed');

@@ -129,7 +129,7 @@ test('the tray and notifications speak for a closed window', async ({ world, lau
       ]);
     expect(await native.read('notifications')()).toMatchObject([
       { title: 'Run a command: puppet', body: expect.not.stringContaining('Zq7') },
-      { title: 'Run a command: puppet', body: 'touch never\nproject · #2 second' },
+      { title: 'Run a command: puppet', body: 'touch never\nsecond · #2 second' },
     ]);
     expect(await native.windowCount()).toBe(0);
   });
@@ -173,7 +173,7 @@ test('the tray and notifications speak for a closed window', async ({ world, lau
     world.write(go, '');
     await expect.poll(native.read('notifications')).toContainEqual({
       title: 'Finished: puppet',
-      body: expect.stringMatching(/#3 third\nDone unseen$/),
+      body: expect.stringMatching(/#4 third\nDone unseen$/),
       closed: false,
     });
 

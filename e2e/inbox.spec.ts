@@ -101,14 +101,14 @@ test('cards show the truth and take answers, and the log keeps them', async ({ w
   await expect(cardOf(page, planner.id)).toContainText('<img src="x" alt="html">');
   await expect(cardOf(page, planner.id).locator('img')).toHaveCount(0);
   await expect(cardOf(page, wider.id)).toContainText('no sandbox');
-  await expect(button(cardOf(page, question.id), /^Allow once/)).toBeDisabled();
+  await expect(button(cardOf(page, question.id), /^Send answer/)).toBeDisabled();
   await resizeWindow(app, 900, 700);
   await expect(button(cardOf(page, wider.id), 'Deny')).toBeEnabled();
   await expectAccessible(page);
 
   await page.keyboard.press('ControlOrMeta+2');
   await cardOf(page, question.id).getByRole('radio', { name: /^No/ }).check();
-  await expect(button(cardOf(page, question.id), /^Allow once/)).toBeEnabled();
+  await expect(button(cardOf(page, question.id), /^Send answer/)).toBeEnabled();
   const ownAnswer = cardOf(page, question.id).getByRole('textbox', { name: 'Your own answer' });
   await ownAnswer.fill('On Monday');
   await page.reload();

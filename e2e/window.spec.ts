@@ -68,7 +68,8 @@ test('what is typed goes to the run that was asked for, and drafts outlast a cra
     await expect(boxOf(page, id)).toHaveValue(text);
   }
   await page.keyboard.press('ControlOrMeta+4');
-  await expect(page.getByRole('textbox', { name: 'Your comment on line 1' })).toHaveValue('half a comment');
+  await expect(page.getByText('half a comment')).toBeVisible();
+  await expect(button(page, 'Send 1 comment')).toBeVisible();
   await page.keyboard.press('ControlOrMeta+N');
   await expect(dialogOf(page).getByLabel('Prompt')).toHaveValue('half a prompt');
 });

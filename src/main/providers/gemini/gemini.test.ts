@@ -24,7 +24,12 @@ test("a mode change is not the model's text, and a restarted answer is a new mes
 test('an MCP call is named by its server and tool, whatever its title says', () => {
   const _meta = { 'gemini-cli': { mcp: { server_name: 'db', tool_name: 'exec' } } };
   const reading = readTool({ toolCallId: 'mcp_db_exec__1', kind: 'other', title: 'ls', _meta });
-  expect(reading.subject).toEqual({ kind: 'tool', tool: 'mcp_db_exec', input: 'ls' });
+  expect(reading.subject).toEqual({
+    kind: 'tool',
+    tool: 'mcp_db_exec',
+    input: 'ls',
+    mcp: { server: 'db', tool: 'exec' },
+  });
 });
 
 test("the user's rules keep their order and their denials, and free nothing but reading", () => {
