@@ -1,15 +1,10 @@
 import { Argument, type Command } from 'commander';
 import { dataFolderOf } from '../../main/machines/paths/home.ts';
 import { type ConnectHandlers, connectHandlers } from '../../main/mcp/connect/handlers.ts';
-import { ClientId, type ClientStatus, type ConnectChange, type ConnectPreview } from '../../shared/api/connect.ts';
-import { revealHidden } from '../../shared/text.ts';
-import { confirm } from '../confirm.ts';
-import { type JsonOption, print, printJson, printTable } from '../print.ts';
+import { ClientId, type ClientStatus, type ConnectChange } from '../../shared/api/connect.ts';
+import { type ChangeOptions, describeEdit, requireConsent } from '../consent.ts';
+import { print, printJson, printTable } from '../print.ts';
 import { runningHost } from '../with-host.ts';
-
-interface Options extends JsonOption {
-  yes?: boolean;
-}
 
 function handlersWith(clients: string[]): ConnectHandlers {
   return connectHandlers({ dataFolder: dataFolderOf(process.env), env: process.env, connectedClients: () => clients });
@@ -26,7 +21,7 @@ function rowOf({ id, state, installed, connected, file }: ClientStatus): string[
   return [id, connected ? `${status}, connected` : status, file];
 }
 
-async function list({ json }: Options): Promise<void> {
+async function list({ json }: ChangeOptions): Promise<void> {
   const clients = handlersWith(await connectedClients())['connect.list']();
   if (json) return printJson({ clients });
   printTable([['CLIENT', 'STATE', 'FILE'], ...clients.map(rowOf)]);
@@ -34,23 +29,12 @@ async function list({ json }: Options): Promise<void> {
   print('\nRun "belay connect CLIENT" to see the change and make it.');
 }
 
-function describeChange({ effect, file, diff }: ConnectPreview): string {
-  return revealHidden(`This will ${effect} ${file}:\n\n${diff}`);
-}
-
-async function change(request: ConnectChange, { yes, json }: Options): Promise<void> {
+async function change(request: ConnectChange, options: ChangeOptions): Promise<void> {
   const handlers = handlersWith([]);
   const preview = handlers['connect.preview'](request);
-  if (preview.effect !== 'none') {
-    if (!json) print(describeChange(preview));
-    if (!yes && (json || !process.stdin.isTTY || !process.stdout.isTTY)) {
-      if (json) printJson(preview);
-      throw new Error('Nothing was changed. Add --yes to make this change.');
-    }
-    if (!yes && !(await confirm('Make this change?'))) throw new Error('Nothing was changed.');
-  }
+  if (preview.effect !== 'none') await requireConsent(describeEdit(preview), preview, options);
   const result = handlers['connect.apply']({ ...request, fingerprint: preview.fingerprint });
-  if (json) return printJson({ ...result, diff: preview.diff });
+  if (options.json) return printJson({ ...result, diff: preview.diff });
   if (result.backup) print(`Backup: ${result.backup}`);
   print(result.message);
 }
@@ -66,10 +50,10 @@ export function addConnectCommands(program: Command): void {
   }
 
   add('connect', 'register Belay with an MCP client, or list the clients', '[client]').action(
-    (client: ClientId | undefined, options: Options) =>
+    (client: ClientId | undefined, options: ChangeOptions) =>
       client ? change({ client, action: 'connect' }, options) : list(options),
   );
-  add('disconnect', 'remove Belay from an MCP client', '<client>').action((client: ClientId, options: Options) =>
+  add('disconnect', 'remove Belay from an MCP client', '<client>').action((client: ClientId, options: ChangeOptions) =>
     change({ client, action: 'disconnect' }, options),
   );
 }

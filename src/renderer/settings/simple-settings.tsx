@@ -7,20 +7,33 @@ import { readNumber } from './read-number.ts';
 import { SavedInput } from './saved-input.tsx';
 import { type About, type SectionProps, Setting } from './setting.tsx';
 
-export function ToggleSetting({ values, ...about }: SectionProps & About<NameOf<boolean>>): ReactNode {
-  const { error, run } = useAction();
-  const control = (
+export function Toggle({
+  label,
+  isOn,
+  onChange,
+}: {
+  label: string;
+  isOn: boolean;
+  onChange(on: boolean): void;
+}): ReactNode {
+  return (
     <Switch.Root
       nativeButton
       render={<button type="button" />}
-      aria-label={about.label}
-      checked={values[about.name]}
-      onCheckedChange={(on) => run(() => changeSetting(about.name, () => on))}
+      aria-label={label}
+      checked={isOn}
+      onCheckedChange={onChange}
       className="flex h-5 w-9 shrink-0 items-center rounded-full border border-muted px-0.5 outline-offset-2 disabled:opacity-50 data-checked:justify-end data-checked:border-busy data-checked:bg-busy"
     >
       <Switch.Thumb className="size-3.5 rounded-full bg-muted data-checked:bg-panel" />
     </Switch.Root>
   );
+}
+
+export function ToggleSetting({ values, ...about }: SectionProps & About<NameOf<boolean>>): ReactNode {
+  const { error, run } = useAction();
+  const change = (on: boolean): void => run(() => changeSetting(about.name, () => on));
+  const control = <Toggle label={about.label} isOn={values[about.name]} onChange={change} />;
   return <Setting {...about} error={error} control={control} />;
 }
 

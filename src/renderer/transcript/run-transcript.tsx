@@ -1,12 +1,10 @@
-import { lazy, type ReactNode, Suspense } from 'react';
+import { type ReactNode, Suspense } from 'react';
 import { hasEnded } from '../../shared/run.ts';
 import { call } from '../host/connection.ts';
 import { useRuns } from '../stores/runs.ts';
 import { earlierTurns } from './earlier-turns.ts';
+import { LazyTranscriptView } from './lazy-transcript-view.ts';
 import type { Finding } from './transcript-view.tsx';
-
-// The list and the grammars stay out of the first load.
-const TranscriptView = lazy(async () => ({ default: (await import('./transcript-view.tsx')).TranscriptView }));
 
 interface RunTranscriptProps {
   /** A run that the store of runs has. */
@@ -21,7 +19,7 @@ export function RunTranscript({ runId, subAgentId, finding }: RunTranscriptProps
   if (!run) return null;
   return (
     <Suspense fallback={<div className="flex-1" />}>
-      <TranscriptView
+      <LazyTranscriptView
         key={`${runId} ${subAgentId}`}
         subject={`run ${runId} ${subAgentId}`}
         fetchOpening={subAgentId === undefined ? () => earlierTurns(runId) : undefined}

@@ -69,7 +69,12 @@ function masked(entry: Table): Table {
 export function diffEntries(client: Client, before: Table | undefined, after: Table | undefined): string {
   const show = (entry: Table | undefined): string =>
     entry ? client.format.showEntry(masked(entry), client.section) : '';
-  return diffLines(show(before), show(after))
+  return diffTexts(show(before), show(after));
+}
+
+/** Each line is led by `+`, `-` or a space. */
+export function diffTexts(before: string, after: string): string {
+  return diffLines(before, after)
     .map(({ added, removed, value }) => value.replace(/[^\n]*\n/g, `${added ? '+' : removed ? '-' : ' '} $&`))
     .join('');
 }

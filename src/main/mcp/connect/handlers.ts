@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import which from 'which';
 import {
@@ -11,10 +11,9 @@ import {
 import { messageOf } from '../../../shared/failure.ts';
 import { dataFolderOf, launcherPath } from '../../machines/paths/home.ts';
 import { CLIENTS } from './clients.ts';
-import { writeConfig } from './config-file.ts';
 import { type Bridge, snippetFor } from './entry.ts';
 import { writeLauncher } from './launcher.ts';
-import { chooseFile, type Plan, planChange } from './plan.ts';
+import { carryOut, chooseFile, type Plan, planChange } from './plan.ts';
 import { userFoldersOf } from './user-folders.ts';
 
 export interface ConnectContext {
@@ -44,16 +43,6 @@ function messageAfter({ client, action }: ConnectChange, plan: Plan): string {
   const done = `Belay is ${changed ? '' : 'already '}set up in ${label}.`;
   if (isSwitchedOff(plan)) return `${done} ${SWITCHED_OFF}`;
   return changed ? `${done} ${reload} to load its tools.` : done;
-}
-
-/** Returns the backup, if there is one. */
-function carryOut({ file, effect, after }: Plan): string | null {
-  try {
-    if (effect === 'delete') rmSync(file);
-    return effect === 'none' || after === null ? null : writeConfig(file, after);
-  } catch (error) {
-    throw new Error(`Belay could not change ${file}: ${messageOf(error)}. Make it writable and try again.`);
-  }
 }
 
 /** Synchronous, so that nothing in this process comes between the check of a file and its replacement. */

@@ -1,18 +1,22 @@
 import { createHash } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import type { ConnectAction, ConnectPreview } from '../../../shared/api/connect.ts';
 import { messageOf } from '../../../shared/failure.ts';
 import type { Table } from '../../storage/config-formats/format.ts';
 import type { Client } from './clients.ts';
-import { backupsOf, isLink, readConfig } from './config-file.ts';
+import { backupsOf, isLink, readConfig, writeConfig } from './config-file.ts';
 import { entryOf, hasSection, withEntry, withoutEntry } from './config-text.ts';
 import { type Bridge, diffEntries } from './entry.ts';
 
-/** A change to a client's file, worked out but not made. */
-export interface Plan extends ConnectPreview {
-  /** Belay's entry as it is now. */
-  entry: Table | undefined;
+/** A change to another program's file, worked out but not made. */
+export interface FileEdit extends Omit<ConnectPreview, 'label'> {
   /** The new text; `null` for no file. */
   after: string | null;
+}
+
+export interface Plan extends FileEdit, ConnectPreview {
+  /** Belay's entry as it is now. */
+  entry: Table | undefined;
 }
 
 /** The file that has Belay's entry, else the preferred one. */
@@ -52,6 +56,23 @@ function effectOf(before: string | null, after: string | null): Plan['effect'] {
   return after === null ? 'delete' : 'edit';
 }
 
+export function describeEdit(file: string, before: string | null, after: string | null): Omit<FileEdit, 'diff'> {
+  const fingerprint = createHash('sha256')
+    .update(JSON.stringify([file, before, after]))
+    .digest('hex');
+  return { file, effect: effectOf(before, after), fingerprint, after };
+}
+
+/** Returns the backup, if there is one. */
+export function carryOut({ file, effect, after }: FileEdit): string | null {
+  try {
+    if (effect === 'delete') rmSync(file);
+    return effect === 'none' || after === null ? null : writeConfig(file, after);
+  } catch (error) {
+    throw new Error(`Belay could not change ${file}: ${messageOf(error)}. Make it writable and try again.`);
+  }
+}
+
 export function planChange(client: Client, bridge: Bridge, file: string, action: ConnectAction): Plan {
   try {
     const before = readConfig(file);
@@ -60,17 +81,8 @@ export function planChange(client: Client, bridge: Bridge, file: string, action:
     if (action === 'connect') after = withEntry(client, bridge, before ?? '');
     else if (before !== null && entry) after = disconnected(client, bridge, file, before);
 
-    return {
-      label: client.label,
-      file,
-      effect: effectOf(before, after),
-      diff: before === after ? '' : diffEntries(client, entry, entryOf(client, after ?? '')),
-      fingerprint: createHash('sha256')
-        .update(JSON.stringify([action, file, before, after]))
-        .digest('hex'),
-      entry,
-      after,
-    };
+    const diff = before === after ? '' : diffEntries(client, entry, entryOf(client, after ?? ''));
+    return { ...describeEdit(file, before, after), label: client.label, diff, entry };
   } catch (error) {
     throw new Error(`Belay left ${file} alone: ${messageOf(error)}. Correct that and try again.`, { cause: error });
   }

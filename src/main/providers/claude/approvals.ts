@@ -1,36 +1,26 @@
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
 import { isSandboxed } from '../../../shared/access.ts';
-import type { ApprovalRequest, ApprovalSubject } from '../../../shared/approval.ts';
+import type { ApprovalRequest } from '../../../shared/approval.ts';
 import { messageOf } from '../../../shared/failure.ts';
 import { stripControls } from '../../../shared/text.ts';
 import { whyOutside } from '../../approvals/confinement/leaving.ts';
 import { isHidden, mayEdit } from '../../approvals/confinement/paths.ts';
-import { readText } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import type { SessionContext } from '../provider.ts';
+import { answeredInput, denialMessage, subjectOf } from './cards.ts';
 import type { Commands } from './commands.ts';
 import { configFolder } from './files.ts';
 import { judge, mayMatchAskRule, type Verdict } from './gate.ts';
 import { workingMode } from './launch.ts';
-import { mcpToolOf } from './own-rules.ts';
 import type { CliRequest, HookCall, PermissionRequest, ToolInput, ToolUse } from './protocol.ts';
 import type { Footing, Sandbox } from './sandbox.ts';
-import { describeTool, editedPath, readPath, textField, toolCallEvent, toolChanges } from './tool-events.ts';
+import { editedPath, readPath, textField, toolCallEvent } from './tool-events.ts';
 
 /**
  * Has the CLI hold every tool call until Belay replies. Its own permission prompt cannot serve for that: the user's
  * allow rules skip it, and a PermissionRequest hook answers it before a person can. The timeout is 23 days.
  */
 export const HOOKS = { PreToolUse: [{ hookCallbackIds: ['belay'], timeout: 2_000_000, onFailure: 'block' }] };
-
-const Questions = z.array(
-  z.object({
-    question: z.string(),
-    options: z.array(z.object({ label: z.string(), description: z.string().optional() })).default([]),
-    multiSelect: z.boolean().default(false),
-  }),
-);
 
 type Denial = { deny: string };
 type Answer = { input: ToolInput } | Denial;
@@ -149,7 +139,7 @@ export class Approvals {
     const { context, cwd } = this;
     const { files } = context.cli.machine;
     const [access, planning] = [context.access(), context.isPlanning()];
-    const card: ApprovalRequest = await this.subject(tool, cwd);
+    const card: ApprovalRequest = await subjectOf(tool, cwd, files);
     card.reason = textField(tool.input, 'description') || undefined;
     const [edited, read] = [editedPath(tool, cwd), readPath(tool, cwd, context.cli.home)];
     let staysInside = false;
@@ -215,50 +205,10 @@ export class Approvals {
     if (card.kind === 'command') this.commands.allowed(id, { text: card.command, isConfined: !card.outsideSandbox });
   }
 
-  private async subject(tool: ToolUse, cwd: string): Promise<ApprovalSubject> {
-    if (tool.name === 'ExitPlanMode') return { kind: 'plan', plan: textField(tool.input, 'plan') };
-    if (tool.name === 'AskUserQuestion') {
-      const questions = Questions.parse(tool.input.questions).map(({ question, options, multiSelect }, index) => ({
-        id: String(index),
-        text: question,
-        options,
-        multiple: multiSelect,
-        freeText: true,
-      }));
-      return { kind: 'question', questions };
-    }
-    const { kind, title } = describeTool(tool);
-    if (kind === 'run') {
-      return { kind: 'command', command: title, cwd, outsideSandbox: true, editable: true };
-    }
-    const edited = editedPath(tool, cwd);
-    if (edited) {
-      const { files } = this.context.cli.machine;
-      const real = await files.realPath(edited);
-      const changes = toolChanges(tool, cwd, real ? await readText(files, real) : undefined);
-      // The card names the file that will change, not a link to it.
-      if (changes.length > 0) return { kind: 'edit', changes: changes.map((it) => ({ ...it, path: real ?? edited })) };
-    }
-    const { server, tool: name } = mcpToolOf(tool.name) ?? {};
-    return {
-      kind: 'tool',
-      tool: tool.name,
-      input: JSON.stringify(tool.input, null, 2),
-      ...(server && name && { mcp: { server, tool: name } }),
-      ...(tool.name === 'WebFetch' && { url: title }),
-    };
-  }
-
   private async ask(tool: ToolUse, card: ApprovalRequest, withdrawn: AbortSignal): Promise<Answer> {
     const decision = await this.context.ask({ ...card, toolId: tool.id }, withdrawn);
-    if (decision.verdict === 'deny') return { deny: `The user denied this. ${decision.message ?? ''}`.trim() };
-    if (card.kind === 'question') {
-      const answered = card.questions.flatMap(({ id, text }) => {
-        const labels = decision.answers?.[id];
-        return labels?.length ? [[text, labels.join(', ')]] : [];
-      });
-      return { input: { ...tool.input, answers: Object.fromEntries(answered) } };
-    }
+    if (decision.verdict === 'deny') return { deny: denialMessage(decision) };
+    if (card.kind === 'question') return { input: answeredInput(tool, card.questions, decision.answers) };
     if (card.kind !== 'command') return { input: tool.input };
     const command = decision.command ?? card.command;
     const allowed = decision.command ? { ...tool, input: { ...tool.input, command } } : tool;

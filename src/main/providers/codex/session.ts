@@ -20,7 +20,7 @@ import { Outcomes } from './outcomes.ts';
 import { readPatch } from './patch.ts';
 import { readSavedRules, type SavedRules } from './saved-rules.ts';
 import { Terminals } from './terminals.ts';
-import { addMessage, hookFailure, openThread, type Thread } from './thread.ts';
+import { addDenial, addMessage, hookFailure, openThread, type Thread } from './thread.ts';
 import { Translator } from './translator.ts';
 
 const Addressed = z.object({ threadId: z.string() });
@@ -355,10 +355,8 @@ class CodexSession implements Session, Listener {
     return reply(decision);
   }
 
-  /** A reply has no room for a reason, so it goes into the conversation first. */
   async #explainDenial(threadId: string, reason: string): Promise<void> {
-    const tell = (id: string, whose: string): Promise<void> =>
-      addMessage(this.#connection, id, 'user', `<denial>\n${whose} request was denied. Reason: ${reason}\n</denial>`);
+    const tell = (id: string, whose: string): Promise<void> => addDenial(this.#connection, id, whose, reason);
     const warn = (text: string): void => this.#context.emit({ type: 'notice', level: 'warning', text });
     const { root = threadId } = this.#translator;
     await tell(threadId, 'Your')

@@ -53,6 +53,10 @@ export interface ThreadOrder {
   agent: CustomAgent | undefined;
 }
 
+interface Requester {
+  request(method: string, params: object): Promise<unknown>;
+}
+
 /** Starts or resumes the conversation in two round trips. Every setting is for this thread alone; none is saved. */
 export async function openThread(connection: Connection, context: SessionContext, order: ThreadOrder): Promise<Thread> {
   const { cli, cwd, options, trusted } = context;
@@ -169,13 +173,23 @@ function checkEnforced(opened: z.infer<typeof Opened>, policy: Policy, version: 
 
 /** The model reads it with its next request. */
 export async function addMessage(
-  connection: Connection,
+  connection: Requester,
   threadId: string,
   role: 'developer' | 'user',
   text: string,
 ): Promise<void> {
   const items = [{ type: 'message', role, content: [{ type: 'input_text', text }] }];
   await connection.request('thread/inject_items', { threadId, items });
+}
+
+/** A reply has no room for a reason, so it goes into the conversation first. */
+export function addDenial(connection: Requester, threadId: string, whose: string, reason: string): Promise<void> {
+  return addMessage(
+    connection,
+    threadId,
+    'user',
+    `<denial>\n${whose} request was denied. Reason: ${reason}\n</denial>`,
+  );
 }
 
 async function checkFolder(connection: Connection, files: Files, threadId: string, cwd: string): Promise<void> {

@@ -142,6 +142,21 @@ export function changeValue(text: string, path: string[], before: unknown, after
   return result;
 }
 
+/** Adds to the list at `path`, which is made if it is missing. */
+export function appendItem(text: string, path: string[], value: unknown): string {
+  const list = path.reduce(child, treeOf(text));
+  return list?.type === 'array' ? addProperty(text, list, undefined, value) : set(text, path, [value]);
+}
+
+/** Removes a member of an object, or an item of a list. */
+export function removeAt(text: string, path: (string | number)[]): string {
+  const node = path.reduce(
+    (parent, step) => (typeof step === 'number' ? parent?.children?.[step] : child(parent, step)),
+    treeOf(text),
+  );
+  return node ? removeProperty(text, node.parent?.type === 'property' ? node.parent : node) : text;
+}
+
 function showEntry(entry: Table): string {
   return `"${ENTRY}": ${JSON.stringify(entry, null, 2)}\n`;
 }
