@@ -34,6 +34,6 @@ export interface AgentCommand {
 /** The end of a turn in a CLI's conversation, from which that CLI can fork. */
 export interface ForkPoint {
   conversationId: string;
-  /** Only the provider's adapter knows what it means. */
-  mark: string;
+  /** Only the provider's adapter knows what it means. Without it, the fork takes the whole conversation. */
+  mark?: string;
 }

@@ -245,6 +245,8 @@ export interface Run {
   resumed?: true;
   /** The run and the turn that it continues from. `seq` is the event that ended that turn. */
   forkedFrom?: { runId: number; turn: number; seq: number; point?: ForkPoint };
+  /** The conversation that it began as a fork of, where that was open outside Belay. */
+  forkedConversationId?: string;
   /** After a fork or a rewind, until it has happened: how its next conversation learns what came before. */
   pendingStart?: ForkPoint | 'summary';
   /** Set until its worktree has the files of the turn that it was forked from. */

@@ -20,6 +20,7 @@ export function runHandlers(
   }
 
   return {
+    'runs.startFork': (request, caller) => runs.startFork(request, caller),
     async 'runs.start'(request, caller) {
       const run = await runs.start(request, caller);
       // The reply that resumes a conversation, such as "go on", says nothing of its subject.

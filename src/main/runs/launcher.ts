@@ -17,7 +17,7 @@ import { checkQuotaChoice } from './quota-wait.ts';
 import { prepareReview } from './review.ts';
 import { requireCheck } from './scripts/check-loop.ts';
 
-type Origin = Pick<Run, 'forkedFrom' | 'pendingStart' | 'pendingFiles'>;
+type Origin = Pick<Run, 'forkedFrom' | 'forkedConversationId' | 'resumed' | 'pendingStart' | 'pendingFiles'>;
 
 /** Turns requests into new runs. */
 export class Launcher {

@@ -210,6 +210,8 @@ export class RunAgent {
   #giveUpFork({ kind }: Failure): void {
     const { run, recorder } = this.#owner;
     if (typeof run.pendingStart !== 'object' || !['conversation', 'protocol', 'crash', 'other'].includes(kind)) return;
+    // Belay has no events of an outside conversation to make a summary from.
+    if (run.pendingStart.conversationId === run.forkedConversationId) return;
     run.pendingStart = 'summary';
     const text = `${this.#provider.label} could not fork the conversation. Send the message again to go on from a summary.`;
     recorder.record({ type: 'notice', level: 'warning', text });

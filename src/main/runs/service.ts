@@ -1,3 +1,4 @@
+import type { ParsedInput } from '../../shared/api/index.ts';
 import { describeCaller } from '../../shared/caller.ts';
 import type { Failure } from '../../shared/failure.ts';
 import {
@@ -70,6 +71,11 @@ export class RunService {
 
   start(request: StartRequest, caller: Caller): Promise<Run> {
     return this.#launcher.start(request, caller);
+  }
+
+  startFork({ conversationId, ...request }: ParsedInput<'runs.startFork'>, caller: Caller): Promise<Run> {
+    const origin = { resumed: true, forkedConversationId: conversationId, pendingStart: { conversationId } } as const;
+    return this.#launcher.start(request, caller, null, origin);
   }
 
   startComparison(requests: StartRequest[], caller: Caller): Promise<Run[]> {

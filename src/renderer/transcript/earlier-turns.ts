@@ -8,7 +8,9 @@ const SHOWN = 2000;
 
 const notice = (text: string): RunEvent => ({ type: 'notice', level: 'info', text });
 
-async function fromHistory({ provider, conversationId, createdAt, lastSeq }: RunSummary): Promise<StoredEvent[]> {
+async function fromHistory(run: RunSummary): Promise<StoredEvent[]> {
+  const { provider, createdAt, lastSeq } = run;
+  const conversationId = run.forkedConversationId ?? run.conversationId;
   if (conversationId === null) return [];
   // History may leave this folder out, or be unable to read the CLI's record.
   const found = await call('history.get', { provider, conversationId }).catch(() => undefined);
@@ -46,7 +48,8 @@ export async function earlierTurns(runId: number): Promise<StoredEvent[]> {
   const earlier = await (forkedFrom ? fromSource(forkedFrom) : fromHistory(run));
   const [first] = earlier;
   if (!first) return [];
-  const seam = forkedFrom ? `Forked here, from #${forkedFrom.runId}.` : 'Resumed here.';
+  const takenUp = run.forkedConversationId ? 'Forked here.' : 'Resumed here.';
+  const seam = forkedFrom ? `Forked here, from #${forkedFrom.runId}.` : takenUp;
   const events = [
     ...(first.seq > 1 ? [{ at: first.at, event: notice('The start of this conversation is in History.') }] : []),
     ...earlier,

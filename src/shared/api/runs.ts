@@ -23,6 +23,8 @@ export const StatusFilter = z.enum([...RunStatus.options, 'exited']);
 export const runsApi = {
   ...conversationApi,
   'runs.start': returns<Run>()(StartRequest),
+  /** As `runs.start`, but in a fork of the conversation, which another program may have open. */
+  'runs.startFork': returns<Run>()(StartRequest.required({ conversationId: true })),
   'runs.get': returns<Run>()(RunRef),
   /** For a reply to a program: the run with every turn that this caller has not been told of. */
   'runs.report': returns<RunReport>()(z.strictObject({ id: Id })),
