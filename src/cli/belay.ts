@@ -7,6 +7,8 @@ function fail(error: unknown): void {
 }
 
 // An IDE starts the bridge for every session, so it skips the argument parser and everything else.
-const tools = bridgeToolSet(process.argv.slice(2));
+const args = process.argv.slice(2);
+const tools = bridgeToolSet(args);
 if (tools) bridge(tools).catch(fail);
+else if (args[0] === 'hook' && args[1]) import('./hook.ts').then(({ hook }) => hook(args[1] ?? '')).catch(fail);
 else import('./program.ts').then(({ main }) => main()).catch(fail);

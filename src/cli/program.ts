@@ -9,6 +9,7 @@ import { addHistoryCommands } from './commands/history.ts';
 import { addHostCommands } from './commands/host.ts';
 import { addRuleCommands } from './commands/rules.ts';
 import { addRunCommands } from './commands/runs.ts';
+import { addWatchCommands } from './commands/watch.ts';
 
 export async function main(): Promise<void> {
   // As when the output goes to `head`.
@@ -25,6 +26,7 @@ export async function main(): Promise<void> {
   addRuleCommands(program);
   addHistoryCommands(program);
   addConnectCommands(program);
+  addWatchCommands(program);
   addDoctorCommand(program);
   // Left to guess, commander would take Electron as Node for an app, and the script's path for a command.
   await program.parseAsync(process.argv, { from: 'node' });

@@ -1,3 +1,4 @@
+import { followWatched } from './stores/watched.ts';
 import './host/no-eval.ts';
 import './styles.css';
 import { createRoot } from 'react-dom/client';
@@ -21,6 +22,7 @@ followRuns();
 followRules();
 followProviders();
 followTerminals();
+followWatched();
 followHost((runId) => attempt(revealRun(runId)));
 
 // A terminal measures its cells once, so its font must be there first.

@@ -85,7 +85,10 @@ export type Answer = Decision & { withdrawn?: true };
 /** A request that waits for a person. */
 export interface Approval {
   id: number;
+  /** `NO_RUN` for a watched conversation. */
   runId: number;
+  /** The watched conversation that asks, if it is one. */
+  watchedId?: number;
   runTitle: string;
   provider: string;
   /** The name of the sub-agent that asks, if it is one. */

@@ -48,6 +48,9 @@ export const Settings = z.strictObject({
   /** Commands that only read inside a run's folders pass with no card. */
   allowReading: z.boolean().default(true),
   terminalApprovals: z.boolean().default(false),
+  /** The providers whose conversations in the user's own terminals are watched. */
+  watch: z.array(z.string()).default([]),
+  allowRulesWhenWatching: z.boolean().default(false),
   passEnv: z.array(z.string()).default([]),
   /** By provider id: the executable to use in place of the one on PATH. */
   providerPaths: z.record(z.string(), z.string().min(1)).default({}),

@@ -50,10 +50,13 @@ function answersTo(request: ApprovalRequest | undefined, given: string[] = []): 
 }
 
 /** The agent's text is set off by a bar, so that it cannot pass for another card. */
-function describeCard({ id, runId, provider, subAgent, starter, cwd, target, request }: Approval): string {
+function describeCard({ id, runId, watchedId, provider, subAgent, starter, cwd, target, request }: Approval): string {
   const agent = subAgent ? `${provider}, sub-agent ${JSON.stringify(subAgent)}` : provider;
   const folder = describePlace({ cwd: request.kind === 'command' ? request.cwd : cwd, target });
-  const heading = `Approval ${id}: ${APPROVAL_HEADINGS[request.kind]} (run ${runId}, ${agent}, started by ${describeCaller(starter)})`;
+  const asker = watchedId
+    ? `${agent}, in your terminal`
+    : `run ${runId}, ${agent}, started by ${describeCaller(starter)}`;
+  const heading = `Approval ${id}: ${APPROVAL_HEADINGS[request.kind]} (${asker})`;
   const body = [bodyOf(request), request.reason && `Reason given: ${request.reason}`].filter(Boolean).join('\n');
   const outside =
     request.kind === 'command' && request.outsideSandbox ? '\n  Runs outside the sandbox if you allow it.' : '';

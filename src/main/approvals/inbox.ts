@@ -12,6 +12,7 @@ import { type CallerRecord, describeCaller } from '../../shared/caller.ts';
 import type { HostEvent } from '../../shared/event.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { Run } from '../../shared/run.ts';
+import { NO_RUN, type WatchedConversation } from '../../shared/watched.ts';
 import { recordOf } from '../callers/caller.ts';
 import type { Topics } from '../callers/topics.ts';
 import type { DecisionLog } from '../storage/decision-log.ts';
@@ -26,6 +27,7 @@ export interface Asker {
   waiting(count: number): void;
 }
 
+type Opening = Pick<Approval, 'id' | 'createdAt'> & Pick<DecisionRecord, 'summary'>;
 type ClosedBy = Pick<DecisionRecord, 'decider' | 'by'>;
 
 export interface Ruling extends ClosedBy {
@@ -35,7 +37,14 @@ export interface Ruling extends ClosedBy {
 /** Where a run works. */
 export type Place = Pick<Approval, 'runId' | 'cwd' | 'target' | 'worktree' | 'addDirs'>;
 /** A request, and where it was made. */
-export type Case = Place & Pick<Approval, 'leavesSandbox' | 'request'>;
+export type Case = Place & Pick<Approval, 'leavesSandbox' | 'request' | 'watchedId'>;
+
+/** A request of a watched conversation. */
+export interface WatchedCase extends Pick<Approval, 'request' | 'subAgent' | 'leavesSandbox'> {
+  conversation: WatchedConversation;
+  /** Set where the CLI cannot ask in its terminal while it waits for Belay. What no rule answers then gets no card. */
+  rulesOnly?: boolean;
+}
 
 export interface InboxParts {
   log: DecisionLog;
@@ -48,9 +57,12 @@ export interface InboxParts {
 
 const ONLY_READING = 'Nothing may change until the plan is approved, so only commands that plainly read can run.';
 
+const AT_OWN_TERMINAL: CallerRecord = { id: 'watched', kind: 'terminal', name: 'you' };
+
 interface Card {
   approval: Approval;
-  asker: Asker;
+  /** Absent for a watched conversation. */
+  asker?: Asker;
   resolve(answer: Answer): void;
 }
 
@@ -76,16 +88,27 @@ export class Inbox {
       if (request.confined && !ruling) return { verdict: 'allow' };
       if (request.mustOnlyRead && !ruling) return { verdict: 'deny', message: ONLY_READING };
       const card = { approval: this.#open(asker, request), asker, resolve };
-      if (ruling) this.#decide(card, ruling);
-      else {
-        this.#cards.set(card.approval.id, card);
-        withdrawn?.addEventListener('abort', () => this.#withdraw(card, 'the agent took it back'));
-        this.#publish(asker);
-      }
+      withdrawn?.addEventListener('abort', () => this.#withdraw(card, 'the agent took it back'));
+      this.#admit(card, ruling);
     } catch (error) {
       const message = `Belay denied a request that it could not record: ${messageOf(error)}`;
       return { verdict: 'deny', message };
     }
+    return promise;
+  }
+
+  /** Its terminal asks too, so a `withdrawn` answer or an error leaves the request there. Abort with the reason in words. */
+  async askForWatched({ conversation, rulesOnly, ...asked }: WatchedCase, withdrawn: AbortSignal): Promise<Answer> {
+    const { id: watchedId, provider, cwd, title: runTitle } = conversation;
+    const watchedCase = { ...asked, runId: NO_RUN, watchedId, provider, cwd, addDirs: [] };
+    const ruling = withdrawn.aborted ? null : this.#parts.rule(watchedCase);
+    if (withdrawn.aborted || (rulesOnly && !ruling)) return { verdict: 'deny', withdrawn: true };
+    const { promise, resolve } = Promise.withResolvers<Answer>();
+    const { id, createdAt } = this.#logOpening(watchedCase);
+    const starter = AT_OWN_TERMINAL;
+    const card = { approval: { ...watchedCase, id, createdAt, runTitle, starter, startedBy: starter.name }, resolve };
+    withdrawn.addEventListener('abort', () => this.#withdraw(card, String(withdrawn.reason)));
+    this.#admit(card, ruling);
     return promise;
   }
 
@@ -114,16 +137,40 @@ export class Inbox {
     }
   }
 
+  retitleWatched(watchedId: number, runTitle: string): void {
+    for (const card of this.#cards.values()) {
+      if (card.approval.watchedId !== watchedId) continue;
+      card.approval = { ...card.approval, runTitle };
+      this.#publish(card);
+    }
+  }
+
   withdrawAll(runId: number, why: string): void {
     for (const card of this.#cards.values()) if (card.approval.runId === runId) this.#withdraw(card, why);
   }
 
+  #admit(card: Card, ruling: Ruling | null): void {
+    if (ruling) this.#decide(card, ruling);
+    else {
+      this.#cards.set(card.approval.id, card);
+      this.#publish(card);
+    }
+  }
+
+  #logOpening({ request, ...about }: Pick<Approval, 'runId' | 'provider' | 'cwd' | 'target' | 'request'>): Opening {
+    const summary = this.#parts.redact(summarizeRequest(request));
+    const createdAt = Date.now();
+    return {
+      id: this.#parts.log.open({ ...about, kind: request.kind, summary, askedAt: createdAt }),
+      summary,
+      createdAt,
+    };
+  }
+
   #open({ run, starter = run.starter, record }: Asker, request: ApprovalRequest): Approval {
     const { kind, toolId, agentId } = request;
-    const summary = this.#parts.redact(summarizeRequest(request));
     const about = { runId: run.id, provider: run.provider, cwd: run.cwd, target: run.target };
-    const createdAt = Date.now();
-    const id = this.#parts.log.open({ ...about, kind, summary, askedAt: createdAt });
+    const { id, summary, createdAt } = this.#logOpening({ ...about, request });
     record({ type: 'approval', approvalId: id, kind, summary, toolId, agentId });
     const subAgent = agentId ? (run.subAgents.find((agent) => agent.id === agentId)?.name ?? 'Sub-agent') : null;
     return {
@@ -183,13 +230,13 @@ export class Inbox {
     const { id, request } = card.approval;
     this.#cards.delete(id);
     const { toolId, agentId } = request;
-    card.asker.record({ type: 'decision', approvalId: id, outcome, ...closedBy, message, toolId, agentId });
+    card.asker?.record({ type: 'decision', approvalId: id, outcome, ...closedBy, message, toolId, agentId });
     card.resolve(answer);
-    this.#publish(card.asker);
+    this.#publish(card);
   }
 
-  #publish({ run, waiting }: Asker): void {
-    waiting(this.pending.filter(({ runId }) => runId === run.id).length);
+  #publish({ asker }: Card): void {
+    asker?.waiting(this.pending.filter(({ runId }) => runId === asker.run.id).length);
     this.#parts.topics.bump('approvals');
   }
 }

@@ -25,6 +25,8 @@ export type Right =
   | 'undo'
   /** Delete a run whose work is safe. */
   | 'remove'
+  /** List the conversations in the user's own terminals, and turn watching on or off. */
+  | 'watch'
   /** Give a run any access without a card. */
   | 'exceedCeiling'
   /** Settings, rules, terminals, worktrees, deleting, and whatever else is not opened to others. */
@@ -35,6 +37,8 @@ export interface Caller extends CallerRecord {
   rights: ReadonlySet<Right>;
   /** Whether it descends from anything that the host started: a run, a terminal pane, a probe. */
   startedByBelay: boolean;
+  /** Whether it descends from a watched conversation. */
+  isWatched: boolean;
   /** Its working folder. The window has none. */
   folder: string | null;
   /** What it would give the runs that it starts. The window has none, and a run has those that it was given. */

@@ -8,7 +8,13 @@ import type { Hello, Peer } from './peer.ts';
 import { RIGHTS } from './rights.ts';
 import type { WindowKeys } from './window-keys.ts';
 
+/** A process that has connected to the host. */
+export interface Suspect extends Pick<ProcessOrigin, 'lineage'> {
+  env: Hello['env'];
+}
+
 export interface Witnesses {
+  watched: { hasStarted(suspect: Suspect): Promise<boolean> };
   supervisor: Pick<Supervisor, 'originOf'>;
   windowKeys: WindowKeys;
   variablesOf(runId: number): Environment;
@@ -23,7 +29,7 @@ const NAMES: Record<Hello['kind'], string> = {
 };
 
 export function windowCaller(signal: AbortSignal): Caller {
-  const fromNowhere = { folder: null, variables: {}, startedByBelay: false };
+  const fromNowhere = { folder: null, variables: {}, startedByBelay: false, isWatched: false };
   return { ...THE_WINDOW, ...fromNowhere, rights: RIGHTS.window, signal };
 }
 
@@ -42,20 +48,22 @@ export function deviceCaller(
  */
 export async function identify(
   { hello, pid, signal }: Pick<Peer, 'hello' | 'pid' | 'signal'>,
-  { supervisor, windowKeys, variablesOf }: Witnesses,
+  { supervisor, watched, windowKeys, variablesOf }: Witnesses,
 ): Promise<Caller> {
   const origin = await supervisor.originOf(pid, hello.marker);
-  const { runId, ours, row } = origin;
+  const { runId, ours, row, lineage } = origin;
   if (!ours && windowKeys.admits(hello.windowKey, pid)) return windowCaller(signal);
 
+  const isWatched = runId === null && (await watched.hasStarted({ lineage, env: hello.env }));
   const kind = hello.kind === 'window' ? 'terminal' : hello.kind;
   // A command lasts a moment, so its caller is the shell or script that ran it.
   const owner = (kind === 'terminal' ? row?.parent : row?.pid) ?? randomUUID();
   return {
     ...(runId === null ? { id: `${kind} ${owner}`, kind } : { id: `run ${runId}`, kind: 'run', runId }),
     name: NAMES[hello.kind],
-    rights: rightsOf(hello, origin),
+    rights: isWatched ? RIGHTS.agent : rightsOf(hello, origin),
     startedByBelay: ours,
+    isWatched,
     folder: hello.cwd,
     // With a PATH of its choosing, an agent could have Belay start any program outside its sandbox.
     variables: runId !== null ? variablesOf(runId) : row ? hello.env : {},
@@ -73,5 +81,5 @@ function rightsOf({ kind, interactive }: Hello, { ours, runId, row }: ProcessOri
 export function absentCaller({ id, kind, name }: CallerRecord): Caller {
   const { signal } = new AbortController();
   if (kind === 'window') return windowCaller(signal);
-  return { id, kind, name, rights: RIGHTS.program, startedByBelay: false, folder: null, variables: {}, signal };
+  return { ...windowCaller(signal), id, kind, name, rights: RIGHTS.program };
 }

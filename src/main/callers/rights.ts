@@ -14,16 +14,17 @@ export const RIGHTS = {
     'remove',
     'readAllHistory',
     'revoke',
+    'watch',
     'pair',
     'answer',
     'exceedCeiling',
     'manage',
   ),
-  personAtTerminal: rights(...WORKING, 'quit', 'undo', 'remove', 'readAllHistory', 'revoke', 'pair', 'answer'),
-  script: rights(...WORKING, 'quit', 'undo', 'remove', 'readAllHistory', 'revoke'),
+  personAtTerminal: rights(...WORKING, 'quit', 'undo', 'remove', 'readAllHistory', 'revoke', 'watch', 'pair', 'answer'),
+  script: rights(...WORKING, 'quit', 'undo', 'remove', 'readAllHistory', 'revoke', 'watch'),
   /** An MCP client, Paperclip, and what Belay started. It must never gain a right that stands for a person. */
   program: rights(...WORKING, 'quit'),
-  /** Whatever descends from a run. */
+  /** Whatever descends from a run, or from a watched conversation. */
   agent: rights(...WORKING),
   /** `remote/device-limits.ts` narrows what it may ask of these. */
   device: rights('beDevice', 'see', 'stop', 'answer', 'steer'),
@@ -68,6 +69,7 @@ const WORK: ReadonlySet<HostMethod> = new Set<HostMethod>([
   'history.export',
   'history.status',
   'history.sync',
+  'watch.hook',
 ]);
 
 export interface Policy {
@@ -84,6 +86,7 @@ function rightFor(method: HostMethod): Right {
   if (method.startsWith('pairing.') || method === 'remote.useTailscale') return 'pair';
   if (method === 'remote.status' || method === 'remote.revoke') return 'revoke';
   if (method.startsWith('device.')) return 'beDevice';
+  if (method.startsWith('watch.')) return 'watch';
   if (method.startsWith('undo.')) return 'undo';
   if (method === 'landing.removeRun') return 'remove';
   if (method === 'host.quit') return 'quit';
@@ -93,7 +96,7 @@ function rightFor(method: HostMethod): Right {
 /** Throws, with the reason, unless the caller may call the method. */
 export function authorize(method: HostMethod, caller: Caller, policy: Policy): void {
   const right = rightFor(method);
-  const fromCommandLine = caller.kind === 'terminal' && !caller.startedByBelay;
+  const fromCommandLine = caller.kind === 'terminal' && !caller.startedByBelay && !caller.isWatched;
   if (right === 'answer' && fromCommandLine && policy.mode === 'desktop' && !policy.terminalApprovals) {
     throw new Error('Answer this in Belay\'s window, or turn on "terminalApprovals" in Settings.');
   }
@@ -115,6 +118,7 @@ export function authorize(method: HostMethod, caller: Caller, policy: Policy): v
       `An agent, or anything else that Belay started, cannot ${deed}. Use the window or your own terminal.`,
     );
   }
+  if (right === 'watch') throw new Error('An agent cannot change or list what Belay watches. Ask a person.');
   if (right === 'quit') throw new Error('An agent cannot quit Belay, which would interrupt every run. Ask a person.');
   if (right !== 'answer') throw new Error(`Only Belay's window may call ${method}.`);
   throw new Error(

@@ -8,10 +8,11 @@ import type { Settings } from '../../shared/settings.ts';
 import type { Topics } from '../callers/topics.ts';
 import { homeOf, underHome } from '../machines/paths/home.ts';
 import type { Environment } from '../machines/process/cli.ts';
+import type { DecisionLog } from '../storage/decision-log.ts';
 import type { SettingsFile } from '../storage/settings/settings-file.ts';
 import type { Counts } from './engine.ts';
 import { FolderWatch } from './folder-watch.ts';
-import { exclusionsOf, type Policy } from './policy.ts';
+import { exclusionsOf, expiry, isExcluded, type Policy } from './policy.ts';
 import type { ForgetRuns } from './purge.ts';
 import { WorkerLink } from './worker-link.ts';
 
@@ -31,6 +32,7 @@ export interface HistoryParts {
   env: Environment;
   topics: Topics;
   settings: SettingsFile;
+  log: Pick<DecisionLog, 'forgetWatched'>;
   forgetRuns: ForgetRuns;
   /** Every worktree that a run has had. */
   worktrees(): WorktreePlace[];
@@ -150,6 +152,11 @@ export class HistoryService {
     this.#timer = { handle: setTimeout(() => this.#syncUnasked(), ms).unref(), dueAt };
   }
 
+  #forgetDecisions(policy: Policy): void {
+    if (policy.retentionDays === 0 && policy.excludedFolders.length === 0) return;
+    this.#parts.log.forgetWatched(({ cwd, decidedAt }) => decidedAt < expiry(policy) || isExcluded(policy, cwd));
+  }
+
   async #syncNow(): Promise<void> {
     clearTimeout(this.#timer?.handle);
     this.#timer = undefined;
@@ -157,6 +164,7 @@ export class HistoryService {
     const [problemBefore, isFirst] = [this.#problem, this.#syncedAt === null];
     try {
       const policy = this.policy();
+      this.#forgetDecisions(policy);
       if (this.#rebuildWanted) {
         this.#rebuildWanted = false;
         await this.worker.call('startRebuild');

@@ -2,6 +2,7 @@ import { findDisplay } from '../../client/display.ts';
 import { openWindow, WINDOW_KEY_VARIABLE } from '../../client/launch.ts';
 import { type HostStatus, Topic } from '../../shared/api/host.ts';
 import { VERSION } from '../../shared/version.ts';
+import { NO_RUN } from '../../shared/watched.ts';
 import type { Caller } from '../callers/caller.ts';
 import { type HandlersOf, LONG_POLL_MS } from '../callers/handlers.ts';
 import type { WindowKeys } from '../callers/window-keys.ts';
@@ -55,7 +56,7 @@ export function hostHandlers(
       return { ...topics.revisions };
     },
     async 'host.reveal'({ runId, inTray }, caller) {
-      if (runId !== undefined) runs.get({ id: runId });
+      if (runId !== undefined && runId !== NO_RUN) runs.get({ id: runId });
       if (mode === 'windowless' && !presence.hasWindow) await startWindow(caller, inTray);
       if (!inTray) presence.requestWindow(runId ?? null);
     },

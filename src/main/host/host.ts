@@ -26,6 +26,7 @@ import { explainStorageError, runsDatabase, sqliteCode } from '../storage/databa
 import { logFailure, logger } from '../storage/logger.ts';
 import { openInEditor } from '../terminals/editor.ts';
 import { terminalHandlers } from '../terminals/handlers.ts';
+import { watchHandlers } from '../terminals/watched/handlers.ts';
 import { type CallAs, dispatcher } from './dispatcher.ts';
 import { hostHandlers } from './host-handlers.ts';
 import { lockDataFolder } from './lock.ts';
@@ -90,6 +91,7 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
       ...terminalHandlers(services.terminals, services.topics),
       'editor.open': (place) =>
         openInEditor(place, services.settings.values.editor, services.machines.local, services.supervisor),
+      ...watchHandlers(services),
       ...historyHandlers(services),
       ...targetHandlers(services.machines, services.providers),
       ...providerHandlers(services.providers, dataFolder),

@@ -20,9 +20,9 @@ export interface PeerParts {
 /** Gives a socket client its identity, and the protocol that it asked for. */
 export function servePeer(peer: Peer, { services, windowKeys, presence, callAs }: PeerParts): PeerHandler {
   const { hello, signal } = peer;
-  const { supervisor, variables } = services;
+  const { supervisor, watched, variables } = services;
   setMaxListeners(0, signal);
-  const identified = identify(peer, { supervisor, windowKeys, variablesOf: (runId) => variables.of(runId) });
+  const identified = identify(peer, { supervisor, watched, windowKeys, variablesOf: (runId) => variables.of(runId) });
   const share = new CallShare();
   /** Calls wait for the identity; an MCP handshake does not. */
   const callOnceIdentified = (own: Partial<Pick<Caller, 'name' | 'signal'>> = {}): Call =>

@@ -19,6 +19,7 @@ import { readCliSettings } from '../providers/cli-settings.ts';
 import type { Provider } from '../providers/provider.ts';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.ts';
 import { ProviderService } from '../providers/service.ts';
+import { WATCHERS } from '../providers/watchers.ts';
 import { Journal } from '../runs/journal.ts';
 import { recoverRuns } from '../runs/recovery.ts';
 import { RunService } from '../runs/service.ts';
@@ -35,6 +36,7 @@ import { MIGRATIONS } from '../storage/schema.ts';
 import { SettingsFile } from '../storage/settings/settings-file.ts';
 import { VariableStore } from '../storage/variable-store.ts';
 import { TerminalService } from '../terminals/service.ts';
+import { WatchService } from '../terminals/watched/service.ts';
 
 export interface Services {
   dataFolder: string;
@@ -58,6 +60,7 @@ export interface Services {
   undo: UndoService;
   terminals: TerminalService;
   history: HistoryService;
+  watched: WatchService;
 }
 
 /** Builds a host's services. `cleanUp` takes what must be undone, last first, also if a later step fails. */
@@ -162,7 +165,7 @@ export async function openServices(
   const terminals = new TerminalService({ machines, providers, runs, variables, supervisor, topics, scratchFolder });
   cleanUp(() => terminals.quit());
   const history = new HistoryService({
-    ...{ dataFolder, runsPath: databasePath, env, topics, settings },
+    ...{ dataFolder, runsPath: databasePath, env, topics, settings, log },
     async forgetRuns(forgotten) {
       runs.forget(forgotten);
       void projects.checkpoints.tidy();
@@ -170,7 +173,10 @@ export async function openServices(
     worktrees: () => store.worktrees.all(),
   });
   cleanUp(() => history.close());
-  return { ...parts, env, supervisor, log, rules, cliSettings, runs, projects, undo, terminals, history };
+  const cli = { machine: machines.local, home: machines.local.home, env };
+  const watched = new WatchService({ ...parts, watchers: WATCHERS, cli, supervisor, history });
+  cleanUp(() => watched.close());
+  return { ...parts, env, supervisor, log, rules, cliSettings, runs, projects, undo, terminals, history, watched };
 }
 
 function readSlotOverride({ BELAY_MAX_RUNS: text }: Environment): number | undefined {

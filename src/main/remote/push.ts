@@ -4,6 +4,7 @@ import { projectFolder } from '../../shared/changes.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { PushMessage, PushSubscription, RemoteSettings } from '../../shared/remote.ts';
 import { oneLine } from '../../shared/text.ts';
+import { numbered } from '../../shared/watched.ts';
 import { pathStyle } from '../machines/paths/folders.ts';
 import { logFailure } from '../storage/logger.ts';
 import type { Devices, PushKeys } from './devices.ts';
@@ -102,7 +103,7 @@ export class Waker {
     const line = (text: string, max: number): string => oneLine(redactor.text(text), max);
     return {
       title: `${APPROVAL_HEADINGS[card.request.kind]} in ${line(pathStyle(folder).basename(folder), 40)}`,
-      body: `${line(summarizeRequest(card.request), 160)}\n#${card.runId} ${line(card.runTitle, 60)}`,
+      body: `${line(summarizeRequest(card.request), 160)}\n${numbered(card.runId, line(card.runTitle, 60))}`,
       approvalId: card.id,
       waiting: inbox.pending.length,
     };

@@ -5,10 +5,15 @@ import { useRuns } from '../stores/runs.ts';
 import { TerminalPane } from '../terminals/terminal-pane.tsx';
 import { useKept } from '../ui/kept.ts';
 import { RunPane } from './pane/run-pane.tsx';
+import { WatchedPane } from './watched/watched-pane.tsx';
 import { Welcome } from './welcome.tsx';
 
 /** By the first part of a pane's key. */
-const PANE_KINDS: Record<string, ComponentType<{ id: number }>> = { run: RunPane, terminal: TerminalPane };
+const PANE_KINDS: Record<string, ComponentType<{ id: number }>> = {
+  run: RunPane,
+  terminal: TerminalPane,
+  watched: WatchedPane,
+};
 
 /** The least room in which a pane is worth reading. */
 const PANE = { width: 350, height: 290 };

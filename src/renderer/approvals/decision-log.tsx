@@ -2,6 +2,7 @@ import { ChevronLeft, ChevronRight, Download } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ApprovalOutcome, DecisionRecord } from '../../shared/approval.ts';
 import { onMachine } from '../../shared/target.ts';
+import { NO_RUN } from '../../shared/watched.ts';
 import { call } from '../host/connection.ts';
 import { useFetched } from '../host/use-fetched.ts';
 import { OUTCOME_LABELS, OutcomeMark, shortSummary } from '../inbox/outcome.tsx';
@@ -42,9 +43,17 @@ function LogRow({ record }: { record: DecisionRecord }): ReactNode {
         </p>
       </td>
       <td className="whitespace-nowrap text-muted">
-        <button type="button" className="hover:text-ink hover:underline" onClick={() => attempt(showRun(record.runId))}>
-          #{record.runId} {provider}
-        </button>
+        {record.runId === NO_RUN ? (
+          `${provider}, in your terminal`
+        ) : (
+          <button
+            type="button"
+            className="hover:text-ink hover:underline"
+            onClick={() => attempt(showRun(record.runId))}
+          >
+            #{record.runId} {provider}
+          </button>
+        )}
       </td>
       <td className="whitespace-nowrap text-muted">
         <Moment at={record.decidedAt} />

@@ -12,6 +12,7 @@ import { IconButton } from '../ui/button.tsx';
 import { Menu } from '../ui/menu.tsx';
 import { announce, attempt } from '../ui/toasts.tsx';
 import { DeleteDialog, ExcludeDialog } from './forget-dialogs.tsx';
+import { useIsOpenElsewhere } from './open-elsewhere.ts';
 
 async function exportConversation(id: number, format: ExportFormat): Promise<void> {
   let part = await call('history.export', { id, format });
@@ -35,6 +36,7 @@ export function ConversationActions({ conversation, onFind }: ActionsProps): Rea
   const run = useRuns(({ byId }) => byId.get(runId ?? 0));
   const info = useProviders(({ list }) => list.find((each) => each.id === conversation.provider));
   const isLive = run !== undefined && !hasEnded(run.status);
+  const isElsewhere = useIsOpenElsewhere(conversation);
   const onClose = (): void => setDialog(undefined);
 
   function openInTerminal(): void {
@@ -48,7 +50,7 @@ export function ConversationActions({ conversation, onFind }: ActionsProps): Rea
   return (
     <div className="flex">
       <IconButton icon={Search} label="Find in this conversation" onClick={onFind} />
-      {resume.possible && target === null && info?.hasTerminal && (
+      {resume.possible && target === null && info?.hasTerminal && !isElsewhere && (
         <IconButton
           icon={SquareTerminal}
           label={isLive ? 'Take over in terminal' : `Open in ${info.label}’s terminal`}

@@ -7,6 +7,7 @@ import { ErrorText } from '../ui/text.tsx';
 import { ConversationRow } from './conversation-row.tsx';
 import { toHistoryFilter } from './filters.ts';
 import { fetchListing, type Listing, toOpened } from './listing.ts';
+import { useFollowOpenElsewhere } from './open-elsewhere.ts';
 import { openConversation, useHistory } from './store.ts';
 
 const FIRST_PAGE = 50;
@@ -33,6 +34,7 @@ export function ConversationList({ ref }: { ref: Ref<ListKeys> }): ReactNode {
   const [extent, setExtent] = useKept('conversations wanted', { subject, wanted: FIRST_PAGE });
   const wanted = extent.subject === subject ? extent.wanted : FIRST_PAGE;
   const { value: listing, error } = useFetched({ query, filter, wanted }, fetchListing, { topic: 'history' });
+  useFollowOpenElsewhere();
   const entries = listing?.entries ?? [];
   const list = useRef<VirtuosoHandle>(null);
   const frame = useRef<HTMLElement>(null);

@@ -10,6 +10,7 @@ import { dotted, folderName } from '../ui/format.ts';
 import { Mark } from '../ui/mark.tsx';
 import { Moment } from '../ui/time.tsx';
 import { type Entry, toOpened } from './listing.ts';
+import { useIsOpenElsewhere } from './open-elsewhere.ts';
 import { type Opened, openConversation, useHistory } from './store.ts';
 
 export function StatusMark({ status }: Pick<Conversation, 'status'>): ReactNode {
@@ -35,6 +36,7 @@ function RowButton({ entry, leadsTo }: { entry: Entry; leadsTo: Opened }): React
   const { id, status, project, target, runId, parentId, sourceGone } = entry;
   const isOpen = useHistory(({ opened }) => opened?.id === id);
   const provider = useProviderLabel(entry.provider);
+  const isElsewhere = useIsOpenElsewhere(entry);
   const isNested = leadsTo.listed !== id;
   return (
     <button
@@ -54,6 +56,7 @@ function RowButton({ entry, leadsTo }: { entry: Entry; leadsTo: Opened }): React
         <span className="block truncate text-xs text-muted">
           {dotted(
             parentId !== null && 'Sub-agent',
+            isElsewhere && 'Open elsewhere',
             !isNested && provider,
             !isNested && project && folderName(project),
             !isNested && target && `on ${target}`,

@@ -19,14 +19,18 @@ import { openFork } from '../stores/turn-dialogs.ts';
 import { Button } from '../ui/button.tsx';
 import { sendOnEnter } from '../ui/shortcut.ts';
 import { attempt } from '../ui/toasts.tsx';
+import { isOpenElsewhere, useIsOpenElsewhere } from './open-elsewhere.ts';
 
 type Resumable = Extract<ConversationDetail['resume'], { possible: true }>;
 
 const NOT_A_RUN = 'This conversation took place outside Belay. Resume it first.';
+const JUST_OPENED = 'Nothing was sent: this conversation has just been opened elsewhere. You can fork it.';
 
 function ResumeBox({ conversation, resume }: { conversation: ConversationDetail; resume: Resumable }): ReactNode {
   const { id, provider, lastSeq } = conversation;
-  const { conversationId, cwd, runId } = resume;
+  const { conversationId, cwd } = resume;
+  const forks = useIsOpenElsewhere(conversation);
+  const runId = forks ? null : resume.runId;
   const label = useProviderLabel(provider);
   const info = useProviders(({ list }) => list.find((each) => each.id === provider));
   const [picked, setPicked] = useState(describeAccess(ASK_FIRST));
@@ -50,9 +54,11 @@ function ResumeBox({ conversation, resume }: { conversation: ConversationDetail;
 
   function send(): void {
     composer.submit(async (message) => {
+      if (!forks && (await isOpenElsewhere(conversation))) throw new Error(JUST_OPENED);
+      const start = forks ? 'runs.startFork' : 'runs.start';
       const options = { model: settings.model ?? undefined, effort: settings.effort ?? undefined, plan: settings.plan };
       const started = await (runId === null
-        ? call('runs.start', { provider, conversationId, cwd, ...message, ...options, ...access })
+        ? call(start, { provider, conversationId, cwd, ...message, ...options, ...access })
         : call('runs.send', { id: runId, ...message, prompt: message.prompt.trim() ? message.prompt : undefined }));
       attempt(showRun(started.id));
       return started.id;
@@ -61,6 +67,11 @@ function ResumeBox({ conversation, resume }: { conversation: ConversationDetail;
 
   return (
     <div className="space-y-1.5 border-t p-2">
+      {forks && (
+        <p className="px-1 text-xs text-muted">
+          Another {label} has this conversation open. Your reply starts a fork, and the original goes on untouched.
+        </p>
+      )}
       <BoxProblem composer={composer} onSend={send} />
       <MessageBox
         composer={composer}
@@ -90,7 +101,7 @@ function ResumeBox({ conversation, resume }: { conversation: ConversationDetail;
           disabled={composer.isEmpty}
           onClick={send}
         >
-          Resume <CornerDownLeft size={12} />
+          {forks ? 'Fork' : 'Resume'} <CornerDownLeft size={12} />
         </Button>
       </MessageBox>
     </div>

@@ -40,6 +40,7 @@ export function AlwaysAllow({ approval }: { approval: Approval }): ReactNode {
     project: [projectScope(approval), 'In this project', project],
     everywhere: [{ kind: 'everywhere' }, 'Everywhere', target && 'also on this computer'],
   };
+  const choices = Object.values(scopes).filter(([{ kind }]) => kind !== 'run' || !approval.watchedId);
   const confirm = (): Promise<unknown> =>
     call('rules.allowAlways', {
       approvalId: id,
@@ -69,7 +70,7 @@ export function AlwaysAllow({ approval }: { approval: Approval }): ReactNode {
       </fieldset>
       <fieldset className="min-w-0">
         <legend className="text-xs font-medium text-muted">Where</legend>
-        {Object.values(scopes).map(([{ kind }, label, hint]) => (
+        {choices.map(([{ kind }, label, hint]) => (
           <Choice
             key={kind}
             type="radio"

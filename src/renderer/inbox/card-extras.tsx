@@ -32,7 +32,8 @@ export function LastingButtons({ approval, ready }: { approval: Approval; ready:
     'aria-expanded': draft.panel === 'always',
     onClick: ready ? () => toggle(id, draft, 'always') : undefined,
   };
-  if (request.kind === 'plan') return <DecisionButton {...opener}>Choose a level…</DecisionButton>;
+  if (request.kind === 'plan')
+    return !approval.watchedId && <DecisionButton {...opener}>Choose a level…</DecisionButton>;
   if (request.kind === 'access') return <DecisionButton {...opener}>Raise limit…</DecisionButton>;
   return (
     <div className="order-last flex w-full gap-[inherit] empty:hidden">

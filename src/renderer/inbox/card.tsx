@@ -4,10 +4,11 @@ import { APPROVAL_HEADINGS, type Approval } from '../../shared/approval.ts';
 import { describeCaller } from '../../shared/caller.ts';
 import { projectFolder } from '../../shared/changes.ts';
 import { describePlace, onMachine } from '../../shared/target.ts';
+import { numbered } from '../../shared/watched.ts';
 import { IS_PHONE } from '../host/connection.ts';
 import { editDraft, useApprovals, useDraft } from '../stores/approvals.ts';
 import { useShortFolder } from '../stores/host.ts';
-import { showRun } from '../stores/panes.ts';
+import { showRun, showWatched } from '../stores/panes.ts';
 import { useProviderLabel } from '../stores/providers.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
@@ -36,22 +37,24 @@ export function focusCard(id: number): void {
 
 /** Apart from the card, which renders again whenever the list may have moved. */
 const Details = memo(function Details({ approval }: { approval: Approval }): ReactNode {
-  const { request, runId, subAgent, target } = approval;
+  const { request, runId, watchedId, subAgent, target } = approval;
   const provider = useProviderLabel(approval.provider);
   const cwd = request.kind === 'command' ? request.cwd : approval.cwd;
   const original = projectFolder({ cwd, worktree: approval.worktree });
   const folder = useShortFolder(describePlace({ cwd: original, target })) + (original === cwd ? '' : ' (worktree)');
-  const agent = `${provider}${subAgent ? `, sub-agent ${subAgent}` : ''}, started by ${describeCaller(approval.starter)}`;
+  const origin = watchedId ? 'in your terminal' : `started by ${describeCaller(approval.starter)}`;
+  const agent = `${provider}${subAgent ? `, sub-agent ${subAgent}` : ''}, ${origin}`;
   return (
     <>
       <div className="text-xs text-muted wrap-anywhere">
         <button
           type="button"
-          title="Show this run"
-          className="block max-w-full truncate hover:text-ink hover:underline"
-          onClick={() => attempt(showRun(runId))}
+          title={watchedId ? 'Show this conversation' : 'Show this run'}
+          disabled={IS_PHONE && watchedId !== undefined}
+          className="block max-w-full truncate enabled:hover:text-ink enabled:hover:underline"
+          onClick={() => (watchedId ? showWatched(watchedId) : attempt(showRun(runId)))}
         >
-          #{runId} <Revealed text={approval.runTitle} />
+          <Revealed text={numbered(runId, approval.runTitle)} />
         </button>
         <Revealed text={dotted(agent, folder)} />
       </div>
@@ -90,7 +93,7 @@ export function Card({ approval, wide = false }: { approval: Approval; wide?: bo
       data-wide={wide || undefined}
       data-first-field={wide || undefined}
       tabIndex={-1}
-      aria-label={`${heading}, run ${approval.runId}`}
+      aria-label={`${heading}, ${approval.watchedId ? 'in your terminal' : `run ${approval.runId}`}`}
       className="group @container space-y-2 rounded-lg border bg-panel p-3"
       onKeyDown={onKeyDown}
     >
@@ -107,7 +110,7 @@ export function Card({ approval, wide = false }: { approval: Approval; wide?: bo
             onClick={() => editDraft(id, { command: draft.command === undefined ? request.command : undefined })}
           />
         )}
-        {!IS_PHONE && <TrustButton approval={approval} />}
+        {!IS_PHONE && !approval.watchedId && <TrustButton approval={approval} />}
         <IconButton
           icon={MessageSquareText}
           label="Give a reason for refusing"

@@ -2,6 +2,7 @@ import { Bell } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import type { Approval } from '../../shared/approval.ts';
 import { describeDecider } from '../../shared/caller.ts';
+import { NO_RUN } from '../../shared/watched.ts';
 import { Card, focusCard } from '../inbox/card.tsx';
 import { OUTCOME_LABELS, OutcomeMark, shortSummary } from '../inbox/outcome.tsx';
 import { Row } from '../panes/pane-row.tsx';
@@ -69,7 +70,7 @@ export function InboxScreen({ soughtId }: { soughtId?: number }): ReactNode {
             {decided.map((record) => (
               <Row
                 key={record.approvalId}
-                onSelect={() => goTo(`run=${record.runId}`)}
+                onSelect={() => record.runId !== NO_RUN && goTo(`run=${record.runId}`)}
                 mark={<OutcomeMark outcome={record.outcome} />}
                 title={shortSummary(record)}
                 time={<Moment at={record.decidedAt} />}

@@ -17,11 +17,13 @@ import { LimitsSection } from './sections/limits.tsx';
 import { PhoneSection } from './sections/phone.tsx';
 import { ProjectsSection } from './sections/projects.tsx';
 import { TargetsSection } from './sections/targets.tsx';
+import { WatchSection } from './sections/watch.tsx';
 import type { SectionProps } from './setting.tsx';
 
 const VIEWS: Record<SectionId, ComponentType<SectionProps>> = {
   general: GeneralSection,
   connect: ConnectSection,
+  watch: WatchSection,
   phone: PhoneSection,
   access: AccessSection,
   projects: ProjectsSection,

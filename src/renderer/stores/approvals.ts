@@ -62,7 +62,10 @@ export function followApprovals(): void {
     forgetAnswered(decided);
     useApprovals.setState(({ pending, drafts }) => ({
       // A request never changes, so keeping the old object spares its card a render.
-      pending: fetched.map((approval) => pending.find(({ id }) => id === approval.id) ?? approval),
+      pending: fetched.map(
+        (approval) =>
+          pending.find(({ id, runTitle }) => id === approval.id && runTitle === approval.runTitle) ?? approval,
+      ),
       decided,
       drafts: Object.fromEntries(
         fetched.map((approval) => [approval.id, drafts[approval.id] ?? writtenDrafts.get(writtenKey(approval))]),

@@ -27,6 +27,7 @@ export function openNewAgent(): void {
 export const SECTION_LABELS = {
   general: 'General',
   connect: 'Connect an IDE',
+  watch: 'Your terminals',
   phone: 'Phone',
   access: 'Access and trust',
   projects: 'Projects',

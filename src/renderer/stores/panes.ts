@@ -1,12 +1,14 @@
 import { create } from 'zustand';
 import { hasEnded } from '../../shared/run.ts';
 import { isAccountTerminal } from '../../shared/terminal.ts';
+import { NO_RUN } from '../../shared/watched.ts';
 import { call } from '../host/connection.ts';
 import { moveFocus } from '../ui/focus.ts';
 import { arrange, type PaneCandidate } from './arrange.ts';
 import { showScreen } from './navigation.ts';
 import { rememberRuns, useRuns } from './runs.ts';
 import { terminalPaneKey, useTerminals } from './terminals.ts';
+import { useWatched, watchedPaneKey } from './watched.ts';
 
 interface PanesState {
   /** Keys of the panes in the grid, in reading order. */
@@ -43,7 +45,10 @@ function openPanes(selected: string | null): Omit<PaneCandidate, 'fresh'>[] {
       live: !hasEnded(status) && status !== 'queued',
       idle: status === 'idle',
     }));
-  return [...runs, ...terminals.map(({ id, exit }) => ({ key: terminalPaneKey(id), live: !exit }))];
+  const watched = useWatched
+    .getState()
+    .list.map(({ id, status }) => ({ key: watchedPaneKey(id), live: true, idle: status === 'idle' }));
+  return [...runs, ...watched, ...terminals.map(({ id, exit }) => ({ key: terminalPaneKey(id), live: !exit }))];
 }
 
 const arranged = new Set<string>();
@@ -62,6 +67,10 @@ export function rearrange(change: Partial<PanesState> = {}): void {
 
 export function followPanes(): void {
   useTerminals.subscribe(({ list }, before) => list !== before.list && rearrange());
+  useWatched.subscribe(({ list }, before) => {
+    const isSelected = ({ id }: { id: number }): boolean => watchedPaneKey(id) === usePanes.getState().selected;
+    rearrange(before.list.some(isSelected) && !list.some(isSelected) ? { selected: null, zoomed: false } : {});
+  });
   useRuns.subscribe(({ byId }, before) => {
     const { selected } = usePanes.getState();
     const justClosed = [...byId.values()].some(
@@ -81,6 +90,8 @@ export function toggleZoom(key: string): void {
 
 /** Leaves the focus where it is, since a program can ask for this while the person types. */
 export async function revealRun(id: number): Promise<void> {
+  // A watched conversation's card is in the inbox there.
+  if (id === NO_RUN) return showScreen('agents');
   if (!useRuns.getState().byId.has(id)) rememberRuns([await call('runs.get', { id })]);
   selectPane(runPaneKey(id));
   showScreen('agents');
@@ -94,6 +105,11 @@ export function messageBoxId(runId: number): string {
 export async function showRun(id: number): Promise<void> {
   moveFocus(`#${messageBoxId(id)}`);
   await revealRun(id);
+}
+
+export function showWatched(id: number): void {
+  selectPane(watchedPaneKey(id));
+  showScreen('agents');
 }
 
 export async function closeRun(id: number): Promise<void> {

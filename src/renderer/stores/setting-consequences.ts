@@ -187,7 +187,18 @@ const reading: Judge = (before, after) => {
   };
 };
 
+const allowRulesWhenWatching: Judge = (before, after) => {
+  if (before.allowRulesWhenWatching || !after.allowRulesWhenWatching) return undefined;
+  return {
+    question: 'Let allow rules answer in your terminals?',
+    effect: 'A watched CLI then goes ahead unasked with whatever one of your allow rules covers.',
+    risk: 'That holds where its own settings would have asked you, unless they name the request.',
+    action: 'Allow it',
+  };
+};
+
 const JUDGES = [
+  allowRulesWhenWatching,
   reading,
   retention,
   exclusion,

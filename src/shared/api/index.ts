@@ -13,6 +13,7 @@ import { runsApi } from './runs.ts';
 import { scriptsApi } from './scripts.ts';
 import { targetsApi } from './targets.ts';
 import { terminalsApi } from './terminals.ts';
+import { watchApi } from './watch.ts';
 
 const api = {
   ...hostApi,
@@ -26,6 +27,7 @@ const api = {
   ...providersApi,
   ...targetsApi,
   ...terminalsApi,
+  ...watchApi,
   ...historyApi,
   ...remoteApi,
   ...desktopApi,

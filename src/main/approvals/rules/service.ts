@@ -47,7 +47,7 @@ export class RuleService {
   rule(asked: Case): Ruling | null {
     const { store, topics } = this.#parts;
     const binding = store.all().filter(({ effect }) => effect === 'deny' || !asked.request.mustOnlyRead);
-    const { verdict, rules } = judge(binding, asked.request, this.#contextOf(asked));
+    const { verdict, rules } = judge(binding, this.#requestOf(asked), this.#contextOf(asked));
     if (verdict === 'ask') return null;
     for (const { id } of rules) store.countHit(id);
     if (rules.length > 0) topics.bump('rules');
@@ -76,7 +76,7 @@ export class RuleService {
   }
 
   offers(asked: Case): Offer[] {
-    const offers = offersFor(this.#parts.store.all(), asked.request, this.#contextOf(asked));
+    const offers = offersFor(this.#parts.store.all(), this.#requestOf(asked), this.#contextOf(asked));
     return offers.filter((offer) => !offer.some((match) => this.#holdsSecret(match)));
   }
 
@@ -112,6 +112,12 @@ export class RuleService {
 
   has(draft: RuleDraft): boolean {
     return this.#parts.store.all().some((rule) => isSame(rule, draft));
+  }
+
+  /** Allow rules were written for Belay's own runs, so they reach a person's terminals only on request. */
+  #requestOf({ request, watchedId }: Case): Case['request'] {
+    const mayAllow = watchedId === undefined || this.#parts.settings.values.allowRulesWhenWatching;
+    return mayAllow ? request : { ...request, personOnly: true };
   }
 
   #holdsSecret(value: RuleMatch | RuleDraft): boolean {

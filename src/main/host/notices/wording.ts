@@ -3,6 +3,7 @@ import { projectFolder } from '../../../shared/changes.ts';
 import type { RunStatus, RunSummary } from '../../../shared/run.ts';
 import { onMachine } from '../../../shared/target.ts';
 import { oneLine } from '../../../shared/text.ts';
+import { numbered } from '../../../shared/watched.ts';
 
 /** What a person is told, with credentials masked. `notifyCommand` gets it as JSON. */
 export interface Notice {
@@ -37,7 +38,7 @@ export function askerOf({ provider, subAgent, target }: ApprovalSummary): string
 
 function nameOf({ runId, runTitle, project }: Pick<Notice, 'runId' | 'runTitle' | 'project'>): string {
   const folder = project.split(/[\\/]/).findLast(Boolean) ?? project;
-  return `${oneLine(folder, 30)} · #${runId} ${oneLine(runTitle, 60)}`;
+  return `${oneLine(folder, 30)} · ${numbered(runId, oneLine(runTitle, 60))}`;
 }
 
 export function approvalNotice(approval: ApprovalSummary): Notice {

@@ -14,6 +14,8 @@ export interface ProcessOrigin {
   runId: number | null;
   /** Absent for a process that has gone, or cannot be seen from here. */
   row: ProcessRow | undefined;
+  /** Its own pid, and those of its ancestors. */
+  lineage: number[];
 }
 
 /** Owns every process of a host, and sees to it that none outlives the host. */
@@ -59,7 +61,12 @@ export class Supervisor {
       scopes.find(({ tree }) => lineage.some((row) => tree.groups.has(row.pid))) ??
       scopes.find(({ tree }) => tree.members(lineage).length > 0) ??
       scopes.find(({ marker }) => marker === claimedMarker);
-    return { ours: scope !== undefined, runId: scope?.runId ?? null, row: lineage[0] };
+    return {
+      ours: scope !== undefined,
+      runId: scope?.runId ?? null,
+      row: lineage[0],
+      lineage: lineage.map((row) => row.pid),
+    };
   }
 
   async close(): Promise<void> {
