@@ -68,7 +68,7 @@ test('a program attaches no credential, denied file or data of Belay, and nothin
     'notes.txt': 'absolute',
   };
   for (const [path, reason] of Object.entries(refusals)) {
-    expect((await tool('send_message', { id, prompt: 'prompt:', attachments: [path] })).error).toContain(reason);
+    expect((await tool('send_message', { id, prompt: 'prompt:', attachments: [path] })).error, path).toContain(reason);
   }
   expect(await get(id)).toMatchObject({ messages: [], progress: { turns: 1 } });
   expect(await call('runs.checkAttachment', { provider: PUPPET, attachment: at('private.txt') })).toMatchObject({

@@ -10,7 +10,7 @@ import { isInside, lineage, pathStyle } from '../machines/paths/folders.ts';
 import { mayContain } from '../machines/paths/real-paths.ts';
 import { worktreeHolding } from '../projects/worktrees/folder.ts';
 import { readCliSettings } from '../providers/cli-settings.ts';
-import type { Provider } from '../providers/provider.ts';
+import { BUILT_IN_PROVIDERS } from '../providers/registry.ts';
 import { type FileContent, refusal } from './attachments.ts';
 
 export interface Attacher {
@@ -21,7 +21,6 @@ export interface Attacher {
   machine: Machine;
   /** The folder of the run that gets the file, if that is on the same machine. */
   folder: string | undefined;
-  providers: Provider[];
 }
 
 /** The host can read every file of the user's, so it reads for a program only what no agent is kept from. */
@@ -52,7 +51,7 @@ function foldersOf({ cwd, options }: Run): string[] {
 }
 
 async function whyClosed(path: string, real: string, attacher: Attacher): Promise<string | null> {
-  const { caller, sender, machine, folder, providers } = attacher;
+  const { caller, sender, machine, folder } = attacher;
   const { files, home, privateFolder, target } = machine;
   const env = { ...machine.env, ...(!target && caller.variables) };
   const liesIn = async (roots: string[]): Promise<boolean> => {
@@ -71,7 +70,7 @@ async function whyClosed(path: string, real: string, attacher: Attacher): Promis
   if (sender && !readsAnywhere && !foldersOf(sender).some((own) => isInside(real, own))) {
     return `Run ${sender.id} can attach only what is in its own folders.`;
   }
-  const settings = readCliSettings(providers, machine, () => env);
+  const settings = readCliSettings(BUILT_IN_PROVIDERS, machine, () => env);
   const projects = new Set(
     [sender?.cwd ?? caller.folder, folder, ...lineage(real).slice(1)].filter((each) => each != null),
   );

@@ -29,7 +29,7 @@ export async function composeMessage(
     const sender = caller.runId === undefined ? undefined : runs.requireWorking(caller.runId);
     const machine = await machines.get(sender?.target);
     const folder = to.target === machine.target ? to.cwd : undefined;
-    return readAttachedFile(path, { caller, sender, machine, folder, providers: providers.all() });
+    return readAttachedFile(path, { caller, sender, machine, folder });
   });
   return { id: randomUUID(), parts: [...words, ...attached] };
 }
