@@ -100,6 +100,17 @@ test('without a fork of its own, a CLI gets a summary; a worktree gets the files
   expect(answer).toContain('echo apple');
   expect(answer).not.toContain('banana');
   expect((await send(id, 'prompt:')).answer).toBe('prompt:');
+
+  // An agent that remembers an undone turn hears of the undo, also where the message that told it is gone.
+  await call('undo.apply', { id, turn: 1, onward: true });
+  const news = /\[From Belay\] The user undid .*fruit.txt/;
+  expect((await send(id, 'prompt:')).answer).toMatch(news);
+  const shared = await call('runs.fork', { id, turn: 1, prompt: 'prompt:' });
+  expect((await settle(shared.id)).answer).toMatch(news);
+  expect((await call('undo.list', { id: shared.id })).inEffect).toEqual([]);
+  await call('runs.rewind', { id, turn: 3 });
+  expect((await send(id, 'prompt:')).answer).toMatch(news);
+  expect((await send(id, 'prompt:')).answer).toBe('prompt:');
 });
 
 test('an IDE waits for the first of several runs, and the command line steers, follows and waits', async () => {

@@ -6,12 +6,12 @@ import type { Caller } from '../callers/caller.ts';
 import { findRole } from '../providers/roles.ts';
 import { requestFor } from './hand-off.ts';
 import type { Launcher } from './launcher.ts';
-import { type KnownTurn, knownTurns } from './memory.ts';
+import { type KnownTurn, knownTurns, recollectionOf } from './memory.ts';
 import type { RunParts } from './parts.ts';
 
 /** The source goes on untouched, even in the middle of a later turn. */
 export async function fork(
-  { runs, store, providers, worktrees, tracker, dataFolder }: RunParts,
+  { runs, store, providers, worktrees, tracker, undoNews, dataFolder }: RunParts,
   launcher: Launcher,
   { id, turn, prompt, attachments, provider: wanted, isolation }: Input<'runs.fork'>,
   caller: Caller,
@@ -39,6 +39,7 @@ export async function fork(
   const origin = { forkedFrom, pendingStart: point ?? 'summary', pendingFiles: commit ? true : undefined } as const;
   // A person's fork is no part of the team that the source works in.
   const started = await launcher.start(request, caller, { ...run, parentId: null }, origin);
+  if (!isolation) undoNews.passOn(id, started.id, recollectionOf(turns.filter(({ fromSeq }) => fromSeq < end.seq)));
   if (isolation && !commit) {
     runs
       .find(started.id)
@@ -48,13 +49,14 @@ export async function fork(
 }
 
 /** The CLI's old conversation stays whole: the run goes on in a fork of it. */
-export function rewind({ runs, store, journal, conversations }: RunParts, id: number, turn: number): Message {
+export function rewind({ runs, store, journal, conversations, undoNews }: RunParts, id: number, turn: number): Message {
   const run = runs.read({ id });
   if (!isResting(run.status)) throw new Error(`Run ${id} is working. Interrupt it first.`);
   conversations.check(run, id);
   const turns = knownTurns(store, id);
   const first = findTurn(turns, turn, id);
-  const before = turns[turns.indexOf(first) - 1];
+  const kept = turns.slice(0, turns.indexOf(first));
+  const before = kept.at(-1);
   const start = before ? before.end : run.forkedFrom;
   if (run.resumed && !start?.point) {
     throw new Error(
@@ -74,6 +76,7 @@ export function rewind({ runs, store, journal, conversations }: RunParts, id: nu
     Object.assign(edited, { conversationId: null, pendingStart, answer: null, context: undefined, todos: undefined });
     journal.append(edited, { type: 'rewound', turn, fromSeq: first.fromSeq }, Date.now());
   });
+  undoNews.tellAgain(id, recollectionOf(kept));
   return { id: randomUUID(), parts: [{ type: 'text', text }, ...parts] };
 }
 

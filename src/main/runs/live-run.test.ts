@@ -81,7 +81,7 @@ async function makeSystem(keepOpen: boolean[]) {
     providers: { isPausedFor: () => false, noteSignIn() {} },
     variables: { usesHostAccount: () => true },
     tracker: { async turnBegins() {}, turnEnded() {}, takeDisplaced: () => [] },
-    undoNews: new UndoNews({ ofRun: () => [], markTold() {} }),
+    undoNews: new UndoNews({ add: () => 0, ofRun: () => [], setTold() {} }),
     projects: { levelsOf: () => [undefined] },
     budgets: { exhausted: () => null },
     busyDelegates: () => [],

@@ -3,6 +3,7 @@ import type { ForkPoint } from '../../shared/conversation.ts';
 import type { RunEvent } from '../../shared/event.ts';
 import type { Message } from '../../shared/message.ts';
 import type { RunSummary } from '../../shared/run.ts';
+import type { Recollection } from '../projects/undo/news.ts';
 import type { RunStore } from '../storage/run-store.ts';
 import { Brief } from './brief.ts';
 import type { Recorder } from './recorder.ts';
@@ -11,6 +12,7 @@ import type { Recorder } from './recorder.ts';
 export interface KnownTurn {
   prompt: Extract<RunEvent, { type: 'prompt' }>;
   fromSeq: number;
+  beganAt: number;
   /** Absent until it has ended. */
   end?: { seq: number; turn: number | undefined; point: ForkPoint | undefined };
 }
@@ -18,10 +20,10 @@ export interface KnownTurn {
 /** Oldest first, as things stood at the event `untilSeq`. Rewound turns are left out. */
 export function knownTurns(store: RunStore, id: number, untilSeq = Number.POSITIVE_INFINITY): KnownTurn[] {
   let turns: KnownTurn[] = [];
-  for (const { seq, event } of store.turnEdges(id)) {
+  for (const { seq, at, event } of store.turnEdges(id)) {
     if (seq > untilSeq) break;
     const last = turns.at(-1);
-    if (event.type === 'prompt' && !event.steered) turns.push({ prompt: event, fromSeq: seq });
+    if (event.type === 'prompt' && !event.steered) turns.push({ prompt: event, fromSeq: seq, beganAt: at });
     else if (event.type === 'rewound') turns = turns.filter(({ fromSeq }) => fromSeq < event.fromSeq);
     // A turn that pauses ends as `waiting`, and goes on without a prompt.
     else if (event.type === 'turn-end' && last && event.status !== 'waiting') {
@@ -29,6 +31,14 @@ export function knownTurns(store: RunStore, id: number, untilSeq = Number.POSITI
     }
   }
   return turns;
+}
+
+export function recollectionOf(turns: KnownTurn[]): Recollection {
+  return {
+    lastToldAt: turns.at(-1)?.beganAt ?? Number.POSITIVE_INFINITY,
+    // A turn that was paused spans several numbers.
+    hasTurn: (number) => turns.some(({ prompt: { turn = 0 }, end }) => turn <= number && number <= (end?.turn ?? turn)),
+  };
 }
 
 /** The events that a run's agent knows of, beginning with those of the run that it was forked from. */

@@ -1,7 +1,7 @@
 import { nameFiles } from '../../../shared/changes.ts';
 import { commandOf, type Message } from '../../../shared/message.ts';
 import { nameTurns, type UndoSummary } from '../../../shared/undo.ts';
-import type { UndoStore } from './undo-store.ts';
+import type { UndoRecord, UndoStore } from './undo-store.ts';
 
 const DEEDS = {
   undo: 'undid the file changes of',
@@ -13,11 +13,20 @@ export function describeUndo({ kind, turns, paths }: Omit<UndoSummary, 'id'>): s
   return `The user ${DEEDS[kind]} ${nameTurns(turns)}: ${nameFiles(paths)}.`;
 }
 
+/** What an agent remembers after a fork or a rewind. */
+export interface Recollection {
+  /** When it got the last message that it remembers. */
+  lastToldAt: number;
+  hasTurn(turn: number): boolean;
+}
+
+type NewsStore = Pick<UndoStore, 'add' | 'ofRun' | 'setTold'>;
+
 /** Tells an agent what a person has undone since its last message, or it would build on files that are gone. */
 export class UndoNews {
-  readonly #store: Pick<UndoStore, 'ofRun' | 'markTold'>;
+  readonly #store: NewsStore;
 
-  constructor(store: Pick<UndoStore, 'ofRun' | 'markTold'>) {
+  constructor(store: NewsStore) {
     this.#store = store;
   }
 
@@ -29,8 +38,27 @@ export class UndoNews {
     return {
       message: untold.length > 0 ? { ...message, parts: [...message.parts, { type: 'text', text }] } : message,
       delivered: () => {
-        for (const { id } of untold) this.#store.markTold(id);
+        for (const { id } of untold) this.#store.setTold(id, true);
       },
     };
+  }
+
+  /** After a rewind: the news that went with a forgotten message goes with the next one again. */
+  tellAgain(runId: number, recollection: Recollection): void {
+    for (const { id } of this.#missedBy(runId, recollection)) this.#store.setTold(id, false);
+  }
+
+  /** For a fork that shares the run's files. It gets the news alone, and cannot redo anything. */
+  passOn(runId: number, forkId: number, recollection: Recollection): void {
+    for (const { id: _, ...record } of this.#missedBy(runId, recollection)) {
+      this.#store.add({ ...record, runId: forkId, tree: null, inEffect: false, told: false });
+    }
+  }
+
+  #missedBy(runId: number, { lastToldAt, hasTurn }: Recollection): UndoRecord[] {
+    // Turn 0 stands for all the changes in a worktree.
+    return this.#store
+      .ofRun(runId, lastToldAt)
+      .filter(({ turns }) => turns.some((turn) => turn === 0 || hasTurn(turn)));
   }
 }

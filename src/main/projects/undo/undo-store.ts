@@ -40,13 +40,13 @@ export class UndoStore {
     this.#sql.run`UPDATE undos SET in_effect = 0, told = 1 WHERE id = ${id}`;
   }
 
-  markTold(id: number): void {
-    this.#sql.run`UPDATE undos SET told = 1 WHERE id = ${id}`;
+  setTold(id: number, told: boolean): void {
+    this.#sql.run`UPDATE undos SET told = ${+told} WHERE id = ${id}`;
   }
 
   /** Oldest first. */
-  ofRun(runId: number): UndoRecord[] {
-    return this.#sql.all`SELECT * FROM undos WHERE run_id = ${runId} ORDER BY id`.map(
+  ofRun(runId: number, since = 0): UndoRecord[] {
+    return this.#sql.all`SELECT * FROM undos WHERE run_id = ${runId} AND made_at >= ${since} ORDER BY id`.map(
       ({ id, vault, tree, in_effect, told, data }) => ({
         ...{ id, runId, vault, tree, inEffect: in_effect === 1, told: told === 1 },
         ...JSON.parse(String(data)),
