@@ -6,7 +6,7 @@ import { abilitiesOf } from '../../src/shared/abilities.ts';
 import { textOf } from '../../src/shared/message.ts';
 import type { Fixture } from '../support/fixture.ts';
 import { claudeFixture } from '../support/fixtures/claude.ts';
-import { codexFixture } from '../support/fixtures/codex.ts';
+import { codexFixture, configureCodex } from '../support/fixtures/codex.ts';
 import { geminiFixture } from '../support/fixtures/gemini.ts';
 import { opencodeFixture } from '../support/fixtures/opencode.ts';
 import { useFixture } from '../support/host.ts';
@@ -24,6 +24,7 @@ interface Case {
   /** A prompt that leaves the command running in the background. */
   inBackground?(command: string): string;
   todoPrompt?: string;
+  hasEffort?: boolean;
 }
 
 const CASES: Case[] = [
@@ -31,12 +32,17 @@ const CASES: Case[] = [
     fixture: codexFixture,
     otherModel: 'gpt-5.5',
     commandFile: '.codex/skills/greet/SKILL.md',
+    todoPrompt: 'tool: update_plan {"plan":[{"step":"Peel","status":"in_progress"}]}',
+    hasEffort: true,
     inBackground: (cmd) => `tool: exec_command ${JSON.stringify({ cmd, yield_time_ms: 250 })}`,
   },
   {
     fixture: claudeFixture,
     otherModel: 'claude-haiku-4-5',
     commandFile: '.claude/skills/greet/SKILL.md',
+    todoPrompt:
+      'tool: TaskCreate {"subject":"Peel","description":"All of it"}\ntool: TaskUpdate {"taskId":"1","status":"in_progress"}',
+    hasEffort: true,
     inBackground: (command) => `tool: Bash ${JSON.stringify({ command, run_in_background: true })}`,
   },
   { fixture: geminiFixture, otherModel: 'gemini-2.5-flash' },
@@ -56,12 +62,16 @@ function isAlive(pidFile: string): boolean {
   }
 }
 
-for (const { fixture, otherModel, commandFile, inBackground, todoPrompt } of CASES) {
+for (const { fixture, otherModel, commandFile, inBackground, todoPrompt, hasEffort } of CASES) {
   const can = abilitiesOf(fixture.name, fixture.provider.capabilities);
 
   test(`${fixture.name}: one conversation with attachments, steering, a new model, a fork and a rewind`, async () => {
     const belay = await useFixture(fixture, (world) => {
       if (commandFile) world.write(join(world.home, commandFile), SKILL);
+      if (fixture === claudeFixture) world.write(join(world.home, '.claude', 'settings.json'), '{"model":"sonnet"}');
+      // These two offer their newest models no to-do list otherwise.
+      if (fixture === claudeFixture) world.env.CLAUDE_CODE_ENABLE_TODO_TOOLS = '1';
+      if (fixture === codexFixture) configureCodex(world, { tools: { update_plan: { enabled: true } } });
       const config = world.env.OPENCODE_CONFIG_CONTENT && JSON.parse(world.env.OPENCODE_CONFIG_CONTENT);
       if (!config) return;
       // OpenCode keeps attachments from a model that is not known to take them.
@@ -128,9 +138,23 @@ for (const { fixture, otherModel, commandFile, inBackground, todoPrompt } of CAS
     }
     if (todoPrompt) expect((await belay.send(id, todoPrompt)).todos).toEqual([{ text: 'Peel', state: 'active' }]);
 
+    for (const plan of fixture === claudeFixture ? [true, false] : []) {
+      await call('runs.configure', { id, plan });
+      await belay.send(id, `say: plan ${plan}`);
+      expect(requestWith(`say: plan ${plan}`)).toContain('"model":"claude-sonnet');
+    }
+    if (hasEffort) {
+      expect(requestWith('say: cherry')).not.toContain('"effort":"high"');
+      await call('runs.send', { id, prompt: 'say: citron', effort: 'high' });
+      expect(await settle(id)).toMatchObject({ status: 'idle', answer: 'citron' });
+      expect(requestWith('say: citron')).toContain('"effort":"high"');
+      await expect(call('runs.configure', { id, effort: null })).rejects.toThrow('keeps its last effort');
+      await call('runs.configure', { id, model: otherModel, effort: null });
+    }
     await call('runs.send', { id, prompt: 'say: damson', model: otherModel });
     expect(await settle(id)).toMatchObject({ status: 'idle', answer: 'damson' });
     expect(requestWith('say: damson')).toMatch(new RegExp(`("model":"|models/)${otherModel.split('/').at(-1)}`));
+    await expect(call('runs.configure', { id, model: null })).rejects.toThrow('keeps its last model');
 
     if (inBackground) {
       const [server, awaited] = [join(world.project, 'server.pid'), join(world.project, 'awaited.pid')];

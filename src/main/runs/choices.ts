@@ -17,6 +17,15 @@ export function checkChoices(choices: NewChoices, { label, capabilities }: Provi
   }
 }
 
+/** The CLIs resume a conversation with its last model and effort, whatever their defaults are. */
+export function refuseReturnToDefault({ model, effort }: NewChoices, { options }: Run): void {
+  const refusal = (what: string): Error =>
+    new Error(`A conversation keeps its last ${what} until it is given another. Name one.`);
+  if (model === null && options.model) throw refusal('model');
+  // A new model may lack the old effort, or have none.
+  if (effort === null && options.effort && !model) throw refusal('effort');
+}
+
 /** The agent takes them up with its next turn. */
 export function setChoices(
   run: Run,

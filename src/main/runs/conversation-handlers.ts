@@ -5,7 +5,7 @@ import { isResting } from '../../shared/run.ts';
 import type { Handlers } from '../callers/handlers.ts';
 import { realFolderOn } from '../machines/machine.ts';
 import { FileFinder } from '../projects/file-finder.ts';
-import { checkChoices, setChoices } from './choices.ts';
+import { checkChoices, refuseReturnToDefault, setChoices } from './choices.ts';
 import { composeMessage } from './compose.ts';
 import { fork, rewind } from './fork.ts';
 import type { Launcher } from './launcher.ts';
@@ -59,6 +59,7 @@ export function conversationHandlers(parts: RunParts, launcher: Launcher): Conve
     'runs.configure'({ id, ...choices }) {
       const run = runs.read({ id });
       checkChoices(choices, providers.get(run.provider));
+      refuseReturnToDefault(choices, run);
       if ((choices.plan ?? run.options.plan) !== run.options.plan && !isResting(run.status)) {
         throw new Error(`Plan mode changes between turns. Wait for run ${id}, or interrupt it.`);
       }

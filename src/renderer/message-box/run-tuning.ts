@@ -11,6 +11,7 @@ export function tuningOf(run: RunSummary): Tuning {
   return {
     to: { provider, cwd, target },
     settings: { model: options.model ?? null, effort: options.effort ?? null, plan: options.plan },
+    keepsChoices: true,
     planRefusal: isWorking(run) ? 'Plan mode can change once this turn has ended.' : undefined,
     change: (change) => call('runs.configure', { id, ...change }),
   };

@@ -6,17 +6,18 @@ import { Button } from '../ui/button.tsx';
 import { dotted } from '../ui/format.ts';
 import { MENU_ITEM, MENU_POPUP } from '../ui/menu.tsx';
 import { attempt, complain } from '../ui/toasts.tsx';
-import { effortsOf, inability, listModels, type Tuning, withModel } from './turn-settings.ts';
+import { effortsOf, inability, listModels, offersDefault, type Tuning, withModel } from './turn-settings.ts';
 
 interface ChoicesProps {
   label: string;
   value: string | null;
   options: { id: string; label: string }[];
+  hasDefault: boolean;
   refusal: string | undefined;
   onChange(value: string | null): void;
 }
 
-function Choices({ label, value, options, refusal, onChange }: ChoicesProps): ReactNode {
+function Choices({ label, value, options, hasDefault, refusal, onChange }: ChoicesProps): ReactNode {
   const unlisted = value && !options.some(({ id }) => id === value) ? [{ id: value, label: value }] : [];
   return (
     <Menu.Group>
@@ -27,7 +28,7 @@ function Choices({ label, value, options, refusal, onChange }: ChoicesProps): Re
         </Menu.Item>
       ) : (
         <Menu.RadioGroup value={value ?? ''} onValueChange={(id: string) => onChange(id || null)}>
-          {[{ id: '', label: 'Default' }, ...unlisted, ...options].map((option) => (
+          {[...(hasDefault ? [{ id: '', label: 'Default' }] : []), ...unlisted, ...options].map((option) => (
             <Menu.RadioItem key={option.id} value={option.id} closeOnClick className={MENU_ITEM}>
               {option.label}
               <Menu.RadioItemIndicator render={<Check size={14} className="self-center" />} />
@@ -39,7 +40,8 @@ function Choices({ label, value, options, refusal, onChange }: ChoicesProps): Re
   );
 }
 
-function ModelMenu({ tuning: { to, settings, change } }: { tuning: Tuning }): ReactNode {
+function ModelMenu({ tuning }: { tuning: Tuning }): ReactNode {
+  const { to, settings, change } = tuning;
   const [open, setOpen] = useState(false);
   const { value, error } = useFetched(open && to, async (addressee) => (addressee ? listModels(addressee) : undefined));
   const models = value ?? [];
@@ -59,6 +61,7 @@ function ModelMenu({ tuning: { to, settings, change } }: { tuning: Tuning }): Re
               label="Model"
               value={settings.model}
               options={models}
+              hasDefault={offersDefault(tuning, 'model')}
               refusal={inability(to.provider, 'model') ?? error}
               onChange={(model) => attempt(change(withModel(models, model, settings)))}
             />
@@ -66,6 +69,7 @@ function ModelMenu({ tuning: { to, settings, change } }: { tuning: Tuning }): Re
               label="Effort"
               value={settings.effort}
               options={effortsOf(models, settings.model).map((id) => ({ id, label: id }))}
+              hasDefault={offersDefault(tuning, 'effort')}
               refusal={inability(to.provider, 'effort')}
               onChange={(effort) => attempt(change({ effort }))}
             />

@@ -14,6 +14,8 @@ export interface TurnSettings {
 export interface Tuning {
   to: Addressee;
   settings: TurnSettings;
+  /** Set for a run, which cannot go back to the CLI's default once a model or an effort is chosen. */
+  keepsChoices?: boolean;
   /** Why plan mode cannot change just now. */
   planRefusal?: string;
   change(change: Partial<TurnSettings>): Promise<unknown>;
@@ -41,10 +43,14 @@ export function withModel(models: ModelInfo[], model: string | null, { effort }:
   return effort === null || effortsOf(models, model).includes(effort) ? { model } : { model, effort: null };
 }
 
+export function offersDefault({ keepsChoices, settings }: Tuning, what: 'model' | 'effort'): boolean {
+  return !keepsChoices || settings[what] === null;
+}
+
 const DEFAULT = { name: 'default', description: 'The CLI’s own choice' };
 
 function chosen(args: string, command: string): string | null {
-  if (args === '' || /\s/.test(args)) throw new Error(`Give one name after /${command}, or “default”.`);
+  if (args === '' || /\s/.test(args)) throw new Error(`Give one name after /${command}.`);
   return args === DEFAULT.name ? null : args;
 }
 
@@ -74,11 +80,17 @@ export function belayCommands(tuning: Tuning, { compact, undo, fork }: Conversat
       name: 'model',
       description: 'Choose the model for the next turns',
       refusal: inability(to.provider, 'model'),
-      choices: async () => [
-        ...(await listModels(to)).map(({ id, label }) => ({ name: id, description: label })),
-        DEFAULT,
-      ],
-      run: async (args) => change(withModel(await listModels(to), chosen(args, 'model'), settings)),
+      async choices() {
+        const named = (await listModels(to)).map(({ id, label }) => ({ name: id, description: label }));
+        // Claude Code has a model of that name.
+        const isTaken = named.some(({ name }) => name === DEFAULT.name);
+        return offersDefault(tuning, 'model') && !isTaken ? [...named, DEFAULT] : named;
+      },
+      async run(args) {
+        const models = await listModels(to);
+        const model = models.some(({ id }) => id === args) ? args : chosen(args, 'model');
+        await change(withModel(models, model, settings));
+      },
     },
     {
       name: 'effort',
@@ -86,9 +98,14 @@ export function belayCommands(tuning: Tuning, { compact, undo, fork }: Conversat
       refusal: inability(to.provider, 'effort'),
       choices: async () => [
         ...effortsOf(await listModels(to), settings.model).map((name) => ({ name, description: '' })),
-        DEFAULT,
+        ...(offersDefault(tuning, 'effort') ? [DEFAULT] : []),
       ],
-      run: (args) => change({ effort: chosen(args, 'effort') }),
+      async run(args) {
+        const [effort, known] = [chosen(args, 'effort'), effortsOf(await listModels(to), settings.model)];
+        // The CLI would refuse it only with the next message, and end the run.
+        if (effort && known.length > 0 && !known.includes(effort)) throw new Error(`Use one of: ${known.join(', ')}.`);
+        await change({ effort });
+      },
     },
     {
       name: 'plan',

@@ -32,7 +32,7 @@ export const conversationApi = {
   /** Cuts the turn short and keeps the run open. Waiting messages then go on. */
   'runs.interrupt': returns<Run>()(z.strictObject({ id: Id })),
   'runs.stopCommand': returns<Run>()(z.strictObject({ id: Id, commandId: z.string() })),
-  /** Holds from the next turn. `null` leaves the choice to the CLI. `plan` changes only while the run rests. */
+  /** Holds from the next turn. A chosen effort can be dropped only with a new model. `plan` changes only while the run rests. */
   'runs.configure': returns<Run>()(
     z.strictObject({
       id: Id,

@@ -39,7 +39,9 @@ export async function listAgents(cli: Cli): Promise<{ name: string; description:
 
 export async function listCommands(cli: Cli, { trusted }: { trusted: boolean }): Promise<AgentCommand[]> {
   const args = trusted ? ['--setting-sources', 'user,project,local', ...QUIET] : INQUIRY;
-  return Ready.parse(await new Connection(cli, args).request('initialize')).commands;
+  const { commands } = Ready.parse(await new Connection(cli, args).request('initialize'));
+  // It also lists those that it has retired, and its own internal ones.
+  return commands.filter(({ name, description }) => !name.startsWith('__') && !description.startsWith('(removed)'));
 }
 
 /** In the CLI's own order: a cloud provider, a key, then a sign-in. It checks none of them before a run. */

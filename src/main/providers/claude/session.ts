@@ -15,6 +15,7 @@ import { Sandbox } from './sandbox.ts';
 import { Translator } from './translator.ts';
 
 const PAYS_EXTRA = 'Your Claude subscription has reached its limit, so this turn was billed as extra usage.';
+const BEGAN_ANEW = 'Claude Code has begun a new conversation. The earlier one stays in History.';
 
 export async function openSession(context: SessionContext): Promise<Session> {
   const { cli, conversationId, options } = context;
@@ -130,11 +131,12 @@ class ClaudeSession implements Session, Listener {
   async changeChoices({ model, effort, plan }: Choices): Promise<void> {
     const { options } = this.context;
     const isReadOnly = options.access.sandbox === 'read-only';
-    if (effort !== options.effort || (isReadOnly && plan !== options.plan) || (!model && options.model)) {
+    if (effort !== options.effort || (isReadOnly && plan !== options.plan)) {
       throw new Error('Claude Code takes that only when it starts.');
     }
     checkChoices({ ...options, model }, this.ready);
-    await this.connection.request('set_model', { model });
+    // With no name it would go to its recommended model, and not to that of the user's settings.
+    if (model) await this.connection.request('set_model', { model });
     if (isReadOnly) return;
     await this.connection.request('set_permission_mode', { mode: plan ? 'plan' : workingMode(options.access) });
     await this.changeAccess();
@@ -211,6 +213,7 @@ class ClaudeSession implements Session, Listener {
   private follow(turn: Turn, message: Message): void {
     // By now the prompt is on disk. A slash command can change the id.
     if ('session_id' in message && message.session_id && message.session_id !== this.conversationId) {
+      if (this.conversationId) this.context.emit({ type: 'notice', level: 'info', text: BEGAN_ANEW });
       this.conversationId = message.session_id;
       this.context.setConversationId(message.session_id);
     }
