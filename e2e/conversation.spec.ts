@@ -5,15 +5,7 @@ import { codexFixture } from '../test/support/fixtures/codex.ts';
 import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
 import { makeRepository } from '../test/worktrees/repository.ts';
 import { expect, test } from './support/app.ts';
-import {
-  button,
-  callTool,
-  cardOf,
-  dialogOf,
-  expectAccessible,
-  outputOf,
-  paneOf,
-} from './support/window.ts';
+import { button, callTool, cardOf, dialogOf, expectAccessible, outputOf, paneOf } from './support/window.ts';
 
 const boxOf = (pane: Locator) => pane.getByRole('textbox', { name: /^Message/ });
 
@@ -143,7 +135,7 @@ test('the message box completes, queues, denies, interrupts, recalls, rewinds an
   await pane.getByRole('textbox', { name: 'Waiting message' }).fill('exec: echo made | tee made.txt');
   await page.keyboard.press('Enter');
   await expect(box).toBeFocused();
-  await box.press('Escape');
+  await pane.getByRole('textbox', { name: 'Output' }).press('Escape');
   await expect(output).toContainText(/❯ say: three.*❯ exec: echo made/);
   await expect(pane).toContainText(/Idle.*Changes: 1 file/s);
 

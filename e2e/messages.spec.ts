@@ -20,11 +20,11 @@ test('after Stop a pane shows its warnings, and its unsent messages can be edite
     await box.press('Enter');
     await expect(box).toHaveValue('');
   }
-  await expect(outputOf(page, id)).toContainText('queued say: three');
+  await expect(pane.getByRole('list', { name: 'Waiting messages' })).toContainText('say: three');
   await button(pane, 'Stop').click();
   const unsent = pane.getByRole('region', { name: 'Not sent' });
   await expect(unsent.getByRole('listitem')).toHaveText(['say: one', 'say: two', 'say: three']);
-  await expect(outputOf(page, id)).not.toContainText('queued');
+  await expect(pane.getByRole('list', { name: 'Waiting messages' })).toBeHidden();
 
   await button(unsent.getByRole('listitem').first(), 'Discard').click();
   await expect(unsent.getByRole('listitem')).toHaveCount(2);

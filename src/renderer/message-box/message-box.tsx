@@ -104,10 +104,11 @@ export function MessageBox(props: MessageBoxProps): ReactNode {
     const suggestion = list[active];
     if (!isOpen || !typed) return false;
     if (pressed === 'Escape') setTyped(undefined);
+    else if (isBehind && (pressed === 'Tab' || (pressed === 'Enter' && suggestion)))
+      setTyped({ ...typed, wantsFirst: true });
     else if (!suggestion) return false;
     else if (pressed === 'ArrowUp' || pressed === 'ArrowDown')
       setTyped({ ...typed, active: (active + (pressed === 'ArrowUp' ? list.length - 1 : 1)) % list.length });
-    else if (isBehind && (pressed === 'Tab' || pressed === 'Enter')) setTyped({ ...typed, wantsFirst: true });
     else if (pressed === 'Tab') pick(suggestion);
     else if (pressed === 'Enter') {
       const hasChoices = token.kind === 'command' && commands.some((each) => each.name === token.query && each.choices);

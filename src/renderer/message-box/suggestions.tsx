@@ -1,6 +1,7 @@
 import { Popover } from '@base-ui/react/popover';
 import type { ReactNode, RefObject } from 'react';
 import { parseCommand } from '../../shared/message.ts';
+import { oneLine } from '../../shared/text.ts';
 import { call } from '../host/connection.ts';
 import { useFetched } from '../host/use-fetched.ts';
 import { Revealed } from '../ui/revealed.tsx';
@@ -8,6 +9,8 @@ import { matching, type Token } from './completion.ts';
 import type { Composer } from './use-composer.ts';
 
 const MOST_FILES = 30;
+/** Leaves room for the description. */
+const HINT_CHARS = 24;
 
 export interface Suggestion {
   name: string;
@@ -39,13 +42,18 @@ export function useSuggestions({ to, commands, text }: Composer, token: Token | 
 
   switch (kind) {
     case 'file': {
-      const { paths = [], query: answered = query } = files.value ?? {};
-      return { list: paths.map((name) => ({ name })), note: files.error, isBehind: answered !== query };
+      const { paths = [], query: answered = files.error && query } = files.value ?? {};
+      return {
+        list: paths.map((name) => ({ name })),
+        note: files.error ?? (files.value ? undefined : 'Listing the files…'),
+        isBehind: answered !== query,
+      };
     }
     case 'command': {
       const others = ofAgent.value?.filter(({ name }) => !commands.some((own) => own.name === name)) ?? [];
       const note = ofAgent.error ?? (ofAgent.value ? undefined : 'Looking for the agent’s own commands…');
-      return { list: matching<Suggestion>([...commands, ...others], query), note };
+      const [usable, refused] = [commands.filter((own) => !own.refusal), commands.filter((own) => own.refusal)];
+      return { list: matching<Suggestion>([...usable, ...others, ...refused], query), note };
     }
     case 'argument':
       return { list: matching(choices.value ?? [], query), note: choices.error };
@@ -97,7 +105,7 @@ export function SuggestionList({ id, anchor, kind, list, note, active, onPick }:
                 >
                   <span className="max-w-full shrink-0 font-mono text-xs wrap-anywhere">
                     <Revealed text={kind === 'command' ? `/${each.name}` : each.name} />
-                    {each.argumentHint && <span className="text-muted"> {each.argumentHint}</span>}
+                    {each.argumentHint && <span className="text-muted"> {oneLine(each.argumentHint, HINT_CHARS)}</span>}
                   </span>
                   <span className="truncate text-xs text-muted">{each.refusal ?? each.description}</span>
                 </div>

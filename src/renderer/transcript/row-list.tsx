@@ -105,6 +105,13 @@ export function RowList({ subject, items, cwd, live, found }: RowListProps): Rea
   // A layout effect ends while the rows can still be measured.
   useLayoutEffect(() => () => leave(), []);
 
+  // A card or a growing message box takes room from the list, and must not cover its last lines.
+  useEffect(() => {
+    const observer = new ResizeObserver(() => following.current && list.current?.scrollToIndex(END));
+    if (frame.current) observer.observe(frame.current);
+    return () => observer.disconnect();
+  }, []);
+
   function drawRow(position: number, item: Item): ReactNode {
     const isFound = item.index === found?.index;
     const open = toggled[item.seq] ?? isFound;

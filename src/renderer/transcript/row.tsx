@@ -47,7 +47,8 @@ function PromptRow({ item, open }: { item: ItemOf<'prompt'>; open: boolean }): R
         <div className="mb-0.5 flex items-center gap-2 pr-5 text-xs text-muted">
           <span className="font-medium text-ink">{steered ? 'Received during the turn' : 'Prompt'}</span>
           <Moment at={item.at} />
-          {rewound && 'Rewound'}
+          {/* An inline block is spared the line through its row. */}
+          <span>{rewound && <span className="inline-block font-medium">Rewound</span>}</span>
           {id && turn && !steered && !rewound && (
             <Button
               look="quiet"
@@ -68,6 +69,18 @@ function PromptRow({ item, open }: { item: ItemOf<'prompt'>; open: boolean }): R
         <CopyMessage text={text} />
       </div>
     </div>
+  );
+}
+
+function QueuedRow({ item }: { item: ItemOf<'queued-prompt'> }): ReactNode {
+  // A run's pane lists its waiting messages above the box.
+  const isListed = useOwner(item) !== undefined && item.state === 'queued';
+  if (isListed || item.state === 'delivered' || item.state === 'dropped') return null;
+  return (
+    <p className="flex gap-2 px-1.5 py-0.5 text-muted wrap-anywhere">
+      <Mark state={item.state === 'unsent' ? 'cancelled' : 'queued'} />{' '}
+      {item.state === 'unsent' ? 'Not sent' : 'Queued'}: {oneLine(item.text, 200)}
+    </p>
   );
 }
 
@@ -183,13 +196,7 @@ export function Row({ item, cwd, live, ...folding }: RowProps): ReactNode {
       );
     }
     case 'queued-prompt':
-      if (item.state === 'delivered' || item.state === 'dropped') return null;
-      return (
-        <p className="flex gap-2 px-1.5 py-0.5 text-muted wrap-anywhere">
-          <Mark state={item.state === 'unsent' ? 'cancelled' : 'queued'} />{' '}
-          {item.state === 'unsent' ? 'Not sent' : 'Queued'}: {oneLine(item.text, 200)}
-        </p>
-      );
+      return <QueuedRow item={item} />;
     case 'notice':
       return <NoticeRow item={item} open={folding.open} />;
   }

@@ -60,7 +60,7 @@ export function StepRow({ item, cwd, live, ...folding }: StepRowProps): ReactNod
       <span className="truncate">{oneLine(title, 400) || '(began earlier)'}</span>
       {changes && changes.added > 0 && <span className="text-good">+{changes.added}</span>}
       {changes && changes.removed > 0 && <span className="text-bad">-{changes.removed}</span>}
-      <span className={`max-w-[32ch] shrink-0 truncate font-sans ${tone}`} title={step.verdict}>
+      <span className={`max-w-[min(32ch,40%)] shrink-0 truncate font-sans ${tone}`} title={step.verdict}>
         {outcome(step)}
       </span>
     </span>

@@ -25,7 +25,7 @@ function ToastList(): ReactNode {
     <Toast.Root
       key={toast.id}
       toast={toast}
-      className="flex gap-2 rounded-lg border border-edge bg-panel p-3 shadow-xl data-limited:hidden"
+      className="pointer-events-auto flex w-fit gap-2 rounded-lg border border-edge bg-panel p-3 shadow-xl data-limited:hidden"
     >
       <Mark state={toast.type === 'error' ? 'failed' : 'succeeded'} />
       <Toast.Title className="min-w-0 flex-1 wrap-anywhere" />
@@ -37,7 +37,7 @@ function ToastList(): ReactNode {
 export function Toasts(): ReactNode {
   return (
     <Toast.Provider toastManager={manager}>
-      <Toast.Viewport className="fixed bottom-9 left-3 z-40 w-96 max-w-[calc(100vw-1.5rem)] space-y-2">
+      <Toast.Viewport className="pointer-events-none fixed bottom-9 left-3 z-40 w-96 max-w-[calc(100vw-1.5rem)] space-y-2">
         <ToastList />
       </Toast.Viewport>
     </Toast.Provider>

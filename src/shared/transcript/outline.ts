@@ -138,7 +138,11 @@ export class Outline {
       case 'dropped-prompt':
         return this.#settleQueued(event.messageId, 'dropped');
       case 'rewound':
-        for (const item of this.#items) if (item.seq >= event.fromSeq) this.#put({ ...item, rewound: true });
+        for (const item of this.#items) {
+          // What Belay noted meanwhile, such as an undo, still holds.
+          const isNote = item.type === 'notice' && !item.todos && !item.image;
+          if (item.seq >= event.fromSeq && !isNote) this.#put({ ...item, rewound: true });
+        }
         return this.#write({ type: 'notice', level: 'info', text: asideText(event) }, stored);
       case 'todos':
         return this.#append({ type: 'notice', level: 'info', text: asideText(event), todos: event.todos }, stored);

@@ -1,7 +1,6 @@
 import type { StoredEvent } from '../event.ts';
 import { withAttachmentNames } from '../message.ts';
 import { hasEnded } from '../run.ts';
-import { oneLine } from '../text.ts';
 import { STATUS_LABELS } from './format.ts';
 import { type Line, paragraph, type Span, span, type Tone } from './line.ts';
 import { fenceAfter, markdownLines } from './markdown-lines.ts';
@@ -63,9 +62,8 @@ function itemLines(item: Item, detailed: boolean, fence: string | undefined): Li
         text: item.continued ? item.text : withAttachmentNames(item),
       });
     case 'queued-prompt':
-      // The message's prompt, or the warning that it was not sent, takes the place of this line.
-      if (item.state !== 'queued') return [];
-      return passageLines([span('muted', '○ queued ')], 'muted', { text: oneLine(withAttachmentNames(item), 200) });
+      // The pane lists its waiting messages above the box, in their present order.
+      return [];
     case 'plan':
       return [
         ...(item.continues ? [] : [[span('busy', '≡ '), span('plain', 'Plan')]]),

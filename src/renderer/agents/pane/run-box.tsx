@@ -1,5 +1,5 @@
 import { CircleStop, CornerDownLeft } from 'lucide-react';
-import type { KeyboardEvent, ReactNode } from 'react';
+import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent } from 'react';
 import type { Approval } from '../../../shared/approval.ts';
 import { hasEnded, type RunSummary } from '../../../shared/run.ts';
 import { openUndo } from '../../changes/undo/store.ts';
@@ -68,6 +68,19 @@ export function useSteering(provider: string): { label: string; note: string } {
   return { label: 'Interrupt and send', note: steer?.note ?? '' };
 }
 
+/** Escape anywhere in a run's pane, except where it belongs to a field, a terminal or an open menu. */
+function useEscapeInPane(id: number, act: () => void): void {
+  const onKeyDown = useEffectEvent(({ key, repeat, target }: globalThis.KeyboardEvent) => {
+    const isTaken = target instanceof Element && target.matches(':read-write, [aria-haspopup][aria-expanded="true"]');
+    if (key === 'Escape' && !repeat && !isTaken) act();
+  });
+  useEffect(() => {
+    const pane = document.getElementById(messageBoxId(id))?.closest('section');
+    pane?.addEventListener('keydown', onKeyDown);
+    return () => pane?.removeEventListener('keydown', onKeyDown);
+  }, [id]);
+}
+
 export function RunBox({ run, approval }: { run: RunSummary; approval: Approval | undefined }): ReactNode {
   const { id } = run;
   const provider = useProviderLabel(run.provider);
@@ -106,6 +119,8 @@ export function RunBox({ run, approval }: { run: RunSummary; approval: Approval 
     if (Date.now() - approval.createdAt < SETTLE_MS) complain('Not denied: that request had only just appeared.');
     else attempt(decide(approval.id, { verdict: 'deny', message: text.trim() }).then(() => markSent(key, text)));
   }
+
+  useEscapeInPane(id, () => working && interrupt());
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key === 'Escape' && working && !event.repeat) interrupt();

@@ -8,7 +8,7 @@ import { Revealed } from '../../ui/revealed.tsx';
 import { ErrorText, Risk } from '../../ui/text.tsx';
 import { PlainDiff } from '../plain-diff.tsx';
 
-const EFFECTS = { change: 'changed', delete: 'deleted', restore: 'restored' };
+const EFFECTS = { change: 'will change', delete: 'will be deleted', restore: 'will return' };
 const MAX_PLAIN_ROWS = 100;
 
 interface PlanViewProps {
@@ -34,7 +34,7 @@ function FileRow({ file, leaveOut, onLeaveOut }: Omit<PlanViewProps, 'plan'> & {
           <Revealed text={path} />
         </span>
         {unnamed && <span className="rounded bg-ask-wash px-1.5 text-xs text-ask">no edit tool</span>}
-        <span className={`w-22 text-right text-xs ${conflict && !isOut ? 'text-bad' : 'text-muted'}`}>
+        <span className={`w-24 text-right text-xs ${conflict && !isOut ? 'text-bad' : 'text-muted'}`}>
           {isOut ? 'left as it is' : conflict ? 'conflict' : EFFECTS[file.effect]}
         </span>
         <IconButton
