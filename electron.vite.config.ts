@@ -23,6 +23,7 @@ export default defineConfig({
           index: 'src/main/index.ts',
           belay: 'src/cli/belay.ts',
           watchdog: 'src/main/machines/process/watchdog-entry.ts',
+          'process-table': 'src/main/machines/process/table-entry.ts',
           'sandbox-broker': 'src/main/approvals/confinement/broker-entry.ts',
           'history-worker': 'src/main/history/worker-entry.ts',
           'antigravity-hook': 'src/main/providers/antigravity/hook-entry.ts',

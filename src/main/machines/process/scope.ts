@@ -3,7 +3,7 @@ import spawn from 'cross-spawn';
 import { FailureError } from '../../../shared/failure.ts';
 import { hiding } from './descriptors.ts';
 import { type Environment, MARKER_VARIABLE } from './environment.ts';
-import { readProcessTable } from './process-table.ts';
+import { readProcessTableAside } from './table-thread.ts';
 import { ProcessTree, signal } from './tree.ts';
 
 const KILL_PATIENCE_MS = 2000;
@@ -16,6 +16,8 @@ export interface Launch {
   args: string[];
   env: Environment;
   cwd: string;
+  /** Set for a program that starts nothing which could outlive it. If it ends by itself, no search for such is made. */
+  leavesNothing?: boolean;
 }
 
 export interface ExecResult {
@@ -46,15 +48,18 @@ export interface ScopeOwner {
 /** The processes of one session, probe or terminal, which end together. */
 export class ProcessScope {
   readonly marker: string;
-  readonly runId: number | null;
+  runId: number | null;
   readonly tree: ProcessTree;
   readonly #owner: ScopeOwner;
   #killed: Promise<void> | undefined;
+  #adopted = 0;
+  /** How many of those are known to have left nothing. */
+  #endedClean = 0;
 
   constructor(marker: string, runId: number | null, owner: ScopeOwner) {
     this.marker = marker;
     this.runId = runId;
-    this.tree = new ProcessTree(marker);
+    this.tree = new ProcessTree(marker, readProcessTableAside);
     this.#owner = owner;
   }
 
@@ -69,6 +74,7 @@ export class ProcessScope {
 
   /** Takes in a group leader. Call the result as soon as it exits. */
   adopt(pid: number): () => void {
+    this.#adopted++;
     this.tree.groups.add(pid);
     this.#owner.groupStarted(pid);
     return () => {
@@ -79,11 +85,22 @@ export class ProcessScope {
 
   /** Records the descendants now. Once a parent has died, its children can no longer be found by ancestry. */
   async takeStock(): Promise<void> {
-    this.tree.members(await readProcessTable());
+    this.tree.members(await readProcessTableAside());
+  }
+
+  /** Whether a process may have outlived its parent, as after `nohup`. Windows cannot tell. */
+  async hasStrays(): Promise<boolean> {
+    if (process.platform === 'win32') return true;
+    const members = this.tree.members(await readProcessTableAside());
+    const pids = new Set(members.map(({ pid }) => pid));
+    return members.some(({ pid, parent }) => !pids.has(parent) && !this.tree.groups.has(pid));
   }
 
   kill(): Promise<void> {
-    this.#killed ??= this.tree.kill(KILL_PATIENCE_MS).finally(() => this.#owner.closed());
+    const isClean = this.#adopted > 0 && this.#endedClean === this.#adopted;
+    this.#killed ??= (isClean ? Promise.resolve() : this.tree.kill(KILL_PATIENCE_MS)).finally(() =>
+      this.#owner.closed(),
+    );
     return this.#killed;
   }
 
@@ -104,6 +121,9 @@ export class ProcessScope {
     const { pid } = child;
     if (pid !== undefined) {
       child.once('exit', this.adopt(pid));
+      child.once('exit', (code) => {
+        if (launch.leavesNothing && code !== null && !child.killed) this.#endedClean++;
+      });
       // The group is ended as its leader exits. Any later, its id could have been reused by an unrelated process.
       if (grouped && marker[MARKER_VARIABLE]) child.once('exit', () => signal(-pid, 'SIGTERM'));
     }

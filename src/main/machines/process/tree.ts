@@ -10,11 +10,13 @@ export class ProcessTree {
   /** Process groups whose leader is still alive, so that the id cannot have been reused. */
   readonly groups = new Set<number>();
   readonly #marker: string;
+  readonly #readTable: () => Promise<ProcessRow[]>;
   readonly #seen = new Set<string>();
 
   /** Takes in every process whose marker starts with `marker`. */
-  constructor(marker: string) {
+  constructor(marker: string, readTable: () => Promise<ProcessRow[]> = readProcessTable) {
     this.#marker = marker;
+    this.#readTable = readTable;
   }
 
   /** Also remembers them, so that one whose parent dies is still known. */
@@ -40,7 +42,7 @@ export class ProcessTree {
     const forceAt = performance.now() + patienceMs;
     const asked = new Set<number>();
     for (;;) {
-      const alive = this.members(await readProcessTable());
+      const alive = this.members(await this.#readTable());
       const overdue = performance.now() - forceAt;
       for (const { pid } of alive) {
         if (overdue >= 0) signal(pid, 'SIGKILL');

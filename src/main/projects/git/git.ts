@@ -35,9 +35,9 @@ export class Git {
     return new Git(this.session, this.#call, this.#settings, [...new Set([...this.#borrowed, ...folders])]);
   }
 
-  /** The same, with more settings and variables. */
+  /** The same, with more settings and variables, which may start a filter or a helper. */
   configured(settings: string[], env: Environment): Git {
-    const call = { ...this.#call, env: { ...this.#call.env, ...env } };
+    const call = { ...this.#call, env: { ...this.#call.env, ...env }, leavesNothing: false };
     return new Git(this.session, call, [...this.#settings, ...settings], this.#borrowed);
   }
 
@@ -55,7 +55,8 @@ export class Git {
     // Quoted, or a colon in a path would split it.
     const borrowed = this.#borrowed.map((folder) => JSON.stringify(folder)).join(pathStyle(this.folder).delimiter);
     const all = { ...ENVIRONMENT, GIT_ALTERNATE_OBJECT_DIRECTORIES: borrowed, ...this.#call.env, ...env };
-    return this.session.run([...this.flags, ...args], { ...this.#call, env: all, input });
+    const leavesNothing = { ...ENVIRONMENT, ...this.#call.env, ...env }.GIT_ALLOW_PROTOCOL === 'none';
+    return this.session.run([...this.flags, ...args], { leavesNothing, ...this.#call, env: all, input });
   }
 
   async bytes(args: string[], options?: Options): Promise<Buffer> {

@@ -4,12 +4,13 @@ import { pathStyle } from '../../machines/paths/folders.ts';
 import type { Environment } from '../../machines/process/cli.ts';
 import { childEnvironment } from '../../machines/process/environment.ts';
 import type { Executable } from '../../machines/process/lookup.ts';
+import type { Launch } from '../../machines/process/scope.ts';
 import type { GitMemory } from './memory.ts';
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 const MAX_ERROR_CHARS = 4000;
 
-export interface GitCall {
+export interface GitCall extends Pick<Launch, 'leavesNothing'> {
   cwd: string;
   env?: Environment;
   input?: Buffer | string;
@@ -39,13 +40,13 @@ export class GitSession {
     this.#env = childEnvironment(machine.env, ['GIT_CONFIG_GLOBAL', 'GIT_CONFIG_SYSTEM', 'GIT_CONFIG_NOSYSTEM']);
   }
 
-  async run(args: string[], { cwd, env, input, signal }: GitCall): Promise<GitResult> {
+  async run(args: string[], { cwd, env, input, signal, leavesNothing }: GitCall): Promise<GitResult> {
     this.#program ??= this.machine.findExecutable('git', this.#env);
     const program = await this.#program;
     if (!program) throw new Error(`Git is not on the PATH${onMachine(this.machine)}. Install Git 2.38 or later.`);
     signal?.throwIfAborted();
     const launch = { file: program.file, args: [...program.args, ...args], env: { ...this.#env, ...env }, cwd };
-    const { child, ended } = this.#opened().spawn(launch);
+    const { child, ended } = this.#opened().spawn({ ...launch, leavesNothing });
     const kill = (): void => void child.kill();
     signal?.addEventListener('abort', kill);
     const chunks: Buffer[] = [];
