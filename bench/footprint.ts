@@ -1,6 +1,6 @@
 // What a set of processes costs, read from /proc.
 import { readFileSync } from 'node:fs';
-import { readProcessTable } from '../src/main/machines/process/process-table.ts';
+import { type ProcessRow, readProcessTable } from '../src/main/machines/process/process-table.ts';
 
 const TICKS_PER_SECOND = 100;
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
@@ -19,11 +19,16 @@ export function cpuSecondsOf(pids: number[]) {
 }
 
 /** An app and all below it, its watchdog too, but not the agents that it runs. */
-export async function ownProcessesOf(root: number) {
-  const rows = (await readProcessTable()).filter(({ marker }) => marker === null);
+export function ownProcessesOf(root: number) {
+  return processesUnder([root], ({ marker }) => marker === null);
+}
+
+/** These processes and all below them. */
+export async function processesUnder(roots: number[], counts = (_row: ProcessRow) => true) {
+  const rows = (await readProcessTable()).filter(counts);
   const from = (pid: number): number[] => [
     pid,
     ...rows.filter(({ parent }) => parent === pid).flatMap((row) => from(row.pid)),
   ];
-  return from(root);
+  return roots.flatMap(from);
 }

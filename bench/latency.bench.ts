@@ -1,4 +1,4 @@
-// How quickly the window answers while twenty agents stream, against the same window before they start.
+// How quickly the window answers while fifty agents stream, against the same window before they start.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Locator, Page } from '@playwright/test';
 import { openTerminal } from '../e2e/support/terminal.ts';
@@ -8,9 +8,10 @@ import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
 import { makeWorld } from '../test/support/world.ts';
 import { openWindow } from './app.ts';
 import { type Figure, percentile, ratioOf } from './measure.ts';
+import { isQuick } from './options.ts';
 
-const AGENTS = 20;
-const SAMPLES = 60;
+const AGENTS = 50;
+const SAMPLES = isQuick ? 20 : 60;
 
 /** Runs `act`, and gives the clock's time in the first frame that has `selector` with text that matches. */
 async function whenShown(page: Page, selector: string, pattern: RegExp, act: () => Promise<unknown>) {
@@ -85,22 +86,23 @@ export default async function (): Promise<Figure[]> {
       });
 
     const idle = { echo: await echoTimes(page, shell), card: await cardTimes() };
-    for (let agent = 0; agent < AGENTS; agent++) {
+    // The run that asks needs the last of the fifty slots.
+    for (let agent = 1; agent < AGENTS; agent++) {
       await tool('run_agent', { provider: PUPPET, prompt: 'stream:', cwd: world.folder(`p${agent}`) });
     }
     await sleep(10_000);
     const { total } = await tool('list_terminals', { status: 'running' });
-    if (total !== AGENTS) throw new Error(`${total} of ${AGENTS} agents are at work`);
+    if (total !== AGENTS - 1) throw new Error(`${total} of ${AGENTS - 1} agents are at work`);
     const busy = { echo: await echoTimes(page, shell), card: await cardTimes() };
 
-    const shared = { beside: 'the same when idle', target: { atMost: 3 } };
+    const shared = { beside: 'the same when idle', target: { atMost: 2 } };
     return [
       {
-        measure: `Approval request to visible card, p95, ${AGENTS} agents streaming`,
+        measure: `Approval request to visible card, p95, ${AGENTS - 1} agents streaming`,
         ...ratioOf(busy.card, idle.card),
         ...shared,
       },
-      { measure: `Key to echo, p95, ${AGENTS} agents streaming`, ...ratioOf(busy.echo, idle.echo), ...shared },
+      { measure: `Key to echo, p95, ${AGENTS - 1} agents streaming`, ...ratioOf(busy.echo, idle.echo), ...shared },
     ];
   } finally {
     await world.dispose();
