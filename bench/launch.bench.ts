@@ -5,37 +5,15 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DISPLAY, ELECTRON } from '../e2e/support/app.ts';
 import { isAlive } from '../e2e/support/processes.ts';
-import { openDatabase } from '../src/main/storage/database.ts';
-import { RunStore } from '../src/main/storage/run-store.ts';
-import { MIGRATIONS } from '../src/main/storage/schema.ts';
-import type { Run } from '../src/shared/run.ts';
-import { mcpClient, serve } from '../test/support/belay.ts';
-import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
+import { installPuppet } from '../test/support/fixtures/puppet.ts';
 import { makeWorld, REPO, type World } from '../test/support/world.ts';
 import { cpuSecondsOf, megabytesOf, ownProcessesOf } from './footprint.ts';
 import { type Figure, interleavedMedians, ratioOf } from './measure.ts';
+import { storeRuns } from './stored-runs.ts';
 
 const STORED_RUNS = 10_000;
 const SETTLE_MS = 30_000;
 const IDLE_MS = 30_000;
-
-/** Plays one run, and stores it again and again. */
-async function storeRuns(world: World) {
-  const host = await serve(world);
-  const { client, tool } = await mcpClient(world);
-  const prompt = 'Why does the cart expire early?\nexec: ls /\nsay: It compares local time with UTC.';
-  const { id } = await tool('run_agent', { provider: PUPPET, prompt, cwd: world.project, waitMs: 60_000 });
-  await client.close();
-  await host.kill('SIGTERM');
-
-  const database = openDatabase(join(world.dataFolder, 'belay.db'), MIGRATIONS);
-  const store = new RunStore(database);
-  const { id: _, ...played } = store.get(id) as Run;
-  const events = store.eventsAfter(id, 0, 100);
-  const copy = (index: number) => ({ run: store.create({ ...played, conversationId: `copy-${index}` }), events });
-  store.save(Array.from({ length: STORED_RUNS - 1 }, (_, index) => copy(index)));
-  database.close();
-}
 
 /** An Electron entry that prints a line in the first frame after `isUsable` holds in its page. */
 function writeEntry(world: World, name: string, isUsable: string, body: string) {
@@ -85,7 +63,7 @@ export default async function (): Promise<Figure[]> {
   const world = makeWorld();
   try {
     installPuppet(world);
-    await storeRuns(world);
+    await storeRuns(world, STORED_RUNS);
     const listsRuns = `document.querySelector('[aria-label="Runs"]')?.textContent.includes('cart')`;
     const app = writeEntry(world, 'app', listsRuns, `require(${JSON.stringify(join(REPO, 'out/main/index.cjs'))});`);
     const blankWindow = `app.whenReady().then(() => new BrowserWindow({ width: 1440, height: 900 }).loadURL('about:blank'));`;
