@@ -1,6 +1,7 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { defaultSlots } from '../../src/main/storage/settings/default-slots.ts';
 import { pidIn } from '../support/belay.ts';
 import { installPuppet } from '../support/fixtures/puppet.ts';
 import { aliveAmong, puppetHost, puppetWorld } from './puppet-host.ts';
@@ -36,7 +37,9 @@ describe('the queue', () => {
     world.write(gate, '');
     await call('runs.wait', { id: second.id, timeoutMs: 60_000, untilExit: true });
     expect([(await get(first.id)).status, (await get(second.id)).status]).toEqual(['idle', 'succeeded']);
-    await expect.poll(async () => (await call('host.status')).slots).toEqual({ used: 0, total: 5, queued: 0 });
+    await expect
+      .poll(async () => (await call('host.status')).slots)
+      .toEqual({ used: 0, total: defaultSlots(), queued: 0 });
   });
 
   test('BELAY_MAX_RUNS overrides the setting, and a bad value is named', async () => {

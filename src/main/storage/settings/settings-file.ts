@@ -4,14 +4,17 @@ import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { messageOf } from '../../../shared/failure.ts';
-import { Settings, type SettingsState } from '../../../shared/settings.ts';
+import { MaxRuns, Settings, type SettingsState } from '../../../shared/settings.ts';
 import { changeValue } from '../config-formats/json-format.ts';
 import { explainStorageError } from '../database.ts';
+import { defaultSlots } from './default-slots.ts';
 
 type FileState = Omit<SettingsState, 'warnings'>;
 
+const OnThisComputer = Settings.extend({ maxRuns: MaxRuns.default(defaultSlots()) });
+
 export function parseSettings(text: string): Settings {
-  return parseJsonFile(text, Settings);
+  return parseJsonFile(text, OnThisComputer);
 }
 
 /** Takes comments and trailing commas. Throws an error that says where the text is wrong. */
@@ -43,7 +46,7 @@ export class SettingsFile {
   constructor(dataFolder: string, changed: () => void) {
     this.#path = join(dataFolder, 'settings.json');
     this.#changed = changed;
-    this.#state = { path: this.#path, values: Settings.parse({}), problem: null };
+    this.#state = { path: this.#path, values: parseSettings(''), problem: null };
     // Polled: a watch on the file is lost when an editor replaces it, and one on the folder fires for every event stored.
     watchFile(this.#path, { interval: 1000, persistent: false }, this.#reload);
   }
