@@ -6,7 +6,7 @@ export class WindowKeys {
   readonly #holders = new Map<string, number | null>();
 
   /** The key can be used for the first time only until `start` has settled. */
-  async lend(start: (key: string) => Promise<void>): Promise<void> {
+  async issue(start: (key: string) => Promise<void>): Promise<void> {
     const key = randomUUID();
     this.#unused.add(key);
     await start(key).finally(() => this.#unused.delete(key));

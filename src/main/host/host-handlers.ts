@@ -23,7 +23,7 @@ export function hostHandlers(
   /** On the caller's display, where it has one: the host may have been started over SSH. */
   function startWindow({ variables }: Caller, inTray: boolean): Promise<void> {
     opening ??= windowKeys
-      .lend((key) => {
+      .issue((key) => {
         const windowEnv = { ...env, ...findDisplay(variables, process.platform, []), [WINDOW_KEY_VARIABLE]: key };
         return openWindow(dataFolder, windowEnv, inTray, () => presence.hasWindow, supervisor.privateDescriptors);
       })
