@@ -1,7 +1,5 @@
-/// <reference types="vite/types/importMeta.d.ts" />
+import { claudeWatcher } from './claude/watch/index.ts';
+import { codexWatcher } from './codex/watch/index.ts';
 import type { Watcher } from './watcher.ts';
 
-const modules = import.meta.glob<Record<string, Watcher>>('./*/watch/index.ts', { eager: true });
-
-/** What each provider's `watch/index.ts` exports, found when Belay is built. */
-export const WATCHERS: Watcher[] = Object.values(modules).flatMap((exports) => Object.values(exports));
+export const WATCHERS: Watcher[] = [claudeWatcher, codexWatcher];
