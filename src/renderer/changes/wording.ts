@@ -20,7 +20,7 @@ export function describeChanges(run: RunSummary): string | undefined {
   return `${countFiles(changes.files)} ${needsReview(run) ? 'to review' : 'changed'}`;
 }
 
-export function describePullRequest({ state, checks }: PullRequest): string {
+function describePullRequest({ state, checks }: PullRequest): string {
   if (state !== 'open') return `pull request ${state}`;
   return checks ? `pull request: checks ${checks}` : 'pull request open';
 }

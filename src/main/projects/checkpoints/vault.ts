@@ -5,7 +5,7 @@ import type { GitMemory } from '../git/memory.ts';
 import { withGit } from '../git/session.ts';
 import type { Checkpoint, CheckpointStore } from './checkpoint-store.ts';
 
-export const MAX_VAULT_BYTES = 2 * 1024 ** 3;
+const MAX_VAULT_BYTES = 2 * 1024 ** 3;
 /** Each new tree adds a pack, and Git reads the index of every one. */
 const MAX_PACKS = 50;
 /** What these recent trees hold is not copied again. Several, as a project's runs work on different branches. */

@@ -30,7 +30,7 @@ export async function openOwnGit(session: GitSession, worktree: Worktree, signal
 }
 
 /** Throws if Git, in this worktree, would take its hooks or configuration from where the agent can write. */
-export async function checkNotRedirected({ files }: Machine, { path, gitDir = '' }: Worktree): Promise<void> {
+async function checkNotRedirected({ files }: Machine, { path, gitDir = '' }: Worktree): Promise<void> {
   const { join, resolve } = pathStyle(path);
   const common = resolve(gitDir, '..', '..');
   async function leadsTo(folder: string, name: string, wanted: string): Promise<boolean> {

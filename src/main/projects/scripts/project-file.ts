@@ -4,7 +4,7 @@ import { type Files, readText } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import { parseJsonFile } from '../../storage/settings/settings-file.ts';
 
-export const PROJECT_FILE = 'belay.json';
+const PROJECT_FILE = 'belay.json';
 
 /** The commands that a checkout's `belay.json` has now, or `null` without one. Throws if it cannot be used. */
 export async function readProjectFile(files: Files, top: string): Promise<Commands | null> {

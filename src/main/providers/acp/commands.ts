@@ -35,7 +35,7 @@ export type Routing =
   /** `isAdvice` if the model can mend it, and so must hear it. */
   | { refusal: string; isAdvice?: boolean };
 
-export function withoutMarker(command: string): string {
+function withoutMarker(command: string): string {
   return command.replace(MARKED, '');
 }
 

@@ -44,7 +44,7 @@ export async function userRules(cli: SettingsPlace['cli']): Promise<CliRule[]> {
 }
 
 /** The files are Starlark. Only calls with literal arguments are read, which is what Codex itself saves. */
-export function readRules(text: string, platform: NodeJS.Platform): CliRule[] {
+function readRules(text: string, platform: NodeJS.Platform): CliRule[] {
   const code = text.replace(new RegExp(`(${STRING})|#.*`, 'g'), '$1');
   const calls = code.match(new RegExp(String.raw`^[ \t]*prefix_rule\((?:${STRING}|[^"'()])*\)?`, 'gm')) ?? [];
   return calls.flatMap((call): CliRule[] => {

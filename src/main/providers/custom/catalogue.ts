@@ -17,7 +17,7 @@ export interface KnownAgent {
   noticesAsText?: boolean;
 }
 
-export const KNOWN_AGENTS: readonly KnownAgent[] = [
+const KNOWN_AGENTS: readonly KnownAgent[] = [
   {
     agentName: 'qwen-code',
     programs: ['qwen', '@qwen-code/qwen-code'],

@@ -144,7 +144,7 @@ async function extensionPolicyFolders(cli: SessionContext['cli'], cwd: string): 
 }
 
 /** Only denials and questions, so that the settings of several files can only add up. */
-export function rulesOfSettings({ tools = {}, mcp = {}, skills = {} }: Layer, alsoAllowedCommands: string[]): Rule[] {
+function rulesOfSettings({ tools = {}, mcp = {}, skills = {} }: Layer, alsoAllowedCommands: string[]): Rule[] {
   const absolute = { decision: 'deny', priority: TIERS.absolute };
   const rules: Rule[] = [
     ...readEntries(tools.exclude).map(({ toolName, commandPrefix }) => ({

@@ -27,7 +27,7 @@ export type Stretch =
 
 const GIT_CONTEXT_LINES = 3;
 
-export function fileKey(turn: number, path: string): string {
+function fileKey(turn: number, path: string): string {
   return `${turn} ${path}`;
 }
 

@@ -28,7 +28,7 @@ const gh: Reader = {
 
 const listing: Reader = { options: options('[aq]+|n', 'all quiet format filter no-trunc tail since') };
 
-export const LOOKUPS: Record<string, Reader> = {
+const LOOKUPS: Record<string, Reader> = {
   ...Object.fromEntries(
     `pr view, pr list, pr diff, pr checks, pr status, issue view, issue list, issue status, run view, run list,
     run watch, release view, release list, workflow list, workflow view, label list`
