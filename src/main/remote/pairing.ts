@@ -24,7 +24,7 @@ export class PairingDesk {
     const step = this.#current;
     if (!step) return { state: 'none' };
     const { expiresAt } = step;
-    // In the fragment, which a browser sends to no proxy.
+    // The secret goes in the address's fragment, which a browser sends to no proxy.
     if ('secret' in step) return { state: 'offered', link: `${step.origin}/#pair=${step.secret}`, expiresAt };
     return { state: 'asking', name: step.candidate.name, digits: step.candidate.digits, expiresAt };
   }

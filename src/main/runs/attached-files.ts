@@ -58,7 +58,7 @@ async function whyClosed(path: string, real: string, attacher: Attacher): Promis
     const resolved = await Promise.all(roots.map((root) => files.realPath(root)));
     return [...roots, ...resolved].some((root) => root && (mayContain(root, real) || mayContain(root, path)));
   };
-  // The last two show the variables and open files of every process.
+  // `/proc` and `/dev` show the variables and open files of every process.
   if (await liesIn([...credentialPaths(home, machine.env), ...credentialPaths(home, env), '/proc', '/dev'])) {
     return 'It lies where credentials are kept.';
   }

@@ -87,7 +87,7 @@ export class Launcher {
     const { maxDepth, maxTokens } = settings.requireValid();
     const provider = providers.get(request.provider);
     checkQuotaChoice(request.onQuota, providers);
-    // Outside the team it would escape the budget and Stop, and queue behind the parent that waits for it.
+    // A hand-off keeps its parent. Without one it would escape the budget and Stop, and queue behind that parent.
     const inherited = replaced?.parentId && runs.isWorking(replaced.parentId) ? replaced.parentId : null;
     const parentId = caller.runId ?? inherited;
     const role = await this.#roleFor(provider, request, caller);

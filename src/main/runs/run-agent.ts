@@ -171,7 +171,7 @@ export class RunAgent {
     return mark === undefined || conversationId === null ? undefined : { conversationId, mark };
   }
 
-  /** Answered by `process-gone`. */
+  /** Ends the process, and then dispatches `process-gone` to the run's state machine. */
   async close(gracefully: boolean): Promise<void> {
     const { run, recorder, scripts, dispatch } = this.#owner;
     const runProcess = this.#process;

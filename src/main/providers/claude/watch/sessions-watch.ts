@@ -36,7 +36,7 @@ export class SessionsWatch implements Watch {
   }
 
   async hasStarted({ lineage, env }: Suspect): Promise<boolean> {
-    // The variable finds a command whose parent has gone.
+    // A command whose parent has exited is no longer a descendant, but still has the variable that the CLI set.
     return (await this.#read()).some(({ pid }) => lineage.includes(pid) || env.CLAUDE_PID === String(pid));
   }
 

@@ -63,7 +63,7 @@ export class DaemonWatch implements Watch {
   }
 
   async hasStarted({ lineage, env }: Suspect): Promise<boolean> {
-    // The variable finds a command whose parent has gone.
+    // A command whose parent has exited is no longer a descendant, but still has the variable that Codex set.
     if (this.#threads.has(env.CODEX_THREAD_ID ?? '')) return true;
     const pid = await daemonPid(this.#context.cli);
     return pid !== null && lineage.includes(pid);
