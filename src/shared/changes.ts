@@ -26,7 +26,7 @@ export interface Worktree {
   /** The first of ten ports that are its own. */
   port?: number;
   setup?: WorktreeSetup;
-  /** The ignored files that it got from the checkout, each with its stamp then. A folder's path ends in a slash. */
+  /** The ignored files that it got from the checkout or its set-up, each with its stamp then. A folder's path ends in a slash. */
   copies?: Record<string, string>;
   /** The commit at which each submodule was checked out, by its path. */
   submodules?: Record<string, string>;

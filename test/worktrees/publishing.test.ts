@@ -100,6 +100,7 @@ test('conflicts of an update go to the agent, and a push never replaces what oth
     expect(await update({ method })).toEqual({ conflicts: ['a.txt'] });
     await host.settle(id);
     expect(await host.lastPrompt()).toMatch(new RegExp(`I began a ${method}.*a\\.txt`));
+    expect(await listed()).toEqual(['a.txt']);
     await host.send(id, 'exec: git add a.txt; echo more >> other.txt');
     await expect(finish()).rejects.toThrow('markers remain in a.txt');
     await expect(call('worktrees.keep', { id })).rejects.toThrow(`A ${method} is under way`);
@@ -108,8 +109,11 @@ test('conflicts of an update go to the agent, and a push never replaces what oth
   }
   expect(await call('landing.status', { id })).toMatchObject({ behind: 2, update: null });
 
+  await call('settings.update', { projects: { [host.world.project]: { setup: 'echo "installed $(cat uv.lock)"' } } });
+  host.pushAsColleague('main', 'uv.lock', 'version 2');
   await update({ method: 'rebase' });
   await host.settle(id);
+  expect(await host.events(id)).toContainEqual(expect.objectContaining({ output: 'installed version 2' }));
   await host.send(id, 'exec: echo both > a.txt');
   const steps = join(host.gitDir, 'rebase-merge/git-rebase-todo');
   appendFileSync(steps, 'exec true\n');
@@ -126,7 +130,7 @@ test('conflicts of an update go to the agent, and a push never replaces what oth
   await expect(push()).rejects.toThrow(/has commits on .* that the worktree lacks/);
   await update({ from: 'remote' });
   await push();
-  expect(host.remote('ls-tree', '--name-only', branch)).toBe('a.txt\nother.txt\nreview.txt');
+  expect(host.remote('ls-tree', '--name-only', branch)).toBe('a.txt\nother.txt\nreview.txt\nuv.lock');
 });
 
 test('a pull request is opened and followed through gh, or else opened by its link', async () => {

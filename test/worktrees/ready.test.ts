@@ -92,6 +92,34 @@ test('belay.json counts as accepted; its set-up is confined but has the network,
   expect([again.status, again.worktree?.setup?.status, again.warnings.length]).toEqual(['succeeded', 'done', 1]);
 });
 
+test('what a set-up installed or made goes with the worktree unasked, until an agent changes it', async () => {
+  const host = await repositoryHost({ '.gitignore': 'node_modules/\ndata/\n*.log\n' });
+  const setup = 'mkdir -p web/node_modules data; touch a.log b.log web/node_modules/x; cd data; touch $(seq 30)';
+  await host.call('settings.update', { projects: { [host.world.project]: { setup } } });
+  const { id } = await host.isolated('exec: echo mine > b.log; touch c.log web/node_modules/y; echo ok');
+  const ignored = async () => (await host.review(id)).sets[0]?.ignored;
+  expect(await ignored()).toEqual(['b.log', 'c.log', 'data/']);
+  await host.call('scripts.setUpAgain', { id });
+  expect(await ignored()).toEqual(['b.log', 'c.log', 'data/']);
+});
+
+test('hooks in an ignored folder, as Husky keeps them, come along and run at a commit', async () => {
+  const host = await repositoryHost({ '.husky/pre-commit': 'echo lint failed; exit 1' });
+  host.write('.husky/_/.gitignore', '*');
+  host.world.write(join(host.world.project, '.husky/_/pre-commit'), '#!/bin/sh\nsh .husky/pre-commit\n', 0o755);
+  host.world.write(join(host.world.home, '.gitconfig'), '[user]\nname = Ada\nemail = ada@example.com\n');
+  host.git('config', 'core.hooksPath', '.husky/_');
+  const { id, warnings } = await host.isolated('exec: echo x > new.txt; echo ok');
+  expect([warnings, (await host.review(id)).sets[0]?.ignored, await host.listed(id)]).toEqual([
+    [],
+    [],
+    ['0 added new.txt'],
+  ]);
+  const { version, hooks } = await host.call('landing.plan', { id, act: 'commit' });
+  expect(hooks).toMatchObject([{ event: 'pre-commit', isInWorktree: true }]);
+  await expect(host.call('landing.commit', { id, version, message: 'Add' })).rejects.toThrow('lint failed');
+});
+
 test("outside the sandbox, a set-up asks first on any commit but the checkout's, and Stop ends it", async () => {
   const host = await repositoryHost();
   host.git('branch', 'older');

@@ -73,35 +73,25 @@ export async function openKnownFilters(files: CheckoutFiles): Promise<KnownFilte
   };
 }
 
-/**
- * A commit like `commit`, but with the true content of these files, so that edits to them can be merged from it.
- * `unread` are those of them for which it has the stored form still.
- */
-export async function withTrueContent(
-  files: CheckoutFiles,
-  commit: string,
-  paths: string[],
-): Promise<{ commit: string; unread: string[] }> {
-  if (paths.length === 0) return { commit, unread: [] };
+/** A commit like `commit`, but with the true content of these files where that can be read, to merge edits from. */
+export async function withTrueContent(files: CheckoutFiles, commit: string, paths: string[]): Promise<string> {
+  if (paths.length === 0) return commit;
   const { git } = files;
   const filters = await openKnownFilters(files);
   const covered = new Set(await filters.covers(paths));
-  const unread = new Set(paths.filter((path) => !covered.has(path)));
   const entries: string[] = [];
   for (const entry of covered.size > 0 ? await git.fields(['ls-tree', '-r', '-z', commit]) : []) {
     const [, mode, id = '', path = ''] = /^(100\d+) blob (\w+)\t(.*)$/s.exec(entry) ?? [];
     if (!covered.has(path)) continue;
     const { code, stdout } = await filters.git.attempt(['cat-file', '--filters', `--path=${path}`, id]);
-    if (code !== 0 || isStoredForm(stdout)) unread.add(path);
-    else {
-      const blob = await git.text(['hash-object', '-w', '--stdin', `--path=${path}`], { input: stdout });
-      entries.push(`${mode} ${blob}\t${path}\0`);
-    }
+    if (code !== 0 || isStoredForm(stdout)) continue;
+    const blob = await git.text(['hash-object', '-w', '--stdin', `--path=${path}`], { input: stdout });
+    entries.push(`${mode} ${blob}\t${path}\0`);
   }
-  if (entries.length === 0) return { commit, unread: [...unread] };
+  if (entries.length === 0) return commit;
   const env = await emptyIndex(git);
   await git.bytes(['read-tree', commit], { env });
   await git.bytes(['update-index', '-z', '--index-info'], { env, input: entries.join('') });
   const tree = await git.text(['write-tree', '--missing-ok'], { env });
-  return { commit: await commitTree(git, tree, [commit], 'true content'), unread: [...unread] };
+  return commitTree(git, tree, [commit], 'true content');
 }

@@ -1,4 +1,4 @@
-import type { Worktree } from '../../../shared/changes.ts';
+import { nameFiles, type Worktree } from '../../../shared/changes.ts';
 import type { Run } from '../../../shared/run.ts';
 import type { HandlersOf } from '../../callers/handlers.ts';
 import { inGit, openWorktreeOf } from '../review/closing.ts';
@@ -38,9 +38,22 @@ export function landingHandlers(parts: RemovalParts & { landing: Landing }): Han
       }),
 
     async 'landing.update'({ id, version, ...choice }, caller) {
-      const { stopped, pushed } = await landing.perform(runOf(id), 'update', version, (place) => update(place, choice));
+      const { stopped, pushed, locks } = await landing.perform(runOf(id), 'update', version, (place) =>
+        update(place, choice),
+      );
       // Until its commits are in the worktree, a forced push must not count the remote's branch as its own.
       if (pushed && !stopped) projects.ledger.updateWorktree(worktreeOf(id).path, { pushed });
+      if (locks.length > 0) {
+        const notes = [
+          { level: 'info' as const, text: `The update changed ${nameFiles(locks)}, so the set-up is due again.` },
+        ];
+        projects.placement.noteSetup(worktreeOf(id).path, {
+          status: 'pending',
+          wasTried: true,
+          reusedLocks: [],
+          notes,
+        });
+      }
       return landing.handOver(id, stopped, caller);
     },
     'landing.finishUpdate': async ({ id, version }, caller) =>

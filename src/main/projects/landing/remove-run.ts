@@ -1,13 +1,12 @@
 import { nameFiles, type Worktree } from '../../../shared/changes.ts';
 import { hasEnded, type Run } from '../../../shared/run.ts';
-import { openFiles, openRefs } from '../git/checkout.ts';
-import { listIgnored } from '../git/ignored.ts';
+import { openRefs } from '../git/checkout.ts';
 import type { GitSession } from '../git/session.ts';
 import { discard, type Parts } from '../review/closing.ts';
 import { findUnapplied } from '../worktrees/applied.ts';
 import { checkRemovable } from '../worktrees/landing.ts';
 import { checkoutOf } from '../worktrees/lifecycle.ts';
-import { withoutCopies } from '../worktrees/ready/furnish.ts';
+import { listOwnIgnored } from '../worktrees/ready/copies.ts';
 import { tidyArchives } from './disk.ts';
 import { readUncommitted } from './plan.ts';
 
@@ -40,8 +39,7 @@ async function checkLanded(session: GitSession, id: number, worktree: Worktree):
     throw new Error(`${worktree.path} is gone, but its branch may hold work. Keep or discard it in the window first.`);
   }
   await checkRemovable(session, worktree, () => true);
-  const { git } = await openFiles(session, checkoutOf(worktree));
-  const ignored = await withoutCopies(session.machine.files, worktree, await listIgnored(git));
+  const ignored = await listOwnIgnored(session, worktree);
   if (ignored.length > 0) throw new Error(`${refusal}, in what Git ignores: ${nameFiles(ignored)}. ${remedy}`);
   const refs = await openRefs(session, checkoutOf(worktree));
   const tip = `refs/heads/${worktree.branch}`;

@@ -1,7 +1,10 @@
+import { posix } from 'node:path';
 import { nameFiles, type Worktree } from '../../../shared/changes.ts';
 import type { OpenUpdate, Pushed, UpdateMethod } from '../../../shared/landing.ts';
 import { openRefs } from '../git/checkout.ts';
+import { pathsBetween } from '../git/diff.ts';
 import type { GitResult, GitSession } from '../git/session.ts';
+import { PACKAGE_MANAGERS } from '../scripts/package-managers.ts';
 import { projectOf } from '../worktrees/lifecycle.ts';
 import { checkRebaseSteps, readOpenUpdate, updateUnderWay } from './open-update.ts';
 import { mustSucceed, openOwnGit, wordsOf } from './own-git.ts';
@@ -33,23 +36,31 @@ export async function newestBase(session: GitSession, worktree: Worktree): Promi
   return (await refs.isAncestor(local, upstream)) ? upstream : local;
 }
 
-/** `stopped` is set if it met conflicts, and `pushed` if it has learnt where the remote's branch is. */
-export async function update(
-  place: Workplace,
-  choice: UpdateChoice,
-): Promise<{ stopped: OpenUpdate | null; pushed?: Pushed }> {
+interface UpdateResult {
+  /** Set if it met conflicts. */
+  stopped: OpenUpdate | null;
+  /** Set if it has learnt where the remote's branch is. */
+  pushed?: Pushed;
+  /** The package managers' lock files that it changes. */
+  locks: string[];
+}
+
+export async function update(place: Workplace, choice: UpdateChoice): Promise<UpdateResult> {
   const { worktree, refs, own, remotes } = place;
   const source = await fetchSource(place, choice);
   const commit = (await refs.resolve(source)) ?? '';
   const pushed =
     choice.from === 'remote' ? { ...worktree.pushed, remote: remotes.push?.name ?? '', commit } : undefined;
   if (await refs.isAncestor(source, 'HEAD')) {
-    if (pushed) return { stopped: null, pushed };
+    if (pushed) return { stopped: null, pushed, locks: [] };
     throw new Error(`The worktree already has all of ${source.replace(/^refs\/\w+\//, '')}.`);
   }
   await commitAll(place, choice.message);
   const name = (await refs.lineIfAny(['rev-parse', '--abbrev-ref=strict', source])) || commit;
-  return { stopped: await outcomeOf(place, await own([...COMMANDS[choice.method], '--', name])), pushed };
+  const shared = await refs.lineIfAny(['merge-base', 'HEAD', commit]);
+  const incoming = shared ? await pathsBetween(refs, shared, commit) : [];
+  const locks = incoming.filter((path) => PACKAGE_MANAGERS.some(({ lock }) => lock === posix.basename(path)));
+  return { stopped: await outcomeOf(place, await own([...COMMANDS[choice.method], '--', name])), pushed, locks };
 }
 
 export async function finishUpdate(place: Workplace): Promise<OpenUpdate | null> {

@@ -78,7 +78,7 @@ async function readSides(session: GitSession, worktree: Worktree): Promise<Sides
   // What the agent has committed through a filter is true only on the disk.
   const fromDisk = await filteredAmong(files.git, [...touched]);
   const work = fromDisk.length > 0 ? (await takeSnapshot(files, { fromDisk, inner: 'none' })).tree : tree;
-  const { commit: base } = await withTrueContent(checkout, worktree.base, fromDisk);
+  const base = await withTrueContent(checkout, worktree.base, fromDisk);
   let current: Promise<string> | undefined;
   return {
     ...{ checkout, base, work },

@@ -11,7 +11,8 @@ import { asInput, rawFields, toText } from '../git/status.ts';
 import { emptyIndex } from '../git/trees.ts';
 import { archiveFolder, packHistory, storeCommit, withArchive } from './archive-folder.ts';
 import { checkoutOf, projectOf, removeWorktree } from './lifecycle.ts';
-import { furnish, withoutCopies } from './ready/furnish.ts';
+import { withoutCopies } from './ready/copies.ts';
+import { furnish } from './ready/furnish.ts';
 
 const DAY_MS = 24 * 3600_000;
 
@@ -66,7 +67,9 @@ export async function restoreArchive(
     const made = { ...worktree, gitDir: checkout.gitDir };
     const furnished = await furnish(session, made);
     await writeSavedFiles(session, made, archive);
-    return { ...furnished, gitDir: checkout.gitDir, isFromHead: false };
+    // So that the pane offers the set-up, since no turn may come to run it.
+    const setup = furnished.setup && { ...furnished.setup, wasTried: true };
+    return { ...furnished, setup, gitDir: checkout.gitDir, isFromHead: false };
   } catch (error) {
     await removeWorktree(session, worktree, { keepBranch });
     throw error;

@@ -11,7 +11,7 @@ import type { GitSession } from '../git/session.ts';
 import { type Snapshot, takeSnapshot, versionOf } from '../git/snapshot.ts';
 import { currentBranch } from './base.ts';
 import { checkoutOf, findProject, projectOf } from './lifecycle.ts';
-import { withoutCopies } from './ready/furnish.ts';
+import { withoutCopies } from './ready/copies.ts';
 import { untouchedSubmodules } from './ready/submodules.ts';
 
 /**

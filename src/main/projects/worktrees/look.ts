@@ -2,6 +2,7 @@ import type { Worktree } from '../../../shared/changes.ts';
 import { isResting, type RunSummary } from '../../../shared/run.ts';
 import type { Checkpoints, Site } from '../checkpoints/checkpoints.ts';
 import { LOOK_MS } from '../checkpoints/open-turn.ts';
+import { openRefs } from '../git/checkout.ts';
 import { compareWithCommit } from '../git/compare.ts';
 import { listIgnored } from '../git/ignored.ts';
 import { takeSnapshot, versionOf } from '../git/snapshot.ts';
@@ -9,7 +10,7 @@ import { updateUnderWay } from '../landing/open-update.ts';
 import { followBase } from './base.ts';
 import type { Ledger } from './ledger.ts';
 import { findProject } from './lifecycle.ts';
-import { withoutCopies } from './ready/furnish.ts';
+import { withoutCopies } from './ready/copies.ts';
 
 /** Records all that differs in a worktree from its base. */
 export function lookAtWorktree(
@@ -20,11 +21,14 @@ export function lookAtWorktree(
 ): Promise<void> {
   return checkpoints.withFiles(site, LOOK_MS, async (files) => {
     const { git, head } = files;
-    // A rebase may yet be aborted, and the base never moves back.
-    const hasMoved = head && head !== worktree.base && !(await updateUnderWay(site.session.machine.files, worktree));
-    const project = hasMoved ? await findProject(site.session, worktree) : null;
-    const base = head && project ? await followBase(site.session, project, worktree, head) : worktree.base;
-    if (base !== worktree.base) ledger.updateWorktree(worktree.path, { base });
+    const update = await updateUnderWay(site.session.machine.files, worktree);
+    // What an update has brought in so far is not the agent's work.
+    const refs = update === 'merge' ? await openRefs(site.session, site.checkout) : null;
+    const tip = (await refs?.resolve('MERGE_HEAD')) ?? head;
+    const project = tip && tip !== worktree.base ? await findProject(site.session, worktree) : null;
+    const base = tip && project ? await followBase(site.session, project, worktree, tip) : worktree.base;
+    // It may yet be aborted, and the stored base never moves back.
+    if (!update && base !== worktree.base) ledger.updateWorktree(worktree.path, { base });
     const [snapshot, ignored] = await Promise.all([
       takeSnapshot(files, { maySkip: () => true }),
       // That walks all of node_modules, which is too much for every few seconds of a turn.

@@ -9,6 +9,7 @@ import { withGit } from '../git/session.ts';
 import { worktreeHolding, worktreesFolder } from './folder.ts';
 import type { Ledger } from './ledger.ts';
 import { findStart, makeWorktree, planWorktree, type StartChoice } from './lifecycle.ts';
+import { listOwnIgnored, withSetupsFiles } from './ready/copies.ts';
 import { furnish } from './ready/furnish.ts';
 import { choosePorts } from './ready/ports.ts';
 
@@ -94,6 +95,16 @@ export class WorktreePlacement {
       .finally(() => this.#settingUp.get(path) === done && this.#settingUp.delete(path));
     this.#settingUp.set(path, done);
     return done;
+  }
+
+  /** Runs a set-up, and remembers the ignored files that it makes. */
+  async adoptingFilesOf<T>(worktree: Worktree, setUp: () => Promise<T>): Promise<T> {
+    const { machine, ledger } = this.#parts;
+    const before = await withGit(machine, (session) => listOwnIgnored(session, worktree));
+    const result = await setUp();
+    const copies = await withGit(machine, (session) => withSetupsFiles(session, worktree, before));
+    ledger.updateWorktree(worktree.path, { copies });
+    return result;
   }
 
   noteSetup(path: string, fields: Partial<WorktreeSetup>): void {

@@ -7,7 +7,7 @@ import { pathStyle } from '../../machines/paths/folders.ts';
 import { readPackageScripts } from '../../projects/scripts/package-file.ts';
 import { withoutInstall } from '../../projects/scripts/package-managers.ts';
 import { folderFor, type ScriptOwner, type ScriptParts, scriptBasics } from './context.ts';
-import { endOf, runScript } from './script.ts';
+import { endOf, runScript, type Script } from './script.ts';
 
 const MAX_SETUP_SEC = 30 * 60;
 export const SETUP_FAILED = "The worktree's set-up failed";
@@ -76,7 +76,7 @@ async function attempt(
   const isUsers = worktree.isFromHead && !worktree.setup?.wasTried;
   run.progress.action = 'setting up';
   note('info', 'Belay runs the set-up.');
-  const result = await runScript({
+  const script: Script = {
     ...basics,
     command,
     cwd,
@@ -91,7 +91,8 @@ async function attempt(
         ...(mustAsk ? { outsideSandbox: true, reason: reason.trim() } : { outsideSandbox: false, confined: true }),
       });
     },
-  });
+  };
+  const result = await parts.worktrees.adoptingFilesOf(worktree, () => runScript(script));
   if (!result.ran) return result.why;
   if (result.exitCode === 0) return null;
   const ending = result.exitCode === null ? 'did not finish' : `ended with exit code ${result.exitCode}`;

@@ -27,7 +27,7 @@ export function OpenUpdateBar({ id, update: { method, conflicts }, atRest, onFin
     <section aria-label="Update" className="flex flex-wrap items-center gap-2 rounded-md bg-ask-wash px-2.5 py-1.5">
       <GitMerge size={15} className="shrink-0 text-ask" />
       <p className="min-w-56 flex-1 text-ask wrap-anywhere">
-        A {method} is under way, so the diff also shows what came in. <Revealed text={state} />
+        A {method} is under way. <Revealed text={state} />
       </p>
       {conflicts.length > 0 ? (
         <Button disabled={!atRest} onClick={() => attempt(call('landing.sendConflicts', { id }))}>

@@ -1,19 +1,16 @@
 import type { SetupNote, Worktree } from '../../../../shared/changes.ts';
 import { messageOf } from '../../../../shared/failure.ts';
-import type { Files } from '../../../machines/machine.ts';
-import { pathStyle } from '../../../machines/paths/folders.ts';
 import { openFiles } from '../../git/checkout.ts';
 import type { GitSession } from '../../git/session.ts';
 import { checkoutOf, projectOf } from '../lifecycle.ts';
+import { describeCopies } from './copies.ts';
 import { Copier } from './copy.ts';
 import { reuseDependencies } from './dependencies.ts';
 import { checkOutFiltered } from './filtered.ts';
 import type { Furnishing } from './furnishing.ts';
+import { copyHookFolder } from './hook-folder.ts';
 import { copyIncluded, INCLUDE_FILE } from './included.ts';
 import { checkOutSubmodules, readIndex } from './submodules.ts';
-
-/** Keeps the worktree's record small. A copy beyond these is named like any other ignored file. */
-const MAX_REMEMBERED = 200;
 
 /** Gives a new worktree what its commit lacks. It runs nothing of the project's, and a step that fails is noted. */
 export async function furnish(
@@ -38,32 +35,14 @@ export async function furnish(
     );
     const submodules = await checkOutSubmodules(worktree, project, index.submodules, note);
     const reuse = await reuseDependencies(furnishing).catch(failing('Installed packages could not be reused.'));
+    const hooks = (await copyHookFolder(furnishing).catch(failing('Your Git hooks were not copied.'))) ?? [];
     const included = (await copyIncluded(furnishing).catch(failing(`${INCLUDE_FILE} could not be followed.`))) ?? [];
-    const remembered = included.slice(0, MAX_REMEMBERED);
-    const stamps = await stampsOf(machine.files, made, remembered);
     return {
       setup: { status: 'pending', notes, reusedLocks: reuse?.locks ?? [] },
-      copies: Object.fromEntries([
-        ...remembered.map((path, at) => [path, stamps[at]]),
-        ...(reuse?.folders ?? []).map((folder) => [`${folder}/`, '']),
-      ]),
+      copies: await describeCopies(machine.files, made, [...hooks, ...included], reuse?.folders ?? []),
       submodules,
     };
   } finally {
     await scope.kill();
   }
-}
-
-/** Leaves out of a worktree's ignored files those that Belay put there, and whose loss would cost nothing. */
-export async function withoutCopies(files: Files, worktree: Worktree, ignored: string[]): Promise<string[]> {
-  const { copies = {} } = worktree;
-  const folders = Object.keys(copies).filter((path) => path.endsWith('/'));
-  const others = ignored.filter((path) => !folders.some((folder) => path.startsWith(folder)));
-  const stamps = await stampsOf(files, worktree, others);
-  return others.filter((path, at) => !Object.hasOwn(copies, path) || copies[path] !== stamps[at]);
-}
-
-async function stampsOf(files: Files, { path: top }: Worktree, paths: string[]): Promise<string[]> {
-  const entries = await files.entriesAt(paths.map((path) => pathStyle(top).join(top, path)));
-  return entries.map((entry) => entry?.stamp ?? '');
 }
