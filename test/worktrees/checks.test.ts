@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { puppetHost } from '../host/puppet-host.ts';
@@ -36,8 +36,15 @@ test('a failure goes back to the agent, and the pass holds for just those files'
 
   host.write('a.txt', 'mine\n');
   expect((await tool('wait_for_completion', { id })).check.status).toBe('stale');
+  await host.send(id, 'say: only an answer');
+  expect([host.read('a.txt'), host.read('report.txt')]).toEqual(['mine\n', 'ran\nran\n']);
   host.write('a.txt', 'good\n');
   expect((await host.call('runs.list', {})).runs[0]?.check?.status).toBe('passed');
+
+  await host.call('runs.send', { id, prompt: 'exec: echo more >> a.txt\nhang:' });
+  await expect.poll(() => host.read('a.txt')).toContain('more');
+  await host.call('runs.stop', { id });
+  expect((await host.send(id, 'say: the stopped turn is checked now')).check?.status).toBe('passed');
 });
 
 test('the last failure fails the run, and a check writes nothing outside it', async () => {
@@ -82,4 +89,31 @@ test('a check has a time limit, and a pass does not hold for files that it chang
   expect(late).toMatchObject({ error: { kind: 'check' }, check: { exitCode: null, output: '[Stopped after 5 s.]' } });
   host.write('check.sh', 'echo formatted > a.txt');
   expect((await host.run('exec: echo 2 > a.txt; echo ok', { check: true })).check?.status).toBe('stale');
+});
+
+test('a person checks a resting worktree; a message waits for that, and Stop ends it', async () => {
+  const host = await checkedHost('echo begun; while test -e hold; do sleep 0.05; done; grep -q good a.txt');
+  const { id, cwd } = await host.isolated('exec: echo bad > a.txt; echo ok');
+  const check = () => host.call('scripts.check', { id });
+  const isRunning = async () => (await host.events(id)).at(-1)?.type === 'tool-output';
+  expect(await check()).toMatchObject({ status: 'succeeded', check: { status: 'failed', attempts: 1 } });
+  await host.send(id, 'exec: echo good > a.txt; echo ok');
+  expect((await host.get(id)).check?.status).toBe('stale');
+  expect((await check()).check).toMatchObject({ status: 'passed', attempts: 1 });
+
+  const hold = host.world.write(join(cwd, 'hold'), '');
+  const stopped = check();
+  await expect.poll(isRunning).toBe(true);
+  await host.call('runs.stop', { id });
+  expect(await stopped).toMatchObject({ status: 'succeeded', check: { status: 'skipped' } });
+
+  const awaited = check();
+  await expect.poll(isRunning).toBe(true);
+  await host.call('runs.send', { id, prompt: 'say: next' });
+  rmSync(hold);
+  await awaited;
+  expect((await host.settle(id)).answer).toBe('next');
+  const types = (await host.events(id)).map(({ type }) => type);
+  expect(types.lastIndexOf('tool-result')).toBeLessThan(types.lastIndexOf('text'));
+  await expect(host.call('scripts.check', { id: (await host.run('say: x')).id })).rejects.toThrow('no open worktree');
 });

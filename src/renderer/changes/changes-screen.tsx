@@ -2,6 +2,7 @@ import { Columns2, FileDiff } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { projectFolder } from '../../shared/changes.ts';
 import type { RunSummary } from '../../shared/run.ts';
+import { summarizeCheck } from '../scripts/check-result.tsx';
 import { useProviderLabel } from '../stores/providers.ts';
 import { useRuns } from '../stores/runs.ts';
 import { dotted, folderName } from '../ui/format.ts';
@@ -30,14 +31,19 @@ function Row(props: { subject: Reviewed; mark: ReactNode; title: string; detail:
     >
       {mark}
       <span className="truncate">{title}</span>
-      <span className="col-start-2 truncate text-xs text-muted">{detail}</span>
+      <span className="col-start-2 line-clamp-2 text-xs text-muted">{detail}</span>
     </button>
   );
 }
 
 function RunRow({ run }: { run: RunSummary }): ReactNode {
   const provider = useProviderLabel(run.provider);
-  const detail = dotted(`#${run.id}`, describeChanges(run), !run.comparison && folderName(projectFolder(run)));
+  const detail = dotted(
+    `#${run.id}`,
+    describeChanges(run),
+    summarizeCheck(run),
+    !run.comparison && folderName(projectFolder(run)),
+  );
   return (
     <li>
       <Row

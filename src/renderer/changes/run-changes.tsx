@@ -3,6 +3,8 @@ import { countFiles, projectFolder } from '../../shared/changes.ts';
 import type { RunSummary } from '../../shared/run.ts';
 import { describePlace } from '../../shared/target.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
+import { Card } from '../inbox/card.tsx';
+import { useApprovals } from '../stores/approvals.ts';
 import { useShortFolder } from '../stores/host.ts';
 import { showRun } from '../stores/panes.ts';
 import { useProviderLabel } from '../stores/providers.ts';
@@ -10,6 +12,7 @@ import { Button } from '../ui/button.tsx';
 import { dotted } from '../ui/format.ts';
 import { Mark } from '../ui/mark.tsx';
 import { attempt } from '../ui/toasts.tsx';
+import { CheckBar } from './check-bar.tsx';
 import { DiffView } from './diff/diff-view.tsx';
 import { LineCounts } from './line-counts.tsx';
 import { ReviewWith } from './review/review-with.tsx';
@@ -21,6 +24,7 @@ import { WorktreeBar } from './worktree-bar.tsx';
 export function RunChanges({ run }: { run: RunSummary }): ReactNode {
   const { id, changes, worktree } = run;
   const reviewing = useReview(run);
+  const approval = useApprovals(({ pending }) => pending.find(({ runId }) => runId === id));
   const undoState = useUndoState(run);
   const provider = useProviderLabel(run.provider);
   const folder = useShortFolder(describePlace({ ...run, cwd: projectFolder(run) }));
@@ -43,6 +47,11 @@ export function RunChanges({ run }: { run: RunSummary }): ReactNode {
             {changes && <LineCounts {...changes} />}
           </p>
         </div>
+        {run.error && run.error.kind !== 'check' && (
+          <p className="line-clamp-2 text-xs text-bad wrap-anywhere">{run.error.message}</p>
+        )}
+        {approval && <Card key={approval.id} approval={approval} />}
+        <CheckBar run={run} />
         {worktree && <WorktreeBar run={run} worktree={worktree} reviewing={reviewing} />}
       </div>
       <DiffView run={run} reviewing={reviewing} />

@@ -5,6 +5,7 @@ import { type Act, ARCHIVE_DAYS } from '../../shared/landing.ts';
 import { isResting, type RunSummary } from '../../shared/run.ts';
 import { call } from '../host/connection.ts';
 import { useFetched } from '../host/use-fetched.ts';
+import { openInEditor } from '../stores/editor.ts';
 import { useShortFolder } from '../stores/host.ts';
 import { Button } from '../ui/button.tsx';
 import { counted, dotted } from '../ui/format.ts';
@@ -124,6 +125,9 @@ function OpenWorktree({ run, worktree, reviewing }: BarProps): ReactNode {
             onClick={() => attempt(call('desktop.copy', { text: worktree.path }))}
           >
             Copy path
+          </Button>
+          <Button look="quiet" onClick={() => openInEditor({ path: worktree.path })}>
+            Open in editor
           </Button>
         </div>
         <div className="flex flex-wrap items-center gap-2">

@@ -20,9 +20,15 @@ export function summarizeCheck({ check }: RunSummary): string | undefined {
   return check && CHECK_LABELS[check.status] + (check.changedTests.length > 0 ? ', tests changed' : '');
 }
 
-/** The host holds a result against the files whenever the run is read, so a view that shows one reads it now and then. */
-export function useFreshCheck({ id, check, target, closed }: RunSummary): void {
-  const canGoStale = Boolean(check?.version) && !target && !closed;
+/**
+ * The host holds a result against the files whenever the run is read, so a view that shows one reads it now and then.
+ * A view that follows the files gives their version, and the run is read as soon as that changes.
+ */
+export function useFreshCheck({ id, check, target, closed }: RunSummary, filesVersion?: string | null): void {
+  const canGoStale = Boolean(check?.version) && !target && (!closed || Boolean(filesVersion));
+  useEffect(() => {
+    if (canGoStale && filesVersion) call('runs.get', { id }).catch(() => {});
+  }, [id, canGoStale, filesVersion]);
   useEffect(() => {
     if (!canGoStale) return undefined;
     const look = (): void => void (document.hasFocus() && call('runs.get', { id }).catch(() => {}));

@@ -16,6 +16,8 @@ export const scriptsApi = {
   'scripts.accept': returns<Readiness>()(OfFolder.extend({ commands: Commands, files: z.array(z.string()) })),
   /** Runs the set-up of a resting run's worktree again. Returns when it has ended. */
   'scripts.setUpAgain': returns<Run>()(OfRun),
+  /** Runs the run's check, or else the project's, in a resting run's worktree. Returns when it has ended. */
+  'scripts.check': returns<Run>()(OfRun),
   /** Gives a run that waits for its first turn a worktree of its own, so that it need not wait for the folder. */
   'scripts.moveToWorktree': returns<Run>()(OfRun),
 };

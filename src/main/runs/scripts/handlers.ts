@@ -30,6 +30,7 @@ export function scriptHandlers({ runs, machines, settings, projects }: Parts): H
       }),
     'scripts.accept': async ({ cwd, ...shown }) => acceptProposal(await real(cwd), shown, parts),
     'scripts.setUpAgain': ({ id }) => runs.preparation.setUpAgain(id),
+    'scripts.check': ({ id }) => runs.preparation.checkNow(id),
     'scripts.moveToWorktree': ({ id }) => runs.preparation.moveToWorktree(id),
   };
 }

@@ -5,6 +5,7 @@ import { portVariables } from '../../projects/worktrees/ready/ports.ts';
 import type { LiveRun } from '../live-run.ts';
 import type { RunParts } from '../parts.ts';
 import { folderFor } from './context.ts';
+import type { RunScripts } from './run-scripts.ts';
 
 /** What a person can do about the place in which a run is to work. */
 export class Preparation {
@@ -14,17 +15,26 @@ export class Preparation {
     this.#parts = parts;
   }
 
-  async setUpAgain(id: number): Promise<Run> {
+  setUpAgain(id: number): Promise<Run> {
+    return this.#atRest(id, (scripts, path) => scripts.setUpAgain(path));
+  }
+
+  checkNow(id: number): Promise<Run> {
+    return this.#atRest(id, (scripts, path) => scripts.checkNow(path));
+  }
+
+  /** Only in a worktree: a run at rest holds no lock on a folder of the user's. */
+  async #atRest(id: number, work: (scripts: RunScripts, path: string) => Promise<void>): Promise<Run> {
     const { runs, worktrees, store } = this.#parts;
     const run = runs.read({ id });
     runs.checkAccepting();
     worktrees.checkUsable(run);
-    if (run.worktree?.state !== 'open') throw new Error(`Run ${id} has no open worktree to set up.`);
+    if (run.worktree?.state !== 'open') throw new Error(`Run ${id} has no open worktree.`);
     const busy = store.inWorktree(run.worktree.path).find(({ status }) => !isResting(status));
-    if (busy) throw new Error(`Run ${busy.id} is working there. Retry the set-up when its turn has ended.`);
+    if (busy) throw new Error(`Run ${busy.id} is working there. Try again when its turn has ended.`);
     const { scripts } = runs.revive(run);
-    if (scripts.isBusy) throw new Error('The set-up is running already.');
-    await scripts.setUpAgain(run.worktree.path);
+    if (scripts.isBusy) throw new Error('Its set-up or check is running already.');
+    await work(scripts, run.worktree.path);
     return runs.read({ id });
   }
 

@@ -34,8 +34,10 @@ export class RunScripts {
   beforeTurn(): Promise<boolean> | null {
     const { worktree, options } = this.#owner.run;
     const isUnready = worktree?.state === 'planned' || worktree?.setup?.status === 'pending';
-    if (!isUnready && !options.check) return null;
+    if (!isUnready && !options.check && !this.isBusy) return null;
+    const earlier = Promise.allSettled([...this.#tasks]);
     return this.#during(async (signal) => {
+      await earlier;
       // It fails only where nothing can be stored, which the journal reports.
       if (isUnready)
         await readyWorktree(this.#owner, this.#parts, signal).catch(logFailure('A set-up was not recorded.'));
@@ -52,6 +54,14 @@ export class RunScripts {
       run.warnings = run.warnings.filter((warning) => !warning.startsWith(SETUP_FAILED));
       worktrees.noteSetup(path, { status: 'pending', wasTried: true });
       await worktrees.whileSettingUp(path, (worktree) => setUp(this.#owner, this.#parts, worktree, signal));
+    });
+  }
+
+  /** Likewise. The agent is not told of a failure. */
+  checkNow(path: string): Promise<void> {
+    return this.#during(async (signal) => {
+      await readyWorktree(this.#owner, this.#parts, signal);
+      await this.#parts.worktrees.whileSettingUp(path, () => this.#checks.once(signal));
     });
   }
 

@@ -6,7 +6,7 @@ import { totalTokens } from '../../../shared/usage.ts';
 import { call } from '../../host/connection.ts';
 import { useFetched } from '../../host/use-fetched.ts';
 import { Card } from '../../inbox/card.tsx';
-import { CheckResult, useFreshCheck } from '../../scripts/check-result.tsx';
+import { CheckResult } from '../../scripts/check-result.tsx';
 import { useApprovals } from '../../stores/approvals.ts';
 import { showRun } from '../../stores/panes.ts';
 import { useProviderLabel } from '../../stores/providers.ts';
@@ -55,7 +55,6 @@ export function Candidate({ run, rivals, place }: CandidateProps): ReactNode {
   const { id, status, changes, createdAt, endedAt } = run;
   const provider = useProviderLabel(run.provider);
   const reviewing = useReview(run);
-  useFreshCheck(run);
   const approval = useApprovals(({ pending }) => pending.find(({ runId }) => runId === id));
   return (
     <section aria-label={`${provider}, run ${id}`} className="flex min-h-0 flex-col overflow-hidden rounded-lg border">

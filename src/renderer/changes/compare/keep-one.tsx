@@ -64,7 +64,7 @@ export function KeepOne(props: { run: RunSummary; rivals: RunSummary[]; reviewin
             </Choice>
           </div>
           {worktree && !asBranch && <OtherBranch worktree={worktree} reviewing={reviewing} />}
-          <IgnoredFiles reviewing={reviewing} />
+          {asBranch && <IgnoredFiles reviewing={reviewing} />}
           {losers.length > 0 && (
             <p>These are then stopped and discarded, and can be restored for {ARCHIVE_DAYS} days:</p>
           )}

@@ -16,13 +16,16 @@ import { AgentSelect } from '../agent-select.tsx';
 
 function ReviewDialog({ run, onClose }: { run: RunSummary; onClose(): void }): ReactNode {
   const { id, target } = run;
-  const providers = useStatuses(target);
+  const providers = useStatuses(target).filter(({ info }) =>
+    info.access.some(({ access, refusal }) => access.sandbox === 'read-only' && refusal === null),
+  );
   const [picked, setPicked] = useState<AgentChoice>();
   const key = draftKey('run', id, 'review');
   const { text } = messageDrafts.use(key);
   // Another provider is less likely to share the author's blind spots.
-  const other = providers.find(({ info, status }) => info.id !== run.provider && isUsable(status));
-  const agent = picked ?? { provider: other?.info.id ?? run.provider };
+  const usable = providers.filter(({ status }) => isUsable(status));
+  const suggested = usable.find(({ info }) => info.id !== run.provider) ?? usable[0] ?? providers[0];
+  const agent = picked ?? { provider: suggested?.info.id ?? run.provider };
 
   async function start(): Promise<void> {
     const prompt = text.trim() || DEFAULT_REVIEW_PROMPT;

@@ -3,6 +3,7 @@ import { isResting } from '../../../shared/run.ts';
 import { STATUS_LABELS } from '../../../shared/transcript/format.ts';
 import { showRun } from '../../stores/panes.ts';
 import { Button } from '../../ui/button.tsx';
+import { counted } from '../../ui/format.ts';
 import { Mark } from '../../ui/mark.tsx';
 import { Markdown } from '../../ui/markdown.tsx';
 import { ErrorText } from '../../ui/text.tsx';
@@ -23,7 +24,7 @@ function Reviewer({ runId, review, open }: ReviewerProps): ReactNode {
   const [asked, setAsked] = useState<boolean>();
   // An answer in which no line is named may still hold a finding, so it must not pass for a clean review.
   const showsAnswer = asked ?? notes.length === 0;
-  const found = notes.length === 0 ? 'named no line' : `${open.length} of ${notes.length} findings open`;
+  const found = notes.length === 0 ? 'named no line' : `${open.length} of ${counted(notes.length, 'finding')} open`;
   const chooseAll = (): void =>
     setTexts(
       runId,
