@@ -94,5 +94,7 @@ export async function mockGitHub(world: World, headOf: (branch: string) => strin
   await once(server, 'listening');
   world.onDispose(() => server.close().closeAllConnections());
   world.env.HTTP_PROXY = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  // The scripted models are reached directly.
+  world.env.NO_PROXY = '127.0.0.1';
   return github;
 }

@@ -1,7 +1,7 @@
 // A scripted stand-in for the Anthropic Messages API, so that tests can drive the real Claude Code offline.
 // The latest user prompt is the script, one step per line, played in order:
 //
-//   say: TEXT            reply TEXT, one delta per word
+//   say: TEXT            reply TEXT, one delta per word; \n in it breaks the line
 //   think: TEXT          a thinking block
 //   run: COMMAND         call Bash
 //   write: PATH CONTENT  call Write
@@ -88,6 +88,8 @@ function splitFirst(value: string): [string, string] {
 function blockFor(verb: string, argument: string, request: MessagesRequest): Block {
   const [first, rest] = splitFirst(argument);
   switch (verb) {
+    case 'say':
+      return text(argument.replaceAll('\\n', '\n'));
     case 'think':
       return { type: 'thinking', thinking: argument, signature: 'c2NyaXB0ZWQ=' };
     case 'slow':
