@@ -139,3 +139,16 @@ test('a secret that a tool printed is masked where the agent repeats it, also af
   expect(story.slice(4)).toEqual(['end: succeeded', 'prompt: Again?', 'text: Still [redacted]', 'end: succeeded']);
   expect(holders(world, secret)).toEqual([]);
 });
+
+test('a secret is masked in every conversation, whether that was read before or after the one that printed it', async () => {
+  const secret = 'c41d7be08a6539f2'.repeat(2);
+  const { world, read } = await useHistory();
+  const repeat = () => writeClaudeSession(world, claudeTurn(world.project, `Use ${secret}`, `Used ${secret}`)).id;
+  const masked = ['prompt: Use [redacted]', 'text: Used [redacted]'];
+  const earlier = repeat();
+  expect((await read(earlier)).story).toContain(`text: Used ${secret}`);
+
+  await read(writeClaudeSession(world, jsonl([user('Look'), ...ran('cat .env', `DB_PASS=${secret}`)])).id);
+  for (const id of [earlier, repeat()]) expect((await read(id)).story.slice(0, 2)).toEqual(masked);
+  expect(holders(world, secret)).toEqual([]);
+});

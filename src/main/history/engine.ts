@@ -1,7 +1,10 @@
+import { dirname, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import type { ConversationRef } from '../../shared/api/history.ts';
 import type { DamagedFile, ExportFormat, IndexStatus } from '../../shared/history.ts';
 import type { HistoryReader, Machine } from '../providers/records/reader.ts';
+import { Fingerprints } from '../storage/masking/fingerprints.ts';
+import { Redactor } from '../storage/masking/redact.ts';
 import { Archive } from './archive.ts';
 import { detail, eventsAfter, facets, list, requireConversation } from './catalog.ts';
 import { Db } from './db.ts';
@@ -46,7 +49,8 @@ export function openEngine(
   const runs = new DatabaseSync(runsPath, { readOnly: true, timeout: 5000 });
   const archive = new Archive(writable, host.changed);
   const ownRuns = new OwnRuns(archive, runs);
-  const indexer = new Indexer({ archive, ownRuns, readers, machine, forgetRuns: host.forgetRuns });
+  const redactor = new Redactor(machine.env, new Fingerprints(join(dirname(historyPath), 'history.fingerprints')));
+  const indexer = new Indexer({ redactor, archive, ownRuns, readers, machine, forgetRuns: host.forgetRuns });
 
   const query =
     <Args extends unknown[], Result>(read: (db: Db, ...args: Args) => Result) =>

@@ -6,6 +6,7 @@ import { Scan } from '../providers/records/scan.ts';
 import type { Redactor } from '../storage/masking/redact.ts';
 import type { Archive } from './archive.ts';
 import { searchableText } from './event-text.ts';
+import { maskStored } from './mask-stored.ts';
 import type { OwnRuns } from './own-runs.ts';
 import { expiry, isExcluded, type Policy } from './policy.ts';
 import { applyPolicy, type ForgetRuns } from './purge.ts';
@@ -24,27 +25,30 @@ export interface IndexerParts {
   readers: HistoryReader[];
   machine: Machine;
   forgetRuns: ForgetRuns;
+  /** One for all sources, since a secret travels between an agent, its sub-agents and its forks. */
+  redactor: Redactor;
 }
 
 /** Brings the archive up to date with Belay's runs and the CLIs' files. One call at a time. */
 export class Indexer {
   progress: IndexStatus['progress'] = null;
   readonly #parts: IndexerParts;
-  /** Of the sources that were last read and in which a tool printed a secret. */
-  readonly #redactors = new Map<string, Redactor>();
+  /** Those that have not been looked for in what is already stored. */
+  readonly #newSecrets: string[] = [];
+  #needsScrub = false;
   #secretCount = 0;
   #committedAt = 0;
   #commitMs = 0;
 
   constructor(parts: IndexerParts) {
     this.#parts = parts;
+    parts.redactor.onNewSecret = (secret) => this.#newSecrets.push(secret);
   }
 
   /** Returns the folders in which the next change is most likely. `secrets` are variables to mask besides the host's. */
   async sync(policy: Policy, secrets: Record<string, string>[] = []): Promise<string[]> {
-    const { archive, ownRuns, machine, forgetRuns } = this.#parts;
-    // Those that were kept do not know the new ones.
-    if (secrets.length !== this.#secretCount) this.#redactors.clear();
+    const { archive, ownRuns, redactor, forgetRuns } = this.#parts;
+    for (const variables of secrets.slice(this.#secretCount)) redactor.alsoMask(variables);
     this.#secretCount = secrets.length;
     this.#committedAt = performance.now();
     this.#commitMs = COMMIT_MS.first;
@@ -57,14 +61,7 @@ export class Indexer {
       const totalBytes = changed.reduce((sum, { source }) => sum + source.bytes, 0);
       const progress = { doneFiles: 0, totalFiles: changed.length, doneBytes: 0, totalBytes };
       if (changed.length > 0) this.progress = progress;
-      const parts = {
-        archive,
-        env: machine.env,
-        secrets,
-        redactors: this.#redactors,
-        policy,
-        folders: new Map<string, string>(),
-      };
+      const parts = { archive, redactor, policy, folders: new Map<string, string>() };
       for (const { provider, source } of changed) {
         const before = progress.doneBytes;
         await this.#read(parts, provider, source, (bytes) => {
@@ -73,6 +70,8 @@ export class Indexer {
         progress.doneFiles++;
         progress.doneBytes = before + source.bytes;
       }
+      if (this.#needsScrub) archive.scrub();
+      this.#needsScrub = false;
       if (gone.length > 0) archive.write(() => this.#markGone(gone));
       await applyPolicy(archive, policy, forgetRuns);
       return folders;
@@ -172,7 +171,7 @@ export class Indexer {
       try {
         yield* source.read(work.cursor);
       } catch (error) {
-        problem = work.redactor.text(messageOf(error));
+        problem = parts.redactor.text(messageOf(error));
       }
     }
     for await (const batch of batches()) {
@@ -183,6 +182,9 @@ export class Indexer {
       await this.#pause();
     }
     archive.write(() => work.finish(problem));
+    const secrets = this.#newSecrets.splice(0);
+    if (secrets.length > 0 && archive.write(() => maskStored(archive, parts.redactor, secrets)))
+      this.#needsScrub = true;
   }
 
   #hasOpenTurn(provider: string, { about }: Batch): boolean {

@@ -112,7 +112,6 @@ const MIGRATIONS: readonly string[] = [
   `
   ALTER TABLE conversations ADD COLUMN opening TEXT;
   CREATE INDEX conversations_by_opening ON conversations (opening);
-  ALTER TABLE sources ADD COLUMN prints_secrets INTEGER NOT NULL DEFAULT 0;
   UPDATE sources SET stamp = NULL, cursor = NULL;
   REPLACE INTO facts VALUES ('indexedUpTo', 0);
   `,

@@ -1,7 +1,7 @@
 import { oneLine } from '../../shared/text.ts';
 import { realPath } from '../machines/paths/real-paths.ts';
 import type { About, Batch, Source } from '../providers/records/reader.ts';
-import { Redactor } from '../storage/masking/redact.ts';
+import type { Redactor } from '../storage/masking/redact.ts';
 import type { Archive } from './archive.ts';
 import { ConversationWriter } from './conversation-writer.ts';
 import { masked } from './event-text.ts';
@@ -9,10 +9,7 @@ import { isExcluded, type Policy } from './policy.ts';
 import { inOwnTurn } from './settle.ts';
 import { TITLE_CHARS } from './titles.ts';
 
-const KEPT_REDACTORS = 50;
-
 interface Saved {
-  prints_secrets: number;
   conversation: number | null;
   turn_at: number | null;
   cursor: string | null;
@@ -20,9 +17,7 @@ interface Saved {
 
 export interface ImportParts {
   archive: Archive;
-  env: Record<string, string>;
-  secrets: Record<string, string>[];
-  redactors: Map<string, Redactor>;
+  redactor: Redactor;
   policy: Policy;
   /** Folders as the CLIs spell them, with their links resolved. */
   folders: Map<string, string>;
@@ -31,7 +26,6 @@ export interface ImportParts {
 /** Stores what is new in one source, a batch at a time. */
 export class SourceImport {
   readonly cursor: string | null;
-  readonly redactor: Redactor;
   readonly #parts: ImportParts;
   readonly #provider: string;
   readonly #source: Source;
@@ -42,11 +36,7 @@ export class SourceImport {
     this.#provider = provider;
     this.#source = source;
     const saved = parts.archive.db.get<Saved>('SELECT * FROM sources WHERE path = ?', source.path);
-    const kept = parts.redactors.get(source.path);
-    this.redactor = kept ?? new Redactor(parts.env);
-    if (!kept) for (const variables of parts.secrets) this.redactor.alsoMask(variables);
-    // Secrets are never stored, so to mask their repeats a new thread has to meet them again.
-    this.cursor = saved?.prints_secrets && !kept ? null : (saved?.cursor ?? null);
+    this.cursor = saved?.cursor ?? null;
     this.#turnAt = this.cursor === null ? null : (saved?.turn_at ?? null);
   }
 
@@ -74,9 +64,6 @@ export class SourceImport {
 
   /** A source with a problem is tried again at every sync. */
   finish(problem: string | null): void {
-    const { redactors } = this.#parts;
-    if (redactors.size >= KEPT_REDACTORS) redactors.clear();
-    if (this.redactor.hasLearned) redactors.set(this.#source.path, this.redactor);
     this.#parts.archive.db.run(
       `INSERT INTO sources (path, provider, stamp, problem) VALUES (?, ?, ?, ?)
       ON CONFLICT DO UPDATE SET stamp = excluded.stamp, problem = excluded.problem`,
@@ -85,8 +72,8 @@ export class SourceImport {
   }
 
   #save(id: number | null, damagedLines: number, cursor: string | null): void {
-    const sql = 'REPLACE INTO sources VALUES (?, ?, ?, NULL, ?, ?, NULL, ?, ?)';
-    const progress = [this.#turnAt, damagedLines, cursor, Number(this.redactor.hasLearned)];
+    const sql = 'REPLACE INTO sources VALUES (?, ?, ?, NULL, ?, ?, NULL, ?)';
+    const progress = [this.#turnAt, damagedLines, cursor];
     this.#parts.archive.db.run(sql, this.#source.path, this.#provider, id, ...progress);
   }
 
@@ -104,7 +91,7 @@ export class SourceImport {
   #describe(id: number, { title, parent }: About, cwd: string | undefined): void {
     const { archive } = this.#parts;
     archive.db.run('UPDATE conversations SET cwd = coalesce(?, cwd), source_gone = 0 WHERE id = ?', cwd || null, id);
-    if (title?.trim()) archive.setTitle(id, oneLine(this.redactor.text(title), TITLE_CHARS));
+    if (title?.trim()) archive.setTitle(id, oneLine(this.#parts.redactor.text(title), TITLE_CHARS));
     if (!parent) return;
     const identity = { provider: this.#provider, conversationId: parent };
     archive.setParent(id, archive.find(identity) ?? archive.create(identity));
@@ -122,7 +109,7 @@ export class SourceImport {
       if (entry.opensTurn || entry.event.type === 'prompt' || this.#turnAt === null) this.#turnAt = entry.at;
       writer.count(entry, this.#turnAt);
       // Also in a turn that is passed over, for the secrets that later turns may repeat.
-      entry.event = masked(entry.event, this.redactor);
+      entry.event = masked(entry.event, this.#parts.redactor);
       if (hasOwnTurns && archive.db.get(`SELECT 1 WHERE ${inOwnTurn('?1', '?2')}`, id, this.#turnAt)) continue;
       writer.put(entry, this.#turnAt);
     }

@@ -1,8 +1,8 @@
 import type { Found, Shape } from './pattern.ts';
 
-const HEAD = 3;
+export const HEAD = 3;
 
-const headAt = (text: string, at: number): number =>
+export const headAt = (text: string, at: number): number =>
   (text.charCodeAt(at) * 1681 + text.charCodeAt(at + 1) * 41 + text.charCodeAt(at + 2)) & 0xffff;
 
 /** Finds any of many exact values in one pass, by their first three characters. */

@@ -1,8 +1,9 @@
-import { globSync, readFileSync } from 'node:fs';
+import { appendFileSync, globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
-import { REPO } from '../../../../test/support/world.ts';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { makeWorld, REPO } from '../../../../test/support/world.ts';
+import { Fingerprints } from './fingerprints.ts';
 import { MASK } from './masking-stream.ts';
 import { type Origin, Redactor } from './redact.ts';
 
@@ -164,6 +165,31 @@ test('a stream holds back its last word, and a pause lets that out unless it loo
     expect(output).toContain(MASK);
     for (const part of [noise(4), HEX.slice(0, 5), secret.slice(-6)]) expect(output).not.toContain(part);
   }
+});
+
+test('what has been masked is known after a restart, however it is cut, and the file holds none of it', async () => {
+  const world = makeWorld();
+  onTestFinished(world.dispose);
+  const path = join(world.root, 'fingerprints');
+  const secrets = [HEX, `${HEX}0f1`, 'correct horse 42!', noise(20)];
+  async function restart(env: Record<string, string> = {}) {
+    // The file is written once the present task has ended.
+    await Promise.resolve();
+    return new Redactor(env, new Fingerprints(path));
+  }
+  (await restart()).text(`A_PASSWORD=${secrets[0]}\nB_PASSWORD=${secrets[1]}\n`, 'printed');
+  await restart();
+  // As a crash leaves it.
+  appendFileSync(path, '123 4');
+  (await restart({ API_TOKEN: noise(20) })).text(`C_PASSWORD="${secrets[2]}" ${noise(20)}`, 'printed');
+
+  const redactor = await restart();
+  const text = `is ${secrets.join(', ')}, not ${HEX.slice(0, -1)} or correct`;
+  const masked = `is ${secrets.map(() => MASK).join(', ')}, not ${HEX.slice(0, -1)} or correct`;
+  expect([redactor.text(text), streamed([...text], 'written', redactor)]).toEqual([masked, masked]);
+  const stream = redactor.stream();
+  expect(stream.push('That is correct') + stream.release()).toBe('That is correct');
+  for (const secret of secrets) expect(readFileSync(path, 'utf8')).not.toContain(secret.slice(0, 6));
 });
 
 // Quadratic work would run into the test's deadline.

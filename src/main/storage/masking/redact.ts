@@ -1,4 +1,5 @@
 import type { RunEvent } from '../../../shared/event.ts';
+import type { Fingerprints } from './fingerprints.ts';
 import { GUESSES } from './guesses.ts';
 import { KnownValues } from './known-values.ts';
 import { hasRandomPart } from './looks.ts';
@@ -40,6 +41,9 @@ export function originOf({ type }: RunEvent): Origin {
 export class Redactor {
   /** How many secrets it has masked so far. */
   maskedCount = 0;
+  /** Told of each secret that gets a fingerprint. */
+  onNewSecret: ((secret: string) => void) | undefined;
+  readonly #fingerprints: Fingerprints | undefined;
   readonly #variables = new Set<string[]>();
   readonly #ofVariables = new KnownValues();
   /** The last seen comes last. */
@@ -47,15 +51,30 @@ export class Redactor {
   readonly #ofOutput = new KnownValues();
   readonly #passes: Record<Origin, ReleasingPass[]>;
 
-  constructor(env: Record<string, string>) {
+  /** With `fingerprints`, a secret that has appeared in a text is also masked after a restart. */
+  constructor(env: Record<string, string>, fingerprints?: Fingerprints) {
+    this.#fingerprints = fingerprints;
     this.alsoMask(env);
     const masked = (): void => void this.maskedCount++;
     const isShort = (held: string): boolean => held.length <= 3;
     // Variables go first: a guess or a shape might mask only the part of one that fits its alphabet.
-    const variables = { shapes: [this.#ofVariables], masked, isHarmless: isShort };
+    const variables = {
+      shapes: [this.#ofVariables],
+      masked: (secret: string) => {
+        masked();
+        this.#fingerprint(secret);
+      },
+      isHarmless: isShort,
+    };
     const guesses = { shapes: GUESSES, masked, isHarmless: (held: string) => !/\w.{3}/.test(held) };
     const learning = { ...guesses, masked: (secret: string) => this.#remember(secret) };
-    const remembered = { shapes: [this.#ofOutput], masked, isHarmless: isShort };
+    const remembered = {
+      shapes: [this.#ofOutput, ...(fingerprints ? [fingerprints] : [])],
+      masked,
+      // Many a plain word begins as some fingerprint does.
+      isHarmless: (held: string) =>
+        isShort(held) || (isShort(held.slice(this.#ofOutput.undecidedFrom(held, 0))) && !hasRandomPart(held)),
+    };
     const shapes = {
       shapes: SHAPES,
       masked,
@@ -66,11 +85,6 @@ export class Redactor {
       printed: [variables, learning, remembered, shapes],
       mixed: [variables, remembered, guesses, shapes],
     };
-  }
-
-  /** Whether a tool has printed a secret, which a new redactor would not know. */
-  get hasLearned(): boolean {
-    return this.#remembered.size > 0;
   }
 
   /** Masks the secrets of these variables too, until the result is called. */
@@ -132,11 +146,19 @@ export class Redactor {
   #remember(secret: string): void {
     this.maskedCount++;
     if (!isDistinctive(secret)) return;
-    if (!this.#remembered.delete(secret)) this.#ofOutput.add(spellings(secret));
+    if (!this.#remembered.delete(secret)) {
+      this.#ofOutput.add(spellings(secret));
+      this.#fingerprint(secret);
+    }
     this.#remembered.add(secret);
     if (this.#remembered.size <= MAX_REMEMBERED) return;
     this.#remembered = new Set([...this.#remembered].slice(MAX_REMEMBERED / 2));
     this.#ofOutput.replace([...this.#remembered].flatMap(spellings));
+  }
+
+  #fingerprint(secret: string): void {
+    const areNew = [...new Set(spellings(secret))].map((spelling) => this.#fingerprints?.keep(spelling));
+    if (areNew.includes(true)) this.onNewSecret?.(secret);
   }
 
   #copy(value: unknown, key: string, origin: Origin): unknown {
