@@ -99,3 +99,12 @@ test("a project's ask rule holds a command for a person, though it only reads", 
   expect(request).toMatchObject({ command: 'cat a.txt', personOnly: true });
   expect((await belay.settle(id)).answer).toBe('text');
 });
+
+test('settings that are damaged, and so may forbid anything, fail the run by name', async () => {
+  const belay = await useClaude((world) => writeAll(world, { '.claude/settings.json': '{"permissions": {"deny": [' }));
+  const { error } = await belay.run({ prompt: 'say: Ready.' });
+  expect([error?.message, belay.model.requests]).toEqual([
+    expect.stringMatching(/settings\.json forbids: .* line 1/),
+    [],
+  ]);
+});

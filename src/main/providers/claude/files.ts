@@ -1,4 +1,4 @@
-import { type ParseError, parse } from 'jsonc-parser';
+import { parse } from 'jsonc-parser';
 import { type Files, readText } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import type { Cli } from '../../machines/process/cli.ts';
@@ -13,9 +13,6 @@ export function stateFile({ env, home }: Cli): string {
 }
 
 /** As much of a JSON file as can be made out. A missing one is empty. */
-export async function readJson(files: Files, path: string): Promise<{ value: unknown; isDamaged: boolean }> {
-  const text = await readText(files, path);
-  const errors: ParseError[] = [];
-  const value: unknown = parse(text ?? '', errors, { allowTrailingComma: true, allowEmptyContent: true });
-  return { value, isDamaged: text === undefined || errors.length > 0 };
+export async function readJson(files: Files, path: string): Promise<unknown> {
+  return parse((await readText(files, path)) ?? '');
 }

@@ -13,7 +13,7 @@ const SET_BY_CLI = ['CLAUDE_PROJECT_DIR', 'PWD'];
 export async function checkServerVariables(context: SessionContext, settings: SettingsFiles): Promise<void> {
   const { cli, cwd, trusted } = context;
   const { files, env } = cli.machine;
-  const read = async (path: string): Promise<Fields> => Fields.parse((await readJson(files, path)).value);
+  const read = async (path: string): Promise<Fields> => Fields.parse(await readJson(files, path));
   const [state, folders] = await Promise.all([read(stateFile(cli)), foldersFromRepository(files, cwd)]);
   const own = folders.map((folder) => Fields.parse(Fields.parse(state.projects)[folder.replaceAll('\\', '/')]));
   const shared = await Promise.all(trusted ? folders.map((it) => read(pathStyle(it).join(it, '.mcp.json'))) : []);

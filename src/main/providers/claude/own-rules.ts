@@ -19,12 +19,7 @@ export function mcpToolOf(name: string): { server: string; tool?: string } | und
 }
 
 export async function hiddenFiles(place: SettingsPlace): Promise<string[]> {
-  const { user, project } = await readSettingsFiles({
-    ...place,
-    emit() {
-      throw new Error('A damaged file may forbid anything.');
-    },
-  });
+  const { user, project } = await readSettingsFiles(place);
   const limits = limitsIn([user, ...project]);
   const listed = (key: string): string[] => Texts.parse(valueAt(limits, key));
   const rules = [...listed('permissions.deny'), ...listed('permissions.ask')];

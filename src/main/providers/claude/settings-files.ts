@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { type Files, readText } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
-import type { SessionContext, SettingsPlace } from '../provider.ts';
+import type { SettingsPlace } from '../provider.ts';
 import { foldersFromRepository } from '../repository.ts';
-import { configFolder, readJson } from './files.ts';
+import { readRestrictions } from '../settings-text.ts';
+import { configFolder } from './files.ts';
 
 export const Fields = z.record(z.string(), z.unknown()).catch(() => ({}));
 export type Fields = z.infer<typeof Fields>;
@@ -19,19 +20,12 @@ export interface SettingsFiles {
   project: SettingsFile[];
 }
 
-export async function readSettingsFiles({
-  cli,
-  cwd,
-  emit,
-}: SettingsPlace & Pick<SessionContext, 'emit'>): Promise<SettingsFiles> {
+/** Rejects if one is damaged: the CLI would skip it, and with it whatever it forbids. */
+export async function readSettingsFiles({ cli, cwd }: SettingsPlace): Promise<SettingsFiles> {
   const { files } = cli.machine;
   const { join } = pathStyle(cwd);
   async function read(base: string, ...names: string[]): Promise<SettingsFile> {
-    const path = join(base, ...names);
-    const { value, isDamaged } = await readJson(files, path);
-    const text = `${path} is not valid JSON, so some of what it sets or forbids may not hold in this run. Mend it.`;
-    if (isDamaged) emit({ type: 'notice', level: 'warning', text });
-    return { values: Fields.parse(value), base };
+    return { values: await readRestrictions(files, join(base, ...names), Fields), base };
   }
 
   const folders = await foldersFromRepository(files, cwd);
