@@ -59,8 +59,9 @@ describe.each([antigravityFixture, antigravityStreamFixture])('$name', (fixture)
     const { id } = await belay.start({ prompt, plan: true, sandbox: 'danger-full-access', approvals: 'auto' });
     expect((await belay.nextApproval(id)).request.kind).toBe('plan');
     const results = (await belay.events(id)).flatMap((event) => (event.type === 'tool-result' ? event.status : []));
-    // Over ACP the reason for a denial is a further prompt, at which the fake plays its script again.
-    expect(results.slice(0, 2)).toEqual(['ok', 'denied']);
+    // Over ACP the reason for a denial is one further prompt, at which the fake plays its script again.
+    expect(results).toEqual(fixture === antigravityFixture ? ['ok', 'denied', 'ok', 'denied'] : ['ok', 'denied']);
+    expect(existsSync(join(belay.world.project, 'made'))).toBe(false);
   });
 
   test('changes nothing until its plan is approved', async () => {

@@ -83,7 +83,7 @@ describe('rules', () => {
       puppetWorld({ allowReading: undefined }),
     );
     const inProject = (name: string) => join(world.project, name);
-    const names = ['notes', 'claude', 'codex'];
+    const names = ['notes', 'claude', 'codex', 'opencode.key', 'gemini'];
     for (const name of names) world.write(inProject(name), name);
     world.write(inProject('.claude/settings.json'), '{"permissions": {"deny": ["Read(./claude)"]}}');
     const profile = 'default_permissions = "mine"\n[permissions.mine.filesystem.":workspace_roots"]\ncodex = "deny"';
@@ -92,7 +92,7 @@ describe('rules', () => {
     world.write(inProject('.geminiignore'), '\uFEFF# mine\r\ngemini\r\n');
     const tried = async (name: string) =>
       (await call('rules.try', { kind: 'command', text: `cat ${name}`, cwd: world.project })).verdict;
-    expect(await Promise.all(names.map(tried))).toEqual(['allow', 'ask', 'ask']);
+    expect(await Promise.all(names.map(tried))).toEqual(['allow', 'ask', 'ask', 'ask', 'ask']);
 
     expect((await run('run: cat notes | head -1')).answer).toBe('done notes');
     const { id } = await start('run: cat claude');
