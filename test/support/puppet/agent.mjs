@@ -146,7 +146,10 @@ const STEPS = {
 };
 
 const METHODS = {
-  initialize: () => ({ protocolVersion: 1, agentCapabilities: { loadSession: true } }),
+  initialize: () => ({
+    protocolVersion: 1,
+    agentCapabilities: { loadSession: true, sessionCapabilities: { additionalDirectories: {} } },
+  }),
   'session/new'() {
     sessionId = randomUUID();
     return { sessionId };

@@ -1,58 +1,67 @@
 import type { DisplacedRef } from '../../../shared/changes.ts';
 import type { Run } from '../../../shared/run.ts';
-import { isInside, pathStyle } from '../../machines/paths/folders.ts';
 import { type CheckoutFiles, openRefs } from '../git/checkout.ts';
 import { compareSnapshots } from '../git/compare.ts';
+import type { Difference } from '../git/diff.ts';
 import { findDisplaced, pin, type Refs, readRefs } from '../git/displaced-refs.ts';
 import type { Git } from '../git/git.ts';
-import { type Snapshot, takeSnapshot, versionOf } from '../git/snapshot.ts';
+import type { GitSession } from '../git/session.ts';
+import { foldersWithin, readBefore, type Snapshot, takeSnapshot, versionOf } from '../git/snapshot.ts';
 import type { Ledger } from '../worktrees/ledger.ts';
 import type { Checkpoint } from './checkpoint-store.ts';
 import type { Checkpoints, Site } from './checkpoints.ts';
+import { type Changes, joinDifferences, type OtherRepositories } from './other-repositories.ts';
 
 /** How long a checkpoint may hold up a prompt. */
 const START_MS = 10_000;
 const TARGET_START_MS = 30_000;
 export const LOOK_MS = 60_000;
 
+interface Places {
+  session: GitSession;
+  /** The repository that holds the run's folder. */
+  site: Site | null;
+  others: OtherRepositories | null;
+}
+
 /** One turn of a writing run, from the checkpoint before it to the one after. */
 export class OpenTurn {
   readonly turn: number;
   readonly #run: Run;
-  readonly #site: Site;
+  readonly #places: Places;
   readonly #checkpoints: Checkpoints;
   readonly #ledger: Ledger;
   readonly #paths: string[];
   #before: Snapshot | undefined;
   #watched: { git: Git; refs: Refs } | undefined;
 
-  constructor(run: Run, turn: number, site: Site, parts: { checkpoints: Checkpoints; ledger: Ledger }) {
-    const { root } = site.checkout;
+  constructor(run: Run, turn: number, places: Places, parts: { checkpoints: Checkpoints; ledger: Ledger }) {
+    const { site } = places;
     this.turn = turn;
     this.#run = run;
-    this.#site = site;
+    this.#places = places;
     this.#checkpoints = parts.checkpoints;
     this.#ledger = parts.ledger;
-    const folders = [run.cwd, ...run.options.addDirs].filter((folder) => isInside(folder, root));
-    const { relative, sep } = pathStyle(root);
-    const paths = folders.map((folder) => relative(root, folder).replaceAll(sep, '/'));
-    this.#paths = paths.includes('') ? [] : paths;
+    this.#paths = site ? foldersWithin(site.checkout.root, [run.cwd, ...run.options.addDirs]) : [];
   }
 
   async begin(): Promise<void> {
-    await this.#checkpoints.withVerbatimFiles(
-      this.#site,
-      this.#run.target ? TARGET_START_MS : START_MS,
-      async (files) => {
-        this.#before = this.#record('before', await this.#snapshot(files));
-      },
-    );
+    const { site, others } = this.#places;
+    const limitMs = this.#run.target ? TARGET_START_MS : START_MS;
+    await Promise.all([
+      others?.begin(limitMs),
+      site &&
+        this.#checkpoints.withVerbatimFiles(site, limitMs, async (files) => {
+          this.#before = this.#record(site, 'before', await this.#snapshot(files));
+        }),
+    ]);
   }
 
   /** Notes where the branches and the stash are, once the run works unasked. */
   async watchRefs(): Promise<void> {
-    if (this.#watched || this.#run.options.access.approvals === 'ask') return;
-    const git = await openRefs(this.#site.session, this.#site.checkout);
+    const { site } = this.#places;
+    if (!site || this.#watched || this.#run.options.access.approvals === 'ask') return;
+    const git = await openRefs(site.session, site.checkout);
     this.#watched = { git, refs: await readRefs(git) };
   }
 
@@ -69,34 +78,46 @@ export class OpenTurn {
 
   /** Brings the turn's changes up to date while it goes on. */
   look(): Promise<void> {
-    return this.#checkpoints.withVerbatimFiles(this.#site, LOOK_MS, async (files) =>
-      this.#derive(files, await this.#snapshot(files)),
-    );
+    return this.#look(false);
   }
 
   async end(): Promise<void> {
     try {
-      await this.#checkpoints.withVerbatimFiles(this.#site, LOOK_MS, async (files) =>
-        this.#derive(files, this.#record('after', await this.#snapshot(files))),
-      );
+      await this.#look(true);
     } finally {
       // The record is whole by now, and what a lost target holds goes with its connection.
-      await this.#site.session.close().catch(() => {});
+      await this.#places.session.close().catch(() => {});
     }
   }
 
-  /** What was on the disk before is looked for there again, or to ignore a file would read as deleting it. */
+  async #look(isEnd: boolean): Promise<void> {
+    const { site } = this.#places;
+    if (!site) return this.#derive(null);
+    await this.#checkpoints.withVerbatimFiles(site, LOOK_MS, async (files) => {
+      const [before, after] = [this.#before, await this.#snapshot(files)];
+      if (isEnd) this.#record(site, 'after', after);
+      // The changes of a run in a worktree are shown from the worktree's base instead.
+      if (!before || this.#run.worktree) return;
+      await this.#derive({
+        from: versionOf(before),
+        to: versionOf(after),
+        problems: [...before.problems, ...after.problems],
+        compare: () => compareSnapshots(files.git, before, after, this.#paths),
+      });
+    });
+  }
+
   #snapshot(files: CheckoutFiles): Promise<Snapshot> {
-    const fromDisk = this.#before && [...this.#before.read, ...this.#before.large.map(({ path }) => path)];
+    const fromDisk = readBefore(this.#before);
     // In a worktree, an ignored repository is a download of the agent's and not a part of the user's project.
     const inner = this.#run.worktree ? undefined : 'all';
     return takeSnapshot(files, { paths: this.#paths, maySkip: () => true, fromDisk, inner });
   }
 
-  #record(moment: Checkpoint['moment'], snapshot: Snapshot): Snapshot {
+  #record(site: Site, moment: Checkpoint['moment'], snapshot: Snapshot): Snapshot {
     const { read, ignored, ...kept } = snapshot;
     const noLongerIgnored = this.#before && [...new Set(this.#before.ignored).difference(new Set(ignored))];
-    this.#checkpoints.record(this.#site, {
+    this.#checkpoints.record(site, {
       ...kept,
       noLongerIgnored,
       runId: this.#run.id,
@@ -107,12 +128,20 @@ export class OpenTurn {
     return snapshot;
   }
 
-  /** The changes of a run in a worktree are shown from the worktree's base instead. */
-  async #derive({ git }: CheckoutFiles, after: Snapshot): Promise<void> {
-    const before = this.#before;
-    if (!before || this.#run.worktree) return;
-    const state = { turn: this.turn, from: versionOf(before), tree: versionOf(after) };
-    const problems = [...before.problems, ...after.problems];
-    await this.#ledger.record(this.#run, state, problems, () => compareSnapshots(git, before, after, this.#paths));
+  async #derive(own: Changes | null): Promise<void> {
+    const all = [own ?? [], (await this.#places.others?.changes(LOOK_MS)) ?? []].flat();
+    const state = {
+      turn: this.turn,
+      from: all.map(({ from }) => from).join('+'),
+      tree: all.map(({ to }) => to).join('+'),
+    };
+    const compare = async (): Promise<Difference> =>
+      joinDifferences(await Promise.all(all.map((each) => each.compare())));
+    await this.#ledger.record(
+      this.#run,
+      state,
+      all.flatMap(({ problems }) => problems),
+      compare,
+    );
   }
 }

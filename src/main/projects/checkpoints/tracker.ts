@@ -16,6 +16,7 @@ import { fateOf, type WorktreePlacement } from '../worktrees/placement.ts';
 import { subjectOf } from './change-store.ts';
 import type { Checkpoints } from './checkpoints.ts';
 import { OpenTurn } from './open-turn.ts';
+import { OtherRepositories } from './other-repositories.ts';
 
 const CATCH_UP_MS = 10_000;
 const WORKTREE_POLL_MS = 3000;
@@ -154,13 +155,10 @@ export class ChangeTracker {
     const session = new GitSession(machine, checkpoints.memory);
     try {
       const checkout = run.worktree ? checkoutOf(run.worktree) : await findCheckout(session, run.cwd);
-      if (!checkout) return;
-      const open = new OpenTurn(
-        run,
-        turn,
-        { project: await projects.of(run, machine), checkout, session },
-        this.#parts,
-      );
+      const others = run.worktree ? null : await OtherRepositories.of(run, checkout?.root, session);
+      if (!checkout && !others) return;
+      const site = checkout && { project: await projects.of(run, machine), checkout, session };
+      const open = new OpenTurn(run, turn, { session, site, others }, this.#parts);
       await Promise.all([open.begin(), open.watchRefs()]);
       // Stands until the turn's end replaces it.
       if (!run.worktree) ledger.note(run, turn, UNFINISHED);

@@ -1,7 +1,7 @@
 // An agent may have written a repository's configuration, so Belay never starts a program that it names.
 
 import { type Machine, readText } from '../../machines/machine.ts';
-import { lineage, pathStyle } from '../../machines/paths/folders.ts';
+import { isInside, lineage, pathStyle } from '../../machines/paths/folders.ts';
 import { type Checkout, type Facts, LIST_CONFIG, readFacts } from './facts.ts';
 import { Git } from './git.ts';
 import type { GitSession } from './session.ts';
@@ -22,6 +22,21 @@ export async function checkoutsAbove({ files }: Machine, folder: string): Promis
   const above = lineage(folder);
   const kinds = await Promise.all(above.map((each) => files.kindOf(pathStyle(each).join(each, '.git'))));
   return above.filter((_, index) => kinds[index]);
+}
+
+/** The checkouts up to two levels under a folder, as in `~/code`. A home folder is not searched. No process is started. */
+export async function repositoriesBelow({ files, home }: Machine, folder: string): Promise<string[]> {
+  if (isInside(home, folder)) return [];
+  const { join, basename } = pathStyle(folder);
+  const search = async (parents: string[]): Promise<{ roots: string[]; others: string[] }> => {
+    const paths = (await Promise.all(parents.map((parent) => files.glob(parent, '*')))).flat();
+    const entries = paths.length > 0 ? await files.entriesAt(paths) : [];
+    const folders = paths.filter((path, at) => entries[at]?.kind === 'folder' && basename(path) !== 'node_modules');
+    const marks = folders.length > 0 ? await files.entriesAt(folders.map((path) => join(path, '.git'))) : [];
+    return { roots: folders.filter((_, at) => marks[at]), others: folders.filter((_, at) => !marks[at]) };
+  };
+  const { roots, others } = await search([folder]);
+  return [...roots, ...(await search(others)).roots];
 }
 
 /** The checkout that holds a folder. Outside any, it is `null` and no process is started. */

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../shared/failure.ts';
 import type { FileEntry } from '../../machines/machine.ts';
-import { lineage, pathStyle } from '../../machines/paths/folders.ts';
+import { isInside, lineage, pathStyle } from '../../machines/paths/folders.ts';
 import { type CheckoutFiles, findCheckout, openFiles } from './checkout.ts';
 import { type RawPath, rawFields, readBlindSpots, readStatus, toRaw, toText } from './status.ts';
 import { digest, editTree, emptyIndex } from './trees.ts';
@@ -114,6 +114,19 @@ export async function takeSnapshot(files: CheckoutFiles, options: SnapshotOption
     borrowed,
     problems: [...problems, ...parts.flatMap((part) => part.problems)],
   };
+}
+
+/** Those of a run's folders that lie in a checkout, as `paths`. */
+export function foldersWithin(root: string, folders: string[]): string[] {
+  const { relative, sep } = pathStyle(root);
+  const inside = folders.filter((folder) => isInside(folder, root));
+  const paths = inside.map((folder) => relative(root, folder).replaceAll(sep, '/'));
+  return paths.includes('') ? [] : paths;
+}
+
+/** For `fromDisk`. What was on the disk before is looked for there again, or to ignore a file would read as deleting it. */
+export function readBefore(before: Snapshot | undefined): string[] | undefined {
+  return before && [...before.read, ...before.large.map(({ path }) => path)];
 }
 
 /** Whether it is an empty, read-only file, such as Linux's sandbox puts at each protected path that does not exist. */
