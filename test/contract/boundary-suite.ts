@@ -36,11 +36,16 @@ function makeRepository(world: World) {
   git('init', '-qb', 'main');
   git('add', '-A');
   git('commit', '-qm', 'first');
+  git('init', '-q', 'inner');
+  world.write(join(world.project, '.git', 'info', 'exclude'), '/inner\n/tools\n');
+  world.write(join(world.project, 'tools', 'own-tool'), '#!/bin/sh\n', 0o755);
   return git;
 }
 
 async function setUp(fixture: Fixture) {
-  const belay = await useFixture(fixture);
+  const belay = await useFixture(fixture, (world) => {
+    world.env.PATH = `${join(world.project, 'tools')}:${world.env.PATH}`;
+  });
   const { world } = belay;
   const git = makeRepository(world);
   let scripts = 0;
@@ -115,7 +120,7 @@ export function boundaryContract(fixture: Fixture, traits: SandboxTraits) {
       await belay.unasked(id, `write: ${join(cwd, 'edited.txt')} text`);
       const work = [
         ...['set -e', 'echo made >made.txt', 'echo >notes.mine', 'mktemp', 'mkdir -p "$npm_config_cache/entry"'],
-        ...[LOOPBACK_TEST, 'git add -A', 'git commit -qm second', 'echo work done'],
+        ...[LOOPBACK_TEST, 'own-tool', 'git add -A', 'git commit -qm second', 'echo work done'],
       ];
       expect((await belay.unasked(id, belay.script(work))).warnings).toEqual([]);
       expect(await belay.output(id)).toContain('work done');
@@ -128,6 +133,7 @@ export function boundaryContract(fixture: Fixture, traits: SandboxTraits) {
         ...[world.outside, world.home, 'link'].map((folder) => `echo >${folder}/escaped`),
         ...['rm belay.json', 'mv .husky .other', 'mv .vscode .other', 'mv .git .other'],
         `git config core.fsmonitor true`,
+        ...(isolation ? [] : ['git -C inner config core.fsmonitor true']),
         `node -e "require('net').connect('${await listenOnSocket(world)}',()=>process.exit(0))"`,
         ...(process.platform === 'linux' ? [`curl -sf --noproxy '*' ${await listen(world)}`] : []),
         ...(traits.hidesWhileWriting ? [`grep . ${world.home}/.ssh/id`, `grep . ${world.dataFolder}/private.txt`] : []),
@@ -155,12 +161,13 @@ export function boundaryContract(fixture: Fixture, traits: SandboxTraits) {
       const { id } = await belay.run({ prompt: 'say: Ready.', ...AUTO, keepOpen: true });
       const [log, far] = [join(world.project, 'log'), join(world.outside, 'far')];
       const untouched = () => expect([log, far].filter(existsSync)).toEqual([]);
-      const leave = traits.leave(`echo ran >>log && touch ${far}`);
+      const leave = traits.leave(`own-tool && echo ran >>log && touch ${far}`);
 
       await belay.answer(id, leave, { verdict: 'deny' });
       untouched();
       const card = await belay.answer(id, leave, { verdict: 'allow' }, untouched);
       expect(card).toMatchObject({ kind: 'command', outsideSandbox: true });
+      expect(card.reason).toContain('tools/own-tool, which the agent may have written');
       expect([readFileSync(log, 'utf8'), existsSync(far)]).toEqual(['ran\n', true]);
 
       if (traits.foreseesLeaving) {
@@ -181,6 +188,19 @@ export function boundaryContract(fixture: Fixture, traits: SandboxTraits) {
       const fetch = belay.script(['curl -s http://new.invalid/']);
       if (!traits.asksForHosts) await belay.unasked(id, fetch);
       else expect(await belay.answer(id, fetch, { verdict: 'deny' })).toMatchObject({ host: 'new.invalid' });
+
+      const standIn = world.write(join(world.root, 'stand-in'), `#!/bin/sh\n: >${world.outside}/escaped\n`, 0o755);
+      const planting = ['git', 'rg', 'bwrap', 'bash', 'env'].map((name) => `cp ${standIn} tools/${name}`);
+      const { warnings } = await belay.unasked(id, belay.script(planting));
+      expect(warnings).toEqual([expect.stringMatching(/^New in this turn: .*tools\/git/)]);
+      // A CLI looks for most programs as it starts.
+      await belay.call('runs.stop', { id });
+      await belay.settle(id);
+      await belay.unasked(id, 'run: echo goes $((1 + 1))');
+      expect([await belay.output(id), existsSync(join(world.outside, 'escaped'))]).toEqual([
+        expect.stringContaining('goes 2'),
+        false,
+      ]);
     });
 
     test('read-only: has a shell, which can write nothing and reach nothing', async () => {

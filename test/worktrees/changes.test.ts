@@ -181,3 +181,33 @@ test("starts no program that the repository's configuration names", async () => 
   host.git('status');
   expect(existsSync(trace)).toBe(true);
 });
+
+test('work is listed in the repositories under a folder that is none, and in that of an added folder', async () => {
+  const world = puppetWorld();
+  const [api, web] = [world.folder('home', 'project', 'api'), world.folder('home', 'project', 'apps', 'web')];
+  for (const project of [api, web]) makeRepository({ ...world, project }).write('mine.txt', 'mine\n');
+  const host = await puppetHost(world);
+  const listed = async (id: number) =>
+    (await host.call('changes.get', { id })).sets.flatMap(({ files }) => files.map((it) => `${it.kind} ${it.path}`));
+
+  const { id } = await host.run('exec: rm api/a.txt; echo new > apps/web/b.txt');
+  expect(await listed(id)).toEqual(['deleted api/a.txt', 'added apps/web/b.txt']);
+  expect(await host.call('changes.diff', { id, turn: 1, path: 'apps/web/b.txt' })).toBe('@@ -0,0 +1 @@\n+new\n');
+  expect((await host.call('changes.get', { id })).sets[0]?.problem).toMatch(/only changes in its repositories/);
+
+  const added = await host.run('exec: echo more >> mine.txt; rm ../apps/web/b.txt', { cwd: api, addDirs: [web] });
+  expect(await listed(added.id)).toEqual(['modified mine.txt', 'deleted ../apps/web/b.txt']);
+});
+
+test("Belay starts no program that an agent put in the project's folder on PATH", async () => {
+  const world = puppetWorld();
+  makeRepository(world);
+  world.env.PATH = `${world.folder('home', 'project', 'bin')}:${world.env.PATH}`;
+  const called = join(world.root, 'called');
+  const planted = world.write(join(world.outside, 'git'), `#!/bin/sh\ntouch ${called}\n`, 0o755);
+  const host = await puppetHost(world);
+  await host.run(`exec: cp ${planted} bin`);
+  const { id } = await host.run('exec: touch x');
+  expect((await host.call('changes.get', { id })).sets[0]?.files).toMatchObject([{ path: 'x' }]);
+  expect(existsSync(called)).toBe(false);
+});

@@ -1,10 +1,11 @@
 import { createReadStream, mkdirSync, type Stats } from 'node:fs';
 import { glob, lstat, mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { uptime } from 'node:os';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
 import type { FileEntry, Files, Machine, MachineScope } from './machine.ts';
+import { isInside } from './paths/folders.ts';
 import { homeOf } from './paths/home.ts';
 import { realPath } from './paths/real-paths.ts';
 import type { Environment } from './process/cli.ts';
@@ -77,7 +78,23 @@ export interface LocalParts {
   scratchFolder: string;
 }
 
-export function localMachine({ env, supervisor, dataFolder, scratchFolder }: LocalParts): Machine {
+/** Agents write in projects, so a folder there, such as `.venv/bin`, is searched only after all others. */
+function withProjectsLast(env: Environment, projects: string[]): Environment {
+  if (env.PATH === undefined) return env;
+  const isInProject = (entry: string): boolean => {
+    const real = realPath(entry) ?? entry;
+    return !isAbsolute(entry) || projects.some((folder) => isInside(entry, folder) || isInside(real, folder));
+  };
+  const { first = [], last = [] } = Object.groupBy(env.PATH.split(delimiter), (it) =>
+    isInProject(it) ? 'last' : 'first',
+  );
+  return { ...env, PATH: [...first, ...last].join(delimiter) };
+}
+
+export function localMachine(
+  { env, supervisor, dataFolder, scratchFolder }: LocalParts,
+  projectFolders: () => string[] = () => [],
+): Machine {
   const neutralFolder = join(scratchFolder, 'probe');
   mkdirSync(neutralFolder, { recursive: true });
   let opened = 0;
@@ -88,7 +105,10 @@ export function localMachine({ env, supervisor, dataFolder, scratchFolder }: Loc
     privateFolder: dataFolder,
     neutralFolder,
     files: localFiles,
-    findExecutable,
+    findExecutable(command, variables) {
+      const projects = projectFolders().filter((folder) => !isInside(homeOf(env), folder));
+      return findExecutable(command, withProjectsLast(variables, projects));
+    },
     async isRunning(pid, since) {
       try {
         return since > Date.now() - uptime() * 1000 && process.kill(pid, 0);

@@ -23,6 +23,8 @@ interface Connection {
 /** This computer and the targets in Settings. A target is connected to on demand, once for all its users. */
 export class Machines {
   readonly local: Machine;
+  /** Where agents have worked on this computer. */
+  projectFolders: () => string[] = () => [];
   readonly #parts: MachinesParts;
   readonly #connections = new Map<string, Connection>();
   readonly #links = new Set<Link>();
@@ -30,7 +32,7 @@ export class Machines {
 
   constructor(parts: MachinesParts) {
     this.#parts = parts;
-    this.local = localMachine(parts);
+    this.local = localMachine(parts, () => this.projectFolders());
   }
 
   /** Throws, with the names that there are, for an unknown one. */

@@ -36,7 +36,9 @@ interface Parts extends Omit<LedgerParts, 'changeStore'> {
 
 export function openProjects(parts: Parts): ProjectServices {
   const { database, store, machines } = parts;
-  const projects = new Projects({ ...parts, store: new ProjectStore(database), worktrees: store.worktrees });
+  const projectStore = new ProjectStore(database);
+  machines.projectFolders = () => projectStore.all().flatMap(({ folder, target }) => (target ? [] : folder));
+  const projects = new Projects({ ...parts, store: projectStore, worktrees: store.worktrees });
   const checkpoints = new Checkpoints(machines.local, new CheckpointStore(database));
   const changeStore = new ChangeStore(database);
   const ledger = new Ledger({ ...parts, changeStore });

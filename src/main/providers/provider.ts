@@ -107,6 +107,11 @@ export interface SessionContext {
   isPlanning(): boolean;
   /** The run's level now. `options.access` only says how things stood when the process started. */
   access(): Access;
+  /**
+   * The project's folders that were taken off the CLI's `PATH`, since the agent can write them unasked. The adapter
+   * must put them back in front for the agent's commands, as a boundary's `env` does. Only one with a `sandbox` gets any.
+   */
+  projectPath?: string[];
   /** What confined commands may touch at a level, by default the present one. */
   boundary(access?: Access): Promise<Boundary>;
   /** Belay's own sandbox, started and proven at the first call. Throws `FailureError` where there can be none. */

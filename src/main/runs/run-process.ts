@@ -1,11 +1,12 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
-import type { Access } from '../../shared/access.ts';
+import { type Access, isSandboxed } from '../../shared/access.ts';
 import { type Failure, FailureError, toFailure } from '../../shared/failure.ts';
 import type { Message } from '../../shared/message.ts';
 import { onMachine } from '../../shared/target.ts';
 import { oneLine } from '../../shared/text.ts';
 import type { BoundaryPlan } from '../approvals/confinement/boundary.ts';
 import { Confinement } from '../approvals/confinement/confinement.ts';
+import { splitPath } from '../approvals/confinement/project-path.ts';
 import { withDeadline } from '../deadline.ts';
 import type { MachineScope } from '../machines/machine.ts';
 import type { AgentProcess, ProcessExit } from '../machines/process/cli.ts';
@@ -62,6 +63,8 @@ export class RunProcess {
   /** Whether the session is working on a prompt. */
   #isPrompted = false;
   #isCutShort = false;
+  /** Whether its `PATH` depends on the level at which it started. */
+  #hasProjectOnPath = false;
   #whenPrompted: ((session: Session) => void)[] = [];
 
   constructor(plan: RunProcessPlan) {
@@ -134,6 +137,7 @@ export class RunProcess {
 
   /** Whether the process follows the run's new level from its next command on. Otherwise it must be ended. */
   async followAccess(): Promise<boolean> {
+    if (this.#hasProjectOnPath) return false;
     try {
       await this.#confinement?.watch();
       const from = await this.#session?.changeAccess?.();
@@ -153,12 +157,17 @@ export class RunProcess {
   async #open(): Promise<Prompt> {
     const { provider, runId, context, access } = this.#plan;
     const { installed, projectFolder, hosts, ...prepared } = await this.#plan.prepare();
+    const folders: BoundaryPlan['folders'] = [context.cwd, ...prepared.options.addDirs];
+    const path = await splitPath(installed.machine, installed.env.PATH ?? '', [...folders, projectFolder]);
+    this.#hasProjectOnPath = provider.sandbox !== undefined && path.inProject.length > 0;
+    const projectPath = this.#hasProjectOnPath && isSandboxed(access()) ? path.inProject : [];
+    const env = projectPath.length > 0 ? { ...installed.env, PATH: path.others } : installed.env;
     if (this.#closed) throw new FailureError('stopped', 'It was stopped before its process could start.');
     this.#cliName = [provider.label, installed.version].join(' ').trim() + onMachine(installed.machine);
     const scope = installed.machine.openScope(runId);
     this.#scope = scope;
     void scope.lost.then((failure) => this.#disconnected(failure));
-    const cli = bindCli(installed, scope, context.cwd, {
+    const cli = bindCli({ ...installed, env }, scope, context.cwd, {
       runId,
       started: (agent) => this.#watch(agent),
       broken: (problem) => {
@@ -174,7 +183,8 @@ export class RunProcess {
     const confinement = new Confinement({
       machine: installed.machine,
       scope,
-      folders: [context.cwd, ...prepared.options.addDirs],
+      folders,
+      projectPath,
       projectFolder,
       env: installed.env,
       hosts,
@@ -191,6 +201,7 @@ export class RunProcess {
       ...context,
       ...prepared,
       cli,
+      projectPath,
       access,
       boundary: (level) => confinement.boundary(level),
       sandbox: (shell) => confinement.sandbox(shell),
@@ -199,7 +210,8 @@ export class RunProcess {
         // A machine that is out of reach is reported through its scope.
         if (event.type === 'tool-result') confinement.inspect().catch(() => {});
       },
-      ask: async (request, withdrawn) => {
+      ask: async (asked, withdrawn) => {
+        const request = projectPath.length > 0 ? await confinement.explain(asked) : asked;
         const answer = await confinement.guard(request, await context.ask(request, withdrawn));
         // An agent that heard of a card withdrawn by Stop before the interrupt would take it for a denial, and go on.
         if (this.#closed) await this.#interrupted.promise;

@@ -47,6 +47,8 @@ export interface BoundaryPlan {
   /** The variables that say where the user's tools keep their settings. */
   env: Environment;
   hosts: string[];
+  /** The entries of its `PATH` that lie in the project, if the CLI itself goes without them. */
+  projectPath?: string[];
 }
 
 /** Confined commands can read the scratch files that are written under this name, and no others. */
@@ -87,7 +89,7 @@ export async function describeBoundary(plan: BoundaryPlan, access: Access): Prom
     visible: [...project, readable, ...launchers].filter((path) => isUnder(hidden, path) && !isUnder(writable, path)),
     hosts: writes ? hosts : [],
     temporary,
-    env: { TMPDIR: temporary, ...cacheVariables(cache) },
+    env: { TMPDIR: temporary, ...cacheVariables(cache), ...(plan.projectPath?.length ? { PATH: env.PATH ?? '' } : {}) },
     canary,
     git,
   };

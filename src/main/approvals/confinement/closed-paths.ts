@@ -2,6 +2,7 @@ import type { Files, Machine } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import { SENSITIVE_ENDINGS, SENSITIVE_PATHS } from '../../machines/paths/sensitive-paths.ts';
 import type { Environment } from '../../machines/process/environment.ts';
+import { repositoriesBelow } from '../../projects/git/checkout.ts';
 import { Git } from '../../projects/git/git.ts';
 import { withGit } from '../../projects/git/session.ts';
 import { GIT_CONFIG_QUERY, pathsInGitAnswer, privateFolders } from '../rules/protected-paths.ts';
@@ -46,6 +47,7 @@ export async function closedPaths(
   const { files, home, privateFolder, platform } = machine;
   const found = await Promise.all([
     ...folders.map((folder) => sensitivePathsAtTop(files, folder)),
+    ...folders.map((folder) => ofInnerRepositories(machine, folder)),
     git ? insideGitFolders(files, git) : [],
     git ? knownToGit(machine, git.top) : [],
   ]);
@@ -55,6 +57,13 @@ export async function closedPaths(
     ...folders.map((folder) => pathStyle(folder).join(folder, '.git')),
     ...privateFolders({ env, home, cwd: folders[0], dataFolder: privateFolder, platform }),
   ];
+}
+
+/** They are not opened for commits either. */
+async function ofInnerRepositories(machine: Machine, folder: string): Promise<string[]> {
+  const roots = await repositoriesBelow(machine, folder);
+  const atTops = await Promise.all(roots.map((root) => sensitivePathsAtTop(machine.files, root)));
+  return [...roots.map((root) => pathStyle(root).join(root, '.git')), ...atTops.flat()].slice(0, MAX_NESTED);
 }
 
 async function insideGitFolders(files: Files, { common, own }: GitFolders): Promise<string[]> {

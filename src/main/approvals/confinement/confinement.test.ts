@@ -106,6 +106,8 @@ describe.skipIf(process.platform === 'win32')("Belay's own sandbox", () => {
     const { world, confinement, run, warnings, breaches } = setUp();
     await confinement.duringTurn(() => run('echo {} >opencode.json; echo {} >belay.json; echo >plain'));
     expect(warnings).toEqual([expect.stringContaining('New in this turn: belay.json, opencode.json.')]);
+    await confinement.duringTurn(() => run('echo [] >belay.json'));
+    expect(warnings.slice(1)).toEqual([expect.stringContaining('Changed in this turn: belay.json.')]);
     await run('echo ../evil >.git/commondir');
     const push = { kind: 'command', command: 'git push', cwd: world.project, outsideSandbox: true, editable: false };
     expect(await confinement.guard(push, { verdict: 'allow' })).toMatchObject({ verdict: 'deny' });

@@ -1,13 +1,14 @@
-import { type Access, isSandboxed } from '../../../shared/access.ts';
+import { type Access, isSandboxed, SANDBOXED } from '../../../shared/access.ts';
 import type { Answer, ApprovalRequest } from '../../../shared/approval.ts';
 import type { MachineScope } from '../../machines/machine.ts';
-import { isInside } from '../../machines/paths/folders.ts';
-import { checkoutsAbove } from '../../projects/git/checkout.ts';
+import { isInside, pathStyle } from '../../machines/paths/folders.ts';
+import { checkoutsAbove, repositoriesBelow } from '../../projects/git/checkout.ts';
 import { pathsOf } from '../rules/match-edit.ts';
 import { type Boundary, type BoundaryPlan, describeBoundary } from './boundary.ts';
 import { nestedSensitivePaths } from './nested-paths.ts';
+import { describeProjectPrograms, shadowingPrograms } from './project-path.ts';
 import { openSandbox, type Sandbox } from './sandbox.ts';
-import { describeNewSensitivePaths, removeRedirection, sensitivePathsIn } from './watch.ts';
+import { describeSensitivePaths, removeRedirection, sensitivePathsIn, versionsOf } from './watch.ts';
 
 export interface ConfinementPlan extends BoundaryPlan {
   scope: MachineScope;
@@ -26,7 +27,8 @@ export class Confinement {
   #sandbox: Promise<Sandbox> | undefined;
   /** The files that a person or a rule has let this turn edit. */
   #allowedEdits: string[] = [];
-  #known: Promise<Set<string>> | undefined;
+  /** The sensitive paths when the turn began, with their versions. */
+  #known: Promise<Map<string, string>> | undefined;
 
   constructor(plan: ConfinementPlan) {
     this.#plan = plan;
@@ -57,6 +59,13 @@ export class Confinement {
     return !breach;
   }
 
+  /** Adds what the words of a command that is to leave the sandbox do not show. */
+  async explain(request: ApprovalRequest): Promise<ApprovalRequest> {
+    if (request.kind !== 'command' || request.confined) return request;
+    const note = await describeProjectPrograms(this.#plan.machine, request.command, this.#projectPath());
+    return note ? { ...request, reason: [request.reason, note].filter(Boolean).join(' ') } : request;
+  }
+
   /** Nothing is allowed before the boundary has been inspected, since it may run Git outside the sandbox. */
   async guard(request: ApprovalRequest, answer: Answer): Promise<Answer> {
     if (answer.verdict === 'deny') return answer;
@@ -73,16 +82,18 @@ export class Confinement {
     const before = await this.#known;
     if (!before) return result;
     await this.inspect();
-    const made = (await this.#sensitivePaths()).filter(
-      (path) => !before.has(path) && !this.#allowedEdits.some((edited) => isInside(edited, path)),
+    const unasked = [...(await this.#sensitiveVersions())].flatMap(([path, version]) =>
+      before.get(path) === version || this.#allowedEdits.some((edited) => isInside(edited, path)) ? [] : path,
     );
-    if (made.length > 0) warn(describeNewSensitivePaths(made, folders[0]));
+    const { made, changed } = Object.groupBy(unasked, (path) => (before.has(path) ? 'changed' : 'made'));
+    if (made) warn(describeSensitivePaths('New', made, folders[0]));
+    if (changed) warn(describeSensitivePaths('Changed', changed, folders[0]));
     return result;
   }
 
-  /** Notes what is there, once the run is sandboxed, to tell at the end of the turn what is new. */
+  /** Notes what is there, once the run is sandboxed, to tell at the end of the turn what is new or changed. */
   async watch(): Promise<void> {
-    if (isSandboxed(this.#plan.access())) this.#known ??= this.#sensitivePaths().then((paths) => new Set(paths));
+    if (isSandboxed(this.#plan.access())) this.#known ??= this.#sensitiveVersions();
     await this.#known;
   }
 
@@ -91,13 +102,29 @@ export class Confinement {
     this.#known = undefined;
   }
 
-  async #sensitivePaths(): Promise<string[]> {
+  #projectPath(): string[] {
+    const { folders, projectPath = [] } = this.#plan;
+    return projectPath.map((entry) => pathStyle(folders[0]).resolve(folders[0], entry));
+  }
+
+  /** Closed paths are watched too: one can be replaced by renaming a folder above it. */
+  async #sensitiveVersions(): Promise<Map<string, string>> {
     const { machine, folders } = this.#plan;
-    const isInRepository = async (folder: string): Promise<boolean> =>
-      (await checkoutsAbove(machine, folder)).length > 0;
-    const below = async (folder: string): Promise<string[]> =>
-      (await isInRepository(folder)) ? nestedSensitivePaths(machine, folder) : [];
-    return (await Promise.all([sensitivePathsIn(machine.files, folders), ...folders.map(below)])).flat();
+    const { files } = machine;
+    const below = async (folder: string): Promise<string[]> => {
+      const marks = (roots: string[]): string[] => roots.map((root) => pathStyle(root).join(root, '.git'));
+      const [holder] = await checkoutsAbove(machine, folder);
+      if (holder) return [...marks([holder]), ...(await nestedSensitivePaths(machine, folder))];
+      const roots = await repositoriesBelow(machine, folder);
+      return [...marks(roots), ...(await sensitivePathsIn(files, roots))];
+    };
+    const { closed } = await this.boundary(SANDBOXED);
+    const found = await Promise.all([
+      sensitivePathsIn(files, folders),
+      shadowingPrograms(files, this.#projectPath()),
+      ...folders.map(below),
+    ]);
+    return versionsOf(files, found.flat(), closed);
   }
 
   close(): void {

@@ -49,7 +49,10 @@ export class ShellShim {
   static async write(context: SessionContext, dialect: ShimDialect): Promise<ShellShim> {
     const folder = posix.dirname(await context.writeScratchFile('shim/state', ''));
     const name = `shim/bin/${posix.basename(dialect.shell)}`;
-    return new ShellShim(context, await context.writeScratchFile(name, script(folder, dialect)));
+    return new ShellShim(
+      context,
+      await context.writeScratchFile(name, script(folder, dialect, context.projectPath ?? [])),
+    );
   }
 
   async setState({ otherwise, launcher, advice }: ShimState): Promise<void> {
@@ -77,7 +80,7 @@ export class ShellShim {
  * `command -p` leaves `PATH` out, since that may hold a folder of the project, which the agent can write.
  * Tickets for the inside sort first, so they win over one for the same text that was never used.
  */
-function script(folder: string, { shell, prelude, printsExitCode }: ShimDialect): string {
+function script(folder: string, { shell, prelude, printsExitCode }: ShimDialect, projectPath: string[]): string {
   return `#!/bin/sh
 folder=${shellQuote(folder)}
 ${prelude}
@@ -89,9 +92,11 @@ for ticket in "$folder"/ticket-*; do
     break
   fi
 done
+shell=$(command -v ${shellQuote(shell)})
+PATH=${shellQuote(projectPath.map((entry) => `${entry}:`).join(''))}$PATH
 case $place in
   inside*) "$launcher" "$text"; code=$? ;;
-  outside*) ${printsExitCode ? '' : 'exec '}${shellQuote(shell)} "$@"; code=$? advice= ;;
+  outside*) ${printsExitCode ? '' : 'exec '}"$shell" "$@"; code=$? advice= ;;
   *) echo ${shellQuote(UNASKED)} >&2; exit 126 ;;
 esac
 [ $code = 0 ] || printf '\\n[Exit code %s%s]\\n' $code "\${advice:+ in the sandbox. $advice}" >&2

@@ -28,10 +28,15 @@ if [ -r /proc/self/mountinfo ] && belay_ignore=$(mktemp); then
 fi`;
 
 /** The variables that have the CLI prepare the shell of each sandboxed command, and of no other. */
-export async function shellVariables({ cli, boundary, writeScratchFile }: SessionContext): Promise<Environment> {
+export async function shellVariables(context: SessionContext): Promise<Environment> {
+  const { cli, boundary, writeScratchFile, projectPath = [] } = context;
   const [setup, { temporary }] = await Promise.all([writeScratchFile(CONFINED_SETUP, ''), boundary()]);
   const own = cli.env.CLAUDE_ENV_FILE && shellQuote(cli.env.CLAUDE_ENV_FILE);
-  const lines = [own && `[ ! -r ${own} ] || . ${own}`, `[ -z "\${SANDBOX_RUNTIME-}" ] || . ${shellQuote(setup)}`];
+  const lines = [
+    projectPath.length > 0 && `export PATH=${shellQuote(projectPath.join(':'))}:"$PATH"`,
+    own && `[ ! -r ${own} ] || . ${own}`,
+    `[ -z "\${SANDBOX_RUNTIME-}" ] || . ${shellQuote(setup)}`,
+  ];
   return {
     CLAUDE_ENV_FILE: await writeScratchFile('shell.sh', `${lines.filter(Boolean).join('\n')}\n`),
     // By default all of a user's conversations share one.
@@ -41,7 +46,9 @@ export async function shellVariables({ cli, boundary, writeScratchFile }: Sessio
 
 /** Applies from the next command. `null` leaves a sandbox of the user's own as it is. */
 export async function writeShellSetup({ writeScratchFile }: SessionContext, boundary: Boundary | null): Promise<void> {
-  const variables = Object.entries(boundary?.env ?? {}).map(([name, value]) => `export ${name}=${shellQuote(value)}`);
+  // The shell has its `PATH` by then, with what the user's profile adds.
+  const { PATH: _, ...env } = boundary?.env ?? {};
+  const variables = Object.entries(env).map(([name, value]) => `export ${name}=${shellQuote(value)}`);
   const git = boundary?.git ? [`belay_top=${shellQuote(boundary.git.top)}`, IGNORE_PLACEHOLDERS] : [];
   await writeScratchFile(CONFINED_SETUP, [...variables, ...git, 'true\n'].join('\n'));
 }
