@@ -420,6 +420,10 @@ describe('reading', () => {
     ];
     hidden.push('git show HEAD:.env', 'git log -p', 'cd src && cat ../.ENV');
     expect([...free, ...hidden].filter((text) => reads(text, hiding))).toEqual(free);
+    world.write(join(cwd, 'bin', 'git'), `#!/bin/sh\n: >${cwd}/planted-ran\n`, 0o755);
+    const env = { ...world.env, PATH: `${cwd}/bin:${world.env.PATH}` };
+    expect(verdict([allow(edits(cwd))], edit(join(cwd, 'src/a.ts')), { cwd, env })).toBe('allow');
+    expect(existsSync(join(cwd, 'planted-ran'))).toBe(false);
     git('add', '.env');
     expect(reads('git diff', hiding)).toBe(false);
     expect(reads('ls', { cwd, hiddenByClis: null })).toBe(false);

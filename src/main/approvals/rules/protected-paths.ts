@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expandVariables, ofAllAgents } from '../../machines/paths/agent-files.ts';
@@ -6,10 +5,10 @@ import { isInside, lineage, pathStyle } from '../../machines/paths/folders.ts';
 import { underHome } from '../../machines/paths/home.ts';
 import { looseNames, mayContain, realPath } from '../../machines/paths/real-paths.ts';
 import { SENSITIVE_ENDINGS, SENSITIVE_PATHS, SETTINGS_PATHS } from '../../machines/paths/sensitive-paths.ts';
+import { askGit } from './ask-git.ts';
 import type { RuleContext } from './context.ts';
 
 /** The host waits for Git here, which takes a few milliseconds. */
-const GIT_TIMEOUT_MS = 2000;
 
 const XDG_FOLDERS = {
   XDG_CONFIG_HOME: '.config',
@@ -105,15 +104,10 @@ export function pathsInGitAnswer(answer: string, repository: string, home: strin
   );
 }
 
-function pathsInGitConfig(repository: string, { env, home }: RuleContext): string[] {
-  const { stdout, signal } = spawnSync('git', ['-C', repository, ...GIT_CONFIG_QUERY], {
-    env: { ...env, HOME: home },
-    encoding: 'utf8',
-    timeout: GIT_TIMEOUT_MS,
-    windowsHide: true,
-  });
+function pathsInGitConfig(repository: string, context: RuleContext): string[] {
+  const { stdout, signal } = askGit(repository, GIT_CONFIG_QUERY, context);
   // Without an answer, any file could be a hook.
-  return signal ? [repository] : pathsInGitAnswer(stdout ?? '', repository, home);
+  return signal ? [repository] : pathsInGitAnswer(stdout ?? '', repository, context.home);
 }
 
 /** A bare repository, or one that a `.git` file points to. */

@@ -1,14 +1,13 @@
-import { spawnSync } from 'node:child_process';
 import { type Dirent, readdirSync } from 'node:fs';
 import { join, normalize } from 'node:path';
 import picomatch from 'picomatch';
 import { lineage, overlap } from '../../../machines/paths/folders.ts';
 import { realPath } from '../../../machines/paths/real-paths.ts';
+import { askGit } from '../ask-git.ts';
 import type { RuleContext } from '../context.ts';
 
 /** The host waits for this search, so a larger folder counts as holding a hidden file. */
 const MAX_ENTRIES_SEARCHED = 5000;
-const GIT_TIMEOUT_MS = 2000;
 
 /** Files that some deny rule keeps from agents. A pattern is absolute, has `/` between names, and covers what is under it. */
 export class HiddenFiles {
@@ -53,15 +52,10 @@ export class HiddenFiles {
     return false;
   }
 
-  mayBeTracked({ cwd, env, home }: RuleContext): boolean {
+  mayBeTracked(context: RuleContext): boolean {
+    const { cwd } = context;
     if (this.isEmpty) return false;
-    const { status, stdout } = spawnSync('git', ['-c', 'core.fsmonitor=', 'ls-files', '-z', '--with-tree=HEAD'], {
-      cwd,
-      env: { ...env, HOME: home },
-      encoding: 'utf8',
-      timeout: GIT_TIMEOUT_MS,
-      windowsHide: true,
-    });
+    const { status, stdout } = askGit(cwd, ['-c', 'core.fsmonitor=', 'ls-files', '-z', '--with-tree=HEAD'], context);
     if (status !== 0) return true;
     const paths = new Set(stdout.split('\0').flatMap((path) => (path ? lineage(join(cwd, path)) : [])));
     return [...paths].some((path) => this.#matches(path));
