@@ -37,14 +37,14 @@ export async function describeRequest(
   input: HookInput,
 ): Promise<Omit<WatchedRequest, 'conversation'>> {
   const tool = toolOf(input);
-  let isDamaged = false;
-  const { user, project } = await readSettingsFiles({ cli, cwd: folder, emit: () => (isDamaged = true) });
-  const limits = [user, ...project].map(({ values }) => Limits.parse(values));
+  // A damaged file may forbid anything.
+  const files = await readSettingsFiles({ cli, cwd: folder }).catch(() => null);
+  const limits = (files ? [files.user, ...files.project] : []).map(({ values }) => Limits.parse(values));
   const subject = await subjectOf(tool, input.cwd, cli.machine.files);
   const askRules = limits.flatMap(({ permissions }) => permissions.ask);
   // The CLI suggests no way to stop asking where one of its own rules, or a safety check, insists on a person.
   const personOnly =
-    isDamaged ||
+    !files ||
     !input.permission_suggestions?.length ||
     input.permission_mode === 'plan' ||
     (subject.kind === 'command' && mayMatchAskRule(askRules, tool, subject.command));
