@@ -8,7 +8,7 @@ import type { World } from '../test/support/world.ts';
 import { expect, test } from './support/app.ts';
 import { openOwnTerminal } from './support/own-terminal.ts';
 import { processesOf } from './support/processes.ts';
-import { button, cardOf, dialogOf, expectAccessible, outputOf } from './support/window.ts';
+import { button, cardOf, dialogOf, expectAccessible, outputOf, resizeWindow } from './support/window.ts';
 
 const watchedCard = (page: Page) => page.getByRole('article', { name: /, in your terminal$/ });
 const watchedRows = (page: Page) =>
@@ -72,7 +72,8 @@ test('Claude Code asks in its own terminal and in the inbox', async ({ world, la
   const original = '{\n\t"permissions": { "defaultMode": "default", "ask": ["Bash(touch guarded)"] }\n}\n';
   const settings = world.write(join(world.home, '.claude', 'settings.json'), original);
   await saveRules(world);
-  const page = await (await launch()).page();
+  const app = await launch();
+  const page = await app.page();
   const card = watchedCard(page);
   const DIALOG = 'Do you want to proceed?';
 
@@ -152,12 +153,43 @@ test('Claude Code asks in its own terminal and in the inbox', async ({ world, la
       await terminal.shows(/Ship it\? → No/);
     });
 
+    await test.step('the inbox edits a command, and approves a plan', async () => {
+      await ask('run: mkdir asked');
+      await button(card, 'Edit the command').click();
+      await card.getByRole('textbox').fill('mkdir edited');
+      await card.getByRole('button', { name: /^Allow/ }).click();
+      await expect.poll(() => has('edited')).toBe(true);
+      expect(has('asked')).toBe(false);
+
+      await ask('tool: EnterPlanMode {}');
+      await terminal.shows('plan mode on');
+      await ask('tool: ExitPlanMode {}');
+      await resizeWindow(app, 900, 600);
+      await expect(card).toBeVisible();
+      await page.screenshot({ path: test.info().outputPath('narrow.png') });
+      await button(card, 'Approve plan').click();
+      await terminal.lacks('plan mode on');
+      await expect(decided(page)).toContainText(/carry out a plan.*you/);
+    });
+
     await test.step('a background sub-agent still reaches the terminal', async () => {
+      await ask('spawn: run: touch forbidden');
+      await expect(decided(page)).toContainText(/touch forbidden.*rule 1/);
       await ask('spawn: run: mkdir below');
       await terminal.shows(DIALOG);
       await expect(watchedRows(page)).toContainText('Waiting in your terminal');
       await terminal.answer(DIALOG, '\r');
       await expect.poll(() => has('below')).toBe(true);
+    });
+
+    await test.step('Settings tells of a hook that has gone', async () => {
+      const hooked = readFileSync(settings, 'utf8');
+      world.write(settings, original);
+      await button(page, 'Settings').click();
+      await expect(page.getByRole('group', { name: 'Watch Claude Code' })).toContainText('hook is missing');
+      await page.screenshot({ path: test.info().outputPath('problem.png') });
+      world.write(settings, hooked);
+      await button(page, 'Agents').click();
     });
 
     await test.step('unwatched, it can still be forked', async () => {
@@ -231,6 +263,16 @@ test('Codex asks in its own terminal and in the inbox', async ({ world, launch, 
       expect(has('forbidden')).toBe(false);
     });
 
+    await test.step('a sub-agent asks in the name of its conversation', async () => {
+      await ask('spawn: escalate: mkdir below');
+      await expect(card).toContainText(/sub-agent.*mkdir below/);
+      await expect(watchedRows(page)).toHaveCount(1);
+      await button(card, 'Deny').click();
+      await terminal.shows('Completed `/root/child`');
+      // Codex leaves a sub-agent's dialog up, but an answer there no longer counts.
+      await terminal.answer(DIALOG, 'y');
+    });
+
     await test.step('its agent has no rights of a person, and runs show once', async () => {
       expect((await belay('run', '-p', 'codex', 'say: own')).code).toBe(0);
       await expect(watchedRows(page)).toHaveCount(1);
@@ -238,6 +280,7 @@ test('Codex asks in its own terminal and in the inbox', async ({ world, launch, 
       await ask('escalate: sh deeds.sh');
       await button(card, 'Allow once').click();
       await expectRefusals();
+      expect(has('below')).toBe(false);
     });
 
     await test.step('it can be forked, and does not go under the name of Belay', async () => {
