@@ -8,7 +8,7 @@ import type { World } from '../test/support/world.ts';
 import { expect, test } from './support/app.ts';
 import { openOwnTerminal } from './support/own-terminal.ts';
 import { processesOf } from './support/processes.ts';
-import { button, cardOf, dialogOf, expectAccessible, outputOf, resizeWindow } from './support/window.ts';
+import { button, cardOf, dialogOf, expectAccessible, outputOf } from './support/window.ts';
 
 const watchedCard = (page: Page) => page.getByRole('article', { name: /, in your terminal$/ });
 const watchedRows = (page: Page) =>
@@ -72,8 +72,7 @@ test('Claude Code asks in its own terminal and in the inbox', async ({ world, la
   const original = '{\n\t"permissions": { "defaultMode": "default", "ask": ["Bash(touch guarded)"] }\n}\n';
   const settings = world.write(join(world.home, '.claude', 'settings.json'), original);
   await saveRules(world);
-  const app = await launch();
-  const page = await app.page();
+  const page = await (await launch()).page();
   const card = watchedCard(page);
   const DIALOG = 'Do you want to proceed?';
 
@@ -163,10 +162,12 @@ test('Claude Code asks in its own terminal and in the inbox', async ({ world, la
 
       await ask('tool: EnterPlanMode {}');
       await terminal.shows('plan mode on');
+      const planFile = () => /\/[\w./-]+\/plans\/[\w-]+\.md/.exec(JSON.stringify(model.requests))?.[0] ?? '';
+      await expect.poll(planFile).not.toBe('');
+      world.write(planFile(), 'Rename the column.');
       await ask('tool: ExitPlanMode {}');
-      await resizeWindow(app, 900, 600);
-      await expect(card).toBeVisible();
-      await page.screenshot({ path: test.info().outputPath('narrow.png') });
+      await expect(card).toContainText('Rename the column.');
+      await expect(page.getByRole('log').getByText('tool: ExitPlanMode {}')).toBeInViewport();
       await button(card, 'Approve plan').click();
       await terminal.lacks('plan mode on');
       await expect(decided(page)).toContainText(/carry out a plan.*you/);

@@ -57,7 +57,8 @@ export function watchHandlers({ watched, providers, settings, store, topics, dat
   function problemOf({ provider, hook }: Watcher): string | null {
     try {
       const edit = editOf({ provider, action: 'watch' });
-      if (edit) return `Belay's hook is missing from ${edit.file}, or outdated. Run "belay watch ${provider}".`;
+      if (edit)
+        return `Belay's hook is missing from ${edit.file}, or outdated. Switch this off and on, or run "belay watch ${provider}".`;
       return hook?.whyUnheard(readConfig(hook.file(watched.cli)) ?? '') ?? watched.problemOf(provider);
     } catch (error) {
       return messageOf(error);
