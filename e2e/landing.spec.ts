@@ -10,6 +10,7 @@ import type { World } from '../test/support/world.ts';
 import { addRemote, mockGitHub } from '../test/worktrees/github.ts';
 import { makeRepository } from '../test/worktrees/repository.ts';
 import { expect, test } from './support/app.ts';
+import { button, callTool, dialogOf, expectAccessible, settle } from './support/window.ts';
 
 const price = (formula: string) => `exports.price = (cents) => ${formula};`;
 const setPrice = (formula: string) => `run: echo '${price(formula)}' > price.js`;
