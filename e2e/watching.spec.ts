@@ -187,7 +187,7 @@ test('Claude Code asks in its own terminal and in the inbox', async ({ world, la
       const hooked = readFileSync(settings, 'utf8');
       world.write(settings, original);
       await button(page, 'Settings').click();
-      await expect(page.getByRole('group', { name: 'Watch Claude Code' })).toContainText('hook is missing');
+      await expect(page.getByRole('group', { name: 'Watch', exact: true })).toContainText('hook is missing');
       await page.screenshot({ path: test.info().outputPath('problem.png') });
       world.write(settings, hooked);
       await button(page, 'Agents').click();

@@ -37,13 +37,15 @@ function WatchSwitch({ status }: { status: WatchStatus }): ReactNode {
 
   const toggle = (on: boolean): void => run(() => propose({ provider, action: on ? 'watch' : 'unwatch' }));
   return (
-    <Setting
-      name="watch"
-      label={title}
-      hint={how}
-      error={error ?? problem ?? undefined}
-      control={<Toggle label={title} isOn={isOn} onChange={toggle} />}
-    >
+    <div className="space-y-2">
+      <div className="flex items-start gap-6">
+        <div className="min-w-0 flex-1">
+          <p>{label}</p>
+          <p className="text-xs text-muted">{how}</p>
+        </div>
+        <Toggle label={title} isOn={isOn} onChange={toggle} />
+      </div>
+      {(error ?? problem) && <ErrorText>{error ?? problem}</ErrorText>}
       {proposal && (
         <FormDialog
           title={proposal.change.action === 'watch' ? title : `Stop watching ${label}`}
@@ -55,7 +57,7 @@ function WatchSwitch({ status }: { status: WatchStatus }): ReactNode {
           {proposal.preview.edit && <EditPreview {...proposal.preview.edit} />}
         </FormDialog>
       )}
-    </Setting>
+    </div>
   );
 }
 
@@ -70,11 +72,12 @@ export function WatchSection({ values }: SectionProps): ReactNode {
         A watched CLI shows in Agents, whichever terminal you start it in. It asks there and in the inbox, and the first
         answer wins. Your deny rules apply to what it asks.
       </p>
-      {error && <ErrorText>{error}</ErrorText>}
       <Panel>
-        {statuses?.map((status) => (
-          <WatchSwitch key={status.provider} status={status} />
-        ))}
+        <Setting name="watch" label="Watch" error={error}>
+          {statuses?.map((status) => (
+            <WatchSwitch key={status.provider} status={status} />
+          ))}
+        </Setting>
         <ToggleSetting
           values={values}
           name="allowRulesWhenWatching"
