@@ -169,6 +169,7 @@ for (const { fixture, otherModel, commandFile, inBackground, todoPrompt, hasEffo
       const background = async () => (await call('runs.get', { id })).background ?? [];
       await expect.poll(background).toMatchObject([{ command: expect.stringContaining('sleep 300') }]);
       expect(isAlive(server)).toBe(true);
+      expect((await belay.send(id, 'say: still there')).warnings.join()).not.toContain('sleep 300');
       await call('runs.stopCommand', { id, commandId: (await background())[0]?.id ?? '' });
       await expect.poll(async () => [isAlive(server), await background()]).toEqual([false, []]);
     }

@@ -16,6 +16,8 @@ export class Commands {
   private readonly started = new Map<string, Command>();
   /** By task id. The CLI also counts a slow command in the foreground as a task, until it ends. */
   private readonly background = new Map<string, string>();
+  /** Task ids. A dev server would otherwise be warned of after every turn. */
+  private readonly warnedOf = new Set<string>();
 
   constructor(platform: NodeJS.Platform) {
     this.blocks = new SandboxBlocks(platform);
@@ -48,8 +50,10 @@ export class Commands {
 
   /** For the end of a turn. */
   takeWarnings(): AgentEvent[] {
-    const running = [...this.background.values()].map(
-      (command): AgentEvent => ({
+    const unwarned = this.running.filter(({ id }) => !this.warnedOf.has(id));
+    for (const { id } of unwarned) this.warnedOf.add(id);
+    const running = unwarned.map(
+      ({ command }): AgentEvent => ({
         type: 'notice',
         level: 'warning',
         text: `\`${oneLine(command, 200)}\` had not finished in the background when the agent answered. It is ended with the run, so only a run that is kept open lets it finish.`,

@@ -140,7 +140,9 @@ export class Translator {
       case 'task_notification': {
         const { task_id: id, status, summary } = message;
         const parent = this.subAgents.get(id);
-        if (!this.subAgents.delete(id)) return summary ? [{ type: 'notice', level: 'info', text: summary }] : [];
+        // The summary of a stopped command is the command alone.
+        const text = summary && status === 'stopped' ? `Stopped: ${summary}` : summary;
+        if (!this.subAgents.delete(id)) return text ? [{ type: 'notice', level: 'info', text }] : [];
         return by(parent, [{ type: 'sub-agent', id, state: ENDINGS[status] ?? 'failed' }]);
       }
       case 'informational':
