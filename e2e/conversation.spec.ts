@@ -15,6 +15,12 @@ async function send(box: Locator, text: string, key = 'Enter') {
   await expect(box).toHaveValue('');
 }
 
+/** For one of Belay's commands that opens a dialog, which hides the box. */
+async function command(box: Locator, text: string) {
+  await box.fill(text);
+  await box.press('Enter');
+}
+
 /** Gives the box a picture, or a text file if there is `text`. */
 function give(box: Locator, how: 'paste' | 'drop', name: string, text?: string) {
   return box.evaluate(
@@ -145,12 +151,26 @@ test('the message box completes, queues, denies, interrupts, recalls, rewinds an
   await expect(box).toHaveValue('say: three');
   await box.fill('');
 
+  const made = () => existsSync(join(world.project, 'made.txt'));
+  await command(box, '/undo');
+  await button(dialogOf(page), 'Undo 1 file').click();
+  await expect(dialogOf(page)).toBeHidden();
+  expect(made()).toBe(false);
+  await expect(pane).toContainText('Undone: turn 5');
+  await command(box, '/redo');
+  await button(dialogOf(page), 'Redo 1 file').click();
+  await expect(dialogOf(page)).toBeHidden();
+  expect(made()).toBe(true);
+
   await button(pane, 'Show as transcript').click();
   await button(pane, 'Rewind to before turn 5').click();
   await expect(dialogOf(page)).toContainText('made.txt');
   await button(dialogOf(page), 'Rewind').click();
   await expect(box).toHaveValue('exec: echo made | tee made.txt');
-  expect(existsSync(join(world.project, 'made.txt'))).toBe(false);
+  expect(made()).toBe(false);
+  await command(box, '/rewind');
+  await expect(dialogOf(page)).toContainText('Rewind #1 to before turn 4');
+  await button(dialogOf(page), 'Cancel').click();
 
   await button(pane, 'Fork after turn 4').click();
   await dialogOf(page).getByLabel('Message').fill('say: in the fork');

@@ -50,8 +50,10 @@ test('any turn is taken back and put back around later edits, and the agent is t
   await call('undo.redo', { id });
   expect([read('a.txt'), read('new/n')]).toEqual([edited, 'n\n']);
   await expect(call('undo.redo', { id })).rejects.toThrow('Nothing of run 1 is undone');
+  expect((await call('runs.get', { id })).changes?.seen).toBe(false);
   expect(await call('undo.apply', { id, turn: 1, onward: true })).toMatchObject({ turns: [1, 2], applied: true });
   expect(read('a.txt')).toBe(TEN_LINES.replace('line 10', 'mine'));
+  expect((await call('runs.get', { id })).changes?.seen).toBe(true);
   await expect(call('undo.apply', { id })).rejects.toThrow('no file changes left');
 });
 

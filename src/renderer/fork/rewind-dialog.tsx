@@ -58,6 +58,7 @@ export function RewindDialog({ run, turn }: { run: RunSummary; turn: number }): 
       <p className="text-muted">
         The agent forgets this message and all after it. The message returns to the box, to be edited and sent again.
       </p>
+      {Boolean(run.background?.length) && <Risk>Its background commands will be ended.</Risk>}
       {hasFiles && (
         <Choice type="checkbox" checked={withFiles} onChange={setWithFiles}>
           Take back their changes to files too

@@ -2,20 +2,19 @@ import { CornerDownLeft, Lock } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { ASK_FIRST, describeAccess, READ_ONLY } from '../../shared/access.ts';
 import type { ConversationDetail } from '../../shared/history.ts';
-import { openUndo } from '../changes/undo/store.ts';
 import { call } from '../host/connection.ts';
 import { useFetched } from '../host/use-fetched.ts';
 import { BoxProblem, MessageBox } from '../message-box/message-box.tsx';
 import { messagesOfConversation } from '../message-box/recall.ts';
+import { runCommands } from '../message-box/run-commands.ts';
 import { tuningOf } from '../message-box/run-tuning.ts';
 import { TurnControls } from '../message-box/turn-controls.tsx';
-import { belayCommands, type Tuning, type TurnSettings } from '../message-box/turn-settings.ts';
+import { type Tuning, type TurnSettings, tuningCommands } from '../message-box/turn-settings.ts';
 import { useComposer } from '../message-box/use-composer.ts';
 import { draftKey } from '../stores/drafts.ts';
 import { showRun } from '../stores/panes.ts';
 import { useProviderLabel, useProviders } from '../stores/providers.ts';
 import { rememberRuns, useRuns } from '../stores/runs.ts';
-import { openFork } from '../stores/turn-dialogs.ts';
 import { Button } from '../ui/button.tsx';
 import { sendOnEnter } from '../ui/shortcut.ts';
 import { attempt } from '../ui/toasts.tsx';
@@ -41,10 +40,7 @@ function ResumeBox({ conversation, resume }: { conversation: ConversationDetail;
   const tuning: Tuning = run
     ? tuningOf(run)
     : { to: { provider, cwd }, settings, change: async (change) => setSettings({ ...settings, ...change }) };
-  const commands = belayCommands(tuning, {
-    undo: run ? (turn) => openUndo({ id: run.id, turn }) : NOT_A_RUN,
-    fork: run ? (prompt) => openFork({ id: run.id }, prompt) : NOT_A_RUN,
-  });
+  const commands = [...tuningCommands(tuning), ...runCommands(provider, run?.id ?? NOT_A_RUN)];
   const composer = useComposer(draftKey('conversation', id), tuning.to, commands);
 
   const levels = info?.access.filter(({ refusal }) => refusal === null).map(({ access }) => access) ?? [];

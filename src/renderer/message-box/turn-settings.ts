@@ -54,27 +54,15 @@ function chosen(args: string, command: string): string | null {
   return args === DEFAULT.name ? null : args;
 }
 
-/** What a box can do to its conversation: each is the way to do it, or the reason why not. */
-interface ConversationCommands {
-  /** Why there is nothing to compact. */
-  compact?: string;
-  undo: string | ((turn: number | undefined) => void);
-  fork: string | ((prompt: string) => void);
-}
-
-function turnNumber(args: string): number | undefined {
-  if (args !== '' && !/^[1-9]\d*$/.test(args)) throw new Error('Give the number of a turn after /undo, or nothing.');
-  return args === '' ? undefined : Number(args);
-}
-
-export function belayCommands(tuning: Tuning, { compact, undo, fork }: ConversationCommands): BoxCommand[] {
+/** The commands that prepare the next turn. `noConversation` says why there is nothing to compact. */
+export function tuningCommands(tuning: Tuning, noConversation?: string): BoxCommand[] {
   const { to, settings, planRefusal, change } = tuning;
   return [
     {
       name: 'compact',
       argumentHint: '[focus]',
       description: 'Summarise the conversation, to free context',
-      refusal: compact ?? inability(to.provider, 'compact'),
+      refusal: noConversation ?? inability(to.provider, 'compact'),
     },
     {
       name: 'model',
@@ -113,18 +101,6 @@ export function belayCommands(tuning: Tuning, { compact, undo, fork }: Conversat
       refusal: inability(to.provider, 'plan') ?? planRefusal,
       keepsArguments: true,
       run: (args) => change({ plan: args !== '' || !settings.plan }),
-    },
-    {
-      name: 'undo',
-      argumentHint: '[turn]',
-      description: 'Take back a turn’s changes to files',
-      ...(typeof undo === 'string' ? { refusal: undo } : { run: (args) => undo(turnNumber(args)) }),
-    },
-    {
-      name: 'fork',
-      argumentHint: '[message]',
-      description: 'Go on from here in a new run',
-      ...(typeof fork === 'string' ? { refusal: fork } : { refusal: inability(to.provider, 'fork'), run: fork }),
     },
   ];
 }

@@ -86,7 +86,7 @@ export function useComposer(key: string, to: Addressee, commands: BoxCommand[]):
       results.flatMap((result) => (result.status === 'fulfilled' ? result.value : [])),
     );
     const refusals = results.flatMap((result) => (result.status === 'rejected' ? messageOf(result.reason) : []));
-    setProblem(refusals.length > 0 ? { text: `Not attached. ${refusals.join('\n')}` } : undefined);
+    setProblem(refusals.length > 0 ? { text: refusals.join('\n') } : undefined);
     return refusals.length === 0;
   }
 

@@ -5,7 +5,8 @@ import { startComparison } from '../changes/compare/start.ts';
 import { call } from '../host/connection.ts';
 import { BoxProblem, MessageBox } from '../message-box/message-box.tsx';
 import { firstPrompts } from '../message-box/recall.ts';
-import { belayCommands, type Tuning } from '../message-box/turn-settings.ts';
+import { runCommands } from '../message-box/run-commands.ts';
+import { type Tuning, tuningCommands } from '../message-box/turn-settings.ts';
 import { useComposer } from '../message-box/use-composer.ts';
 import { SignInButton } from '../providers/sign-in-button.tsx';
 import { expandHome } from '../stores/host.ts';
@@ -57,7 +58,7 @@ function NewAgentForm(): ReactNode {
       useForm.setState({ model: model ?? '', effort: effort ?? '', plan });
     },
   };
-  const commands = belayCommands(tuning, { compact: NOT_BEGUN, undo: NOT_BEGUN, fork: NOT_BEGUN });
+  const commands = [...tuningCommands(tuning, NOT_BEGUN), ...runCommands(tuning.to.provider, NOT_BEGUN)];
   const composer = useComposer(NEW_AGENT_DRAFT, tuning.to, commands);
   if (!chosen) return null;
   const { info, status } = chosen;

@@ -107,7 +107,7 @@ export function RowList({ subject, items, cwd, live, found }: RowListProps): Rea
 
   // A card or a growing message box takes room from the list, and must not cover its last lines.
   useEffect(() => {
-    const observer = new ResizeObserver(() => following.current && list.current?.scrollToIndex(END));
+    const observer = new ResizeObserver(() => following.current && list.current?.scrollBy({ top: innerHeight }));
     if (frame.current) observer.observe(frame.current);
     return () => observer.disconnect();
   }, []);

@@ -70,7 +70,7 @@ function itemLines(item: Item, detailed: boolean, fence: string | undefined): Li
         ...passageLines([], 'plain', item, { fence }),
       ];
     case 'notice':
-      return passageLines([NOTICES[item.level]], NOTICES[item.level].tone, item);
+      return passageLines(item.todos ? [] : [NOTICES[item.level]], NOTICES[item.level].tone, item);
     case 'turn-end':
       return endingLines(item);
   }

@@ -135,8 +135,12 @@ export class UndoService {
           const result = await bench.perform(await plan(bench), manner);
           if (result.applied) done?.();
           const text = bench.record && describeUndo(bench.record);
-          if (text)
-            runs.edit(run.id, (each) => journal.append(each, { type: 'notice', level: 'info', text }, Date.now()));
+          if (text) {
+            runs.edit(run.id, (each) => {
+              journal.append(each, { type: 'notice', level: 'info', text }, Date.now());
+              if (each.changes && !each.worktree && this.#isAllUndone(each)) each.changes.seen = true;
+            });
+          }
           return result;
         });
       };
@@ -191,6 +195,14 @@ export class UndoService {
     return [...Map.groupBy(all, ({ turn }) => turn)].flatMap(([turn, [before, after]]) =>
       before && after ? { turn, before, after } : [],
     );
+  }
+
+  /** Whether nothing of a run's changes in a checkout is left to review. */
+  #isAllUndone(run: Run): boolean {
+    return this.#parts.projects.changeStore.sets(run).every(({ turn, files }) => {
+      const undone = new Set(this.#undosOf(run.id, turn).flatMap(({ paths }) => paths));
+      return files.every(({ path }) => undone.has(path));
+    });
   }
 
   #inEffect(id: number): UndoRecord[] {

@@ -2,22 +2,21 @@ import { CircleStop, CornerDownLeft } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent } from 'react';
 import type { Approval } from '../../../shared/approval.ts';
 import { hasEnded, type RunSummary } from '../../../shared/run.ts';
-import { openUndo } from '../../changes/undo/store.ts';
 import { call } from '../../host/connection.ts';
 import { DENY } from '../../inbox/card.tsx';
 import { SETTLE_MS } from '../../inbox/use-steady.ts';
 import { BoxProblem, MessageBox } from '../../message-box/message-box.tsx';
 import { messagesOfRun } from '../../message-box/recall.ts';
+import { runCommands } from '../../message-box/run-commands.ts';
 import { isWorking, tuningOf } from '../../message-box/run-tuning.ts';
 import { TurnControls } from '../../message-box/turn-controls.tsx';
-import { belayCommands, inability } from '../../message-box/turn-settings.ts';
+import { inability, tuningCommands } from '../../message-box/turn-settings.ts';
 import { useComposer } from '../../message-box/use-composer.ts';
 import { decide } from '../../stores/approvals.ts';
 import { draftKey } from '../../stores/drafts.ts';
 import { markSent } from '../../stores/message-drafts.ts';
 import { messageBoxId } from '../../stores/panes.ts';
 import { useProviderLabel, useProviders } from '../../stores/providers.ts';
-import { openFork } from '../../stores/turn-dialogs.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { formatCount } from '../../ui/format.ts';
 import { isShortcut, sendOnEnter, shortcutLabel } from '../../ui/shortcut.ts';
@@ -86,10 +85,7 @@ export function RunBox({ run, approval }: { run: RunSummary; approval: Approval 
   const provider = useProviderLabel(run.provider);
   const steering = useSteering(run.provider);
   const tuning = tuningOf(run);
-  const commands = belayCommands(tuning, {
-    undo: (turn) => openUndo({ id, turn }),
-    fork: (prompt) => openFork({ id }, prompt),
-  });
+  const commands = [...tuningCommands(tuning), ...runCommands(run.provider, id)];
   const composer = useComposer(draftKey('run', id), tuning.to, commands);
   const { key, text, isEmpty } = composer;
   const working = isWorking(run);

@@ -143,23 +143,30 @@ export function RunPane({ id }: { id: number }): ReactNode {
       ]}
     >
       <Beside run={run} shown={hasSide && alone.withSide}>
-        {asTranscript ? (
-          <RunTranscript runId={id} finding={{ request: finds, onClose: () => setFinds(0) }} />
-        ) : (
-          <RunOutput runId={id} cwd={run.cwd} isLocal={!run.target} detailed={detailed} onOpen={setView} />
-        )}
+        <div className="flex min-h-13 flex-1 flex-col">
+          {asTranscript ? (
+            <RunTranscript runId={id} finding={{ request: finds, onClose: () => setFinds(0) }} />
+          ) : (
+            <RunOutput runId={id} cwd={run.cwd} isLocal={!run.target} detailed={detailed} onOpen={setView} />
+          )}
+        </div>
         <QueuedNote run={run} />
         {approval && <ApprovalBar key={approval.id} approval={approval} />}
-        <CheckResult run={run} />
-        <ChangesBar run={run} />
-        <WorkplaceBar run={run} />
-        <HandOffNotes run={run} onHandOff={() => setHandingOff(true)} />
-        <SignedOutBar run={run} />
-        <DisplacedRefs run={run} />
-        <RunWarnings run={run} />
-        <RunActivity run={run} />
-        <UnsentMessages run={run} />
-        <WaitingMessages run={run} />
+        {/* In a small pane these scroll, from their end, so that the output and the box keep their room. */}
+        <div className="flex min-h-0 flex-col-reverse overflow-y-auto">
+          <div>
+            <CheckResult run={run} />
+            <ChangesBar run={run} />
+            <WorkplaceBar run={run} />
+            <HandOffNotes run={run} onHandOff={() => setHandingOff(true)} />
+            <SignedOutBar run={run} />
+            <DisplacedRefs run={run} />
+            <RunWarnings run={run} />
+            <RunActivity run={run} />
+            <UnsentMessages run={run} />
+            <WaitingMessages run={run} />
+          </div>
+        </div>
         <RunBox run={run} approval={approval} />
       </Beside>
       {changingLevel && <ChangeLevelDialog run={run} onClose={() => setChangingLevel(false)} />}

@@ -20,6 +20,7 @@ export function UndoMenu({ run, state }: { run: RunSummary; state: UndoState | u
     label: `${undone ? 'Redo' : 'Undo'} turn ${turn}…`,
     onSelect: () => openUndo({ id, turn, redo: undone }),
   }));
+  const canOnlyRedo = latest !== undefined && state.turns.length === 1 && state.turns[0]?.undone;
   const trigger = (
     <Button look="quiet">
       <Undo2 size={13} />
@@ -28,7 +29,7 @@ export function UndoMenu({ run, state }: { run: RunSummary; state: UndoState | u
   );
   return (
     <>
-      {items.length > 0 && <Menu trigger={trigger} items={items} />}
+      {items.length > 0 && !canOnlyRedo && <Menu trigger={trigger} items={items} />}
       {latest && (
         <Button look="quiet" title={`Put back ${nameFiles(latest.paths)}`} onClick={() => openUndo({ id, redo: true })}>
           <Redo2 size={13} />
