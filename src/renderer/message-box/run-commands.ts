@@ -1,6 +1,6 @@
-import { openUndo } from '../changes/undo/store.ts';
 import { call } from '../host/connection.ts';
 import { openFork, openRewind } from '../stores/turn-dialogs.ts';
+import { openUndo } from '../stores/undo-dialog.ts';
 import { inability } from './turn-settings.ts';
 import type { BoxCommand } from './use-composer.ts';
 

@@ -3,13 +3,13 @@ import { countFiles } from '../../../shared/changes.ts';
 import { nameTurns } from '../../../shared/undo.ts';
 import { call } from '../../host/connection.ts';
 import { useFetched } from '../../host/use-fetched.ts';
+import { closeUndo, type UndoTarget, useUndoDialog } from '../../stores/undo-dialog.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { ErrorText } from '../../ui/text.tsx';
 import { announce } from '../../ui/toasts.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { UndoPlanView } from './plan-view.tsx';
-import { closeUndo, type UndoTarget, useUndoDialog } from './store.ts';
 
 function OpenUndoDialog({ id, turn, redo = false }: UndoTarget): ReactNode {
   const [leaveOut, setLeaveOut] = useState<string[]>([]);

@@ -3,9 +3,9 @@ import type { ReactNode } from 'react';
 import { nameFiles } from '../../../shared/changes.ts';
 import type { RunSummary } from '../../../shared/run.ts';
 import type { UndoState } from '../../../shared/undo.ts';
+import { openUndo } from '../../stores/undo-dialog.ts';
 import { Button } from '../../ui/button.tsx';
 import { Menu } from '../../ui/menu.tsx';
-import { openUndo } from './store.ts';
 
 /** Whether the run's files are still where Belay can change them. */
 export function canUndo({ target, worktree }: RunSummary): boolean {
