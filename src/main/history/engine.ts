@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import type { ConversationRef } from '../../shared/api/history.ts';
 import type { DamagedFile, ExportFormat, IndexStatus } from '../../shared/history.ts';
-import type { HistoryReader, Machine } from '../providers/records/reader.ts';
+import type { HistoryReader, UserHome } from '../providers/records/reader.ts';
 import { Fingerprints } from '../storage/masking/fingerprints.ts';
 import { Redactor } from '../storage/masking/redact.ts';
 import { Archive } from './archive.ts';
@@ -23,7 +23,7 @@ const REPORTED_FILES = 50;
 export interface EngineOptions {
   historyPath: string;
   runsPath: string;
-  machine: Machine;
+  user: UserHome;
 }
 
 /** What the engine needs of the host. */
@@ -38,19 +38,15 @@ export type Counts = Pick<IndexStatus, 'progress' | 'conversations' | 'damagedLi
 type Ref = ConversationRef & Filter;
 
 /** All of History that runs in the worker. Queries are answered between the steps of a sync. */
-export function openEngine(
-  { historyPath, runsPath, machine }: EngineOptions,
-  readers: HistoryReader[],
-  host: EngineHost,
-) {
+export function openEngine({ historyPath, runsPath, user }: EngineOptions, readers: HistoryReader[], host: EngineHost) {
   const writable = new Db(openHistory(historyPath));
   // Queries have a connection of their own, which sees only what is committed.
   const db = new Db(new DatabaseSync(historyPath, { readOnly: true, timeout: 5000 }));
   const runs = new DatabaseSync(runsPath, { readOnly: true, timeout: 5000 });
   const archive = new Archive(writable, host.changed);
   const ownRuns = new OwnRuns(archive, runs);
-  const redactor = new Redactor(machine.env, new Fingerprints(join(dirname(historyPath), 'history.fingerprints')));
-  const indexer = new Indexer({ redactor, archive, ownRuns, readers, machine, forgetRuns: host.forgetRuns });
+  const redactor = new Redactor(user.env, new Fingerprints(join(dirname(historyPath), 'history.fingerprints')));
+  const indexer = new Indexer({ redactor, archive, ownRuns, readers, user, forgetRuns: host.forgetRuns });
 
   const query =
     <Args extends unknown[], Result>(read: (db: Db, ...args: Args) => Result) =>

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../../shared/failure.ts';
 import type { DamagedFile, IndexStatus } from '../../shared/history.ts';
-import type { Batch, HistoryReader, Machine, Source } from '../providers/records/reader.ts';
+import type { Batch, HistoryReader, Source, UserHome } from '../providers/records/reader.ts';
 import { Scan } from '../providers/records/scan.ts';
 import type { Redactor } from '../storage/masking/redact.ts';
 import type { Archive } from './archive.ts';
@@ -23,7 +23,7 @@ export interface IndexerParts {
   archive: Archive;
   ownRuns: OwnRuns;
   readers: HistoryReader[];
-  machine: Machine;
+  user: UserHome;
   forgetRuns: ForgetRuns;
   /** One for all sources, since a secret travels between an agent, its sub-agents and its forks. */
   redactor: Redactor;
@@ -136,7 +136,7 @@ export class Indexer {
   }
 
   #look(policy: Policy): { changed: { provider: string; source: Source }[]; gone: string[]; folders: string[] } {
-    const { archive, readers, machine } = this.#parts;
+    const { archive, readers, user } = this.#parts;
     const known = archive.db.all<{ path: string; stamp: string | null }>('SELECT path, stamp FROM sources');
     const stamps = new Map(known.map(({ path, stamp }) => [path, stamp]));
     const cutoff = expiry(policy);
@@ -145,7 +145,7 @@ export class Indexer {
     const folders: [string, number][] = [];
     for (const { provider, sources } of readers) {
       const scan = new Scan();
-      for (const source of sources(machine, scan)) {
+      for (const source of sources(user, scan)) {
         if (stamps.get(source.path) !== source.stamp && source.modifiedAt >= cutoff) changed.push({ provider, source });
         stamps.delete(source.path);
       }

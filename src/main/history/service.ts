@@ -60,7 +60,7 @@ export class HistoryService {
     const { dataFolder, runsPath, env, topics, forgetRuns } = parts;
     this.#parts = parts;
     this.#path = join(dataFolder, 'history.db');
-    const options = { historyPath: this.#path, runsPath, machine: { env, home: homeOf(env) } };
+    const options = { historyPath: this.#path, runsPath, user: { env, home: homeOf(env) } };
     this.worker = new WorkerLink(options, { changed: () => topics.bump('history'), forgetRuns });
     topics.on('runs', () => this.#noteChange());
     topics.on('settings', () => this.#noteChange());

@@ -2,13 +2,14 @@ import type { RunEvent } from '../../../shared/event.ts';
 import type { Cli } from '../../machines/process/cli.ts';
 import type { Scan } from './scan.ts';
 
-export type Machine = Pick<Cli, 'env' | 'home'>;
+/** Enough to find a CLI's files on this computer. */
+export type UserHome = Pick<Cli, 'env' | 'home'>;
 
 /** Turns a CLI's own records into the events that live runs use. It opens nothing for writing. */
 export interface HistoryReader {
   provider: string;
   /** Runs at every sync, so it reads no conversation. */
-  sources(machine: Machine, scan: Scan): Source[];
+  sources(user: UserHome, scan: Scan): Source[];
 }
 
 /** Where one conversation is recorded. */

@@ -14,8 +14,8 @@ const Projects = z.object({ projects: z.record(z.string(), z.string()) }).catch(
 
 export const geminiHistory: HistoryReader = {
   provider: 'gemini',
-  sources(machine, scan) {
-    const folder = geminiFolder(machine);
+  sources(user, scan) {
+    const folder = geminiFolder(user);
     const { projects } = Projects.parse(parseJson(scan.text(join(folder, 'projects.json'))));
     // A project's folder is named by its slug, and in older versions by the hash of its path.
     const paths = new Map(
