@@ -64,7 +64,7 @@ export function openEngine({ historyPath, runsPath, user }: EngineOptions, reade
     usage: query(usage),
     countDoomed: query(countDoomed),
     detail(ref: Ref, policy: Policy | null) {
-      // A run is asked for as soon as it has started, and its id may have been an older run's.
+      // Runs are copied first: this one may have only just started, and the archive may have an older run under its id.
       if (policy && ref.runId !== undefined) copyRuns(policy);
       return detail(db, ref);
     },

@@ -98,7 +98,8 @@ export class Machines {
     this.#links.add(link);
     void link.ended.then(() => this.#links.delete(link));
     try {
-      // The far side may not have noticed yet, and its agent would still hold the conversation.
+      // Ends what the lost connection left on the target, where its agent may still be running and hold the
+      // conversation.
       if (previous) await link.ask(sh`rm -rf "$HOME"/${scratchName(previous.id)}; end_tree ${previous.id}.`);
       const machine = await remoteMachine(link, supervisor, 'ssh' in target);
       void link.ended.then(redactor.alsoMask(machine.env));

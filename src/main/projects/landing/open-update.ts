@@ -35,7 +35,7 @@ export async function readOpenUpdate(
   const { join } = pathStyle(worktree.path);
   const { git } = await openFiles(session, checkoutOf(worktree));
   const entries = await git.fields(['ls-files', '--unmerged', '-z']);
-  // "git add" takes a file off that list even if its markers remain, and puts it on this one.
+  // After "git add" a file is no longer unmerged, even with its markers still in it. `--resolve-undo` lists those.
   const added = await git.fields(['ls-files', '--resolve-undo', '-z']);
   const pathsOf = (lines: string[]): string[] => [...new Set(lines.map((line) => line.slice(line.indexOf('\t') + 1)))];
   const conflicts: string[] = [];

@@ -31,7 +31,7 @@ export function lookAtWorktree(
     if (!update && base !== worktree.base) ledger.updateWorktree(worktree.path, { base });
     const [snapshot, ignored] = await Promise.all([
       takeSnapshot(files, { maySkip: () => true }),
-      // That walks all of node_modules, which is too much for every few seconds of a turn.
+      // Listing ignored files walks all of node_modules, which is too slow to repeat every few seconds of a turn.
       isResting(run.status)
         ? listIgnored(git).then((all) => withoutCopies(site.session.machine.files, worktree, all))
         : undefined,

@@ -115,7 +115,7 @@ export class CheckLoop {
     const now = await this.#versionNow();
     const { check, changes } = this.#owner.run;
     if (now === null || now !== this.#before) return false;
-    // An earlier turn may have gone unchecked. What the person has changed since is not the agent's to answer for.
+    // An unchanged turn is not enough to skip the check: an earlier one may have been cut short before its own.
     return check ? check.version === now || (check.version !== null && !this.#wasOwed) : !changes?.files;
   }
 

@@ -72,7 +72,7 @@ async function attempt(
 
   const basics = scriptBasics(owner, parts, machine, signal);
   const isFreed = projects.setsUpUnconfined(setup.folder);
-  // Whatever the checkout's own last commit lacks may be an agent's, and so may all that came after a first try.
+  // The files are surely the user's only in an untouched worktree of their `HEAD`. Any others may be an agent's.
   const isUsers = worktree.isFromHead && !worktree.setup?.wasTried;
   run.progress.action = 'setting up';
   note('info', 'Belay runs the set-up.');
