@@ -128,6 +128,11 @@ test('Codex meets its budget, then its quota, and hands off to Claude Code', asy
   await button(offer, 'Wait and go on').click();
   await expect(offer).toContainText('The run goes on by itself');
   await button(offer, 'Stop waiting').click();
+  await button(first, 'More').click();
+  await page.getByRole('menuitem', { name: 'When the quota is spent…' }).click();
+  await page.getByLabel('When the quota is spent').selectOption('wait');
+  await button(page, 'Save').click();
+  await button(offer, 'Stop waiting').click();
   await button(offer, 'Hand off…').click();
   const dialog = page.getByRole('dialog', { name: 'Hand off' });
   await expect(dialog.getByLabel('Provider')).toHaveValue('claude');

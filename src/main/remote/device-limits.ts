@@ -9,22 +9,23 @@ import { entriesOf } from '../projects/project-settings.ts';
 import type { Reach } from '../projects/projects.ts';
 import type { RemoteParts } from './parts.ts';
 
-/** Some of a CLI's own commands change its settings, or run a shell. */
-const Words = Prompt.refine(
-  (text) => !parseCommand(text) && !/^\s*[!$]/.test(text),
-  "A CLI's own commands are sent only at the computer. Begin with a word",
-);
-
 // Lists of what a device may say, so that an option added to a run later starts out closed to it.
 const DeviceStart = z.strictObject({
   provider: z.string(),
   cwd: z.string(),
-  prompt: Words,
+  prompt: Prompt,
   keepOpen: z.boolean().optional(),
   isolation: z.literal('worktree').optional(),
   sandbox: z.literal('read-only').optional(),
 });
-const DeviceMessage = z.strictObject({ id: z.number().int().positive(), prompt: Words });
+const DeviceMessage = z.strictObject({ id: z.number().int().positive(), prompt: Prompt });
+
+/** Some of a CLI's own commands change its settings, or run a shell. */
+function checkWords(prompt: string): void {
+  if (parseCommand(prompt) || /^\s*[!$]/.test(prompt)) {
+    throw new Error("A CLI's own commands are sent only at the computer. Begin with a word.");
+  }
+}
 
 /** A project with no level of its own asks first, however wide the ceiling for IDEs is. */
 function levelIn(reach: Reach, { projects, settings }: RemoteParts): Access {
@@ -54,13 +55,15 @@ async function checkAnswer({ input, shown }: SignedCall, { inbox }: RemoteParts)
 }
 
 async function checkStart({ input }: SignedCall, parts: RemoteParts): Promise<void> {
-  const { cwd } = parseOrExplain(DeviceStart, input);
+  const { cwd, prompt } = parseOrExplain(DeviceStart, input);
+  checkWords(prompt);
   if ((await knownProjects(parts)).some(({ folder }) => folder === cwd)) return;
   throw new Error(`${cwd} is not a project that Belay knows. Start its first agent at the computer.`);
 }
 
 async function checkMessage({ input }: SignedCall, parts: RemoteParts): Promise<void> {
-  const { id } = parseOrExplain(DeviceMessage, input);
+  const { id, prompt } = parseOrExplain(DeviceMessage, input);
+  checkWords(prompt);
   const known = await knownProjects(parts);
   const run = parts.runs.get({ id });
   const isKnown = (folder: string): boolean => known.some((project) => isInside(folder, project.folder));
@@ -70,7 +73,7 @@ async function checkMessage({ input }: SignedCall, parts: RemoteParts): Promise<
   const [access, level] = [run.options.access, levelIn(run, parts)];
   if (!isWithin(access, level)) {
     throw new Error(
-      `Run ${id} (${describeAccess(access)}) has more access than its project (${describeAccess(level)}). Write to it at the computer.`,
+      `Run ${id} (${describeAccess(access)}) has more access than its project (${describeAccess(level)}). Write to it at the computer, or raise the project's level there in Settings.`,
     );
   }
 }

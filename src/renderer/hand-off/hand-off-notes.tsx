@@ -32,12 +32,14 @@ function QuotaOffer({ run, onHandOff }: Required<HandOffNotesProps>): ReactNode 
           </>
         )}
       </p>
-      {!isBack && (
-        <Button onClick={() => attempt(call('runs.onQuota', { id: run.id, choice: 'wait' }))}>Wait and go on</Button>
-      )}
-      <Button look="primary" onClick={onHandOff}>
-        Hand off…
-      </Button>
+      <div className="flex gap-1.5">
+        {!isBack && (
+          <Button onClick={() => attempt(call('runs.onQuota', { id: run.id, choice: 'wait' }))}>Wait and go on</Button>
+        )}
+        <Button look="primary" onClick={onHandOff}>
+          Hand off…
+        </Button>
+      </div>
     </div>
   );
 }
@@ -54,10 +56,10 @@ function QuotaWaitNote({ run: { id, provider, quotaWait } }: { run: RunSummary }
         {label}’s quota is spent. {plan} <time dateTime={new Date(until).toISOString()}>{RESET.format(until)}</time>.
       </p>
       {!IS_PHONE && (
-        <>
+        <div className="flex gap-1.5">
           <Button onClick={() => attempt(call('runs.retryQuota', { id }))}>Try now</Button>
           <Button onClick={() => attempt(call('runs.onQuota', { id, choice: 'stop' }))}>Stop waiting</Button>
-        </>
+        </div>
       )}
     </div>
   );

@@ -1,4 +1,4 @@
-import { Plus } from 'lucide-react';
+import { Bot, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { hasEnded } from '../../shared/run.ts';
 import { RunRows } from '../agents/run-rows.tsx';
@@ -15,7 +15,7 @@ function Group({ heading, nodes }: { heading: string; nodes: RunNode[] }): React
   return (
     <section>
       <SectionHeading>{useShortFolder(heading)}</SectionHeading>
-      <ul className="divide-y rounded-lg border bg-panel px-1.5 *:py-1">
+      <ul className="divide-y rounded-xl border bg-panel px-1.5 *:py-1">
         <RunRows nodes={nodes} />
       </ul>
     </section>
@@ -41,7 +41,7 @@ export function AgentsScreen(): ReactNode {
           <Group key={folder} heading={folder} nodes={nodes} />
         ))}
         {earlier.length > 0 && <Group heading="Earlier" nodes={earlier} />}
-        {loaded && byId.size === 0 && <Empty>No agent has run yet.</Empty>}
+        {loaded && byId.size === 0 && <Empty icon={Bot}>No agent has run yet.</Empty>}
       </Page>
     </>
   );

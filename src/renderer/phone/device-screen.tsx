@@ -19,8 +19,8 @@ export function DeviceScreen(): ReactNode {
       <Header title="This device" detail={view?.name} />
       <Page>
         {view && (
-          <form className="divide-y rounded-lg border bg-panel *:p-3">
-            <div className="space-y-1">
+          <form className="divide-y rounded-xl border bg-panel *:p-3">
+            <div className="space-y-1 *:first:-my-2">
               <Choice
                 type="checkbox"
                 checked={view.pushEndpoint !== null}

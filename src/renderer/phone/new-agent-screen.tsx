@@ -24,7 +24,8 @@ export function NewAgentScreen(): ReactNode {
   const chosen = choices.use(NEW_AGENT_DRAFT);
   const { text } = messageDrafts.use(NEW_AGENT_DRAFT);
   const { busy, error, run } = useAction();
-  const canStart = useIsCurrent() && !busy && text.trim() !== '';
+  const isCurrent = useIsCurrent();
+  const canStart = isCurrent && !busy && text.trim() !== '';
   const project = projects.find(({ folder }) => folder === chosen.folder) ?? projects[0];
   const provider = providers.find(({ id }) => id === chosen.provider) ?? providers[0];
   const mustOnlyRead = project?.level.sandbox === 'read-only';
@@ -59,7 +60,7 @@ export function NewAgentScreen(): ReactNode {
         detail={project && `${path} · ${describeAccess(isReadOnly ? READ_ONLY : project.level)}`}
       />
       <Page>
-        {project && provider ? (
+        {project && provider && (
           <form className="space-y-3" onSubmit={start}>
             <div className="flex gap-2">
               <Select
@@ -80,6 +81,7 @@ export function NewAgentScreen(): ReactNode {
                 <textarea
                   id={id}
                   rows={7}
+                  placeholder="What should the agent do?"
                   className="field block resize-none"
                   value={text}
                   onChange={({ target }) => messageDrafts.edit(NEW_AGENT_DRAFT, { text: target.value })}
@@ -104,9 +106,8 @@ export function NewAgentScreen(): ReactNode {
               Start
             </Button>
           </form>
-        ) : (
-          <Empty>Belay knows no project yet. Start a project's first agent at the computer.</Empty>
         )}
+        {isCurrent && !project && <Empty>Belay knows no project yet. Add one in Settings at the computer.</Empty>}
       </Page>
     </>
   );

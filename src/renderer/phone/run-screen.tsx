@@ -1,6 +1,6 @@
 import { ArrowUp } from 'lucide-react';
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
-import { hasEnded, type RunSummary } from '../../shared/run.ts';
+import { isResting, type RunSummary } from '../../shared/run.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
 import { RunActivity } from '../agents/pane/run-activity.tsx';
 import { RunWarnings } from '../agents/pane/run-warnings.tsx';
@@ -48,7 +48,7 @@ function MessageForm({ run: { id, messages } }: { run: RunSummary }): ReactNode 
           aria-label="Message"
           placeholder="Message"
           rows={1}
-          className="field field-sizing-content max-h-40 resize-none py-2.5"
+          className="field field-sizing-content max-h-40 resize-none"
           value={text}
           onChange={({ target }) => messageDrafts.edit(key, { text: target.value })}
         />
@@ -70,7 +70,7 @@ function Run({ run }: { run: RunSummary }): ReactNode {
   return (
     <>
       <Header back title={run.title} detail={dotted(STATUS_LABELS[run.status], check, provider, `#${run.id}`)}>
-        {!hasEnded(run.status) && (
+        {!isResting(run.status) && (
           <Button look="quiet" onClick={() => setStopping(true)}>
             Stop
           </Button>
@@ -100,7 +100,7 @@ function Run({ run }: { run: RunSummary }): ReactNode {
           <RunWarnings run={run} />
           <RunActivity run={run} />
           {cards.length > 0 && (
-            <div className="max-h-[70%] shrink-0 overflow-y-auto border-t bg-window p-2">
+            <div data-in-run className="max-h-[70%] shrink-0 overflow-y-auto border-t bg-window p-2">
               <Cards approvals={cards} />
             </div>
           )}
