@@ -46,6 +46,19 @@ describe('a spent quota', () => {
     expect((await settle(id)).status).toBe('succeeded');
   });
 
+  test.each([
+    ['tried early', 'succeeded'],
+    ['given up', 'failed'],
+  ])('is %s for the whole tree at once', async (how, status) => {
+    const { world, start, get, call, settle } = await answeringHost();
+    const task = { provider: PUPPET, cwd: world.project, prompt: SPENT };
+    const { id } = await start(`mcp: run_agent ${JSON.stringify(task)}\n${SPENT}`, { onQuota: 'wait' });
+    const tree = [id, id + 1];
+    for (const each of tree) await expect.poll(async () => (await get(each)).quotaWait).toBeDefined();
+    await (how === 'given up' ? call('runs.onQuota', { id, choice: 'stop' }) : call('runs.retryQuota', { id }));
+    for (const each of tree) expect((await settle(each)).status).toBe(status);
+  });
+
   test("moves the work to the project's other provider, or fails with both causes", async () => {
     const { world, start, run, get, call, settle } = await answeringHost();
     const { acpAgents } = (await call('settings.get')).values;

@@ -39,6 +39,8 @@ export class QuotaWait {
   readonly #owner: QuotaOwner;
   #timer: NodeJS.Timeout | undefined;
   #tries = 0;
+  /** The choice that the present wait carries out. */
+  #chosen: string | undefined;
 
   constructor(owner: QuotaOwner) {
     this.#owner = owner;
@@ -69,6 +71,7 @@ export class QuotaWait {
   begin(failure: Failure): void {
     const { run, choice, notice, dispatch } = this.#owner;
     const chosen = choice();
+    this.#chosen = chosen;
     clearTimeout(this.#timer);
     if (chosen === 'stop') {
       dispatch({ type: 'stop', outcome: outcomeOfFailure(failure) });
@@ -85,6 +88,12 @@ export class QuotaWait {
       notice('warning', `${failure.message} The work moves to ${chosen}.`);
       this.#timer = setTimeout(() => void this.#move(chosen, failure));
     }
+  }
+
+  /** Call it when the choice may have changed. */
+  followChoice(): void {
+    const { run, choice } = this.#owner;
+    if (run.quotaWait && choice() !== this.#chosen) this.begin(run.quotaWait.failure);
   }
 
   end(): void {

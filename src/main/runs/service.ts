@@ -96,20 +96,19 @@ export class RunService {
     return this.handOff({ ...run, run, events }, provider, prompt, caller);
   }
 
-  /** A run that has already spent its quota does it at once. */
+  /** A run that has already spent its quota does it at once, as do those under it that wait by its choice. */
   async chooseOnQuota(id: number, onQuota: string | undefined, caller: Caller): Promise<Run> {
     checkQuotaChoice(onQuota, this.#parts.providers);
     const run = this.edit(id, (each) => Object.assign(each, { options: { ...each.options, onQuota } }));
-    const failure = run.quotaWait?.failure ?? (run.error?.kind === 'quota' && run.handedTo === null ? run.error : null);
-    if (!failure || (!run.quotaWait && (onQuota ?? 'stop') === 'stop')) return run;
-    if (run.quotaWait) this.#runs.find(id)?.quota.begin(failure);
-    else await this.#waitAfterAll(run, failure, caller);
+    const failure = run.error?.kind === 'quota' && run.handedTo === null ? run.error : null;
+    for (const { quota } of this.#runs.treeOf(id)) quota.followChoice();
+    if (failure && (onQuota ?? 'stop') !== 'stop') await this.#waitAfterAll(run, failure, caller);
     this.#parts.queue.review();
     return this.edit(id, () => {});
   }
 
   retryQuota(id: number): void {
-    this.#runs.find(id)?.quota.tryNow();
+    for (const { run, quota } of this.#runs.treeOf(id)) if (run.quotaWait?.until) quota.tryNow();
   }
 
   /** The wait is in place before the message is queued, or its turn would start at once. */
