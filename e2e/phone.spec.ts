@@ -102,6 +102,12 @@ test('a phone is paired, woken, answers, catches up, starts an agent and is revo
     await expect(allow).toBeEnabled();
     await front.stop();
     await expect(allow).toBeDisabled();
+    await button(phone, 'Agents').tap();
+    await phone.getByRole('button', { name: /migrate/ }).tap();
+    await expect(phone.getByRole('main')).toContainText('Your computer cannot be reached.');
+    await expect(allow).toBeDisabled();
+    await button(phone, 'Back').tap();
+    await button(phone, /^Inbox/).tap();
     await callTool(ide, 'close_terminal', { id: command });
     await front.start();
     await expect(cardOf(phone, command)).toBeHidden();
@@ -142,6 +148,7 @@ test('a phone is paired, woken, answers, catches up, starts an agent and is revo
     await button(phone, 'Agents').tap();
     await expectFitForPhone(phone);
     await button(phone, 'New agent').tap();
+    await expect(phone.getByLabel('Agent', { exact: true })).toHaveValue('claude');
     await phone.getByLabel('Agent', { exact: true }).selectOption('puppet');
     await phone.getByLabel('Prompt').fill('say: Started from the train');
     await expectFitForPhone(phone);

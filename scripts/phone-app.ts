@@ -4,6 +4,8 @@ import react from '@vitejs/plugin-react';
 import { build, type Plugin } from 'vite';
 
 const ROOT = resolve('src', 'renderer', 'phone');
+const COMMON = { configFile: false, mode: 'phone', root: ROOT, logLevel: 'warn' } as const;
+const OUTPUT = { outDir: resolve('out', 'phone'), reportCompressedSize: false };
 
 /** Builds the phone's app into `out/phone`. In one build with the window, each would load the other's first screen. */
 export function phoneApp(): Plugin {
@@ -11,22 +13,24 @@ export function phoneApp(): Plugin {
     name: 'phone-app',
     async writeBundle() {
       await build({
-        configFile: false,
-        mode: 'phone',
-        root: ROOT,
-        logLevel: 'warn',
+        ...COMMON,
         plugins: [react(), tailwindcss()],
         build: {
-          outDir: resolve('out', 'phone'),
+          ...OUTPUT,
           emptyOutDir: true,
           license: { fileName: 'THIRD-PARTY.md' },
           chunkSizeWarningLimit: 2000,
-          reportCompressedSize: false,
-          rolldownOptions: {
-            input: { index: resolve(ROOT, 'index.html'), worker: resolve(ROOT, 'worker.ts') },
-            // A service worker controls only the folder that it is in, and is updated by its name.
-            output: { entryFileNames: ({ name }) => (name === 'worker' ? 'worker.js' : 'assets/[name]-[hash].js') },
-          },
+          // When a screen is first shown, the phone may have no connection to load it over.
+          rolldownOptions: { output: { codeSplitting: false } },
+        },
+      });
+      await build({
+        ...COMMON,
+        build: {
+          ...OUTPUT,
+          emptyOutDir: false,
+          // A service worker controls only the folder that it is in, and is updated by its name.
+          rolldownOptions: { input: resolve(ROOT, 'worker.ts'), output: { entryFileNames: 'worker.js' } },
         },
       });
     },

@@ -3,7 +3,7 @@ import { APPROVAL_HEADINGS, type Approval, summarizeRequest } from '../../shared
 import { projectFolder } from '../../shared/changes.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { PushMessage, PushSubscription, RemoteSettings } from '../../shared/remote.ts';
-import { oneLine } from '../../shared/text.ts';
+import { oneLine, stripControls } from '../../shared/text.ts';
 import { numbered } from '../../shared/watched.ts';
 import { pathStyle } from '../machines/paths/folders.ts';
 import { logFailure } from '../storage/logger.ts';
@@ -100,7 +100,7 @@ export class Waker {
   #messageFor(card: Approval): PushMessage {
     const { redactor, inbox } = this.#parts;
     const folder = projectFolder(card);
-    const line = (text: string, max: number): string => oneLine(redactor.text(text), max);
+    const line = (text: string, max: number): string => oneLine(redactor.text(stripControls(text)), max);
     return {
       title: `${APPROVAL_HEADINGS[card.request.kind]} in ${line(pathStyle(folder).basename(folder), 40)}`,
       body: `${line(summarizeRequest(card.request), 160)}\n${numbered(card.runId, line(card.runTitle, 60))}`,

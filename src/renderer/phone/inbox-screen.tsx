@@ -1,4 +1,4 @@
-import { Bell } from 'lucide-react';
+import { Bell, CircleCheck, WifiOff } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import type { Approval } from '../../shared/approval.ts';
 import { describeDecider } from '../../shared/caller.ts';
@@ -59,10 +59,11 @@ export function InboxScreen({ soughtId }: { soughtId?: number }): ReactNode {
           <p className="rounded-lg bg-ask-wash px-3 py-2">That request no longer waits.</p>
         )}
         <Cards approvals={pending} />
-        {pending.length === 0 && (
-          <Empty>
-            {isCurrent ? 'Nothing is waiting.' : 'Belay must be running on your computer, and this phone online.'}
-          </Empty>
+        {pending.length === 0 && isCurrent && <Empty icon={CircleCheck}>Nothing is waiting.</Empty>}
+        {pending.length === 0 && !isCurrent && (
+          <div className="after-a-moment">
+            <Empty icon={WifiOff}>Belay must be running on your computer, and this phone online.</Empty>
+          </div>
         )}
         {decided.length > 0 && (
           <section>

@@ -5,6 +5,7 @@ import { defineDrafts } from '../stores/drafts.ts';
 import { useShortFolder } from '../stores/host.ts';
 import { markSent, messageDrafts, NEW_AGENT_DRAFT } from '../stores/message-drafts.ts';
 import { useProviders } from '../stores/providers.ts';
+import { useRuns } from '../stores/runs.ts';
 import { Button } from '../ui/button.tsx';
 import { Choice, Field, Select } from '../ui/field.tsx';
 import { folderName } from '../ui/format.ts';
@@ -27,7 +28,9 @@ export function NewAgentScreen(): ReactNode {
   const isCurrent = useIsCurrent();
   const canStart = isCurrent && !busy && text.trim() !== '';
   const project = projects.find(({ folder }) => folder === chosen.folder) ?? projects[0];
-  const provider = providers.find(({ id }) => id === chosen.provider) ?? providers[0];
+  // A device is not told which are installed, but one that has run is.
+  const lastUsed = useRuns(({ byId }) => byId.get(Math.max(...byId.keys()))?.provider);
+  const provider = providers.find(({ id }) => id === (chosen.provider || lastUsed)) ?? providers[0];
   const mustOnlyRead = project?.level.sandbox === 'read-only';
   const isReadOnly = chosen.readOnly || mustOnlyRead;
   const path = useShortFolder(project?.folder ?? '');

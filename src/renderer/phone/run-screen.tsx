@@ -37,7 +37,7 @@ function MessageForm({ run: { id, messages } }: { run: RunSummary }): ReactNode 
     if (canSend) run(() => call('runs.send', { id, prompt: text }).then(() => markSent(key, text)));
   }
   return (
-    <form className="shrink-0 space-y-2 border-t bg-panel p-2" onSubmit={send}>
+    <form className="flex shrink-0 flex-col gap-2 border-t bg-panel p-2" onSubmit={send}>
       {error && <ErrorText>{error}</ErrorText>}
       {queued > 0 && <p className="px-1 text-xs text-muted">{counted(queued, 'message')} queued</p>}
       {unsent > 0 && (

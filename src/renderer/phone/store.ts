@@ -21,6 +21,8 @@ export function followHostAsDevice(): void {
   followRuns();
   void follow(['remote', 'settings'], async () => {
     const [status, list] = await Promise.all([call('host.status'), call('providers.list'), refreshDevice()]);
+    // An app on the Home Screen may stay open across an upgrade of Belay.
+    if ((useHost.getState().status ?? status).version !== status.version) location.reload();
     useHost.setState({ status });
     useProviders.setState({ list });
   });

@@ -1,4 +1,4 @@
-// The service worker. It imports only types, since a chunk that it shared with the page could not load here.
+// The service worker.
 import type { PushMessage } from '../../shared/remote.ts';
 
 // TypeScript cannot have a worker's types and a page's in one project, so these are the few that are used.
