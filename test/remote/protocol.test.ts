@@ -106,8 +106,12 @@ test('an answer is for the request that was shown, counts once, and is logged by
   const seen = await phone.call('host.watch', { terminals: -1 });
   const waiting = phone.call('host.watch', { terminals: seen.terminals });
   await phone.call('runs.list', {});
-  await next.call('remote.revoke', { id: phone.id });
-  await expect(waiting).rejects.toThrow('not paired');
+  const { verify } = crypto.subtle;
+  vi.spyOn(crypto.subtle, 'verify').mockImplementationOnce(async (...given) => {
+    await next.call('remote.revoke', { id: phone.id });
+    return verify.apply(crypto.subtle, given);
+  });
+  await Promise.all([waiting, phone.call('runs.list', {})].map((each) => expect(each).rejects.toThrow('not paired')));
   await expect(phone.call('runs.list', {})).rejects.toThrow('not paired');
   expect(readFileSync(join(world.dataFolder, 'devices.json'), 'utf8')).not.toContain(phone.id);
 });

@@ -127,9 +127,9 @@ export function remoteRoutes(url: URL, devices: Devices, pairing: PairingDesk, p
     async (context) => {
       const body = await context.req.arrayBuffer();
       const signer = signerOf(context);
-      if (!signer || !(await isSignedBy(signer.publicKey, context.req.header(SIGNATURE_HEADER), body))) {
-        return refuse(context, NOT_PAIRED);
-      }
+      const isSigned = signer && (await isSignedBy(signer.publicKey, context.req.header(SIGNATURE_HEADER), body));
+      // It may have been revoked while the signature was checked.
+      if (!isSigned || !signerOf(context)) return refuse(context, NOT_PAIRED);
       const device = devices.find(signer.id);
       if (!device) return context.json({ error: 'Confirm this device at the computer.' }, REFUSAL.unconfirmed);
 
