@@ -14,6 +14,8 @@ export interface Pass {
   shapes: readonly Shape[];
   /** Told of each secret, without its tail. */
   masked(secret: string): void;
+  /** What stays of a secret, after its mask. A global pattern that matches nothing empty. */
+  spared?: RegExp;
 }
 
 /** Masks shapes in a whole text. Most texts hold none and no ANSI code, and are spared the stream's work. */
@@ -160,6 +162,7 @@ export class MaskingStream {
 
   /** Codes inside a secret are written too, so that a colour that was turned on is turned off again. */
   #advance(to: number, action: 'copy' | 'drop'): void {
+    if (action === 'drop') this.#copySpared(to);
     for (let next = this.#codes[this.#nextCode]; next && next.at <= to; next = this.#codes[++this.#nextCode]) {
       if (action === 'copy') this.#copy(next.at);
       this.#output += next.code;
@@ -167,6 +170,15 @@ export class MaskingStream {
     }
     if (action === 'copy') this.#copy(to);
     this.#cursor = to;
+  }
+
+  #copySpared(to: number): void {
+    const { spared } = this.#pass;
+    let match = spared && search(spared, this.#text, this.#cursor);
+    while (spared && match && match.index < to) {
+      this.#output += match[0];
+      match = search(spared, this.#text, match.index + match[0].length);
+    }
   }
 
   #copy(to: number): void {

@@ -122,6 +122,13 @@ test('a plain word under a label is masked there and nowhere else, and so is wha
   expect(redactor.text(`postgres ${HEX} ${noise(20)}`)).toBe(`postgres ${MASK} ${noise(20)}`);
 });
 
+test.each([' ', '+', '-'])('a private key in a diff leaves its lines, marked "%s"', (mark) => {
+  const [begin, end] = ['BEGIN', 'END'].map((edge) => `-----${edge} RSA PRIVATE KEY-----`);
+  const asDiff = (...lines: unknown[]) => lines.map((line) => `${mark}${line}\n`).join('');
+  const body = 'aB3x'.repeat(16);
+  expect(fresh().diff(asDiff(begin, body, body, end, 'next'))).toBe(asDiff(begin + MASK, '', '', end, 'next'));
+});
+
 test('a stream gives what the whole text gives, for any mixture and any cuts', () => {
   const fragment = fc.oneof(
     fc.constantFrom(...CASES.flat(), ...CASES.map((parts) => parts.join('')), ...TOKENS.map((token) => `\\n${token}`)),

@@ -9,6 +9,8 @@ import { SHAPES } from './shapes.ts';
 
 /** When there are more, the older half is forgotten. */
 const MAX_REMEMBERED = 4000;
+/** Line breaks, marks and hunk headers. Without them, the lines after a masked key would have the wrong numbers. */
+const DIFF_FRAME = /\n|(?<=\n)(?:[ +-]|@@ [-+\d, ]+ @@)/g;
 
 /**
  * Where a text comes from. Known values and unmistakable shapes are masked in all.
@@ -103,7 +105,7 @@ export class Redactor {
 
   /** Only what the file held before is remembered: the added lines may be an agent's own code. */
   diff(diff: string): string {
-    const masked = this.text(diff, 'mixed');
+    const masked = this.#passes.mixed.reduce((rest, pass) => maskWhole({ ...pass, spared: DIFF_FRAME }, rest), diff);
     if (masked !== diff) this.text(diff.replace(/^\+.*/gm, ''), 'printed');
     return masked;
   }
