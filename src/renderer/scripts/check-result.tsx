@@ -62,8 +62,12 @@ export function CheckResult({ run: { check } }: { run: RunSummary }): ReactNode 
       {changedTests.length > 0 && (
         <p className="mt-1 px-1.5 text-ask wrap-anywhere">The agent changed {revealHidden(nameFiles(changedTests))}.</p>
       )}
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
-      <pre tabIndex={0} className="mt-1 max-h-40 overflow-auto rounded-md bg-well p-2 font-mono select-text">
+      {/* Reversed, so that it opens at the end, where a failure is. */}
+      <pre
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+        tabIndex={0}
+        className="mt-1 flex max-h-40 flex-col-reverse overflow-auto rounded-md border bg-well p-2 font-mono select-text"
+      >
         {output || 'It printed nothing.'}
       </pre>
     </details>
