@@ -1,6 +1,7 @@
 // npm run soak [-- RUNS SEED KILLS]: the host killed under connected clients; then many runs through random stops and
 // kills, and an audit of what was recorded and done. With 0 runs, only the first part.
 import { strict as assert } from 'node:assert';
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -10,6 +11,7 @@ import { readProcessTable, readProcFile } from '../src/main/machines/process/pro
 import { signal } from '../src/main/machines/process/tree.ts';
 import { hasEnded, type RunStatus } from '../src/shared/run.ts';
 import { belay, mcpClient, pidIn } from '../test/support/belay.ts';
+import { codexFixture } from '../test/support/fixtures/codex.ts';
 import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
 import { makeWorld } from '../test/support/world.ts';
 import { soakHostKills } from './host-kills.ts';
@@ -31,6 +33,9 @@ const EXPECTED = {
   allow: 'succeeded',
   'allow twice': 'succeeded',
   'kill client': 'succeeded',
+  'allow, undo and redo': 'succeeded',
+  'interrupt with a message': 'succeeded',
+  'steer Codex': 'succeeded',
   deny: 'blocked',
   'stop at once': 'cancelled',
   'stop at card': 'cancelled',
@@ -39,8 +44,9 @@ const EXPECTED = {
 type Fate = keyof typeof EXPECTED;
 
 const fates = fc.sample(fc.noBias(fc.constantFrom(...(Object.keys(EXPECTED) as Fate[]))), { numRuns: total, seed });
-const world = makeWorld();
+const world = makeWorld({ spares: true });
 installPuppet(world, { maxRuns: AT_ONCE });
+await codexFixture.install(world);
 let current = weighedHost(world);
 /** A bridge that found no host would start one of its own, so none may be on its way when the host is killed. */
 const connecting = new Set<Promise<unknown>>();
@@ -54,7 +60,10 @@ const folderOf = (index: number) => world.folder('runs', String(index));
 async function live(index: number, fate: Fate, { call }: Awaited<typeof current>) {
   const cwd = folderOf(index);
   const prompt = 'pid: agent\ndetach: grandchild\nrun: echo ran >> proof';
-  const request = { provider: PUPPET, prompt, cwd };
+  // A spare process does not work in the run's folder itself, which its commands can see.
+  const ofCodex = { provider: 'codex', prompt: 'run: echo ran >> proof; readlink /proc/$PPID/cwd > parent' };
+  const request = { ...(fate === 'steer Codex' ? ofCodex : { provider: PUPPET, prompt }), cwd };
+  if (fate === 'allow, undo and redo') execFileSync('git', ['init', '--quiet'], { cwd, env: world.env });
   let id: number;
   if (fate === 'kill client') {
     const connection = mcpClient(world);
@@ -79,11 +88,18 @@ async function live(index: number, fate: Fate, { call }: Awaited<typeof current>
     assert.ok(!answers.has(cardId), `approval ${cardId} was answered twice`);
     answers.set(cardId, verdict === 'allow' ? 'allowed' : 'denied');
   }
-  if (fate === 'stop at card') await call('runs.stop', { id });
+  const steer = () => call('runs.send', { id, prompt: 'say: steered', when: 'now' });
+  if (fate === 'interrupt with a message') await steer();
+  else if (fate === 'steer Codex') await steer().then(() => answer('allow'));
+  else if (fate === 'stop at card') await call('runs.stop', { id });
   else if (fate === 'kill agent') signal(pidIn(join(cwd, 'agent')), 'SIGKILL');
   else if (fate === 'allow twice') await Promise.all([answer('allow'), assert.rejects(answer('allow'), /no longer/)]);
   else await answer(fate === 'deny' ? 'deny' : 'allow');
-  return call('runs.wait', { id, timeoutMs: 300_000, untilExit: true });
+  await call('runs.wait', { id, timeoutMs: 300_000, untilExit: true });
+  if (fate !== 'allow, undo and redo') return;
+  await call('undo.apply', { id });
+  assert.ok(!existsSync(join(cwd, 'proof')), `run ${id} was not undone`);
+  await call('undo.redo', { id });
 }
 
 let finished = 0;
@@ -122,6 +138,7 @@ async function expectNoOrphans() {
 async function audit() {
   const { call } = await current;
   const counts: Record<string, number> = {};
+  let onSpares = 0;
   assert.deepEqual(await call('approvals.pending'), []);
   for (const [index, fate] of fates.entries()) {
     const run = await call('runs.get', { id: ids.get(index) });
@@ -139,17 +156,25 @@ async function audit() {
     const proof = join(folderOf(index), 'proof');
     const ran = existsSync(proof) ? readFileSync(proof, 'utf8') : '';
     const mayHaveRun = log[0]?.outcome === 'allowed';
+    const isSteered = fate === 'steer Codex' || fate === 'interrupt with a message';
+    if (isSteered && run.status === 'succeeded') assert.equal(run.answer, 'steered', story);
+    const mayLackProof = fate === 'interrupt with a message' || (fate === 'allow, undo and redo' && cutOff.has(index));
+    const parent = join(folderOf(index), 'parent');
+    if (existsSync(parent) && readFileSync(parent, 'utf8').startsWith(world.dataFolder)) onSpares++;
     assert.ok(
-      ran === '' ? run.status !== 'succeeded' : ran === 'ran\n' && mayHaveRun,
+      ran === '' ? run.status !== 'succeeded' || mayLackProof : ran === 'ran\n' && mayHaveRun,
       `${story}; its command left "${ran}"`,
     );
   }
-  return counts;
+  assert.ok(onSpares > 0, 'no run had a spare process');
+  return { ...counts, onSpares };
 }
 
 try {
   const queue = fates.entries();
   await Promise.all(Array.from({ length: AT_ONCE }, () => work(queue)));
+  // A change of settings ends the spare.
+  await (await current).call('settings.update', { graceSec: 10 });
   await expectNoOrphans();
   console.log(await audit());
   for (const kind of ['heap', 'resident'] as const) {
