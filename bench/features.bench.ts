@@ -54,7 +54,11 @@ async function subjectsIn(world: World, scale: number): Promise<Record<Row, () =
     worktree: () => settled(() => run('say: done', { isolation: 'worktree' })),
     undo: () => undo((id) => call('undo.apply', { id })),
     'undo-cli': () => undo(async (id) => assert.equal((await belay(world, ['undo', String(id)])).code, 0)),
-    check: () => settled(async () => assert.equal((await run('say: done', { check: true })).check.status, 'passed')),
+    check: () =>
+      settled(async () => {
+        const { check } = await run(`exec: echo x >> ${sourcePath(0)}\nsay: done`, { check: true });
+        assert.equal(check.status, 'passed');
+      }),
     mention: () => timed(() => find(cwd)),
     // Another spelling of the folder has no list yet.
     'first-mention': () => settled(() => find(cwd + '/.'.repeat(++spellings))),

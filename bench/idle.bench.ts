@@ -60,7 +60,7 @@ async function* measure(world: World, provider: CliName): AsyncGenerator<Figure>
 }
 
 export default async function* (): AsyncGenerator<Figure> {
-  const world = makeWorld();
+  const world = makeWorld({ spares: true });
   try {
     await makeLargeRepository(world);
     for (const provider of chosen('provider', CLI_NAMES)) {

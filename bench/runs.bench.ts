@@ -52,7 +52,7 @@ async function openInterfaces(world: World) {
 
 export default async function* (): AsyncGenerator<Figure> {
   const rows = chosen('row', ['new', 'follow-up', 'edit']);
-  const world = makeWorld();
+  const world = makeWorld({ spares: true });
   try {
     for (const name of chosen('provider', CLI_NAMES)) await FIXTURES[name].install(world);
     const { git } = await makeLargeRepository(world);

@@ -13,7 +13,7 @@ const { NODE_COMPILE_CACHE } = process.env;
 export type World = ReturnType<typeof makeWorld>;
 
 /** A scratch machine: a home, a project, and an environment that holds nothing of the real one. */
-export function makeWorld() {
+export function makeWorld({ spares = false } = {}) {
   const root = realpathSync(mkdtempSync(join(SCRATCH, 'belay-test-')));
   const folder = (...parts: string[]) => {
     mkdirSync(join(root, ...parts), { recursive: true });
@@ -30,6 +30,8 @@ export function makeWorld() {
     SHELL: '/bin/bash',
     LANG: 'C.UTF-8',
     TERM: 'xterm-256color',
+    // Nearly every test ends before it could use a spare process.
+    ...(!spares && { BELAY_SPARES: '0' }),
     ...(NODE_COMPILE_CACHE && { NODE_COMPILE_CACHE }),
   };
 

@@ -126,6 +126,10 @@ function localScope(scope: ProcessScope, folder: string): MachineScope {
     spawn: (launch) => scope.spawn(launch),
     exec: (launch) => scope.exec(launch),
     takeStock: () => scope.takeStock(),
+    hasStrays: () => scope.hasStrays(),
+    assignTo(runId) {
+      scope.runId = runId;
+    },
     async kill() {
       await scope.kill();
       await rm(folder, { recursive: true, force: true, maxRetries: 3 });

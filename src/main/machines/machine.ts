@@ -68,6 +68,10 @@ export interface MachineScope extends Pick<ProcessScope, 'spawn' | 'takeStock' |
   writeScratchFile(name: string, content: string): Promise<string>;
   /** What to start on a pseudo-terminal of this computer, for `launch` to run on the machine. */
   forTerminal(launch: Launch): Promise<Launch>;
+  /** As `ProcessScope.hasStrays`. Absent where it cannot be told. */
+  hasStrays?(): Promise<boolean>;
+  /** From now on, what it has started counts as that run's. */
+  assignTo?(runId: number): void;
   /** Settles if the machine goes out of reach, before any of the scope's processes is reported as ended by that. */
   lost: Promise<Failure>;
 }

@@ -9,7 +9,7 @@ import type { RunOptions } from '../../shared/run.ts';
 import type { Boundary } from '../approvals/confinement/boundary.ts';
 import type { Sandbox } from '../approvals/confinement/sandbox.ts';
 import type { CliRule } from '../approvals/rules/cli-rules.ts';
-import type { Cli } from '../machines/process/cli.ts';
+import type { Cli, Environment } from '../machines/process/cli.ts';
 
 /** An agent CLI and its adapter. Nothing outside its folder branches on `id`. */
 export interface Provider {
@@ -53,6 +53,16 @@ export interface Provider {
   listCommands?(cli: Cli, project: { cwd: string; trusted: boolean }): Promise<AgentCommand[]>;
   /** Starts the CLI and its conversation. Throws `FailureError` where it knows the cause. */
   open(context: SessionContext): Promise<Session>;
+  /**
+   * For a CLI that can be started ahead of its run, outside any project, and then spends no token and starts nothing.
+   * The first `cli.spawn` of `open` gets that process. If `open` fails with it, it is called again without.
+   */
+  spare?: {
+    /** Changes with the sign-in and the settings that such a process has read. `null` if this run cannot use one. */
+    fingerprint(place: SparePlace): Promise<object | null>;
+    /** Writes the scratch files and gives the arguments that `open` would. */
+    prepare(context: SessionContext): Promise<{ args: string[]; env?: Environment }>;
+  };
 
   /** Commands for a real terminal. One that is absent is not offered. */
   terminal?: {
@@ -69,6 +79,12 @@ export interface Provider {
 export interface SettingsPlace {
   cli: Pick<Cli, 'env' | 'home' | 'machine'>;
   cwd: string;
+}
+
+export interface SparePlace extends SettingsPlace {
+  options: RunOptions;
+  /** Whether the run begins a conversation, and neither resumes nor forks one. */
+  isNew: boolean;
 }
 
 export interface ProofContext extends Pick<SessionContext, 'cli' | 'cwd' | 'writeScratchFile' | 'sandbox'> {
@@ -96,6 +112,10 @@ export interface SessionContext {
   conversationId: string | null;
   /** Where a new conversation branches off. Only an adapter that reports a `mark` gets one. */
   forkFrom?: ForkPoint;
+  /** Set if the process was started ahead, and so not in `cwd`. */
+  isSpare?: boolean;
+  /** Resolves when the turn's checkpoint has been taken. `ask` waits for that too. */
+  untilToolsMayRun?(): Promise<void>;
   /** Says how things stand now. What is left out stays as it was. */
   report(state: AgentState): void;
   /** Writes a private file that lasts as long as the session, and returns its path. `name` may hold folders. */
@@ -134,6 +154,12 @@ export interface AgentState {
   mark?: string;
 }
 
+/**
+ * When a session can change files, leaving aside the background commands that it reports. `in-tools`: only in a call
+ * that it emits. `after-waiting`: moreover, only once `ask` or `untilToolsMayRun` has resolved.
+ */
+export type WriteTiming = 'any-time' | 'in-tools' | 'after-waiting';
+
 export type Choices = Pick<RunOptions, 'model' | 'effort' | 'plan'>;
 
 /**
@@ -163,6 +189,10 @@ export interface Session {
    * Without this method, or if it rejects, the host ends the process and resumes the conversation in a new one.
    */
   changeAccess?(): Promise<'next-command' | 'next-turn'>;
+  /** For the next turn. By default `any-time`, as for a CLI that may have hooks. Undo rests on this being right. */
+  writeTiming?(): Promise<WriteTiming>;
+  /** Whether a new process would take up the conversation as it stands. Without it, an idle process is kept longer. */
+  resumesWhole?(): boolean;
   /** Releases whatever the adapter holds besides processes. */
   close?(): void;
 }

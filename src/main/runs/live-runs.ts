@@ -1,6 +1,7 @@
 import { hasEnded, isResting, type Run, type RunRef } from '../../shared/run.ts';
 import type { RunStore } from '../storage/run-store.ts';
 import { Budgets } from './budget.ts';
+import { IdleProcesses } from './idle-processes.ts';
 import { LiveRun, type LiveRunParts } from './live-run.ts';
 import { interruptedBy } from './recovery.ts';
 import type { Outcome } from './run-state.ts';
@@ -18,6 +19,7 @@ export interface LiveRunsParts extends Omit<LiveRunParts, 'retired' | 'budgets' 
 export class LiveRuns {
   readonly #parts: LiveRunsParts & LiveRunParts;
   readonly #live = new Map<number, LiveRun>();
+  readonly #idle = new IdleProcesses(() => this.#live.values());
   #quitting = false;
 
   constructor(parts: LiveRunsParts) {
@@ -73,6 +75,7 @@ export class LiveRuns {
     const live =
       this.find(run.id) ?? new LiveRun(run, providers.get(run.provider), this.lineage(run.parentId), this.#parts);
     this.#live.set(run.id, live);
+    this.#idle.watch();
     return live;
   }
 

@@ -5,7 +5,7 @@ import type { Conversations } from './conversations.ts';
 import type { LiveRuns, LiveRunsParts } from './live-runs.ts';
 
 /** What the host gives `RunService`. */
-export interface RunServiceParts extends Omit<LiveRunsParts, 'outbox' | 'reports' | 'moveTo'> {
+export interface RunServiceParts extends Omit<LiveRunsParts, 'outbox' | 'reports' | 'spares' | 'moveTo'> {
   dataFolder: string;
   reviewStore: ReviewStore;
   readPatch(run: Run): Promise<Patch>;

@@ -22,6 +22,7 @@ import type { Recorder } from './recorder.ts';
 import type { RunProcess, RunProcessPlan } from './run-process.ts';
 import type { Outcome, RunInput } from './run-state.ts';
 import type { RunScripts } from './scripts/run-scripts.ts';
+import type { Spares } from './spares/spares.ts';
 import { outcomeOfFailure } from './tally.ts';
 
 export const TURN_IS_OVER: Answer = { verdict: 'deny', message: 'The turn is over.', withdrawn: true };
@@ -37,10 +38,11 @@ export interface RunAgentParts {
   redactor: Redactor;
   tracker: ChangeTracker;
   undoNews: UndoNews;
+  spares: Spares;
   startProcess(
     run: Run,
     provider: Provider,
-    link: Pick<RunProcessPlan, 'context' | 'lost'>,
+    link: Pick<RunProcessPlan, 'context' | 'lost' | 'spares'>,
     identity?: Identity,
   ): RunProcess;
 }
@@ -105,32 +107,43 @@ export class RunAgent {
     this.#process ??= this.#startProcess();
     const runProcess = this.#process;
     for (const early of this.#earlySteering.splice(0)) this.steer(early);
-    const first = await this.#converse(runProcess, message, this.#readyFiles());
+    const first = await this.#converse(runProcess, message, this.#isPlain(message), this.#readyFiles());
     const outcome = first && (await scripts.afterTurn(first, (next) => this.#converse(runProcess, next)));
     // A check runs the agent's files, and so can move a branch too.
     if (outcome && run.check?.turn === run.progress.turns) await this.#checkRefs();
+    const isUntouched = outcome?.status === 'succeeded' && runProcess.wroteNothing && !run.options.check;
+    if (isUntouched && runProcess === this.#process) await this.#parts.tracker.noteUntouched(run);
     if (outcome && runProcess === this.#process) dispatch({ type: 'turn-ended', outcome });
   }
 
   /** One message and its answer. `null` if the process was replaced meanwhile. */
-  async #converse(runProcess: RunProcess, message: Message, ready = Promise.resolve()): Promise<Outcome | null> {
+  async #converse(
+    runProcess: RunProcess,
+    message: Message,
+    isPlain = false,
+    ready = Promise.resolve(),
+  ): Promise<Outcome | null> {
     const { run, recorder } = this.#owner;
-    const result = await runProcess.runTurn(ready, async (prompt) => {
-      const needsSummary = run.pendingStart === 'summary' && !commandOf(message);
-      const whole = needsSummary ? await withSummary(message, this.#parts.store, run, recorder) : message;
-      this.#carriesSummary = needsSummary;
-      const { message: withNews, delivered } = this.#parts.undoNews.addTo(run.id, whole);
-      if (runProcess === this.#process && !this.#closing) this.#inFlight = { id: message.id, delivered };
-      if (run.conversationId !== null) this.#noteDelivery();
-      return this.#planLoop.runTurn(withTextFilesInline(withNews), {
-        prompt,
-        ask: (request) => this.#ask(runProcess, request),
-      });
-    });
+    const result = await runProcess.runTurn(
+      ready,
+      async (prompt) => {
+        const needsSummary = run.pendingStart === 'summary' && !commandOf(message);
+        const whole = needsSummary ? await withSummary(message, this.#parts.store, run, recorder) : message;
+        this.#carriesSummary = needsSummary;
+        const { message: withNews, delivered } = this.#parts.undoNews.addTo(run.id, whole);
+        if (runProcess === this.#process && !this.#closing) this.#inFlight = { id: message.id, delivered };
+        if (run.conversationId !== null) this.#noteDelivery();
+        return this.#planLoop.runTurn(withTextFilesInline(withNews), {
+          prompt,
+          ask: (request) => this.#ask(runProcess, request),
+        });
+      },
+      isPlain,
+    );
     if (runProcess !== this.#process) return null;
     if (result.ok) this.#noteDelivery();
     else this.#giveUpFork(result.failure);
-    await this.#checkRefs();
+    if (!result.ok || !runProcess.wroteNothing) await this.#checkRefs();
     if (runProcess !== this.#process) return null;
     recorder.flush();
     return result.ok
@@ -189,10 +202,24 @@ export class RunAgent {
     dispatch({ type: 'process-gone' });
   }
 
+  /** Whether the idle process could be ended with nothing lost. */
+  async canLetGo(): Promise<boolean> {
+    const { conversationId, pendingStart } = this.#owner.run;
+    return conversationId !== null && !pendingStart && (await this.#process?.canLetGo()) === true;
+  }
+
   /** Whether the process has taken up the run's new level. */
   async followAccess(): Promise<boolean> {
     await this.#parts.tracker.watchRefs(this.#owner.run);
     return (await this.#process?.followAccess()) ?? true;
+  }
+
+  /** Whether the turn has only the model's own tools to change files with. A slash command can run a script. */
+  #isPlain(message: Message): boolean {
+    const { pendingFiles, target, options } = this.#owner.run;
+    const hasOtherWriters = pendingFiles || options.check || options.slashCommands || commandOf(message);
+    // An approved plan goes on in the same turn, at another level.
+    return !hasOtherWriters && !options.plan && !target && options.access.sandbox !== 'read-only';
   }
 
   /** A fork's files come before the turn's checkpoint, so that undoing the turn leaves them. */
@@ -315,6 +342,7 @@ export class RunAgent {
     this.#choices = run.options;
     const isCurrent = (): boolean => runProcess === this.#process;
     const link: Parameters<RunAgentParts['startProcess']>[2] = {
+      spares: this.#parts.spares,
       lost: (failure) =>
         dispatch(failure ? { type: 'stop', outcome: outcomeOfFailure(failure), evenIfIdle: true } : { type: 'detach' }),
       context: {

@@ -1,17 +1,20 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { type Access, isSandboxed } from '../../shared/access.ts';
+import type { AgentEvent, ToolKind } from '../../shared/event.ts';
 import { type Failure, FailureError, toFailure } from '../../shared/failure.ts';
 import type { Message } from '../../shared/message.ts';
 import { onMachine } from '../../shared/target.ts';
 import { oneLine } from '../../shared/text.ts';
-import type { BoundaryPlan } from '../approvals/confinement/boundary.ts';
+import { type BoundaryPlan, describeBoundary } from '../approvals/confinement/boundary.ts';
 import { Confinement } from '../approvals/confinement/confinement.ts';
 import { splitPath } from '../approvals/confinement/project-path.ts';
 import { withDeadline } from '../deadline.ts';
 import type { MachineScope } from '../machines/machine.ts';
 import type { AgentProcess, ProcessExit } from '../machines/process/cli.ts';
 import { bindCli, type InstalledCli } from '../providers/installed-cli.ts';
-import type { Choices, Provider, Session, SessionContext, TurnResult } from '../providers/provider.ts';
+import type { Choices, Provider, Session, SessionContext, TurnResult, WriteTiming } from '../providers/provider.ts';
+import type { Spares, Wish } from './spares/spares.ts';
+import { WriteHold } from './write-hold.ts';
 
 const OPEN_DEADLINE_MS = 120_000;
 // With the two seconds between SIGTERM and SIGKILL, these keep Stop under five.
@@ -21,6 +24,8 @@ const END_TURN_MS = 5000;
 const HURRIED_EXIT_MS = 500;
 /** How long an adapter gets, after its process has died, to name a better cause than the exit status. */
 const LAST_WORD_MS = 100;
+/** Past this, a session is taken to write at any time. */
+const WRITE_TIMING_MS = 5000;
 const MAX_NOISE_LINES = 5;
 
 interface Prepared
@@ -29,8 +34,16 @@ interface Prepared
   installed: InstalledCli;
 }
 
+/** What a session is opened with, in whichever scope. */
+interface Start {
+  prepared: Pick<SessionContext, 'instructions' | 'trusted' | 'options' | 'projectPath'>;
+  boundary: Omit<BoundaryPlan, 'scope'>;
+  wish: Wish;
+}
+
 export interface RunProcessPlan {
   provider: Provider;
+  spares?: Spares;
   runId: number;
   access(): Access;
   /** Read when the process starts, since settings and files may have changed while the run was queued. */
@@ -66,6 +79,13 @@ export class RunProcess {
   /** Whether its `PATH` depends on the level at which it started. */
   #hasProjectOnPath = false;
   #whenPrompted: ((session: Session) => void)[] = [];
+  /** That of the latest turn. */
+  #hold = new WriteHold(Promise.resolve());
+  readonly #toolsUsed = new Set<ToolKind>();
+  #hasBackground = false;
+  #mayHaveStrays = false;
+  /** Set while a session opens on a spare. If that fails, the run hears nothing of it. */
+  #heldBack: AgentEvent[] | undefined;
 
   constructor(plan: RunProcessPlan) {
     this.#plan = plan;
@@ -75,10 +95,25 @@ export class RunProcess {
     });
   }
 
-  /** Calls `converse` once the session is open and `ready` has resolved. Never rejects. */
-  runTurn(ready: Promise<void>, converse: (prompt: Prompt) => Promise<TurnResult>): Promise<TurnResult> {
+  /** Whether nothing of this process can have changed a file in the latest turn. */
+  get wroteNothing(): boolean {
+    return !this.#hold.mayHaveWritten;
+  }
+
+  /**
+   * Calls `converse` once the session is open and `ready` has resolved. Never rejects. If the turn `isPlain`, with only
+   * the model's tools to write with, and the session can hold those back, then only they wait for `ready`.
+   */
+  runTurn(
+    ready: Promise<void>,
+    converse: (prompt: Prompt) => Promise<TurnResult>,
+    isPlain = false,
+  ): Promise<TurnResult> {
     this.#isCutShort = false;
-    const turn = Promise.all([this.#opened, ready])
+    const hold = new WriteHold(ready);
+    this.#hold = hold;
+    const mayPrompt = isPlain ? this.#opened.then(async () => hold.begin(await this.#writeTiming())) : ready;
+    const turn = Promise.all([this.#opened, mayPrompt])
       .then(([prompt]) => {
         return converse(async (message) => {
           if (this.#closed) throw new FailureError('stopped', 'Stopped before the prompt was sent.');
@@ -98,6 +133,7 @@ export class RunProcess {
       })
       .finally(() => {
         this.#turn = undefined;
+        this.#mayHaveStrays ||= hold.mayHaveWritten;
         this.#whenPrompted = [];
       });
     this.#turn = turn;
@@ -147,6 +183,14 @@ export class RunProcess {
     }
   }
 
+  /** Whether to end it between turns would lose nothing. An MCP server that was used may hold state, such as a browser. */
+  async canLetGo(): Promise<boolean> {
+    const mayHideCommands =
+      this.#toolsUsed.has('run') && !this.#plan.provider.capabilities.features?.includes('background');
+    if (mayHideCommands || this.#toolsUsed.has('tool') || !this.#session?.resumesWhole?.()) return false;
+    return this.#isStill();
+  }
+
   /** Resolves when the tree is gone. A second call without grace cuts the first one's short. */
   close(graceMs: number): Promise<void> {
     if (graceMs === 0) this.#hurry.resolve();
@@ -155,19 +199,50 @@ export class RunProcess {
   }
 
   async #open(): Promise<Prompt> {
-    const { provider, runId, context, access } = this.#plan;
+    const { provider, spares, runId, context, access } = this.#plan;
     const { installed, projectFolder, hosts, ...prepared } = await this.#plan.prepare();
     const folders: BoundaryPlan['folders'] = [context.cwd, ...prepared.options.addDirs];
     const path = await splitPath(installed.machine, installed.env.PATH ?? '', [...folders, projectFolder]);
     this.#hasProjectOnPath = provider.sandbox !== undefined && path.inProject.length > 0;
     const projectPath = this.#hasProjectOnPath && isSandboxed(access()) ? path.inProject : [];
     const env = projectPath.length > 0 ? { ...installed.env, PATH: path.others } : installed.env;
-    if (this.#closed) throw new FailureError('stopped', 'It was stopped before its process could start.');
-    this.#cliName = [provider.label, installed.version].join(' ').trim() + onMachine(installed.machine);
-    const scope = installed.machine.openScope(runId);
+    const { machine } = installed;
+    this.#cliName = [provider.label, installed.version].join(' ').trim() + onMachine(machine);
+    const isNew = context.conversationId === null && !context.forkFrom;
+    const start: Start = {
+      prepared: { ...prepared, projectPath },
+      boundary: { machine, folders, projectPath, projectFolder, env: installed.env, hosts },
+      wish: { provider, installed: { ...installed, env }, cwd: context.cwd, options: prepared.options, isNew },
+    };
+    const spare = await spares?.take(start.wish, runId);
+    return (spare && (await this.#openOnSpare(spare, start))) ?? this.#openIn(machine.openScope(runId), start);
+  }
+
+  /** `undefined` if the spare would not do, and has been ended. */
+  async #openOnSpare(scope: MachineScope, start: Start): Promise<Prompt | undefined> {
+    const heldBack: AgentEvent[] = [];
+    this.#heldBack = heldBack;
+    const prompt = await this.#openIn(scope, start, true).catch(() => undefined);
+    this.#heldBack = undefined;
+    if (prompt) {
+      for (const event of heldBack) this.#plan.context.emit(event);
+      return prompt;
+    }
+    this.#processes.clear();
+    this.#confinement?.close();
+    await scope.kill();
+    return undefined;
+  }
+
+  async #openIn(scope: MachineScope, { prepared, boundary, wish }: Start, isSpare = false): Promise<Prompt> {
+    const { provider, spares, runId, context, access } = this.#plan;
+    if (this.#closed) {
+      await scope.kill();
+      throw new FailureError('stopped', 'It was stopped before its process could start.');
+    }
     this.#scope = scope;
     void scope.lost.then((failure) => this.#disconnected(failure));
-    const cli = bindCli({ ...installed, env }, scope, context.cwd, {
+    const cli = bindCli(wish.installed, scope, context.cwd, {
       runId,
       started: (agent) => this.#watch(agent),
       broken: (problem) => {
@@ -181,13 +256,8 @@ export class RunProcess {
       },
     });
     const confinement = new Confinement({
-      machine: installed.machine,
+      ...boundary,
       scope,
-      folders,
-      projectPath,
-      projectFolder,
-      env: installed.env,
-      hosts,
       access,
       ask: context.ask,
       warn: (text) => context.emit({ type: 'notice', level: 'warning', text }),
@@ -197,31 +267,71 @@ export class RunProcess {
       },
     });
     this.#confinement = confinement;
-    const session = await provider.open({
+    const sessionContext: SessionContext = {
       ...context,
       ...prepared,
       cli,
-      projectPath,
+      isSpare,
       access,
       boundary: (level) => confinement.boundary(level),
       sandbox: (shell) => confinement.sandbox(shell),
       emit: (event) => {
-        context.emit(event);
+        if (event.type === 'tool-call') {
+          this.#hold.noteTool();
+          this.#toolsUsed.add(event.kind);
+        }
+        if (this.#heldBack) this.#heldBack.push(event);
+        else context.emit(event);
         // A machine that is out of reach is reported through its scope.
         if (event.type === 'tool-result') confinement.inspect().catch(() => {});
       },
+      report: (state) => {
+        if (state.background) this.#hasBackground = state.background.length > 0;
+        context.report(state);
+      },
+      untilToolsMayRun: () => this.#hold.admitTool(),
       ask: async (asked, withdrawn) => {
-        const request = projectPath.length > 0 ? await confinement.explain(asked) : asked;
+        await this.#hold.admitTool();
+        const request = prepared.projectPath?.length ? await confinement.explain(asked) : asked;
         const answer = await confinement.guard(request, await context.ask(request, withdrawn));
         // An agent that heard of a card withdrawn by Stop before the interrupt would take it for a denial, and go on.
         if (this.#closed) await this.#interrupted.promise;
         return answer;
       },
       writeScratchFile: (name, content) => scope.writeScratchFile(name, content),
-    });
+    };
+    const session = await provider.open(sessionContext);
     if (this.#closed) session.close?.();
     else this.#session = session;
-    return (message) => confinement.duringTurn(() => this.#prompt(session, message));
+    spares?.replenish(wish, (next) => ({
+      ...sessionContext,
+      isSpare: true,
+      emit() {},
+      boundary: (level = prepared.options.access) => describeBoundary({ ...boundary, scope: next }, level),
+      writeScratchFile: next.writeScratchFile,
+    }));
+    return (message) => confinement.duringTurn(() => this.#prompt(session, message), this.#hold);
+  }
+
+  async #writeTiming(): Promise<WriteTiming> {
+    const timing = this.#session?.writeTiming?.();
+    if (!timing) return 'any-time';
+    const known = Promise.all([timing, this.#isStill()]).then(
+      ([own, isStill]): WriteTiming => (isStill ? own : 'any-time'),
+      (): WriteTiming => 'any-time',
+    );
+    return withDeadline(known, WRITE_TIMING_MS, () => 'any-time');
+  }
+
+  /** Whether nothing that an earlier turn began is still running. */
+  async #isStill(): Promise<boolean> {
+    if (this.#hasBackground) return false;
+    if (!this.#mayHaveStrays) return true;
+    const hold = this.#hold;
+    const hasStrays = (await this.#scope?.hasStrays?.().catch(() => true)) ?? true;
+    // A turn that has begun or ended during the look may have left more.
+    if (hold === this.#hold && !this.#isPrompted) this.#mayHaveStrays = hasStrays;
+    return !hasStrays;
   }
 
   async #prompt(session: Session, message: Message): Promise<TurnResult> {
@@ -245,8 +355,7 @@ export class RunProcess {
   #watch(agent: AgentProcess): void {
     this.#processes.add(agent);
     void agent.exited.then(async (exit) => {
-      this.#processes.delete(agent);
-      if (this.#closed) return;
+      if (!this.#processes.delete(agent) || this.#closed || this.#heldBack) return;
       const crash = describeExit(this.#cliName, exit);
       this.#crash = crash;
       const turn = this.#turn;

@@ -28,6 +28,7 @@ import { Reports } from './reports.ts';
 import type { Outcome } from './run-state.ts';
 import { Preparation } from './scripts/preparation.ts';
 import { refreshCheck } from './scripts/stale-checks.ts';
+import { Spares } from './spares/spares.ts';
 import { outcomeOfFailure } from './tally.ts';
 
 /** What the rest of the host can do with runs. `messenger` takes messages to them. */
@@ -42,7 +43,10 @@ export class RunService {
 
   constructor(parts: RunServiceParts) {
     const { store, journal, redactor } = parts;
+    const spares = new Spares(parts.machines.local.env.BELAY_SPARES !== '0');
+    for (const topic of ['settings', 'providers'] as const) parts.topics.on(topic, () => spares.dropAll());
     const records = {
+      spares,
       outbox: new Outbox(store.messages, journal, redactor),
       reports: new Reports(store.reports, journal),
       moveTo: (run: Run, provider: string) => this.handOffRun(run.id, provider, undefined, absentCaller(run.starter)),
@@ -157,7 +161,7 @@ export class RunService {
     const done = ids.filter(isDone).map((id) => this.get({ id }));
     const [first] = done.toSorted((a, b) => (a.endedAt ?? 0) - (b.endedAt ?? 0));
     // What the caller edits next must not be taken for the agent's work.
-    if (first && timeoutMs > 0) await this.#parts.tracker.catchUp(first);
+    if (first && timeoutMs > 0) await this.#parts.tracker.catchUp(first, 'changes');
     if (first) await this.refreshCheck(this.get({ id: first.id }));
     return first?.id ?? null;
   }
@@ -217,7 +221,7 @@ export class RunService {
     topics.bump('approvals');
   }
 
-  quit(): Promise<void> {
-    return this.#runs.quit();
+  async quit(): Promise<void> {
+    await Promise.all([this.#runs.quit(), this.#parts.spares.close()]);
   }
 }

@@ -37,6 +37,8 @@ export function processStarter(parts: ProcessStarterParts): LiveRunParts['startP
         },
       },
       provider,
+      // These have variables of their own, which no later run would share.
+      spares: run.target || run.worktree || identity ? undefined : link.spares,
       runId: run.id,
       access: () => run.options.access,
       async prepare() {

@@ -19,6 +19,12 @@ export interface ConfinementPlan extends BoundaryPlan {
   breached(message: string): void;
 }
 
+/** For a turn whose writes can be held back, and told. */
+interface TurnHold {
+  holdFor(work: Promise<unknown>): Promise<void>;
+  mayHaveWritten: boolean;
+}
+
 /** Keeps one process of a run inside its boundary. */
 export class Confinement {
   readonly #plan: ConfinementPlan;
@@ -74,11 +80,12 @@ export class Confinement {
     return answer;
   }
 
-  async duringTurn<T>(turn: () => Promise<T>): Promise<T> {
+  async duringTurn<T>(turn: () => Promise<T>, hold?: TurnHold): Promise<T> {
     const { folders, warn } = this.#plan;
     this.#forget();
-    await this.watch();
+    await (hold ? hold.holdFor(this.watch()) : this.watch());
     const result = await turn();
+    if (hold && !hold.mayHaveWritten) return result;
     const before = await this.#known;
     if (!before) return result;
     await this.inspect();

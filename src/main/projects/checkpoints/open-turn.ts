@@ -12,7 +12,7 @@ import type { Checkpoint } from './checkpoint-store.ts';
 import type { Checkpoints, Site } from './checkpoints.ts';
 import { type Changes, joinDifferences, type OtherRepositories } from './other-repositories.ts';
 
-/** How long a checkpoint may hold up a prompt. */
+/** How long a checkpoint may hold up a turn. */
 const START_MS = 10_000;
 const TARGET_START_MS = 30_000;
 export const LOOK_MS = 60_000;
@@ -81,9 +81,10 @@ export class OpenTurn {
     return this.#look(false);
   }
 
-  async end(): Promise<void> {
+  /** After a turn in which nothing of the run's can have written, the checkpoint is the one from before it. */
+  async end(isUntouched = false): Promise<void> {
     try {
-      await this.#look(true);
+      await (isUntouched ? this.#repeatCheckpoint() : this.#look(true));
     } finally {
       // The record is whole by now, and what a lost target holds goes with its connection.
       await this.#places.session.close().catch(() => {});
@@ -105,6 +106,16 @@ export class OpenTurn {
         compare: () => compareSnapshots(files.git, before, after, this.#paths),
       });
     });
+  }
+
+  async #repeatCheckpoint(): Promise<void> {
+    const [{ site }, before] = [this.#places, this.#before];
+    if (site && before)
+      await this.#checkpoints.withVerbatimFiles(site, LOOK_MS, async () => this.#record(site, 'after', before));
+    if (this.#run.worktree) return;
+    const version = before ? versionOf(before) : '';
+    const nothing = async (): Promise<Difference> => ({ files: [], diffs: [], unlisted: 0 });
+    await this.#ledger.record(this.#run, { turn: this.turn, from: version, tree: version }, [], nothing);
   }
 
   #snapshot(files: CheckoutFiles): Promise<Snapshot> {

@@ -4,7 +4,7 @@ import { isResting, type Run, type RunSummary } from '../../../shared/run.ts';
 import { withDeadline } from '../../deadline.ts';
 import type { Machines } from '../../machines/machines.ts';
 import { overlap } from '../../machines/paths/folders.ts';
-import { findCheckout } from '../git/checkout.ts';
+import { checkoutsAbove, findCheckout } from '../git/checkout.ts';
 import { GitSession, withGit } from '../git/session.ts';
 import type { Projects } from '../projects.ts';
 import { readVersion } from '../scripts/file-versions.ts';
@@ -26,6 +26,13 @@ const UNFINISHED = 'Belay stopped during this turn, so files that it changed may
 
 type Place = Pick<RunSummary, 'cwd' | 'target'>;
 
+interface Tasks extends Place {
+  /** The last of them. */
+  checkpoints: Promise<void>;
+  /** The last of those that can find a change. */
+  changes: Promise<void> | undefined;
+}
+
 export interface TrackerParts {
   machines: Machines;
   projects: Projects;
@@ -39,8 +46,9 @@ export class ChangeTracker {
   readonly #parts: TrackerParts;
   readonly #open = new Map<number, OpenTurn>();
   readonly #polls = new Map<number, NodeJS.Timeout>();
-  /** By subject: the last of the tasks that are under way, which run in order. */
-  readonly #busy = new Map<string, Place & { done: Promise<void> }>();
+  /** By subject: the tasks that are under way, which run in order. */
+  readonly #busy = new Map<string, Tasks>();
+  readonly #untouched = new Set<number>();
   readonly #waitingLooks = new Map<string, Promise<void>>();
 
   constructor(parts: TrackerParts) {
@@ -50,10 +58,11 @@ export class ChangeTracker {
   /** The agent may start writing once this resolves. Never rejects. */
   async turnBegins(run: Run): Promise<void> {
     if (run.options.access.sandbox === 'read-only') return;
+    this.#untouched.delete(run.id);
     const earlier = this.settledIn(run);
     if (run.worktree) this.#poll(run);
     const turn = run.progress.turns;
-    return this.#enqueue(run, turn, () => earlier.then(() => this.#begin(run, turn)));
+    return this.#enqueue(run, turn, () => earlier.then(() => this.#begin(run, turn)), false);
   }
 
   /** For a run that has begun to work unasked in mid-turn. */
@@ -66,15 +75,28 @@ export class ChangeTracker {
     return (await this.#open.get(id)?.takeDisplaced()) ?? [];
   }
 
+  /** Says of a turn that has not ended yet that nothing of its run's can have written in it. Never rejects. */
+  async noteUntouched(run: Run): Promise<void> {
+    const { machines, ledger } = this.#parts;
+    const turn = run.progress.turns;
+    this.#untouched.add(run.id);
+    // A reply says the same whether or not the turn's checkpoint is still being taken.
+    const isInRepository = !run.worktree && (await checkoutsAbove(machines.local, run.cwd)).length > 0;
+    if (isInRepository && this.openTurn(run.id) !== turn && this.#untouched.has(run.id)) ledger.note(run, turn, null);
+  }
+
   turnEnded(run: Run): void {
-    void this.#enqueue(run, run.progress.turns, async () => {
-      await this.#open
+    const turn = run.progress.turns;
+    const isUntouched = this.#untouched.delete(run.id);
+    const end = async (): Promise<void> =>
+      this.#open
         .get(run.id)
-        ?.end()
+        ?.end(isUntouched)
         .finally(() => this.#open.delete(run.id));
-    });
+    void this.#enqueue(run, turn, end, !isUntouched);
     clearInterval(this.#polls.get(run.id));
-    if (this.#polls.delete(run.id)) void this.refresh(run);
+    // A worktree's set-up may have changed files before the first turn.
+    if (this.#polls.delete(run.id) && (!isUntouched || turn === 1)) void this.refresh(run);
   }
 
   /** Looks at the disk again, unless the run's changes are frozen. */
@@ -127,12 +149,12 @@ export class ChangeTracker {
   }
 
   /** Waits for the record of a run's last turn, but not long for a silent target. `false` if it is still to come. */
-  async catchUp(run: RunSummary): Promise<boolean> {
-    const task = isResting(run.status) ? this.#busy.get(subjectOf(run)) : undefined;
+  async catchUp(run: RunSummary, on: 'checkpoints' | 'changes' = 'checkpoints'): Promise<boolean> {
+    const task = isResting(run.status) ? this.#busy.get(subjectOf(run))?.[on] : undefined;
     return (
       !task ||
       withDeadline(
-        task.done.then(() => true),
+        task.then(() => true),
         CATCH_UP_MS,
         () => false,
       )
@@ -141,11 +163,11 @@ export class ChangeTracker {
 
   async settledIn({ cwd, target }: Place): Promise<void> {
     const tasks = [...this.#busy.values()].filter((task) => task.target === target && overlap(task.cwd, cwd));
-    await Promise.all(tasks.map(({ done }) => done));
+    await Promise.all(tasks.map(({ checkpoints }) => checkpoints));
   }
 
   async allSettled(): Promise<void> {
-    await Promise.all([...this.#busy.values()].map(({ done }) => done));
+    await Promise.all([...this.#busy.values()].map(({ checkpoints }) => checkpoints));
   }
 
   async #begin(run: Run, turn: number): Promise<void> {
@@ -208,17 +230,19 @@ export class ChangeTracker {
     return waiting;
   }
 
-  #enqueue(run: RunSummary, turn: number, task: () => Promise<void>): Promise<void> {
+  #enqueue(run: RunSummary, turn: number, task: () => Promise<void>, mayFindChanges = true): Promise<void> {
     const subject = subjectOf(run);
-    const done: Promise<void> = (this.#busy.get(subject)?.done ?? Promise.resolve())
+    const earlier = this.#busy.get(subject);
+    const done: Promise<void> = (earlier?.checkpoints ?? Promise.resolve())
       .then(task)
       .catch((error: unknown) => this.#parts.ledger.note(run, run.worktree ? 0 : turn, explain(error)))
       // Only a store that cannot be written gets here, and the journal reports that.
       .catch(() => {})
       .finally(() => {
-        if (this.#busy.get(subject)?.done === done) this.#busy.delete(subject);
+        if (this.#busy.get(subject)?.checkpoints === done) this.#busy.delete(subject);
       });
-    this.#busy.set(subject, { cwd: run.worktree?.path ?? run.cwd, target: run.target, done });
+    const changes = mayFindChanges ? done : earlier?.changes;
+    this.#busy.set(subject, { cwd: run.worktree?.path ?? run.cwd, target: run.target, checkpoints: done, changes });
     return done;
   }
 }

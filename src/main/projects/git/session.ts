@@ -40,6 +40,11 @@ export class GitSession {
     this.#env = childEnvironment(machine.env, ['GIT_CONFIG_GLOBAL', 'GIT_CONFIG_SYSTEM', 'GIT_CONFIG_NOSYSTEM']);
   }
 
+  /** Never on a target. */
+  get remembers(): boolean {
+    return this.#memory !== undefined;
+  }
+
   async run(args: string[], { cwd, env, input, signal, leavesNothing }: GitCall): Promise<GitResult> {
     this.#program ??= this.machine.findExecutable('git', this.#env);
     const program = await this.#program;

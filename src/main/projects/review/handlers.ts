@@ -26,7 +26,7 @@ export function reviewHandlers(
     async 'changes.get'({ id, fresh }, { kind }) {
       const looks = fresh && kind === 'window';
       if (looks) await tracker.refresh(runs.get({ id }));
-      const behind = !(await tracker.catchUp(runs.get({ id })));
+      const behind = !(await tracker.catchUp(runs.get({ id }), 'changes'));
       const { worktree } = runs.get({ id });
       const branch =
         looks && worktree?.state === 'open'

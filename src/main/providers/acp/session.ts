@@ -175,6 +175,7 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
         return 'next-command';
       },
     }),
+    resumesWhole: () => connection.capabilities?.loadSession === true && forgotten.length === 0,
     interrupt,
     endTurn: interrupt,
     close: connection.close,

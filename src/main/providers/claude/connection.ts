@@ -5,7 +5,7 @@ import type { AgentProcess, Cli, Environment } from '../../machines/process/cli.
 import { startupFailure } from './failures.ts';
 import { CliRequest, ControlMessage, type Message, parseMessage } from './protocol.ts';
 
-const STREAM_JSON = ['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
+export const STREAM_JSON = ['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
 
 export interface Listener {
   message(message: Message): void;

@@ -8,7 +8,7 @@ export function configFolder({ env, home }: Pick<Cli, 'env' | 'home'>): string {
 }
 
 /** Holds the user's MCP servers, among much else. */
-export function stateFile({ env, home }: Cli): string {
+export function stateFile({ env, home }: Pick<Cli, 'env' | 'home'>): string {
   return pathStyle(home).join(env.CLAUDE_CONFIG_DIR || home, '.claude.json');
 }
 

@@ -4,6 +4,7 @@ import { hiddenFiles, userRules } from './own-rules.ts';
 import { refuseAccess } from './sandbox.ts';
 import { proveAlone } from './sandbox-proof.ts';
 import { openSession } from './session.ts';
+import { spare } from './spare.ts';
 
 /** What Claude Code sets for its own children, and switches that take away its tools or its history. */
 const INHERITED = [
@@ -42,6 +43,7 @@ export const claude: Provider = {
   hiddenFiles,
   userRules,
   open: openSession,
+  spare,
   terminal: {
     interactive: { args: [] },
     signIn: { args: ['auth', 'login'] },

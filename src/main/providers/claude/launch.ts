@@ -91,6 +91,7 @@ export async function prepareLaunch(context: SessionContext): Promise<{ args: st
   const args = [
     ...['--include-partial-messages', '--forward-subagent-text'],
     ...(forkFrom ? ['--fork-session'] : []),
+    ...(context.isSpare ? ['--await-claim'] : []),
     ...accessArgs(access, plan, canConfine),
     ...addDirs.flatMap((folder) => ['--add-dir', folder]),
     ...Object.entries(values).flatMap(([flag, value]) => (value ? [flag, value] : [])),

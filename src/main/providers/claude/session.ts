@@ -3,12 +3,13 @@ import { isSandboxed } from '../../../shared/access.ts';
 import { type Failure, FailureError } from '../../../shared/failure.ts';
 import { commandOf, type Message as RunMessage } from '../../../shared/message.ts';
 import type { RunOptions } from '../../../shared/run.ts';
-import type { Choices, Session, SessionContext, TurnResult } from '../provider.ts';
+import type { Choices, Session, SessionContext, TurnResult, WriteTiming } from '../provider.ts';
 import { Approvals, HOOKS, refusal } from './approvals.ts';
 import { Commands } from './commands.ts';
 import { Connection, type Listener } from './connection.ts';
 import { checkResumable } from './conversation.ts';
 import { type Clues, resultFailure, STOPPED, signedOut } from './failures.ts';
+import { hasOtherHooks } from './hooks.ts';
 import { prepareLaunch, workingMode } from './launch.ts';
 import { type CliRequest, type Message, Ready } from './protocol.ts';
 import { Sandbox } from './sandbox.ts';
@@ -22,6 +23,8 @@ export async function openSession(context: SessionContext): Promise<Session> {
   if (conversationId) await checkResumable(cli, conversationId, context.cwd);
   const { args, env } = await prepareLaunch(context);
   const connection = new Connection(cli, args, env);
+  // The CLI refuses if the project has a setting that only a start in its folder applies.
+  if (context.isSpare) await connection.request('claim_session', { cwd: context.cwd });
   const ready = Ready.parse(await connection.request('initialize', { hooks: HOOKS }));
   if (!ready.hooks_applied) {
     const message = "Claude Code did not accept Belay's check of tool calls, so no access level holds. Update it.";
@@ -79,6 +82,8 @@ class ClaudeSession implements Session, Listener {
   private conversationId: string | undefined;
   /** The CLI says this only when it changes, but every reply must. */
   private paysExtra = false;
+  /** The CLI's shell keeps its folder between calls, and a new one would be back at the top. */
+  private mayHaveChangedFolder = false;
   private turn: Turn | null = null;
   /** Set while a turn that the CLI began by itself is being ended. A prompt sent now would be folded into it. */
   private unprompted: { next?(): void } | null = null;
@@ -153,13 +158,24 @@ class ClaudeSession implements Session, Listener {
     return 'next-command';
   }
 
+  async writeTiming(): Promise<WriteTiming> {
+    return (await hasOtherHooks(this.connection)) ? 'any-time' : 'after-waiting';
+  }
+
+  resumesWhole(): boolean {
+    return !this.mayHaveChangedFolder;
+  }
+
   close(): void {
     // The CLI would wait for them before it exits.
     for (const { id } of this.commands.running) this.stopCommand(id).catch(() => {});
   }
 
   async request(request: CliRequest, withdrawn: AbortSignal): Promise<object> {
-    if (this.turn?.started && !this.turn.cut) return this.approvals.answer(request, withdrawn);
+    const { turn } = this;
+    const isAtWork = (): boolean => turn !== null && turn === this.turn && turn.started && !turn.cut;
+    if (isAtWork()) await this.context.untilToolsMayRun?.();
+    if (isAtWork()) return this.approvals.answer(request, withdrawn);
     return refusal(request, "Nothing can be done until the user's next message.");
   }
 
@@ -173,6 +189,8 @@ class ClaudeSession implements Session, Listener {
     this.commands.hearMessage(message);
     for (const event of this.translator.translate(message)) {
       this.commands.hearEvent(event);
+      if (event.type === 'tool-call' && event.kind === 'run')
+        this.mayHaveChangedFolder ||= /\b(?:cd|pushd|Set-Location)\b/i.test(event.title);
       if (turn?.started || event.type === 'usage' || event.type === 'notice') this.context.emit(event);
     }
     const [{ context }, { running }] = [this.translator, this.commands];

@@ -8,6 +8,8 @@ import { exitFailure, requestFailure } from './errors.ts';
 export const RequestId = z.union([z.string(), z.number()]);
 export type RequestId = z.infer<typeof RequestId>;
 
+export const SERVE = 'app-server';
+
 const Envelope = z.looseObject({ id: RequestId.optional(), method: z.string().optional() });
 
 export interface Listener {
@@ -28,7 +30,7 @@ export class Connection {
   constructor(cli: Cli, args: string[] = [], listener?: Listener) {
     this.#cli = cli;
     this.#listener = listener;
-    this.#process = cli.spawn(['app-server', ...args]);
+    this.#process = cli.spawn([SERVE, ...args]);
     this.#client = new JSONRPCClient((request) => this.#process.send(request));
     this.#process.onMessage((message) => this.#receive(message));
     this.lost = this.#process.exited.then((exit) => exitFailure(cli.version, exit));

@@ -88,6 +88,13 @@ export function hasOwnHook({ data }: z.infer<typeof HookList>): boolean {
   return data.some(({ hooks }) => hooks.some(({ source }) => source === OWN_SOURCE));
 }
 
+/** Those that would answer an approval do not count, since they are turned off. */
+export function hasOtherHooks({ data }: z.infer<typeof HookList>): boolean {
+  return data.some(({ hooks }) =>
+    hooks.some(({ source, eventName }) => source !== OWN_SOURCE && eventName !== 'permissionRequest'),
+  );
+}
+
 /** Answers the calls of Belay's hook. */
 export class HookRelay {
   readonly #connection: Pick<Connection, 'read' | 'request'>;

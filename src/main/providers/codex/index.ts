@@ -5,6 +5,7 @@ import { listSkills } from './input.ts';
 import { hiddenFiles, userRules } from './own-rules.ts';
 import { proveAlone } from './sandbox.ts';
 import { openSession } from './session.ts';
+import { spare } from './spare.ts';
 
 export const codex: Provider = {
   id: 'codex',
@@ -44,6 +45,7 @@ export const codex: Provider = {
   userRules,
   listCommands: listSkills,
   open: openSession,
+  spare,
   terminal: {
     // Without the flag Codex starts a daemon and an updater that outlive the pane and keep hold of the conversation.
     interactive: { args: ['--no-daemon'] },

@@ -6,7 +6,7 @@ import type { AgentEvent } from '../../../shared/event.ts';
 import { type Failure, messageOf, toFailure } from '../../../shared/failure.ts';
 import { commandOf, type Message } from '../../../shared/message.ts';
 import { sandboxInstructions } from '../../approvals/confinement/instructions.ts';
-import type { Choices, Session, SessionContext, TurnResult } from '../provider.ts';
+import type { Choices, Session, SessionContext, TurnResult, WriteTiming } from '../provider.ts';
 import { findBlock } from '../sandbox-blocks.ts';
 import { type CustomAgent, findAgent } from './agents.ts';
 import { toPrompt } from './approvals.ts';
@@ -18,6 +18,7 @@ import { describeTool, shellScript, type ToolItem, withoutPrefix } from './items
 import { checkChoice, readModels } from './models.ts';
 import { Outcomes } from './outcomes.ts';
 import { readPatch } from './patch.ts';
+import { startsPrograms } from './programs.ts';
 import { readSavedRules, type SavedRules } from './saved-rules.ts';
 import { Terminals } from './terminals.ts';
 import { addDenial, addMessage, hookFailure, openThread, type Thread } from './thread.ts';
@@ -72,6 +73,7 @@ class CodexSession implements Session, Listener {
   /** Codex saves a conversation with its first turn. */
   #savedAs: string | null;
   #knowsSandbox = false;
+  #startsPrograms = Promise.resolve(true);
   #cutShort: Failure | undefined;
   #settled = Promise.withResolvers<TurnResult>();
 
@@ -174,6 +176,17 @@ class CodexSession implements Session, Listener {
     return this.#terminals.stop(id);
   }
 
+  /** Only under `ask` does every tool that writes come to Belay first. A thread that is opened anew may have new hooks. */
+  async writeTiming(): Promise<WriteTiming> {
+    const { access } = this.#thread;
+    if ((await this.#startsPrograms) || !isDeepStrictEqual(access, this.#access)) return 'any-time';
+    return access.approvals === 'ask' ? 'after-waiting' : 'in-tools';
+  }
+
+  resumesWhole(): boolean {
+    return true;
+  }
+
   close(): void {
     if (this.#thread.access.sandbox === 'workspace-write') void this.#rest(':workspace');
   }
@@ -263,6 +276,7 @@ class CodexSession implements Session, Listener {
       agent: this.#agent,
       needsHook: this.#gate.isNeededAt(access),
     });
+    this.#startsPrograms = startsPrograms(this.#connection, context).catch(() => true);
     this.#translator.root = this.#thread.id;
     this.#translator.model = this.#thread.model;
     this.#knowsSandbox = false;
