@@ -6,7 +6,7 @@ import { claudeFixture } from '../test/support/fixtures/claude.ts';
 import { codexFixture, configureCodex } from '../test/support/fixtures/codex.ts';
 import type { World } from '../test/support/world.ts';
 import { expect, test } from './support/app.ts';
-import { openOwnTerminal } from './support/own-terminal.ts';
+import { openOwnTerminal, skipClaudeOnboarding } from './support/own-terminal.ts';
 import { processesOf } from './support/processes.ts';
 import { button, cardOf, dialogOf, expectAccessible, outputOf } from './support/window.ts';
 
@@ -63,12 +63,7 @@ test('Claude Code asks in its own terminal and in the inbox', async ({ world, la
   test.slow();
   const model = await claudeFixture.install(world);
   const has = (name: string) => existsSync(join(world.project, name));
-  const state = {
-    hasCompletedOnboarding: true,
-    customApiKeyResponses: { approved: [world.env.ANTHROPIC_API_KEY] },
-    projects: { [world.project]: { hasTrustDialogAccepted: true } },
-  };
-  world.write(join(world.home, '.claude.json'), JSON.stringify(state));
+  skipClaudeOnboarding(world);
   const original = '{\n\t"permissions": { "defaultMode": "default", "ask": ["Bash(touch guarded)"] }\n}\n';
   const settings = world.write(join(world.home, '.claude', 'settings.json'), original);
   await saveRules(world);

@@ -1,10 +1,7 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { FuseState, getCurrentFuseWire } from '@electron/fuses';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { FUSES } from '../../packaging/config.mjs';
 import { connectToHost } from '../../src/client/connection.ts';
 import { launcherPath } from '../../src/main/machines/paths/home.ts';
@@ -12,36 +9,17 @@ import { VERSION } from '../../src/shared/version.ts';
 import { onTerminal } from '../../test/support/belay.ts';
 import { antigravityStreamFixture } from '../../test/support/fixtures/antigravity.ts';
 import { claudeFixture } from '../../test/support/fixtures/claude.ts';
+import { opencodeFixture } from '../../test/support/fixtures/opencode.ts';
+import { freePort } from '../../test/support/ports.ts';
 import { REPO, type World } from '../../test/support/world.ts';
 import { DISPLAY, expect, test } from '../support/app.ts';
 import { DEBUG_FLAG, debugApp } from '../support/debugging.ts';
+import { openOwnTerminal, skipClaudeOnboarding } from '../support/own-terminal.ts';
 import { processesOf } from '../support/processes.ts';
 import { openTerminal, rowsOf } from '../support/terminal.ts';
 import { button, callTool, cardOf, settle } from '../support/window.ts';
+import { AUTO, belay, connect, expectConfined, jsonOf, NO_DISPLAY } from './commands.ts';
 import { INSTALLS, type Install, moveIn } from './installs.ts';
-
-/** On Linux the first, and on macOS the second, says that there is no display. */
-const NO_DISPLAY = { DISPLAY: '', SSH_CONNECTION: 'none' };
-
-function belay(world: World, display: object, ...args: string[]) {
-  const child = spawn('belay', args, { env: { ...world.env, ...display }, cwd: world.project });
-  const [stdout, stderr] = [child.stdout, child.stderr].map(async (stream) => (await stream.toArray()).join(''));
-  return once(child, 'close').then(async ([code]) => ({ code, stdout: await stdout, stderr: await stderr }));
-}
-
-async function jsonOf(world: World, ...args: string[]) {
-  const { stdout, stderr } = await belay(world, NO_DISPLAY, ...args, '--json');
-  expect(stderr).toBe('');
-  return JSON.parse(stdout ?? '');
-}
-
-async function connect(world: World, command: string) {
-  const client = new Client({ name: 'test-ide', version: '1.0.0' });
-  const env = { USER: 'tester', LOGNAME: 'tester', ...world.env, ...NO_DISPLAY };
-  world.onDispose(() => client.close());
-  await client.connect(new StdioClientTransport({ command, args: ['mcp'], env, cwd: world.project }));
-  return client;
-}
 
 /** History is indexed with FTS5, in a worker. */
 async function expectInHistory(world: World, word: string) {
@@ -88,8 +66,45 @@ function worksWithoutDisplay(install: Install) {
     await expect.poll(() => existsSync(join(world.project, 'started'))).toBe(true);
     const { pid, mode } = await call('host.status');
     expect(mode).toBe('windowless');
+    // A bridge outlasts its host.
+    await ide.close();
     process.kill(pid, 'SIGKILL');
     await expect.poll(() => commandLines(world)).toBe('');
+  });
+}
+
+function bringsItsParts(install: Install) {
+  test("has the sandbox's programs, the phone's app and the hook that watches", async ({ world }) => {
+    await claudeFixture.install(world);
+    await opencodeFixture.install(world);
+    const port = await freePort();
+    const remote = { port, url: `http://localhost:${port}` };
+    world.writeSettings({ projects: { [world.project]: { access: AUTO } }, remote });
+    moveIn(world, install);
+
+    // OpenCode has no sandbox of its own.
+    const ide = await connect(world, 'belay');
+    await expectConfined(world, ide, 'opencode');
+    await ide.close();
+
+    const page = await (await fetch(remote.url)).text();
+    const linked = [...page.matchAll(/(?:src|href)="([^"]+)"/g)].map(([, path = '']) => path);
+    expect(linked).toContainEqual(expect.stringMatching(/\.js$/));
+    for (const path of [...linked, '/worker.js', '/icon.png']) {
+      expect((await fetch(new URL(path, remote.url))).status, path).toBe(200);
+    }
+
+    expect(await belay(world, NO_DISPLAY, 'watch', 'claude', '--yes')).toMatchObject({ code: 0 });
+    skipClaudeOnboarding(world);
+    world.write(join(world.project, '.claude', 'settings.json'), '{ "permissions": { "ask": ["Bash(touch *)"] } }');
+    const terminal = openOwnTerminal(world, 'claude');
+    try {
+      await terminal.shows('for shortcuts|shift\\+tab');
+      await terminal.say('run: touch watched');
+      await expect.poll(async () => (await belay(world, NO_DISPLAY, 'approvals')).stdout).toContain('touch watched');
+    } finally {
+      terminal.close();
+    }
   });
 }
 
@@ -123,6 +138,7 @@ function worksInWindow(install: Install) {
     await page.keyboard.type('test -t 0 && echo pty-$((6 * 7))\n');
     await expect(rowsOf(terminal)).toContainText('pty-42');
     await page.screenshot({ path: test.info().outputPath('window.png') });
+    await ide.close();
   });
 }
 
@@ -164,6 +180,7 @@ for (const install of INSTALLS) {
   test.describe(install.name, () => {
     if (install.lacksRuntimes) return saysWhatIsMissing(install);
     worksWithoutDisplay(install);
+    bringsItsParts(install);
     worksInWindow(install);
     if (install.resources) isSealed(install.resources);
   });

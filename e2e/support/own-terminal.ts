@@ -7,6 +7,15 @@ import type { World } from '../../test/support/world.ts';
 const { Terminal } = createRequire(import.meta.url)('@xterm/headless') as typeof import('@xterm/headless');
 const SIZE = { cols: 120, rows: 50 };
 
+export function skipClaudeOnboarding(world: World) {
+  const state = {
+    hasCompletedOnboarding: true,
+    customApiKeyResponses: { approved: [world.env.ANTHROPIC_API_KEY] },
+    projects: { [world.project]: { hasTrustDialogAccepted: true } },
+  };
+  world.write(join(world.home, '.claude.json'), JSON.stringify(state));
+}
+
 /** A CLI's own interface, in a terminal that Belay did not start. */
 export function openOwnTerminal(world: World, command: string) {
   const terminal = new Terminal({ ...SIZE, allowProposedApi: true });
