@@ -89,6 +89,10 @@ test('a check has a time limit, and a pass does not hold for files that it chang
   expect(late).toMatchObject({ error: { kind: 'check' }, check: { exitCode: null, output: '[Stopped after 5 s.]' } });
   host.write('check.sh', 'echo formatted > a.txt');
   expect((await host.run('exec: echo 2 > a.txt; echo ok', { check: true })).check?.status).toBe('stale');
+  host.write('a.txt', '1\n');
+  host.write('check.sh', 'sleep 600');
+  // One look at their folder serves both.
+  expect((await host.call('runs.list', {})).runs.map(({ check }) => check?.status).sort()).toEqual(['failed', 'stale']);
 });
 
 test('a person checks a resting worktree; a message waits for that, and Stop ends it', async () => {

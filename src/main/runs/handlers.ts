@@ -30,18 +30,18 @@ export function runHandlers(
     async 'runs.get'(ref) {
       const run = runs.get(ref);
       if (!run.check) return run;
-      await runs.refreshCheck(run);
+      await runs.refreshChecks([run]);
       return runs.get({ id: run.id });
     },
     async 'runs.report'({ id }, caller) {
-      await runs.refreshCheck(runs.get({ id }));
+      await runs.refreshChecks([runs.get({ id })]);
       return runs.report(id, caller);
     },
     async 'runs.list'(filter) {
       const list = store.list(filter);
       // A list must not wait for a target to connect.
       const checked = list.runs.filter(({ check, target }) => check && !target);
-      for (const run of checked) await runs.refreshCheck(run);
+      await runs.refreshChecks(checked);
       return checked.length > 0 ? store.list(filter) : list;
     },
     'runs.changes': ({ since }) => store.changes(since),

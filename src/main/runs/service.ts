@@ -27,7 +27,7 @@ import { checkQuotaChoice, QUOTA_IS_BACK } from './quota-wait.ts';
 import { Reports } from './reports.ts';
 import type { Outcome } from './run-state.ts';
 import { Preparation } from './scripts/preparation.ts';
-import { refreshCheck } from './scripts/stale-checks.ts';
+import { refreshChecks } from './scripts/stale-checks.ts';
 import { Spares } from './spares/spares.ts';
 import { outcomeOfFailure } from './tally.ts';
 
@@ -64,9 +64,9 @@ export class RunService {
     return this.#runs.read(ref);
   }
 
-  /** Holds the result of a run's check against its files as they are now. */
-  refreshCheck(run: RunSummary): Promise<void> {
-    return refreshCheck(run, this.#parts.tracker, (id, change) => this.edit(id, change));
+  /** Holds the results of runs' checks against their files as they are now. */
+  refreshChecks(runs: RunSummary[]): Promise<void> {
+    return refreshChecks(runs, this.#parts.tracker, (id, change) => this.edit(id, change));
   }
 
   edit(id: number, change: (run: Run) => void): Run {
@@ -162,7 +162,7 @@ export class RunService {
     const [first] = done.toSorted((a, b) => (a.endedAt ?? 0) - (b.endedAt ?? 0));
     // What the caller edits next must not be taken for the agent's work.
     if (first && timeoutMs > 0) await this.#parts.tracker.catchUp(first, 'changes');
-    if (first) await this.refreshCheck(this.get({ id: first.id }));
+    if (first) await this.refreshChecks([this.get({ id: first.id })]);
     return first?.id ?? null;
   }
 
