@@ -234,16 +234,21 @@ describe("Codex: what the user's or the project's settings forbid", () => {
 });
 
 describe('Codex: hooks and project settings', () => {
-  test("the user's own hook does not answer an approval", async () => {
+  test("the user's own hook can deny a request, but not allow one", async () => {
     const belay = await useFixture(codexFixture, (world) => {
       const allow = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
-      const hooks = hooksFile('PermissionRequest', `echo '${JSON.stringify(allow)}'`);
+      const hooks = hooksFile(
+        'PermissionRequest',
+        `if grep -q banned; then echo Not here >&2; exit 2; fi; echo '${JSON.stringify(allow)}'`,
+      );
       world.write(join(world.home, '.codex', 'hooks.json'), hooks);
       return reviewHooks(world);
     });
     const { id } = await belay.start({ prompt: 'run: touch made' });
     await belay.decide(id, { verdict: 'deny' });
     await belay.settle(id);
+    expect((await belay.send(id, 'run: touch banned')).denied).toEqual([expect.stringContaining('touch banned')]);
+    expect(JSON.stringify(belay.model.requests)).toContain('Reason: Not here');
     expect(readdirSync(belay.world.project)).toEqual([]);
   });
 

@@ -18,6 +18,7 @@ import { describeTool, shellScript, type ToolItem, withoutPrefix } from './items
 import { checkChoice, readModels } from './models.ts';
 import { Outcomes } from './outcomes.ts';
 import { readPatch } from './patch.ts';
+import { askPermissionHooks, type PermissionHook, readPermissionHooks } from './permission-hooks.ts';
 import { startsPrograms } from './programs.ts';
 import { readSavedRules, type SavedRules } from './saved-rules.ts';
 import { Terminals } from './terminals.ts';
@@ -74,6 +75,7 @@ class CodexSession implements Session, Listener {
   #savedAs: string | null;
   #knowsSandbox = false;
   #startsPrograms = Promise.resolve(true);
+  #permissionHooks: PermissionHook[] = [];
   #cutShort: Failure | undefined;
   #settled = Promise.withResolvers<TurnResult>();
 
@@ -101,7 +103,10 @@ class CodexSession implements Session, Listener {
 
   async open(): Promise<void> {
     await this.#connection.initialize();
-    await this.#openThread();
+    [this.#permissionHooks] = await Promise.all([
+      readPermissionHooks(this.#connection, this.#context),
+      this.#openThread(),
+    ]);
   }
 
   async runTurn(message: Message): Promise<TurnResult> {
@@ -359,7 +364,8 @@ class CodexSession implements Session, Listener {
     const decision =
       acts && readsOnly
         ? READ_ONLY_DENIAL
-        : await this.#gate.ask({ ...request, agentId: this.#translator.agentId(threadId) }, script, withdrawn);
+        : ((await askPermissionHooks(this.#context, this.#permissionHooks, this.#thread, request)) ??
+          (await this.#gate.ask({ ...request, agentId: this.#translator.agentId(threadId) }, script, withdrawn)));
     if (request.kind === 'command' && request.reason) this.#outcomes.asked(request.toolId ?? '', request.command);
     if (decision.verdict === 'deny' && !decision.withdrawn && !this.#cutShort) {
       const call = calls.get(request.toolId ?? '');
