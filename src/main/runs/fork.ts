@@ -5,8 +5,8 @@ import { CliOptions, isResting, type Run } from '../../shared/run.ts';
 import type { Caller } from '../callers/caller.ts';
 import { findRole } from '../providers/roles.ts';
 import { requestFor } from './hand-off.ts';
+import { type KnownTurn, knownTurns, recollectionOf } from './known-turns.ts';
 import type { Launcher } from './launcher.ts';
-import { type KnownTurn, knownTurns, recollectionOf } from './memory.ts';
 import type { RunParts } from './parts.ts';
 
 /** The source goes on untouched, even in the middle of a later turn. */

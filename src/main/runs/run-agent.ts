@@ -15,7 +15,7 @@ import type { RunStore } from '../storage/run-store.ts';
 import type { SettingsFile } from '../storage/settings/settings-file.ts';
 import { agentImage, withTextFilesInline } from './attachments.ts';
 import type { Journal } from './journal.ts';
-import { withSummary } from './memory.ts';
+import { withSummary } from './known-turns.ts';
 import type { Outbox } from './outbox.ts';
 import { PlanLoop } from './plan-loop.ts';
 import type { Recorder } from './recorder.ts';
