@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { cliPath } from './clis.ts';
 
 export const REPO = join(import.meta.dirname, '..', '..');
 
@@ -59,9 +60,9 @@ export function makeWorld({ spares = false } = {}) {
     folder,
     write,
     writeSettings: (settings: object) => write(join(dataFolder, 'settings.json'), JSON.stringify(settings)),
-    /** Puts one of the pinned real CLIs on this world's PATH. */
+    /** Puts one of the real CLIs on this world's PATH. */
     installCli(name: string) {
-      symlinkSync(realpathSync(join(REPO, 'test', 'clis', 'node_modules', '.bin', name)), join(bin, name));
+      symlinkSync(cliPath(name), join(bin, name));
     },
     onDispose: (cleanup: () => unknown) => void cleanups.push(cleanup),
     async dispose() {
