@@ -27,6 +27,8 @@ export type ApprovalSubject =
       kind: 'command';
       /** Shell text, exactly as it will run. */
       command: string;
+      /** Which shell will run it, if that is known. It matters on Windows, which has several. */
+      shell?: Shell;
       cwd: string;
       outsideSandbox: boolean;
       /** Whether the provider can run an edited command in its place. */
@@ -169,3 +171,5 @@ export function summarizeRequest(request: ApprovalSubject): string {
       return `spend ${request.more} more tokens`;
   }
 }
+
+export type Shell = 'bash' | 'powershell';

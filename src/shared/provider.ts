@@ -62,6 +62,8 @@ export interface AccountStatus {
   payer: string | null;
   models: ModelInfo[];
   quota: QuotaWindow[];
+  /** Why the levels that rely on the CLI's own sandbox cannot be had until the user sets it up. */
+  noSandbox?: string;
 }
 
 /** What is known of a provider without starting its CLI. */

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { abilitiesOf } from '../../shared/abilities.ts';
-import { ACCESS_LEVELS } from '../../shared/access.ts';
+import { ACCESS_LEVELS, isSandboxed } from '../../shared/access.ts';
 import type { AgentCommand } from '../../shared/conversation.ts';
 import { FailureError, messageOf } from '../../shared/failure.ts';
 import {
@@ -215,7 +215,10 @@ export class ProviderService {
         supported: false,
       };
     }
-    const { access } = describeProvider(provider, machine?.platform);
+    const access = describeProvider(provider, machine?.platform).access.map((level) => {
+      const needsSandbox = level.access.sandbox === 'read-only' || isSandboxed(level.access);
+      return { ...level, refusal: level.refusal ?? ((needsSandbox && account.noSandbox) || null) };
+    });
     const place = target === undefined ? {} : { target, unreachable: machine === undefined };
     return { ...found, ...account, ...place, access, problem, checkedAt: Date.now() };
   }

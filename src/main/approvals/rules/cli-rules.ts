@@ -1,6 +1,6 @@
 import type { RuleDraft, RuleImport, RuleMatch } from '../../../shared/rule.ts';
 import { LAUNCHERS, programName } from './programs.ts';
-import { readCommand } from './shell.ts';
+import { readForAnyShell } from './shell.ts';
 import { resembles } from './shell-search.ts';
 import { TAKES_OPERANDS } from './task-prefixes.ts';
 import { validateDraft } from './validate.ts';
@@ -48,7 +48,7 @@ export function planImport(cli: string, rules: CliRule[], has: (draft: RuleDraft
 
 function wordsOf(match: RuleMatch | string): string[] {
   if (typeof match === 'string' || (match.kind !== 'prefix' && match.kind !== 'exact')) return [];
-  return readCommand(match.kind === 'prefix' ? match.prefix : match.command, process.platform)?.words ?? [];
+  return readForAnyShell(match.kind === 'prefix' ? match.prefix : match.command, process.platform)?.words ?? [];
 }
 
 function whyTooWide(match: RuleMatch): string | undefined {

@@ -1,3 +1,4 @@
+import type { Shell } from '../../../shared/approval.ts';
 import type { WorktreePlace } from '../../../shared/changes.ts';
 
 /** What rules need to know about the run that asks, and about the machine. */
@@ -22,5 +23,7 @@ export interface RuleContext {
   /** The environment that the CLIs get, which may move their configuration. */
   env: Record<string, string | undefined>;
   platform: NodeJS.Platform;
+  /** On Windows, the shell that will run the command at hand, if that is known. */
+  shell?: Shell;
   now: number;
 }

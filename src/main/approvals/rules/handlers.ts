@@ -55,6 +55,7 @@ export function ruleHandlers({ rules, inbox, machines, cliSettings }: RuleHandle
           ? {
               kind,
               command: text,
+              shell: process.platform === 'win32' && !target ? 'powershell' : 'bash',
               cwd,
               outsideSandbox: false,
               editable: false,

@@ -1,26 +1,32 @@
+import { isAbsolute } from 'node:path';
 import type { RuleDraft, RuleMatch } from '../../../shared/rule.ts';
 import { leadsInto } from '../../machines/paths/real-paths.ts';
 import type { RuleContext } from './context.ts';
 import { HiddenFiles, literally } from './reading/hidden-files.ts';
 import { lookupOf, onlyLooksUp } from './reading/lookups.ts';
 import { holdsPrivateFolders, mayRead, onlyReads, type Reading, readingCommandOf } from './reading/only-reads.ts';
-import { findsOwnRepository, foldersOf, from, isInRunFolders, mayBeReplaced, spelledOut } from './reading/places.ts';
-import { readCommand, type ShellCommand } from './shell.ts';
+import { findsOwnRepository, foldersOf, isInRunFolders, mayBeReplaced, spelledOut } from './reading/places.ts';
+import { readCommand, readForAnyShell, type ShellCommand } from './shell.ts';
 import { type CommandPart, literalWords, startsWith, withoutGitOptions } from './shell-parts.ts';
 import { type Contents, isSameCommand, resembles, searchCommand } from './shell-search.ts';
 import { ASK, allowedBy, deniedBy, type Verdict } from './verdict.ts';
 
 type CommandMatch = Extract<RuleMatch, { kind: 'exact' | 'prefix' }>;
+type Dialect = Pick<RuleContext, 'platform' | 'shell'>;
 
 const MAX_REMEMBERED = 10_000;
 const remembered = new Map<string, ShellCommand | null>();
 
+function textOf(match: CommandMatch): string {
+  return match.kind === 'exact' ? match.command : match.prefix;
+}
+
 /** Every request is held against every rule, so each rule's text is parsed once. */
-function commandOf(match: CommandMatch, platform: NodeJS.Platform): ShellCommand | null {
-  const text = match.kind === 'exact' ? match.command : match.prefix;
-  const key = `${platform} ${text}`;
+function commandOf(match: CommandMatch, { platform, shell }: Dialect): ShellCommand | null {
+  const text = textOf(match);
+  const key = `${platform} ${shell} ${text}`;
   if (remembered.size > MAX_REMEMBERED) remembered.clear();
-  if (!remembered.has(key)) remembered.set(key, readCommand(text, platform));
+  if (!remembered.has(key)) remembered.set(key, readCommand(text, platform, shell));
   return remembered.get(key) ?? null;
 }
 
@@ -42,14 +48,14 @@ export function judgeCommand<R extends RuleDraft>(
     if (denial) return deniedBy(denial);
     if (!contents.complete) return ASK;
   }
-  const read = personOnly ? null : readCommand(command, platform);
+  const read = personOnly ? null : readCommand(command, platform, context.shell);
   if (!read) return ASK;
   const allowances = rules.filter(
     ({ effect, match }) => effect === 'allow' && (match.mayLeave || !context.leavesSandbox),
   );
   const whole = allowances.find(
     (rule) =>
-      rule.match.kind === 'exact' && commandOf(rule.match, platform)?.text === read.text && holdsIn(rule, cwd, context),
+      rule.match.kind === 'exact' && commandOf(rule.match, context)?.text === read.text && holdsIn(rule, cwd, context),
   );
   if (whole) return allowedBy([whole]);
   if (!read.parts) return ASK;
@@ -66,8 +72,7 @@ export function judgeCommand<R extends RuleDraft>(
     if (context.allowReading && reads()) return false;
     const rule = allowances.find(
       (each) =>
-        covers(each.match, part, reads, platform) &&
-        folders.every((folder) => runsAsNamed(each, part, folder, context)),
+        covers(each.match, part, reads, context) && folders.every((folder) => runsAsNamed(each, part, folder, context)),
     );
     if (rule) used.add(rule);
     return !rule;
@@ -83,11 +88,14 @@ function readingOf(denials: { match: CommandMatch }[], context: RuleContext): Re
   if (!hiddenByClis || context.target || holdsPrivateFolders(context)) return null;
   // Whoever denies `cat .env` does not mean `head .env` to pass.
   const denied = denials.flatMap(({ match }) => {
-    const [part] = commandOf(match, context.platform)?.parts ?? [];
+    const [part] = readForAnyShell(textOf(match), context.platform)?.parts ?? [];
     const name = part && readingCommandOf(part.words.map(({ value }) => value));
     return (name ? part.words.slice(name.split(' ').length) : []).flatMap((word) => {
-      const path = spelledOut(word, context);
-      return path.startsWith('-') ? [] : from(literally(context.cwd), word.kind === 'pattern' ? path : literally(path));
+      const written = spelledOut(word, context);
+      const path = context.platform === 'win32' ? written.replaceAll('\\', '/') : written;
+      if (path.startsWith('-')) return [];
+      const pattern = word.kind === 'pattern' ? path : literally(path);
+      return isAbsolute(path) ? pattern : `${literally(context.cwd)}/${pattern}`;
     });
   });
   return { context, hidden: new HiddenFiles([...hiddenByClis, ...denied.map((path) => path.replaceAll('/./', '/'))]) };
@@ -114,8 +122,8 @@ function runsAsNamed(rule: RuleDraft, { words }: CommandPart, folder: string, co
   return isOwnFolder && !mayBeReplaced(words[0]?.value ?? '', folder, context);
 }
 
-function covers(match: CommandMatch, part: CommandPart, reads: () => boolean, platform: NodeJS.Platform): boolean {
-  const wanted = commandOf(match, platform);
+function covers(match: CommandMatch, part: CommandPart, reads: () => boolean, dialect: Dialect): boolean {
+  const wanted = commandOf(match, dialect);
   if (match.kind === 'exact') {
     // What is fed to a program may be its script.
     if (part.hasInput || !wanted) return false;
@@ -128,8 +136,8 @@ function covers(match: CommandMatch, part: CommandPart, reads: () => boolean, pl
 }
 
 function denies(match: CommandMatch, { scripts, commands }: Contents, platform: NodeJS.Platform): boolean {
-  const source = match.kind === 'exact' ? match.command : match.prefix;
-  const { text, words } = commandOf(match, platform) ?? { text: source, words: null };
+  const source = textOf(match);
+  const { text, words } = commandOf(match, { platform }) ?? { text: source, words: null };
   if (!words) return scripts.some((script) => includesWhole(script, text));
   return commands.some((command) => (match.kind === 'exact' ? isSameCommand : resembles)(command, words));
 }

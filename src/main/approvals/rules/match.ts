@@ -8,6 +8,7 @@ import { rulesInWorktree } from './in-worktree.ts';
 import { judgeCommand } from './match-command.ts';
 import { pathsOf, ruleForEdit } from './match-edit.ts';
 import { ruleForName } from './match-name.ts';
+import { shellOf } from './shell.ts';
 import { decidedBy, type Verdict } from './verdict.ts';
 
 /** What becomes of a request. On a target it goes by text alone, since the disk at hand is not the agent's. */
@@ -20,7 +21,8 @@ export function judge<R extends RuleDraft>(
   const request = asked.confined ? { ...asked, personOnly: true } : asked;
   const places = request.kind === 'edit' ? pathsOf(request.changes) : request.kind === 'command' ? [request.cwd] : [];
   const inForce = rulesInForce(rules, places, context).filter(({ effect }) => effect === 'deny' || !request.personOnly);
-  if (request.kind === 'command') return judgeCommand(inForce, request, context);
+  if (request.kind === 'command')
+    return judgeCommand(inForce, request, { ...context, shell: shellOf(request, context.platform) });
   if (request.kind !== 'edit') return decidedBy(ruleForName(inForce, request));
   if (!context.target) return decidedBy(ruleForEdit(inForce, request.changes, context));
   const denial = inForce.find(

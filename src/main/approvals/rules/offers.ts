@@ -10,7 +10,7 @@ import { pathsOf } from './match-edit.ts';
 import { nameOf } from './match-name.ts';
 import { lookupOf, onlyLooksUp } from './reading/lookups.ts';
 import { readingCommandOf } from './reading/only-reads.ts';
-import { readCommand } from './shell.ts';
+import { readCommand, shellOf } from './shell.ts';
 import { type CommandPart, withoutGitOptions } from './shell-parts.ts';
 import { taskPrefixOf } from './task-prefixes.ts';
 import { validateDraft } from './validate.ts';
@@ -43,7 +43,7 @@ function candidates(request: ApprovalRequest, uncovered: CommandPart[], context:
     return context.target ? [] : editMatches(request.changes, context).map((match) => [match]);
   if (request.kind !== 'command') return [nameOf(request)].flatMap((match) => (match ? [[match]] : []));
   if (context.leavesSandbox) return [unique(uncovered.flatMap(leavingMatch))];
-  const text = readCommand(request.command, context.platform)?.text;
+  const text = readCommand(request.command, context.platform, shellOf(request, context.platform))?.text;
   // Saving a rule trims its text, which would make it another command.
   if (!text || text !== text.trim()) return [];
   return [[{ kind: 'exact', command: text }], unique(uncovered.map((part) => partMatch(part, context)))];

@@ -41,7 +41,7 @@ function systemFolders({ platform, env }: Surroundings): string[] {
   const names = ofAllAgents('systemFolders');
   const parents =
     platform === 'win32'
-      ? [env.ProgramData ?? 'C:\\ProgramData', env.ProgramFiles ?? 'C:\\Program Files']
+      ? [env.PROGRAMDATA ?? 'C:\\ProgramData', env.PROGRAMFILES ?? 'C:\\Program Files']
       : ['/etc', '/Library/Application Support'];
   return parents.flatMap((parent) => names.map((name) => join(parent, name)));
 }

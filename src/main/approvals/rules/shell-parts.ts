@@ -13,6 +13,8 @@ export interface CommandPart {
   inputFiles: ShellWord[];
   /** Each way by which the shell may have come here, as the folders that `cd` was given in turn. */
   routes: Route[];
+  /** In PowerShell, whose pipes carry files and not only text: the programs after it in its pipeline. */
+  pipedTo?: string[];
 }
 
 export type Route = ShellWord[];

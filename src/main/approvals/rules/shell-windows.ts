@@ -11,7 +11,12 @@ function wrapper(program: string, options: string): RegExp {
   return new RegExp(`^(["']?)(?:${program})(?:\\.exe)?\\1${options} (["']?)(.+)\\2$`, 'i');
 }
 
-/** On Windows a command may go to PowerShell, cmd or Git Bash, so it counts only if it is mere words to all three. */
+/** Whether it hands its text to another shell. */
+export function isWrapped(source: string): boolean {
+  return WRAPPERS.some((pattern) => pattern.test(source.trim()));
+}
+
+/** A command for an unknown shell may go to PowerShell, cmd or Git Bash, so it counts only if it is mere words to all three. */
 export function windowsWords(source: string): { text: string; words: string[] } | null {
   const text = WRAPPERS.map((pattern) => pattern.exec(source)?.[3]).find(Boolean) ?? source;
   const words = text.match(WORD);

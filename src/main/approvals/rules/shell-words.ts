@@ -8,6 +8,8 @@ export interface ShellWord {
   kind: 'literal' | 'pattern' | 'output';
   /** Whether the shell puts the home folder in place of the leading `~`. */
   inHome?: true;
+  /** Set for an argument of a cmdlet, which may be a list such as `a,b`. */
+  items?: string[];
 }
 
 // The parser knows bash alone. These leave out what zsh would expand too: `=ls`, `^x`, `"$=x"`.

@@ -1,6 +1,8 @@
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
+import type { ApprovalRequest, Shell } from '../../../shared/approval.ts';
+import { splitPowerShell } from './powershell.ts';
 import { type CommandPart, literalWords, splitCommand } from './shell-parts.ts';
-import { windowsWords } from './shell-windows.ts';
+import { isWrapped, windowsWords } from './shell-windows.ts';
 
 /** A command that an allow rule may judge, without the shell that wraps it. */
 export interface ShellCommand {
@@ -19,10 +21,22 @@ const MAX_WRAPPERS = 4;
 const MAX_LENGTH = 20_000;
 const CONTROL = /(?![\n\t])\p{Cc}/u;
 
+/** The shell by whose rules a request is read on Windows, if it is known. Elsewhere that is always bash. */
+export function shellOf(request: ApprovalRequest, platform: NodeJS.Platform): Shell | undefined {
+  return platform === 'win32' && request.kind === 'command' && !isWrapped(request.command) ? request.shell : undefined;
+}
+
+/** As the first of the platform's shells that can read it, for text that belongs to no request. */
+export function readForAnyShell(source: string, platform: NodeJS.Platform): ShellCommand | null {
+  const read = (shell?: Shell): ShellCommand | null => readCommand(source, platform, shell);
+  return read() ?? (platform === 'win32' ? (read('powershell') ?? read('bash')) : null);
+}
+
 /** `null` for text that only a person can judge. */
-export function readCommand(source: string, platform: NodeJS.Platform): ShellCommand | null {
+export function readCommand(source: string, platform: NodeJS.Platform, shell?: Shell): ShellCommand | null {
   if (source.length > MAX_LENGTH || CONTROL.test(source)) return null;
-  if (platform === 'win32') return readWindowsCommand(source.trim());
+  if (platform === 'win32' && shell === 'powershell') return readPowerShell(source.trim());
+  if (platform === 'win32' && !shell) return readWindowsCommand(source.trim());
   let script = source;
   for (let depth = 0; depth <= MAX_WRAPPERS; depth++) {
     // A blank after a backslash is part of the last word.
@@ -36,6 +50,12 @@ export function readCommand(source: string, platform: NodeJS.Platform): ShellCom
     script = inner;
   }
   return null;
+}
+
+function readPowerShell(text: string): ShellCommand | null {
+  const parts = splitPowerShell(text);
+  const [first] = parts ?? [];
+  return first ? { text, words: first.text === text ? literalWords(first) : null, parts } : null;
 }
 
 function readWindowsCommand(source: string): ShellCommand | null {

@@ -4,7 +4,7 @@ import type { RuleContext } from './context.ts';
 import { hasProtectedName } from './protected-paths.ts';
 import { lookupOf } from './reading/lookups.ts';
 import { readingCommandOf } from './reading/only-reads.ts';
-import { readCommand } from './shell.ts';
+import { readForAnyShell } from './shell.ts';
 
 const HOST = /^(?:(?:\*\.[a-z\d_-]+\.)?[a-z\d_-]+(?:\.[a-z\d_-]+)*\.?|\[?[\da-f:]*:[\da-f:]*:[\da-f:]*\]?)$/i;
 
@@ -46,12 +46,12 @@ function matchProblem(match: RuleMatch, effect: RuleDraft['effect'], platform: N
       if (effect === 'deny' || !hasProtectedName(match.folder)) return null;
       return "Edits to Git's, the agent CLIs' and Belay's own files always go to a person. Choose another folder.";
     case 'exact':
-      if (effect === 'deny' || readCommand(match.command, platform)) return null;
+      if (effect === 'deny' || readForAnyShell(match.command, platform)) return null;
       return platform === 'win32'
-        ? 'On Windows a rule allows only plain words. Leave out operators, variables and other punctuation.'
+        ? 'This cannot be read as bash or as plain PowerShell, so it always goes to a person. Leave out variables and brackets.'
         : 'This cannot be read as a bash command, so it always goes to a person. Check its quotes and brackets.';
     case 'prefix': {
-      const words = readCommand(match.prefix, platform)?.words;
+      const words = readForAnyShell(match.prefix, platform)?.words;
       if (!words)
         return 'A prefix is a program and its first words, such as “npm test”. Leave out operators, variables and wildcards.';
       if (!match.readOnly) return null;

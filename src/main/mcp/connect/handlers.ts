@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import which from 'which';
 import {
   ClientId,
   type ClientStatus,
@@ -10,6 +9,7 @@ import {
 } from '../../../shared/api/connect.ts';
 import { messageOf } from '../../../shared/failure.ts';
 import { dataFolderOf, launcherPath } from '../../machines/paths/home.ts';
+import { findOnPath } from '../../machines/process/lookup.ts';
 import { CLIENTS } from './clients.ts';
 import { type Bridge, snippetFor } from './entry.ts';
 import { writeLauncher } from './launcher.ts';
@@ -76,7 +76,7 @@ export function connectHandlers({ dataFolder, env, connectedClients }: ConnectCo
 
   function statusOf(id: ClientId): ClientStatus {
     const { label, executable, mcpName, locate } = CLIENTS[id];
-    const isOnPath = (name: string): boolean => which.sync(name, { path: env.PATH, nothrow: true }) !== null;
+    const isOnPath = (name: string): boolean => findOnPath(name, env) !== null;
     return {
       id,
       label,

@@ -1,5 +1,5 @@
 import type { Access } from '../../../shared/access.ts';
-import type { ApprovalSubject, FileChange } from '../../../shared/approval.ts';
+import type { ApprovalSubject, FileChange, Shell } from '../../../shared/approval.ts';
 import type { Failure, FailureError } from '../../../shared/failure.ts';
 import type { Usage } from '../../../shared/usage.ts';
 import type { Environment } from '../../machines/process/cli.ts';
@@ -61,6 +61,7 @@ export interface ToolHooks {
 
 export interface ToolReading {
   command?: string;
+  shell?: Shell;
   cwd?: string;
   changes?: FileChange[];
   /** The one file of an edit, where its `changes` may not be known. */

@@ -45,10 +45,10 @@ function changesOf(call: ToolCall, cwd: string): FileChange[] {
 
 /** What a card shows. A call that cannot be shown exactly as a command or an edit is shown whole, as a tool. */
 export function subjectOf(call: ToolCall, reading: ToolReading): ApprovalSubject {
-  const { subject, command, cwd, changes } = reading;
+  const { subject, command, shell, cwd, changes } = reading;
   if (subject) return subject;
   if (command !== undefined && cwd !== undefined) {
-    return { kind: 'command', command, cwd, outsideSandbox: true, editable: false };
+    return { kind: 'command', command, shell, cwd, outsideSandbox: true, editable: false };
   }
   if (changes?.length && call.kind !== 'execute') return { kind: 'edit', changes };
   const hasInput = Object.keys(call.rawInput ?? {}).length > 0;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { ApprovalSubject, Question } from '../../../shared/approval.ts';
+import type { ApprovalSubject, Question, Shell } from '../../../shared/approval.ts';
 import { type Files, readText } from '../../machines/machine.ts';
 import { mcpToolOf } from './own-rules.ts';
 import type { ToolInput, ToolUse } from './protocol.ts';
@@ -12,6 +12,8 @@ const Questions = z.array(
     multiSelect: z.boolean().default(false),
   }),
 );
+
+const SHELLS: Record<string, Shell | undefined> = { Bash: 'bash', PowerShell: 'powershell' };
 
 /** What a card shows of a call. */
 export async function subjectOf(tool: ToolUse, cwd: string, files: Files): Promise<ApprovalSubject> {
@@ -28,7 +30,8 @@ export async function subjectOf(tool: ToolUse, cwd: string, files: Files): Promi
   }
   const { kind, title } = describeTool(tool);
   if (kind === 'run') {
-    return { kind: 'command', command: title, cwd, outsideSandbox: true, editable: true };
+    const shell = SHELLS[tool.name];
+    return { kind: 'command', command: title, shell, cwd, outsideSandbox: true, editable: true };
   }
   const edited = editedPath(tool, cwd);
   if (edited) {

@@ -4,6 +4,7 @@ import type { Cli, Environment } from '../../machines/process/cli.ts';
 import { Connection } from './connection.ts';
 import { readModels } from './models.ts';
 import { RateLimits, toQuota } from './quota.ts';
+import { whyNoWindowsSandbox } from './sandbox.ts';
 
 const AccountReply = z.object({
   account: z.object({ type: z.string(), email: z.string().nullish(), planType: z.string().nullish() }).nullish(),
@@ -30,16 +31,18 @@ export async function probeAccount(cli: Cli): Promise<AccountStatus> {
   const connection = new Connection(cli);
   try {
     await connection.initialize();
-    const [reply, { config }, models, quota] = await Promise.all([
+    const [reply, { config }, models, quota, noSandbox] = await Promise.all([
       readAccount(connection),
       connection.read('config/read', {}, z.object({ config: ProviderConfig })),
       readModels(connection),
       readQuota(connection),
+      cli.machine.platform === 'win32' ? whyNoWindowsSandbox(connection) : undefined,
     ]);
     return {
       ...describeAccount(reply, config, cli.env),
       models: config.model ? models.map((model) => ({ ...model, isDefault: model.id === config.model })) : models,
       quota,
+      ...(noSandbox && { noSandbox }),
     };
   } finally {
     connection.end();

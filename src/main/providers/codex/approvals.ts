@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ApprovalRequest, Decision } from '../../../shared/approval.ts';
 import { Form, fillForm, formQuestions } from '../forms.ts';
-import { shellScript, type ToolItem, toFileChange } from './items.ts';
+import { shellScript, type ToolItem, toFileChange, unwrap } from './items.ts';
 
 /** A request of Codex's as a card, and the way back. No reply ever grants more than this once, or saves a rule. */
 export interface Prompt {
@@ -112,6 +112,7 @@ function commandCard(params: z.infer<typeof CommandRequest>, context: PromptCont
     ...held,
     kind: 'command',
     command: shellScript(command, context.prefixOf?.(params.itemId)),
+    shell: unwrap(command)?.shell,
     cwd: params.cwd ?? context.cwd,
     // The request does not say on which side of the sandbox the command will run.
     outsideSandbox: true,

@@ -208,9 +208,13 @@ const timer = setInterval(() => {
   const quote = (word: string): string => `"${word.replaceAll('%', '%%')}"`;
   const lines = [
     '@echo off',
-    'chcp 65001 >nul',
+    // Left to itself, chcp swallows the call that waits on stdin.
+    'chcp 65001 <nul >nul',
     ...Object.entries(RUN_AS_NODE).map(([name, value]) => `set ${name}=${value}`),
-    `${quote(process.execPath)} ${quote(await write('hook.cjs', source))} || (echo ${FAILED} 1>&2 & exit /b 2)`,
+    `${quote(process.execPath)} ${quote(await write('hook.cjs', source))}`,
+    'if %errorlevel% equ 0 exit /b 0',
+    `echo ${FAILED} 1>&2`,
+    'exit /b 2',
   ];
   return `cmd /d /c "${await write('hook.cmd', `${lines.join('\r\n')}\r\n`)}"`;
 }

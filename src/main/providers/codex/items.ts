@@ -1,6 +1,6 @@
 import { parse } from 'unbash';
 import { z } from 'zod';
-import type { FileChange } from '../../../shared/approval.ts';
+import type { FileChange, Shell } from '../../../shared/approval.ts';
 import type { AgentEvent, ToolKind } from '../../../shared/event.ts';
 import { describeChange } from '../file-change.ts';
 
@@ -55,19 +55,37 @@ export const Item = z.discriminatedUnion('type', [
 export type Item = z.infer<typeof Item>;
 
 /** What `gate.ts` may put in front of a command. */
-const ANY_PREFIX = /^(?::|\/bin\/sh '[^\s;&|$`][^;&|$`\n]*\/side-check\.sh' [\w -]+ \|\| exit 1); /;
+const ANY_PREFIX = /^(?::|Out-Null|\/bin\/sh '[^\s;&|$`][^;&|$`\n]*\/side-check\.sh' [\w -]+ \|\| exit 1); /;
 
-const SYSTEM_SHELL = /^(\/usr|\/usr\/local|\/opt\/homebrew)?\/bin\/(ba|z)?sh -l?c /;
+const SYSTEM_SHELL = /^(\/usr|\/usr\/local|\/opt\/homebrew)?\/bin\/(ba|z)?sh -l?c$/;
+/** Windows' own, the installer's, the Store's and Scoop's. */
+const POWERSHELL_PLACES = [
+  String.raw`Windows\\System32\\WindowsPowerShell\\v1\.0`,
+  String.raw`Program Files\\(?:PowerShell\\7[\w-]*|WindowsApps\\Microsoft\.PowerShell[\w.]*)`,
+  String.raw`Users\\[^\\/]+\\(?:AppData\\Local\\Microsoft\\WindowsApps|scoop\\(?:shims|apps\\pwsh\\current))`,
+];
+const POWERSHELL = new RegExp(
+  String.raw`^[a-z]:\\(?:${POWERSHELL_PLACES.join('|')})\\(?:pwsh|powershell)\.exe(?: -NoLogo| -NoProfile)* -Command$`,
+  'i',
+);
 
-/** The script inside `/bin/bash -lc '…'`. Anything else stays whole, so that no part of a command is hidden. */
-export function shellScript(command: string, prefix = ''): string {
-  if (!SYSTEM_SHELL.test(command)) return command;
+/** The script inside `/bin/bash -lc '…'` or `pwsh.exe -Command '…'`. Codex quotes as bash does, on Windows too. */
+export function unwrap(command: string): { shell: Shell; script: string } | undefined {
   const [statement, ...others] = parse(command).commands;
   const call = statement?.command;
-  if (others.length > 0 || call?.type !== 'Command' || call.suffix.length !== 2) return command;
-  const word = call.suffix[1];
-  if (word?.type !== 'Word' || word.end !== command.length) return command;
-  return withoutPrefix(word.value, prefix);
+  if (others.length > 0 || call?.type !== 'Command' || call.name?.pos !== 0) return undefined;
+  const words = [call.name, ...call.suffix].map((word) => (word.type === 'Word' ? word.value : null));
+  const script = words.pop();
+  if (script == null || words.includes(null) || call.suffix.at(-1)?.end !== command.length) return undefined;
+  const start = words.join(' ');
+  if (SYSTEM_SHELL.test(start)) return { shell: 'bash', script };
+  return POWERSHELL.test(start) ? { shell: 'powershell', script } : undefined;
+}
+
+/** What `unwrap` finds. Anything else stays whole, so that no part of a command is hidden. */
+export function shellScript(command: string, prefix = ''): string {
+  const script = unwrap(command)?.script;
+  return script === undefined ? command : withoutPrefix(script, prefix);
 }
 
 export function withoutPrefix(script: string, prefix: string): string {

@@ -19,6 +19,12 @@ const Requirements = z.object({
     .nullish(),
 });
 
+export async function whyNoWindowsSandbox(connection: Connection): Promise<string | undefined> {
+  const { status } = await connection.read('windowsSandbox/readiness', undefined, z.object({ status: z.string() }));
+  const remedy = 'Start `codex` in a terminal once and set the sandbox up, or use approvals "ask".';
+  return status === 'ready' ? undefined : `This access level needs Codex's Windows sandbox. ${remedy}`;
+}
+
 /** Throws unless Codex's sandbox starts on this machine and stops a write. */
 export async function proveSandbox(
   connection: Connection,
@@ -26,10 +32,9 @@ export async function proveSandbox(
   platform: NodeJS.Platform,
 ): Promise<void> {
   if (platform === 'win32') {
-    const { status } = await connection.read('windowsSandbox/readiness', undefined, z.object({ status: z.string() }));
-    if (status === 'ready') return;
-    const remedy = 'Start `codex` in a terminal once and set the sandbox up, or use approvals "ask".';
-    throw new FailureError('unsupported', `This access level needs Codex's Windows sandbox. ${remedy}`);
+    const problem = await whyNoWindowsSandbox(connection);
+    if (problem) throw new FailureError('unsupported', problem);
+    return;
   }
   // A thread's profile is known to that thread alone, so this proves the sandbox, and the thread's reply its profile.
   const script = `(: >>"$0") 2>/dev/null || echo ${STOPPED}`;

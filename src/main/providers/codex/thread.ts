@@ -115,7 +115,7 @@ export async function openThread(connection: Connection, context: SessionContext
         // A table here would replace the flag that turns hooks on. Without the other, a turn with no network never ends.
         features: { hooks: true, unbounded_connection_retries: false },
       }),
-      projects: Object.fromEntries(folders.map((folder) => [folder, trust])),
+      projects: Object.fromEntries(folders.flatMap((folder) => trustKeys(folder, platform)).map((key) => [key, trust])),
       'hooks.state': hookStates(
         hooks,
         order.needsHook || boundary !== null,
@@ -150,6 +150,11 @@ export async function openThread(connection: Connection, context: SessionContext
   const { model, reasoningEffort: effort } = opened;
   const deniesPaths = user.rules.some(isDenial);
   return { id, model, effort, access, permissions: policy.permissions, boundary, deniesPaths };
+}
+
+/** On Windows, Codex saves trust under a path with its ASCII letters in lower case, and looks there first. */
+export function trustKeys(folder: string, platform: NodeJS.Platform): string[] {
+  return platform === 'win32' ? [folder, folder.replace(/[A-Z]/g, (letter) => letter.toLowerCase())] : [folder];
 }
 
 export function hookFailure(cause: string): FailureError {

@@ -123,7 +123,7 @@ async function open(context: SessionContext): Promise<Session> {
       if (session.state.modes?.currentModeId !== 'default') await session.select('mode', 'default');
     },
     rewrite: (update) => rewrite(update, context.emit),
-    readTool,
+    readTool: (call) => ({ ...readTool(call), shell: cli.machine.platform === 'win32' ? 'powershell' : 'bash' }),
     readUsage,
   });
 }

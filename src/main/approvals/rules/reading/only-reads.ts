@@ -1,9 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import { mayContain, realPath } from '../../../machines/paths/real-paths.ts';
+import { findOnPath } from '../../../machines/process/lookup.ts';
 import { credentialPaths } from '../../confinement/credentials.ts';
 import type { RuleContext } from '../context.ts';
 import { privateFolders } from '../protected-paths.ts';
 import type { CommandPart } from '../shell-parts.ts';
+import { cmdletReads } from './cmdlet-reads.ts';
+import { cmdletOf } from './cmdlets.ts';
 import { GIT_READERS, LOOK_AT_SUBMODULES } from './git.ts';
 import type { HiddenFiles } from './hidden-files.ts';
 import { expand, findsOwnRepository, from, isInRunFolders, MAX_PATHS, mayBeReplaced, spelledOut } from './places.ts';
@@ -17,7 +20,7 @@ export interface Reading {
 
 /** The name under which these words are known to read, such as `git log`. */
 export function readingCommandOf(words: string[]): string | undefined {
-  if (words[0] !== 'git') return entryFor(READING_PROGRAMS, words)?.[0];
+  if (words[0] !== 'git') return entryFor(READING_PROGRAMS, words)?.[0] ?? (cmdletOf(words[0] ?? '') && words[0]);
   const name = entryFor(GIT_READERS, words.slice(1))?.[0];
   return name && `git ${name}`;
 }
@@ -37,6 +40,14 @@ export function onlyReads(part: CommandPart, folder: string, reading: Reading): 
   const { context } = reading;
   const [program, ...rest] = part.words;
   if (program?.kind !== 'literal' || !isInRunFolders(folder, context)) return false;
+  if (context.shell === 'powershell') {
+    const cmdlet = cmdletOf(program.value);
+    const place = { ...reading, folder, mayRead: (path: string) => mayRead(path, folder, {}, reading) };
+    if (cmdlet) return cmdletReads(cmdlet, part, place);
+    // There the other names are Windows' own programs, or ports that expand wildcards by themselves.
+    const isBatchFile = /\.(?:cmd|bat)$/i.test(findOnPath(program.value, context.env) ?? '');
+    if (!['git', 'rg'].includes(program.value) || isBatchFile) return false;
+  }
   if (mayBeReplaced(program.value, folder, context)) return false;
   if (rest.some(({ kind }) => kind === 'output') && program.value !== 'echo') return false;
 
@@ -92,9 +103,10 @@ function gitReads(args: string[], folder: string, reading: Reading): boolean {
 /** Programs disagree on which words are options, values and files, so each must pass as a path too. */
 export function mayRead(word: string, folder: string, { filesOnly }: Partial<Reader>, reading: Reading): boolean {
   const { context, hidden } = reading;
-  // `env:KEY` is a file to PowerShell, and `.\.` is `..` to Git Bash.
-  if (context.platform === 'win32' && /[:\\]/.test(word)) return false;
-  const path = from(folder, word);
+  const isWindows = context.platform === 'win32';
+  // `.\.` is `..` to Git Bash.
+  if (isWindows && !context.shell && word.includes('\\')) return false;
+  const path = from(folder, isWindows ? word.replaceAll('\\', '/') : word);
   if (!isInRunFolders(path, context) || hidden.includes(path)) return false;
   return !(filesOnly && statSync(path, { throwIfNoEntry: false })?.isDirectory());
 }

@@ -9,8 +9,13 @@ import type { ShellWord } from '../shell-words.ts';
 /** Each is looked up on disk while the host waits. */
 export const MAX_PATHS = 400;
 
-export function spelledOut({ value, inHome }: ShellWord, { home }: RuleContext): string {
-  return inHome ? home + value.slice(1) : value;
+const DRIVE = /^[a-z]:(?=[\\/])/i;
+const WINDOWS_ENDINGS = ['', '.com', '.exe', '.bat', '.cmd', '.ps1'];
+
+export function spelledOut({ value, inHome }: ShellWord, { home, shell }: RuleContext): string {
+  if (inHome) return home + value.slice(1);
+  // Git Bash has the drives as folders.
+  return shell === 'bash' ? value.replace(/^\/([a-z])\//i, '$1:/') : value;
 }
 
 /** Not `join`, which would take `..` out before links are followed. */
@@ -32,8 +37,18 @@ export function foldersOf({ routes }: Pick<CommandPart, 'routes'>, start: string
   return [...new Set(routes.flatMap(follow))];
 }
 
-export function isInRunFolders(path: string, { cwd, addDirs = [] }: RuleContext): boolean {
+export function isInRunFolders(path: string, { cwd, addDirs = [], platform }: RuleContext): boolean {
+  if (platform === 'win32' && !isPlainOnWindows(path, cwd)) return false;
   return [cwd, ...addDirs].some((folder) => leadsInto(folder, path));
+}
+
+/**
+ * Whether every program takes it for the same file. `env:KEY` is a variable to PowerShell, `/tmp` is elsewhere to Git
+ * Bash, and most programs, but not Node, drop the dots and spaces that end a name.
+ */
+function isPlainOnWindows(path: string, cwd: string): boolean {
+  const names = path.replace(DRIVE, '').split(/[\\/]/);
+  return DRIVE.test(path) === DRIVE.test(cwd) && !names.some((name) => /:|^(?!\.\.?$).*[. ]$/s.test(name));
 }
 
 /** All that a pattern may stand for under any of the shell's options, and more. `null` if that is not known. */
@@ -77,9 +92,12 @@ export function findsOwnRepository(folder: string, context: RuleContext): boolea
 
 /** Whether the shell might find a file of the project in place of the program, as in a virtualenv's `bin`. */
 export function mayBeReplaced(program: string, folder: string, context: RuleContext): boolean {
-  const entries = context.env.PATH?.split(delimiter) ?? [];
+  const isWindows = context.platform === 'win32';
+  // cmd.exe looks in the working folder first.
+  const entries = [...(isWindows && !context.shell ? ['.'] : []), ...(context.env.PATH?.split(delimiter) ?? [])];
   return entries.some((entry) => {
     const path = from(folder, join(entry, program));
-    return existsSync(path) && isInRunFolders(from(folder, entry), context);
+    const isThere = (isWindows ? WINDOWS_ENDINGS : ['']).some((ending) => existsSync(path + ending));
+    return isThere && isInRunFolders(from(folder, entry), context);
   });
 }
