@@ -16,7 +16,7 @@ export const ALREADY_RUNNING = 3;
 /** Holds the key with which a window that the host has started proves itself. */
 export const WINDOW_KEY_VARIABLE = 'BELAY_WINDOW_KEY';
 
-const START_DEADLINE_MS = 60_000;
+export const START_DEADLINE_MS = 60_000;
 /** How long the host that beat ours to the lock gets to listen, before we assume that it was on its way out. */
 const RIVAL_WAIT_MS = 3000;
 const POLL_MS = 20;

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { type Command, Option } from 'commander';
 import { dial } from '../../client/address.ts';
 import { findDisplay } from '../../client/display.ts';
-import { ALREADY_RUNNING, launchHost } from '../../client/launch.ts';
+import { ALREADY_RUNNING, launchHost, START_DEADLINE_MS } from '../../client/launch.ts';
 import { builtScript } from '../../main/installation.ts';
 import { dataFolderOf } from '../../main/machines/paths/home.ts';
 import { copyEnvironment } from '../../main/machines/process/environment.ts';
@@ -16,11 +16,12 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 export function addHostCommands(program: Command): void {
   program
     .option('--tray', 'start in the tray, without the window')
+    .addOption(new Option('--in-place').hideHelp())
     .allowExcessArguments()
-    .action(async ({ tray }: { tray?: boolean }) => {
+    .action(async ({ tray, inPlace }: { tray?: boolean; inPlace?: boolean }) => {
       const [unknown] = program.args;
       if (unknown !== undefined) program.error(`error: unknown command '${unknown}'`);
-      if (tray) return startInBackground();
+      if (tray) return startInBackground(inPlace);
       if (!findDisplay(copyEnvironment(process.env))) {
         throw new Error('there is no display, so there is no window. "belay serve" runs the host without one.');
       }
@@ -57,10 +58,25 @@ export function addHostCommands(program: Command): void {
 }
 
 /** Returns once a host listens. Every other client starts a host through this command, as `reachHost` explains. */
-async function startInBackground(): Promise<void> {
+async function startInBackground(inPlace = false): Promise<void> {
   const dataFolder = dataFolderOf(process.env);
-  const socket = (await dial(dataFolder, { kind: 'terminal' })) ?? (await launchHost(dataFolder, { kind: 'terminal' }));
+  const reach = (): ReturnType<typeof dial> => dial(dataFolder, { kind: 'terminal' });
+  let socket = await reach();
+  if (!socket && process.platform === 'win32' && !inPlace) {
+    await startOutsideJobs();
+    socket = await reach();
+  }
+  // Where that brought no host, this try can tell why.
+  socket ??= await launchHost(dataFolder, { kind: 'terminal' });
   socket.destroy();
+}
+
+/** A host in its client's job would end with that client, and with it the runs of all the others. */
+async function startOutsideJobs(): Promise<void> {
+  const { runOutsideJobs } = await import('../../main/machines/process/windows/outside-job.ts');
+  const env = copyEnvironment(process.env);
+  const args = [builtScript('belay'), '--tray', '--in-place'];
+  await runOutsideJobs({ file: process.execPath, args, env, cwd: process.cwd() }, START_DEADLINE_MS);
 }
 
 async function serve(): Promise<void> {

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { MaxRuns } from '../../shared/settings.ts';
 import { removeUnusedCaches } from '../approvals/confinement/caches.ts';
@@ -10,6 +10,7 @@ import { HistoryService } from '../history/service.ts';
 import { Machines } from '../machines/machines.ts';
 import type { Environment } from '../machines/process/cli.ts';
 import { hostEnvironment, withCallerVariables } from '../machines/process/host-environment.ts';
+import { keepTakingStock } from '../machines/process/stock-taking.ts';
 import { Supervisor } from '../machines/process/supervisor.ts';
 import { openProjects, type ProjectServices } from '../projects/index.ts';
 import { readPatch } from '../projects/review/patch.ts';
@@ -28,7 +29,7 @@ import { TurnQueue } from '../runs/turn-queue.ts';
 import { RunVariables } from '../runs/variables.ts';
 import { openDatabase, runsDatabase } from '../storage/database.ts';
 import { DecisionLog } from '../storage/decision-log.ts';
-import { Log } from '../storage/logger.ts';
+import { Log, logFailure } from '../storage/logger.ts';
 import { Redactor } from '../storage/masking/redact.ts';
 import { RuleStore } from '../storage/rule-store.ts';
 import { RunStore } from '../storage/run-store.ts';
@@ -94,7 +95,8 @@ export async function openServices(
   // Closing does not do this while a tag store holds statements, and a copy of the file alone would then lack runs.
   cleanUp(() => database.exec('PRAGMA wal_checkpoint(TRUNCATE)'));
   const scratchFolder = join(dataFolder, 'scratch');
-  rmSync(scratchFolder, { recursive: true, force: true });
+  // Windows cannot remove a folder that some process still works in.
+  await rm(scratchFolder, { recursive: true, force: true }).catch(logFailure('Old scratch files were not removed.'));
   cleanUp(() => supervisor.close());
   // What cannot be removed now is tried again at the next start.
   removeUnusedCaches(dataFolder).catch(() => {});
@@ -110,6 +112,7 @@ export async function openServices(
     (target) => (target ? machines.slotsOf(target) : (slotOverride ?? settings.values.maxRuns)),
     () => topics.bump('host'),
   );
+  if (process.platform === 'darwin') cleanUp(keepTakingStock(supervisor, () => queue.load.used > 0));
   topics.on('settings', () => queue.review());
   topics.on('providers', () => queue.review());
   const environmentOf = (runId: number): Environment => withCallerVariables(env, variables.of(runId), process.platform);

@@ -4,23 +4,35 @@ import { hostEnvironment, withCallerVariables } from './host-environment.ts';
 import { launchersIn } from './shell-lookup.ts';
 import { shellQuote } from './shell-quote.ts';
 
-const printing = (stdout: string) => ({
-  openScope: () => ({ exec: async () => ({ code: 0, stdout, stderr: '' }), kill: async () => {} }) as never,
+/** One that leaves these variables. */
+const loginShell = (variables: string) => ({
+  openScope: () =>
+    ({
+      async exec({ args }: { args: string[] }) {
+        const fence = args.at(-1)?.split(' ').at(-1);
+        return { code: 0, stdout: `${fence}${variables}${fence}`, stderr: '' };
+      },
+      kill: async () => {},
+    }) as never,
 });
 
 test('on Windows, a host on demand has the variables of a new session', async () => {
   const starter = { BELAY_BACKGROUND: '1', USERNAME: 'ann', PATH: 'C:\\venv', OPENAI_API_KEY: 'of-a-project' };
-  const stored = [
-    { Path: 'C:\\Windows', USERNAME: 'SYSTEM' },
-    { Path: 'C:\\tools', GEMINI_API_KEY: 'of-the-user' },
-  ];
-  expect(await hostEnvironment(starter, printing(JSON.stringify(stored)), 'win32')).toEqual({
+  const account = () => ({ PATH: 'C:\\Windows;C:\\tools', USERNAME: 'SYSTEM', GEMINI_API_KEY: 'of-the-user' });
+  expect(await hostEnvironment(starter, loginShell(''), 'win32', account)).toEqual({
     BELAY_BACKGROUND: '1',
     USERNAME: 'ann',
     GEMINI_API_KEY: 'of-the-user',
     PATH: expect.stringMatching(/^C:\\Windows;C:\\tools(?!.*venv)/),
   });
-  expect(await hostEnvironment(starter, printing('blocked'), 'win32')).not.toHaveProperty('OPENAI_API_KEY');
+});
+
+test("from the Dock, the login shell's PATH comes before the system's, for the host and for an IDE's runs", async () => {
+  const dock = { HOME: '/Users/a', PATH: '/usr/bin:/bin:/usr/sbin:/sbin' };
+  const host = await hostEnvironment(dock, loginShell('PATH=/opt/homebrew/bin:/usr/bin'), 'darwin');
+  expect(host.PATH).toMatch(/^\/opt\/homebrew\/bin:\/usr\/bin:\/bin:/);
+  expect(withCallerVariables(host, dock, 'darwin').PATH).toBe(host.PATH);
+  expect(withCallerVariables(host, { PATH: '/venv:/usr/bin' }, 'darwin').PATH).toMatch(/^\/venv:\/usr\/bin:/);
 });
 
 test("a caller's variables win in any letter case on Windows, but not over the home", () => {

@@ -29,7 +29,7 @@ export async function askLoginShell(
   return { variables: parseEnvironment(stdout.split(fence)[1] ?? ''), stderr };
 }
 
-export async function execBriefly(launch: Launch, supervisor: Pick<Supervisor, 'openScope'>): Promise<ExecResult> {
+async function execBriefly(launch: Launch, supervisor: Pick<Supervisor, 'openScope'>): Promise<ExecResult> {
   const scope = supervisor.openScope();
   const deadline = setTimeout(() => scope.kill(), LOGIN_SHELL_DEADLINE_MS);
   // Unmarked: what start-up files leave running, such as ssh-agent, may be named in the variables that they set.

@@ -1,10 +1,11 @@
-import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { join, relative } from 'node:path';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { useWorld } from '../../../../test/support/host.ts';
 import { childEnvironment, copyEnvironment } from './environment.ts';
 import { searchPath } from './host-environment.ts';
-import { findExecutable } from './lookup.ts';
-import { type ProcessRow, parsePsTable, parseWindowsTable } from './process-table.ts';
+import { findExecutable, findOnPath } from './lookup.ts';
+import { type ProcessRow, parsePsTable, toWindowsRows } from './process-table.ts';
+import { keepTakingStock } from './stock-taking.ts';
 import { Supervisor } from './supervisor.ts';
 import { ProcessTree } from './tree.ts';
 
@@ -64,6 +65,27 @@ test('an npm .cmd launcher in a path with spaces is started without cmd.exe, and
   expect(Buffer.concat(await child.stdout.toArray()).toString()).toBe(`${JSON.stringify([awkward])}${awkward}\n漢`);
 });
 
+test('a program is found on the full paths of PATH alone, and a launcher without Node says so', async () => {
+  const world = useWorld();
+  const program = world.write(join(world.outside, 'agent'), '', 0o755);
+  expect(findOnPath('agent', { PATH: relative(process.cwd(), world.outside) })).toBeNull();
+  expect(findOnPath('agent', { PATH: `${world.bin}:${world.outside}` })).toBe(program);
+  const launcher = world.write(join(world.outside, 'agent.cmd'), 'node "%dp0%\\cli.js" %*', 0o755);
+  await expect(findExecutable(launcher, { PATH: world.outside })).rejects.toThrow('"node" is not on PATH');
+});
+
+test('macOS: stock is taken while agents work, and not otherwise', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const takeStock = vi.fn(async () => {});
+  let isWorking = true;
+  onTestFinished(keepTakingStock({ takeStock }, () => isWorking));
+  await vi.advanceTimersByTimeAsync(4000);
+  isWorking = false;
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(takeStock).toHaveBeenCalledTimes(2);
+});
+
 describe('process tables', () => {
   test('macOS: marker, terminal and start time are read, and zombies are left out', () => {
     const text = [
@@ -78,9 +100,11 @@ describe('process tables', () => {
   });
 
   test('Windows: a process is not the child of one that began after it', () => {
-    const rows = parseWindowsTable(
-      '10 4 639000000000000200\r\n11 10 639000000000000100\r\n12 10 639000000000000300\r\n',
-    );
+    const rows = toWindowsRows([
+      { pid: 10, parent: 4, started: 200n },
+      { pid: 11, parent: 10, started: 100n },
+      { pid: 12, parent: 10, started: 300n },
+    ]);
     expect(rows.map(({ parent }) => parent)).toEqual([4, 0, 10]);
   });
 });

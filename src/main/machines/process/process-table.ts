@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { MARKER_VARIABLE } from './environment.ts';
+import type { WindowsProcess } from './windows/processes.ts';
 
 export interface ProcessRow {
   pid: number;
@@ -14,17 +15,14 @@ export interface ProcessRow {
   inForeground: boolean;
 }
 
+const PS_DEADLINE_MS = 20_000;
 const MARKER = new RegExp(`(?:^|[\\0 ])${MARKER_VARIABLE}=([\\w.-]+)`);
-const WINDOWS_QUERY =
-  'Get-CimInstance Win32_Process | ForEach-Object { $_.ProcessId, $_.ParentProcessId, $_.CreationDate.Ticks -join " " }';
 
 /** Every process that is alive. Zombies are left out. */
 export async function readProcessTable(platform: NodeJS.Platform = process.platform): Promise<ProcessRow[]> {
   if (platform === 'linux') return readdirSync('/proc').flatMap((name) => readLinuxRow(Number(name)) ?? []);
-  if (platform === 'win32') {
-    const query = Buffer.from(WINDOWS_QUERY, 'utf16le').toString('base64');
-    return parseWindowsTable(await output('powershell.exe', ['-NoProfile', '-EncodedCommand', query]));
-  }
+  // Loaded on demand, because the command line needs this module and no native one.
+  if (platform === 'win32') return toWindowsRows((await import('./windows/processes.ts')).listWindowsProcesses());
   return parsePsTable(await output('/bin/ps', ['-axwwE', '-o', 'pid=,ppid=,pgid=,state=,lstart=,command=']));
 }
 
@@ -44,7 +42,7 @@ export async function readLineage(pid: number): Promise<ProcessRow[]> {
 
 async function output(file: string, args: string[]): Promise<string> {
   const env = { ...process.env, LC_ALL: 'C' };
-  return (await promisify(execFile)(file, args, { env, maxBuffer: 2 ** 28, windowsHide: true })).stdout;
+  return (await promisify(execFile)(file, args, { env, maxBuffer: 2 ** 28, timeout: PS_DEADLINE_MS })).stdout;
 }
 
 /** Empty for a process that has gone or is another user's. */
@@ -86,15 +84,14 @@ export function parsePsTable(text: string): ProcessRow[] {
 }
 
 /** Windows has no process groups, shows no environment, and keeps a parent's pid after that pid has been reused. */
-export function parseWindowsTable(text: string): ProcessRow[] {
-  const rows = [...text.matchAll(/^(\d+) (\d+) (\d+)\r?$/gm)].map(([, pid, parent, started = '']) => ({
-    pid: Number(pid),
-    parent: Number(parent),
-    started,
+export function toWindowsRows(processes: WindowsProcess[]): ProcessRow[] {
+  const startOf = new Map(processes.map(({ pid, started }) => [pid, started]));
+  return processes.map(({ pid, parent, started }) => ({
+    pid,
+    parent: (startOf.get(parent) ?? 0n) > started ? 0 : parent,
+    group: pid,
+    started: String(started),
+    marker: null,
+    inForeground: true,
   }));
-  const startOf = new Map(rows.map(({ pid, started }) => [pid, BigInt(started)]));
-  return rows.map((row) => {
-    const parent = (startOf.get(row.parent) ?? 0n) > BigInt(row.started) ? 0 : row.parent;
-    return { ...row, parent, group: row.pid, marker: null, inForeground: true };
-  });
 }

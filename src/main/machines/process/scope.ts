@@ -98,10 +98,13 @@ export class ProcessScope {
 
   kill(): Promise<void> {
     const isClean = this.#adopted > 0 && this.#endedClean === this.#adopted;
-    this.#killed ??= (isClean ? Promise.resolve() : this.tree.kill(KILL_PATIENCE_MS)).finally(() =>
-      this.#owner.closed(),
-    );
+    this.#killed ??= (isClean ? Promise.resolve() : this.tree.kill(KILL_PATIENCE_MS)).finally(() => this.#close());
     return this.#killed;
+  }
+
+  #close(): void {
+    this.tree.job.close();
+    this.#owner.closed();
   }
 
   #start(launch: Launch, marker: Environment): Started {
@@ -120,6 +123,7 @@ export class ProcessScope {
     child.stdin.on('error', () => {});
     const { pid } = child;
     if (pid !== undefined) {
+      if (!grouped && marker[MARKER_VARIABLE]) this.tree.job.add(pid);
       child.once('exit', this.adopt(pid));
       child.once('exit', (code) => {
         if (launch.leavesNothing && code !== null && !child.killed) this.#endedClean++;

@@ -6,6 +6,7 @@ import { hiding } from './descriptors.ts';
 import { childEnvironment, copyEnvironment } from './environment.ts';
 import { type ProcessRow, readLineage } from './process-table.ts';
 import { ProcessScope } from './scope.ts';
+import { readProcessTableAside } from './table-thread.ts';
 import { ProcessTree } from './tree.ts';
 
 export interface ProcessOrigin {
@@ -67,6 +68,12 @@ export class Supervisor {
       row: lineage[0],
       lineage: lineage.map((row) => row.pid),
     };
+  }
+
+  /** `takeStock` for every scope, from one look at the system. */
+  async takeStock(): Promise<void> {
+    const table = await readProcessTableAside();
+    for (const { tree } of this.#scopes) tree.members(table);
   }
 
   async close(): Promise<void> {

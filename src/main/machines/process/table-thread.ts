@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { builtScript } from '../../installation.ts';
-import type { ProcessRow } from './process-table.ts';
+import { type ProcessRow, readProcessTable } from './process-table.ts';
 
 const IDLE_MS = 20_000;
 
@@ -15,6 +15,8 @@ let next: Promise<ProcessRow[]> | undefined;
  * one. The table is never older than the call, and all who ask during one read share the next.
  */
 export function readProcessTableAside(): Promise<ProcessRow[]> {
+  // Windows answers without reading files, and its native module is best not unloaded with a thread.
+  if (process.platform === 'win32') return readProcessTable();
   if (next) return next;
   const table = current.then(() => {
     next = undefined;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ProcessRow, readProcessTable } from './process-table.ts';
+import { Job } from './windows/job.ts';
 
 const POLL_MS = 40;
 /** A process stuck in the kernel survives even SIGKILL; waiting longer would hang Stop. */
@@ -9,6 +10,8 @@ const GIVE_UP_MS = 1500;
 export class ProcessTree {
   /** Process groups whose leader is still alive, so that the id cannot have been reused. */
   readonly groups = new Set<number>();
+  /** Empty but on Windows, where it does the work of both groups and markers. */
+  readonly job = new Job();
   readonly #marker: string;
   readonly #readTable: () => Promise<ProcessRow[]>;
   readonly #seen = new Set<string>();
@@ -27,7 +30,11 @@ export class ProcessTree {
     const groups = Map.groupBy(others, (row) => row.group);
     const found = new Set(
       others.filter(
-        (row) => row.marker?.startsWith(this.#marker) || this.groups.has(row.group) || this.#seen.has(identity(row)),
+        (row) =>
+          row.marker?.startsWith(this.#marker) ||
+          this.groups.has(row.group) ||
+          this.#seen.has(identity(row)) ||
+          this.job.holds(row.pid),
       ),
     );
     for (const row of found) {

@@ -98,8 +98,11 @@ async function unconfined(
   shell: string,
 ): Promise<Pick<Launch, 'file' | 'args'>> {
   if (machine.platform !== 'win32') return { file: shell, args: ['-c', command] };
-  // In a file, the text reaches cmd.exe with its quotes as they are.
-  return { file: await scope.writeScratchFile('script.cmd', `@echo off\r\n${command}\r\n`), args: [] };
+  // In a file, the text reaches cmd.exe with its quotes as they are, and after `chcp` with its accents too.
+  return {
+    file: await scope.writeScratchFile('script.cmd', `@echo off\r\nchcp 65001 <nul >nul\r\n${command}\r\n`),
+    args: [],
+  };
 }
 
 async function follow(script: Script, scope: MachineScope, launch: Launch): Promise<ScriptResult> {
