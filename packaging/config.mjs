@@ -5,7 +5,8 @@ import { FuseV1Options, FuseVersion, flipFuses } from '@electron/fuses';
 export const FUSES = {
   // The belay command, the watchdog and the hooks all run as scripts on the app's own binary.
   [FuseV1Options.RunAsNode]: true,
-  [FuseV1Options.EnableCookieEncryption]: true,
+  // Belay has no cookies, and on macOS the key for them would raise a Keychain prompt.
+  [FuseV1Options.EnableCookieEncryption]: false,
   [FuseV1Options.EnableNodeOptionsEnvironmentVariable]: false,
   [FuseV1Options.EnableNodeCliInspectArguments]: false,
   [FuseV1Options.EnableEmbeddedAsarIntegrityValidation]: true,
@@ -58,6 +59,7 @@ export function builderConfig(stagedApp, electronDist) {
     ],
     mac: {
       target: ['dmg', 'zip'],
+      minimumSystemVersion: '13.0',
       category: 'public.app-category.developer-tools',
       // Elsewhere Chromium's notices are beside the executable. Here they would stay outside the bundle.
       extraResources: [

@@ -65,6 +65,25 @@ async function fetchFromCondaForge() {
   }
 }
 
+/** macOS shows notifications only for a signed bundle, and keeps the user's consent under the bundle's id. */
+export function signingCommands(dist, platform = process.platform) {
+  if (platform !== 'darwin') return [];
+  const bundle = join(dist, 'Electron.app');
+  const set = (key, value) => [
+    '/usr/bin/plutil',
+    '-replace',
+    key,
+    '-string',
+    value,
+    join(bundle, 'Contents', 'Info.plist'),
+  ];
+  return [
+    set('CFBundleIdentifier', 'app.belay.desktop'),
+    set('CFBundleDisplayName', 'Belay'),
+    ['/usr/bin/codesign', '--force', '--deep', '--sign', '-', bundle],
+  ];
+}
+
 /** Returns the path of Electron's executable, which is then also what plain `electron .` runs. */
 export async function ensureElectron() {
   if (installedElectron()) return installedElectron();
@@ -73,8 +92,10 @@ export async function ensureElectron() {
   }
   say('Downloading Electron');
   rmSync(DIST, { recursive: true, force: true });
-  if ((await run([NODE, join(PACKAGE, 'install.js')], { timeout: DOWNLOAD_DEADLINE_MS })) === 0)
+  if ((await run([NODE, join(PACKAGE, 'install.js')], { timeout: DOWNLOAD_DEADLINE_MS })) === 0) {
+    for (const command of signingCommands(DIST)) await mustRun('Signing Electron', command);
     return installedElectron();
+  }
 
   const isCached = existsSync(join(CACHED, 'electron'));
   if (process.platform !== 'linux' || process.arch !== 'x64' || !(isCached || isInstalled('micromamba'))) {

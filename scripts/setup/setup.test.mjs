@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { makeWorld } from '../../test/support/world.ts';
-import { hasDisplay } from './electron.mjs';
+import { hasDisplay, signingCommands } from './electron.mjs';
 import { matchesLock } from './packages.mjs';
 import { withoutNpm } from './run.mjs';
 import { installCommand } from './system.mjs';
@@ -63,4 +63,11 @@ test('a runner that crashed or ran nothing counts as a failure', () => {
   expect(judge(1, { passed: 3, failed: 0, skipped: 0 }).failed).toBe(1);
   expect(judge(0, { passed: 0, failed: 0, skipped: 4 }).failed).toBe(1);
   expect(judge(0, undefined).failed).toBe(1);
+});
+
+test("on macOS, Electron gets Belay's id and is signed after that", () => {
+  const commands = signingCommands('dist', 'darwin');
+  expect(commands[0]).toContain('app.belay.desktop');
+  expect(commands.at(-1)[0]).toBe('/usr/bin/codesign');
+  expect(signingCommands('dist', 'linux')).toEqual([]);
 });

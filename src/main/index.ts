@@ -1,10 +1,13 @@
 import { mkdirSync } from 'node:fs';
 import { enableCompileCache, flushCompileCache } from 'node:module';
 import { join } from 'node:path';
+import { DATA_FOLDER_FLAG } from './desktop/windows-shortcuts.ts';
 import { dataFolderOf } from './machines/paths/home.ts';
 import { explainStorageError } from './storage/database.ts';
 
 const inTray = process.argv.includes('--tray');
+const folderFlag = process.argv.find((word) => word.startsWith(DATA_FOLDER_FLAG));
+if (folderFlag) process.env.BELAY_HOME = folderFlag.slice(DATA_FOLDER_FLAG.length);
 
 async function main(): Promise<void> {
   const dataFolder = dataFolderOf(process.env);

@@ -41,6 +41,12 @@ export interface TerminalExit {
   lost?: boolean;
 }
 
+/** Windows redraws a terminal that is resized, which xterm must know, or it shows lines twice or not at all. */
+export interface WindowsPty {
+  backend: 'conpty';
+  buildNumber: number;
+}
+
 export interface TerminalInfo {
   /** Counted apart from runs, and only for as long as the host lives. */
   id: number;
@@ -55,6 +61,7 @@ export interface TerminalInfo {
   /** What to do in it, such as `Type /auth`. */
   hint: string | null;
   createdAt: number;
+  windowsPty?: WindowsPty;
   /** Set once its processes have gone. It stays readable until it is closed. */
   exit: TerminalExit | null;
 }

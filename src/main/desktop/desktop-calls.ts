@@ -1,21 +1,27 @@
-import { basename } from 'node:path';
-import { type BrowserWindow, clipboard, dialog, shell } from 'electron';
+import { basename, dirname } from 'node:path';
+import { app, type BrowserWindow, clipboard, dialog, shell } from 'electron';
 import writeFileAtomic from 'write-file-atomic';
 import { desktopApi } from '../../shared/api/desktop.ts';
 import { type Output, type ParsedInput, parseInput } from '../../shared/api/index.ts';
+import { notificationFailure } from './notifier.ts';
 
 type DesktopMethod = keyof typeof desktopApi;
 type Handlers = { [M in DesktopMethod]: (input: ParsedInput<M>, window: BrowserWindow) => Promise<Output<M>> };
 
+/** Left to itself, Electron opens every picker in Downloads. */
+let lastPicked: string | undefined;
+
 const handlers: Handlers = {
   async 'desktop.pickFolder'({ start }, window) {
     const { filePaths } = await dialog.showOpenDialog(window, {
-      defaultPath: start,
+      defaultPath: start ?? (lastPicked ? dirname(lastPicked) : app.getPath('home')),
       properties: ['openDirectory', 'createDirectory'],
     });
+    lastPicked = filePaths[0] ?? lastPicked;
     return filePaths[0] ?? null;
   },
   'desktop.openLink': ({ url }) => shell.openExternal(new URL(url).href),
+  'desktop.notificationFailure': async () => notificationFailure(),
   'desktop.copy': async ({ text }) => clipboard.writeText(text),
   async 'desktop.saveFile'({ name, text }, window) {
     const { canceled, filePath } = await dialog.showSaveDialog(window, {

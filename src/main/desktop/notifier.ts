@@ -1,4 +1,4 @@
-import { Notification } from 'electron';
+import { app, Notification } from 'electron';
 import type { Call } from '../../shared/api/index.ts';
 import { News } from '../host/notices/news.ts';
 import type { Overview } from '../host/notices/overview.ts';
@@ -8,6 +8,13 @@ import { plainBody } from './wording.ts';
 
 /** A notification that is collected no longer reports its click, so the latest ones are held. */
 const HELD = 50;
+
+let failure: string | null = null;
+
+/** Why the system refused the last notification, if it did. */
+export function notificationFailure(): string | null {
+  return failure;
+}
 
 /** Shows the news as the system's notifications, and takes back that of a card which has been answered. */
 export class Notifier {
@@ -37,6 +44,14 @@ export class Notifier {
     const icon = resourcePath('icons', 'app.png');
     const notification = new Notification({ title, body: plainBody(body, process.platform), icon });
     notification.on('click', () => this.#reveal(runId));
+    notification.on('show', () => {
+      failure = null;
+    });
+    // macOS refuses those of an app that is unsigned, or that the user has not allowed to notify.
+    notification.on('failed', (_event, error) => {
+      failure = error;
+      app.dock?.bounce();
+    });
     notification.show();
     return notification;
   }

@@ -1,5 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { app, dialog, powerMonitor } from 'electron';
+import { app, powerMonitor } from 'electron';
 import type { Call } from '../../shared/api/index.ts';
 import { hasEnded, isResting } from '../../shared/run.ts';
 import { logger } from '../storage/logger.ts';
@@ -102,8 +102,6 @@ async function ask({ liveRuns, isWorking, terminalIds }: Stakes, window: MainWin
     cancelId: 0,
     noLink: true,
   };
-  const { response } = await (window.current?.isVisible()
-    ? dialog.showMessageBox(window.current, question)
-    : dialog.showMessageBox(question));
+  const { response } = await window.ask(question);
   return offered[response] ?? 'stay';
 }

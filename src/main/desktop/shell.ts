@@ -1,4 +1,4 @@
-import { app, dialog, Notification, nativeTheme } from 'electron';
+import { app, dialog, Notification, nativeTheme, powerSaveBlocker } from 'electron';
 import { messageOf } from '../../shared/failure.ts';
 import { followHost } from '../host/notices/overview.ts';
 import { resourcePath } from '../installation.ts';
@@ -12,8 +12,10 @@ import { Notifier } from './notifier.ts';
 import { registerPageScheme, servePage } from './page.ts';
 import { servePorts } from './ports.ts';
 import { handleQuit } from './quit.ts';
+import { stayAwake } from './stay-awake.ts';
 import { AppTray } from './tray.ts';
 import { MainWindow } from './window.ts';
+import { registerWithWindows } from './windows-identity.ts';
 import { plainBody } from './wording.ts';
 
 interface ShellOptions {
@@ -39,8 +41,7 @@ export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptio
   void link.ended.then(closeLog).then(() => app.exit(0));
   await app.whenReady();
 
-  // Windows shows notifications only for an id that it can trace to a program.
-  if (process.platform === 'win32') app.setAppUserModelId(process.execPath);
+  if (process.platform === 'win32') registerWithWindows();
   app.dock?.setIcon(resourcePath('icons', 'app.png'));
   const window = new MainWindow(profileFolder);
   servePage();
@@ -53,6 +54,7 @@ export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptio
   handleQuit(link, window, (isWaiting) => tray.showQuitting(isWaiting));
   const notifier = new Notifier(link.call, reveal);
   const desk = new DeskWatch(window, () => void link.call('remote.atDesk').catch(report));
+  const stayAwakeFor = stayAwake(powerSaveBlocker);
   let { revealed } = link;
   let showNext = !inTray;
   let startAtLogin: boolean | undefined;
@@ -63,12 +65,13 @@ export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptio
     if (showNext || overview.status.reveal.serial > revealed) window.show();
     [showNext, revealed] = [false, overview.status.reveal.serial];
     tray.update(overview);
+    stayAwakeFor(overview.runs);
     desk.update(values.remote !== undefined);
     await notifier.update(overview, values.notifications && !window.isInFront());
     // A broken file reads as the defaults, which is not the user turning this off.
     if (!problem && values.startAtLogin !== startAtLogin) {
       startAtLogin = values.startAtLogin;
-      setStartAtLogin(dataFolder, startAtLogin);
+      setStartAtLogin(dataFolder, startAtLogin, window);
     }
   });
 }

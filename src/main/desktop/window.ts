@@ -42,6 +42,12 @@ export class MainWindow {
     else send();
   }
 
+  /** On macOS a dialog with no window to hang from would stop the host until it is answered. */
+  ask(question: Electron.MessageBoxOptions): Promise<Electron.MessageBoxReturnValue> {
+    if (process.platform === 'darwin') this.show();
+    return this.current?.isVisible() ? dialog.showMessageBox(this.current, question) : dialog.showMessageBox(question);
+  }
+
   #remember(): void {
     const window = this.current;
     if (window) saveGeometry(this.#geometryFile, { bounds: window.getNormalBounds(), maximized: window.isMaximized() });

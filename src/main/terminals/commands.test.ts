@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { browserVariables, shellCommand } from './commands.ts';
+import { windowsPtyOf } from './windows-pty.ts';
 
 test.each([
   ['linux', { SHELL: '/bin/fish' }, '/bin/fish', []],
@@ -17,4 +18,9 @@ test("a shell keeps the user's variables and loses those of Belay's own start", 
 
 test.each(['darwin', 'win32'] as const)('on %s the system starts the browser, so nothing is set', (platform) => {
   expect(browserVariables({}, '/nowhere', platform)).toEqual({});
+});
+
+test("xterm is told Windows' build, and nothing elsewhere", () => {
+  expect(windowsPtyOf('win32', '10.0.22631')).toEqual({ backend: 'conpty', buildNumber: 22631 });
+  expect(windowsPtyOf('darwin', '24.1.0')).toBeUndefined();
 });

@@ -7,6 +7,7 @@ import { logFailure } from '../storage/logger.ts';
 import { isPlain, PlainLines } from './plain-lines.ts';
 import { type ScreenState, trackScreenState } from './screen-state.ts';
 import { splitUnfinished } from './sequences.ts';
+import { windowsPtyOf } from './windows-pty.ts';
 
 /** A few milliseconds of parsing. */
 const TURN_CHARS = 256 * 1024;
@@ -40,7 +41,13 @@ export class Mirror {
   #disposed = false;
 
   constructor(size: TerminalSize, link: MirrorLink) {
-    const terminal = new Terminal({ ...size, scrollback: SCROLLBACK_LINES, allowProposedApi: true, logLevel: 'off' });
+    const terminal = new Terminal({
+      ...size,
+      scrollback: SCROLLBACK_LINES,
+      allowProposedApi: true,
+      logLevel: 'off',
+      windowsPty: windowsPtyOf() ?? {},
+    });
     terminal.loadAddon(this.#serializer);
     terminal.unicode.register(CELL_WIDTHS);
     terminal.unicode.activeVersion = CELL_WIDTHS.version;

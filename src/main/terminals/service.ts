@@ -13,6 +13,7 @@ import { watchAccount } from './account-watch.ts';
 import { TERMINAL_TYPE } from './commands.ts';
 import { type PlanParts, planTerminal, type TerminalPlan } from './plan.ts';
 import type { TerminalSession } from './session.ts';
+import { windowsPtyOf } from './windows-pty.ts';
 
 const logKillFailure = logFailure("A terminal's processes could not be ended.");
 const MAX_TERMINALS = 50;
@@ -98,7 +99,7 @@ export class TerminalService {
       if (this.#quitting) throw new Error('Belay is quitting. Start it again and retry.');
       const session = new TerminalSession(here, supervisor, () => topics.notify(`terminal:${id}`));
       session.setColors(colors);
-      const info: TerminalInfo = { ...about, id, createdAt: Date.now(), exit: null };
+      const info: TerminalInfo = { ...about, id, createdAt: Date.now(), exit: null, windowsPty: windowsPtyOf() };
       this.#terminals.set(id, { info, session, scope });
       let lost = false;
       scope.lost

@@ -30,11 +30,13 @@ export function Toggle({
   );
 }
 
-export function ToggleSetting({ values, ...about }: SectionProps & About<NameOf<boolean>>): ReactNode {
+type ToggleSettingProps = SectionProps & About<NameOf<boolean>> & { problem?: string };
+
+export function ToggleSetting({ values, problem, ...about }: ToggleSettingProps): ReactNode {
   const { error, run } = useAction();
   const change = (on: boolean): void => run(() => changeSetting(about.name, () => on));
   const control = <Toggle label={about.label} isOn={values[about.name]} onChange={change} />;
-  return <Setting {...about} error={error} control={control} />;
+  return <Setting {...about} error={error ?? problem} control={control} />;
 }
 
 type NumberSettingProps = SectionProps & About<NameOf<number>> & { unit: string };

@@ -53,6 +53,7 @@ function openLiveTerminal(element: HTMLElement, signal: AbortSignal): TerminalVi
 
 export function TerminalBody({ info, onOpen }: { info: TerminalInfo; onOpen?(view: TerminalView): void }): ReactNode {
   const { id, exit } = info;
+  const windowsBuild = info.windowsPty?.buildNumber;
   const element = useRef<HTMLDivElement>(null);
   const [terminal, setTerminal] = useState<Terminal>();
   const [error, setError] = useState<string>();
@@ -62,6 +63,7 @@ export function TerminalBody({ info, onOpen }: { info: TerminalInfo; onOpen?(vie
     if (!element.current) return undefined;
     const shown = new AbortController();
     const view = openLiveTerminal(element.current, shown.signal);
+    if (windowsBuild) view.terminal.options.windowsPty = { backend: 'conpty', buildNumber: windowsBuild };
     void feedTerminal(id, view.terminal, shown.signal, setError);
     setTerminal(view.terminal);
     onOpen?.(view);
@@ -69,7 +71,7 @@ export function TerminalBody({ info, onOpen }: { info: TerminalInfo; onOpen?(vie
       shown.abort();
       view.dispose();
     };
-  }, [id, onOpen]);
+  }, [id, onOpen, windowsBuild]);
 
   useEffect(() => {
     if (!wantsFocus || !terminal) return;

@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react';
 import { Settings } from '../../../shared/settings.ts';
+import { call } from '../../host/connection.ts';
+import { useFetched } from '../../host/use-fetched.ts';
 import { changeSetting } from '../../stores/settings.ts';
 import { useAction } from '../../ui/use-action.ts';
 import { CommandSetting } from '../command-setting.tsx';
@@ -27,16 +29,27 @@ function Theme({ values }: SectionProps): ReactNode {
   return <Setting name="theme" label="Theme" error={error} control={control} />;
 }
 
+function Notifications({ values }: SectionProps): ReactNode {
+  const { value: failure } = useFetched(values.notifications, () => call('desktop.notificationFailure'), {
+    onReturn: true,
+  });
+  const problem = `The system refused the last one (${failure}). Allow them for Belay in the system's settings.`;
+  return (
+    <ToggleSetting
+      values={values}
+      name="notifications"
+      label="Notifications"
+      hint="Tells you when an agent needs you or has ended, unless Belay is in front."
+      problem={failure && values.notifications ? problem : undefined}
+    />
+  );
+}
+
 export function GeneralSection({ values }: SectionProps): ReactNode {
   return (
     <Panel>
       <Theme values={values} />
-      <ToggleSetting
-        values={values}
-        name="notifications"
-        label="Notifications"
-        hint="Tells you when an agent needs you or has ended, unless Belay is in front."
-      />
+      <Notifications values={values} />
       <CommandSetting
         values={values}
         name="notifyCommand"
