@@ -81,3 +81,5 @@ const host = createBirpc<BrokerQuestions, BrokerCalls>(
   },
 );
 lines.on('close', () => void SandboxManager.reset().finally(() => process.exit()));
+// The runtime handles this signal without exiting, which would leave each check and set-up waiting for SIGKILL.
+process.once('SIGTERM', () => lines.close());
