@@ -14,11 +14,12 @@ export async function nestedSensitivePaths(machine: Machine, folder: string): Pr
   const { stdout } = await withGit(machine, (session) => new Git(session, { cwd: folder }).attempt(LIST));
   const names = [...String(stdout).matchAll(/(?:(\d{6}) \w+ \d\t)?([^\0]+)\0/g)].flatMap(([, mode, path = '']) => {
     if (mode === '160000' || path.endsWith('/')) return `${path.replace(/\/$/, '')}/.git`;
+    if (!sensitivePart(path)) return [];
     const isAtTop = [1, 2].some((depth) => {
       const start = path.split('/', depth);
       return sensitivePart(start.join('/')) && !(depth === 2 && sensitivePart(start[1] ?? ''));
     });
-    return sensitivePart(path) && !isAtTop ? path : [];
+    return isAtTop ? [] : path;
   });
   const paths = [...new Set(names)].map((name) => pathStyle(folder).join(folder, name));
   // An empty file runs nothing, and the CLIs' sandboxes leave such as placeholders.
