@@ -69,7 +69,8 @@ async function live(index: number, fate: Fate, { call }: Awaited<typeof current>
     const connection = mcpClient(world);
     connecting.add(connection);
     const { client, tool } = await connection.finally(() => connecting.delete(connection));
-    ({ id } = await tool('run_agent', request));
+    const reply = await tool('run_agent', request);
+    id = reply.id ?? assert.fail(JSON.stringify(reply));
     tool('wait_for_completion', { id }).catch(() => {});
     signal((client.transport as StdioClientTransport).pid as number, 'SIGKILL');
   } else ({ id } = await call('runs.start', request));
