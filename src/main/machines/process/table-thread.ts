@@ -29,7 +29,11 @@ export function readProcessTableAside(): Promise<ProcessRow[]> {
 
 async function read(): Promise<ProcessRow[]> {
   clearTimeout(idle);
-  worker ??= new Worker(builtScript('process-table'), { execArgv: [] });
+  // Each table is garbage at once, and V8 would otherwise grow the thread by tens of megabytes for it.
+  worker ??= new Worker(builtScript('process-table'), {
+    execArgv: [],
+    resourceLimits: { maxYoungGenerationSizeMb: 3 },
+  });
   worker.ref();
   worker.postMessage(null);
   const [table] = await once(worker, 'message');
