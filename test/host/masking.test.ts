@@ -22,7 +22,7 @@ test('what a tool prints from a configuration file reaches neither a reply nor t
   const world = puppetWorld();
   const file = `SECRET_KEY_BASE=${base}\nDB_PASS=${pass}\n'password' => '${password}',\nhttps://${token}@git.test/a\n`;
   world.write(join(world.project, 'config'), file);
-  const { start, decide, settle, call } = await puppetHost(world);
+  const { start, decide, settle, call, host } = await puppetHost(world);
   const { tool } = await mcpClient(world);
   // The puppet repeats a command's output, and `exec` says its own with no tool call.
   const { id } = await start(`run: cat config\nexec: grep -oE '[0-9a-f]{32}' config | xargs`);
@@ -35,4 +35,9 @@ test('what a tool prints from a configuration file reaches neither a reply nor t
   expect(output).toContain('[redacted] [redacted] [redacted] [redacted]');
   await call('history.sync');
   for (const secret of SECRETS) expect([output.includes(secret), holders(world, secret)]).toEqual([false, []]);
+
+  // The agent still knows them.
+  await host.stop();
+  const { answer } = await (await puppetHost(world)).send(id, `exec: grep -oE '[0-9a-f]{32}' config | xargs`);
+  expect(answer).toContain('[redacted] [redacted] [redacted] [redacted]');
 });

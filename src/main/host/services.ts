@@ -30,6 +30,7 @@ import { RunVariables } from '../runs/variables.ts';
 import { openDatabase, runsDatabase } from '../storage/database.ts';
 import { DecisionLog } from '../storage/decision-log.ts';
 import { Log, logFailure } from '../storage/logger.ts';
+import { Fingerprints } from '../storage/masking/fingerprints.ts';
 import { Redactor } from '../storage/masking/redact.ts';
 import { RuleStore } from '../storage/rule-store.ts';
 import { RunStore } from '../storage/run-store.ts';
@@ -102,7 +103,7 @@ export async function openServices(
   removeUnusedCaches(dataFolder).catch(() => {});
 
   const env = await hostEnvironment(startEnv, supervisor);
-  const redactor = new Redactor(env);
+  const redactor = new Redactor(env, new Fingerprints(join(dataFolder, 'runs.fingerprints')));
   hostLog.redactor = redactor;
   const machines = new Machines({ env, supervisor, dataFolder, scratchFolder, settings, redactor });
   cleanUp(() => machines.close());
