@@ -32,7 +32,7 @@ test('a target is tested, inspected, and takes a run, a rule and a terminal', as
   await expect(page.getByRole('alert')).toContainText('Target down cannot be reached');
   await page.getByLabel('Machine').selectOption('far');
   await expect(page.getByRole('region', { name: 'Codex' })).toContainText('Codex is not installed on far');
-  await expect(page.getByRole('region', { name: 'Antigravity' })).toContainText('only on this computer');
+  await expect(page.getByRole('region', { name: 'Antigravity' })).toContainText('Antigravity is not installed on far');
   await expectAccessible(page);
 
   await button(page, /^New agent/)

@@ -9,6 +9,8 @@ export type WorktreeState = 'planned' | 'open' | 'applied' | 'kept' | 'discarded
 /** A git worktree and branch of Belay's. It belongs to a project, and the runs that work in it refer to it. */
 export interface Worktree {
   path: string;
+  /** Where it and its project are. Absent for this computer. */
+  target?: string;
   branch: string;
   /** The commit that its work is measured from: where it started, or after a rebase or merge, the merge base. */
   base: string;
@@ -108,11 +110,11 @@ export interface CheckpointSummary {
   moment: 'before' | 'after';
   projectId: number;
   takenAt: number;
-  /** A git tree, whose objects are in `checkpoints/PROJECT_ID` of the data folder. */
+  /** A git tree, whose objects are in `checkpoints/PROJECT_ID` of the data folder, or of Belay's folder on a target. */
   tree: string;
   /** Files that were too large to be read. */
   leftOut: string[];
-  /** Whether the data folder holds all of `tree`. */
+  /** Whether Belay holds all of `tree`. */
   restorable: boolean;
 }
 

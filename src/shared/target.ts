@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Commands } from './project.ts';
 
 export const TargetName = z
   .string()
@@ -16,6 +17,8 @@ const OWN_SETTINGS = {
   /** Names of more variables for `ssh` or the command on this computer. They do not reach the agent. */
   passEnv: z.array(z.string()).default([]),
   providerPaths: z.record(z.string(), z.string().min(1)).default({}),
+  /** The commands of each project there, by its folder. */
+  projects: z.record(z.string(), Commands).optional(),
 };
 
 export const SshTarget = z.strictObject({

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { localFiles } from '../../src/main/machines/local-machine.ts';
 import { chunkText, PromptResult, SessionState, UpdateNotification } from '../../src/main/providers/acp/protocol.ts';
 import { Translator } from '../../src/main/providers/acp/translator.ts';
 import { standardUsage } from '../../src/main/providers/acp/usage.ts';
@@ -54,7 +55,7 @@ function replayStream(name: string) {
 
 async function replayAcp(name: string) {
   const options = { access: ASK_FIRST, plan: false, addDirs: [], slashCommands: false };
-  const descriptor = acpDescriptor({ cwd: '/', options, instructions: null, emit() {} });
+  const descriptor = acpDescriptor({ cwd: '/', options, instructions: null, emit() {} }, localFiles);
   const translator = new Translator('/', descriptor, 'm');
   const updates = lines(name)
     .flatMap((line) => UpdateNotification.safeParse(line).data?.params.update ?? [])
@@ -69,7 +70,7 @@ function sampleTeam() {
   const { home, write } = useWorld();
   const run = { subAgents: [], denied: [], progress: {}, usage: NO_USAGE } as unknown as Run;
   const tally = new Tally(run);
-  const team = new Team({ home, cwd: '/', toolsAreLive: false });
+  const team = new Team({ files: localFiles, home, cwd: '/', toolsAreLive: false });
   team.reportTo((event) => tally.add(event, 0));
   return {
     team,

@@ -39,6 +39,7 @@ describe.runIf(process.platform === 'linux')('on a target', () => {
 
   test('OpenCode runs only what was asked about there, and every model call is counted', async () => {
     const { world, belay } = await overSsh(opencodeFixture);
+    await expect(belay.start({ prompt: 'say: x', approvals: 'auto' })).rejects.toThrow(/sandbox .* not on far/);
     const { id, answer } = await belay.run({ prompt: 'run: > unasked', keepOpen: true });
     expect(answer).toContain('nobody was asked');
     await belay.call('runs.send', { id, prompt: 'run: touch asked' });

@@ -141,9 +141,10 @@ export function onTarget(fixture: Fixture, kind: 'ssh' | 'bubblewrap'): Fixture 
 }
 
 /** The command lines of the processes whose home is the far side's, and Belay's folders in that home. */
-export function leftOnTarget({ home }: World) {
+export function leftOnTarget({ home }: World, withPids = false) {
   const pids = readdirSync('/proc').map(Number).filter(Boolean);
   const processes = pids.filter((pid) => readProcFile(pid, 'environ').split('\0').includes(`HOME=${home}`));
   const folders = readdirSync(home).filter((name) => name.startsWith('.belay-run'));
-  return [...processes.map((pid) => readProcFile(pid, 'cmdline').replaceAll('\0', ' ')), ...folders];
+  const describe = (pid: number) => (withPids ? `${pid} ` : '') + readProcFile(pid, 'cmdline').replaceAll('\0', ' ');
+  return [...processes.map(describe), ...folders];
 }

@@ -130,7 +130,9 @@ describe.runIf(process.platform === 'linux')('faults on a target', () => {
     }
     expect(readFileSync(empty, 'utf8')).toBe('');
     await expect(belay.start('ssh', 'hi', { provider: 'codex' })).rejects.toThrow('Codex is not installed on ssh');
-    await expect(belay.start('ssh', 'hi', { provider: 'antigravity' })).rejects.toThrow('cannot run Antigravity on a');
+    await expect(belay.start('ssh', 'hi', { provider: 'antigravity' })).rejects.toThrow(
+      'Antigravity is not installed on ssh',
+    );
 
     writeFileSync(empty, readFileSync(side.knownHosts));
     expect((await belay.run('unknown', 'say: known now')).answer).toBe('known now');

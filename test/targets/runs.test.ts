@@ -10,6 +10,10 @@ import { hostOf, KINDS, useFarSide } from './puppet-target.ts';
 
 const AWKWARD = `it's a "$HOME" \`id\` $(id)\n\\n ;*! 你好`;
 
+import { COMMIT, makeRepository } from '../worktrees/repository.ts';
+
+const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+
 describe.runIf(process.platform === 'linux')('runs on a target', () => {
   test.each(KINDS)("through %s, paths stay text, and the variables are the far side's alone", async (kind) => {
     const side = await useFarSide({ passEnv: ['FAR_*', 'NEAR_*'] });
@@ -133,15 +137,35 @@ describe.runIf(process.platform === 'linux')('runs on a target', () => {
     expect(existsSync(hookRan)).toBe(true);
   });
 
-  test.each([codexFixture, claudeFixture])("$name's own sandbox holds on a target", async (fixture) => {
-    const world = useWorld();
-    await onTarget(fixture, 'ssh').install(world);
-    const belay = await startTestHost(world, [fixture.provider], 'far');
-    const files = [join(world.project, 'inside'), join(world.home, 'outside')];
-    const run = await belay.run({ prompt: `run: touch ${files[0]}; touch ${files[1]} || true`, approvals: 'auto' });
-    expect(run).toMatchObject({ status: 'succeeded', denied: [] });
-    expect(files.map((file) => existsSync(file))).toEqual([true, false]);
-  });
+  test.each([codexFixture, claudeFixture])(
+    "$name's own sandbox holds on a target, in a worktree too, and it sees an image",
+    async (fixture) => {
+      const world = useWorld();
+      const model = await onTarget(fixture, 'ssh').install(world);
+      const belay = await startTestHost(world, [fixture.provider], 'far');
+      const files = [join(world.project, 'inside'), join(world.home, 'outside')];
+      const run = await belay.run({ prompt: `run: touch ${files[0]}; touch ${files[1]} || true`, approvals: 'auto' });
+      expect(run).toMatchObject({ status: 'succeeded', denied: [] });
+      expect(files.map((file) => existsSync(file))).toEqual([true, false]);
+
+      const { git } = makeRepository(world);
+      const prompt = `run: echo new > made; ${COMMIT}; touch ${world.project}/escaped ../beside || true`;
+      const attachments = [{ name: 'dot.png', base64: PNG }];
+      const { worktree, ...isolated } = await belay.run({
+        prompt,
+        approvals: 'auto',
+        isolation: 'worktree',
+      });
+      expect(isolated).toMatchObject({ status: 'succeeded', denied: [] });
+      expect(git('show', `${worktree?.branch}:made`)).toBe('new');
+      expect([join(world.project, 'escaped'), join(worktree?.path ?? '', '..', 'beside')].filter(existsSync)).toEqual(
+        [],
+      );
+      await belay.call('runs.send', { id: isolated.id, prompt: 'say: seen', attachments });
+      await belay.settle(isolated.id);
+      expect(JSON.stringify(model.requests)).toContain(PNG.slice(0, 10));
+    },
+  );
 
   test("Codex's saved rules on the target skip no card, and its agents and models are found there", async () => {
     const world = useWorld();

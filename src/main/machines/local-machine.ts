@@ -1,9 +1,10 @@
 import { createReadStream, mkdirSync, type Stats } from 'node:fs';
-import { glob, lstat, mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
+import { cp, glob, lstat, lutimes, mkdir, readdir, readlink, rm, stat, symlink, writeFile } from 'node:fs/promises';
 import { uptime } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
+import { localDisk } from './local-disk.ts';
 import type { FileEntry, Files, Machine, MachineScope } from './machine.ts';
 import { isInside } from './paths/folders.ts';
 import { homeOf } from './paths/home.ts';
@@ -19,10 +20,10 @@ export const localFiles: Files = {
     const entry = await stat(path).catch(() => null);
     return entry && kindOf(entry);
   },
-  async read(path, maxBytes) {
+  async read(path, maxBytes, from = 0) {
     const kind = await localFiles.kindOf(path);
     if (kind !== 'file') return kind && undefined;
-    return buffer(createReadStream(path, { end: maxBytes - 1 })).catch(() => undefined);
+    return buffer(createReadStream(path, { start: from, end: from + maxBytes - 1 })).catch(() => undefined);
   },
   async firstLineWith(path, text) {
     const input = createReadStream(path);
@@ -54,6 +55,10 @@ export const localFiles: Files = {
   },
   makeFolder: async (path) => void (await mkdir(path, { recursive: true, mode: 0o700 })),
   remove: (path) => rm(path, { recursive: true, force: true, maxRetries: 3 }),
+  copy: (from, to) => cp(from, to, { recursive: true }),
+  readLink: (path) => readlink(path).catch(() => null),
+  makeLink: (target, path) => symlink(target, path, isAbsolute(target) ? 'junction' : undefined),
+  setModified: async (paths, at) => void (await Promise.all(paths.map((path) => lutimes(path, at / 1000, at / 1000)))),
 };
 
 function kindOf(stats: Stats): FileEntry['kind'] {
@@ -103,8 +108,10 @@ export function localMachine(
     env,
     home: homeOf(env),
     privateFolder: dataFolder,
+    keptFolder: dataFolder,
     neutralFolder,
     files: localFiles,
+    disk: localDisk,
     findExecutable(command, variables) {
       const projects = projectFolders().filter((folder) => !isInside(homeOf(env), folder));
       return findExecutable(command, withProjectsLast(variables, projects));

@@ -5,6 +5,7 @@ import { underHome } from './paths/home.ts';
 import type { Environment } from './process/environment.ts';
 import type { Executable } from './process/lookup.ts';
 import type { ExecResult, Launch, ProcessScope } from './process/scope.ts';
+import type { RawDisk } from './raw-disk.ts';
 
 /** Where an agent works: this computer or a target. Adapters know it through this alone. */
 export interface Machine {
@@ -16,9 +17,12 @@ export interface Machine {
   home: string;
   /** Holds what governs runs, so no agent may write there unasked. */
   privateFolder: string;
+  /** Holds worktrees, checkpoints and archives. On a target it outlasts the connection, which `privateFolder` does not. */
+  keptFolder: string;
   /** Belongs to no project, so that a CLI started there loads none. */
   neutralFolder: string;
   files: Files;
+  disk: RawDisk;
   findExecutable(command: string, env: Environment): Promise<Executable | null>;
   /** Whether a process that was there at `since`, in epoch ms by that machine's clock, still is. */
   isRunning(pid: number, since: number): Promise<boolean>;
@@ -32,8 +36,8 @@ export interface Files {
   realPath(path: string): Promise<string | null>;
   /** `null` if nothing is there. */
   kindOf(path: string): Promise<'file' | 'folder' | 'other' | null>;
-  /** The start of a file. `null` if nothing is there, and `undefined` for what is unreadable or no plain file. */
-  read(path: string, maxBytes: number): Promise<Buffer | null | undefined>;
+  /** A file from its start or from a byte. `null` if nothing is there, and `undefined` for what is unreadable or no plain file. */
+  read(path: string, maxBytes: number, from?: number): Promise<Buffer | null | undefined>;
   /** For a file of any size. `null` too if it cannot be read. */
   firstLineWith(path: string, text: string): Promise<string | null>;
   /** Sorted paths. A pattern is plain names and `*`, or `**` and one name for any depth. */
@@ -48,6 +52,14 @@ export interface Files {
   makeFolder(path: string): Promise<void>;
   /** A file, a link or a whole folder, if it is there. Also rejects if that fails. */
   remove(path: string): Promise<void>;
+  /** A whole folder, to where nothing is yet. Also rejects if that fails. */
+  copy(from: string, to: string): Promise<void>;
+  /** `null` for what is no link. */
+  readLink(path: string): Promise<string | null>;
+  /** On Windows, an absolute `target` makes a junction. Also rejects if that fails. */
+  makeLink(target: string, path: string): Promise<void>;
+  /** `at` is in epoch ms, by that machine's clock. A link is not followed. Also rejects if that fails. */
+  setModified(paths: string[], at: number): Promise<void>;
 }
 
 export interface FileEntry {

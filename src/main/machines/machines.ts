@@ -1,4 +1,6 @@
 import { randomBytes } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { membersOf, type Target, targetNamed } from '../../shared/target.ts';
 import type { Redactor } from '../storage/masking/redact.ts';
 import type { SettingsFile } from '../storage/settings/settings-file.ts';
@@ -28,6 +30,7 @@ export class Machines {
   readonly #parts: MachinesParts;
   readonly #connections = new Map<string, Connection>();
   readonly #links = new Set<Link>();
+  readonly #listeners: ((machine: Machine) => void)[] = [];
   #closed = false;
 
   constructor(parts: MachinesParts) {
@@ -55,7 +58,7 @@ export class Machines {
     if (name === undefined) return this.local;
     const target = targetNamed(this.#parts.settings.values.targets, name);
     if (!target) throw new Error(`"${name}" is a pool. Name one of its targets: ${this.membersOf(name).join(', ')}.`);
-    const { maxRuns, trustedFolders, providerPaths, ...way } = target;
+    const { maxRuns, trustedFolders, providerPaths, projects, ...way } = target;
     const made = JSON.stringify(way);
     const known = this.#connections.get(name);
     if (known?.made !== made) return this.#reconnect(name, target, made);
@@ -63,6 +66,16 @@ export class Machines {
     link.keepOpen();
     if (link.isOpen) return machine;
     return this.#connections.get(name) === known ? this.#reconnect(name, target, made, link) : this.get(name);
+  }
+
+  /** For a look ahead of a run. A pool's first target stands for all of them. */
+  async getAny(name: string | undefined): Promise<Machine> {
+    return this.get(name && this.membersOf(name)[0]);
+  }
+
+  /** For the upkeep of what Belay keeps on a target, which is never a reason to connect. */
+  onConnect(listener: (machine: Machine) => void): void {
+    this.#listeners.push(listener);
   }
 
   /** Has the next user connect afresh, and so read the login's variables again. Those at work keep their connection. */
@@ -75,6 +88,15 @@ export class Machines {
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.all([...this.#links].map((link) => link.close()));
+  }
+
+  #ownerId(): string {
+    const path = join(this.#parts.dataFolder, 'id-on-targets');
+    const known = existsSync(path) && /^[0-9a-f]{8}/.exec(readFileSync(path, 'utf8'))?.[0];
+    if (known) return known;
+    const id = randomBytes(4).toString('hex');
+    writeFileSync(path, id, { flush: true });
+    return id;
   }
 
   async #reconnect(name: string, target: Target, made: string, previous?: Link): Promise<Machine> {
@@ -100,9 +122,10 @@ export class Machines {
     try {
       // Ends what the lost connection left on the target, where its agent may still be running and hold the
       // conversation.
-      if (previous) await link.ask(sh`rm -rf "$HOME"/${scratchName(previous.id)}; end_tree ${previous.id}.`);
-      const machine = await remoteMachine(link, supervisor, 'ssh' in target);
+      if (previous) await link.ask(sh`drop "$HOME"/${scratchName(previous.id)}; end_tree ${previous.id}.`);
+      const machine = await remoteMachine({ link, supervisor, overSsh: 'ssh' in target, ownerId: this.#ownerId() });
       void link.ended.then(redactor.alsoMask(machine.env));
+      for (const listener of this.#listeners) listener(machine);
       return { link, machine };
     } catch (error) {
       await link.close();

@@ -39,10 +39,10 @@ export function openProjects(parts: Parts): ProjectServices {
   const projectStore = new ProjectStore(database);
   machines.projectFolders = () => projectStore.all().flatMap(({ folder, target }) => (target ? [] : folder));
   const projects = new Projects({ ...parts, store: projectStore, worktrees: store.worktrees });
-  const checkpoints = new Checkpoints(machines.local, new CheckpointStore(database));
+  const checkpoints = new Checkpoints(machines, new CheckpointStore(database));
   const changeStore = new ChangeStore(database);
   const ledger = new Ledger({ ...parts, changeStore });
-  const placement = new WorktreePlacement({ machine: machines.local, store, ledger });
+  const placement = new WorktreePlacement({ machines, store, ledger });
   const tracker = new ChangeTracker({ machines, projects, checkpoints, placement, ledger });
   async function close(): Promise<void> {
     await placement.settled();

@@ -1,12 +1,13 @@
 import { type Access, isWithin } from '../../shared/access.ts';
 import { type ProjectScripts, type ProjectSettings, SCRIPT_NAMES } from '../../shared/project.ts';
 import type { Settings } from '../../shared/settings.ts';
+import { targetNamed } from '../../shared/target.ts';
 import type { Machine } from '../machines/machine.ts';
 import { isInside } from '../machines/paths/folders.ts';
 import { underHome } from '../machines/paths/home.ts';
 import { realPath } from '../machines/paths/real-paths.ts';
 
-/** An entry of the `projects` setting. They are all for this computer. */
+/** An entry of the `projects` setting, or of a target's own. */
 export interface ProjectEntry extends ProjectSettings {
   /** As Settings spells it. */
   name: string;
@@ -23,6 +24,15 @@ export function entriesOf({ projects }: Settings, home: string): ProjectEntry[] 
       return folder === null ? [] : { ...settings, name, folder };
     })
     .sort((a, b) => b.folder.length - a.folder.length || wider(a, b) - wider(b, a));
+}
+
+/** The same for a target, whose entries have only commands. */
+export async function entriesOn({ targets }: Settings, { target = '', home, files }: Machine): Promise<ProjectEntry[]> {
+  const named = Object.entries(targetNamed(targets, target)?.projects ?? {});
+  const folders = await Promise.all(named.map(([name]) => files.realPath(underHome(name, home))));
+  return named
+    .flatMap(([name, commands], at) => (folders[at] ? { ...commands, name, folder: folders[at] } : []))
+    .sort((a, b) => b.folder.length - a.folder.length);
 }
 
 export function levelAt(entries: ProjectEntry[], folder: string): Access | undefined {

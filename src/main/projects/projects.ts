@@ -1,7 +1,13 @@
 import type { Access } from '../../shared/access.ts';
 import { projectFolder } from '../../shared/changes.ts';
 import { messageOf } from '../../shared/failure.ts';
-import { isSameCommands, type Project, type ProjectDetails, type ProjectScripts } from '../../shared/project.ts';
+import {
+  isSameCommands,
+  type Project,
+  type ProjectDetails,
+  type ProjectScripts,
+  SCRIPT_NAMES,
+} from '../../shared/project.ts';
 import type { Rule } from '../../shared/rule.ts';
 import type { Run } from '../../shared/run.ts';
 import { targetNamed } from '../../shared/target.ts';
@@ -14,7 +20,7 @@ import type { ProjectStore } from '../storage/project-store.ts';
 import type { SettingsFile } from '../storage/settings/settings-file.ts';
 import type { WorktreeStore } from '../storage/worktree-store.ts';
 import { checkoutsAbove } from './git/checkout.ts';
-import { entriesOf, levelAt, levelsIn, type ProjectEntry, scriptsAt } from './project-settings.ts';
+import { entriesOf, entriesOn, levelAt, levelsIn, type ProjectEntry, scriptsAt } from './project-settings.ts';
 import { readProjectFile } from './scripts/project-file.ts';
 import { worktreeHolding } from './worktrees/folder.ts';
 
@@ -55,10 +61,11 @@ export class Projects {
     return folders.some((folder) => folder !== null && isInside(projectFolder(place), folder));
   }
 
-  /** The scripts that Settings has for a run's folder. On a target there are none. */
+  /** The scripts that Settings has for a run's folder. */
   async scriptsOf(place: Place, machine: Machine): Promise<ProjectScripts> {
     const top = await this.topOf(place, machine);
-    return scriptsAt(this.#entries(machine.target), projectFolder(place), top);
+    const entries = machine.target ? await entriesOn(this.#parts.settings.values, machine) : this.#entries(undefined);
+    return scriptsAt(entries, projectFolder(place), top);
   }
 
   quotaChoiceOf(place: Place & Pick<Run, 'target'>): string | undefined {
@@ -78,11 +85,16 @@ export class Projects {
 
   /** Says so if the project's `belay.json` differs from what a person has accepted. */
   async whyFileIsIgnored(place: Place, machine: Machine): Promise<string | null> {
-    if (machine.target) return null;
     const top = await this.topOf(place, machine);
     const accepted = this.entryAt(top)?.accepted;
     const committed = await readProjectFile(machine.files, top).catch(messageOf);
     if (typeof committed === 'string') return committed;
+    if (machine.target) {
+      const scripts = await this.scriptsOf(place, machine);
+      const unset = SCRIPT_NAMES.filter((name) => committed?.[name] !== undefined && !scripts[name]);
+      const remedy = `Copy its ${unset.join(' and ')} to targets.${machine.target}.projects in settings.json.`;
+      return unset.length > 0 ? `The project's belay.json does not count on a target. ${remedy}` : null;
+    }
     if (!committed || isSameCommands(committed, accepted ?? {})) return null;
     const state = accepted ? 'has changed, and counts as it was last accepted' : 'does not count yet';
     return `The project's belay.json ${state}. A person can accept it in the window, under New agent.`;
@@ -97,7 +109,11 @@ export class Projects {
   /** A run's folders, as those of the user's checkout that they stand for. */
   foldersOf({ cwd, worktree, target, options: { addDirs = [] } }: Reach): string[] {
     const { worktrees, machines } = this.#parts;
-    if (target) return [cwd, ...addDirs];
+    if (target) {
+      return [cwd, ...addDirs].map((folder) =>
+        projectFolder({ cwd: folder, worktree: worktrees.holding(folder, target) ?? worktree }),
+      );
+    }
     return [cwd, ...addDirs].map((given) => {
       const folder = realPath(given) ?? given;
       const holder = worktreeHolding(folder, machines.local.privateFolder);
@@ -122,7 +138,7 @@ export class Projects {
         access: levelAt(entries, folder),
         scripts: scriptsAt(entries, folder, folder),
         ruleIds: rules.filter(isOwn).map(({ id }) => id),
-        worktrees: open.filter((each) => !target && each.project === folder).map(({ path }) => path),
+        worktrees: open.filter((each) => each.target === target && each.project === folder).map(({ path }) => path),
       };
     };
     return Promise.all(store.all().map(describe));

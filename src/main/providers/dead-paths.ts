@@ -12,12 +12,12 @@ export async function deadPaths(settings: Settings, machine: Machine, providers:
   const prefix = target ? `targets.${target}.` : '';
   const ids = providers.map(({ id }) => id);
 
-  async function checkFolder(given: string): Promise<string | null> {
+  async function checkFolder(given: string, key = 'trustedFolders'): Promise<string | null> {
     const folder = underHome(given, home);
-    const entry = `${prefix}trustedFolders names ${given}`;
+    const entry = `${prefix}${key} names ${given}`;
     if (!pathStyle(home).isAbsolute(folder)) return `${entry}, which is relative. Give it from the root or from ~.`;
     if ((await files.kindOf(folder)) === 'folder') return null;
-    return `${entry}, which is no folder${onMachine(machine)}, so it trusts nothing.`;
+    return `${entry}, which is no folder${onMachine(machine)}, so it ${key === 'projects' ? 'has no effect' : 'trusts nothing'}.`;
   }
 
   async function checkProgram([id, given]: [string, string]): Promise<string | null> {
@@ -27,6 +27,11 @@ export async function deadPaths(settings: Settings, machine: Machine, providers:
     return `${key} names ${given}, which is no program${onMachine(machine)}.`;
   }
 
-  const checks = [...trustedFolders.map(checkFolder), ...Object.entries(providerPaths).map(checkProgram)];
+  const projects = Object.keys((target && targetNamed(settings.targets, target)?.projects) || {});
+  const checks = [
+    ...trustedFolders.map((each) => checkFolder(each)),
+    ...projects.map((each) => checkFolder(each, 'projects')),
+    ...Object.entries(providerPaths).map(checkProgram),
+  ];
   return (await Promise.all(checks)).filter((warning) => warning !== null);
 }

@@ -31,7 +31,7 @@ export class SandboxProofs {
     if (refresh) this.#problems.forget(key);
     const installed = await this.#providers.ready(provider, target, variables);
     const problem =
-      provider.refuseAccess(SANDBOXED, installed.machine.platform) ??
+      provider.refuseAccess(SANDBOXED, installed.machine.platform, target) ??
       (await this.#problems.get(
         key,
         `${installed.executable.path} ${installed.version}`,

@@ -52,7 +52,7 @@ function foldersOf({ cwd, options }: Run): string[] {
 
 async function whyClosed(path: string, real: string, attacher: Attacher): Promise<string | null> {
   const { caller, sender, machine, folder } = attacher;
-  const { files, home, privateFolder, target } = machine;
+  const { files, home, privateFolder, keptFolder, target } = machine;
   const env = { ...machine.env, ...(!target && caller.variables) };
   const liesIn = async (roots: string[]): Promise<boolean> => {
     const resolved = await Promise.all(roots.map((root) => files.realPath(root)));
@@ -62,7 +62,7 @@ async function whyClosed(path: string, real: string, attacher: Attacher): Promis
   if (await liesIn([...credentialPaths(home, machine.env), ...credentialPaths(home, env), '/proc', '/dev'])) {
     return 'It lies where credentials are kept.';
   }
-  if ((await liesIn([privateFolder])) && (target || !worktreeHolding(real, privateFolder))) {
+  if ((await liesIn([privateFolder, keptFolder])) && !worktreeHolding(real, keptFolder)) {
     return "It is part of Belay's own data.";
   }
   const access = sender?.options.access;

@@ -96,15 +96,15 @@ export function checkAccess(
   cwd: string,
   { provider, machine }: Pick<DraftContext, 'provider' | 'machine'>,
 ): void {
-  const refusal = provider.refuseAccess(access, machine.platform);
+  const refusal = provider.refuseAccess(access, machine.platform, machine.target);
   if (refusal)
     throw new Error(`${provider.label} cannot run with ${access.sandbox} and ${access.approvals}. ${refusal}`);
-  const { privateFolder, target } = machine;
-  const isPrivate = (folder: string): boolean =>
-    overlap(folder, privateFolder) && (target !== undefined || !worktreeHolding(folder, privateFolder));
-  if (isSandboxed(access) && [cwd, ...addDirs].some(isPrivate)) {
+  const { privateFolder, keptFolder } = machine;
+  const outsideWorktrees = [cwd, ...addDirs].filter((folder) => !worktreeHolding(folder, keptFolder));
+  const own = [privateFolder, keptFolder].find((each) => outsideWorktrees.some((folder) => overlap(folder, each)));
+  if (isSandboxed(access) && own) {
     throw new Error(
-      `An agent that works unasked there could rewrite Belay's own settings in ${privateFolder}. Choose a project folder, or approvals "ask".`,
+      `An agent that works unasked there could rewrite Belay's own settings in ${own}. Choose a project folder, or approvals "ask".`,
     );
   }
 }

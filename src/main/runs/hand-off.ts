@@ -98,7 +98,7 @@ export function requestFor(
     target,
     isolation: unmade && 'worktree',
     base: unmade?.isFromHead === false ? unmade.base : undefined,
-    ...accessFor(to, run?.options.access ?? ASK_FIRST, planning),
+    ...accessFor(to, run?.options.access ?? ASK_FIRST, planning, target),
     plan: planning && to.capabilities.options.includes('plan'),
     owner: run?.owner ?? undefined,
     keepOpen: run?.keepOpen,
@@ -108,7 +108,9 @@ export function requestFor(
 }
 
 /** The same as before, or asking first where the new provider cannot enforce that and asking is no wider. */
-function accessFor(provider: Provider, before: Access, planning: boolean): Access {
-  const cannot = provider.refuseAccess(before) || (planning && !provider.capabilities.options.includes('plan'));
+function accessFor(provider: Provider, before: Access, planning: boolean, target: string | undefined): Access {
+  const platform = target ? 'linux' : process.platform;
+  const cannot =
+    provider.refuseAccess(before, platform, target) || (planning && !provider.capabilities.options.includes('plan'));
   return cannot && isWithin(ASK_FIRST, before) ? ASK_FIRST : before;
 }

@@ -1,5 +1,8 @@
+import type { Run } from '../../shared/run.ts';
 import { overlap } from '../machines/paths/folders.ts';
 import { type Claim, collide, type Load, schedule } from './schedule.ts';
+
+type Place = Pick<Run, 'cwd' | 'target'>;
 
 export interface Ticket extends Claim {
   heldBack(): string | null;
@@ -13,8 +16,8 @@ export class TurnQueue {
   readonly #queue = new Map<number, Ticket>();
   /** How many waits each lending run has open. */
   readonly #lending = new Map<number, number>();
-  /** Folders of this computer in which Belay itself is writing. */
-  readonly #reservations = new Set<{ folder: string; reason: string }>();
+  /** Folders in which Belay itself is writing. */
+  readonly #reservations = new Set<Place & { reason: string }>();
   readonly #slots: Load['slots'];
   readonly #changed: () => void;
 
@@ -34,9 +37,9 @@ export class TurnQueue {
     return [...this.#holders.values(), ...this.#queue.values()].filter((ticket) => ticket.target === target).length;
   }
 
-  /** The run that holds the lock on a folder of this computer. */
-  writerIn(folder: string): number | undefined {
-    return [...this.#holders.values()].find((ticket) => writesIn(ticket, folder))?.runId;
+  /** The run that holds the lock on a folder. */
+  writerIn(place: Place): number | undefined {
+    return [...this.#holders.values()].find((ticket) => writesIn(ticket, place))?.runId;
   }
 
   /** A run that this one delegated, and that holds the lock on one of its folders while this one is in a turn. */
@@ -48,10 +51,10 @@ export class TurnQueue {
   }
 
   /** No turn starts writing in the folder while `work` goes on. */
-  async whileReserved<T>(folder: string, reason: string, work: () => Promise<T>): Promise<T> {
-    const other = [...this.#reservations].find((each) => overlap(each.folder, folder));
-    if (other) throw new Error(`In ${other.folder}, ${other.reason} just now. Try again in a moment.`);
-    const reservation = { folder, reason };
+  async whileReserved<T>({ cwd, target }: Place, reason: string, work: () => Promise<T>): Promise<T> {
+    const other = [...this.#reservations].find((each) => each.target === target && overlap(each.cwd, cwd));
+    if (other) throw new Error(`In ${other.cwd}, ${other.reason} just now. Try again in a moment.`);
+    const reservation = { cwd, target, reason };
     this.#reservations.add(reservation);
     try {
       return await work();
@@ -108,10 +111,10 @@ export class TurnQueue {
 
   #heldBack(ticket: Ticket | undefined): string | null {
     if (!ticket) return null;
-    return ticket.heldBack() ?? [...this.#reservations].find(({ folder }) => writesIn(ticket, folder))?.reason ?? null;
+    return ticket.heldBack() ?? [...this.#reservations].find((place) => writesIn(ticket, place))?.reason ?? null;
   }
 }
 
-function writesIn({ target, writes }: Claim, folder: string): boolean {
-  return target === undefined && writes.some((each) => overlap(each, folder));
+function writesIn({ target, writes }: Claim, place: Place): boolean {
+  return target === place.target && writes.some((each) => overlap(each, place.cwd));
 }

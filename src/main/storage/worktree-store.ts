@@ -18,12 +18,20 @@ export class WorktreeStore {
     return row && toWorktree(row);
   }
 
+  /** The one in which a real path lies. */
+  holding(folder: string, target: string | undefined): Worktree | undefined {
+    const row = this.#sql.get`
+      SELECT path, folder, data FROM worktrees JOIN projects ON id = project_id
+      WHERE target = ${target ?? ''} AND substr(${folder}, 1, length(path) + 1) IN (path, path || '/', path || char(92))`;
+    return row && toWorktree(row);
+  }
+
   all(): Worktree[] {
     return this.#sql.all`SELECT path, folder, data FROM worktrees JOIN projects ON id = project_id`.map(toWorktree);
   }
 
   save({ path, project, ...rest }: Worktree): void {
-    const { id } = this.#projects.at(project);
+    const { id } = this.#projects.at(project, rest.target);
     this.#sql.run`INSERT OR REPLACE INTO worktrees VALUES (${path}, ${id}, ${JSON.stringify(rest)})`;
   }
 

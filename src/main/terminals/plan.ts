@@ -46,7 +46,7 @@ const WORDS: Record<CliRequest['kind'], [noun: string, lack: string]> = {
 /** Checks a request and works out what to start. It changes no run, so a refusal costs nothing. */
 export async function planTerminal(request: TerminalRequest, parts: PlanParts): Promise<TerminalPlan> {
   const { about, machine, launch } = await planProgram(request, parts);
-  const ofWorktree = machine.target ? {} : parts.runs.preparation.variablesIn(launch.cwd);
+  const ofWorktree = parts.runs.preparation.variablesIn(launch.cwd, machine.target);
   return { about, machine, launch: { ...launch, env: { ...launch.env, ...ofWorktree } } };
 }
 
@@ -76,8 +76,8 @@ async function planShell(machine: Machine, folder: string, { providers }: PlanPa
 }
 
 async function planScript(runId: number, parts: PlanParts): Promise<TerminalPlan> {
-  const { command, cwd } = await parts.runs.preparation.runCommandOf(runId);
-  const { about, machine, launch } = await planShell(parts.machines.local, cwd, parts);
+  const { command, cwd, target } = await parts.runs.preparation.runCommandOf(runId);
+  const { about, machine, launch } = await planShell(await parts.machines.get(target), cwd, parts);
   const program =
     machine.platform === 'win32'
       ? { file: launch.env.COMSPEC ?? 'cmd.exe', args: ['/d', '/c', command] }

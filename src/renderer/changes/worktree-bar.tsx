@@ -126,9 +126,11 @@ function OpenWorktree({ run, worktree, reviewing }: BarProps): ReactNode {
           >
             Copy path
           </Button>
-          <Button look="quiet" onClick={() => openInEditor({ path: worktree.path })}>
-            Open in editor
-          </Button>
+          {!worktree.target && (
+            <Button look="quiet" onClick={() => openInEditor({ path: worktree.path })}>
+              Open in editor
+            </Button>
+          )}
         </div>
         <div className="flex flex-wrap items-center gap-2">
           <Button look="primary" disabled={!ready || !hasNews} onClick={apply}>

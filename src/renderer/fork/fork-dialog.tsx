@@ -63,16 +63,14 @@ export function ForkDialog({ run, turn }: { run: RunSummary; turn: number | unde
           />
           {note && <p className="text-xs text-muted">{note}</p>}
         </div>
-        {!target && (
-          <Choice
-            type="checkbox"
-            checked={worktree}
-            hint={worktree ? 'It gets the files as they were then.' : 'Otherwise it shares the files as they are now.'}
-            onChange={setWorktree}
-          >
-            In its own worktree
-          </Choice>
-        )}
+        <Choice
+          type="checkbox"
+          checked={worktree}
+          hint={worktree ? 'It gets the files as they were then.' : 'Otherwise it shares the files as they are now.'}
+          onChange={setWorktree}
+        >
+          In its own worktree
+        </Choice>
         <BoxProblem composer={composer} onSend={fork} />
         <div className="flex justify-end gap-2 border-t pt-3">
           <Button onClick={closeTurnDialog}>Cancel</Button>

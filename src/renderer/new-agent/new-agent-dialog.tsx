@@ -62,9 +62,8 @@ function NewAgentForm(): ReactNode {
   const composer = useComposer(NEW_AGENT_DRAFT, tuning.to, commands);
   if (!chosen) return null;
   const { info, status } = chosen;
-  // Worktrees, and so comparisons, are for this computer.
-  const rivals = target ? [] : form.rivals;
-  const isolation = form.worktree && !target ? 'worktree' : undefined;
+  const { rivals } = form;
+  const isolation = form.worktree ? 'worktree' : undefined;
 
   function start(event?: SyntheticEvent): void {
     event?.preventDefault();
@@ -80,7 +79,7 @@ function NewAgentForm(): ReactNode {
         plan: form.plan,
         keepOpen: true,
         ...access,
-        ...(!target && (await chosenStart(place.cwd, isolation !== undefined || rivals.length > 0))),
+        ...(await chosenStart(place, isolation !== undefined || rivals.length > 0)),
       };
       let startedId: number | undefined;
       if (rivals.length > 0) {
@@ -145,7 +144,7 @@ function NewAgentForm(): ReactNode {
         )}
       </Field>
       <AccessPicker levels={levels} value={access} onChange={(level) => useForm.setState({ access: level })} />
-      {!target && <WorktreeFields cwd={place.cwd} provider={info.id} />}
+      <WorktreeFields {...place} provider={info.id} />
       {/* In a short window the form scrolls, and Start and its error stay in sight. */}
       <div className="sticky -bottom-5 -mb-5 flex flex-wrap items-center gap-2 border-t bg-panel pt-3 pb-5">
         {composer.problem && (

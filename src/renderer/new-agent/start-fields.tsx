@@ -8,6 +8,11 @@ import { ProposalCard, useReadiness } from '../scripts/proposal.tsx';
 import { Choice } from '../ui/field.tsx';
 import { Revealed } from '../ui/revealed.tsx';
 
+export interface Place {
+  cwd: string;
+  target: string | undefined;
+}
+
 interface StartChoices {
   /** The folder for which `base` and `uncommitted` were chosen. */
   cwd: string;
@@ -26,13 +31,13 @@ function startIn(cwd: string, choices: StartChoices): Pick<StartChoices, 'base' 
 
 /** The part of a request that these fields make. */
 export async function chosenStart(
-  cwd: string,
+  { cwd, target }: Place,
   isIsolated: boolean,
 ): Promise<Pick<RunRequest, 'base' | 'uncommitted' | 'check'>> {
   const choices = useChoices.getState();
   const { base, uncommitted } = isIsolated ? startIn(cwd, choices) : FROM_HEAD;
   // A folder that cannot be read is refused by the request itself.
-  const readiness = await call('scripts.get', { cwd }).catch(() => null);
+  const readiness = await call('scripts.get', { cwd, target }).catch(() => null);
   return {
     base: base.trim() || undefined,
     uncommitted: (uncommitted && !base.trim()) || undefined,
@@ -41,10 +46,10 @@ export async function chosenStart(
 }
 
 /** What a worktree starts from. */
-export function BaseFields({ cwd }: { cwd: string }): ReactNode {
+export function BaseFields({ cwd, target }: Place): ReactNode {
   const { base, uncommitted } = startIn(cwd, useChoices());
-  const { value, error } = useFetched({ cwd }, (place) => call('worktrees.preview', place), { onReturn: true });
-  const { value: branches = [] } = useFetched({ cwd }, (place) => call('scripts.branches', place));
+  const { value, error } = useFetched({ cwd, target }, (place) => call('worktrees.preview', place), { onReturn: true });
+  const { value: branches = [] } = useFetched({ cwd, target }, (place) => call('scripts.branches', place));
   const listId = useId();
   const choose = (fields: Partial<StartChoices>): void => useChoices.setState({ cwd, base, uncommitted, ...fields });
   if (error) return <p className="text-xs text-bad wrap-anywhere">{error}</p>;
@@ -59,7 +64,7 @@ export function BaseFields({ cwd }: { cwd: string }): ReactNode {
           spellCheck={false}
           placeholder="The last commit of your checkout"
           value={base}
-          onChange={({ target }) => choose({ base: target.value })}
+          onChange={(event) => choose({ base: event.target.value })}
         />
       </label>
       <datalist id={listId}>
@@ -88,8 +93,8 @@ export function BaseFields({ cwd }: { cwd: string }): ReactNode {
 }
 
 /** The project's check, and what there is to accept for it. */
-export function ScriptFields({ cwd, isIsolated }: { cwd: string; isIsolated: boolean }): ReactNode {
-  const { value, reload } = useReadiness(cwd);
+export function ScriptFields({ cwd, target, isIsolated }: Place & { isIsolated: boolean }): ReactNode {
+  const { value, reload } = useReadiness(cwd, target);
   const check = useChoices((choices) => choices.check);
   if (!value) return null;
   const { scripts, proposal, problem } = value;

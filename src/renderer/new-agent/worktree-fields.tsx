@@ -2,15 +2,14 @@ import type { ReactNode } from 'react';
 import { RivalFields } from '../changes/compare/rival-fields.tsx';
 import { useForm } from '../stores/new-agent-form.ts';
 import { Choice } from '../ui/field.tsx';
-import { BaseFields, ScriptFields } from './start-fields.tsx';
+import { BaseFields, type Place, ScriptFields } from './start-fields.tsx';
 
-interface WorktreeFieldsProps {
-  cwd: string;
+interface WorktreeFieldsProps extends Place {
   provider: string;
 }
 
 /** The part of New agent that asks for a worktree, or for several to compare. */
-export function WorktreeFields({ cwd, provider }: WorktreeFieldsProps): ReactNode {
+export function WorktreeFields({ provider, ...place }: WorktreeFieldsProps): ReactNode {
   const { worktree, rivals } = useForm();
   const comparing = rivals.length > 0;
   return (
@@ -24,9 +23,9 @@ export function WorktreeFields({ cwd, provider }: WorktreeFieldsProps): ReactNod
       >
         Work in its own Git worktree
       </Choice>
-      <RivalFields provider={provider} />
-      {(worktree || comparing) && cwd !== '' && <BaseFields cwd={cwd} />}
-      <ScriptFields cwd={cwd} isIsolated={worktree || comparing} />
+      <RivalFields provider={provider} target={place.target} />
+      {(worktree || comparing) && place.cwd !== '' && <BaseFields {...place} />}
+      <ScriptFields {...place} isIsolated={worktree || comparing} />
     </div>
   );
 }

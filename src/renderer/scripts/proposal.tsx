@@ -7,11 +7,11 @@ import { Revealed } from '../ui/revealed.tsx';
 import { ErrorText } from '../ui/text.tsx';
 import { useAction } from '../ui/use-action.ts';
 
-/** For a folder of this computer. An empty one has none. */
-export function useReadiness(cwd: string): Fetched<Readiness | null> {
-  const ask = async (folder: string): Promise<Readiness | null> =>
-    folder ? call('scripts.get', { cwd: folder }) : null;
-  return useFetched(cwd, ask, { topic: 'settings', onReturn: true });
+/** An empty folder has none. */
+export function useReadiness(cwd: string, target?: string): Fetched<Readiness | null> {
+  const ask = async (place: { cwd: string; target?: string }): Promise<Readiness | null> =>
+    place.cwd ? call('scripts.get', place) : null;
+  return useFetched({ cwd, target }, ask, { topic: 'settings', onReturn: true });
 }
 
 interface ProposalProps {

@@ -14,13 +14,13 @@ import { ProposalCard, useReadiness } from './proposal.tsx';
 
 /** Why a run is queued, and the way out if it is for a folder. */
 export function QueuedNote({
-  run: { id, status, progress, worktree, target, conversationId, quotaWait },
+  run: { id, status, progress, worktree, conversationId, quotaWait },
 }: {
   run: RunSummary;
 }): ReactNode {
   // A wait for the quota has a note of its own.
   if (status !== 'queued' || !progress.action || quotaWait?.until) return null;
-  const isNew = progress.turns === 0 && !worktree && !target && conversationId === null;
+  const isNew = progress.turns === 0 && !worktree && conversationId === null;
   return (
     <div className="flex flex-wrap items-center gap-2 px-2.5 pb-2">
       <p className="flex-1 text-muted">Queued: {progress.action}</p>
@@ -42,8 +42,14 @@ export function WorkplaceBar({ run }: { run: RunSummary }): ReactNode {
   return run.worktree?.state === 'open' && <OpenWorkplace run={run} worktree={run.worktree} />;
 }
 
-function OpenWorkplace({ run: { id, cwd, status }, worktree }: { run: RunSummary; worktree: Worktree }): ReactNode {
-  const { value: readiness, reload } = useReadiness(cwd);
+function OpenWorkplace({
+  run: { id, cwd, target, status },
+  worktree,
+}: {
+  run: RunSummary;
+  worktree: Worktree;
+}): ReactNode {
+  const { value: readiness, reload } = useReadiness(cwd, target);
   const [proposing, setProposing] = useState(false);
   const { busy, error, run } = useAction();
   const { scripts, proposal } = readiness ?? {};
@@ -81,14 +87,16 @@ function OpenWorkplace({ run: { id, cwd, status }, worktree }: { run: RunSummary
             Run
           </Button>
         )}
-        <Button look="quiet" onClick={() => attempt(launchTerminal({ kind: 'shell', cwd }))}>
+        <Button look="quiet" onClick={() => attempt(launchTerminal({ kind: 'shell', cwd, target }))}>
           <SquareTerminal size={13} />
           Terminal
         </Button>
-        <Button look="quiet" onClick={() => openInEditor({ path: worktree.path })}>
-          <Code size={13} />
-          Open in editor
-        </Button>
+        {!target && (
+          <Button look="quiet" onClick={() => openInEditor({ path: worktree.path })}>
+            <Code size={13} />
+            Open in editor
+          </Button>
+        )}
         {port && (
           <span className="px-1.5 text-muted select-text" title="BELAY_PORT is the first of these.">
             Ports {port}–{port + 9}

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { ApplyResult, CheckpointSummary, Review } from '../changes.ts';
 import type { ProjectDetails } from '../project.ts';
 import { type Run, RunRequest, StartRequest } from '../run.ts';
+import { TargetName } from '../target.ts';
 import { diffsApi } from './diffs.ts';
 import { landingApi } from './landing.ts';
 import { returns } from './method.ts';
@@ -31,7 +32,9 @@ export const changesApi = {
   'changes.settleRef': returns<void>()(OfRun.extend({ ref: z.string(), commit: z.string(), restore: z.boolean() })),
 
   /** What a worktree made from this folder would start from. Fails, with the reason, where there can be none. */
-  'worktrees.preview': returns<{ uncommitted: number }>()(z.strictObject({ cwd: z.string() })),
+  'worktrees.preview': returns<{ uncommitted: number }>()(
+    z.strictObject({ cwd: z.string(), target: TargetName.optional() }),
+  ),
   /**
    * `tree` is what the person reviewed, and `onto` the branch that they mean, by default the one that the worktree came
    * from. Nothing is applied if the worktree has changed since, or the checkout is on another branch. Where the checkout has

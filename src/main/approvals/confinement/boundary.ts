@@ -56,7 +56,7 @@ export const READABLE_SCRATCH = 'readable';
 
 export async function describeBoundary(plan: BoundaryPlan, access: Access): Promise<Boundary> {
   const { machine, scope, folders, env, hosts } = plan;
-  const { files, privateFolder, home } = machine;
+  const { files, privateFolder, keptFolder, home } = machine;
   const { dirname, join } = pathStyle(folders[0]);
   const real = async (paths: string[]): Promise<string[]> => {
     const found = await Promise.all(paths.map(async (path) => (await files.kindOf(path)) && files.realPath(path)));
@@ -68,7 +68,7 @@ export async function describeBoundary(plan: BoundaryPlan, access: Access): Prom
   const temporary = join(dirname(readable), 'tmp');
   const [git, secret, launchers] = await Promise.all([
     findGitFolders(files, folders[0]),
-    real([privateFolder, ...credentialPaths(home, env)]),
+    real([privateFolder, keptFolder, ...credentialPaths(home, env)]),
     real([join(privateFolder, 'bin')]),
     files.makeFolder(temporary),
   ]);

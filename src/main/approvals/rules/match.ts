@@ -45,7 +45,7 @@ export function rulesInForce<R extends RuleDraft>(rules: readonly R[], places: s
       target ? mayContain(folder, posix.normalize(place)) : mayLeadInto(folder, place),
     );
   };
-  return (worktree && !target ? rulesInWorktree(rules, worktree) : rules).filter(({ effect, scope, expiresAt }) => {
+  return (worktree ? rulesInWorktree(rules, worktree, target) : rules).filter(({ effect, scope, expiresAt }) => {
     if (expiresAt !== null && expiresAt <= now) return false;
     if (scope.kind !== 'project') return scope.kind === 'everywhere' || scope.runId === runId;
     if (scope.target !== target) return false;

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { posix } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { FailureError } from '../../../shared/failure.ts';
 import { withDeadline } from '../../deadline.ts';
 import type { Machine, MachineScope } from '../machine.ts';
@@ -9,9 +10,12 @@ import { searchPath } from '../process/host-environment.ts';
 import { LOGIN_SHELL_DEADLINE_MS, loginFlags } from '../process/login-shell.ts';
 import type { Supervisor } from '../process/supervisor.ts';
 import type { Link } from './link.ts';
+import { remoteDisk } from './remote-disk.ts';
 import { remoteFiles } from './remote-files.ts';
 import { RemoteScope } from './remote-scope.ts';
+import type { Reply } from './replies.ts';
 import { environmentScript, REMOTE_MARKER, scratchName, sh } from './scripts.ts';
+import type { Shell } from './shell.ts';
 
 /** Without these a prefix that only confines, such as bubblewrap, would have no user at all. */
 const IDENTITY = ['HOME', 'PATH', 'USER', 'LOGNAME', 'SHELL', 'LANG', 'TMPDIR'];
@@ -25,8 +29,16 @@ awk -v since="$since" -v self=$$ '
   FILENAME != "/proc/stat" { sub(/.*\) /, ""); exit $1 == "Z" || $2 == self || boot + $20 / 100 > since / 1000 + 2 }
 ' /proc/stat "/proc/$pid/stat"`;
 
+export interface RemoteMachinePlan {
+  link: Link;
+  supervisor: Supervisor;
+  overSsh: boolean;
+  /** Tells this Belay's lasting files there from those of another that uses the same account. */
+  ownerId: string;
+}
+
 /** Learns what kind of machine is behind a link, and the environment that a login has there. */
-export async function remoteMachine(link: Link, supervisor: Supervisor, overSsh: boolean): Promise<Machine> {
+export async function remoteMachine({ link, supervisor, overSsh, ownerId }: RemoteMachinePlan): Promise<Machine> {
   const separator = randomBytes(16).toString('hex');
   const { output } = await link.ask(sh`uname -s; awk ${environmentScript(separator)}`);
   const inherited = variablesIn(String(output), separator);
@@ -36,8 +48,15 @@ export async function remoteMachine(link: Link, supervisor: Supervisor, overSsh:
     throw new FailureError('unsupported', `Target ${link.target} did not tell its home folder. ${remedy}`);
   }
   const platform = String(output).startsWith('Darwin') ? 'darwin' : 'linux';
-  const files = remoteFiles(link);
-  const privateFolder = posix.join((await files.realPath(home)) ?? home, scratchName(link.id));
+  const shell: Shell = {
+    ask: (script) => link.ask(script),
+    run: (script, input) => runAlone(openScope(), script, { PATH: inherited.PATH ?? '/usr/bin:/bin' }, input),
+  };
+  const files = remoteFiles(shell);
+  const realHome = (await files.realPath(home)) ?? home;
+  const privateFolder = posix.join(realHome, scratchName(link.id));
+  // Two targets may share a home folder.
+  const keptFolder = posix.join(realHome, '.belay-kept', `${link.target}-${ownerId}`);
   const names = Object.keys(inherited).filter((name) => name !== MARKER_VARIABLE);
   let opened = 0;
   const openScope = (runId?: number): MachineScope => {
@@ -55,8 +74,10 @@ export async function remoteMachine(link: Link, supervisor: Supervisor, overSsh:
     env,
     home,
     privateFolder,
+    keptFolder: (await files.realPath(keptFolder)) ?? keptFolder,
     neutralFolder: '/',
     files,
+    disk: remoteDisk(shell),
     openScope,
     isRunning: async (pid, since) => (await link.ask(`${sh`pid=${pid} since=${since}`}\n${IS_RUNNING}`)).status === 0,
     async findExecutable(command, { PATH = '' }) {
@@ -68,6 +89,19 @@ export async function remoteMachine(link: Link, supervisor: Supervisor, overSsh:
       return path ? { path, file: path, args: [] } : null;
     },
   };
+}
+
+async function runAlone(scope: MachineScope, script: string, env: Environment, input?: Buffer): Promise<Reply> {
+  try {
+    const { child, ended } = scope.spawn({ file: '/bin/sh', args: ['-c', script], env, cwd: '/', leavesNothing: true });
+    child.stdin.end(input);
+    child.stderr.resume();
+    const [output, { code, error }] = await Promise.all([buffer(child.stdout), ended]);
+    if (error) throw error;
+    return { status: code ?? 1, output };
+  } finally {
+    await scope.kill();
+  }
 }
 
 /** Leaves out what a prefix such as bubblewrap handed on from this computer, which the local marker gives away. */

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Failure, FailureError } from '../../../shared/failure.ts';
+import { type Failure, FailureError, toFailure } from '../../../shared/failure.ts';
 import { withDeadline } from '../../deadline.ts';
 import type { MachineScope } from '../machine.ts';
 import type { ExecResult } from '../process/scope.ts';
-import { collectOutput, type Launch, type ProcessScope, type Started } from '../process/scope.ts';
+import { collectOutput, type Ending, type Launch, type ProcessScope, type Started } from '../process/scope.ts';
 import { shellQuote } from '../process/shell-quote.ts';
 import { connectionLost, type Link } from './link.ts';
 import { asLine, PROCESS_TREES, REMOTE_MARKER, RUN_FIRST_LINE, scratchName, sh } from './scripts.ts';
@@ -47,28 +47,52 @@ export class RemoteScope implements MachineScope {
     plan.link.users.add(this.#linkEnded);
   }
 
+  /** If the connection is lost, the program ends with that as its `error`, and never with a status. */
   spawn(launch: Launch): Started {
-    const { link, local, overSsh } = this.#plan;
+    const { link, local } = this.#plan;
     link.checkOpen();
     const marker = `${this.#marker}${++this.#started}.`;
-    // What the program leaves running would hold the connection open, and so hide that it has ended.
-    const script = asLine(
-      `(${this.#start(launch, marker)})\nstatus=$?\n${PROCESS_TREES}\nend_tree ${marker} $$\nexit $status`,
-    );
+    const script = [
+      `(${this.#start(launch, marker)})`,
+      'status=$?',
+      `[ $status != ${SSH_FAILED} ] || ${sh`(umask 077; mkdir -p ${this.#ownStatusMark(marker)})`}`,
+      // What the program leaves running would hold the connection open, and so hide that it has ended.
+      ...(launch.leavesNothing ? [] : [PROCESS_TREES, `end_tree ${marker} $$`]),
+      'exit $status',
+    ];
     const { child, ended } = local.spawn(link.route(RUN_FIRST_LINE, 'pipe'));
-    child.stdin.write(script);
-    const explained = ended.then(async (ending) => {
+    child.stdin.write(asLine(script.join('\n')));
+    const killCarrier = child.kill.bind(child);
+    let signalled: NodeJS.Signals | undefined;
+    // To end the `ssh` or the command on this computer would leave the program running.
+    child.kill = (signal = 'SIGTERM') => {
+      const name = typeof signal === 'string' ? signal : 'SIGKILL';
+      const send = sh`left=$(members ${marker}); signal ${name.slice('SIG'.length)} "$left"; [ -n "$left" ]`;
+      const endCarrier = (): void => {
+        signalled = name;
+        killCarrier(name);
+      };
+      // An interrupted program may have last words.
+      if (name !== 'SIGINT') endCarrier();
+      link.ask(send).then(({ status }) => status === 0 || endCarrier(), endCarrier);
+      return true;
+    };
+    const explained = ended.then(async (ending): Promise<Ending> => {
       if (ending.code === 0 || this.#killed) return ending;
-      // A round trip on the link, so that a lost connection is reported as that and not as the program's crash.
-      await link.ask(':').catch(() => {});
-      if (overSsh && ending.code === SSH_FAILED) this.#loss.resolve(connectionLost(link.target));
-      return ending;
+      const loss = await this.#lossBehind(ending.code === SSH_FAILED && !signalled, marker);
+      if (!loss) return signalled ? { code: null, signal: signalled } : ending;
+      this.#loss.resolve(loss);
+      return { code: null, signal: null, error: new FailureError(loss.kind, loss.message) };
     });
     return { child, ended: explained };
   }
 
   async exec(launch: Launch): Promise<ExecResult> {
-    return collectOutput(this.spawn(launch));
+    const started = this.spawn(launch);
+    const [result, { error }] = await Promise.all([collectOutput(started), started.ended]);
+    // What it printed until then could pass for its whole answer.
+    if (error instanceof FailureError) throw error;
+    return result;
   }
 
   async writeScratchFile(name: string, content: string): Promise<string> {
@@ -99,6 +123,19 @@ export class RemoteScope implements MachineScope {
   kill(): Promise<void> {
     this.#killed ??= this.#endAll();
     return this.#killed;
+  }
+
+  /** A round trip on the link, so that a lost connection is reported as that and not as the program's failure. */
+  async #lossBehind(mayBeSshs: boolean, marker: string): Promise<Failure | null> {
+    const { link, overSsh } = this.#plan;
+    return link
+      .ask(sh`[ -e ${this.#ownStatusMark(marker)} ]`)
+      .then(({ status }) => (overSsh && mayBeSshs && status !== 0 ? connectionLost(link.target) : null), toFailure);
+  }
+
+  /** Is there if the program itself ended with the status that `ssh` uses. */
+  #ownStatusMark(marker: string): string {
+    return posix.join(this.#folder, `status-${marker}`);
   }
 
   readonly #linkEnded = (failure: Failure): void => {

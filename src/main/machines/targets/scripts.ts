@@ -72,6 +72,25 @@ export const TARGET_PATIENCE_SEC = 25;
 
 export const scratchName = (linkId: string): string => `.belay-run-${linkId}`;
 
+/** Starts the name of a file in the link's folder that holds, one a line, the inverse of each step of an open edit. */
+export const EDIT_LOG = 'edit-';
+
+/**
+ * `take_back LOG` runs a log from its end, and `drop FOLDER` does that for all of a link's before it removes the folder.
+ * The log is renamed first, so that only one of several shells runs it.
+ */
+const TAKING_BACK = `take_back() {
+  taken=\${1%/*}/taken-\${1##*/}
+  mv "$1" "$taken" || return
+  steps=$(awk '{ line[NR] = $0 } END { for (at = NR; at; at--) print line[at] " || return" }' "$taken")
+  rm -f "$taken"
+  eval "$steps"
+}
+drop() {
+  for log in "$1"/${EDIT_LOG}*; do [ ! -f "$log" ] || take_back "$log"; done
+  rm -rf "$1"
+}`;
+
 /**
  * Runs each line of stdin as a script and follows its output with the fence and its status. When the lines end, or stop
  * coming as on a dead network, it ends every process of the link and removes the link's files. Files that a keeper had
@@ -79,8 +98,10 @@ export const scratchName = (linkId: string): string => `.belay-run-${linkId}`;
  */
 export function keeperScript(linkId: string, fence: string, patienceSec: number): string {
   return `${PROCESS_TREES}
+${TAKING_BACK}
+users_mask=$(umask)
 scratch=$HOME/${scratchName(linkId)}
-finish() { trap '' HUP TERM; rm -rf "$scratch"; end_tree ${linkId}.; }
+finish() { trap '' HUP TERM; drop "$scratch"; end_tree ${linkId}.; }
 trap '' USR1 PIPE
 (
   quiet=0

@@ -67,7 +67,7 @@ describe.skipIf(process.platform === 'win32')('in a real shell', () => {
     world.folder('tree', 'a', 'b c');
     const links = { near: 'a/b c', far: join(root, 'a'), dangling: 'a/new', loop: 'loop', 'a/up': '..' };
     for (const [name, to] of Object.entries(links)) symlinkSync(to, join(root, name));
-    const files = remoteFiles({ ask: async (script) => runScript(script) });
+    const files = remoteFiles({ ask: async (script) => runScript(script), run: async (script) => runScript(script) });
     const names = fc.constantFrom('a', 'b c', 'near', 'far', 'dangling', 'loop', 'up', 'new', '..', '.', '');
     await fc.assert(
       fc.asyncProperty(fc.array(names, { maxLength: 5 }), async (steps) => {

@@ -14,8 +14,10 @@ export interface Checkpoint extends Omit<Snapshot, 'read' | 'ignored'> {
   paths: string[];
   /** After a turn: what Git ignored before it and no longer does. The checkpoint from before lacks those files. */
   noLongerIgnored?: string[];
-  /** The vault for its objects. `null` on a target, where they last only for the turn. */
-  vault: string | null;
+  /** Where its files and its vault are. Absent for this computer. */
+  target?: string;
+  /** The vault for its objects. */
+  vault: string;
 }
 
 /** The records of checkpoints, and of which trees each vault holds whole. A checkpoint is deleted with its run. */
@@ -61,7 +63,7 @@ export class CheckpointStore {
     return changes > 0;
   }
 
-  holds(vault: string | null, tree: string): boolean {
+  holds(vault: string, tree: string): boolean {
     return this.#sql.get`SELECT 1 FROM vault_trees WHERE vault = ${vault} AND tree = ${tree}` !== undefined;
   }
 

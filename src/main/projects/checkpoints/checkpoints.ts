@@ -1,7 +1,9 @@
 import type { CheckpointSummary } from '../../../shared/changes.ts';
+import { toFailure } from '../../../shared/failure.ts';
 import type { Project } from '../../../shared/project.ts';
 import { withDeadline } from '../../deadline.ts';
 import type { Machine } from '../../machines/machine.ts';
+import type { Machines } from '../../machines/machines.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import { logFailure } from '../../storage/logger.ts';
 import { type CheckoutFiles, openFiles, openObjects } from '../git/checkout.ts';
@@ -28,21 +30,18 @@ export interface Site {
 export class Checkpoints {
   /** For every session that takes them. */
   readonly memory = new GitMemory();
-  readonly #machine: Machine;
+  readonly #machines: Machines;
   readonly #store: CheckpointStore;
-  readonly #folder: string;
   readonly #vaults = new Map<string, Vault>();
   readonly #quit = new AbortController();
   readonly #timer = setInterval(() => void this.tidy(), TIDY_MS).unref();
   #tidying: Promise<void> = Promise.resolve();
 
-  /** `machine` is this computer. */
-  constructor(machine: Machine, store: CheckpointStore) {
-    this.#machine = machine;
+  constructor(machines: Machines, store: CheckpointStore) {
+    this.#machines = machines;
     this.#store = store;
-    this.#folder = pathStyle(machine.privateFolder).join(machine.privateFolder, 'checkpoints');
-    for (const checkpoint of store.unsecured()) this.#secure(checkpoint);
-    void this.tidy();
+    this.#takeUp(machines.local);
+    machines.onConnect((machine) => this.#takeUp(machine));
   }
 
   /** Opens a checkout such that what `work` writes goes to its project's vault. `limitMs` is for all of its Git. */
@@ -52,42 +51,39 @@ export class Checkpoints {
     work: (files: CheckoutFiles) => Promise<T>,
     { verbatim = false } = {},
   ): Promise<T> {
-    const vault = project.target ? undefined : this.#vault(String(project.id));
-    const open = async (): Promise<T> =>
-      work(
-        await openFiles(session, checkout, {
-          objects: vault && { folder: vault.folder },
-          signal: AbortSignal.timeout(limitMs),
-          verbatim: verbatim && vault !== undefined,
-        }),
-      );
-    return vault ? vault.use(open) : open();
+    const vault = this.#vault(session.machine, String(project.id));
+    const objects = { folder: vault.folder };
+    return vault.use(async () =>
+      work(await openFiles(session, checkout, { objects, signal: AbortSignal.timeout(limitMs), verbatim })),
+    );
   }
 
-  /** The same, reading files byte for byte as checkpoints hold them. On a target, where none is restored, it does not. */
+  /** The same, reading files byte for byte as checkpoints hold them. */
   withVerbatimFiles<T>(site: Site, limitMs: number, work: (files: CheckoutFiles) => Promise<T>): Promise<T> {
     return this.withFiles(site, limitMs, work, { verbatim: true });
   }
 
   /** Opens a checkpoint's vault alone, which needs neither its checkout nor its repository. */
-  withObjects<T>({ projectId, tree }: Checkpoint, work: (git: Git) => Promise<T>): Promise<T> {
-    const vault = this.#vault(String(projectId));
-    return vault.use(() =>
-      withGit(this.#machine, async (session) => work(await openObjects(session, vault.folder, tree))),
-    );
+  async withObjects<T>({ vault: name, target, tree }: Checkpoint, work: (git: Git) => Promise<T>): Promise<T> {
+    const machine = await this.#machines.get(target);
+    const vault = this.#vault(machine, name);
+    return vault.use(() => withGit(machine, async (session) => work(await openObjects(session, vault.folder, tree))));
   }
 
   /** Keeps the tree of an undo that is on record. Call it within the `withFiles` that wrote the tree. */
-  keepTree(vault: string, tree: string, borrowed: string[]): Promise<void> {
-    return this.#vault(vault).secure({ tree, borrowed });
+  keepTree(machine: Machine, vault: string, tree: string, borrowed: string[]): Promise<void> {
+    return this.#vault(machine, vault).secure({ tree, borrowed });
   }
 
   /** Call it within the `withFiles` that took the snapshot. */
-  record({ project, checkout }: Site, taken: Omit<Checkpoint, 'projectId' | 'vault' | 'root' | 'takenAt'>): void {
-    const vault = project.target ? null : String(project.id);
-    const checkpoint = { ...taken, projectId: project.id, vault, root: checkout.root, takenAt: Date.now() };
+  record(
+    { project, checkout, session }: Site,
+    taken: Omit<Checkpoint, 'projectId' | 'vault' | 'root' | 'takenAt'>,
+  ): void {
+    const { id, target } = project;
+    const checkpoint = { ...taken, projectId: id, target, vault: String(id), root: checkout.root, takenAt: Date.now() };
     this.#store.save(checkpoint);
-    this.#secure(checkpoint);
+    this.#secure(session.machine, checkpoint);
   }
 
   async ofRun(id: number): Promise<CheckpointSummary[]> {
@@ -98,18 +94,18 @@ export class Checkpoints {
     }));
   }
 
-  /** Those of a run that the data folder holds whole, oldest first. */
+  /** Those of a run that their vault holds whole, oldest first. */
   async restorable(id: number): Promise<Checkpoint[]> {
     return (await this.#settled(id)).filter(({ vault, tree }) => this.#store.holds(vault, tree));
   }
 
-  /** Applies the limits, and frees what deleted runs held. Never rejects. */
-  tidy(): Promise<void> {
+  /** Applies the limits on one machine, and frees what deleted runs held there. Never rejects. */
+  tidy(machine: Machine = this.#machines.local): Promise<void> {
     this.#tidying = this.#tidying
       .then(async () => {
         this.#store.deleteOlderThan(Date.now() - MAX_AGE_MS);
-        for (const folder of await this.#machine.files.glob(this.#folder, '*')) {
-          await this.#vault(pathStyle(folder).basename(folder)).tidy().catch(this.#report);
+        for (const folder of await machine.files.glob(vaultsFolder(machine), '*')) {
+          await this.#vault(machine, pathStyle(folder).basename(folder)).tidy().catch(this.#report);
         }
       })
       .catch(this.#report);
@@ -125,23 +121,38 @@ export class Checkpoints {
 
   async #settled(id: number): Promise<Checkpoint[]> {
     const checkpoints = this.#store.ofRun(id);
-    await Promise.all(checkpoints.map(({ vault }) => vault && this.#vault(vault).settled()));
+    await Promise.all(checkpoints.map(({ vault }) => this.#vaults.get(vault)?.settled()));
     return checkpoints;
   }
 
+  /** Finishes what a quit or a lost connection cut short. */
+  #takeUp(machine: Machine): void {
+    for (const each of this.#store.unsecured()) if (each.target === machine.target) this.#secure(machine, each);
+    void this.tidy(machine);
+  }
+
   /** A checkpoint that cannot be secured stays on record as not restorable. */
-  #secure(checkpoint: Checkpoint): void {
-    if (checkpoint.vault) this.#vault(checkpoint.vault).secure(checkpoint).catch(this.#report);
+  #secure(machine: Machine, checkpoint: Checkpoint): void {
+    this.#vault(machine, checkpoint.vault).secure(checkpoint).catch(this.#report);
   }
 
   readonly #report = (error: unknown): void => {
-    if (!this.#quit.signal.aborted) logFailure('Checkpoints could not be maintained')(error);
+    // What a lost connection cut short is done on the next.
+    if (this.#quit.signal.aborted || toFailure(error).kind === 'network') return;
+    logFailure('Checkpoints could not be maintained')(error);
   };
 
-  #vault(name: string): Vault {
-    const parts = { machine: this.#machine, store: this.#store, memory: this.memory, signal: this.#quit.signal };
-    const vault = this.#vaults.get(name) ?? new Vault(pathStyle(this.#folder).join(this.#folder, name), parts);
+  #vault(machine: Machine, name: string): Vault {
+    const folder = pathStyle(machine.keptFolder).join(vaultsFolder(machine), name);
+    const parts = { store: this.#store, memory: this.memory, signal: this.#quit.signal };
+    const known = this.#vaults.get(name);
+    const vault = known?.folder === folder ? known : new Vault(machine, folder, parts);
+    vault.machine = machine;
     this.#vaults.set(name, vault);
     return vault;
   }
+}
+
+function vaultsFolder({ keptFolder }: Machine): string {
+  return pathStyle(keptFolder).join(keptFolder, 'checkpoints');
 }

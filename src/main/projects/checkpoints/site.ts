@@ -4,11 +4,10 @@ import { findCheckout } from '../git/checkout.ts';
 import { withGit } from '../git/session.ts';
 import type { ProjectServices } from '../index.ts';
 import { checkoutOf } from '../worktrees/lifecycle.ts';
-import { fateOf } from '../worktrees/placement.ts';
+import { fateOn } from '../worktrees/placement.ts';
 import type { Site } from './checkpoints.ts';
 
-export const NO_CHECKPOINT =
-  'Checkpoints are taken for runs that write in a Git repository on this computer, and kept for 30 days.';
+export const NO_CHECKPOINT = 'Checkpoints are taken for runs that write in a Git repository, and kept for 30 days.';
 
 export interface SiteParts {
   machines: Machines;
@@ -21,15 +20,15 @@ export async function withSite<T>(
   run: Run,
   work: (site: Site) => Promise<T>,
 ): Promise<T> {
-  if (run.target) throw new Error(`Run ${run.id} worked on ${run.target}. ${NO_CHECKPOINT}`);
-  const fate = run.worktree && fateOf(run.worktree);
+  const machine = await machines.get(run.target);
+  const fate = run.worktree && (await fateOn(machine, run.worktree));
   if (fate) throw new Error(`Run ${run.id} has no open worktree: ${fate}.`);
   return withGit(
-    machines.local,
+    machine,
     async (session) => {
       const checkout = run.worktree ? checkoutOf(run.worktree) : await findCheckout(session, run.cwd);
       if (!checkout) throw new Error(`${run.cwd} is in no Git repository. ${NO_CHECKPOINT}`);
-      return work({ project: await projects.projects.of(run, machines.local), checkout, session });
+      return work({ project: await projects.projects.of(run, machine), checkout, session });
     },
     projects.checkpoints.memory,
   );

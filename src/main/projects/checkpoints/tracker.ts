@@ -12,7 +12,7 @@ import { checkpointAt, copyCheckpoint } from '../undo/copy-checkpoint.ts';
 import type { Ledger } from '../worktrees/ledger.ts';
 import { checkoutOf } from '../worktrees/lifecycle.ts';
 import { lookAtWorktree } from '../worktrees/look.ts';
-import { fateOf, type WorktreePlacement } from '../worktrees/placement.ts';
+import { fateOn, type WorktreePlacement } from '../worktrees/placement.ts';
 import { subjectOf } from './change-store.ts';
 import type { Checkpoints } from './checkpoints.ts';
 import { OpenTurn } from './open-turn.ts';
@@ -20,7 +20,7 @@ import { OtherRepositories } from './other-repositories.ts';
 
 const CATCH_UP_MS = 10_000;
 const WORKTREE_POLL_MS = 3000;
-/** A long command writes files without a word, so a quiet run is looked at too, but less often. */
+/** A long command writes files without a word, so a quiet run is looked at too, but less often. So is a target. */
 const QUIET_POLLS = 5;
 const UNFINISHED = 'Belay stopped during this turn, so files that it changed may be missing here. See "git status".';
 
@@ -139,8 +139,9 @@ export class ChangeTracker {
     const worktree = run.worktree && ledger.worktreeAt(run.worktree.path);
     if (!worktree) return;
     const checkpoint = await checkpointAt(checkpoints, runId, turn, 'after');
-    const site = { project: await projects.of(run, machines.local), checkout: checkoutOf(worktree) };
-    await withGit(machines.local, (session) => copyCheckpoint(checkpoints, checkpoint, { ...site, session }));
+    const machine = await machines.get(run.target);
+    const site = { project: await projects.of(run, machine), checkout: checkoutOf(worktree) };
+    await withGit(machine, (session) => copyCheckpoint(checkpoints, checkpoint, { ...site, session }));
   }
 
   /** The turn whose record is still to be completed. */
@@ -195,11 +196,12 @@ export class ChangeTracker {
     // The look may have waited while the worktree was made, or its base moved.
     const worktree = ledger.worktreeAt(path);
     if (worktree?.state !== 'open') return;
-    const fate = fateOf(worktree);
+    const machine = await machines.get(run.target);
+    const fate = await fateOn(machine, worktree);
     if (fate) throw new Error(`${fate}.`);
-    const site = { project: await projects.of(run, machines.local), checkout: checkoutOf(worktree) };
+    const site = { project: await projects.of(run, machine), checkout: checkoutOf(worktree) };
     await withGit(
-      machines.local,
+      machine,
       (session) => lookAtWorktree(run, worktree, { ...site, session }, this.#parts),
       checkpoints.memory,
     );
@@ -209,7 +211,7 @@ export class ChangeTracker {
   #poll(run: Run): void {
     let [seen, polls] = [-1, 0];
     const look = (): void => {
-      const isDue = ++polls % QUIET_POLLS === 0 || run.lastSeq !== seen;
+      const isDue = ++polls % QUIET_POLLS === 0 || (!run.target && run.lastSeq !== seen);
       if (!isDue || this.#busy.has(subjectOf(run))) return;
       seen = run.lastSeq;
       void this.refresh(run);

@@ -14,7 +14,6 @@ const TREES_TO_BUILD_ON = 3;
 const PACK = ['pack-objects', '--revs', '--quiet', '--non-empty', '--window=0', '--missing=allow-any'];
 
 export interface VaultParts {
-  machine: Machine;
   store: CheckpointStore;
   memory: GitMemory;
   /** Aborts when Belay quits. */
@@ -22,21 +21,24 @@ export interface VaultParts {
 }
 
 /**
- * The Git objects of one project's checkpoints, in the data folder. A snapshot writes only its new objects here and
+ * The Git objects of one project's checkpoints, on the project's machine. A snapshot writes only its new objects here and
  * borrows the rest. Those are copied afterwards, off the turn's path, so that `git gc` in the project takes nothing.
  */
 export class Vault {
   readonly name: string;
   readonly folder: string;
+  /** A target's is replaced when it is connected to again. */
+  machine: Machine;
   readonly #packs: string;
   readonly #parts: VaultParts;
   readonly #users = new Set<Promise<unknown>>();
   #sweeping: Promise<unknown> = Promise.resolve();
   #copying: Promise<unknown> = Promise.resolve();
 
-  constructor(folder: string, parts: VaultParts) {
+  constructor(machine: Machine, folder: string, parts: VaultParts) {
     const { basename, join } = pathStyle(folder);
     this.name = basename(folder);
+    this.machine = machine;
     this.folder = folder;
     this.#packs = join(folder, 'pack');
     this.#parts = parts;
@@ -80,7 +82,8 @@ export class Vault {
   }
 
   async #make(): Promise<void> {
-    const { machine, store, memory } = this.#parts;
+    const { machine } = this;
+    const { store, memory } = this.#parts;
     if (await machine.files.kindOf(this.#packs)) return;
     // It may have been deleted by hand.
     if (store.releaseAll(this.name)) memory.clear();
@@ -89,7 +92,8 @@ export class Vault {
 
   /** Turns wait only for the last step, which takes in what was added during the long first one. */
   async #repack(): Promise<void> {
-    const { machine, store, memory } = this.#parts;
+    const { machine } = this;
+    const { store, memory } = this.#parts;
     const { basename } = pathStyle(this.folder);
     const first = store.heldTrees(this.name);
     const bulk = await this.#pack(first, []);
@@ -114,9 +118,9 @@ export class Vault {
   async #pack(trees: string[], known: string[], borrowed: string[] = []): Promise<string[]> {
     const [tree] = trees;
     if (!tree) return [];
-    const { machine, signal } = this.#parts;
+    const { signal } = this.#parts;
     const input = [...trees, ...known.map((each) => `^${each}`), ''].join('\n');
-    return withGit(machine, async (session) => {
+    return withGit(this.machine, async (session) => {
       const git = (await openObjects(session, this.folder, tree, signal)).borrowing(borrowed);
       const hashes = await git.text([...PACK, pathStyle(this.#packs).join(this.#packs, 'pack')], { input });
       return hashes.split('\n').filter(Boolean);
@@ -124,7 +128,7 @@ export class Vault {
   }
 
   async #packSizes(): Promise<number[]> {
-    const { files } = this.#parts.machine;
+    const { files } = this.machine;
     const entries = await files.entriesAt(await files.glob(this.#packs, '*.pack'));
     return entries.map((entry) => entry?.size ?? 0);
   }

@@ -60,7 +60,7 @@ export function landingHandlers(parts: RemovalParts & { landing: Landing }): Han
       landing.handOver(id, await landing.perform(runOf(id), 'finish-update', version, finishUpdate), caller),
     'landing.abortUpdate': ({ id }) => landing.exclusively(runOf(id), abortUpdate),
     async 'landing.sendConflicts'({ id }, caller) {
-      const open = await inGit(parts, (session) => readOpenUpdate(session, worktreeOf(id)));
+      const open = await inGit(parts, runOf(id), (session) => readOpenUpdate(session, worktreeOf(id)));
       if (!open?.conflicts.length) throw new Error('No conflict remains.');
       await landing.handOver(id, open, caller);
     },

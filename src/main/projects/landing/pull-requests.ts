@@ -59,14 +59,16 @@ export class PullRequests {
 
   /** For a branch that has been pushed. Without `gh`, returns the page on which the person can open it. */
   async open(place: Workplace, request: Wording & { target: string; isDraft: boolean }): Promise<string | null> {
-    const { machines, projects } = this.#parts;
+    const { projects } = this.#parts;
     const { path, branch } = place.worktree;
     const { into, from, withoutGh } = await findRoute(place);
     const head = `${from?.path.split('/')[0]}:${branch}`;
     if (into && !withoutGh) {
-      const pullRequest = await openPullRequest(machines.local, into, { ...request, head }).catch((error: unknown) => {
-        throw new Error(`The branch is pushed, but no pull request was opened. ${messageOf(error)}`);
-      });
+      const pullRequest = await openPullRequest(place.session.machine, into, { ...request, head }).catch(
+        (error: unknown) => {
+          throw new Error(`The branch is pushed, but no pull request was opened. ${messageOf(error)}`);
+        },
+      );
       projects.ledger.updateWorktree(path, { pullRequest });
       return null;
     }
@@ -84,15 +86,16 @@ export class PullRequests {
     return details;
   }
 
-  /** Looks at each that is open. A failure is told to whoever next asks for the details. */
+  /** Looks at each that is open, except on a target, to which that would keep a connection. A failure is told to whoever next asks for the details. */
   async followAll(signal: AbortSignal): Promise<void> {
     for (const worktree of this.#parts.store.worktrees.all()) {
-      if (signal.aborted || worktree.state !== 'open' || worktree.pullRequest?.state !== 'open') continue;
+      if (signal.aborted || worktree.target || worktree.state !== 'open' || worktree.pullRequest?.state !== 'open')
+        continue;
       await this.#read(worktree).catch(() => {});
     }
   }
 
-  async feedback({ path }: Worktree, ids: string[]): Promise<string> {
+  async feedback({ path, target }: Worktree, ids: string[]): Promise<string> {
     const { machines, redactor } = this.#parts;
     const shown = this.#shown.get(path);
     const checks = shown?.checkList.filter(({ id }) => ids.includes(id)) ?? [];
@@ -104,7 +107,7 @@ export class PullRequests {
       ({ author, place, text }) => `${author} commented${place ? ` on ${place}` : ''}:\n${text}`,
     );
     for (const check of checks) {
-      const log = await readLog(machines.local, shown.repository, check);
+      const log = await readLog(await machines.get(target), shown.repository, check);
       const lines = [`The check "${check.name}" ${check.state}.`, check.summary, log ?? '(Its log could not be read.)'];
       items.push(lines.filter(Boolean).join('\n'));
     }
@@ -114,10 +117,10 @@ export class PullRequests {
     );
   }
 
-  async #read({ path, pullRequest }: Worktree): Promise<PullRequestDetails> {
+  async #read({ path, target, pullRequest }: Worktree): Promise<PullRequestDetails> {
     const { machines, projects } = this.#parts;
     if (!pullRequest) throw new Error('Belay has opened no pull request for that worktree.');
-    const details = await readPullRequest(machines.local, pullRequest);
+    const details = await readPullRequest(await machines.get(target), pullRequest);
     const { state, head, checks, comments } = details;
     const known = projects.ledger.worktreeAt(path)?.pullRequest;
     const { checks: _before, ...rest } = pullRequest;

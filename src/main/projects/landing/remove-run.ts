@@ -28,8 +28,11 @@ export async function removeRun(parts: RemovalParts, run: Run): Promise<void> {
   // History keeps the conversation, and would otherwise have it only as far as it last looked.
   await parts.history.sync();
   runs.forget([run]);
-  void projects.checkpoints.tidy();
-  await tidyArchives(parts);
+  // A target that is out of reach is tidied when it is next connected to.
+  const machine = await parts.machines.get(run.target).catch(() => null);
+  if (!machine) return;
+  void projects.checkpoints.tidy(machine);
+  await tidyArchives(parts, machine);
 }
 
 async function checkLanded(session: GitSession, id: number, worktree: Worktree): Promise<void> {

@@ -33,11 +33,13 @@ export class Landing {
     this.#parts = parts;
     this.pullRequests = new PullRequests(parts);
     void this.#keepUp();
+    // What fails on a lost connection is done on the next.
+    parts.machines.onConnect((machine) => void tidyArchives(parts, machine).catch(() => {}));
   }
 
   status(run: Run): Promise<LandingStatus> {
     const worktree = openWorktreeOf(run);
-    return inGit(this.#parts, async (session) => {
+    return inGit(this.#parts, run, async (session) => {
       const refs = await openRefs(session, checkoutOf(worktree));
       const [update, base] = await Promise.all([readOpenUpdate(session, worktree), newestBase(session, worktree)]);
       return {
@@ -51,7 +53,7 @@ export class Landing {
   }
 
   plan(run: Run, act: Act): Promise<ActPlan> {
-    return inGit(this.#parts, async (session) => {
+    return inGit(this.#parts, run, async (session) => {
       const place = await openWorkplace(session, openWorktreeOf(run), act, this.#quit.signal);
       return act === 'pull-request' ? { ...place.plan, withoutGh: (await findRoute(place)).withoutGh } : place.plan;
     });
@@ -77,7 +79,7 @@ export class Landing {
       const signal = AbortSignal.any([cancel.signal, this.#quit.signal, AbortSignal.timeout(ACT_LIMIT_MS)]);
       this.#acts.set(worktree.path, cancel);
       try {
-        return await inGit(this.#parts, (session) => work(session, worktree, signal));
+        return await inGit(this.#parts, run, (session) => work(session, worktree, signal));
       } catch (error) {
         throw signal.aborted
           ? new Error('Git was stopped before it had finished. Your work is in the worktree.')

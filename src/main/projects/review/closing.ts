@@ -50,8 +50,8 @@ export function apply(
   { tree, onto, bringBack }: { tree: string; onto?: string | null; bringBack?: boolean },
 ): Promise<ApplyResult> {
   return whileAtRest(parts, run, (worktree) =>
-    whileLocked(parts, worktree.project, 'changes are being applied', () =>
-      inGit(parts, async (session) => {
+    whileLocked(parts, { cwd: worktree.project, target: worktree.target }, 'changes are being applied', () =>
+      inGit(parts, worktree, async (session) => {
         await refuseOpenUpdate(session, worktree);
         if ((await checkRemovable(session, worktree, () => true)) !== tree) {
           throw new Error('The worktree has changed since it was shown. Look again, then apply.');
@@ -69,9 +69,9 @@ export function apply(
 export function keep(parts: Parts, run: Run, choice: Choice): Promise<void> {
   return whileAtRest(parts, run, async (worktree) => {
     refuseTerminals(parts, worktree);
-    await inGit(parts, (session) => refuseOpenUpdate(session, worktree));
+    await inGit(parts, worktree, (session) => refuseOpenUpdate(session, worktree));
     const version = await removableVersion(parts, worktree, choice);
-    if (version) await inGit(parts, (session) => commitWorktree(session, worktree, run.title));
+    if (version) await inGit(parts, worktree, (session) => commitWorktree(session, worktree, run.title));
     // Idle runs are ended only now, so that a refusal leaves them be.
     await endRuns(parts, worktree, 'kept');
     // A command in the background of one of them may have written until now.
@@ -95,7 +95,7 @@ export async function discard(parts: Parts, run: Run, { forGood = false, check }
     refuseTerminals(parts, before);
     await endRuns(parts, before, 'discarded');
     const worktree = await upToDate(parts, run.id, before);
-    if (check) await inGit(parts, (session) => check(session, worktree));
+    if (check) await inGit(parts, worktree, (session) => check(session, worktree));
     await archive(parts, worktree, { keepBranch: false, forGood: forGood || worktree.state === 'planned' });
   });
 }
@@ -106,7 +106,7 @@ export async function reopen(parts: Parts, { id, worktree }: Run): Promise<void>
   const { archive: saved } = worktree;
   if (!saved) throw new Error('That worktree was deleted for good, or archived too long ago to be restored.');
   await placement.whileClosing(worktree, async () => {
-    const made = await inGit(parts, (session) => restoreArchive(session, worktree, saved));
+    const made = await inGit(parts, worktree, (session) => restoreArchive(session, worktree, saved));
     await placement.open(worktree.path, { ...made, archive: undefined });
   });
   await tracker.refresh(parts.runs.get({ id }));
@@ -128,8 +128,12 @@ export async function whileAtRest<T>(parts: Parts, run: Run, work: (worktree: Wo
   });
 }
 
-export function inGit<T>({ machines, projects }: Parts, work: (session: GitSession) => Promise<T>): Promise<T> {
-  return withGit(machines.local, work, projects.checkpoints.memory);
+export async function inGit<T>(
+  { machines, projects }: Parts,
+  { target }: Pick<Worktree, 'target'>,
+  work: (session: GitSession) => Promise<T>,
+): Promise<T> {
+  return withGit(await machines.get(target), work, projects.checkpoints.memory);
 }
 
 async function upToDate({ runs, projects }: Parts, id: number, worktree: Worktree): Promise<Worktree> {
@@ -138,8 +142,8 @@ async function upToDate({ runs, projects }: Parts, id: number, worktree: Worktre
   return runs.get({ id }).worktree ?? worktree;
 }
 
-function refuseTerminals({ terminals }: Parts, { path }: Worktree): void {
-  const terminal = terminals.list().find(({ cwd, target, exit }) => !target && exit === null && isInside(cwd, path));
+function refuseTerminals({ terminals }: Parts, { path, target }: Worktree): void {
+  const terminal = terminals.list().find((it) => it.target === target && it.exit === null && isInside(it.cwd, path));
   if (terminal) throw new Error(`The terminal “${terminal.title}” is open in that worktree. Close it first.`);
 }
 
@@ -151,9 +155,11 @@ function endRuns({ runs, store }: Parts, { path }: Worktree, state: WorktreeStat
 /** The version of the worktree's files, or `null` if it was deleted by hand. Throws if deleting it would lose work. */
 async function removableVersion(parts: Parts, worktree: Worktree, { deleting }: Choice): Promise<string | null> {
   const { machines, redactor } = parts;
-  if (!(await machines.local.files.kindOf(worktree.path))) return null;
+  if (!(await (await machines.get(worktree.target)).files.kindOf(worktree.path))) return null;
   const agreed = new Set(deleting);
-  return inGit(parts, (session) => checkRemovable(session, worktree, (path) => agreed.has(redactor.text(path))));
+  return inGit(parts, worktree, (session) =>
+    checkRemovable(session, worktree, (path) => agreed.has(redactor.text(path))),
+  );
 }
 
 function archive(
@@ -161,7 +167,7 @@ function archive(
   worktree: Worktree,
   { keepBranch, forGood }: { keepBranch: boolean; forGood: boolean },
 ): Promise<void> {
-  return inGit(parts, async (session) => {
+  return inGit(parts, worktree, async (session) => {
     const unapplied = worktree.state === 'open' ? await findUnapplied(session, worktree).catch(() => null) : null;
     const state = unapplied?.length === 0 ? 'applied' : keepBranch ? 'kept' : 'discarded';
     const isAllGone = !(await findProject(session, worktree)) && !(await session.machine.files.kindOf(worktree.path));

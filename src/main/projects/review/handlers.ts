@@ -9,7 +9,7 @@ import { undoHandlers } from '../undo/handlers.ts';
 import type { UndoService } from '../undo/service.ts';
 import { checkoutBranch } from '../worktrees/landing.ts';
 import { findStart } from '../worktrees/lifecycle.ts';
-import { apply, discard, keep, type Parts, reopen } from './closing.ts';
+import { apply, discard, inGit, keep, type Parts, reopen } from './closing.ts';
 import { diffHandlers } from './diff-handlers.ts';
 
 export function reviewHandlers(
@@ -30,7 +30,7 @@ export function reviewHandlers(
       const { worktree } = runs.get({ id });
       const branch =
         looks && worktree?.state === 'open'
-          ? await withGit(machines.local, (session) => checkoutBranch(session, worktree)).catch(() => undefined)
+          ? await inGit(parts, worktree, (session) => checkoutBranch(session, worktree)).catch(() => undefined)
           : undefined;
       const { sets, overlaps } = ledger.review(runs.get({ id }));
       const open = tracker.openTurn(id);
@@ -69,9 +69,9 @@ export function reviewHandlers(
       runs.edit(id, (run) => Object.assign(run, { displacedRefs: run.displacedRefs?.filter((each) => !isIt(each)) }));
     },
 
-    'worktrees.preview': ({ cwd }) =>
-      withGit(machines.local, async (session) => {
-        const { checkout } = await findStart(session, await realFolderOn(machines.local, cwd, 'The folder'));
+    'worktrees.preview': async ({ cwd, target }) =>
+      withGit(await machines.getAny(target), async (session) => {
+        const { checkout } = await findStart(session, await realFolderOn(session.machine, cwd, 'The folder'));
         const { git } = await openFiles(session, checkout);
         const { present, gone, repositories } = await readStatus(git);
         return { uncommitted: new Set([...present, ...gone, ...repositories]).size };

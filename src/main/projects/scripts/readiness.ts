@@ -13,16 +13,17 @@ import { readProjectFile } from './project-file.ts';
 import { includeLines, propose } from './proposal.ts';
 
 interface Parts {
-  /** This computer. */
   machine: Machine;
   projects: Projects;
   settings: SettingsFile;
 }
 
 export async function readinessOf(given: string, { machine, projects }: Parts): Promise<Readiness> {
-  const [cwd = given] = projects.foldersOf({ cwd: given, options: {} });
+  const [cwd = given] = projects.foldersOf({ cwd: given, target: machine.target, options: {} });
   const [top, scripts] = await Promise.all([projects.topOf({ cwd }, machine), projects.scriptsOf({ cwd }, machine)]);
   async function proposal(): Promise<Proposal | null> {
+    // What is accepted goes to this computer's `projects`.
+    if (machine.target) return null;
     const committed = await readProjectFile(machine.files, top);
     if (committed) {
       const isAccepted = isSameCommands(committed, projects.entryAt(top)?.accepted ?? {});

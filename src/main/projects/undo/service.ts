@@ -146,7 +146,12 @@ export class UndoService {
       };
       if (manner.dryRun) return perform();
       const folder = run.worktree || run.options.addDirs.length > 0 ? site.checkout.root : run.cwd;
-      const writing = whileLocked(this.#parts, folder, 'changes are being undone', perform);
+      const writing = whileLocked(
+        this.#parts,
+        { cwd: folder, target: run.target },
+        'changes are being undone',
+        perform,
+      );
       this.#writing.add(writing);
       const result = await writing.finally(() => this.#writing.delete(writing));
       if (run.worktree) await tracker.refresh(runs.get({ id: run.id }));

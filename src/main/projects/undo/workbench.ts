@@ -90,7 +90,7 @@ export class Workbench {
     const record = { runId, vault, tree, kind, turns, paths, partial, told, inEffect: kind !== 'redo' };
     const id = undoStore.add(record);
     try {
-      await checkpoints.keepTree(vault, tree, [objectsFolder]);
+      await checkpoints.keepTree(git.session.machine, vault, tree, [objectsFolder]);
       // The agent's process may be in one of them.
       await this.disk.write(changes, (folder) => isInside(this.#run.cwd, folder));
     } catch (error) {

@@ -8,8 +8,8 @@ import type { Checkout } from '../git/facts.ts';
 import type { Git } from '../git/git.ts';
 import type { GitSession } from '../git/session.ts';
 
-export function archivesFolder({ privateFolder }: Machine): string {
-  return pathStyle(privateFolder).join(privateFolder, 'archives');
+export function archivesFolder({ keptFolder }: Machine): string {
+  return pathStyle(keptFolder).join(keptFolder, 'archives');
 }
 
 export function archiveFolder(machine: Machine, { path }: Pick<Worktree, 'path'>): string {

@@ -105,6 +105,7 @@ export class Ledger {
     if (!own) return [];
     return open
       .filter((other) => other !== own && other.run.worktree?.project === worktree?.project)
+      .filter(({ run }) => run.target === own.run.target)
       .filter(({ run }) => run.comparison === undefined || run.comparison !== own.run.comparison)
       .map(({ run, paths }) => ({ runId: run.id, paths: [...own.paths].filter((path) => paths.has(path)) }))
       .filter(({ paths }) => paths.length > 0);

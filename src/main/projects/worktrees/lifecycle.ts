@@ -54,7 +54,7 @@ export async function findStart(
 /** Chooses a place and a branch, and makes neither. */
 export function planWorktree(
   parent: string,
-  from: Pick<Worktree, 'project' | 'base' | 'baseBranch' | 'isFromHead'>,
+  from: Pick<Worktree, 'target' | 'project' | 'base' | 'baseBranch' | 'isFromHead'>,
   title: string,
 ): Worktree {
   const { join, basename } = pathStyle(parent);

@@ -1,25 +1,24 @@
 import { existsSync } from 'node:fs';
-import { join, relative } from 'node:path';
 import { projectFolder, type Worktree, type WorktreeSetup } from '../../../shared/changes.ts';
 import type { Run, RunSummary } from '../../../shared/run.ts';
 import type { Machine } from '../../machines/machine.ts';
-import { isInside } from '../../machines/paths/folders.ts';
+import type { Machines } from '../../machines/machines.ts';
+import { isInside, pathStyle } from '../../machines/paths/folders.ts';
 import type { RunStore } from '../../storage/run-store.ts';
-import { withGit } from '../git/session.ts';
-import { worktreeHolding, worktreesFolder } from './folder.ts';
+import { type GitSession, withGit } from '../git/session.ts';
+import { worktreesFolder } from './folder.ts';
 import type { Ledger } from './ledger.ts';
 import { findStart, makeWorktree, planWorktree, type StartChoice } from './lifecycle.ts';
 import { listOwnIgnored, withSetupsFiles } from './ready/copies.ts';
 import { furnish } from './ready/furnish.ts';
-import { choosePorts } from './ready/ports.ts';
+import { choosePorts, portTest } from './ready/ports.ts';
 
 const BUSY = 'Git is busy in that worktree, with an Apply, a commit, a push or the like. Try again when it is done.';
 
 type Draft = Omit<Run, 'id'>;
 
 export interface PlacementParts {
-  /** This computer. */
-  machine: Machine;
+  machines: Machines;
   store: RunStore;
   ledger: Ledger;
 }
@@ -38,19 +37,16 @@ export class WorktreePlacement {
 
   /** Gives a draft the worktree that it lies in. What is delegated from a worktree stays out of the user's checkout. */
   locate(given: Draft, parent: RunSummary | undefined): Draft {
-    if (given.target) return given;
-    const above = parent?.worktree;
-    const draft = above && !this.#ownerOf(given.cwd) ? moved(given, above.project, above.path) : given;
-    const owner = this.#ownerOf(draft.cwd);
+    const above = parent?.target === given.target ? parent?.worktree : undefined;
+    const draft = above && !this.#ownerOf(given) ? moved(given, above.project, above.path) : given;
+    const owner = this.#ownerOf(draft);
     return owner ? { ...draft, worktree: owner.worktree, changes: owner.changes } : draft;
   }
 
   /** Moves a located draft to a worktree of its own. Nothing is made yet. */
   async isolate(draft: Draft, choice: StartChoice = {}): Promise<Draft> {
-    const { machine } = this.#parts;
     const { cwd, target, options, title } = draft;
-    if (target)
-      throw new Error(`Belay keeps worktrees on this computer only. Leave out isolation to work on ${target}.`);
+    const machine = await this.#parts.machines.get(target);
     if (draft.conversationId) {
       throw new Error('A conversation resumes only where it began. Leave out isolation or conversationId.');
     }
@@ -61,8 +57,8 @@ export class WorktreePlacement {
     const project = projectFolder({ ...draft, cwd: checkout.root });
     const { baseBranch } = (choice.base === undefined && draft.worktree) || start;
     const isFromHead = start.isFromHead && !draft.worktree && draft.parentId === null;
-    const from = { ...start, project, baseBranch, isFromHead };
-    const worktree = planWorktree(worktreesFolder(machine.privateFolder), from, title);
+    const from = { ...start, project, baseBranch, isFromHead, ...(target && { target }) };
+    const worktree = planWorktree(worktreesFolder(machine.keptFolder), from, title);
     return { ...moved(draft, checkout.root, worktree.path), worktree, changes: undefined };
   }
 
@@ -99,11 +95,10 @@ export class WorktreePlacement {
 
   /** Runs a set-up, and remembers the ignored files that it makes. */
   async adoptingFilesOf<T>(worktree: Worktree, setUp: () => Promise<T>): Promise<T> {
-    const { machine, ledger } = this.#parts;
-    const before = await withGit(machine, (session) => listOwnIgnored(session, worktree));
+    const before = await this.#inGit(worktree, (session) => listOwnIgnored(session, worktree));
     const result = await setUp();
-    const copies = await withGit(machine, (session) => withSetupsFiles(session, worktree, before));
-    ledger.updateWorktree(worktree.path, { copies });
+    const copies = await this.#inGit(worktree, (session) => withSetupsFiles(session, worktree, before));
+    this.#parts.ledger.updateWorktree(worktree.path, { copies });
     return result;
   }
 
@@ -129,8 +124,12 @@ export class WorktreePlacement {
     return closing;
   }
 
+  async #inGit<T>({ target }: Worktree, work: (session: GitSession) => Promise<T>): Promise<T> {
+    return withGit(await this.#parts.machines.get(target), work);
+  }
+
   async #make(planned: Worktree): Promise<void> {
-    const made = await withGit(this.#parts.machine, async (session) => {
+    const made = await this.#inGit(planned, async (session) => {
       const place = await makeWorktree(session, planned);
       return { ...place, ...(await furnish(session, { ...planned, ...place })) };
     });
@@ -139,35 +138,46 @@ export class WorktreePlacement {
 
   /** For a worktree whose folder has just been made. */
   async open(path: string, made: Partial<Worktree>): Promise<void> {
-    const { store, ledger } = this.#parts;
+    const { store, ledger, machines } = this.#parts;
+    const isInUse = await portTest(await machines.get(ledger.worktreeAt(path)?.target));
     // One at a time, so that each sees the ports of those before it.
     this.#opening = Promise.allSettled([this.#opening]).then(async () => {
       const taken = store.worktrees.all().flatMap(({ state, port }) => (state === 'open' && port) || []);
-      ledger.updateWorktree(path, { state: 'open', ...made, port: await choosePorts(taken) });
+      ledger.updateWorktree(path, { state: 'open', ...made, port: await choosePorts(taken, isInUse) });
     });
     await this.#opening;
   }
 
   /** The first run of the open worktree that holds a folder. */
-  #ownerOf(folder: string): RunSummary | undefined {
-    const path = worktreeHolding(folder, this.#parts.machine.privateFolder);
+  #ownerOf({ cwd, target }: Draft): RunSummary | undefined {
+    const path = this.#parts.store.worktrees.holding(cwd, target)?.path;
     const [owner] = path ? this.#parts.store.inWorktree(path) : [];
     return owner?.worktree?.state === 'open' ? owner : undefined;
   }
 }
 
 function moved(draft: Draft, from: string, to: string): Draft {
+  const { join, relative } = pathStyle(to);
   const move = (folder: string): string =>
     isInside(folder, from) && !isInside(folder, to) ? join(to, relative(from, folder)) : folder;
   return { ...draft, cwd: move(draft.cwd), options: { ...draft.options, addDirs: draft.options.addDirs.map(move) } };
 }
 
-export function fateOf({ state, path, branch }: Worktree): string | null {
+const deletedOutside = (path: string): string => `${path} was deleted outside Belay`;
+
+/** As `fateOf`, and also sees that a folder on a target is gone. */
+export async function fateOn({ files }: Machine, worktree: Worktree): Promise<string | null> {
+  const { state, path } = worktree;
+  return fateOf(worktree) ?? (state === 'open' && !(await files.kindOf(path)) ? deletedOutside(path) : null);
+}
+
+/** Why no work can go on in a worktree, or `null`. It connects to no target. */
+export function fateOf({ state, path, branch, target }: Worktree): string | null {
   switch (state) {
     case 'planned':
       return null;
     case 'open':
-      return existsSync(path) ? null : `${path} was deleted outside Belay`;
+      return target || existsSync(path) ? null : deletedOutside(path);
     case 'applied':
       return 'its changes were applied to the checkout';
     case 'kept':

@@ -29,8 +29,8 @@ export function quotaWindows({ groups }: z.infer<typeof Quota>): QuotaWindow[] {
 
 /** There is no status command; listing the models is the free way to tell whether someone is signed in. */
 export async function probe(cli: Cli): Promise<AccountStatus> {
-  const settings = readSettings(cli.home);
-  const usesKey = usesApiKey(cli);
+  const settings = await readSettings(cli);
+  const usesKey = await usesApiKey(cli);
   const keyPayer = usesKey ? 'API key in GEMINI_API_KEY' : null;
   const models = await query(cli, ['models'], Models);
   if (!models.ok) {
@@ -49,6 +49,6 @@ export async function probe(cli: Cli): Promise<AccountStatus> {
 
 /** Signed out, print mode would open a browser and wait for a minute. */
 export async function requireSignIn(cli: Cli): Promise<void> {
-  const models = usesApiKey(cli) ? null : await query(cli, ['models'], Models);
+  const models = (await usesApiKey(cli)) ? null : await query(cli, ['models'], Models);
   if (models && !models.ok) throw new FailureError(models.failure.kind, models.failure.message);
 }

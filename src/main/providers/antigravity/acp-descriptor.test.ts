@@ -1,12 +1,16 @@
 import { expect, test } from 'vitest';
 import { ASK_FIRST } from '../../../shared/access.ts';
 import type { AgentEvent } from '../../../shared/event.ts';
+import { localFiles } from '../../machines/local-machine.ts';
 import { acpDescriptor } from './acp-descriptor.ts';
 
 async function turn(said: string[], outputTokens?: number) {
   const notices: AgentEvent[] = [];
   const options = { access: ASK_FIRST, plan: false, addDirs: [], slashCommands: false };
-  const descriptor = acpDescriptor({ cwd: '/', options, instructions: null, emit: (event) => notices.push(event) });
+  const descriptor = acpDescriptor(
+    { cwd: '/', options, instructions: null, emit: (event) => notices.push(event) },
+    localFiles,
+  );
   const chunks = said.filter((text) =>
     descriptor.rewrite?.({ sessionUpdate: 'agent_message_chunk', content: { text } }),
   );

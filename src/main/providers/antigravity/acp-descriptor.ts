@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import type { FileChange } from '../../../shared/approval.ts';
+import type { Files } from '../../machines/machine.ts';
 import type { AcpDescriptor } from '../acp/descriptor.ts';
 import { chunkText, lenient } from '../acp/protocol.ts';
 import type { SessionContext } from '../provider.ts';
 import { failureOf, SIGN_IN_HINT } from './failures.ts';
 import { chooseModel } from './models.ts';
-import { changesOf, kindOf, pathOf, textArg } from './tools.ts';
+import { changesOf, kindOf, pathOf, statedChanges, type Tool, textArg } from './tools.ts';
 import { NO_UPDATE } from './version.ts';
 
 const WARNING = /^\n⚠ /;
@@ -14,11 +15,13 @@ const OUTPUT_HEADER = /^Created At: .*?\nCommand output:\n/s;
 
 type Context = Pick<SessionContext, 'cwd' | 'options' | 'instructions' | 'emit'>;
 
-export function acpDescriptor({ cwd, options, instructions, emit }: Context): AcpDescriptor {
+export function acpDescriptor({ cwd, options, instructions, emit }: Context, files: Files): AcpDescriptor {
   const { access, agent, addDirs } = options;
   // The `auto` mode is never used: it lets a model approve leaving the sandbox.
   const sandboxed = access.sandbox === 'workspace-write' && access.approvals === 'auto';
-  /** Worked out once for each call, since the file is no longer the same afterwards. */
+  /** The calls that are under way. A permission request need not repeat their arguments. */
+  const tools = new Map<string, Tool>();
+  /** Worked out when a call is asked about, since the file is no longer the same afterwards. */
   const changes = new Map<string, FileChange[] | undefined>();
   /** An error that was sent as the agent's own words, for as long as nothing has followed it. */
   let heldError: string | null = null;
@@ -40,12 +43,18 @@ export function acpDescriptor({ cwd, options, instructions, emit }: Context): Ac
       await session.select('mode', 'default');
     },
     subAgentOf: (toolCallId) => /^([\da-f-]{36}):/.exec(toolCallId)?.[1],
+    async beforeAsk({ toolCallId, name, rawInput }) {
+      const known = tools.get(toolCallId);
+      const tool = { name: name ?? known?.name ?? '', args: { ...known?.args, ...rawInput } };
+      changes.set(toolCallId, await changesOf(files, tool, cwd));
+    },
     readTool({ toolCallId, name = '', status, rawInput = {}, rawOutput }) {
       const tool = { name, args: rawInput };
       const isOver = status === 'completed' || status === 'failed';
-      const change = changes.get(toolCallId) ?? (isOver ? undefined : changesOf(tool, cwd));
-      if (isOver) changes.delete(toolCallId);
-      else changes.set(toolCallId, change);
+      const ranUnasked = status === 'completed' && !changes.has(toolCallId);
+      const change = ranUnasked ? statedChanges(tool, cwd) : changes.get(toolCallId);
+      if (isOver) for (const calls of [tools, changes]) calls.delete(toolCallId);
+      else tools.set(toolCallId, tool);
       const { output, exit_code } = Output.parse(rawOutput ?? {});
       return {
         command: textArg(tool, 'CommandLine'),

@@ -1,43 +1,43 @@
-import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
+import { readText } from '../../machines/machine.ts';
 import type { Cli } from '../../machines/process/cli.ts';
 import { lenient } from '../acp/protocol.ts';
 import { parseFrontMatter } from '../front-matter.ts';
 import type { SessionContext } from '../provider.ts';
 import { query } from './query.ts';
-import { configFolder, enabledPlugins, findFiles } from './user-config.ts';
+import { customFolders, enabledPlugins, findFiles, type UserHome } from './user-config.ts';
 
 const Definition = z.looseObject({ name: z.string(), description: lenient(z.string()) });
 const Listing = z.object({ agents: z.array(z.string()).nullish() });
 
 /** The front matter of the user's agents and of their plugins' agents. */
-export function agentDefinitions(home: string): z.infer<typeof Definition>[] {
-  return [configFolder(home), ...enabledPlugins(home).map(({ folder }) => folder)]
-    .flatMap((folder) => findFiles(folder, ['agents/*.md', 'agents/*/agent.md']))
-    .flatMap((path) => {
-      try {
-        return Definition.parse(parseFrontMatter(readFileSync(path, 'utf8')).header);
-      } catch {
-        // A broken definition defines no agent, and must not hide the others.
-        return [];
-      }
-    });
+export async function agentDefinitions(user: UserHome): Promise<z.infer<typeof Definition>[]> {
+  const { files } = user.machine;
+  const paths = await findFiles(files, await customFolders(user), ['agents/*.md', 'agents/*/agent.md']);
+  return (await Promise.all(paths.map((path) => readText(files, path)))).flatMap((text) => {
+    try {
+      return Definition.parse(parseFrontMatter(text ?? '').header);
+    } catch {
+      // A broken definition defines no agent, and must not hide the others.
+      return [];
+    }
+  });
 }
 
 async function agentNames(cli: Cli): Promise<string[]> {
   const answer = await query(cli, ['agents'], Listing);
-  return answer.ok ? (answer.data.agents ?? []) : agentDefinitions(cli.home).map(({ name }) => name);
+  return answer.ok ? (answer.data.agents ?? []) : (await agentDefinitions(cli)).map(({ name }) => name);
 }
 
 export async function listAgents(cli: Cli): Promise<{ name: string; description: string }[]> {
   const names = await agentNames(cli);
-  const definitions = agentDefinitions(cli.home);
+  const definitions = await agentDefinitions(cli);
   const agents = names.map((name) => ({
     name,
     description: definitions.find((each) => each.name === name)?.description ?? 'Custom agent',
   }));
-  const plugins = enabledPlugins(cli.home)
+  const plugins = (await enabledPlugins(cli))
     .filter(({ name }) => !names.includes(name))
     .map(({ name, description }) => ({ name, description: description ? `Plugin: ${description}` : 'Plugin' }));
   return [...agents, ...plugins];
@@ -48,7 +48,7 @@ export async function resolveAgent(context: SessionContext): Promise<SessionCont
   const { cli, options, instructions } = context;
   const { agent } = options;
   if (agent === undefined || (await agentNames(cli)).includes(agent)) return context;
-  if (!enabledPlugins(cli.home).some(({ name }) => name === agent)) {
+  if (!(await enabledPlugins(cli)).some(({ name }) => name === agent)) {
     throw new FailureError('unsupported', `Antigravity has no agent or plugin "${agent}". Pick one from list_agents.`);
   }
   const lead = `Do this work with the skills, rules and agents of the installed plugin "${agent}".`;

@@ -1,8 +1,7 @@
-import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import type { ApprovalSubject, Question } from '../../../shared/approval.ts';
-import type { Machine } from '../../machines/machine.ts';
-import { leadsInto, mayLeadInto } from '../../machines/paths/real-paths.ts';
+import type { ApprovalSubject, FileChange, Question } from '../../../shared/approval.ts';
+import { pathStyle } from '../../machines/paths/folders.ts';
+import { leadsIntoAny, mayLeadIntoFolder } from '../../machines/paths/leads.ts';
 import { isFreeEdit } from '../acp/file-tools.ts';
 import { isUnrestricted } from '../acp/levels.ts';
 import { lenient } from '../acp/protocol.ts';
@@ -11,7 +10,7 @@ import type { Verdict } from './hook-server.ts';
 import type { Step } from './stream-protocol.ts';
 import { ANSWERED, stepId } from './stream-translator.ts';
 import { changesOf, kindOf, namesOf, pathOf, type Tool, textArg, titleOf } from './tools.ts';
-import { configFolder, dataFolder, isStrict } from './user-config.ts';
+import { configFolder, dataFolder, isStrict, type UserHome, under } from './user-config.ts';
 
 const Payload = z.object({
   conversationId: z.string().regex(/^[\w-]+$/),
@@ -29,7 +28,7 @@ const HARMLESS = `command_status define_subagent finish list_permissions manage_
 const deny = (reason: string): Verdict => ({ decision: 'deny', reason });
 
 type Context = Pick<SessionContext, 'cwd' | 'options' | 'emit' | 'ask' | 'isPlanning' | 'access' | 'boundary'> & {
-  cli: { home: string; machine: Pick<Machine, 'files'> };
+  cli: UserHome;
 };
 
 /** Judges each tool call of a stream-json session by the run's access level, or else through the rules and inbox. */
@@ -55,14 +54,14 @@ export class HookGate {
 
   async decide(payload: unknown, withdrawn: AbortSignal): Promise<Verdict> {
     const { conversationId, stepIdx, toolCall: tool } = Payload.parse(payload);
-    const { emit, cwd } = this.#context;
+    const { emit, cwd, cli } = this.#context;
     const agentId = conversationId === this.conversationId ? undefined : conversationId;
     const id = agentId ? `${agentId}:${stepId(stepIdx)}` : stepId(stepIdx);
-    const changes = changesOf(tool, cwd);
+    const changes = await changesOf(cli.machine.files, tool, cwd);
     emit({ type: 'tool-call', id, kind: kindOf(tool), title: titleOf(tool), agentId });
     if (changes) emit({ type: 'diff', id, changes, agentId });
 
-    const verdict = await this.#judge(tool, conversationId, (subject) => {
+    const verdict = await this.#judge(tool, changes, conversationId, (subject) => {
       const personOnly = subject.kind === 'question';
       return this.#context.ask({ ...subject, toolId: id, agentId, personOnly }, withdrawn);
     });
@@ -82,50 +81,55 @@ export class HookGate {
     return verdict;
   }
 
-  async #judge(tool: Tool, conversationId: string, ask: SessionContext['ask']): Promise<Verdict> {
+  async #judge(
+    tool: Tool,
+    changes: FileChange[] | undefined,
+    conversationId: string,
+    ask: SessionContext['ask'],
+  ): Promise<Verdict> {
     const { cwd, options, cli } = this.#context;
     const questions = tool.name === 'ask_question' && Questions.safeParse(tool.args.questions).data;
     if (questions) return answer(questions, ask);
 
     const kind = kindOf(tool);
     const path = pathOf(tool, cwd);
-    const within = (...folders: string[]): boolean => folders.some((folder) => path && leadsInto(folder, path));
+    const { files } = cli.machine;
+    const within = async (...folders: string[]): Promise<boolean> => !!path && leadsIntoAny(files, folders, path);
     const data = dataFolder(cli.home);
-    const inWorkspace = within(cwd, ...options.addDirs);
-    const notes = join(data, 'brain', conversationId);
-    const manuals = [...['mcp', 'skills'].map((name) => join(data, name)), join(configFolder(cli.home), 'skills')];
+    const notes = under(data, 'brain', conversationId);
+    const manuals = [...['mcp', 'skills'].map((name) => under(data, name)), under(configFolder(cli.home), 'skills')];
 
     if (isHarmless(tool)) return { decision: 'allow' };
     const reads = kind === 'read' || kind === 'search';
-    if (reads && (inWorkspace || within(notes, ...manuals))) return { decision: 'allow' };
-    if (kind === 'edit' && within(notes) && !within(join(notes, '.system_generated'))) return { decision: 'allow' };
-    if (kind === 'edit' && path && mayLeadInto(this.#hookFolder, path))
+    if (reads && (await within(cwd, ...options.addDirs, notes, ...manuals))) return { decision: 'allow' };
+    if (kind === 'edit' && (await within(notes)) && !(await within(under(notes, '.system_generated'))))
+      return { decision: 'allow' };
+    if (kind === 'edit' && path && (await mayLeadIntoFolder(files, this.#hookFolder, path)))
       return deny(`That folder is not yours. Work in ${cwd}.`);
     if (!reads && options.access.sandbox === 'read-only') return deny('This run is read-only.');
 
-    const subject = this.#subjectOf(tool);
+    const subject = await this.#subjectOf(tool, changes);
     const mustOnlyRead = !reads && this.#context.isPlanning();
     if (mustOnlyRead && subject.kind !== 'command') return deny('Nothing may change until the plan is approved.');
     const overwrite = subject.kind === 'command' && subject.cwd !== tool.args.Cwd ? { Cwd: subject.cwd } : undefined;
     if (isUnrestricted(options.access) && !mustOnlyRead) return { decision: 'auto_approve', overwrite };
-    const confined = kind === 'edit' && !isStrict(cli.home) && (await isFreeEdit(this.#context, { writes: path }));
+    const confined = kind === 'edit' && !(await isStrict(cli)) && (await isFreeEdit(this.#context, { writes: path }));
     const decision = await ask({ ...subject, ...(confined && { confined }), ...(mustOnlyRead && { mustOnlyRead }) });
     if (decision.verdict === 'allow') return { decision: 'auto_approve', overwrite };
     if (mustOnlyRead && decision.message) return deny(decision.message);
     return deny(decision.message ? `The user denied this: ${decision.message}` : 'The user denied this.');
   }
 
-  #subjectOf(tool: Tool): ApprovalSubject {
-    const { cwd } = this.#context;
+  async #subjectOf(tool: Tool, changes: FileChange[] | undefined): Promise<ApprovalSubject> {
+    const { cwd, cli } = this.#context;
     const command = kindOf(tool) === 'run' ? textArg(tool, 'CommandLine') : undefined;
     if (command !== undefined) {
       // `agy` counts the hook's folder as a workspace, and may pick it for a command.
-      const asked = resolve(cwd, textArg(tool, 'Cwd') ?? '.');
-      const folder = mayLeadInto(this.#hookFolder, asked) ? cwd : asked;
+      const asked = pathStyle(cwd).resolve(cwd, textArg(tool, 'Cwd') ?? '.');
+      const folder = (await mayLeadIntoFolder(cli.machine.files, this.#hookFolder, asked)) ? cwd : asked;
       // `--sandbox` does nothing where the system has none, and `agy` does not say which is the case.
       return { kind: 'command', command, cwd: folder, outsideSandbox: true, editable: false };
     }
-    const changes = changesOf(tool, cwd);
     return changes
       ? { kind: 'edit', changes }
       : { kind: 'tool', tool: tool.name, input: JSON.stringify(tool.args, null, 2), ...namesOf(tool) };

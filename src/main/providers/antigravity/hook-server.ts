@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { messageOf } from '../../../shared/failure.ts';
+import { type Failure, messageOf } from '../../../shared/failure.ts';
 import { builtScript, RUN_AS_NODE } from '../../installation.ts';
 import type { Environment } from '../../machines/process/cli.ts';
 
@@ -20,9 +20,21 @@ export interface Verdict {
 }
 
 export interface HookServer {
-  /** For `agy`, whose hooks inherit it. With it a process can put a question, and never answer one. */
+  /** For `agy`, whose hooks inherit it. With it a process can put a question. */
   env: Environment;
+  /** Settles if calls can no longer arrive, and would wait for ever. */
+  broken?: Promise<Failure>;
   close(): void;
+}
+
+/** Its signal aborts if the hook is ended while it waits. */
+export type Decide = (payload: unknown, withdrawn: AbortSignal) => Promise<Verdict>;
+
+/** Whatever goes wrong is a denial. */
+export function verdictOn(payload: Promise<unknown>, decide: Decide, withdrawn: AbortSignal): Promise<Verdict> {
+  return payload
+    .then((call) => decide(call, withdrawn))
+    .catch((error): Verdict => ({ decision: 'deny', reason: `Belay could not judge this: ${messageOf(error)}` }));
 }
 
 /**
@@ -48,19 +60,14 @@ export function hookAddress(platform: NodeJS.Platform = process.platform): strin
   return platform === 'win32' ? `\\\\.\\pipe\\${name}` : join(tmpdir(), `${name}.sock`);
 }
 
-/** Whatever goes wrong in `decide` is a denial. Its signal aborts if the hook is ended while it waits. */
-export async function startHookServer(
-  decide: (payload: unknown, withdrawn: AbortSignal) => Promise<Verdict>,
-): Promise<HookServer> {
+/** For an `agy` on this computer. */
+export async function startHookServer(decide: Decide): Promise<HookServer> {
   const [address, token] = [hookAddress(), randomBytes(32).toString('hex')];
   const server = createServer(async (request, response) => {
     if (request.headers.authorization !== token) return void response.writeHead(403).end();
     const gone = new AbortController();
     response.on('close', () => gone.abort());
-    const verdict = await json(request)
-      .then((payload) => decide(payload, gone.signal))
-      .catch((error): Verdict => ({ decision: 'deny', reason: `Belay could not judge this: ${messageOf(error)}` }));
-    response.end(JSON.stringify(verdict));
+    response.end(JSON.stringify(await verdictOn(json(request), decide, gone.signal)));
   });
   await once(server.listen(address), 'listening');
   return {

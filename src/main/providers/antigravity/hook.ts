@@ -1,10 +1,10 @@
-import { realpath } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
+import { pathStyle } from '../../machines/paths/folders.ts';
 import type { SessionContext } from '../provider.ts';
 import { HookGate } from './hook-gate.ts';
-import { HOOK_NAME, type HookServer, hookFiles, startHookServer } from './hook-server.ts';
+import { startHookRelay } from './hook-relay.ts';
+import { type Decide, HOOK_NAME, type HookServer, hookFiles, startHookServer } from './hook-server.ts';
 import { query } from './query.ts';
 import { readSettings, settingsPath } from './user-config.ts';
 import { has, SINCE } from './version.ts';
@@ -23,13 +23,16 @@ export interface Hook extends HookServer {
  */
 export async function installHook(context: SessionContext, workspaceArgs: string[], because: string): Promise<Hook> {
   const { cli, cwd } = context;
+  const { machine } = cli;
   const refusal = (cause: string): FailureError =>
     new FailureError('unsupported', `This run needs Belay's approval hook, because ${because}. ${cause}`);
 
   let folder = '';
-  for (const [name, content] of Object.entries(hookFiles())) {
-    folder = await realpath(dirname(dirname(await context.writeScratchFile(join('hook', '.agents', name), content))));
+  for (const [name, content] of Object.entries(hookFiles(machine.platform))) {
+    const path = await context.writeScratchFile(`hook/.agents/${name}`, content);
+    folder = pathStyle(path).resolve(path, '..', '..');
   }
+  folder = (await machine.files.realPath(folder)) ?? folder;
   const args = [`--add-dir=${folder}`];
   // A path, since JSON does not survive a Windows launcher. Without `agentMode`, commands judged safe run unasked.
   if (has(cli, 'settingsFlag')) {
@@ -37,7 +40,7 @@ export async function installHook(context: SessionContext, workspaceArgs: string
     args.push(`--settings=${await context.writeScratchFile('settings.json', settings)}`);
   }
 
-  if (readSettings(cli.home).disableSlashCommands) {
+  if ((await readSettings(cli)).disableSlashCommands) {
     throw refusal(`To let Belay check that it loads, remove "disableSlashCommands" from ${settingsPath(cli.home)}.`);
   }
   const listed = await query(cli, [...workspaceArgs, ...args, '--print=/hooks'], Hooks);
@@ -48,5 +51,6 @@ export async function installHook(context: SessionContext, workspaceArgs: string
   }
 
   const gate = new HookGate(context, folder);
-  return { args, gate, ...(await startHookServer((payload, withdrawn) => gate.decide(payload, withdrawn))) };
+  const decide: Decide = (payload, withdrawn) => gate.decide(payload, withdrawn);
+  return { args, gate, ...(await (machine.target ? startHookRelay(machine, decide) : startHookServer(decide))) };
 }

@@ -14,10 +14,12 @@ async function open(asked: SessionContext): Promise<Session> {
   if (asked.options.project !== undefined && asked.options.newProject) {
     throw new FailureError('unsupported', 'project and newProject exclude each other. Leave one out.');
   }
-  const route = chooseRoute(asked);
+  const route = await chooseRoute(asked);
   await requireOrigin(asked);
   return followSubAgents(await resolveAgent(asked), route.transport !== 'open', (context) =>
-    route.transport === 'acp' ? openAcpSession(context, acpDescriptor(context)) : openStreamSession(context, route),
+    route.transport === 'acp'
+      ? openAcpSession(context, acpDescriptor(context, context.cli.machine.files))
+      : openStreamSession(context, route),
   );
 }
 
@@ -30,7 +32,10 @@ export const antigravity: Provider = {
   notice:
     'Google does not support driving Antigravity from another application on a consumer plan, and says that it can get the account suspended. It points to Gemini Enterprise or an AI Studio key: set GEMINI_API_KEY, and "modelProvider": "gemini" in ~/.gemini/antigravity-cli/settings.json. This adapter has never run against the real agy.',
   passEnv: ['AGY_*', 'GEMINI_API_KEY', 'GOOGLE_GEMINI_BASE_URL', 'GOOGLE_CLOUD_*', 'GOOGLE_APPLICATION_CREDENTIALS'],
-  capabilities: { options: ['model', 'effort', 'plan', 'addDirs', 'slashCommands', 'project', 'newProject'] },
+  capabilities: {
+    options: ['model', 'effort', 'plan', 'addDirs', 'slashCommands', 'project', 'newProject'],
+    targets: true,
+  },
   refuseAccess: () => null,
   probe,
   listAgents,

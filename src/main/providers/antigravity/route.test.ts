@@ -3,6 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { makeWorld } from '../../../../test/support/world.ts';
 import { type Access, ASK_FIRST, READ_ONLY } from '../../../shared/access.ts';
 import type { RunOptions } from '../../../shared/run.ts';
+import { localFiles } from '../../machines/local-machine.ts';
 import { chooseRoute } from './route.ts';
 
 const SANDBOXED: Access = { sandbox: 'workspace-write', approvals: 'auto' };
@@ -18,27 +19,27 @@ function useHome(files: Record<string, string> = {}) {
     chooseRoute({
       cwd,
       trusted,
-      cli: { home: world.home, env: world.env, version },
+      cli: { home: world.home, env: world.env, version, machine: { files: localFiles } },
       options: { access: ASK_FIRST, plan: false, addDirs: [], slashCommands: false, ...more },
-    }).transport;
+    }).then(({ transport }) => transport);
   return { world, route };
 }
 
-test('uses ACP from 1.5.0, unless the run needs what it lacks', () => {
+test('uses ACP from 1.5.0, unless the run needs what it lacks', async () => {
   const { world, route } = useHome();
-  expect(route({}, { version: '1.5.0' })).toBe('acp');
-  expect(route({}, { version: '1.4.12' })).toBe('hook');
-  expect(route({ access: UNRESTRICTED }, { version: '1.4.12' })).toBe('open');
-  expect(route({ access: UNRESTRICTED, plan: true }, { version: '1.4.12' })).toBe('hook');
+  expect(await route({}, { version: '1.5.0' })).toBe('acp');
+  expect(await route({}, { version: '1.4.12' })).toBe('hook');
+  expect(await route({ access: UNRESTRICTED }, { version: '1.4.12' })).toBe('open');
+  expect(await route({ access: UNRESTRICTED, plan: true }, { version: '1.4.12' })).toBe('hook');
   for (const more of [
     { project: 'p' },
     { newProject: true },
     { slashCommands: true },
     { access: SANDBOXED, plan: true },
   ]) {
-    expect(route(more)).toBe('hook');
+    expect(await route(more)).toBe('hook');
   }
-  expect(route({}, { cwd: world.folder('tmp', 'project') })).toBe('hook');
+  expect(await route({}, { cwd: world.folder('tmp', 'project') })).toBe('hook');
 });
 
 test.each([
@@ -50,8 +51,8 @@ test.each([
   ['.gemini/config/agents/a.md', '---\r\nname: a\r\ncommandExecutionPolicy: auto\r\n---\r\n', 'hook'],
   ['.gemini/config/hooks.json', '{"off":{"enabled":false,"PreToolUse":[{}]},"log":{"Stop":[{}]}}', 'acp'],
   ['project/.agents/skills/a/SKILL.md', 'Words', 'acp'],
-])('with %s as %j, takes %s', (path, content, transport) => {
-  expect(useHome({ [path]: content }).route({ access: READ_ONLY })).toBe(transport);
+])('with %s as %j, takes %s', async (path, content, transport) => {
+  expect(await useHome({ [path]: content }).route({ access: READ_ONLY })).toBe(transport);
 });
 
 test.each([
@@ -61,17 +62,17 @@ test.each([
   ['.gemini/config/hooks.json', HOOK],
   ['.gemini/config/plugins/p/hooks.json', HOOK],
   ['project/.agents/hooks.json', HOOK],
-])('with %s as %s, refuses to promise read-only or asking, and names the file', (path, content) => {
+])('with %s as %s, refuses to promise read-only or asking, and names the file', async (path, content) => {
   const { world, route } = useHome({ [path]: content });
   for (const access of [READ_ONLY, ASK_FIRST]) {
-    expect(() => route({ access }, { trusted: true })).toThrow(join(world.home, path));
+    await expect(route({ access }, { trusted: true })).rejects.toThrow(join(world.home, path));
   }
-  expect(route({ access: UNRESTRICTED }, { trusted: true })).toBe('acp');
+  expect(await route({ access: UNRESTRICTED }, { trusted: true })).toBe('acp');
 });
 
-test("refuses an untrusted repository's own servers, from a subfolder too", () => {
+test("refuses an untrusted repository's own servers, from a subfolder too", async () => {
   const { world, route } = useHome({ 'project/.git/HEAD': '', 'project/_agents/mcp_config.json': '{}' });
   const cwd = world.folder('home', 'project', 'src');
-  expect(() => route({ access: UNRESTRICTED }, { cwd })).toThrow(/mcp_config\.json.*Trust/);
-  expect(route({}, { cwd, trusted: true })).toBe('acp');
+  await expect(route({ access: UNRESTRICTED }, { cwd })).rejects.toThrow(/mcp_config\.json.*Trust/);
+  expect(await route({}, { cwd, trusted: true })).toBe('acp');
 });

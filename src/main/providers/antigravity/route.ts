@@ -1,20 +1,21 @@
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { describeAccess } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
-import { mayLeadInto } from '../../machines/paths/real-paths.ts';
+import { lineage } from '../../machines/paths/folders.ts';
+import { mayLeadIntoFolder } from '../../machines/paths/leads.ts';
 import { isUnrestricted } from '../acp/levels.ts';
 import type { SessionContext } from '../provider.ts';
 import { agentDefinitions } from './agents.ts';
 import {
   configFolder,
-  enabledPlugins,
+  customFolders,
   findFiles,
   isStrict,
   readConfig,
   readSettings,
   settingsPath,
+  type UserHome,
+  under,
 } from './user-config.ts';
 import { has, SINCE } from './version.ts';
 
@@ -22,41 +23,40 @@ import { has, SINCE } from './version.ts';
 export type Route = { transport: 'acp' | 'open' } | { transport: 'hook'; because: string };
 
 type Context = Pick<SessionContext, 'cwd' | 'options' | 'trusted'> & {
-  cli: Pick<SessionContext['cli'], 'home' | 'env' | 'version'>;
+  cli: UserHome & Pick<SessionContext['cli'], 'env' | 'version'>;
 };
 
-const OWN_FOLDERS = '{.agents,.agent,_agents,_agent}';
-const EXECUTABLE_CONFIG = `${OWN_FOLDERS}/{hooks.json,mcp_config.json,plugins,plugins.json,agents,agents.json}`;
+const OWN_FOLDERS = ['.agent', '.agents', '_agent', '_agents'];
+const EXECUTABLE_CONFIG = ['hooks.json', 'mcp_config.json', 'plugins', 'plugins.json', 'agents', 'agents.json'];
 const DecidingHook = z.object({ enabled: z.literal(true).optional(), PreToolUse: z.array(z.unknown()).min(1) });
 
 /** Picks the way of driving `agy` that can hold the run to its access level, and throws if none can. */
-export function chooseRoute(context: Context): Route {
+export async function chooseRoute(context: Context): Promise<Route> {
   const { access, plan } = context.options;
-  const folders = projectFolders(context);
-  if (!context.trusted) refuseProjectConfig(folders);
+  const folders = await projectConfigFolders(context);
+  if (!context.trusted) await refuseProjectConfig(context, folders);
   const guarded = plan || !isUnrestricted(access);
-  if (guarded) refuseBlanketApproval(context, folders);
-  const because = lackOfAcp(context) ?? (guarded ? unaskedOverAcp(context) : null);
+  if (guarded) await refuseBlanketApproval(context, folders);
+  const because = lackOfAcp(context) ?? (guarded ? await unaskedOverAcp(context) : null);
   if (because === null) return { transport: 'acp' };
   return guarded ? { transport: 'hook', because } : { transport: 'open' };
 }
 
 /** `agy` looks for a project's configuration from each workspace folder up to the root of its repository. */
-function projectFolders({ cwd, options, cli }: Context): string[] {
-  return [cwd, ...options.addDirs]
-    .flatMap((start) => {
-      const climbed: string[] = [];
-      for (let folder = start; folder !== climbed.at(-1); folder = dirname(folder)) {
-        climbed.push(folder);
-        if (existsSync(join(folder, '.git'))) return climbed;
-      }
-      return start;
-    })
-    .filter((folder) => folder !== cli.home);
+async function projectConfigFolders({ cwd, options, cli }: Context): Promise<string[]> {
+  const { files } = cli.machine;
+  async function climb(start: string): Promise<string[]> {
+    const above = lineage(start);
+    const marks = await Promise.all(above.map((folder) => files.kindOf(under(folder, '.git'))));
+    return above.slice(0, Math.max(1, marks.findIndex(Boolean) + 1));
+  }
+  const folders = (await Promise.all([cwd, ...options.addDirs].map(climb))).flat();
+  const projects = folders.filter((folder) => folder !== cli.home);
+  return findFiles(files, projects, OWN_FOLDERS);
 }
 
-function refuseProjectConfig(folders: string[]): void {
-  const [found] = folders.flatMap((folder) => findFiles(folder, EXECUTABLE_CONFIG));
+async function refuseProjectConfig({ cli }: Context, folders: string[]): Promise<void> {
+  const [found] = await findFiles(cli.machine.files, folders, EXECUTABLE_CONFIG);
   if (!found) return;
   throw new FailureError(
     'unsupported',
@@ -64,25 +64,25 @@ function refuseProjectConfig(folders: string[]): void {
   );
 }
 
-function refuseBlanketApproval({ cli: { home }, options }: Context, folders: string[]): void {
+async function refuseBlanketApproval({ cli, options }: Context, folders: string[]): Promise<void> {
+  const { files } = cli.machine;
   const refusal = (cause: string, remedy: string): FailureError => {
     const level = isUnrestricted(options.access) ? 'plan first' : describeAccess(options.access);
     return new FailureError('unsupported', `Antigravity cannot be held to "${level}": ${cause}. ${remedy}.`);
   };
-  const { toolPermission = '' } = readSettings(home);
+  const { toolPermission = '' } = await readSettings(cli);
   const sandboxedAsAsked = options.access.sandbox === 'workspace-write' && options.access.approvals === 'auto';
   if (toolPermission === 'always-proceed' || (toolPermission === 'proceed-in-sandbox' && !sandboxedAsAsked)) {
-    const cause = `"toolPermission" is "${toolPermission}" in ${settingsPath(home)}`;
+    const cause = `"toolPermission" is "${toolPermission}" in ${settingsPath(cli.home)}`;
     throw refusal(cause, 'Remove that setting, or give the run wider access');
   }
   const hookFiles = [
-    ...[configFolder(home), ...enabledPlugins(home).map(({ folder }) => folder)].map((each) =>
-      join(each, 'hooks.json'),
-    ),
-    ...folders.flatMap((each) => findFiles(each, [`${OWN_FOLDERS}/hooks.json`, `${OWN_FOLDERS}/plugins/*/hooks.json`])),
+    ...(await customFolders(cli)).map((folder) => under(folder, 'hooks.json')),
+    ...(await findFiles(files, folders, ['hooks.json', 'plugins/*/hooks.json'])),
   ];
   for (const path of hookFiles) {
-    const [name] = Object.entries(readConfig(path)).find(([, hook]) => DecidingHook.safeParse(hook).success) ?? [];
+    const hooks = Object.entries(await readConfig(files, path));
+    const [name] = hooks.find(([, hook]) => DecidingHook.safeParse(hook).success) ?? [];
     if (name === undefined) continue;
     const cause = `the PreToolUse hook "${name}" in ${path} can approve a call before Belay sees it`;
     throw refusal(cause, 'Set "enabled": false on that hook, or give the run wider access');
@@ -96,20 +96,22 @@ function lackOfAcp({ cli, options }: Context): string | null {
 }
 
 /** Over ACP, Belay hears only of what `agy` chooses to ask. A hook's denial holds over all of these. */
-function unaskedOverAcp({ cli: { home, env }, cwd, options }: Context): string | null {
-  const config = configFolder(home);
-  const ruled = [settingsPath(home), ...findFiles(config, ['config.json', 'projects/*.json'])];
-  const path = ruled.find((each) => allowsChanges(readConfig(each)));
-  if (path) return `${path} has allow rules`;
-  const agent = agentDefinitions(home).find(({ commandExecutionPolicy, hooks }) => commandExecutionPolicy || hooks);
+async function unaskedOverAcp({ cli, cwd, options }: Context): Promise<string | null> {
+  const { home, env } = cli;
+  const { files } = cli.machine;
+  const shared = await findFiles(files, [configFolder(home)], ['config.json', 'projects/*.json']);
+  for (const path of [settingsPath(home), ...shared]) {
+    if (allowsChanges(await readConfig(files, path))) return `${path} has allow rules`;
+  }
+  const agent = (await agentDefinitions(cli)).find((each) => each.commandExecutionPolicy || each.hooks);
   if (agent) return `the agent "${agent.name}" has its own command policy or hooks`;
   const { sandbox, approvals } = options.access;
-  if (approvals === 'auto' && isStrict(home)) return '"toolPermission" is "strict"';
+  if (approvals === 'auto' && (await isStrict(cli))) return '"toolPermission" is "strict"';
   if (sandbox === 'workspace-write' && approvals === 'auto') return options.plan ? 'it must plan first' : null;
-  if (readSettings(home).enableTerminalSandbox) return 'sandboxed commands run unasked';
+  if ((await readSettings(cli)).enableTerminalSandbox) return 'sandboxed commands run unasked';
   const temp = env.TMPDIR ?? env.TEMP ?? '/tmp';
-  const inTemp = [cwd, ...options.addDirs].some((folder) => mayLeadInto(temp, folder));
-  return inTemp ? 'writes to the temporary folder are never asked about' : null;
+  const inTemp = await Promise.all([cwd, ...options.addDirs].map((each) => mayLeadIntoFolder(files, temp, each)));
+  return inTemp.includes(true) ? 'writes to the temporary folder are never asked about' : null;
 }
 
 /** The shared and per-project files have no documented shape, so an `allow` list counts at any depth. */

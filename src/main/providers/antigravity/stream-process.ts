@@ -52,6 +52,10 @@ export async function startStream(context: SessionContext, args: string[], hook?
       turn?.resolve(BYPASSED);
     } else lastLine = lastLine.then(() => receive(message));
   });
+  void hook?.broken?.then((failure) => {
+    turn?.resolve(failure);
+    agy.kill('SIGKILL');
+  });
   // The host words the exit better, with its status and stderr.
   void agy.exited.then(async () => {
     await lastLine;

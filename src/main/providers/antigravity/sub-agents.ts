@@ -9,12 +9,22 @@ export async function followSubAgents(
   toolsAreLive: boolean,
   open: (context: SessionContext) => Promise<Session>,
 ): Promise<Session> {
-  const team = new Team({ home: context.cli.home, cwd: context.cwd, toolsAreLive });
+  const { home, machine } = context.cli;
+  const team = new Team({ files: machine.files, home, cwd: context.cwd, toolsAreLive });
   let rootId = context.conversationId;
   let timer: NodeJS.Timeout | undefined;
   async function look(): Promise<void> {
     // The files are private to `agy`, which may be rewriting them. The next look makes up for a failed one.
     if (rootId !== null) await team.look(rootId).catch(() => {});
+  }
+
+  let isPolling = false;
+  async function poll(): Promise<void> {
+    // A look at a far machine may take longer than the time between two.
+    if (isPolling) return;
+    isPolling = true;
+    await look();
+    isPolling = false;
   }
 
   await look();
@@ -34,7 +44,7 @@ export async function followSubAgents(
   });
   return {
     async runTurn(message) {
-      timer = setInterval(look, POLL_MS);
+      timer = setInterval(poll, POLL_MS);
       const result = await session.runTurn(message).finally(() => clearInterval(timer));
       await look();
       const unfinished = team.endTurn();

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import type { AgentEvent } from '../../../shared/event.ts';
+import { localFiles } from '../../machines/local-machine.ts';
 import { Team } from './team.ts';
 import { dataFolder } from './user-config.ts';
 
@@ -24,7 +25,7 @@ function brain() {
   }
   const lines = (rows: object[]) =>
     rows.map((row) => `${JSON.stringify({ created_at: '2026-01-01T00:00:00Z', ...row })}\n`).join('');
-  const team = new Team({ home, cwd: '/', toolsAreLive: false });
+  const team = new Team({ files: localFiles, home, cwd: '/', toolsAreLive: false });
   const events: AgentEvent[] = [];
   return {
     team,

@@ -1,12 +1,12 @@
-import { basename, join } from 'node:path';
 import { z } from 'zod';
 import type { AgentEvent, RunEvent } from '../../../shared/event.ts';
 import type { SubAgentState } from '../../../shared/run.ts';
+import { type Files, readText } from '../../machines/machine.ts';
+import { pathStyle } from '../../machines/paths/folders.ts';
 import { lenient } from '../acp/protocol.ts';
 import { parseJson } from '../records/reader.ts';
-import { readText } from './read-text.ts';
 import { TranscriptTail } from './transcript-tail.ts';
-import { dataFolder, findFiles } from './user-config.ts';
+import { dataFolder, under } from './user-config.ts';
 
 const text = lenient(z.string());
 const Descriptor = z.object({ state: text, subagentDescriptor: lenient(z.object({ typeName: text, role: text })) });
@@ -32,6 +32,7 @@ interface Member {
 }
 
 export interface TeamPlace {
+  files: Files;
   home: string;
   cwd: string;
   /** Whether sub-agents' tool calls reach Belay as they happen, so that the transcripts' copies would be repeats. */
@@ -46,6 +47,7 @@ export class Team {
   readonly #place: TeamPlace;
   readonly #members = new Map<string, Member>();
   readonly #tails = new Map<string, TranscriptTail>();
+  #looking: Promise<void> = Promise.resolve();
   #emit: ((event: AgentEvent) => void) | undefined;
 
   constructor(place: TeamPlace) {
@@ -79,8 +81,14 @@ export class Team {
     this.#emit?.(event);
   }
 
-  async look(rootId: string): Promise<void> {
-    this.#findChildren(rootId, undefined, await this.#read(rootId));
+  /** Looks take turns, so that no part of a transcript is read twice. */
+  look(rootId: string): Promise<void> {
+    this.#looking = this.#looking.catch(() => {}).then(() => this.#look(rootId));
+    return this.#looking;
+  }
+
+  async #look(rootId: string): Promise<void> {
+    await this.#findChildren(rootId, undefined, await this.#read(rootId));
     // A map's iteration takes in what is added on the way.
     for (const [id, member] of this.#members) {
       if (id === rootId || !PLAIN_ID.test(id)) continue;
@@ -90,7 +98,7 @@ export class Team {
       member.saidIdle = false;
       // Its words come late, and must not pass for what it does now.
       if (events.length > 0 && member.openCall) this.#emit?.(member.openCall);
-      this.#findChildren(id, id, events);
+      await this.#findChildren(id, id, events);
     }
   }
 
@@ -119,10 +127,13 @@ export class Team {
   }
 
   /** From the descriptors in a conversation's folder, and from the launches and endings in its transcript. */
-  #findChildren(id: string, agentId: string | undefined, events: RunEvent[]): void {
-    for (const path of findFiles(this.#folder(id), 'subagents/*.json')) {
-      const childId = basename(path, '.json');
-      const { state, subagentDescriptor: about } = Descriptor.safeParse(parseJson(readText(path) ?? '')).data ?? {};
+  async #findChildren(id: string, agentId: string | undefined, events: RunEvent[]): Promise<void> {
+    const { files } = this.#place;
+    const paths = await files.glob(this.#folder(id), 'subagents/*.json');
+    const texts = await Promise.all(paths.map((path) => readText(files, path)));
+    for (const [at, path] of paths.entries()) {
+      const childId = pathStyle(path).basename(path, '.json');
+      const { state, subagentDescriptor: about } = Descriptor.safeParse(parseJson(texts[at] ?? '')).data ?? {};
       const child = this.#update(childId, { agentId, name: about?.role, role: about?.typeName });
       if (state !== 'SUBAGENT_STATE_KILLED') continue;
       if (child.facts.state === 'running') this.#update(childId, { state: 'cancelled' });
@@ -156,12 +167,13 @@ export class Team {
 
   #read(conversationId: string): Promise<RunEvent[]> {
     const about = { conversationId, cwd: this.#place.cwd };
-    const tail = this.#tails.get(conversationId) ?? new TranscriptTail(this.#folder(conversationId), about);
+    const tail =
+      this.#tails.get(conversationId) ?? new TranscriptTail(this.#place.files, this.#folder(conversationId), about);
     this.#tails.set(conversationId, tail);
     return tail.read();
   }
 
   #folder(id: string): string {
-    return join(dataFolder(this.#place.home), 'brain', id, '.system_generated');
+    return under(dataFolder(this.#place.home), 'brain', id, '.system_generated');
   }
 }

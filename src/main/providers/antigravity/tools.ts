@@ -1,9 +1,9 @@
-import { resolve } from 'node:path';
 import { z } from 'zod';
 import type { FileChange } from '../../../shared/approval.ts';
 import type { ToolKind } from '../../../shared/event.ts';
+import { type Files, readText } from '../../machines/machine.ts';
+import { pathStyle } from '../../machines/paths/folders.ts';
 import { describeChange } from '../file-change.ts';
-import { readText } from './read-text.ts';
 
 export interface Tool {
   name: string;
@@ -54,16 +54,24 @@ export function pathOf(tool: Tool, cwd: string): string | undefined {
   const [path, other] = new Set(PATH_KEYS.flatMap((key) => textArg(tool, key) ?? []));
   return path === undefined || other !== undefined || /^(~|file:)|[\\/]\.\.([\\/]|$)/.test(path)
     ? undefined
-    : resolve(cwd, path);
+    : pathStyle(cwd).resolve(cwd, path);
 }
 
 /** What an edit that has not yet run would do, or `undefined` where that cannot be told exactly. */
-export function changesOf(tool: Tool, cwd: string): FileChange[] | undefined {
+export async function changesOf(files: Files, tool: Tool, cwd: string): Promise<FileChange[] | undefined> {
   const path = kindOf(tool) === 'edit' ? pathOf(tool, cwd) : undefined;
-  const before = path && readText(path);
+  const before = path && (await readText(files, path));
   if (path === undefined || before === undefined) return undefined;
   const after = tool.name.startsWith('write') ? textArg(tool, 'Content', 'CodeContent') : replaced(tool, before ?? '');
   return after === undefined ? undefined : [describeChange(path, before, after)];
+}
+
+/** An edit as its arguments alone tell it, for when the file as it was can no longer be read. */
+export function statedChanges(tool: Tool, cwd: string): FileChange[] | undefined {
+  const path = kindOf(tool) === 'edit' ? pathOf(tool, cwd) : undefined;
+  const after = textArg(tool, 'Content', 'CodeContent', 'Replacement', 'ReplacementContent');
+  if (path === undefined || after === undefined) return undefined;
+  return [describeChange(path, textArg(tool, 'Target', 'TargetContent') ?? null, after)];
 }
 
 function replaced({ args }: Tool, before: string): string | undefined {

@@ -1,7 +1,7 @@
 import { isSandboxed } from '../../../shared/access.ts';
 import { nameFiles } from '../../../shared/changes.ts';
 import { type Check, DEFAULT_ATTEMPTS, describeCheck, failurePrompt } from '../../../shared/check.ts';
-import { messageOf } from '../../../shared/failure.ts';
+import { type Failure, FailureError, toFailure } from '../../../shared/failure.ts';
 import { type Message, textMessage } from '../../../shared/message.ts';
 import type { Run } from '../../../shared/run.ts';
 import type { Machine } from '../../machines/machine.ts';
@@ -32,7 +32,12 @@ interface CheckCommand {
 /** Refuses a request for the project's check where there is none, and none waits to be accepted. */
 export async function requireCheck(run: Omit<Run, 'id'>, machine: Machine, projects: Projects): Promise<void> {
   if (run.options.check !== true || (await projects.scriptsOf(run, machine)).check) return;
-  if (!(await projects.whyFileIsIgnored(run, machine))) throw new Error(NO_CHECK);
+  const unaccepted = await projects.whyFileIsIgnored(run, machine);
+  if (machine.target) {
+    const remedy = `Set one under targets.${machine.target}.projects in settings.json, or give a command.`;
+    throw new Error(unaccepted ?? `This project has no check on ${machine.target}. ${remedy}`);
+  }
+  if (!unaccepted) throw new Error(NO_CHECK);
 }
 
 /** Checks a run's files after its agent has answered, and says whether the agent must try again. */
@@ -78,7 +83,7 @@ export class CheckLoop {
       return null;
     }
     recorder.tally.keepAnswer();
-    const { check, output } = await this.#check(signal);
+    const { check, output, loss } = await this.#check(signal);
     run.check = check;
     this.#parts.journal.touch(run);
     const isLast = this.#attempts >= (run.options.maxAttempts ?? DEFAULT_ATTEMPTS);
@@ -87,6 +92,7 @@ export class CheckLoop {
       return textMessage(failurePrompt(check, endOf(output, FEEDBACK_CHARS)));
     }
     this.#tell(check);
+    if (loss) return outcomeOfFailure(loss);
     if (check.status !== 'failed') return null;
     return outcomeOfFailure({ kind: 'check', message: `${describeCheck(check)} Send a message to go on.` });
   }
@@ -124,7 +130,8 @@ export class CheckLoop {
     return this.#parts.tracker.versionOf(run);
   }
 
-  async #check(signal: AbortSignal): Promise<{ check: Check; output: string }> {
+  /** `loss` is set if the run's target went out of reach, so that nothing is known of its files. */
+  async #check(signal: AbortSignal): Promise<{ check: Check; output: string; loss?: Failure }> {
     const { run } = this.#owner;
     const { machines, redactor } = this.#parts;
     let command = typeof run.options.check === 'string' ? run.options.check : '';
@@ -142,7 +149,7 @@ export class CheckLoop {
         const changedTests = await this.#changedTests(machine, chosen);
         const before = await readVersion(session, run);
         const result = await this.#run(machine, chosen, signal);
-        if (!result.ran) throw new Error(result.why);
+        if (!result.ran) throw new FailureError(result.isLost ? 'network' : 'other', result.why);
         const { exitCode, output } = result;
         this.#attempts++;
         const version = await this.#versionAfter(before, exitCode === 0);
@@ -151,7 +158,9 @@ export class CheckLoop {
         return { check: checkOf({ status, exitCode, output: shown, version: version.id, changedTests }), output };
       });
     } catch (error) {
-      return { check: checkOf({ status: 'skipped', output: redactor.text(messageOf(error)) }), output: '' };
+      const { kind, message } = redactor.value(toFailure(error));
+      const check = checkOf({ status: 'skipped', output: message });
+      return { check, output: '', ...(kind === 'network' && { loss: { kind, message } }) };
     }
   }
 

@@ -19,10 +19,13 @@ export function scriptHandlers({ runs, machines, settings, projects }: Parts): H
   const parts = { machine: machines.local, settings, projects: projects.projects };
   const real = (cwd: string): Promise<string> => realFolderOn(machines.local, cwd, 'The folder');
   return {
-    'scripts.get': async ({ cwd }) => readinessOf(await real(cwd), parts),
-    'scripts.branches': ({ cwd }) =>
-      withGit(machines.local, async (session) => {
-        const checkout = await findCheckout(session, await real(cwd));
+    async 'scripts.get'({ cwd, target }) {
+      const machine = await machines.getAny(target);
+      return readinessOf(await realFolderOn(machine, cwd, 'The folder'), { ...parts, machine });
+    },
+    'scripts.branches': async ({ cwd, target }) =>
+      withGit(await machines.getAny(target), async (session) => {
+        const checkout = await findCheckout(session, await realFolderOn(session.machine, cwd, 'The folder'));
         const list = ['for-each-ref', '--sort=-committerdate', '--count=200', '--format=%(refname:lstrip=2)'];
         const text =
           checkout && (await (await openRefs(session, checkout)).text([...list, 'refs/heads', 'refs/remotes']));

@@ -1,6 +1,5 @@
 import { isResting, type Run } from '../../../shared/run.ts';
 import type { Environment } from '../../machines/process/environment.ts';
-import { worktreeHolding } from '../../projects/worktrees/folder.ts';
 import { portVariables } from '../../projects/worktrees/ready/ports.ts';
 import type { LiveRun } from '../live-run.ts';
 import type { RunParts } from '../parts.ts';
@@ -39,19 +38,18 @@ export class Preparation {
   }
 
   /** The project's `run` command, and where this run has its folder. */
-  async runCommandOf(id: number): Promise<{ command: string; cwd: string }> {
+  async runCommandOf(id: number): Promise<{ command: string; cwd: string; target?: string }> {
     const { runs, worktrees, projects, machines } = this.#parts;
     const run = runs.read({ id });
     worktrees.checkUsable(run);
-    const script = run.target ? undefined : (await projects.scriptsOf(run, machines.local)).run;
+    const script = (await projects.scriptsOf(run, await machines.get(run.target))).run;
     if (!script) throw new Error('This project has no run command. Set one in Settings, under Projects.');
-    return { command: script.command, cwd: folderFor(run, script.folder) };
+    return { command: script.command, cwd: folderFor(run, script.folder), target: run.target };
   }
 
   /** What a program in this folder gets if that lies in a worktree. */
-  variablesIn(folder: string): Environment {
-    const path = worktreeHolding(folder, this.#parts.dataFolder);
-    return portVariables(path ? this.#parts.store.worktrees.get(path) : undefined);
+  variablesIn(folder: string, target: string | undefined): Environment {
+    return portVariables(this.#parts.store.worktrees.holding(folder, target));
   }
 
   async moveToWorktree(id: number): Promise<Run> {

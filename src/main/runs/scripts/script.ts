@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { SANDBOXED } from '../../../shared/access.ts';
 import type { Answer, ApprovalRequest } from '../../../shared/approval.ts';
 import type { RunEvent } from '../../../shared/event.ts';
-import { messageOf } from '../../../shared/failure.ts';
+import { messageOf, toFailure } from '../../../shared/failure.ts';
 import { stripControls } from '../../../shared/text.ts';
 import type { Boundary } from '../../approvals/confinement/boundary.ts';
 import { Confinement } from '../../approvals/confinement/confinement.ts';
-import { openSandbox } from '../../approvals/confinement/sandbox.ts';
+import { openSandbox, whyNoSandbox } from '../../approvals/confinement/sandbox.ts';
 import type { Machine, MachineScope } from '../../machines/machine.ts';
 import type { Environment } from '../../machines/process/environment.ts';
 import type { Launch } from '../../machines/process/scope.ts';
@@ -37,7 +37,7 @@ export interface Script {
 
 export type ScriptResult =
   /** `exitCode` is `null` if it ran out of time or was killed. `output` is the end of what it printed, unmasked. */
-  { ran: true; exitCode: number | null; output: string } | { ran: false; why: string };
+  { ran: true; exitCode: number | null; output: string } | { ran: false; why: string; isLost?: boolean };
 
 /** Shows its output in the run's pane. Resolves once all its processes are gone, and never rejects. */
 export async function runScript(script: Script): Promise<ScriptResult> {
@@ -66,7 +66,8 @@ export async function runScript(script: Script): Promise<ScriptResult> {
     const result = await (confinement && sandbox?.launcher ? confinement.duringTurn(work) : work());
     return signal.aborted ? stopped : result;
   } catch (error) {
-    return signal.aborted ? stopped : { ran: false, why: `“${command}” could not be run. ${messageOf(error)}` };
+    const isLost = toFailure(error).kind === 'network';
+    return signal.aborted ? stopped : { ran: false, why: `“${command}” could not be run. ${messageOf(error)}`, isLost };
   } finally {
     signal.removeEventListener('abort', kill);
     await scope.kill().catch(() => {});
@@ -86,6 +87,8 @@ async function confine(
   shell: string,
 ): Promise<{ launcher?: string; problem?: string }> {
   const askForHost = async (host: string): Promise<boolean> => (await ask({ kind: 'host', host })).verdict === 'allow';
+  const absent = whyNoSandbox(machine);
+  if (absent) return { problem: absent };
   const boundary = adjust(await confinement.boundary());
   return openSandbox({ machine, scope, boundary, shell, askForHost }).catch((error: unknown) => ({
     problem: messageOf(error).replace(/ (?:Or u|U)se approvals "ask"\.$/, ''),

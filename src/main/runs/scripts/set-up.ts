@@ -55,7 +55,7 @@ async function attempt(
 ): Promise<string | null> {
   const { run, recorder } = owner;
   const { projects, machines, redactor } = parts;
-  const machine = machines.local;
+  const machine = await machines.get(run.target);
   const note = (level: 'info' | 'warning', text: string): void => recorder.record({ type: 'notice', level, text });
   const unaccepted = await projects.whyFileIsIgnored(run, machine);
   if (unaccepted) note('warning', unaccepted);
@@ -71,7 +71,7 @@ async function attempt(
   if (command === '') return null;
 
   const basics = scriptBasics(owner, parts, machine, signal);
-  const isFreed = projects.setsUpUnconfined(setup.folder);
+  const isFreed = !run.target && projects.setsUpUnconfined(setup.folder);
   // The files are surely the user's only in an untouched worktree of their `HEAD`. Any others may be an agent's.
   const isUsers = worktree.isFromHead && !worktree.setup?.wasTried;
   run.progress.action = 'setting up';

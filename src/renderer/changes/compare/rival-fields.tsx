@@ -8,9 +8,9 @@ import { AgentSelect } from '../agent-select.tsx';
 const MAX_RIVALS = 7;
 
 /** The part of New agent that gives its prompt to more agents. `provider` is that of the first. */
-export function RivalFields({ provider }: { provider: string }): ReactNode {
+export function RivalFields({ provider, target }: { provider: string; target?: string }): ReactNode {
   const { rivals } = useForm();
-  const providers = useStatuses();
+  const providers = useStatuses(target);
   const set = (next: AgentChoice[]): void => void useForm.setState({ rivals: next });
   const taken = [provider, ...rivals.map((rival) => rival.provider)];
   const unused = providers.find(({ info, status }) => isUsable(status) && !taken.includes(info.id));

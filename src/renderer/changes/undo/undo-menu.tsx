@@ -8,8 +8,8 @@ import { Button } from '../../ui/button.tsx';
 import { Menu } from '../../ui/menu.tsx';
 
 /** Whether the run's files are still where Belay can change them. */
-export function canUndo({ target, worktree }: RunSummary): boolean {
-  return !target && (!worktree || worktree.state === 'open');
+export function canUndo({ worktree }: RunSummary): boolean {
+  return !worktree || worktree.state === 'open';
 }
 
 export function UndoMenu({ run, state }: { run: RunSummary; state: UndoState | undefined }): ReactNode {

@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import { cp, glob, readlink, symlink } from 'node:fs/promises';
+import { cp, glob } from 'node:fs/promises';
 import type { Machine, MachineScope } from '../../../machines/machine.ts';
 import { isInside, pathStyle } from '../../../machines/paths/folders.ts';
 import { childEnvironment } from '../../../machines/process/environment.ts';
@@ -103,7 +103,7 @@ export class Copier {
   async #keepInside(link: string): Promise<string[]> {
     const { files } = this.#machine;
     const { join, dirname, relative, resolve } = pathStyle(link);
-    const target = await readlink(link).catch(() => null);
+    const target = await files.readLink(link);
     const real = target === null ? null : await files.realPath(link);
     if (real && isInside(real, this.#worktree)) return [];
     await files.remove(link);
@@ -113,7 +113,7 @@ export class Copier {
     const copy = join(this.#worktree, relative(this.#project, original));
     if (!isInside((await files.realPath(copy)) ?? this.#project, this.#worktree)) return [name];
     const isJunction = this.#machine.platform === 'win32' && (await files.kindOf(original)) === 'folder';
-    await (isJunction ? symlink(copy, link, 'junction') : symlink(relative(dirname(link), copy), link));
+    await files.makeLink(isJunction ? copy : relative(dirname(link), copy), link);
     return [];
   }
 

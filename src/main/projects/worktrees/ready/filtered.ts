@@ -1,4 +1,3 @@
-import { cp, lutimes } from 'node:fs/promises';
 import { nameFiles } from '../../../../shared/changes.ts';
 import { pathStyle } from '../../../machines/paths/folders.ts';
 import type { CheckoutFiles } from '../../git/checkout.ts';
@@ -20,7 +19,7 @@ export async function checkOutFiltered(
   const { join } = pathStyle(files.root);
   // git-crypt looks for its keys in a worktree's own Git folder, and the agent's every "git status" would fail.
   if (await machine.files.kindOf(cryptKeysIn(original.gitDir))) {
-    await cp(cryptKeysIn(original.gitDir), cryptKeysIn(files.gitDir), { recursive: true });
+    await machine.files.copy(cryptKeysIn(original.gitDir), cryptKeysIn(files.gitDir));
   }
   const { git, covers } = await openKnownFilters({ ...original, git: files.git });
   const paths = await covers(tracked);
@@ -33,8 +32,9 @@ export async function checkOutFiltered(
     await files.git.bytes(['checkout-index', '--force', '-u', '-z', '--stdin'], { input });
     throw new Error(stderr);
   }
-  const earlier = new Date(Date.now() - BACKDATED_MS);
-  await Promise.all(places.map((place) => lutimes(place, earlier, earlier)));
+  // A target's clock may differ from this computer's.
+  const [first] = await machine.files.entriesAt(places.slice(0, 1));
+  await machine.files.setModified(places, (first?.changedAt ?? Date.now()) - BACKDATED_MS);
   await git.bytes(['update-index', '-z', '--stdin'], { input });
   const stored: string[] = [];
   for (const path of paths) {

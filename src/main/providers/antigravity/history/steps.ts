@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import type { RunEvent } from '../../../../shared/event.ts';
 import { lenient } from '../../acp/protocol.ts';
-import { describeChange } from '../../file-change.ts';
 import type { JsonObject } from '../../records/fields.ts';
 import type { Line, LineParser } from '../../records/json-lines.ts';
 import { type About, keyed, notice, type Put, parseJson, TURN_SUCCEEDED, turnFailed } from '../../records/reader.ts';
 import { usageOf } from '../stream-protocol.ts';
-import { kindOf, pathOf, type Tool, textArg, titleOf } from '../tools.ts';
+import { kindOf, statedChanges, type Tool, titleOf } from '../tools.ts';
 
 export interface State {
   /** Results name no call; they come in the order of the calls. */
@@ -50,7 +49,7 @@ export class Steps implements LineParser {
     return this.#about;
   }
 
-  add(record: JsonObject, { at }: Line): Put[] {
+  add(record: JsonObject, { at }: Pick<Line, 'at'>): Put[] {
     const row = Row.parse(record);
     // Compaction rewrites the file, and may number its steps anew.
     const key = `${row.step_index}.${at}`;
@@ -95,11 +94,8 @@ export class Steps implements LineParser {
   #call({ name, args }: Tool, id: string): RunEvent[] {
     const tool = { name, args: this.#abridged ? decoded(args) : args };
     const call: RunEvent = { type: 'tool-call', id, kind: kindOf(tool), title: titleOf(tool) };
-    const path = call.kind === 'edit' ? pathOf(tool, this.#about.cwd ?? '/') : undefined;
-    const after = textArg(tool, 'Content', 'CodeContent', 'Replacement', 'ReplacementContent');
-    if (path === undefined || after === undefined) return [call];
-    const change = describeChange(path, textArg(tool, 'Target', 'TargetContent') ?? null, after);
-    return [call, { type: 'diff', id, changes: [change] }];
+    const changes = statedChanges(tool, this.#about.cwd ?? '/');
+    return changes ? [call, { type: 'diff', id, changes }] : [call];
   }
 
   #result({ step_index: step, type, status, content, error }: Row, key: string): RunEvent[] {
