@@ -11,10 +11,22 @@ class SlowestFirst extends BaseSequencer {
   }
 }
 
+/** The others assume a POSIX shell, its paths or its links. */
+const ON_WINDOWS = [
+  'test/windows/*.test.ts',
+  'test/{host/messages,history/search}.test.ts',
+  'src/**/windows.test.ts',
+  'src/{shared,renderer,client}/**/*.test.{ts,tsx}',
+  'src/main/{history,remote,terminals,machines/targets,projects/scripts,storage/masking}/*.test.ts',
+  'src/main/providers/{gemini,opencode,custom}/*.test.ts',
+  'src/main/**/{account,approvals,clients,config-text,database,environments,schedule,session,work-clock}.test.ts',
+];
+const IS_WINDOWS = process.platform === 'win32';
+
 export default defineConfig({
   test: {
-    include: ['src/**/*.test.{ts,tsx}', 'test/**/*.test.ts', 'scripts/**/*.test.{ts,mjs}'],
-    exclude: ['**/node_modules/**'],
+    include: IS_WINDOWS ? ON_WINDOWS : ['src/**/*.test.{ts,tsx}', 'test/**/*.test.ts', 'scripts/**/*.test.{ts,mjs}'],
+    exclude: ['**/node_modules/**', ...(IS_WINDOWS ? [] : ['test/windows/**'])],
     setupFiles: ['test/support/seed.ts'],
     // Deadlines for a hang, not measures of speed: real CLIs start slowly on a busy machine.
     testTimeout: 120_000,

@@ -1,8 +1,8 @@
-// npm test [-- unit|e2e|portable [the runner's arguments]]
+// npm test [-- unit|e2e|host [the runner's arguments]]
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensureTestSetup, runIsolated } from './setup/isolate.mjs';
-import { buildCommand, ensurePackages } from './setup/packages.mjs';
+import { buildCommand, ensurePackages, ensureTestClis } from './setup/packages.mjs';
 import { ROOT, readJson, run, SetupError, say, script, tool } from './setup/run.mjs';
 import { judge, readPlaywright, readVitest } from './setup/tally.mjs';
 
@@ -14,6 +14,7 @@ const FASTER_STARTS = {
   // Node forks to start a program, which copies its page tables. With huge pages, a large worker does so five times faster.
   GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1',
 };
+const HOST_TESTS = ['src/', 'test/host/', 'test/connect/', 'test/stored-data/'];
 
 async function step(name, work) {
   say(name);
@@ -52,8 +53,8 @@ const vitest = (start, ...filters) =>
 
 const SUITES = {
   unit: () => vitest((command) => runIsolated(command, FASTER_STARTS)),
-  // These tests start no program and touch no file, so they need neither isolation nor a POSIX system.
-  portable: () => vitest(run, 'src/shared/', 'src/renderer/'),
+  // It needs no Electron and no system package. On Windows, vitest.config.ts has a shorter list of files.
+  host: () => vitest(runIsolated, ...(process.platform === 'win32' ? [] : HOST_TESTS)),
   e2e: () =>
     suite('Playwright', readPlaywright, (report) =>
       runIsolated([...tool('@playwright/test', 'playwright'), 'test', '--reporter=list,json', ...runnerArgs], {
@@ -65,9 +66,9 @@ const SUITES = {
 
 await script(async () => {
   if (only && !Object.hasOwn(SUITES, only))
-    throw new SetupError(`"${only}" is no suite. Use: npm test -- unit|e2e|portable [FILE]`);
-  await (only === 'portable' ? ensurePackages() : ensureTestSetup());
-  if (!only || only === 'portable') {
+    throw new SetupError(`"${only}" is no suite. Use: npm test -- unit|e2e|host [FILE]`);
+  await (only === 'host' ? ensurePackages().then(ensureTestClis) : ensureTestSetup());
+  if (!only || only === 'host') {
     await check('Biome', [...tool('@biomejs/biome', 'biome'), 'check', '--error-on-warnings']);
     await check('Types of the host', [...tool('typescript', 'tsc'), '-p', 'tsconfig.json']);
     await check('Types of the window', [...tool('typescript', 'tsc'), '-p', 'tsconfig.web.json']);

@@ -46,6 +46,31 @@ jobs:
           name: test-results-${{ strategy.job-index }}
           path: test-results
 
+  host:
+    name: Host (${{ matrix.os }})
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-15, windows-2025]
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - run: npm ci
+      - name: Lint, types, build and the host's tests
+        run: npm test -- host
+        shell: bash
+      - uses: actions/upload-artifact@v6
+        if: failure()
+        with:
+          name: test-results-${{ matrix.os }}
+          path: test-results
+
   package:
     name: Package (${{ matrix.os }})
     runs-on: ${{ matrix.os }}
@@ -62,9 +87,6 @@ jobs:
         with:
           node-version: 24
       - run: npm ci
-      - name: Lint, types, build and the portable tests
-        run: npm test -- portable
-        shell: bash
       - run: npm run package
       - uses: actions/upload-artifact@v6
         with:

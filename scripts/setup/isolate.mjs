@@ -3,9 +3,10 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { ensureElectron } from './electron.mjs';
 import { ensurePackages, ensureTestClis } from './packages.mjs';
-import { IS_ROOT, NODE, outputOf, run, SetupError, SYSTEM_PATH, say } from './run.mjs';
+import { IS_ROOT, NODE, outputOf, ROOT, run, SetupError, SYSTEM_PATH, say } from './run.mjs';
 import { ensureSystemPackages, testNeeds } from './system.mjs';
 
+const IS_WINDOWS = process.platform === 'win32';
 const PATH = [dirname(NODE), ...SYSTEM_PATH].join(delimiter);
 const PASSED_ON = ['CI', 'BELAY_TEST_SEED', 'BELAY_LIVE_PAPERCLIP', 'ELECTRON_OVERRIDE_DIST_PATH'];
 
@@ -16,7 +17,7 @@ const LOOPBACK_ONLY = [
 
 /** All that tests, benchmarks and the soak need, but the build. */
 export async function ensureTestSetup() {
-  if (process.platform === 'win32') throw new SetupError('The tests need a POSIX system. On Windows, run them in WSL.');
+  if (IS_WINDOWS) throw new SetupError('These need a POSIX system, such as WSL. Here, run: npm test -- host');
   await ensurePackages();
   await ensureTestClis();
   await ensureSystemPackages(testNeeds(await ensureElectron()));
@@ -31,7 +32,9 @@ export async function runIsolated(command, extraEnv = {}) {
   const canCutNetwork = outputOf([...LOOPBACK_ONLY, 'true'], { PATH }) !== null;
   if (!canCutNetwork) say('This system gives no private network, so only the home and the environment are isolated');
   // Short, because a socket's path may have only about 100 bytes.
-  const home = mkdtempSync(join(existsSync('/var/tmp') ? '/var/tmp' : tmpdir(), 'belay-'));
+  const scratch = existsSync('/var/tmp') ? '/var/tmp' : tmpdir();
+  // On Windows it is on the checkout's drive, since the tests' launchers reach the CLIs by relative paths.
+  const home = mkdtempSync(join(IS_WINDOWS ? dirname(ROOT) : scratch, 'belay-'));
   mkdirSync(join(home, 'tmp'));
   const env = {
     ...Object.fromEntries(PASSED_ON.map((name) => [name, process.env[name]])),
@@ -40,6 +43,7 @@ export async function runIsolated(command, extraEnv = {}) {
     PATH,
     LANG: 'C.UTF-8',
     TERM: process.stdout.isTTY ? 'xterm-256color' : 'dumb',
+    ...(IS_WINDOWS && windowsVariables(home)),
     ...extraEnv,
   };
   try {
@@ -47,4 +51,23 @@ export async function runIsolated(command, extraEnv = {}) {
   } finally {
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   }
+}
+
+function windowsVariables(home) {
+  const { SYSTEMROOT, PROGRAMFILES, COMSPEC, PATHEXT } = process.env;
+  const profile = {
+    USERPROFILE: home,
+    APPDATA: home,
+    LOCALAPPDATA: home,
+    TEMP: join(home, 'tmp'),
+    TMP: join(home, 'tmp'),
+  };
+  return {
+    SYSTEMROOT,
+    PROGRAMFILES,
+    COMSPEC,
+    PATHEXT,
+    ...profile,
+    PATH: [dirname(NODE), join(SYSTEMROOT, 'System32')].join(delimiter),
+  };
 }

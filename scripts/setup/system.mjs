@@ -27,6 +27,11 @@ const PACKAGES = {
   gh: { 'apt-get': ['gh'], dnf: ['gh'], pacman: ['github-cli'] },
   chromium: { 'apt-get': ['chromium'], dnf: ['chromium'], pacman: ['chromium'] },
   tlsProxy: { 'apt-get': ['haproxy', 'openssl'], dnf: ['haproxy', 'openssl'], pacman: ['haproxy', 'openssl'] },
+  wine: {
+    'apt-get': ['wine', 'wine64', 'gcc-mingw-w64-x86-64-win32'],
+    dnf: ['wine', 'mingw64-gcc'],
+    pacman: ['wine', 'mingw-w64-gcc'],
+  },
   ripgrep: { 'apt-get': ['ripgrep'], dnf: ['ripgrep'], pacman: ['ripgrep'] },
   iproute2: { 'apt-get': ['iproute2'], dnf: ['iproute'], pacman: ['iproute2'] },
   procps: { 'apt-get': ['procps'], dnf: ['procps-ng'], pacman: ['procps-ng'] },
@@ -75,6 +80,11 @@ export const testNeeds = (electron) => ({
   ripgrep: () => isInstalled('rg'),
   fonts: () => ['4e2d', '1f680'].every(hasGlyph),
 });
+
+export const wineNeeds = {
+  wine: () => ['wine', 'wineserver', 'x86_64-w64-mingw32-gcc'].every(isInstalled),
+  iproute2: () => isInstalled('ip'),
+};
 
 /** Takes a check for each need. Installs what is missing as root; anyone else is told the command. */
 export async function ensureSystemPackages(checks) {

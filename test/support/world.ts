@@ -1,12 +1,14 @@
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { windowsVariables, writeNpmLauncher } from './windows.ts';
 import { cliPath } from './clis.ts';
 
 export const REPO = join(import.meta.dirname, '..', '..');
 
 // Codex treats the system temporary folder as writable and dislikes a home inside it.
 const SCRATCH = existsSync('/var/tmp') ? '/var/tmp' : tmpdir();
+const IS_WINDOWS = process.platform === 'win32';
 
 /** `npm test` sets this, since compiling is much of a Node program's start. Benchmarks go without. */
 const { NODE_COMPILE_CACHE } = process.env;
@@ -15,7 +17,7 @@ export type World = ReturnType<typeof makeWorld>;
 
 /** A scratch machine: a home, a project, and an environment that holds nothing of the real one. */
 export function makeWorld({ spares = false } = {}) {
-  const root = realpathSync(mkdtempSync(join(SCRATCH, 'belay-test-')));
+  const root = realpathSync.native(mkdtempSync(join(SCRATCH, IS_WINDOWS ? 'belay test-' : 'belay-test-')));
   const folder = (...parts: string[]) => {
     mkdirSync(join(root, ...parts), { recursive: true });
     return join(root, ...parts);
@@ -35,6 +37,10 @@ export function makeWorld({ spares = false } = {}) {
     ...(!spares && { BELAY_SPARES: '0' }),
     ...(NODE_COMPILE_CACHE && { NODE_COMPILE_CACHE }),
   };
+  if (IS_WINDOWS) {
+    delete env.SHELL;
+    Object.assign(env, windowsVariables(folder));
+  }
 
   function write(path: string, content: string, mode?: number) {
     mkdirSync(dirname(path), { recursive: true });
@@ -44,8 +50,8 @@ export function makeWorld({ spares = false } = {}) {
 
   // A script, because Belay does not pass the cache's variable on to an agent.
   const cachedNode = `#!/bin/sh\nNODE_COMPILE_CACHE='${NODE_COMPILE_CACHE}' exec '${process.execPath}' "$@"\n`;
-  if (NODE_COMPILE_CACHE) write(join(bin, 'node'), cachedNode, 0o755);
-  else symlinkSync(process.execPath, join(bin, 'node'));
+  if (NODE_COMPILE_CACHE && !IS_WINDOWS) write(join(bin, 'node'), cachedNode, 0o755);
+  else if (!IS_WINDOWS) symlinkSync(process.execPath, join(bin, 'node'));
 
   return {
     root,
@@ -62,12 +68,14 @@ export function makeWorld({ spares = false } = {}) {
     writeSettings: (settings: object) => write(join(dataFolder, 'settings.json'), JSON.stringify(settings)),
     /** Puts one of the real CLIs on this world's PATH. */
     installCli(name: string) {
-      symlinkSync(cliPath(name), join(bin, name));
+      if (IS_WINDOWS) writeNpmLauncher(join(REPO, 'test', 'clis'), name, bin);
+      else symlinkSync(cliPath(name), join(bin, name));
     },
     onDispose: (cleanup: () => unknown) => void cleanups.push(cleanup),
     async dispose() {
       for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
-      rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+      // Windows cannot delete a database that this process still holds, so there the runner clears up.
+      if (!IS_WINDOWS) rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     },
   };
 }
