@@ -1,13 +1,16 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { join, relative } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { useWorld } from '../../../../test/support/host.ts';
+import { builtScript } from '../../installation.ts';
 import { childEnvironment, copyEnvironment } from './environment.ts';
 import { searchPath } from './host-environment.ts';
 import { findExecutable, findOnPath } from './lookup.ts';
-import { type ProcessRow, parsePsTable, toWindowsRows } from './process-table.ts';
+import { type ProcessRow, parsePsTable, readLineage, toWindowsRows } from './process-table.ts';
 import { keepTakingStock } from './stock-taking.ts';
 import { Supervisor } from './supervisor.ts';
-import { ProcessTree } from './tree.ts';
+import { identityOf, ProcessTree } from './tree.ts';
 
 test("a child gets system variables and its provider's own, less the exceptions", () => {
   const base = copyEnvironment(
@@ -84,6 +87,17 @@ test('macOS: stock is taken while agents work, and not otherwise', async () => {
   isWorking = false;
   await vi.advanceTimersByTimeAsync(60_000);
   expect(takeStock).toHaveBeenCalledTimes(2);
+});
+
+test('macOS: the watchdog ends an orphan with no marker that it was told of', async () => {
+  const options = { env: {}, detached: true, stdio: 'ignore' } as const;
+  const orphan = spawn(process.execPath, ['-e', 'setInterval(() => {}, 1000)'], options);
+  onTestFinished(() => void orphan.kill());
+  const [row] = await readLineage(orphan.pid ?? 0);
+  if (!row) throw new Error('It did not start');
+  const watchdog = spawn(process.execPath, [builtScript('watchdog'), 'no-such-marker.'], { env: {} });
+  watchdog.stdin.end(`=${identityOf(row)}\n`);
+  expect(await once(orphan, 'exit')).toEqual([null, 'SIGTERM']);
 });
 
 describe('process tables', () => {

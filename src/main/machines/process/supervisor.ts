@@ -7,7 +7,7 @@ import { childEnvironment, copyEnvironment } from './environment.ts';
 import { type ProcessRow, readLineage } from './process-table.ts';
 import { ProcessScope } from './scope.ts';
 import { readProcessTableAside } from './table-thread.ts';
-import { ProcessTree } from './tree.ts';
+import { identityOf, ProcessTree } from './tree.ts';
 
 export interface ProcessOrigin {
   /** Whether this host started it, at any depth. */
@@ -73,7 +73,8 @@ export class Supervisor {
   /** `takeStock` for every scope, from one look at the system. */
   async takeStock(): Promise<void> {
     const table = await readProcessTableAside();
-    for (const { tree } of this.#scopes) tree.members(table);
+    const members = [...this.#scopes].flatMap(({ tree }) => tree.members(table));
+    for (const row of members) if (row.marker === null) this.#tellWatchdog(`=${identityOf(row)}`);
   }
 
   async close(): Promise<void> {

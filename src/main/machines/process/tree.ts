@@ -10,11 +10,12 @@ const GIVE_UP_MS = 1500;
 export class ProcessTree {
   /** Process groups whose leader is still alive, so that the id cannot have been reused. */
   readonly groups = new Set<number>();
+  /** The identities of all that were ever found to be members. */
+  readonly seen = new Set<string>();
   /** Empty but on Windows, where it does the work of both groups and markers. */
   readonly job = new Job();
   readonly #marker: string;
   readonly #readTable: () => Promise<ProcessRow[]>;
-  readonly #seen = new Set<string>();
 
   /** Takes in every process whose marker starts with `marker`. */
   constructor(marker: string, readTable: () => Promise<ProcessRow[]> = readProcessTable) {
@@ -24,7 +25,6 @@ export class ProcessTree {
 
   /** Also remembers them, so that one whose parent dies is still known. */
   members(table: ProcessRow[]): ProcessRow[] {
-    const identity = (row: ProcessRow): string => `${row.pid}@${row.started}`;
     const others = table.filter((row) => row.pid !== process.pid);
     const children = Map.groupBy(others, (row) => row.parent);
     const groups = Map.groupBy(others, (row) => row.group);
@@ -33,12 +33,12 @@ export class ProcessTree {
         (row) =>
           row.marker?.startsWith(this.#marker) ||
           this.groups.has(row.group) ||
-          this.#seen.has(identity(row)) ||
+          this.seen.has(identityOf(row)) ||
           this.job.holds(row.pid),
       ),
     );
     for (const row of found) {
-      this.#seen.add(identity(row));
+      this.seen.add(identityOf(row));
       for (const relative of [...(children.get(row.pid) ?? []), ...(groups.get(row.pid) ?? [])]) found.add(relative);
     }
     return [...found];
@@ -60,6 +60,10 @@ export class ProcessTree {
       await sleep(POLL_MS);
     }
   }
+}
+
+export function identityOf({ pid, started }: ProcessRow): string {
+  return `${pid}@${started}`;
 }
 
 /** A negative pid is a process group. */

@@ -1,5 +1,5 @@
-// Outlives the host and ends whatever it started. The host writes "+PID" and "-PID" for process groups; the pipe
-// closes however the host dies.
+// Outlives the host and ends whatever it started. The host writes "+PID" and "-PID" for process groups, and
+// "=IDENTITY" for a process that shows no marker. The pipe closes however the host dies.
 import { createInterface } from 'node:readline';
 import { ProcessTree } from './tree.ts';
 
@@ -13,7 +13,8 @@ const tree = new ProcessTree(marker);
 createInterface({ input: process.stdin })
   .on('line', (line) => {
     const pid = Number(line.slice(1));
-    if (line.startsWith('+')) tree.groups.add(pid);
+    if (line.startsWith('=')) tree.seen.add(line.slice(1));
+    else if (line.startsWith('+')) tree.groups.add(pid);
     else tree.groups.delete(pid);
   })
   .on('close', () => void tree.kill(PATIENCE_MS));
