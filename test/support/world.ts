@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { windowsVariables, writeNpmLauncher } from './windows.ts';
 import { cliPath } from './clis.ts';
+import { windowsVariables, writeNpmLauncher } from './windows.ts';
 
 export const REPO = join(import.meta.dirname, '..', '..');
 

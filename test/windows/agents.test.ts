@@ -1,4 +1,3 @@
-import { opencodeFixture } from '../support/fixtures/opencode.ts';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
@@ -6,6 +5,7 @@ import { expect, test } from 'vitest';
 import { claudeFixture } from '../support/fixtures/claude.ts';
 import { codexFixture, configureCodex, tinyMcpServer } from '../support/fixtures/codex.ts';
 import { geminiFixture } from '../support/fixtures/gemini.ts';
+import { opencodeFixture } from '../support/fixtures/opencode.ts';
 import { useFixture } from '../support/host.ts';
 import { aliveAmong, endlessCommand, inPowerShell, makeProject } from './support.ts';
 
@@ -85,11 +85,15 @@ test("Codex: neither its saved rules nor its trust get past Belay's, and its mis
   expect(error?.message).toBe(refused[0]?.refusal);
 });
 
-test('with no sandbox, auto is refused by name, and a check asks first and says why', async () => {
-  const { world, start, settle, decide } = await useFixture(claudeFixture);
+test('with no sandbox, auto is refused by name, read-only has no commands, and a check asks first and says why', async () => {
+  const { world, start, settle, decide, run } = await useFixture(claudeFixture);
   const cwd = makeProject(world);
   const auto = { cwd, prompt: 'say: hi', sandbox: 'workspace-write', approvals: 'auto' } as const;
   await expect(start(auto)).rejects.toThrow(/no sandbox on native Windows.*WSL/);
+
+  const look = `tool: Read ${JSON.stringify({ file_path: join(cwd, 'docs', 'résumé 1.txt') })}`;
+  const { answer } = await run({ cwd, sandbox: 'read-only', prompt: `${inPowerShell('New-Item made')}\n${look}` });
+  expect([answer, existsSync(join(cwd, 'made'))]).toEqual([expect.stringContaining('needle in a file'), false]);
 
   const check = `node -p "'checked ' + 6 * 7"`;
   const { id } = await start({ cwd, prompt: `write: note.txt hello`, check });
@@ -105,7 +109,9 @@ test('OpenCode edits after a card, and is given no shell, which it would use una
   const { world, start, settle, decide, events } = await useFixture(opencodeFixture);
   const cwd = makeProject(world);
   const { id } = await start({ cwd, prompt: `write: note.txt héllo` });
-  expect((await decide(id, { verdict: 'allow' })).request).toMatchObject({ changes: [{ path: join(cwd, 'note.txt') }] });
+  expect((await decide(id, { verdict: 'allow' })).request).toMatchObject({
+    changes: [{ path: join(cwd, 'note.txt') }],
+  });
   expect((await settle(id)).status).toBe('succeeded');
   expect(readFileSync(join(cwd, 'note.txt'), 'utf8')).toContain('héllo');
   expect(JSON.stringify(await events(id))).toContain('OpenCode cannot run commands');
