@@ -51,7 +51,7 @@ async function subjectsIn(world: World, scale: number): Promise<Record<keyof typ
     },
     async diff() {
       const name = `edit-${++edits}`;
-      const prompt = `exec: for file in src/*/*; do echo '// ${name}' >> $file; done\nsay: done`;
+      const prompt = `${name}\nexec: for file in src/*/*; do echo '// ${name}' >> $file; done\nsay: done`;
       const { id } = await tool('run_agent', { provider: PUPPET, name, prompt, cwd: world.project, waitMs: 60_000 });
       await show(name);
       const changes = page.locator(`[aria-label="Changes of run ${id}"]`);

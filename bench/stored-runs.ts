@@ -8,7 +8,7 @@ import { mcpClient, serve } from '../test/support/belay.ts';
 import { PUPPET } from '../test/support/fixtures/puppet.ts';
 import type { World } from '../test/support/world.ts';
 
-/** Plays one run, and stores it again and again. Each of `more` is stored after those, with its own name and events. */
+/** Plays one run, and stores it again and again. Each of `more` is stored after those, pinned, with its own name and events. */
 export async function storeRuns(world: World, count: number, more: { name: string; events: RunEvent[] }[] = []) {
   const host = await serve(world);
   const { client, tool } = await mcpClient(world);
@@ -24,7 +24,7 @@ export async function storeRuns(world: World, count: number, more: { name: strin
   const copy = (index: number) => ({ run: store.create({ ...played, conversationId: `copy-${index}` }), events });
   store.save(Array.from({ length: count - 1 }, (_, index) => copy(index)));
   const others = more.map(({ name, events }) => ({
-    run: store.create({ ...played, name, conversationId: name, lastSeq: events.length }),
+    run: store.create({ ...played, name, title: name, pinned: true, conversationId: name, lastSeq: events.length }),
     events: events.map((event, index) => ({ seq: index + 1, at: played.createdAt, event })),
   }));
   store.save(others);

@@ -104,7 +104,7 @@ test('the message box completes, queues, denies, interrupts, recalls, rewinds an
   const { id } = await callTool(await connectMcp(), 'run_agent', start);
   const pane = paneOf(page, id);
   const [box, output] = [boxOf(pane), outputOf(page, id)];
-  await expect(pane).toContainText('Idle');
+  await expect(pane).toContainText('Done');
 
   await box.pressSequentially('see @bask');
   await expect(page.getByRole('option', { name: 'src/basket.ts' })).toHaveAttribute('aria-selected', 'true');
@@ -122,7 +122,7 @@ test('the message box completes, queues, denies, interrupts, recalls, rewinds an
   await expect(pane.getByRole('alert')).toContainText('no command /nonsense');
   await button(pane, 'Send as text').click();
   await expect(output).toContainText(/❯ \/nonsense here.*attached: script.txt.*taken as text.*from the file/);
-  await expect(pane).toContainText('Idle');
+  await expect(pane).toContainText('Done');
 
   await send(box, 'run: touch denied\nhang:');
   await box.fill('Use the other folder');
@@ -143,7 +143,7 @@ test('the message box completes, queues, denies, interrupts, recalls, rewinds an
   await expect(box).toBeFocused();
   await pane.getByRole('textbox', { name: 'Output' }).press('Escape');
   await expect(output).toContainText(/❯ say: three.*❯ exec: echo made/);
-  await expect(pane).toContainText(/Idle.*Changes: 1 file/s);
+  await expect(pane).toContainText(/Done.*Changes: 1 file/s);
 
   await box.press('ArrowUp');
   await expect(box).toHaveValue('exec: echo made | tee made.txt');
@@ -196,7 +196,7 @@ test('a pasted image, a change of model and a steer reach Codex’s model', asyn
   await button(form, 'Start').click();
   const pane = paneOf(page, 1);
   const box = boxOf(pane);
-  await expect(pane).toContainText('Idle');
+  await expect(pane).toContainText('Done');
   expect(received()).toContain('data:image/png');
   await expect(pane.getByRole('meter', { name: 'Context' })).toBeVisible();
 
@@ -218,7 +218,7 @@ test('a pasted image, a change of model and a steer reach Codex’s model', asyn
   await expect(pane).toContainText('Received during the turn');
   await expect.poll(received).toContain('say: steered');
   await expect(pane.getByRole('img', { name: 'shot.png' })).toBeAttached();
-  await expect(pane).toContainText('Idle');
+  await expect(pane).toContainText('Done');
 
   await send(box, `tool: exec_command ${JSON.stringify({ cmd: 'sleep 300', yield_time_ms: 250 })}`);
   const background = pane.getByRole('group', { name: 'Background commands' });

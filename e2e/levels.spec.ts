@@ -29,7 +29,7 @@ test('a level is chosen in New agent, with a plan, in a pane and for a project',
   await button(card, 'Choose a level…').click();
   await card.getByRole('radio', sandboxed).check();
   await button(card, 'Approve at this level').click();
-  await expect(pane).toContainText(/Idle.*works unasked in a sandbox/i);
+  await expect(pane).toContainText(/Done.*works unasked in a sandbox/i);
 
   await pane.getByRole('textbox', { name: /message/i }).fill('run: git branch -D spare');
   await page.keyboard.press('Enter');

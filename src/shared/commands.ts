@@ -21,12 +21,18 @@ const SCREENS = {
 } satisfies Record<string, Command>;
 
 /** With Shift, since in a terminal Ctrl+J is Enter. */
-export const NEXT_CARD: Shortcut = { key: 'J', shift: true };
+export const NEXT_NEED: Shortcut = { key: 'J', shift: true };
 
 const ACTIONS = {
   newAgent: { label: 'New agent', shortcut: { key: 'N' } },
   newTerminal: { label: 'New terminal', shortcut: { key: 'T', shift: true } },
-  nextCard: { label: 'Next waiting approval', shortcut: NEXT_CARD },
+  nextNeed: { label: 'Next waiting, unread or ready to land', shortcut: NEXT_NEED },
+  findRun: { label: 'Filter runs', shortcut: { key: 'L', shift: true } },
+  showArchived: { label: 'Show archived runs' },
+  markAllRead: { label: 'Mark all runs as read' },
+  archiveFinished: { label: 'Archive finished runs' },
+  toggleList: { label: 'Hide or show the list', shortcut: { key: 'B' } },
+  toggleInbox: { label: 'Hide or show the inbox', shortcut: { key: 'B', shift: true } },
   connect: { label: 'Connect an IDE' },
   palette: { label: 'Command palette', shortcut: { key: 'K' } },
 } satisfies Record<string, Command>;
@@ -35,6 +41,7 @@ export type ScreenId = keyof typeof SCREENS;
 export type ActionId = keyof typeof ACTIONS;
 export type CommandId = ScreenId | ActionId;
 
+export const ACTION_IDS = Object.keys(ACTIONS) as ActionId[];
 export const SCREEN_IDS = Object.keys(SCREENS) as ScreenId[];
 
 /** What the native menu, the palette and the keyboard all offer. */

@@ -26,6 +26,14 @@ export function isResting(status: RunStatus): boolean {
   return hasEnded(status) || status === 'idle';
 }
 
+/** A status as a person reads it: a run that stays open says how its turn went. */
+export type ShownStatus = RunStatus | 'done';
+
+export function shownStatus({ status, interrupted }: Pick<Run, 'status' | 'interrupted'>): ShownStatus {
+  if (status !== 'idle') return status;
+  return interrupted ? 'cancelled' : 'done';
+}
+
 const MAX_PROMPT_BYTES = 2 * 1024 * 1024;
 export const MAX_INSTRUCTIONS_BYTES = 512 * 1024;
 
@@ -202,7 +210,7 @@ export interface Progress {
 export interface Run {
   id: number;
   name: string;
-  /** The start of the first prompt. */
+  /** Made from the first prompt, or given by a person. */
   title: string;
   provider: string;
   owner: string | null;
@@ -268,6 +276,11 @@ export interface Run {
   keepOpen: boolean;
   /** Whether its pane has been closed. */
   closed: boolean;
+  /** Set from the end of a turn until a person, or the program that started the run, has seen the result. */
+  unread?: true;
+  pinned?: true;
+  /** Set while it is kept out of the list. A message brings it back. */
+  archived?: true;
   createdAt: number;
   /** When the latest turn ended, while no other has begun. */
   endedAt: number | null;

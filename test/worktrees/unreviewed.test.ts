@@ -12,6 +12,7 @@ test('a window that opens after a hundred newer runs is given a run until its ch
       await host.call('runs.stop', { id: (await host.start('say: x', { cwd: host.world.outside })).id });
     }
   }
+  await host.call('runs.markRead', { ids: [id] });
   await addHundredRuns();
   expect(await isListed()).toBe(true);
   await host.call('changes.markSeen', { id });

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import { countFiles } from '../../shared/changes.ts';
+import { messageOf } from '../../shared/failure.ts';
 import { NEVER_UNDONE, nameTurns, type UndoFile, type UndoPlan } from '../../shared/undo.ts';
 import { collect, type JsonOption, print, printJson, printTable, warn, wholeNumber } from '../print.ts';
-import { withRun } from '../with-host.ts';
+import { refOf, withHost, withRun } from '../with-host.ts';
 
 interface UndoFlags extends JsonOption {
   turn?: number;
@@ -62,14 +63,23 @@ export function addChangeCommands(program: Command): void {
 
   program
     .command('rm')
-    .description('delete a run, with its checkpoints and worktree; refuses a live run, and work that has not landed')
-    .argument('<run>', 'an id or a name')
-    .option('--json', 'print JSON')
-    .action((given: string, { json }: JsonOption) =>
-      withRun(given, async (call, { id }) => {
-        await call('landing.removeRun', { id });
-        if (json) printJson({ id, removed: true });
-        else print(`Removed run ${id}.`);
+    .description('delete runs, with their checkpoints and worktrees; refuses a live run, and work that has not landed')
+    .argument('<runs...>', 'ids or names')
+    .option('--json', 'print JSON, a line for each run')
+    .action((given: string[], { json }: JsonOption) =>
+      withHost(async (call) => {
+        // All are looked up first: once a run has gone, its name may stand for an older one.
+        const runs = await Promise.all(given.map((each) => call('runs.get', refOf(each))));
+        for (const id of new Set(runs.map((run) => run.id))) {
+          try {
+            await call('landing.removeRun', { id });
+            if (json) printJson({ id, removed: true }, 0);
+            else print(`Removed run ${id}.`);
+          } catch (error) {
+            warn(messageOf(error));
+            process.exitCode = 1;
+          }
+        }
       }),
     );
 }

@@ -31,7 +31,11 @@ export function menuTemplate(platform: NodeJS.Platform, run: (id: CommandId) => 
     ...first,
     { role: 'editMenu' },
     { role: 'viewMenu' },
-    { label: '&Go', submenu: [item('palette'), item('nextCard'), LINE, ...screens] },
+    {
+      label: '&Go',
+      submenu: [item('palette'), item('nextNeed'), LINE, ...screens, LINE, item('toggleList'), item('toggleInbox')],
+    },
+    { label: '&Runs', submenu: (['findRun', 'showArchived', 'markAllRead', 'archiveFinished'] as const).map(item) },
     { role: 'windowMenu' },
     ...(platform === 'darwin' ? [] : [{ label: '&Help', submenu: roles('about') }]),
   ];

@@ -87,6 +87,14 @@ export function historyHandlers({ history, settings, store, runs, variables, env
     'history.list': async (input, caller) => worker.call('list', await current(input, caller)),
     'history.search': async (input, caller) => worker.call('search', await current(input, caller)),
     'history.facets': async (input, caller) => worker.call('facets', await current(input, caller)),
+    async 'history.recentProjects'(_input, caller) {
+      const { conversations } = await worker.call(
+        'list',
+        await current({ offset: 0, limit: 500, project: undefined }, caller),
+      );
+      const folders = conversations.flatMap(({ project, target }) => (project && !target ? project : []));
+      return [...new Set(folders)].filter((folder) => existsSync(folder));
+    },
     'history.usage': async (input, caller) => worker.call('usage', await current(input, caller)),
     async 'history.get'(input, caller) {
       const found = await worker.call(

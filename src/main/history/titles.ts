@@ -3,7 +3,7 @@ import type { Db } from './db.ts';
 
 export const TITLE_CHARS = 120;
 
-const READ_CHARS = 8000;
+export const READ_CHARS = 8000;
 /** Of the conversations that open alike, only the newest are compared. */
 const COMPARED = 100;
 
@@ -13,7 +13,7 @@ const BOILERPLATE =
   /^(?:\P{L}*|```\w*|<\/?[\w -]+>|\[image[^\]]*\]|.{0,40}\b(?:the following|this|below)(?: \w+){0,2}:|(?:implementation )?(?:plan|task|context|goal|summary|overview|instructions|background):?)$/iu;
 
 /** The lines of a prompt that could stand for it. A long one counts as its sentences. */
-function candidatesIn(prompt: string): string[] {
+export function candidatesIn(prompt: string): string[] {
   const lines = prompt.trimStart().slice(0, READ_CHARS).split('\n');
   const telling = lines.map((line) => line.trim().replace(MARKUP, '')).filter((line) => !BOILERPLATE.test(line));
   return (telling.length > 0 ? telling : lines.slice(0, 1))

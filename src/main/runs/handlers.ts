@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import type { StoredEvent } from '../../shared/event.ts';
 import type { Run } from '../../shared/run.ts';
-import { oneLine } from '../../shared/text.ts';
 import { type HandlersOf, LONG_POLL_MS } from '../callers/handlers.ts';
 import type { Topics } from '../callers/topics.ts';
 import type { RunStore } from '../storage/run-store.ts';
 import type { RunService } from './service.ts';
+import { shortTitle } from './title.ts';
 
 export function runHandlers(
   runs: RunService,
@@ -19,13 +19,17 @@ export function runHandlers(
     return store.eventsAfter(id, after, limit);
   }
 
+  function editAll(ids: number[], fields: Partial<Run>): void {
+    for (const id of ids) runs.edit(id, (run) => Object.assign(run, fields));
+  }
+
   return {
     'runs.startFork': (request, caller) => runs.startFork(request, caller),
     async 'runs.start'(request, caller) {
       const run = await runs.start(request, caller);
       // The reply that resumes a conversation, such as "go on", says nothing of its subject.
       const title = run.resumed && (await titleOf(run));
-      return title ? runs.edit(run.id, (each) => Object.assign(each, { title: oneLine(title, 80) })) : run;
+      return title ? runs.edit(run.id, (each) => Object.assign(each, { title: shortTitle(title) })) : run;
     },
     async 'runs.get'(ref) {
       const run = runs.get(ref);
@@ -44,6 +48,7 @@ export function runHandlers(
       await runs.refreshChecks(checked);
       return checked.length > 0 ? store.list(filter) : list;
     },
+    'runs.find': (query) => store.find(query),
     'runs.changes': ({ since }) => store.changes(since),
     async 'runs.events'({ id, after, limit, wait }, { signal }) {
       await topics.until(`run:${id}`, () => runs.get({ id }).lastSeq > after || !wait, LONG_POLL_MS, signal);
@@ -59,5 +64,10 @@ export function runHandlers(
     'runs.retryQuota': ({ id }) => runs.retryQuota(id),
     'runs.stop': ({ id }, caller) => runs.stop(id, caller),
     'runs.close': ({ id }, caller) => runs.close(id, caller),
+    'runs.rename': ({ id, title }) => runs.rename(id, title),
+    'runs.pin': ({ ids, pinned }) => editAll(ids, pinned ? { pinned, archived: undefined } : { pinned: undefined }),
+    'runs.markRead': ({ ids, read }) => editAll(ids, { unread: read ? undefined : true }),
+    'runs.archive': ({ ids, archived }) =>
+      archived ? runs.archive(ids) : editAll(store.withDelegates(ids), { archived: undefined }),
   };
 }

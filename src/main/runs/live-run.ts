@@ -31,6 +31,7 @@ import {
 import type { ScriptParts } from './scripts/context.ts';
 import { RunScripts } from './scripts/run-scripts.ts';
 import { outcomeOfFailure } from './tally.ts';
+import { isNews } from './unread.ts';
 import type { RunVariables } from './variables.ts';
 import { WorkClock } from './work-clock.ts';
 
@@ -256,6 +257,8 @@ export class LiveRun {
     run.keepOpen = this.#state.keepOpen;
     this.#showQueue();
     run.error = ended ? redactor.value(this.#state.outcome?.error ?? null, 'printed') : null;
+    if (!resting) run.unread = undefined;
+    else if (run.endedAt === null && isNews(run)) run.unread = true;
     run.endedAt = resting ? (run.endedAt ?? Date.now()) : null;
     if (resting || this.isStopping) run.progress.action = resting ? null : 'stopping';
     this.#setClock();

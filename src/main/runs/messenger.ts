@@ -39,6 +39,7 @@ export class Messenger {
       if (!runs.find(id)) variables.resume(run, caller);
       const live = runs.revive(run);
       live.run.closed = false;
+      live.run.archived = undefined;
       setChoices(live.run, { model, effort });
       for (const { message } of again) outbox.remove(live.run, message.id);
       for (const { message, author } of again) this.post(live, message, caller, author);

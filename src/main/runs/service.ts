@@ -10,6 +10,7 @@ import {
   type RunSummary,
   type StartRequest,
 } from '../../shared/run.ts';
+import { oneLine } from '../../shared/text.ts';
 import type { Caller } from '../callers/caller.ts';
 import { absentCaller } from '../callers/identify.ts';
 import { type ConversationHandlers, conversationHandlers } from './conversation-handlers.ts';
@@ -30,6 +31,9 @@ import { Preparation } from './scripts/preparation.ts';
 import { refreshChecks } from './scripts/stale-checks.ts';
 import { Spares } from './spares/spares.ts';
 import { outcomeOfFailure } from './tally.ts';
+import { isReadByReport } from './unread.ts';
+
+const MAX_TITLE_CHARS = 200;
 
 /** What the rest of the host can do with runs. `messenger` takes messages to them. */
 export class RunService {
@@ -87,7 +91,10 @@ export class RunService {
   }
 
   report(id: number, caller: Caller): RunReport {
-    return this.#parts.reports.tell(this.get({ id }), caller);
+    const run = this.get({ id });
+    if (isReadByReport(run) && !caller.signal.aborted)
+      this.edit(id, (each) => Object.assign(each, { unread: undefined }));
+    return this.#parts.reports.tell(run, caller);
   }
 
   handOff(source: HandOffSource, providerId: string, prompt: string | undefined, caller: Caller): Promise<Run> {
@@ -181,6 +188,25 @@ export class RunService {
   async close(id: number, caller: Caller): Promise<Run> {
     await this.stop(id, caller);
     return this.edit(id, (run) => Object.assign(run, { closed: true }));
+  }
+
+  rename(id: number, given: string): void {
+    const title = oneLine(this.#parts.redactor.text(given), MAX_TITLE_CHARS);
+    if (title === '') throw new Error('Give the run a title.');
+    this.edit(id, (run) => Object.assign(run, { title }));
+  }
+
+  async archive(ids: number[]): Promise<void> {
+    const all = this.#parts.store.withDelegates(ids).map((id) => this.get({ id }));
+    const busy = all.find(({ status }) => !isResting(status));
+    if (busy) throw new Error(`Run ${busy.id} is still at work. Stop it first, or let it finish.`);
+    const halted = this.halt(
+      all.map(({ id }) => id),
+      'Archived.',
+    );
+    const archived = { archived: true, closed: true, pinned: undefined, unread: undefined };
+    for (const { id } of all) this.edit(id, (run) => Object.assign(run, archived));
+    await halted;
   }
 
   /** Ends these runs. One that is idle has succeeded; any other is stopped with its tree, for this reason. */

@@ -1,4 +1,5 @@
 import type { DatabaseSync, SQLTagStore } from 'node:sqlite';
+import type { ParsedInput } from '../../shared/api/index.ts';
 import type { Worktree } from '../../shared/changes.ts';
 import type { RunEvent, StoredEvent } from '../../shared/event.ts';
 import { ENDED_STATUSES, LIVE_STATUSES, type Run, type RunStatus, type RunSummary } from '../../shared/run.ts';
@@ -11,6 +12,8 @@ import { WorktreeStore } from './worktree-store.ts';
 const MAX_PAGE_CHARS = 512 * 1024;
 const LIVE = JSON.stringify(LIVE_STATUSES);
 const RECENT_RUNS = 100;
+/** A script can leave any number unread, and the window must still open at once. */
+const UNREAD_RUNS = 200;
 
 export interface RunFilter {
   owner?: string;
@@ -134,6 +137,31 @@ export class RunStore {
     return { runs: this.#parse(page.all(...values, limit, offset)), total: Number(count.get(...values)?.total) };
   }
 
+  find({ words, archived, before, limit }: ParsedInput<'runs.find'>): RunSummary[] {
+    const wanted = words.map((word) => word.toLowerCase());
+    const rows = this.#sql.iterate`
+      SELECT id, concat_ws(' ', '#' || id, data ->> 'title', data ->> 'provider', data ->> 'cwd', data ->> 'target',
+        (SELECT folder FROM worktrees JOIN projects ON projects.id = project_id WHERE path = worktree)) AS text
+      FROM runs WHERE id < ${before ?? Number.MAX_SAFE_INTEGER}
+        AND (${archived === undefined ? 1 : 0} OR (data ->> 'archived' IS NOT NULL) = ${archived ? 1 : 0})
+      ORDER BY id DESC`;
+    // SQLite folds the case of ASCII letters only.
+    const found = rows.filter(({ text }) => wanted.every((word) => String(text).toLowerCase().includes(word)));
+    const ids = JSON.stringify([...found.take(limit)].map(({ id }) => id));
+    return this.#parse(
+      this.#sql.all`SELECT data FROM runs WHERE id IN (SELECT value FROM json_each(${ids})) ORDER BY id DESC`,
+    );
+  }
+
+  /** These runs and all that they delegated. */
+  withDelegates(ids: number[]): number[] {
+    const rows = this.#sql.all`
+      WITH RECURSIVE tree (id) AS (
+        SELECT value FROM json_each(${JSON.stringify(ids)}) UNION SELECT runs.id FROM runs JOIN tree ON parent_id = tree.id)
+      SELECT id FROM tree`;
+    return rows.map(({ id }) => Number(id));
+  }
+
   live(): RunSummary[] {
     return this.#parse(this.#sql.all`SELECT data FROM runs WHERE status IN (SELECT value FROM json_each(${LIVE}))`);
   }
@@ -163,6 +191,9 @@ export class RunStore {
             SELECT data FROM runs WHERE status IN (SELECT value FROM json_each(${LIVE}))
             OR worktree IN (SELECT path FROM worktrees WHERE data ->> 'state' = 'open')
             OR (worktree IS NULL AND data ->> '$.changes.files' > 0 AND NOT data ->> '$.changes.seen')
+            OR data ->> 'pinned'
+            OR id IN (SELECT id FROM runs WHERE data ->> 'unread' ORDER BY id DESC LIMIT ${UNREAD_RUNS})
+            OR id IN (SELECT id FROM runs WHERE data ->> 'archived' IS NULL ORDER BY id DESC LIMIT ${RECENT_RUNS})
             OR id IN (SELECT id FROM runs ORDER BY revision DESC LIMIT ${RECENT_RUNS})`;
     const deleted = [...this.#deleted].flatMap(([id, revision]) => (revision > since ? id : []));
     return { runs: this.#parse(rows), deleted, cursor: this.#revision };

@@ -1,7 +1,7 @@
 import { Columns2, FileDiff } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { projectFolder } from '../../shared/changes.ts';
-import type { RunSummary } from '../../shared/run.ts';
+import { type RunSummary, shownStatus } from '../../shared/run.ts';
 import { summarizeCheck } from '../scripts/check-result.tsx';
 import { useProviderLabel } from '../stores/providers.ts';
 import { useRuns } from '../stores/runs.ts';
@@ -48,7 +48,7 @@ function RunRow({ run }: { run: RunSummary }): ReactNode {
     <li>
       <Row
         subject={run.id}
-        mark={<Mark state={run.status} />}
+        mark={<Mark state={shownStatus(run)} />}
         title={run.comparison ? provider : run.title}
         detail={detail}
       />

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { countFiles, projectFolder } from '../../shared/changes.ts';
-import type { RunSummary } from '../../shared/run.ts';
+import { type RunSummary, shownStatus } from '../../shared/run.ts';
 import { describePlace } from '../../shared/target.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
 import { Card } from '../inbox/card.tsx';
@@ -33,7 +33,7 @@ export function RunChanges({ run }: { run: RunSummary }): ReactNode {
       <div className="max-h-1/2 shrink-0 space-y-2 overflow-y-auto border-b px-4 py-3">
         <div>
           <div className="flex flex-wrap items-center gap-x-1.5">
-            <Mark state={run.status} />
+            <Mark state={shownStatus(run)} />
             <h2 className="max-w-4/5 truncate text-[15px] font-semibold">{run.title}</h2>
             <span className="flex-1 text-muted">#{id}</span>
             <ReviewWith run={run} />
@@ -43,7 +43,7 @@ export function RunChanges({ run }: { run: RunSummary }): ReactNode {
             </Button>
           </div>
           <p className="text-xs text-muted wrap-anywhere">
-            {dotted(STATUS_LABELS[run.status], provider, folder, changes && countFiles(changes.files))}{' '}
+            {dotted(STATUS_LABELS[shownStatus(run)], provider, folder, changes && countFiles(changes.files))}{' '}
             {changes && <LineCounts {...changes} />}
           </p>
         </div>

@@ -37,14 +37,14 @@ function AgentCard({ data: agent, selected }: NodeProps<FlowNode>): ReactNode {
     <div className={`h-full cursor-pointer rounded-lg border px-2.5 py-1 ${look} ${outline}`}>
       <Handle type="target" position={Position.Left} isConnectable={false} className="invisible" />
       <div className="flex items-center gap-1.5">
-        <Mark state={status} />
+        <Mark state={agent.shown} />
         <span className="flex-1 truncate font-semibold" title={agent.name}>
           {agent.name}
         </span>
         {agent.kind === 'run' && <span className="text-muted">#{agent.id}</span>}
       </div>
       <Line>{useOrigin(agent)}</Line>
-      <Line className={waiting ? 'font-semibold text-ask' : ''}>{dotted(STATUS_LABELS[status], doing)}</Line>
+      <Line className={waiting ? 'font-semibold text-ask' : ''}>{dotted(STATUS_LABELS[agent.shown], doing)}</Line>
       <Line>{lastTool ? `Last tool: ${withoutFolder(lastTool, cwd).replace(/^tool /, '')}` : 'No tool used'}</Line>
       <Line>{describeWork(agent)}</Line>
       <Handle type="source" position={Position.Right} isConnectable={false} className="invisible" />

@@ -15,7 +15,7 @@ import { select } from './store.ts';
 
 /** An agent's cards and its transcript. A run's include those of its sub-agents. */
 export function AgentPanel({ agent }: { agent: Agent }): ReactNode {
-  const { id, runId, name, status } = agent;
+  const { id, runId, name, shown } = agent;
   const subAgentId = typeof id === 'string' ? id : undefined;
   const cards = useApprovals(({ pending }) => pending).filter(
     (approval) => approval.runId === runId && (!subAgentId || approval.request.agentId === subAgentId),
@@ -24,7 +24,7 @@ export function AgentPanel({ agent }: { agent: Agent }): ReactNode {
     <aside aria-label={`Agent ${name}`} className="flex h-full flex-col bg-panel">
       <div className="border-b py-1.5 pr-1.5 pl-2.5">
         <div className="flex items-center gap-1.5">
-          <Mark state={status} />
+          <Mark state={shown} />
           <h2 className="flex-1 truncate font-semibold" title={name}>
             {name}
           </h2>
@@ -34,7 +34,7 @@ export function AgentPanel({ agent }: { agent: Agent }): ReactNode {
           <IconButton icon={X} label="Back to the inbox" onClick={() => select(null)} />
         </div>
         <p className="text-xs text-muted wrap-anywhere">
-          {dotted(STATUS_LABELS[status], useOrigin(agent), describeWork(agent))}
+          {dotted(STATUS_LABELS[shown], useOrigin(agent), describeWork(agent))}
         </p>
       </div>
       <div className="relative max-h-3/5 shrink-0 space-y-2 overflow-y-auto border-b bg-window p-2.5 [overflow-anchor:none] empty:hidden">

@@ -1,5 +1,5 @@
 import type { Approval } from '../../shared/approval.ts';
-import { hasEnded, type RunStatus, type RunSummary } from '../../shared/run.ts';
+import { hasEnded, type RunStatus, type RunSummary, type ShownStatus, shownStatus } from '../../shared/run.ts';
 import { runMember, subAgentMembers, type TeamMember } from '../../shared/team.ts';
 
 export interface Agent extends TeamMember {
@@ -9,6 +9,7 @@ export interface Agent extends TeamMember {
   parentKey: string | null;
   tookOver: boolean;
   cwd: string;
+  shown: ShownStatus;
 }
 
 export const STATES = {
@@ -52,7 +53,8 @@ export function agentsOf(runs: Iterable<RunSummary>, pending: Approval[]): Map<s
       const above = [member.parentId, member.kind === 'run' ? run.handedFrom : run.id];
       const parentKey = above.flatMap((id) => (id === null ? [] : agentKey(run.id, id))).find((it) => agents.has(it));
       const tookOver = member.kind === 'run' && parentKey === `${run.handedFrom}`;
-      agents.set(key, { ...member, key, parentKey: parentKey ?? null, tookOver, cwd: run.cwd });
+      const shown = member.kind === 'run' ? shownStatus(run) : member.status;
+      agents.set(key, { ...member, key, parentKey: parentKey ?? null, tookOver, cwd: run.cwd, shown });
     }
   }
   return agents;

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { describeDecider } from '../../shared/caller.ts';
+import { FoldButton } from '../shell/fold-button.tsx';
 import { useApprovals } from '../stores/approvals.ts';
 import { useKeptScroll } from '../ui/kept.ts';
 import { Revealed } from '../ui/revealed.tsx';
@@ -35,9 +36,9 @@ export function InboxColumn(): ReactNode {
     <aside
       ref={scroller}
       aria-label="Inbox"
-      className="relative h-full overflow-y-auto px-2.5 py-4 [overflow-anchor:none]"
+      className="relative h-full overflow-y-auto px-2.5 pt-2 pb-4 [overflow-anchor:none]"
     >
-      <WaitingList />
+      <WaitingList action={<FoldButton column="inbox" />} />
       <Decided />
     </aside>
   );

@@ -1,5 +1,5 @@
 import type { FocusEvent, ReactNode } from 'react';
-import { NEXT_CARD } from '../../shared/commands.ts';
+import { NEXT_NEED } from '../../shared/commands.ts';
 import { useApprovals } from '../stores/approvals.ts';
 import { shortcutLabel } from '../ui/shortcut.ts';
 import { Key, SectionHeading } from '../ui/text.tsx';
@@ -18,6 +18,11 @@ function noteFocus({ target }: FocusEvent): void {
   if (card) lastFocused = approvalIdOf(card);
 }
 
+export function focusedCardId(): number | undefined {
+  const card = document.activeElement?.closest(CARDS);
+  return card ? approvalIdOf(card) : undefined;
+}
+
 /** Returns whether there was a card on this screen to take the focus. */
 export function focusNextCard(): boolean {
   const cards = [...document.querySelectorAll<HTMLElement>(CARDS)];
@@ -27,17 +32,18 @@ export function focusNextCard(): boolean {
   return next !== undefined;
 }
 
-export function WaitingList(): ReactNode {
+export function WaitingList({ action }: { action?: ReactNode }): ReactNode {
   const pending = useApprovals((state) => state.pending);
   return (
     <section aria-label="Waiting for you" className="rounded-lg outline-offset-4" onFocus={noteFocus}>
-      <div className="flex h-6 items-start justify-between pr-1">
-        <SectionHeading>Waiting for you</SectionHeading>
+      <div className="flex h-8 items-center gap-1.5 pb-2">
+        <SectionHeading className="flex-1 pt-1">Waiting for you</SectionHeading>
         {pending.length > 0 && (
           <span className="text-xs text-muted">
-            <Key>{shortcutLabel(NEXT_CARD)}</Key> next
+            <Key>{shortcutLabel(NEXT_NEED)}</Key> next
           </span>
         )}
+        {action}
       </div>
       <p role="status" className="sr-only">
         {pending.length} waiting for approval

@@ -1,16 +1,19 @@
 import type { ReactNode } from 'react';
-import { COMMANDS, type CommandId, SCREEN_IDS } from '../../shared/commands.ts';
-import { hasEnded } from '../../shared/run.ts';
+import { ACTION_IDS, COMMANDS, type CommandId, SCREEN_IDS } from '../../shared/commands.ts';
+import { hasEnded, shownStatus } from '../../shared/run.ts';
 import { isAccountTerminal } from '../../shared/terminal.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
+import { pickedRuns } from '../agents/list/picks.ts';
+import { runActions } from '../agents/list/run-actions.ts';
+import { projectOf } from '../agents/list/run-tree.ts';
 import { SECTION_IDS, SECTION_LABELS, showSettings } from '../stores/navigation.ts';
-import { showRun } from '../stores/panes.ts';
+import { selectedRun, showRun } from '../stores/panes.ts';
 import { useProviders } from '../stores/providers.ts';
 import { useRuns } from '../stores/runs.ts';
 import { changeSetting } from '../stores/settings.ts';
 import { useTerminals } from '../stores/terminals.ts';
 import { showTerminal } from '../terminals/actions.ts';
-import { dotted } from '../ui/format.ts';
+import { counted, dotted, folderName } from '../ui/format.ts';
 import { Mark } from '../ui/mark.tsx';
 import { shortcutLabel } from '../ui/shortcut.ts';
 import { attempt } from '../ui/toasts.tsx';
@@ -34,12 +37,25 @@ function runChoices(): Choice[] {
   const labels = new Map(useProviders.getState().list.map(({ id, label }) => [id, label]));
   return [...useRuns.getState().byId.values()]
     .sort((a, b) => Number(hasEnded(a.status)) - Number(hasEnded(b.status)) || b.id - a.id)
-    .map(({ id, title, status, provider, cwd }) => ({
-      label: title,
-      detail: dotted(`#${id}`, labels.get(provider) ?? provider, cwd.split(/[\\/]/).at(-1), STATUS_LABELS[status]),
-      mark: <Mark state={status} />,
-      choose: () => attempt(showRun(id)),
+    .map((run) => ({
+      label: run.title,
+      detail: dotted(
+        `#${run.id}`,
+        labels.get(run.provider) ?? run.provider,
+        folderName(projectOf(run).cwd),
+        STATUS_LABELS[shownStatus(run)],
+      ),
+      mark: <Mark state={shownStatus(run)} />,
+      choose: () => attempt(showRun(run.id)),
     }));
+}
+
+/** For the runs that are picked in the list, or else the selected pane's. */
+function selectionChoices(): Choice[] {
+  const [picked, selected] = [pickedRuns(), selectedRun()];
+  const runs = picked.length > 0 || !selected ? picked : [selected];
+  const detail = runs.length === 1 ? `run ${runs[0]?.id}` : counted(runs.length, 'run');
+  return runActions(runs).map(({ label, onSelect }) => ({ label, detail, choose: onSelect }));
 }
 
 function terminalChoices(): Choice[] {
@@ -65,7 +81,9 @@ function settingChoices(): Choice[] {
 /** By heading. Taken once as the palette opens, so that nothing moves under the cursor. */
 export function currentChoices(): Record<string, Choice[]> {
   return {
-    Actions: (['newAgent', 'newTerminal', 'nextCard', 'connect'] as const).map(commandChoice),
+    // Before the actions, so that “archive” means this run and not all.
+    Selected: selectionChoices(),
+    Actions: ACTION_IDS.filter((id) => id !== 'palette').map(commandChoice),
     'Go to': SCREEN_IDS.map(commandChoice),
     Runs: runChoices(),
     Terminals: terminalChoices(),

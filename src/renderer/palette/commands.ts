@@ -1,4 +1,3 @@
-import { flushSync } from 'react-dom';
 import {
   type ActionId,
   COMMANDS,
@@ -7,7 +6,10 @@ import {
   type ScreenId,
   type Shortcut,
 } from '../../shared/commands.ts';
-import { focusNextCard } from '../inbox/waiting-list.tsx';
+import { archiveFinished, markAllRead } from '../agents/list/run-actions.ts';
+import { findRun } from '../agents/list/run-list.tsx';
+import { showNextNeed } from '../attention/next-need.ts';
+import { type Column, toggleColumn, unfold } from '../stores/columns.ts';
 import { openNewAgent, showScreen, showSettings, useNavigation } from '../stores/navigation.ts';
 import { openNewTerminal } from '../terminals/actions.ts';
 import { isShortcut } from '../ui/shortcut.ts';
@@ -15,19 +17,28 @@ import { isShortcut } from '../ui/shortcut.ts';
 /** In a terminal, Control with a letter belongs to the program, so these have a key with Shift and one without. */
 const SECOND_KEYS: Partial<Record<CommandId, Shortcut>> = {
   palette: { key: 'P', shift: true },
-  nextCard: { key: 'J' },
+  nextNeed: { key: 'J' },
 };
+
+/** From another screen, where the column is not in sight, it can only be meant to show. */
+function toggle(column: Column): void {
+  if (useNavigation.getState().screen === 'agents') toggleColumn(column);
+  else unfold(column);
+  showScreen('agents');
+}
 
 const ACTIONS: Record<ActionId, () => void> = {
   newAgent: openNewAgent,
   newTerminal: () => openNewTerminal(),
   connect: () => showSettings('connect'),
   palette: () => useNavigation.setState({ paletteOpen: true }),
-  nextCard() {
-    if (focusNextCard()) return;
-    flushSync(() => showScreen('agents'));
-    focusNextCard();
-  },
+  nextNeed: showNextNeed,
+  findRun: () => findRun(false),
+  showArchived: () => findRun(true),
+  markAllRead,
+  archiveFinished: () => archiveFinished(),
+  toggleList: () => toggle('list'),
+  toggleInbox: () => toggle('inbox'),
 };
 
 const isScreen = (id: CommandId): id is ScreenId => SCREEN_IDS.some((screen) => screen === id);

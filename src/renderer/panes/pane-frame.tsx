@@ -8,6 +8,8 @@ import { shortcutLabel, useShortcut } from '../ui/shortcut.ts';
 import { SearchBar } from '../xterm/search-bar.tsx';
 import type { TerminalView } from '../xterm/terminal-view.ts';
 
+import { UnreadDot } from './pane-row.tsx';
+
 const FIND = { key: 'F' };
 const ZOOM = { key: 'F', shift: true };
 
@@ -20,6 +22,7 @@ interface PaneFrameProps {
   subtitle: string;
   /** Whether it waits for a person. */
   asking?: boolean;
+  unread?: boolean;
   /** Buttons in the header, before the ones that every pane has. */
   actions: ReactNode;
   menu: (MenuItem | false)[];
@@ -61,7 +64,10 @@ export function PaneFrame(props: PaneFrameProps): ReactNode {
           <h2 className="truncate font-semibold" title={title}>
             {title}
           </h2>
-          <span className="flex-1 text-muted">{number && `#${number}`}</span>
+          <span className="flex flex-1 items-center gap-1.5 text-muted">
+            {number && `#${number}`}
+            <span className="flex w-1.75">{props.unread && <UnreadDot />}</span>
+          </span>
           <div className="flex">
             {props.actions}
             <IconButton

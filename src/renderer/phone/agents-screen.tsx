@@ -1,8 +1,9 @@
 import { Bot, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { hasEnded } from '../../shared/run.ts';
-import { RunRows } from '../agents/run-rows.tsx';
-import { groupRuns, type RunNode } from '../agents/run-tree.ts';
+import { RunRows } from '../agents/list/run-rows.tsx';
+import { familiesOf, listingOf, type RunNode } from '../agents/list/run-tree.ts';
+import { NEED_LABELS, NEEDS } from '../attention/need.ts';
 import { useShortFolder } from '../stores/host.ts';
 import { useRuns } from '../stores/runs.ts';
 import { Button } from '../ui/button.tsx';
@@ -11,12 +12,22 @@ import { Empty, Header, Page } from './frame.tsx';
 import { goTo } from './route.ts';
 import { useDevice } from './store.ts';
 
-function Group({ heading, nodes }: { heading: string; nodes: RunNode[] }): ReactNode {
+function Group({
+  heading,
+  nodes,
+  namesProject,
+}: {
+  heading: string;
+  nodes: RunNode[];
+  namesProject?: boolean;
+}): ReactNode {
+  const label = useShortFolder(heading);
+  if (nodes.length === 0) return null;
   return (
     <section>
-      <SectionHeading>{useShortFolder(heading)}</SectionHeading>
+      <SectionHeading>{label}</SectionHeading>
       <ul className="divide-y rounded-xl border bg-panel px-1.5 *:py-1">
-        <RunRows nodes={nodes} />
+        <RunRows nodes={nodes} namesProject={namesProject} />
       </ul>
     </section>
   );
@@ -25,7 +36,7 @@ function Group({ heading, nodes }: { heading: string; nodes: RunNode[] }): React
 export function AgentsScreen(): ReactNode {
   const { byId, loaded } = useRuns();
   const mayStart = useDevice(({ view }) => view?.cardsOnly === false);
-  const { projects, earlier } = groupRuns(byId.values());
+  const listing = listingOf(familiesOf(byId.values()));
   const live = [...byId.values()].filter(({ status }) => !hasEnded(status)).length;
   return (
     <>
@@ -37,10 +48,13 @@ export function AgentsScreen(): ReactNode {
         )}
       </Header>
       <Page>
-        {projects.map(([folder, nodes]) => (
+        {NEEDS.map((need) => (
+          <Group key={need} heading={NEED_LABELS[need]} nodes={listing[need]} namesProject />
+        ))}
+        <Group heading="Pinned" nodes={listing.pinned} namesProject />
+        {[...listing.projects].map(([folder, { nodes }]) => (
           <Group key={folder} heading={folder} nodes={nodes} />
         ))}
-        {earlier.length > 0 && <Group heading="Earlier" nodes={earlier} />}
         {loaded && byId.size === 0 && <Empty icon={Bot}>No agent has run yet.</Empty>}
       </Page>
     </>

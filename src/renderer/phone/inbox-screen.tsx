@@ -49,15 +49,22 @@ export function InboxScreen({ soughtId }: { soughtId?: number }): ReactNode {
     // Once it is answered here, it needs no word on where it went.
     return () => void (location.hash === `#card=${soughtId}` && goTo('inbox', 'replace'));
   }, [soughtId, isFound]);
+  const isGone = soughtId !== undefined && !isFound && isCurrent;
+  useEffect(() => {
+    if (!isGone) return undefined;
+    // Above a card that came later, the word would seem to be about that one.
+    return useApprovals.subscribe((now, before) => {
+      const arrived = now.pending.filter(({ id }) => !before.pending.some((known) => known.id === id));
+      if (arrived.length > 0 && !arrived.some(({ id }) => id === soughtId)) goTo('inbox', 'replace');
+    });
+  }, [isGone, soughtId]);
   return (
     <>
       <Header title="Inbox" detail={pending.length > 0 ? `${pending.length} waiting for you` : 'Up to date'}>
         <NotifyButton />
       </Header>
       <Page>
-        {soughtId !== undefined && !isFound && isCurrent && (
-          <p className="rounded-lg bg-ask-wash px-3 py-2">That request no longer waits.</p>
-        )}
+        {isGone && <p className="rounded-lg bg-ask-wash px-3 py-2">That request no longer waits.</p>}
         <Cards approvals={pending} />
         {pending.length === 0 && isCurrent && <Empty icon={CircleCheck}>Nothing is waiting.</Empty>}
         {pending.length === 0 && !isCurrent && (

@@ -1,6 +1,6 @@
 import { ArrowUp } from 'lucide-react';
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
-import { isResting, type RunSummary } from '../../shared/run.ts';
+import { isResting, type RunSummary, shownStatus } from '../../shared/run.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
 import { RunActivity } from '../agents/pane/run-activity.tsx';
 import { RunWarnings } from '../agents/pane/run-warnings.tsx';
@@ -69,7 +69,7 @@ function Run({ run }: { run: RunSummary }): ReactNode {
   const check = run.check && `check ${run.check.status}`;
   return (
     <>
-      <Header back title={run.title} detail={dotted(STATUS_LABELS[run.status], check, provider, `#${run.id}`)}>
+      <Header back title={run.title} detail={dotted(STATUS_LABELS[shownStatus(run)], check, provider, `#${run.id}`)}>
         {!isResting(run.status) && (
           <Button look="quiet" onClick={() => setStopping(true)}>
             Stop

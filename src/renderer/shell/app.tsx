@@ -1,6 +1,8 @@
 import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, Suspense } from 'react';
 import { InterruptedNotice } from '../agents/interrupted-notice.tsx';
+import { RunDialogs } from '../agents/list/run-dialogs.tsx';
+import { AwaySummary } from '../attention/away-summary.tsx';
 import { UndoDialog } from '../changes/undo/undo-dialog.tsx';
 import { TurnDialogs } from '../fork/turn-dialogs.tsx';
 import { NewAgentDialog } from '../new-agent/new-agent-dialog.tsx';
@@ -44,6 +46,8 @@ export function App(): ReactNode {
       <ConfirmChange />
       <UndoDialog />
       <TurnDialogs />
+      <RunDialogs />
+      <AwaySummary />
       <Palette />
       <Toasts />
     </div>

@@ -11,11 +11,12 @@ function running(id: CommandId): Pick<ComponentProps<'button'>, 'title' | 'onCli
   return { title: shortcut && `${label} (${shortcutLabel(shortcut)})`, onClick: () => runCommand(id) };
 }
 
+/** Over the tab's corner, so that no tab moves when it appears. */
 function WaitingCount(): ReactNode {
   const count = useApprovals(({ pending }) => pending.length);
   if (count === 0) return null;
   return (
-    <span className="min-w-5 rounded-full bg-ask px-1.5 text-xs font-semibold text-window">
+    <span className="absolute -top-1 -right-1.5 z-1 min-w-4 rounded-full bg-ask px-1 text-[10.5px] leading-4 font-semibold text-window">
       {count}
       <span className="sr-only"> waiting</span>
     </span>
@@ -43,13 +44,13 @@ export function TopBar({ current }: { current: ScreenId }): ReactNode {
   return (
     <header className="flex h-11 shrink-0 items-center gap-2 border-b px-3.5 select-none">
       <h1 className="shrink-0 text-[15px] font-semibold max-[860px]:sr-only xl:w-56">Belay</h1>
-      <nav aria-label="Screens" className="flex min-w-0 flex-1 overflow-x-auto lg:gap-1">
+      <nav aria-label="Screens" className="flex min-w-0 flex-1 overflow-x-auto py-1.5 lg:gap-1">
         {SCREEN_IDS.map((id) => (
           <button
             key={id}
             type="button"
             aria-current={id === current ? 'page' : undefined}
-            className={`flex items-center gap-1.5 rounded-md px-2 py-1 lg:px-3 ${id === current ? 'bg-raised text-ink' : 'text-muted hover:text-ink'}`}
+            className={`relative rounded-md px-2 py-1 lg:px-3 ${id === current ? 'bg-raised text-ink' : 'text-muted hover:text-ink'}`}
             {...running(id)}
           >
             {COMMANDS[id].label}

@@ -15,6 +15,12 @@ test('an idle run gives way to a working one, and comes back when there is room'
   expect(arrange(['c', 'b'], [idle, live('b'), ended('c')], null, 2)).toEqual(['a', 'b']);
 });
 
+test('a waiting run takes the place of a working one but not of the selected, and keeps it once answered', () => {
+  const waiting = { ...live('c'), waiting: true };
+  expect(arrange(['a', 'b'], [live('a'), live('b'), waiting], 'b', 2)).toEqual(['c', 'b']);
+  expect(arrange(['c', 'b'], [live('a'), live('b'), live('c')], 'b', 2)).toEqual(['c', 'b']);
+});
+
 test('a new window shows the latest ended runs, but closing a pane brings back no older one', () => {
   expect(arrange([], [ended('a', true), ended('b', true), ended('c', true)], null, 2)).toEqual(['b', 'c']);
   expect(arrange(['b', 'c'], [ended('a'), ended('b')], null, 2)).toEqual(['b']);
@@ -25,6 +31,7 @@ test('the grid is within its room, shows the selection, and is at rest afterward
     key: fc.constantFrom(...'abcdefgh'),
     live: fc.boolean(),
     idle: fc.boolean(),
+    waiting: fc.boolean(),
     fresh: fc.boolean(),
   });
   const candidates = fc.uniqueArray(candidate, { selector: ({ key }) => key, minLength: 1 });

@@ -2,6 +2,7 @@ import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { Access } from '../../shared/access.ts';
 import type { AgentInfo } from '../../shared/provider.ts';
+import { openNewAgent } from './navigation.ts';
 
 /** Without a model, the provider's default. */
 export interface AgentChoice {
@@ -34,6 +35,9 @@ export interface NewAgentForm {
 /** What is cleared once a run has started. */
 export const PER_RUN = { role: undefined, maxTokens: '', access: undefined, plan: false, rivals: [] };
 
+/** What one CLI offers, another may not, nor its copy on another machine. */
+export const PER_CLI = { model: '', effort: '', role: undefined, access: undefined };
+
 /** A store, so that closing the dialog by mistake loses no choice. The prompt is a draft. */
 export const useForm = create<NewAgentForm>()(
   persist(
@@ -59,6 +63,12 @@ export const useForm = create<NewAgentForm>()(
     },
   ),
 );
+
+export function openNewAgentIn({ cwd, target }: { cwd: string; target?: string }): void {
+  if (target !== useForm.getState().target) useForm.setState({ target, ...PER_CLI });
+  setFolderOn(target, cwd);
+  openNewAgent();
+}
 
 export function folderOn(target: string | undefined, { cwd, remoteFolders }: NewAgentForm): string {
   return target ? (new Map(Object.entries(remoteFolders)).get(target) ?? '') : cwd;

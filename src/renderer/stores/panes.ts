@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import { hasEnded } from '../../shared/run.ts';
+import { hasEnded, type RunSummary } from '../../shared/run.ts';
 import { isAccountTerminal } from '../../shared/terminal.ts';
 import { NO_RUN } from '../../shared/watched.ts';
 import { call } from '../host/connection.ts';
@@ -34,6 +34,15 @@ export function runPaneKey(id: number): string {
   return `run:${id}`;
 }
 
+export function selectedRun(): RunSummary | undefined {
+  const [kind, id] = usePanes.getState().selected?.split(':') ?? [];
+  return kind === 'run' ? useRuns.getState().byId.get(Number(id)) : undefined;
+}
+
+export function deselectRuns(ids: number[]): void {
+  if (ids.some((id) => runPaneKey(id) === usePanes.getState().selected)) rearrange({ selected: null, zoomed: false });
+}
+
 /** Everything that could have a pane. Another kind of pane adds its own here. */
 function openPanes(selected: string | null): Omit<PaneCandidate, 'fresh'>[] {
   const terminals = useTerminals.getState().list.filter((terminal) => !isAccountTerminal(terminal));
@@ -44,14 +53,19 @@ function openPanes(selected: string | null): Omit<PaneCandidate, 'fresh'>[] {
       key: runPaneKey(id),
       live: !hasEnded(status) && status !== 'queued',
       idle: status === 'idle',
+      waiting: status === 'waiting',
     }));
-  const watched = useWatched
-    .getState()
-    .list.map(({ id, status }) => ({ key: watchedPaneKey(id), live: true, idle: status === 'idle' }));
+  const watched = useWatched.getState().list.map(({ id, status }) => ({
+    key: watchedPaneKey(id),
+    live: true,
+    idle: status === 'idle',
+    waiting: status === 'waiting',
+  }));
   return [...runs, ...watched, ...terminals.map(({ id, exit }) => ({ key: terminalPaneKey(id), live: !exit }))];
 }
 
 const arranged = new Set<string>();
+let newestRunId = 0;
 
 export function rearrange(change: Partial<PanesState> = {}): void {
   const state = { ...usePanes.getState(), ...change };
@@ -72,11 +86,13 @@ export function followPanes(): void {
     rearrange(before.list.some(isSelected) && !list.some(isSelected) ? { selected: null, zoomed: false } : {});
   });
   useRuns.subscribe(({ byId }, before) => {
-    const { selected } = usePanes.getState();
-    const justClosed = [...byId.values()].some(
-      ({ id, closed }) => closed && runPaneKey(id) === selected && before.byId.get(id)?.closed === false,
-    );
-    rearrange(justClosed ? { selected: null, zoomed: false } : {});
+    // An old run that is only loaded, as by a search, is not fresh.
+    for (const id of byId.keys()) if (id < newestRunId && !before.byId.has(id)) arranged.add(runPaneKey(id));
+    for (const id of byId.keys()) newestRunId = Math.max(newestRunId, id);
+    const was = [...before.byId.values()].find(({ id }) => runPaneKey(id) === usePanes.getState().selected);
+    const now = was && byId.get(was.id);
+    const hasLeft = was && (!now || (now.closed && !was.closed));
+    rearrange(hasLeft ? { selected: null, zoomed: false } : {});
   });
 }
 
@@ -114,5 +130,5 @@ export function showWatched(id: number): void {
 
 export async function closeRun(id: number): Promise<void> {
   await call('runs.close', { id });
-  if (usePanes.getState().selected === runPaneKey(id)) rearrange({ selected: null, zoomed: false });
+  deselectRuns([id]);
 }

@@ -105,10 +105,14 @@ export function RowList({ subject, items, cwd, live, found }: RowListProps): Rea
   // A layout effect ends while the rows can still be measured.
   useLayoutEffect(() => () => leave(), []);
 
-  // A card or a growing message box takes room from the list, and must not cover its last lines.
+  // A card or a growing message box takes room from the list, and must not cover its last lines. A new width wraps the
+  // rows anew, and the list's own idea of its end lags behind the page's.
   useEffect(() => {
-    const observer = new ResizeObserver(() => following.current && list.current?.scrollBy({ top: innerHeight }));
-    if (frame.current) observer.observe(frame.current);
+    const scroller = frame.current?.querySelector('[data-virtuoso-scroller]');
+    const observer = new ResizeObserver(() => following.current && scroller?.scrollTo({ top: scroller.scrollHeight }));
+    for (const box of [scroller, scroller?.querySelector('[data-testid=virtuoso-item-list]')]) {
+      if (box) observer.observe(box, { box: 'border-box' });
+    }
     return () => observer.disconnect();
   }, []);
 

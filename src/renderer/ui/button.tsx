@@ -4,6 +4,7 @@ import type { ComponentProps, ReactNode } from 'react';
 const LOOKS = {
   primary: 'border border-ink bg-ink px-2.5 py-1 font-medium text-window hover:opacity-85',
   plain: 'border border-edge bg-raised px-2.5 py-1 font-medium hover:border-muted',
+  danger: 'border border-bad bg-bad px-2.5 py-1 font-medium text-window hover:opacity-85',
   quiet: 'px-1.5 py-0.5 text-muted hover:bg-raised hover:text-ink',
   icon: 'size-6 text-muted hover:bg-raised hover:text-ink aria-pressed:text-busy',
 };

@@ -7,6 +7,7 @@ import { useAction } from './use-action.ts';
 interface FormDialogProps {
   title: string;
   submitLabel: string;
+  isDestructive?: boolean;
   /** The dialog closes if this succeeds, and otherwise shows why not. */
   onSubmit(): Promise<unknown>;
   onClose(): void;
@@ -14,7 +15,14 @@ interface FormDialogProps {
 }
 
 /** Open for as long as it is mounted. */
-export function FormDialog({ title, submitLabel, onSubmit, onClose, children }: FormDialogProps): ReactNode {
+export function FormDialog({
+  title,
+  submitLabel,
+  isDestructive,
+  onSubmit,
+  onClose,
+  children,
+}: FormDialogProps): ReactNode {
   const { busy, error, run } = useAction();
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
@@ -27,7 +35,7 @@ export function FormDialog({ title, submitLabel, onSubmit, onClose, children }: 
         {error && <ErrorText>{error}</ErrorText>}
         <div className="flex justify-end gap-2 border-t pt-3">
           <Button onClick={onClose}>Cancel</Button>
-          <Button look="primary" type="submit" aria-disabled={busy}>
+          <Button look={isDestructive ? 'danger' : 'primary'} type="submit" aria-disabled={busy}>
             {submitLabel}
           </Button>
         </div>

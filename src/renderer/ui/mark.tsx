@@ -1,13 +1,14 @@
-import { Ban, Check, Circle, CirclePause, Diamond, type LucideIcon, Square, TimerOff, Unplug, X } from 'lucide-react';
+import { Ban, Check, Circle, CircleDot, Diamond, type LucideIcon, Square, TimerOff, Unplug, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { RunStatus } from '../../shared/run.ts';
+import type { ShownStatus } from '../../shared/run.ts';
 
 /** Each state has a shape of its own, so that colour is never the only sign. */
-const MARKS: Record<RunStatus, [LucideIcon, string]> = {
+const MARKS: Record<ShownStatus, [LucideIcon, string]> = {
   queued: [Circle, 'size-2.5 text-muted'],
   running: [Circle, 'size-2.5 fill-current text-busy'],
   waiting: [Diamond, 'size-3 fill-current text-ask'],
-  idle: [CirclePause, 'size-3 text-busy'],
+  idle: [CircleDot, 'size-3 text-muted'],
+  done: [Check, 'size-3.5 text-good'],
   succeeded: [Check, 'size-3.5 text-good'],
   blocked: [Ban, 'size-3 text-bad'],
   failed: [X, 'size-3.5 text-bad'],
@@ -17,7 +18,7 @@ const MARKS: Record<RunStatus, [LucideIcon, string]> = {
 };
 
 /** Give a `label` unless the state is also said in words beside it. */
-export function Mark({ state, label }: { state: RunStatus; label?: string }): ReactNode {
+export function Mark({ state, label }: { state: ShownStatus; label?: string }): ReactNode {
   const [Icon, className] = MARKS[state];
   return (
     <span className="inline-flex h-lh w-3.5 shrink-0 items-center justify-center" title={label}>

@@ -1,3 +1,4 @@
+import { ContextMenu as BaseContext } from '@base-ui/react/context-menu';
 import { Menu as Base } from '@base-ui/react/menu';
 import type { ReactElement, ReactNode } from 'react';
 
@@ -9,29 +10,56 @@ export interface MenuItem {
   label: string;
   /** A shortcut, as it is shown. */
   hint?: string;
+  isDestructive?: boolean;
   onSelect(): void;
 }
 
-/** Items that are `false` are left out, so that a list can hold its own conditions. */
-export function Menu({ trigger, items }: { trigger: ReactElement; items: (MenuItem | false)[] }): ReactNode {
+/** Items that are `false` are left out, so that a list can hold its own conditions. A function is called on opening. */
+type MenuItems = (MenuItem | false)[] | (() => (MenuItem | false)[]);
+
+function Items({ items }: { items: MenuItems }): ReactNode {
+  return (typeof items === 'function' ? items() : items).map(
+    (item) =>
+      item && (
+        <Base.Item
+          key={item.label}
+          onClick={item.onSelect}
+          className={`${MENU_ITEM} ${item.isDestructive ? 'text-bad' : ''}`}
+        >
+          {item.label}
+          {item.hint && <span className="text-muted">{item.hint}</span>}
+        </Base.Item>
+      ),
+  );
+}
+
+function Popup({ items, align }: { items: MenuItems; align: 'start' | 'end' }): ReactNode {
+  return (
+    <Base.Portal>
+      <Base.Positioner align={align} sideOffset={4} className="z-30">
+        <Base.Popup className={MENU_POPUP}>
+          <Items items={items} />
+        </Base.Popup>
+      </Base.Positioner>
+    </Base.Portal>
+  );
+}
+
+export function Menu({ trigger, items }: { trigger: ReactElement; items: MenuItems }): ReactNode {
   return (
     <Base.Root>
       <Base.Trigger render={trigger} />
-      <Base.Portal>
-        <Base.Positioner align="end" sideOffset={4} className="z-30">
-          <Base.Popup className={MENU_POPUP}>
-            {items.map(
-              (item) =>
-                item && (
-                  <Base.Item key={item.label} onClick={item.onSelect} className={MENU_ITEM}>
-                    {item.label}
-                    {item.hint && <span className="text-muted">{item.hint}</span>}
-                  </Base.Item>
-                ),
-            )}
-          </Base.Popup>
-        </Base.Positioner>
-      </Base.Portal>
+      <Popup items={items} align="end" />
     </Base.Root>
+  );
+}
+
+/** Opens on a right click in `area`, or on the keyboard's menu key. */
+export function ContextMenu({ area, items }: { area: ReactElement; items: MenuItems }): ReactNode {
+  return (
+    <BaseContext.Root>
+      <BaseContext.Trigger render={area} />
+      <Popup items={items} align="start" />
+    </BaseContext.Root>
   );
 }

@@ -2,13 +2,21 @@ import { Toast } from '@base-ui/react/toast';
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { messageOf } from '../../shared/failure.ts';
-import { IconButton } from './button.tsx';
+import { Button, IconButton } from './button.tsx';
 import { Mark } from './mark.tsx';
 
 const manager = Toast.createToastManager();
 
 export function announce(title: string): void {
   manager.add({ title });
+}
+
+export function announceWithUndo(title: string, undo: () => Promise<unknown>): void {
+  function onClick(): void {
+    manager.close(id);
+    attempt(undo());
+  }
+  const id = manager.add({ title, timeout: 8000, actionProps: { children: 'Undo', onClick } });
 }
 
 export function complain(title: string): void {
@@ -29,6 +37,7 @@ function ToastList(): ReactNode {
     >
       <Mark state={toast.type === 'error' ? 'failed' : 'succeeded'} />
       <Toast.Title className="min-w-0 flex-1 wrap-anywhere" />
+      <Toast.Action render={<Button look="quiet" />} />
       <Toast.Close render={<IconButton icon={X} label="Dismiss" />} />
     </Toast.Root>
   ));

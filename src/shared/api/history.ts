@@ -45,6 +45,8 @@ export const historyApi = {
       typing: z.boolean().default(false),
     }),
   ),
+  /** The folders of the latest conversations on this computer that are still there, last active first. */
+  'history.recentProjects': returns<string[]>()(z.void()),
   'history.facets': returns<Facets>()(HistoryFilter),
   'history.get': returns<ConversationDetail>()(ConversationRef),
   /** Events after a number, oldest first, with each message whole. A page may be cut short by its size. */

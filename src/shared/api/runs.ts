@@ -18,6 +18,8 @@ import { returns } from './method.ts';
 const Id = z.number().int().positive();
 const Limit = z.number().int().min(1).max(2000);
 
+const Ids = z.array(Id).max(10_000);
+
 export const StatusFilter = z.enum([...RunStatus.options, 'exited']);
 
 export const runsApi = {
@@ -38,7 +40,17 @@ export const runsApi = {
       limit: Limit.default(50),
     }),
   ),
-  /** Runs that changed after `since`. From 0: the live, the unreviewed and the latest 100. Pass `cursor` back. */
+  /** Newest first: runs older than `before` with all of `words` in their title, number, folder or provider. */
+  'runs.find': returns<RunSummary[]>()(
+    z.strictObject({
+      words: z.array(z.string().max(200)).max(20).default([]),
+      /** Default: both kinds. */
+      archived: z.boolean().optional(),
+      before: Id.optional(),
+      limit: Limit.default(100),
+    }),
+  ),
+  /** Runs that changed after `since`. From 0: the live, pinned, unread, unreviewed and latest. Pass `cursor` back. */
   'runs.changes': returns<{ runs: RunSummary[]; deleted: number[]; cursor: number }>()(
     z.strictObject({ since: z.number().int().min(0) }),
   ),
@@ -89,4 +101,9 @@ export const runsApi = {
   'runs.stop': returns<Run>()(z.strictObject({ id: Id })),
   /** Stops the run and closes its pane. */
   'runs.close': returns<Run>()(z.strictObject({ id: Id })),
+  'runs.rename': returns<void>()(z.strictObject({ id: Id, title: z.string().max(2000) })),
+  'runs.pin': returns<void>()(z.strictObject({ ids: Ids, pinned: z.boolean() })),
+  'runs.markRead': returns<void>()(z.strictObject({ ids: Ids, read: z.boolean().default(true) })),
+  /** Also what they delegated. An idle run is finished. While any of them is at work, none is archived. */
+  'runs.archive': returns<void>()(z.strictObject({ ids: Ids, archived: z.boolean() })),
 };

@@ -1,11 +1,12 @@
 import type { FileChange } from '../approval.ts';
-import type { RunStatus } from '../run.ts';
+import type { ShownStatus } from '../run.ts';
 
-export const STATUS_LABELS: Record<RunStatus, string> = {
+export const STATUS_LABELS: Record<ShownStatus, string> = {
   queued: 'Queued',
   running: 'Working',
   waiting: 'Needs approval',
   idle: 'Idle',
+  done: 'Done',
   succeeded: 'Succeeded',
   blocked: 'Blocked',
   failed: 'Failed',

@@ -8,6 +8,7 @@ import { DecisionButton, useDecider } from '../../inbox/decision-buttons.tsx';
 import { denyLabel } from '../../inbox/draft-decision.ts';
 import { isLong, openWide } from '../../inbox/wide.ts';
 import { useDraft } from '../../stores/approvals.ts';
+import { unfold } from '../../stores/columns.ts';
 import { Button } from '../../ui/button.tsx';
 
 /** The request in full, if it is plain enough to be judged from the pane. Anything else needs its card. */
@@ -32,6 +33,10 @@ export function ApprovalBar({ approval }: { approval: Approval }): ReactNode {
   const draft = useDraft(approval.id);
   const edited = draft.command !== undefined;
   const question = edited ? undefined : shortQuestion(approval);
+  function review(): void {
+    unfold('inbox');
+    (isLong(approval.request) ? openWide : focusCard)(approval.id);
+  }
   return (
     <div className="mb-2 flex flex-wrap items-center justify-end gap-2 bg-ask-wash py-2 pr-2 pl-2.5">
       <p className="min-w-0 flex-1 basis-40 text-ask wrap-anywhere">
@@ -47,7 +52,7 @@ export function ApprovalBar({ approval }: { approval: Approval }): ReactNode {
             <DecisionButton onClick={deny}>{denyLabel(draft)}</DecisionButton>
           </>
         ) : (
-          <Button onClick={() => (isLong(approval.request) ? openWide : focusCard)(approval.id)}>Review</Button>
+          <Button onClick={review}>Review</Button>
         )}
       </div>
     </div>

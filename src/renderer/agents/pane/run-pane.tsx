@@ -2,7 +2,7 @@ import { Forward, MessageSquareText, PanelRight, SquareTerminal, X } from 'lucid
 import { type ReactNode, useState } from 'react';
 import { describeAccess } from '../../../shared/access.ts';
 import { describeCaller } from '../../../shared/caller.ts';
-import { hasEnded, type RunSummary } from '../../../shared/run.ts';
+import { hasEnded, type RunSummary, shownStatus } from '../../../shared/run.ts';
 import { onMachine } from '../../../shared/target.ts';
 import { STATUS_LABELS } from '../../../shared/transcript/format.ts';
 import { totalTokens } from '../../../shared/usage.ts';
@@ -30,6 +30,7 @@ import { Mark } from '../../ui/mark.tsx';
 import { attempt } from '../../ui/toasts.tsx';
 import { copyOutput } from '../../xterm/copy-output.ts';
 import type { TerminalView } from '../../xterm/terminal-view.ts';
+import { runActions } from '../list/run-actions.ts';
 import { Beside, useAloneView } from './alone.tsx';
 import { ApprovalBar } from './approval-bar.tsx';
 import { DisplacedRefs } from './displaced-refs.tsx';
@@ -41,7 +42,9 @@ import { SignedOutBar } from './signed-out-bar.tsx';
 import { UnsentMessages } from './unsent-messages.tsx';
 import { WaitingMessages } from './waiting-messages.tsx';
 
-function describeRun({ status, options, starter, usage, budget }: RunSummary, provider: string): string {
+function describeRun(run: RunSummary, provider: string): string {
+  const { options, starter, usage, budget } = run;
+  const status = shownStatus(run);
   return dotted(
     status !== 'running' && status !== 'waiting' && STATUS_LABELS[status],
     provider,
@@ -87,10 +90,11 @@ export function RunPane({ id }: { id: number }): ReactNode {
   return (
     <PaneFrame
       paneKey={runPaneKey(id)}
-      mark={<Mark state={run.status} label={STATUS_LABELS[run.status]} />}
+      mark={<Mark state={shownStatus(run)} label={STATUS_LABELS[shownStatus(run)]} />}
       title={run.title}
       number={id}
       subtitle={describeRun(run, provider + onMachine(run))}
+      unread={run.unread}
       asking={approval !== undefined}
       view={asTranscript ? undefined : view}
       onFind={asTranscript ? () => setFinds(finds + 1) : undefined}
@@ -140,6 +144,7 @@ export function RunPane({ id }: { id: number }): ReactNode {
           },
         live && run.status !== 'idle' && { label: 'Finish after this turn', onSelect: finish },
         { label: live ? 'Stop and close' : 'Close', onSelect: close },
+        ...runActions([run]),
       ]}
     >
       <Beside run={run} shown={hasSide && alone.withSide}>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { countFiles } from '../../../shared/changes.ts';
-import type { RunSummary } from '../../../shared/run.ts';
+import { type RunSummary, shownStatus } from '../../../shared/run.ts';
 import { formatDuration, STATUS_LABELS } from '../../../shared/transcript/format.ts';
 import { totalTokens } from '../../../shared/usage.ts';
 import { call } from '../../host/connection.ts';
@@ -60,13 +60,18 @@ export function Candidate({ run, rivals, place }: CandidateProps): ReactNode {
     <section aria-label={`${provider}, run ${id}`} className="flex min-h-0 flex-col overflow-hidden rounded-lg border">
       <div className="space-y-2 border-b bg-panel px-3 py-2">
         <div className="flex items-center gap-1.5">
-          <Mark state={status} />
+          <Mark state={shownStatus(run)} />
           <h3 className="shrink-0 font-semibold">{provider}</h3>
           {place && (
             <span className="shrink-0 rounded border border-good px-1.5 text-xs text-good">Ranked {place}</span>
           )}
           <span className="flex-1 truncate text-muted">
-            {dotted(`#${id}`, STATUS_LABELS[status], run.options.model, status !== 'waiting' && run.progress.action)}
+            {dotted(
+              `#${id}`,
+              STATUS_LABELS[shownStatus(run)],
+              run.options.model,
+              status !== 'waiting' && run.progress.action,
+            )}
           </span>
           <Button look="quiet" onClick={() => attempt(showRun(id))}>
             Show the run
