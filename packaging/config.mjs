@@ -70,14 +70,12 @@ export function builderConfig(stagedApp, electronDist) {
     win: { target: ['nsis', 'zip'], extraResources: launcher('belay.cmd') },
     nsis: { oneClick: false, perMachine: false },
     linux: {
-      // No AppImage: it mounts at a new path each time, and goes away with the process that opened it.
-      target: ['deb', 'tar.gz'],
+      // `linux.mjs` makes the packages. No AppImage: it mounts at a new path each time, and goes away with the process
+      // that opened it.
+      target: ['dir'],
       // `belay` is the command.
       executableName: EXECUTABLES.linux,
-      category: 'Development',
-      maintainer: 'The Belay contributors',
       extraResources: launcher('belay'),
     },
-    deb: { fpm: [`${join(import.meta.dirname, 'usr-bin-belay')}=/usr/bin/belay`] },
   };
 }

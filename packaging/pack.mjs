@@ -2,8 +2,9 @@
 import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build, Platform } from 'electron-builder';
-import { ROOT, readJson } from '../scripts/setup/run.mjs';
+import { ROOT, readJson, say, script } from '../scripts/setup/run.mjs';
 import { builderConfig } from './config.mjs';
+import { LINUX_FORMATS } from './linux.mjs';
 
 const STAGE = join(ROOT, 'dist', 'stage');
 const PTY = join('node_modules', 'node-pty');
@@ -31,26 +32,30 @@ function stage() {
   const pty = { ...readJson(join(ROOT, PTY, 'package.json')), dependencies: {} };
   write(PTY, pty);
   const koffi = readJson(join(ROOT, KOFFI, 'package.json'));
-  const { name, productName, version, description, license, main } = readJson(join(ROOT, 'package.json'));
-  const author = 'The Belay contributors';
-  write('.', {
-    name,
-    productName,
-    version,
-    description,
-    license,
-    main,
-    author,
+  const { name, productName, desktopName, version, description, license, main } = readJson(join(ROOT, 'package.json'));
+  const manifest = {
+    ...{ name, productName, desktopName, version, description, license, main },
+    author: 'The Belay contributors',
     dependencies: { [pty.name]: pty.version, [koffi.name]: koffi.version },
-  });
+  };
+  write('.', manifest);
+  return manifest;
 }
 
-const [electronDist, ...targets] = process.argv.slice(2);
-stage();
-await build({
-  projectDir: ROOT,
-  targets: Platform.current().createTarget(targets),
-  config: builderConfig(STAGE, electronDist),
-  publish: 'never',
+await script(async () => {
+  const [electronDist, ...asked] = process.argv.slice(2);
+  const ownFormats = process.platform === 'linux' ? Object.keys(LINUX_FORMATS) : [];
+  const targets = asked.length > 0 ? asked : ownFormats;
+  const manifest = stage();
+  await build({
+    projectDir: ROOT,
+    targets: Platform.current().createTarget([...new Set(targets.map((to) => (ownFormats.includes(to) ? 'dir' : to)))]),
+    config: builderConfig(STAGE, electronDist),
+    publish: 'never',
+  });
+  rmSync(STAGE, { recursive: true });
+  const unpacked = join(ROOT, 'dist', process.arch === 'x64' ? 'linux-unpacked' : `linux-${process.arch}-unpacked`);
+  for (const format of ownFormats.filter((each) => targets.includes(each))) {
+    say(`Made ${await LINUX_FORMATS[format](unpacked, manifest)}`);
+  }
 });
-rmSync(STAGE, { recursive: true });
