@@ -128,8 +128,8 @@ test('the tray and notifications speak for a closed window', async ({ world, lau
         'Quit Belay',
       ]);
     expect(await native.read('notifications')()).toMatchObject([
-      { title: 'Run a command: puppet', body: expect.not.stringContaining('Zq7') },
-      { title: 'Run a command: puppet', body: 'touch never\nsecond · #2 second' },
+      { title: 'puppet wants to run a command', body: expect.not.stringContaining('Zq7') },
+      { title: 'puppet wants to run a command', body: 'touch never\nsecond · #2 second' },
     ]);
     expect(await native.windowCount()).toBe(0);
   });
@@ -145,7 +145,7 @@ test('the tray and notifications speak for a closed window', async ({ world, lau
     const { id } = await callTool(client, 'run_agent', { provider: 'claude', cwd: world.project, prompt });
     const asker = 'Scripted task (sub-agent of claude)';
     await expect.poll(native.read('trayMenu')).toContain(`${asker}: touch delegated`);
-    expect((await native.read('notifications')()).at(-1)?.title).toBe(`Run a command: ${asker}`);
+    expect((await native.read('notifications')()).at(-1)?.title).toBe(`${asker} wants to run a command`);
     expect(await callTool(client, 'wait_for_completion', { id, timeoutMs: 0 })).toMatchObject({
       status: 'waiting',
       pendingApprovals: [{ subAgent: 'Scripted task' }],

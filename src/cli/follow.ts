@@ -30,7 +30,11 @@ export async function waitFor(call: Call, id: number, untilEnd: boolean): Promis
     for (const approval of await call('approvals.pending')) {
       if (approval.runId !== id || told.has(approval.id)) continue;
       told.add(approval.id);
-      warn(`run ${id} waits for approval ${approval.id}. Answer in the window, or see "belay approvals".`);
+      const { windowProblem } = await call('host.status');
+      const where = windowProblem
+        ? `See "belay approvals": the window could not open. ${windowProblem}`
+        : 'Answer in the window, or see "belay approvals".';
+      warn(`run ${id} waits for approval ${approval.id}. ${where}`);
     }
   }
 }

@@ -30,5 +30,7 @@ export function findDisplay(
   if (platform !== 'linux') return env.SSH_CONNECTION ? null : {};
   const source = [env, ...ancestors].find((each) => 'DISPLAY' in each || 'WAYLAND_DISPLAY' in each);
   if (!source?.DISPLAY && !source?.WAYLAND_DISPLAY) return null;
-  return Object.fromEntries(Object.entries(source).filter(([name]) => SESSION_VARIABLES.includes(name)));
+  const session = Object.fromEntries(Object.entries(source).filter(([name]) => SESSION_VARIABLES.includes(name)));
+  // Electron goes by the session's type, which is `tty` for a compositor that was started by hand.
+  return source.DISPLAY ? session : { ...session, XDG_SESSION_TYPE: 'wayland' };
 }

@@ -33,3 +33,8 @@ export function codePointLabel(character: string): string {
 export function revealHidden(text: string): string {
   return text.replace(HIDDEN_CHARACTER, (character) => `⟨${codePointLabel(character)}⟩`);
 }
+
+/** Linux notification servers read the body as markup, with links and images. */
+export function plainBody(body: string, platform: string): string {
+  return platform === 'linux' ? body.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;') : body;
+}

@@ -50,6 +50,7 @@ test('a run is traced in both directions while the setting is on, and a report t
   for (const text of ['Zq7', 'private-', world.home]) expect(stdout).not.toContain(text);
 
   await host.stop();
+  await expect(host.connect({ kind: 'window' }).call('runs.list', {})).rejects.toThrow('Belay has quit');
   const trace = readFileSync(join(logFolderOf(world.dataFolder), 'trace.log'), 'utf8');
   const lines = trace
     .trim()

@@ -9,6 +9,7 @@ import { machineNames } from '../../shared/target.ts';
 import { VERSION } from '../../shared/version.ts';
 import { type JsonOption, print, printJson, warn } from '../print.ts';
 import { runningHost, withHost } from '../with-host.ts';
+import type { DesktopProblems } from './desktop-check.ts';
 import type { Sections } from './report.ts';
 
 export function addDoctorCommand(program: Command): void {
@@ -31,6 +32,7 @@ type Examined = ProviderStatus & { sandbox?: SandboxProof };
 interface CheckUp extends Pick<HostStatus, 'version' | 'dataFolder' | 'mode'> {
   electron: string | null;
   launcher: string;
+  desktop: DesktopProblems;
   problems: string[];
   warnings: string[];
   providers: Examined[];
@@ -70,7 +72,9 @@ async function examine(call: Call): Promise<CheckUp> {
     call('settings.get'),
     call('providers.list'),
   ]);
-  const [providers, reports] = await Promise.all([
+  const { examineDesktop } = await import('./desktop-check.ts');
+  const [desktop, providers, reports] = await Promise.all([
+    examineDesktop(host),
     Promise.all(known.map(({ id }) => examineProvider(call, id))),
     Promise.all(machineNames(settings.values.targets).map((name) => call('targets.test', { name }))),
   ]);
@@ -86,22 +90,30 @@ async function examine(call: Call): Promise<CheckUp> {
   ].filter((problem) => typeof problem === 'string');
   const warnings = [settings, ...targets].flatMap((each) => ('warnings' in each ? each.warnings : []));
   const { dataFolder, mode } = host;
-  return { version: VERSION, dataFolder, mode, electron, launcher, problems, warnings, providers, targets };
+  return { version: VERSION, dataFolder, mode, electron, launcher, desktop, problems, warnings, providers, targets };
 }
 
 /** `anonymous` leaves out who pays, which may be an e-mail address. */
 function describe(checkUp: CheckUp, { anonymous = false } = {}): string[] {
-  const { version, dataFolder, mode, electron, launcher, problems, warnings, providers, targets } = checkUp;
+  const { version, dataFolder, mode, electron, launcher, desktop, problems, warnings, providers, targets } = checkUp;
   const linesOf = (status: ProviderStatus): string[] =>
     describeProvider(anonymous ? { ...status, payer: null } : status);
   return [
     `Belay ${version}, ${mode}\n  data folder  ${dataFolder}\n  launcher     ${launcher}`,
     `  electron     ${electron ?? NO_ELECTRON}`,
+    `\n${describeDesktop(desktop).join('\n')}`,
     ...providers.map((provider) => `\n${linesOf(provider).join('\n  ')}`),
     ...targets.map((target) => `\n${describeTarget(target, linesOf).join('\n  ')}`),
     ...warnings.map((warning) => `\n! ${warning}`),
     ...problems.map((problem) => `\n✕ ${problem}`),
   ];
+}
+
+function describeDesktop(problems: DesktopProblems): string[] {
+  return Object.entries(problems).map(([part, problem]) => {
+    const name = part.charAt(0).toUpperCase() + part.slice(1);
+    return problem ? `! ${name}: ${problem}` : `✓ ${name}`;
+  });
 }
 
 function isUsable({ supported, signedIn, problem }: ProviderStatus): boolean {

@@ -13,10 +13,15 @@ export function loginName(launcher: string): string {
   return `belay-${createHash('sha256').update(launcher).digest('hex').slice(0, 8)}`;
 }
 
+/** A value in a desktop entry. */
+export function entryString(text: string): string {
+  return text.replaceAll('\\', '\\\\').replaceAll('\n', '\\n');
+}
+
 /** A desktop entry is unescaped twice: once as a string, then as a command line. */
-function execArgument(text: string): string {
+export function execArgument(text: string): string {
   const quoted = `"${text.replace(/["`$\\]/g, '\\$&')}"`;
-  return quoted.replaceAll('\\', '\\\\').replaceAll('\n', '\\n').replaceAll('%', '%%');
+  return entryString(quoted).replaceAll('%', '%%');
 }
 
 export function autostartEntry(launcher: string, configFolder: string): LoginFile {

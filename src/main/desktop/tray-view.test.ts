@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import type { ApprovalSummary } from '../../shared/approval.ts';
 import type { RunSummary } from '../../shared/run.ts';
+import { plainBody } from '../../shared/text.ts';
 import { mergeRuns } from '../host/notices/overview.ts';
 import { approvalNotice, endNotice } from '../host/notices/wording.ts';
 import { resourcePath } from '../installation.ts';
 import { trayView } from './tray-view.ts';
-import { plainBody } from './wording.ts';
 
 const approval = (summary = 'ls', more: Partial<ApprovalSummary> = {}): ApprovalSummary => ({
   id: 1,
@@ -71,7 +71,7 @@ describe('the tray', () => {
 describe('a notification', () => {
   test('names the sub-agent that asks', () => {
     expect(approvalNotice(approval('ls', { subAgent: 'Check migrations' }))).toMatchObject({
-      title: 'Run a command: Check migrations (sub-agent of codex)',
+      title: 'Check migrations (sub-agent of codex) wants to run a command',
       body: 'ls\nshop · #7 Fix it',
     });
   });

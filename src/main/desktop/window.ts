@@ -33,6 +33,13 @@ export class MainWindow {
     app.focus({ steal: true });
   }
 
+  /** Asks for attention without taking the keyboard. */
+  beckon(): void {
+    this.current ??= this.#open();
+    if (!this.current.isVisible()) this.current.showInactive();
+    this.current.flashFrame(true);
+  }
+
   /** On macOS the menu is there also while the window is closed. */
   run(command: CommandId): void {
     this.show();
@@ -61,6 +68,7 @@ export class MainWindow {
       ...(geometry?.bounds ?? { width: Math.min(1440, room.width), height: Math.min(900, room.height) }),
       minWidth: 720,
       minHeight: 480,
+      show: false,
       title: 'Belay',
       icon: resourcePath('icons', 'app.png'),
       backgroundColor: nativeTheme.shouldUseDarkColors ? '#0e1013' : '#f4f5f7',

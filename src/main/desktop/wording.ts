@@ -3,11 +3,6 @@ import type { RunSummary } from '../../shared/run.ts';
 import { oneLine } from '../../shared/text.ts';
 import { askerOf, STATUS_WORDS } from '../host/notices/wording.ts';
 
-/** Linux notification servers read the body as markup, with links and images. */
-export function plainBody(body: string, platform: NodeJS.Platform): string {
-  return platform === 'linux' ? body.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;') : body;
-}
-
 /** In a menu a lone `&` marks a shortcut key and vanishes. */
 function menuLabel(text: string): string {
   return text.replaceAll('&', '&&');

@@ -9,6 +9,9 @@ import type { Services } from './services.ts';
 
 export type CallAs = (caller: Caller) => Call;
 
+/** What a call meets that was still under way when the host stopped. */
+const DATABASE_CLOSED = /^(?:database is not open|statement has been finalized)$/;
+
 /** Every call, from wherever, is validated and authorized here, and its error is masked. */
 export function dispatcher(
   { settings, redactor, dataFolder }: Services,
@@ -24,6 +27,7 @@ export function dispatcher(
         if (!handler) throw new Error(`${method} needs the desktop app.`);
         return await handler(parsed, caller);
       } catch (error) {
+        if (DATABASE_CLOSED.test(messageOf(error))) throw new Error('Belay has quit. Runs are kept: ask again.');
         throw new Error(
           redactor.text(sqliteCode(error) ? explainStorageError(error, runsDatabase(dataFolder)) : messageOf(error)),
         );

@@ -11,7 +11,10 @@ import { socketPath } from './socket-server.ts';
 test('the display comes from the nearest process that mentions one, and nothing else comes with it', () => {
   const desktop = { DISPLAY: ':1', XAUTHORITY: '/x', API_KEY: 'secret' };
   expect(findDisplay({}, 'linux', [{ HOME: '/h' }, desktop])).toEqual({ DISPLAY: ':1', XAUTHORITY: '/x' });
-  expect(findDisplay({ WAYLAND_DISPLAY: 'w' }, 'linux', [desktop])).toEqual({ WAYLAND_DISPLAY: 'w' });
+  expect(findDisplay({ WAYLAND_DISPLAY: 'w' }, 'linux', [desktop])).toEqual({
+    WAYLAND_DISPLAY: 'w',
+    XDG_SESSION_TYPE: 'wayland',
+  });
   expect(findDisplay({ DISPLAY: '' }, 'linux', [desktop])).toBeNull();
   expect(findDisplay({}, 'linux', [])).toBeNull();
   expect([findDisplay({}, 'darwin'), findDisplay({ SSH_CONNECTION: 'x' }, 'win32')]).toEqual([{}, null]);

@@ -78,6 +78,14 @@ function nextStep({ status, error, denied, handedTo, conversationId, messages }:
   return NEXT_STEP[status] ?? (denied.length > 0 ? 'Some actions were denied and did not happen.' : null);
 }
 
+async function answerElsewhere(call: Call): Promise<string | null> {
+  const { windowProblem } = await call('host.status');
+  return (
+    windowProblem &&
+    `A person must answer with "belay approvals" in a terminal; you cannot. Tell the user that, and why Belay could not open its window; then call wait_for_completion with this id. ${windowProblem}`
+  );
+}
+
 /** Everything under a run, at any depth, parents first. */
 async function teamOf(run: RunSummary, pending: Approval[], call: Call): Promise<TeamMember[]> {
   const { runs } = await call('runs.list', { parentId: run.id, limit: 2000 });
@@ -104,6 +112,7 @@ export async function runReply(
   const { role, tokens } = runMember(run);
   const changed = await changesReply(run, call);
   const caveats = caveatsReply(run);
+  const next = (run.status === 'waiting' && (await answerElsewhere(call))) || nextStep(run);
   const check = run.check && checkReply(run.check);
   const taken = JSON.stringify([caveats, check, changed, takeFitting(pendingApprovals, LIST_BUDGET)]).length;
   const children = takeFitting(team, Math.min(LIST_BUDGET * 2, LISTS_TOGETHER - taken));
@@ -130,7 +139,7 @@ export async function runReply(
     handedFrom: run.handedFrom ?? undefined,
     handedTo: run.handedTo ?? undefined,
     ...more,
-    next: nextStep(run),
+    next,
   }));
   return { data, isError: hasEnded(status) && status !== 'succeeded' };
 }

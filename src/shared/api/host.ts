@@ -30,6 +30,8 @@ export interface HostStatus {
   tokensToday: number;
   /** A fault of the host itself, such as a full disk. */
   problem: string | null;
+  /** Why the window could not be opened, with the remedy, until it has been. */
+  windowProblem: string | null;
   /** The latest request to show the window. `serial` grows with each one. */
   reveal: { serial: number; runId: number | null };
 }

@@ -38,7 +38,7 @@ export function whyNoSandbox({ target, platform }: Pick<Machine, 'target' | 'pla
 export function noSandbox(cause: string, platform: NodeJS.Platform): FailureError {
   const remedy =
     platform === 'linux'
-      ? ' On Linux it needs bubblewrap and socat, and user namespaces: on Ubuntu 24.04 or later, allow those for bwrap in AppArmor.'
+      ? ' On Linux it needs the packages bubblewrap and socat, and user namespaces. Where AppArmor restricts those, as on Ubuntu 24.04, "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0" allows them for all programs until a restart.'
       : '';
   const said = oneLine(cause, 300).replace(/\.$/, '');
   return new FailureError('unsupported', `The sandbox does not work here: ${said}.${remedy} Or use approvals "ask".`);

@@ -1,4 +1,4 @@
-import { APPROVAL_HEADINGS, type ApprovalSummary } from '../../../shared/approval.ts';
+import type { ApprovalSummary } from '../../../shared/approval.ts';
 import { projectFolder } from '../../../shared/changes.ts';
 import type { RunStatus, RunSummary } from '../../../shared/run.ts';
 import { onMachine } from '../../../shared/target.ts';
@@ -32,6 +32,17 @@ export const STATUS_WORDS: Record<RunStatus, string> = {
   interrupted: 'Interrupted',
 };
 
+const ASKS: Record<ApprovalSummary['kind'], string> = {
+  command: 'wants to run a command',
+  edit: 'wants to edit a file',
+  tool: 'wants to use a tool',
+  host: 'wants to reach a host',
+  question: 'has a question',
+  plan: 'has a plan to approve',
+  access: 'wants wider access',
+  budget: 'wants to spend more tokens',
+};
+
 export function askerOf({ provider, subAgent, target }: ApprovalSummary): string {
   return (subAgent ? `${oneLine(subAgent, 30)} (sub-agent of ${provider})` : provider) + onMachine({ target });
 }
@@ -45,7 +56,7 @@ export function approvalNotice(approval: ApprovalSummary): Notice {
   const { id: approvalId, runId, runTitle, provider, project } = approval;
   return {
     event: 'approval',
-    title: `${APPROVAL_HEADINGS[approval.kind]}: ${askerOf(approval)}`,
+    title: `${askerOf(approval)} ${ASKS[approval.kind]}`,
     body: `${oneLine(approval.summary, 160)}\n${nameOf(approval)}`,
     ...{ runId, runTitle, provider, project, approvalId },
   };

@@ -33,14 +33,13 @@ function Notifications({ values }: SectionProps): ReactNode {
   const { value: failure } = useFetched(values.notifications, () => call('desktop.notificationFailure'), {
     onReturn: true,
   });
-  const problem = `The system refused the last one (${failure}). Allow them for Belay in the system's settings.`;
   return (
     <ToggleSetting
       values={values}
       name="notifications"
       label="Notifications"
       hint="Tells you when an agent needs you or has ended, unless Belay is in front."
-      problem={failure && values.notifications ? problem : undefined}
+      problem={failure && values.notifications ? failure : undefined}
     />
   );
 }

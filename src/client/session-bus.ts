@@ -1,0 +1,72 @@
+import { type MessageBus, sessionBus, TimeoutError } from 'dbus-native';
+
+const PATIENCE_MS = 3000;
+const NOTIFICATIONS = {
+  destination: 'org.freedesktop.Notifications',
+  path: '/org/freedesktop/Notifications',
+  interface: 'org.freedesktop.Notifications',
+};
+const TRAY = 'org.kde.StatusNotifierWatcher';
+/** So that asking after a tray does not start one. */
+const NO_AUTO_START = 2;
+
+export type DaemonState = 'answers' | 'absent' | 'silent';
+
+export const NOTIFICATION_PROBLEMS = {
+  absent: 'No notification daemon is running. Start one, such as dunst or mako.',
+  silent: 'The notification daemon does not answer. Restart it, or log in again.',
+  library: 'libnotify is not installed. Install it: on Debian and Ubuntu it is libnotify4.',
+};
+
+/** What a Linux desktop offers over D-Bus. Nothing here blocks or throws, whatever state the desktop is in. */
+export class SessionBus {
+  readonly #bus: MessageBus;
+
+  static open(env: NodeJS.ProcessEnv, platform: NodeJS.Platform = process.platform): SessionBus | null {
+    const address = env.DBUS_SESSION_BUS_ADDRESS;
+    // Chromium writes `disabled:` where there was none.
+    return platform === 'linux' && address && /^unix:(?:path|abstract)=/.test(address) ? new SessionBus(address) : null;
+  }
+
+  private constructor(busAddress: string) {
+    this.#bus = sessionBus({ busAddress, timeout: PATIENCE_MS });
+    // A bus that has gone fails each call, which is how callers hear of it.
+    this.#bus.connection.on('error', () => {});
+  }
+
+  async notificationDaemon(): Promise<DaemonState> {
+    try {
+      await this.#bus.invoke({ ...NOTIFICATIONS, member: 'GetServerInformation' });
+      return 'answers';
+    } catch (error) {
+      return error instanceof TimeoutError ? 'silent' : 'absent';
+    }
+  }
+
+  /** For a process with no Electron. `markup` is the body, escaped. It stays until it is dismissed. */
+  async notify(title: string, markup: string): Promise<void> {
+    const body = ['Belay', 0, 'dialog-warning', title, markup, [], [], 0];
+    await this.#bus.invoke({ ...NOTIFICATIONS, member: 'Notify', signature: 'susssasa{sv}i', body }).catch(() => {});
+  }
+
+  /** X11's older kind of tray is not on the bus, and so counts as none. */
+  async hasTray(): Promise<boolean> {
+    const property = { interface: 'org.freedesktop.DBus.Properties', member: 'Get', signature: 'ss' };
+    const where = { destination: TRAY, path: '/StatusNotifierWatcher', flags: NO_AUTO_START };
+    const body = [TRAY, 'IsStatusNotifierHostRegistered'];
+    return (await this.#bus.invoke<unknown>({ ...where, ...property, body }).catch(() => false)) === true;
+  }
+
+  /** Calls `look` whenever a tray may have come or gone. */
+  watchTray(look: () => void): void {
+    const rules = [`member='NameOwnerChanged',arg0='${TRAY}'`, `interface='${TRAY}'`];
+    for (const rule of rules) this.#bus.addMatch(`type='signal',${rule}`).catch(() => {});
+    this.#bus.connection.on('message', ({ member = '' }) => {
+      if (/^(?:NameOwnerChanged|StatusNotifierHost)/.test(member)) look();
+    });
+  }
+
+  close(): void {
+    this.#bus.connection.stream.destroy();
+  }
+}
