@@ -7,7 +7,8 @@ export async function startDisplay(worker: number) {
   // Workers that looked for a free number from the same one would both take it.
   const number = ['-n', String(100 * (worker + 1)), '-a'];
   const holder = ['sh', '-c', 'echo "$DISPLAY $XAUTHORITY"; exec cat'];
-  const xvfb = spawn('xvfb-run', [...number, '-s', '-screen 0 1920x1200x24', ...holder], {
+  // It would otherwise restart whenever its last client leaves, and turn away one that is just coming.
+  const xvfb = spawn('xvfb-run', [...number, '-s', '-screen 0 1920x1200x24 -noreset', ...holder], {
     stdio: ['pipe', 'pipe', 'inherit'],
   });
   const exited = once(xvfb, 'exit');

@@ -1,5 +1,7 @@
 import { IS_ROOT, isInstalled, mustRun, outputOf, SetupError, say } from './run.mjs';
 
+const DESKTOP = 'openbox xfce4-panel wmctrl sway grim dunst desktop-file-utils xdg-utils dpkg'.split(' ');
+
 /** By need, the packages of each package manager. Debian and Ubuntu renamed some libraries with a `t64` suffix. */
 const PACKAGES = {
   gtk: {
@@ -31,6 +33,11 @@ const PACKAGES = {
     'apt-get': ['wine', 'wine64', 'gcc-mingw-w64-x86-64-win32'],
     dnf: ['wine', 'mingw64-gcc'],
     pacman: ['wine', 'mingw-w64-gcc'],
+  },
+  desktop: {
+    'apt-get': [...DESKTOP, 'dbus', 'imagemagick', 'libnotify4', 'libglib2.0-bin'],
+    dnf: [...DESKTOP, 'dbus-daemon', 'ImageMagick', 'libnotify', 'glib2'],
+    pacman: [...DESKTOP, 'dbus', 'imagemagick', 'libnotify', 'glib2'],
   },
   ripgrep: { 'apt-get': ['ripgrep'], dnf: ['ripgrep'], pacman: ['ripgrep'] },
   iproute2: { 'apt-get': ['iproute2'], dnf: ['iproute'], pacman: ['iproute2'] },
@@ -80,6 +87,22 @@ export const testNeeds = (electron) => ({
   ripgrep: () => isInstalled('rg'),
   fonts: () => ['4e2d', '1f680'].every(hasGlyph),
 });
+
+export function desktopNeeds(electron) {
+  const { gtk, bubblewrap, socat, iproute2, xvfb, procps, ripgrep } = testNeeds(electron);
+  const programs =
+    'openbox xfce4-panel wmctrl sway grim dunst desktop-file-validate xdg-open dpkg dbus-daemon import gio';
+  return {
+    gtk,
+    bubblewrap,
+    socat,
+    iproute2,
+    xvfb,
+    procps,
+    ripgrep,
+    desktop: () => programs.split(' ').every(isInstalled),
+  };
+}
 
 export const wineNeeds = {
   wine: () => ['wine', 'wineserver', 'x86_64-w64-mingw32-gcc'].every(isInstalled),
