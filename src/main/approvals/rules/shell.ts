@@ -44,12 +44,18 @@ export function readCommand(source: string, platform: NodeJS.Platform, shell?: S
     const tree = parse(text);
     if (tree.commands.length === 0 || !isBash(tree)) return null;
     const parts = splitCommand(text);
+    if (platform === 'win32' && parts?.some(reachesCmd)) return null;
     const words = parts && plainWords(tree.commands[0]?.command, text, parts);
     const inner = words && wrappedScript(words);
     if (inner === null) return { text, words, parts };
     script = inner;
   }
   return null;
+}
+
+/** Git Bash hands a batch file's arguments to cmd.exe, which acts on them whatever quotes they had. */
+function reachesCmd({ words: [program, ...args] }: CommandPart): boolean {
+  return /\.(?:cmd|bat)$/i.test(program?.value ?? '') && args.some(({ value }) => /[%!&|<>^()"\n]/.test(value));
 }
 
 function readPowerShell(text: string): ShellCommand | null {

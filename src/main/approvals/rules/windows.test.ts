@@ -100,6 +100,9 @@ describe('PowerShell', () => {
 });
 
 test('Git Bash is read as bash', () => {
+  const tests = rule('allow', { kind: 'prefix', prefix: './gradlew.bat test' });
+  const under = (rest: string) => verdict(`./gradlew.bat test ${rest}`, 'bash', tests);
+  expect([under("'a b'"), under("'a&x'")]).toEqual(['allow', 'ask']);
   expect(verdict("cd src && grep -n 'a|b' 'é 1.ts' | head -5", 'bash')).toBe('allow');
   for (const path of ['/c/x', "'..\\x'", 'keys/.env.']) expect(verdict(`cat ${path}`, 'bash')).toBe('ask');
 });
