@@ -4,7 +4,7 @@ import type { ForkPoint, Todo } from './conversation.ts';
 import type { Failure } from './failure.ts';
 import type { AttachmentInfo } from './message.ts';
 import type { RunStatus, SubAgentState } from './run.ts';
-import type { Usage } from './usage.ts';
+import type { Billing, Usage } from './usage.ts';
 
 export type ToolKind = 'run' | 'read' | 'edit' | 'search' | 'fetch' | 'agent' | 'tool';
 
@@ -29,7 +29,7 @@ export type AgentEvent = { agentId?: string } & (
   /** `id` is the sub-agent, and `agentId` the sub-agent that started it, if any. A repeated `id` updates it. */
   | { type: 'sub-agent'; id: string; state: SubAgentState; name?: string; role?: string }
   /** New tokens only, never a running total. */
-  | { type: 'usage'; usage: Usage; model?: string }
+  | { type: 'usage'; usage: Usage; model?: string; billing?: Billing }
   /** A `warning` also joins the run's `warnings`, so keep that level for what the caller must act on or pass on. */
   | {
       type: 'notice';
@@ -81,3 +81,5 @@ export interface StoredEvent {
   at: number;
   event: RunEvent;
 }
+
+export type UsageEvent = Extract<RunEvent, { type: 'usage' }>;

@@ -5,7 +5,23 @@ export interface Usage {
   cachedTokens: number;
   reasoningTokens: number;
   costUsd: number | null;
+  /** At list prices: the CLI's own figure where it gave one, and else the price table's. The host adds it. */
+  estimatedUsd?: number;
+  /** The tokens that the estimate leaves out, because their model has no price. */
+  unpricedTokens?: number;
 }
+
+/** What else decides the price of a model call. */
+export interface Billing {
+  /** The input tokens that were written to the cache. */
+  cacheWrites?: number;
+  /** Those of them that are kept for an hour. */
+  hourCacheWrites?: number;
+  isFast?: boolean;
+}
+
+const estimateOf = (usage: Usage): number => usage.estimatedUsd ?? usage.costUsd ?? 0;
+const unpricedOf = (usage: Usage): number => usage.unpricedTokens ?? (usage.costUsd === null ? totalTokens(usage) : 0);
 
 export const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0, cachedTokens: 0, reasoningTokens: 0, costUsd: null };
 
@@ -16,9 +32,28 @@ export function addUsage(a: Usage, b: Usage): Usage {
     cachedTokens: a.cachedTokens + b.cachedTokens,
     reasoningTokens: a.reasoningTokens + b.reasoningTokens,
     costUsd: a.costUsd === null && b.costUsd === null ? null : (a.costUsd ?? 0) + (b.costUsd ?? 0),
+    ...((a.estimatedUsd ?? b.estimatedUsd) !== undefined && {
+      estimatedUsd: estimateOf(a) + estimateOf(b),
+      unpricedTokens: unpricedOf(a) + unpricedOf(b),
+    }),
   };
 }
 
 export function totalTokens(usage: Usage): number {
   return usage.inputTokens + usage.outputTokens;
+}
+
+/** Such as `$1.20`, or `$1.20+` if some tokens have no price. Nothing if none has. */
+export function formatEstimate(usage: Usage): string | undefined {
+  const usd = estimateOf(usage);
+  if (usd <= 0) return undefined;
+  const figure = usd.toLocaleString('en', { style: 'currency', currency: 'USD' });
+  if (unpricedOf(usage) > 0) return `${figure}+`;
+  return usd < 0.01 ? '<$0.01' : figure;
+}
+
+/** For a line of facts, where no heading says that it is an estimate. */
+export function describeCost(usage: Usage): string | undefined {
+  const figure = formatEstimate(usage);
+  return figure && `est. ${figure}`;
 }

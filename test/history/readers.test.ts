@@ -38,6 +38,8 @@ test('Claude Code: sub-agents, titles, compaction, injected text and failures, u
     inputTokens: 7 * 160,
     outputTokens: 7 * 20,
     costUsd: expect.closeTo(0.00688, 6),
+    // Seven calls at Claude Code's own $0.00086. Its total has an eighth, which is in no transcript.
+    estimatedUsd: expect.closeTo(0.00602, 6),
   });
   expect(notes.subAgents).toMatchObject([{ title: 'Scripted task', parentId: notes.id }]);
   expect(await story(notes.subAgents[0]?.id ?? 0)).toContain('ok: from-sub-agent');
@@ -71,6 +73,9 @@ test('Codex: paginated, legacy, forked, renamed, compressed and archived rollout
     cachedTokens: 360,
     reasoningTokens: 45,
     costUsd: null,
+    // At the prices of gpt-6-astra: 540 × $10, 360 × $1 and 180 × $50 a million.
+    estimatedUsd: expect.closeTo(0.01476, 8),
+    unpricedTokens: 0,
   });
   expect(withoutAnswers(first.story)).toEqual([
     ...['reasoning: Thinking about Hello there', 'run: echo hi', 'ok: hi'],

@@ -102,6 +102,12 @@ test.each(Object.entries(CASES))(
       ...['prompt: say: afterwards', 'end: succeeded'],
     ]);
     expect(whole.usage.inputTokens).toBe(5 * fixture.tokensPerReply.inputTokens);
+    // Every reply costs the same, whether a run or the CLI's file tells of it.
+    expect(first.usage.estimatedUsd).toBeGreaterThan(0);
+    expect(whole.usage).toMatchObject({
+      estimatedUsd: expect.closeTo(((first.usage.estimatedUsd ?? 0) * 5) / 2, 9),
+      unpricedTokens: 0,
+    });
     expect(await list()).toHaveLength(1);
     await call('history.rebuild');
     expect((await read(conversationId)).story).toEqual(whole.story);

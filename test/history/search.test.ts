@@ -84,7 +84,15 @@ test('common and rare words page alike, last active first, under the filters', a
     projects: [other, join(world.project, 'part')].map((value) => ({ value, count: 6 })),
     statuses: [{ value: 'succeeded', count: 6 }],
   });
-  const usage = { inputTokens: 20, outputTokens: 4, cachedTokens: 0, reasoningTokens: 0, costUsd: null };
+  const usage = {
+    inputTokens: 20,
+    outputTokens: 4,
+    cachedTokens: 0,
+    reasoningTokens: 0,
+    costUsd: null,
+    estimatedUsd: 0,
+    unpricedTokens: 24,
+  };
   expect(await call('history.usage', { by: ['day', 'model'], since: start + 10 * 86_400_000 })).toEqual(
     ['2026-01-11', '2026-01-12'].map((day) => ({ day, model: 'opus', provider: null, project: null, usage })),
   );

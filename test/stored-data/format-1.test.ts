@@ -35,6 +35,11 @@ async function expectWhole({ call }: TestHost, seen) {
     expect(await call('history.events', { id: conversation.id, after: 0 })).toMatchObject(events);
   }
   expect(await call('history.usage', { by: ['provider'] })).toMatchObject(seen.usage);
+  const [claude] = await call('history.usage', { by: [], provider: 'claude' });
+  expect(claude?.usage).toMatchObject({
+    estimatedUsd: expect.closeTo(claude?.usage.costUsd ?? -1, 8),
+    unpricedTokens: 0,
+  });
   const titles = async (query: string) => (await call('history.search', { query })).hits.map(({ title }) => title);
   // The CLI's file of this one is gone, so History holds the only copy.
   expect(await titles('retries')).toEqual(['Why does refreshAccessToken loop?']);

@@ -8,7 +8,7 @@ import type { StoredEvent } from '../../shared/event.ts';
 import { type Conversation, ExportFormat, type IndexStatus } from '../../shared/history.ts';
 import { RunStatus } from '../../shared/run.ts';
 import { joinLines, OutputWriter } from '../../shared/transcript/output.ts';
-import { totalTokens } from '../../shared/usage.ts';
+import { describeCost, totalTokens } from '../../shared/usage.ts';
 import { type JsonOption, print, printJson, warn, wholeNumber } from '../print.ts';
 import { withHost } from '../with-host.ts';
 
@@ -133,7 +133,11 @@ async function show(call: Call, ref: ConversationRef, json: boolean | undefined)
 
   const { resume } = found;
   print(headline(found));
-  print([found.cwd, found.model, found.status, `${totalTokens(found.usage)} tokens`].filter(Boolean).join(', '));
+  print(
+    [found.cwd, found.model, found.status, `${totalTokens(found.usage)} tokens`, describeCost(found.usage)]
+      .filter(Boolean)
+      .join(', '),
+  );
   if (resume.possible) {
     const where = found.target === null ? 'in that folder' : `with that folder on ${found.target}`;
     print(`To resume, ${where}: belay run -p ${resume.provider} --conversation ${resume.conversationId}`);

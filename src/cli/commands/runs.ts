@@ -11,7 +11,7 @@ import { DEFAULT_REVIEW_PROMPT } from '../../shared/findings.ts';
 import { RequestedOptions, type Run, RunRequest } from '../../shared/run.ts';
 import { describePlace } from '../../shared/target.ts';
 import { readWholeLines } from '../../shared/transcript/output.ts';
-import { totalTokens } from '../../shared/usage.ts';
+import { describeCost, totalTokens } from '../../shared/usage.ts';
 import { caveatsOf, printAsItGoes, waitFor } from '../follow.ts';
 import { flagsOf } from '../option-flags.ts';
 import { collect, type JsonOption, print, printJson, printTable, warn, wholeNumber } from '../print.ts';
@@ -128,7 +128,12 @@ export function addRunCommands(program: Command): void {
         }
         if (json) return printJson(found);
         print(`#${found.id} ${found.name}: ${found.status}`);
-        print(`${describePlace(found)}, ${describeAccess(found.options.access)}, ${totalTokens(found.usage)} tokens\n`);
+        const facts = [
+          describePlace(found),
+          describeAccess(found.options.access),
+          `${totalTokens(found.usage)} tokens`,
+        ];
+        print(`${[...facts, describeCost(found.usage)].filter(Boolean).join(', ')}\n`);
         for await (const text of readWholeLines(call, found.id)) print(text);
         if (found.check) print(`check: ${describeCheck(found.check)}`);
         for (const caveat of caveatsOf(found)) print(caveat);

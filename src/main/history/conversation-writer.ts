@@ -66,11 +66,13 @@ export class ConversationWriter {
   /** Kept apart from the events: a rewind does not give tokens back. */
   count({ key, at, event, sharedKey }: Put, turnAt: number): void {
     if (event.type !== 'usage') return;
-    const { inputTokens, outputTokens, cachedTokens, reasoningTokens, costUsd } = event.usage;
+    const { inputTokens, outputTokens, cachedTokens, reasoningTokens, costUsd, estimatedUsd, unpricedTokens } =
+      event.usage;
     this.#archive.db.run(
-      'REPLACE INTO usage VALUES (?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?)',
+      'REPLACE INTO usage VALUES (?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
       ...[this.#id, key, sharedKey ? 1 : 0, this.#own, turnAt, at, event.model ?? null],
       ...[inputTokens, outputTokens, cachedTokens, reasoningTokens, costUsd],
+      ...[estimatedUsd ?? null, unpricedTokens ?? null],
     );
   }
 

@@ -9,6 +9,7 @@ import { searchableText } from './event-text.ts';
 import { maskStored } from './mask-stored.ts';
 import type { OwnRuns } from './own-runs.ts';
 import { expiry, isExcluded, type Policy } from './policy.ts';
+import { priceOlderUsage } from './price-older.ts';
 import { applyPolicy, type ForgetRuns } from './purge.ts';
 import { SLOTS } from './schema.ts';
 import { type ImportParts, SourceImport } from './source-import.ts';
@@ -56,6 +57,7 @@ export class Indexer {
       this.#notePolicy(policy);
       await this.#indexAnew();
       for (const _page of ownRuns.copy((cwd) => isExcluded(policy, cwd))) await this.#pause();
+      priceOlderUsage(archive);
 
       const { changed, gone, folders } = this.#look(policy);
       const totalBytes = changed.reduce((sum, { source }) => sum + source.bytes, 0);

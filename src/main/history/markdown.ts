@@ -3,6 +3,7 @@ import type { Conversation } from '../../shared/history.ts';
 import { withAttachmentNames } from '../../shared/message.ts';
 import { oneLine, stripControls } from '../../shared/text.ts';
 import { asideText } from '../../shared/transcript/aside.ts';
+import { formatEstimate } from '../../shared/usage.ts';
 
 // Whatever a user or an agent wrote goes in a fence or is escaped, so it can become no HTML, image, link or heading.
 
@@ -35,7 +36,7 @@ export function markdownHeading({
     Started: new Date(startedAt).toISOString(),
     Status: status,
     Tokens: `${usage.inputTokens} in, ${usage.outputTokens} out`,
-    Cost: usage.costUsd === null ? null : `$${usage.costUsd.toFixed(4)}`,
+    'Estimated cost': formatEstimate(usage) ?? null,
   };
   const lines = Object.entries(facts).flatMap(([name, value]) => (value ? `- ${name}: ${inline(value)}\n` : []));
   return `# ${parentId === null ? '' : 'Sub-agent: '}${inline(title)}\n\n${lines.join('')}\n`;

@@ -115,6 +115,12 @@ const MIGRATIONS: readonly string[] = [
   UPDATE sources SET stamp = NULL, cursor = NULL;
   REPLACE INTO facts VALUES ('indexedUpTo', 0);
   `,
+  // `priceOlderUsage` fills these in.
+  `
+  ALTER TABLE usage ADD COLUMN estimate REAL;
+  ALTER TABLE usage ADD COLUMN unpriced INTEGER;
+  CREATE INDEX usage_to_price ON usage (conversation) WHERE unpriced IS NULL;
+  `,
 ];
 
 export function openHistory(path: string): DatabaseSync {

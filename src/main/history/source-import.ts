@@ -1,4 +1,5 @@
 import { oneLine } from '../../shared/text.ts';
+import { estimateCall } from '../cost/estimate.ts';
 import { realPath } from '../machines/paths/real-paths.ts';
 import type { About, Batch, Source } from '../providers/records/reader.ts';
 import type { Redactor } from '../storage/masking/redact.ts';
@@ -107,6 +108,9 @@ export class SourceImport {
         continue;
       }
       if (entry.opensTurn || entry.event.type === 'prompt' || this.#turnAt === null) this.#turnAt = entry.at;
+      if (entry.event.type === 'usage') {
+        entry.event = { ...entry.event, usage: { ...entry.event.usage, ...estimateCall(entry.event) } };
+      }
       writer.count(entry, this.#turnAt);
       // Also in a turn that is passed over, for the secrets that later turns may repeat.
       entry.event = masked(entry.event, this.#parts.redactor);

@@ -1,5 +1,6 @@
 import type { RunEvent } from '../../shared/event.ts';
 import type { Run } from '../../shared/run.ts';
+import { RunEstimator } from '../cost/estimate.ts';
 import { originOf, type Redactor } from '../storage/masking/redact.ts';
 import { isPiece, type Journal } from './journal.ts';
 import { Tally } from './tally.ts';
@@ -22,6 +23,7 @@ export class Recorder {
   readonly #run: Run;
   readonly #journal: Journal;
   readonly #redactor: Redactor;
+  readonly #estimator = new RunEstimator();
   readonly #streams = new Map<string, OpenStream>();
   /** Whether this turn has had something masked, and whether its record says so yet. */
   #masking: 'none' | 'untold' | 'told' = 'none';
@@ -36,6 +38,7 @@ export class Recorder {
   record(event: RunEvent): void {
     this.#flush((open) => completes(event, open));
     if (event.type === 'prompt') this.#masking = 'none';
+    if (event.type === 'turn-end') this.#estimator.endTurn();
     if (isPiece(event)) {
       const key = `${event.type} ${event.id}`;
       const stream = this.#streams.get(key) ?? this.#open({ ...event, text: '' });
@@ -44,7 +47,8 @@ export class Recorder {
       this.#store({ ...event, text: this.#noting(() => stream.masker.push(event.text)) });
       return;
     }
-    const masked = this.#noting(() => this.#redactor.event(event));
+    const priced = event.type === 'usage' ? this.#estimator.price(event, this.#run.options.model) : event;
+    const masked = this.#noting(() => this.#redactor.event(priced));
     if (event.type === 'turn-end') this.#warnOfMasking();
     this.#store(masked.type === 'tool-result' ? { ...masked, output: elideMiddle(masked.output) } : masked);
     // In the middle of a message, the warning would split it.

@@ -4,14 +4,14 @@ import type { ConversationDetail } from '../../shared/history.ts';
 import { hasEnded } from '../../shared/run.ts';
 import { oneLine } from '../../shared/text.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
-import { totalTokens } from '../../shared/usage.ts';
+import { describeCost, totalTokens } from '../../shared/usage.ts';
 import { call } from '../host/connection.ts';
 import { useFetched } from '../host/use-fetched.ts';
 import { useShortFolder } from '../stores/host.ts';
 import { useProviderLabel } from '../stores/providers.ts';
 import { TranscriptView } from '../transcript/transcript-view.tsx';
 import { Button } from '../ui/button.tsx';
-import { counted, dotted, formatCost, formatTokens } from '../ui/format.ts';
+import { counted, dotted, formatTokens } from '../ui/format.ts';
 import { useShortcut } from '../ui/shortcut.ts';
 import { ErrorText } from '../ui/text.tsx';
 import { ConversationActions } from './conversation-actions.tsx';
@@ -33,7 +33,7 @@ function Facts({ conversation }: { conversation: ConversationDetail }): ReactNod
     turns > 1 && counted(turns, 'turn'),
     subAgents.length > 0 && counted(subAgents.length, 'sub-agent'),
     totalTokens(usage) > 0 && formatTokens(totalTokens(usage)),
-    usage.costUsd !== null && formatCost(usage.costUsd),
+    describeCost(usage),
   );
   return <p className="line-clamp-2 text-xs text-muted wrap-anywhere">{facts}</p>;
 }

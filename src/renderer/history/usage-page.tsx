@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import { UsageDimension, type UsageRow } from '../../shared/history.ts';
-import { totalTokens } from '../../shared/usage.ts';
+import { formatEstimate, totalTokens } from '../../shared/usage.ts';
 import { call } from '../host/connection.ts';
 import { useFetched } from '../host/use-fetched.ts';
 import { useProviders } from '../stores/providers.ts';
-import { folderName, formatCost, formatCount } from '../ui/format.ts';
+import { folderName, formatCount } from '../ui/format.ts';
 import { ErrorText } from '../ui/text.tsx';
 import { toHistoryFilter } from './filters.ts';
 import { useHistory } from './store.ts';
@@ -18,15 +18,15 @@ const COLOURS = ['bg-busy', 'bg-[#dd8452]', 'bg-[#9b7be0]', 'bg-good', 'bg-[#d67
 
 function Totals({ rows }: { rows: UsageRow[] }): ReactNode {
   const usage = sumOf(rows);
-  const unpriced = totalTokens(sumOf(rows.filter((row) => row.usage.costUsd === null)));
+  const unpriced = usage.unpricedTokens ?? 0;
   const tiles = [
     ['Tokens', formatCount(totalTokens(usage)), 'Input and output'],
     ['Input', formatCount(usage.inputTokens), `${formatCount(usage.cachedTokens)} of it cached`],
     ['Output', formatCount(usage.outputTokens), `${formatCount(usage.reasoningTokens)} of it reasoning`],
     [
-      'Reported cost',
-      usage.costUsd === null ? 'None' : formatCost(usage.costUsd),
-      unpriced > 0 ? `No cost given for ${formatCount(unpriced)} tokens` : 'Only what providers gave',
+      'Estimated cost',
+      formatEstimate(usage) ?? 'Unknown',
+      unpriced > 0 ? `At list prices. ${formatCount(unpriced)} tokens have none` : 'At list prices, whatever your plan',
     ],
   ];
   return (

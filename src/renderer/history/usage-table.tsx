@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
-import { totalTokens, type Usage } from '../../shared/usage.ts';
+import { formatEstimate, totalTokens, type Usage } from '../../shared/usage.ts';
 import { Button } from '../ui/button.tsx';
-import { formatCost, formatCount } from '../ui/format.ts';
+import { formatCount } from '../ui/format.ts';
 
 const SHOWN = 8;
 
@@ -23,7 +23,7 @@ export function UsageTable({ heading, lines }: { heading: string; lines: UsageLi
           <tr className="text-right text-xs text-muted *:pb-1 *:font-medium">
             <th className="text-left">{heading}</th>
             <th className="w-16">Tokens</th>
-            <th className="w-18">Cost</th>
+            <th className="w-20">Est. cost</th>
           </tr>
         </thead>
         <tbody>
@@ -39,9 +39,7 @@ export function UsageTable({ heading, lines }: { heading: string; lines: UsageLi
                 />
               </th>
               <td title={totalTokens(usage).toLocaleString('en')}>{formatCount(totalTokens(usage))}</td>
-              <td className="text-muted">
-                {usage.costUsd === null ? <span title="Not reported">–</span> : formatCost(usage.costUsd)}
-              </td>
+              <td className="text-muted">{formatEstimate(usage) ?? <span title="No price is known">–</span>}</td>
             </tr>
           ))}
         </tbody>

@@ -4,12 +4,12 @@ import { hasEnded } from '../../shared/run.ts';
 import { oneLine, stripControls } from '../../shared/text.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
 import type { Item, ItemOf } from '../../shared/transcript/outline.ts';
-import { totalTokens } from '../../shared/usage.ts';
+import { describeCost, totalTokens } from '../../shared/usage.ts';
 import { IS_PHONE } from '../host/connection.ts';
 import { openFork, openRewind } from '../stores/turn-dialogs.ts';
 import { Button } from '../ui/button.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
-import { dotted, formatCost, formatCount } from '../ui/format.ts';
+import { dotted, formatCount } from '../ui/format.ts';
 import { Mark } from '../ui/mark.tsx';
 import { Moment } from '../ui/time.tsx';
 import { AttachmentView } from './attachment-view.tsx';
@@ -118,7 +118,7 @@ function TurnEnd({ item }: { item: ItemOf<'turn-end'> }): ReactNode {
     totalTokens(usage) > 0 && `${formatCount(usage.inputTokens)} in`,
     usage.cachedTokens > 0 && `${formatCount(usage.cachedTokens)} cached`,
     totalTokens(usage) > 0 && `${formatCount(usage.outputTokens)} out`,
-    usage.costUsd !== null && formatCost(usage.costUsd),
+    describeCost(usage),
   );
   return (
     <div className="space-y-1 px-1.5 py-1">

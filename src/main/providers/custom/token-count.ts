@@ -23,7 +23,8 @@ export class TokenCount {
     if (!reported || !isCumulative) return reported ?? fromUpdates;
     const before = this.#lastTotal;
     this.#lastTotal = reported;
-    const more = (field: Exclude<keyof Usage, 'costUsd'>): number => Math.max(0, reported[field] - before[field]);
+    const more = (field: `${'input' | 'output' | 'cached' | 'reasoning'}Tokens`): number =>
+      Math.max(0, reported[field] - before[field]);
     return {
       inputTokens: more('inputTokens'),
       outputTokens: more('outputTokens'),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Usage } from '../../../../shared/usage.ts';
+import type { Billing, Usage } from '../../../../shared/usage.ts';
 import { AnyObject, Count, kind, kinds, maybe, Text } from '../../records/fields.ts';
 import { ToolResult } from '../protocol.ts';
 
@@ -54,6 +54,8 @@ const Tokens = z.object({
   output_tokens: Count,
   cache_read_input_tokens: Count,
   cache_creation_input_tokens: Count,
+  cache_creation: maybe(z.object({ ephemeral_1h_input_tokens: Count })),
+  speed: Text,
   output_tokens_details: maybe(z.object({ thinking_tokens: Count })),
 });
 
@@ -88,5 +90,13 @@ export function usageOf(tokens: z.infer<typeof Tokens>, costUsd: number | null =
     cachedTokens: tokens.cache_read_input_tokens,
     reasoningTokens: tokens.output_tokens_details?.thinking_tokens ?? 0,
     costUsd,
+  };
+}
+
+export function billingOf(tokens: z.infer<typeof Tokens>): Billing {
+  return {
+    cacheWrites: tokens.cache_creation_input_tokens,
+    hourCacheWrites: tokens.cache_creation?.ephemeral_1h_input_tokens,
+    isFast: tokens.speed === 'fast',
   };
 }

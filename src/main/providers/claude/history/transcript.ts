@@ -14,7 +14,15 @@ import {
 } from '../../records/reader.ts';
 import type { ToolResult } from '../protocol.ts';
 import { toolCallEvent, toolChanges, toolResultEvent } from '../tool-events.ts';
-import { type AssistantRecord, type Block, type CostRecord, readRecord, type UserRecord, usageOf } from './records.ts';
+import {
+  type AssistantRecord,
+  type Block,
+  billingOf,
+  type CostRecord,
+  readRecord,
+  type UserRecord,
+  usageOf,
+} from './records.ts';
 
 export interface State {
   cwd: string;
@@ -124,7 +132,7 @@ export class Transcript implements LineParser {
     if (usage) {
       const used = usageOf(usage, record.costUSD);
       // Each block of a reply is a line that repeats the usage so far, so the last one stands.
-      const event: RunEvent = { type: 'usage', usage: used, model };
+      const event: RunEvent = { type: 'usage', usage: used, model, billing: billingOf(usage) };
       const call = `${id}:${record.requestId ?? ''}`;
       const report = `${call} ${Object.values(used)}`;
       if (report !== this.#state.lastUsage) entries.push({ key: call, at, event, sharedKey: true });
