@@ -33,7 +33,17 @@ export class FailureError extends Error {
   }
 }
 
+/** Told by its shape, since the bridge and the hook start faster without zod. */
+function isSchemaError(error: unknown): error is { issues: { path: PropertyKey[] }[] } {
+  return error instanceof Error && error.name === 'ZodError';
+}
+
 export function messageOf(error: unknown): string {
+  // Its own message is a page of JSON.
+  if (isSchemaError(error)) {
+    const place = error.issues[0]?.path.join('.');
+    return `Belay cannot read ${place ? `the “${place}” in ` : ''}what it was given. The program that wrote it may be newer than Belay.`;
+  }
   return error instanceof Error ? error.message : String(error);
 }
 

@@ -187,10 +187,10 @@ describe('bad input', () => {
     const { world, start, call } = await puppetHost();
     const file = world.write(join(world.project, 'big.md'), 'x'.repeat(600_000));
     const refusals: [Parameters<typeof start>[1], string | RegExp][] = [
-      [{ cwd: 'project' }, 'cwd must be an absolute path'],
-      [{ cwd: join(world.root, 'gone') }, 'cwd does not exist'],
-      [{ cwd: file }, 'cwd is a file'],
-      [{ cwd: undefined }, /cwd/],
+      [{ cwd: 'project' }, 'The folder must be an absolute path'],
+      [{ cwd: join(world.root, 'gone') }, 'The folder does not exist'],
+      [{ cwd: file }, 'The folder is a file'],
+      [{ cwd: undefined }, 'The folder is missing.'],
       [{ provider: 'nope' }, 'There is no provider "nope". Use one of: puppet'],
       [{ prompt: ' ' }, 'The prompt is empty'],
       [{ prompt: '漢'.repeat(800_000) }, 'over 2 MB'],

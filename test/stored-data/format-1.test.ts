@@ -35,10 +35,11 @@ async function expectWhole({ call }: TestHost, seen) {
     expect(await call('history.events', { id: conversation.id, after: 0 })).toMatchObject(events);
   }
   expect(await call('history.usage', { by: ['provider'] })).toMatchObject(seen.usage);
+  // Its rows had no estimate: ten calls to Opus 5.6, and one to a model with no price.
   const [claude] = await call('history.usage', { by: [], provider: 'claude' });
   expect(claude?.usage).toMatchObject({
-    estimatedUsd: expect.closeTo(claude?.usage.costUsd ?? -1, 8),
-    unpricedTokens: 0,
+    estimatedUsd: expect.closeTo(9 * 0.00085 + 0.00047, 8),
+    unpricedTokens: 12,
   });
   const titles = async (query: string) => (await call('history.search', { query })).hits.map(({ title }) => title);
   // The CLI's file of this one is gone, so History holds the only copy.

@@ -57,7 +57,7 @@ export class FileFinder {
 }
 
 async function list(machine: Machine, given: string, old?: Listing): Promise<Listing> {
-  const cwd = await realFolderOn(machine, given, 'cwd');
+  const cwd = await realFolderOn(machine, given, 'The folder');
   const files = (await knownToGit(machine, cwd)) ?? (await walk(machine, cwd));
   const unique = new Set<string>();
   for (const file of files) {

@@ -67,7 +67,7 @@ export function conversationHandlers(parts: RunParts, launcher: Launcher): Conve
     },
     async 'runs.commands'({ provider, cwd: given, target }) {
       const machine = await machines.get(target);
-      const cwd = await realFolderOn(machine, given, 'cwd');
+      const cwd = await realFolderOn(machine, given, 'The folder');
       const trusted = await projects.isTrusted({ cwd }, machine);
       return providers.commandsOf(providers.get(provider), { cwd, trusted }, target);
     },

@@ -23,14 +23,14 @@ export interface DraftContext {
 /** Checks a request against the disk and the provider, and makes the run that it asks for. */
 export async function draftRun(request: StartRequest, context: DraftContext): Promise<Omit<Run, 'id'>> {
   const { provider, role, redact, machine } = context;
-  const cwd = await realFolderOn(machine, request.cwd, 'cwd');
+  const cwd = await realFolderOn(machine, request.cwd, 'The folder');
   const options: RunOptions = {
     ...RequestedOptions.parse(request),
     access: accessOf(request, role),
     agent: request.agent,
     plan: request.plan ?? false,
     addDirs: await Promise.all(
-      (request.addDirs ?? []).map((folder) => realFolderOn(machine, folder, 'An entry of addDirs')),
+      (request.addDirs ?? []).map((folder) => realFolderOn(machine, folder, 'An extra folder')),
     ),
     instructionsFile: request.instructionsFile ? pathStyle(cwd).resolve(cwd, request.instructionsFile) : undefined,
     graceSec: request.graceSec,

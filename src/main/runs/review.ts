@@ -27,7 +27,7 @@ export async function prepareReview(
   const patch = await readPatch(author);
   if (patch.text === '') throw new Error([`Run ${id} has no changes to review.`, ...patch.warnings].join(' '));
 
-  const given = await realFolderOn(await machines.get(request.target), request.cwd, 'cwd');
+  const given = await realFolderOn(await machines.get(request.target), request.cwd, 'The folder');
   const isGone = author.worktree !== undefined && fateOf(author.worktree) !== null;
   const isSameProject =
     request.target === author.target && [author.cwd, projectFolder(author)].some((each) => overlap(each, given));

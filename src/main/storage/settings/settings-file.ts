@@ -1,8 +1,9 @@
+import { byKey, checkInput } from '../../../shared/explain-input.ts';
 import { readFileSync, statSync, unwatchFile, watchFile } from 'node:fs';
 import { join } from 'node:path';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { messageOf } from '../../../shared/failure.ts';
 import { MaxRuns, Settings, type SettingsState } from '../../../shared/settings.ts';
 import { changeValue } from '../config-formats/json-format.ts';
@@ -28,11 +29,9 @@ export function parseJsonFile<Value>(text: string, schema: z.ZodType<Value>): Va
     const words = printParseErrorCode(error.error).replace(/\B[A-Z]/g, ' $&');
     throw new Error(`${words.toLowerCase()} at line ${lines.length}, column ${column}`);
   }
-  const result = schema.safeParse(value ?? {});
-  if (result.success) return result.data;
-  throw new Error(
-    result.error.issues.map(({ path, message }) => `${z.core.toDotPath(path) || 'top level'}: ${message}`).join('; '),
-  );
+  const checked = checkInput(schema, value ?? {}, byKey('its top level'));
+  if ('problems' in checked) throw new Error(checked.problems.join('; '));
+  return checked.value;
 }
 
 /** `settings.json`, which the app and the user's editor both change. */
