@@ -8,10 +8,6 @@ export function formatTokens(count: number): string {
   return `${formatCount(count)} tokens`;
 }
 
-export function formatCost(usd: number): string {
-  return usd > 0 && usd < 0.01 ? '<$0.01' : `$${usd.toFixed(2)}`;
-}
-
 /** Joins the facts that are there. */
 export function dotted(...facts: (string | false | null | undefined)[]): string {
   return facts.filter(Boolean).join(' · ');

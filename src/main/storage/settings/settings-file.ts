@@ -1,9 +1,9 @@
-import { byKey, checkInput } from '../../../shared/explain-input.ts';
 import { readFileSync, statSync, unwatchFile, watchFile } from 'node:fs';
 import { join } from 'node:path';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import type { z } from 'zod';
+import { byKey, checkInput } from '../../../shared/explain-input.ts';
 import { messageOf } from '../../../shared/failure.ts';
 import { MaxRuns, Settings, type SettingsState } from '../../../shared/settings.ts';
 import { changeValue } from '../config-formats/json-format.ts';

@@ -5,7 +5,7 @@ import { describeCaller } from '../../../shared/caller.ts';
 import { hasEnded, type RunSummary, shownStatus } from '../../../shared/run.ts';
 import { onMachine } from '../../../shared/target.ts';
 import { STATUS_LABELS } from '../../../shared/transcript/format.ts';
-import { totalTokens } from '../../../shared/usage.ts';
+import { describeCost, totalTokens } from '../../../shared/usage.ts';
 import { ChangeLevelDialog } from '../../access/run-level.tsx';
 import { TrustDialog, useTrusted } from '../../access/trust.tsx';
 import { ChangesBar } from '../../changes/changes-bar.tsx';
@@ -24,7 +24,7 @@ import { openFork } from '../../stores/turn-dialogs.ts';
 import { launchTerminal } from '../../terminals/actions.ts';
 import { RunTranscript } from '../../transcript/run-transcript.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';
-import { dotted, formatCost, formatTokens } from '../../ui/format.ts';
+import { dotted, formatTokens } from '../../ui/format.ts';
 import { useKept } from '../../ui/kept.ts';
 import { Mark } from '../../ui/mark.tsx';
 import { attempt } from '../../ui/toasts.tsx';
@@ -51,10 +51,10 @@ function describeRun(run: RunSummary, provider: string): string {
     options.agent,
     options.model,
     starter.kind !== 'window' && `from ${describeCaller(starter)}`,
+    describeCost(usage),
     describeAccess(options.access),
     totalTokens(usage) > 0 && formatTokens(totalTokens(usage)),
     budget && `budget ${formatTokens(budget.limit)}`,
-    usage.costUsd !== null && formatCost(usage.costUsd),
   );
 }
 

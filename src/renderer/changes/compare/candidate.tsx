@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { countFiles } from '../../../shared/changes.ts';
 import { type RunSummary, shownStatus } from '../../../shared/run.ts';
 import { formatDuration, STATUS_LABELS } from '../../../shared/transcript/format.ts';
-import { totalTokens } from '../../../shared/usage.ts';
+import { describeCost, totalTokens } from '../../../shared/usage.ts';
 import { call } from '../../host/connection.ts';
 import { useFetched } from '../../host/use-fetched.ts';
 import { Card } from '../../inbox/card.tsx';
@@ -79,7 +79,7 @@ export function Candidate({ run, rivals, place }: CandidateProps): ReactNode {
         </div>
         <dl className="grid grid-cols-[1fr_1.3fr_1.7fr] gap-2">
           <Figure label="Time">{endedAt ? formatDuration(endedAt - createdAt) : <Age since={createdAt} />}</Figure>
-          <Figure label="Used">{formatTokens(totalTokens(run.usage))}</Figure>
+          <Figure label="Used">{dotted(formatTokens(totalTokens(run.usage)), describeCost(run.usage))}</Figure>
           <Figure label="Changed">
             {countFiles(changes?.files ?? 0)} {changes && <LineCounts {...changes} />}
           </Figure>
