@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
 import type {
@@ -6,17 +7,23 @@ import type {
   AdapterEnvironmentTestResult,
 } from '@paperclipai/adapter-utils';
 import { realPath } from '../main/machines/paths/real-paths.ts';
+import type { Environment } from '../main/machines/process/environment.ts';
 import { entriesOf, levelsIn } from '../main/projects/project-settings.ts';
+import { admittedVariables } from '../main/runs/agent-variables.ts';
 import { withProjectLevel } from '../main/runs/default-access.ts';
 import { ceilingOf } from '../main/runs/limits.ts';
 import { type Access, describeAccess, isSameAccess, isWithin, READ_ONLY } from '../shared/access.ts';
 import type { Call } from '../shared/api/index.ts';
 import { messageOf } from '../shared/failure.ts';
 import type { ProviderStatus } from '../shared/provider.ts';
+import { isLeaseName } from '../shared/target.ts';
 import { type Config, readConfig } from './config.ts';
 import { asPaperclip } from './host.ts';
 import { machinesOf, type Place, placeOf } from './place.ts';
 import { providerOf } from './provider.ts';
+import { SIGN_IN_THERE } from './result.ts';
+import { Sandbox } from './sandbox.ts';
+import { configuredVariables, describeWithheld } from './variables.ts';
 
 type Check = AdapterEnvironmentCheck;
 
@@ -25,9 +32,11 @@ export async function testEnvironment(context: AdapterEnvironmentTestContext): P
   const checks: Check[] = [];
   try {
     const config = readConfig(context.config);
-    await asPaperclip(async (call) => {
-      for await (const check of checksOf(call, config, context)) checks.push(check);
-    });
+    const variables = configuredVariables(context.config, context.config);
+    const collect = async (call: Call): Promise<void> => {
+      for await (const check of checksOf(call, config, variables, context)) checks.push(check);
+    };
+    await asPaperclip(collect, { variables });
   } catch (error) {
     checks.push({ code: 'belay_unusable', level: 'error', message: messageOf(error) });
   }
@@ -39,6 +48,7 @@ export async function testEnvironment(context: AdapterEnvironmentTestContext): P
 async function* checksOf(
   call: Call,
   config: Config,
+  configured: Environment,
   { executionTarget }: AdapterEnvironmentTestContext,
 ): AsyncGenerator<Check> {
   const { version, dataFolder, homeFolder } = await call('host.status');
@@ -48,11 +58,10 @@ async function* checksOf(
 
   const place = await placeOf(config, executionTarget, {}, settings.targets);
   yield await checkFolder(place);
-  const machines = machinesOf(place, settings.targets);
-  const provider = await providerOf(call, config, machines[0]);
-  const statuses = await Promise.all(
-    machines.map((target) => call('providers.status', { provider, refresh: true, target })),
-  );
+  const variables = admittedVariables(configured, settings.passEnv, place.sandbox !== undefined);
+  const withheld = describeWithheld(configured, variables);
+  if (withheld) yield { code: 'belay_variables', level: 'warn', message: withheld };
+  const statuses = await statusesAt(call, config, place, machinesOf(place, settings.targets), variables);
   yield* statuses.map(checkProvider);
 
   const folder = place.cwd && !place.target ? realPath(place.cwd) : null;
@@ -64,8 +73,27 @@ async function* checksOf(
   yield checkAccess(access, ceiling, statuses[0]?.access ?? []);
 }
 
-async function checkFolder({ cwd, target }: Place): Promise<Check> {
+async function statusesAt(
+  call: Call,
+  config: Config,
+  place: Place,
+  machines: (string | undefined)[],
+  variables: Environment,
+): Promise<ProviderStatus[]> {
+  const sandbox = place.sandbox && new Sandbox(call, place.sandbox, randomUUID());
+  try {
+    await sandbox?.enter(variables);
+    await sandbox?.connect(variables);
+    const provider = await providerOf(call, config, machines[0]);
+    return await Promise.all(machines.map((target) => call('providers.status', { provider, refresh: true, target })));
+  } finally {
+    await sandbox?.leave(false);
+  }
+}
+
+async function checkFolder({ cwd, target, sandbox }: Place): Promise<Check> {
   const code = 'belay_folder';
+  if (sandbox) return { code, level: 'info', message: `The agent works in ${cwd} in Paperclip's sandbox.` };
   if (!cwd) {
     return target
       ? { code, level: 'error', message: `Set "cwd" to the folder to work in on ${target}.` }
@@ -82,7 +110,8 @@ function checkProvider({ label, version, target, problem, signedIn, payer, model
   const [code, name] = ['belay_provider', [label, version, target && `on ${target}`].filter(Boolean).join(' ')];
   if (problem) return { code, level: 'error', message: problem };
   if (signedIn === false) {
-    return { code, level: 'error', message: `${name} is signed out.`, hint: "Sign in on Belay's Providers screen." };
+    const hint = target && isLeaseName(target) ? SIGN_IN_THERE : "Sign in on Belay's Providers screen.";
+    return { code, level: 'error', message: `${name} is signed out.`, hint };
   }
   if (signedIn === null) return { code, level: 'warn', message: `${name} cannot tell whether it is signed in.` };
   return { code, level: 'info', message: `${name} is signed in and offers ${models.length} models.`, detail: payer };

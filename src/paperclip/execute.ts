@@ -1,4 +1,8 @@
+import { stat } from 'node:fs/promises';
+import { isAbsolute } from 'node:path';
 import type { AdapterExecutionContext, AdapterExecutionResult } from '@paperclipai/adapter-utils';
+import type { Environment } from '../main/machines/process/environment.ts';
+import { admittedVariables } from '../main/runs/agent-variables.ts';
 import type { Call, Input } from '../shared/api/index.ts';
 import { messageOf } from '../shared/failure.ts';
 import type { Targets } from '../shared/target.ts';
@@ -7,15 +11,29 @@ import { type Config, readConfig } from './config.ts';
 import { followRun } from './follow.ts';
 import { Heartbeat, isPlanning } from './heartbeat.ts';
 import { asPaperclip } from './host.ts';
-import { identityOf, withheldVariables } from './identity.ts';
-import { machinesOf, placeOf } from './place.ts';
+import { identityOf } from './identity.ts';
+import { machinesOf, placeOf, type SandboxPlace } from './place.ts';
 import { promptOf } from './prompt.ts';
 import { providerOf } from './provider.ts';
-import { resultOf, resultWithoutRun } from './result.ts';
+import { afterDeparture, resultOf, resultWithoutRun } from './result.ts';
 import { RunLog } from './run-log.ts';
+import { Sandbox } from './sandbox.ts';
 import { readSession, whatChanged } from './session.ts';
+import { configuredVariables, describeWithheld } from './variables.ts';
 
-export const ADAPTER_TYPE = 'belay';
+/** What is known of a heartbeat before its machine is reached. */
+interface Work {
+  call: Call;
+  context: AdapterExecutionContext;
+  config: Config;
+  log: RunLog;
+  heartbeat: Heartbeat;
+  targets: Targets;
+  cwd: string;
+  target: string | undefined;
+  identity: Environment;
+  variables: Environment;
+}
 
 /** One heartbeat is one run in Belay. */
 export async function execute(context: AdapterExecutionContext): Promise<AdapterExecutionResult> {
@@ -25,7 +43,8 @@ export async function execute(context: AdapterExecutionContext): Promise<Adapter
   try {
     await context.onCancellationReady?.();
     const config = readConfig(context.config);
-    result = await asPaperclip((call) => runHeartbeat(call, context, config, log), signal);
+    const variables = configuredVariables(context.config, context.agent.adapterConfig);
+    result = await asPaperclip((call) => runHeartbeat(call, context, config, variables, log), { signal, variables });
   } catch (error) {
     const cancelled = signal?.aborted ?? false;
     result = resultWithoutRun(cancelled ? 'Cancelled before the agent started.' : messageOf(error), cancelled);
@@ -40,33 +59,67 @@ async function runHeartbeat(
   call: Call,
   context: AdapterExecutionContext,
   config: Config,
+  configured: Environment,
   log: RunLog,
 ): Promise<AdapterExecutionResult> {
-  const { targets } = (await call('settings.get')).values;
-  const request = await requestOf(call, context, config, targets, log);
-  const { provider, cwd, prompt } = request;
-  await context.onMeta?.({ adapterType: ADAPTER_TYPE, command: 'belay', commandNotes: [provider], cwd, prompt });
-  context.signal?.throwIfAborted();
-  context.onDispatch?.();
-  const { run, model } = await followRun(call, await call('runs.start', request), log, context.signal);
-  return resultOf(run, model, targets, context.signal?.aborted ?? false);
+  const { targets, passEnv } = (await call('settings.get')).values;
+  const heartbeat = Heartbeat.parse(context.context);
+  const { cwd, target, sandbox } = await placeOf(config, context.executionTarget, heartbeat, targets);
+  if (!cwd) throw new Error(`Set this agent's "cwd" to the folder to work in${target ? ` on ${target}` : ''}.`);
+  const variables = admittedVariables(configured, passEnv, sandbox !== undefined);
+  const withheld = describeWithheld(configured, variables);
+  if (withheld) await log.problem(`Warning: ${withheld}`);
+  const identity = identityOf(context, heartbeat, cwd);
+  const work = { call, context, config, log, heartbeat, targets, cwd, target, identity, variables };
+  if (sandbox) return runInSandbox(work, sandbox);
+  if (target) await log.note(`The agent works in ${cwd} on ${target}. No files are copied there or back.`);
+  return run(work);
 }
 
-async function requestOf(
-  call: Call,
-  context: AdapterExecutionContext,
-  config: Config,
-  targets: Targets,
-  log: RunLog,
-): Promise<Input<'runs.start'>> {
-  const { agent, model, effort, sandbox, approvals, timeoutSec, graceSec } = config;
-  const heartbeat = Heartbeat.parse(context.context);
-  const { cwd, target } = await placeOf(config, context.executionTarget, heartbeat, targets);
-  if (!cwd) throw new Error(`Set this agent's "cwd" to the folder to work in${target ? ` on ${target}` : ''}.`);
-  if (target) await log.note(`The agent works in ${cwd} on ${target}. No files are copied there or back.`);
-  const withheld = withheldVariables(context.agent.adapterConfig);
-  if (withheld) await log.note(withheld);
+async function runInSandbox(work: Work, place: SandboxPlace): Promise<AdapterExecutionResult> {
+  const { call, context, log } = work;
+  const { name, cwd, workspace } = place;
+  if (workspace && !(isAbsolute(workspace) && (await stat(workspace).catch(() => null))?.isDirectory())) {
+    throw new Error(`${workspace} is not the absolute path of a folder. Create it, or correct "cwd".`);
+  }
+  const copied = workspace
+    ? `${workspace} is copied there, and back afterwards.`
+    : 'No files are copied there or back.';
+  await log.note(`The agent works in ${cwd} on ${name}, Paperclip's sandbox. ${copied}`);
+  const sandbox = new Sandbox(call, place, context.runId);
+  let result: AdapterExecutionResult | undefined;
+  try {
+    await sandbox.enter(work.variables);
+    if (workspace) await sandbox.copyWorkspace(workspace);
+    context.signal?.throwIfAborted();
+    const api = context.authToken ? await sandbox.openApi(context.authToken) : {};
+    await sandbox.connect(work.variables);
+    // The host has put that PATH together with the login's.
+    const { PATH, ...variables } = work.variables;
+    result = await run({ ...work, variables, identity: { ...work.identity, ...api } });
+  } finally {
+    if (sandbox.complaint) await log.problem(`Paperclip's bridge said: ${sandbox.complaint}`).catch(() => {});
+    const departure = await sandbox.leave(result !== undefined);
+    result &&= afterDeparture(result, departure);
+  }
+  return result;
+}
 
+async function run(work: Work): Promise<AdapterExecutionResult> {
+  const { call, context, log, targets } = work;
+  const request = await requestOf(work);
+  const { provider, cwd, prompt } = request;
+  const adapterType = context.agent.adapterType ?? 'belay';
+  await context.onMeta?.({ adapterType, command: 'belay', commandNotes: [provider], cwd, prompt });
+  context.signal?.throwIfAborted();
+  context.onDispatch?.();
+  const followed = await followRun(call, await call('runs.start', request), log, context.signal);
+  return resultOf(followed.run, followed.model, targets, context.signal?.aborted ?? false);
+}
+
+async function requestOf(work: Work): Promise<Input<'runs.start'>> {
+  const { call, context, config, log, heartbeat, targets, cwd, target, identity, variables } = work;
+  const { agent, model, effort, sandbox, approvals, timeoutSec, graceSec } = config;
   const machines = machinesOf({ target }, targets);
   const provider = await providerOf(call, config, machines[0]);
   const saved = readSession(context.runtime.sessionParams);
@@ -89,6 +142,6 @@ async function requestOf(
     slashCommands: config.disableSlashCommands === false,
     name: oneLine(`paperclip:${context.agent.name}`, 200),
     owner: context.agent.id,
-    identity: identityOf(context, heartbeat, cwd),
+    identity: { ...variables, ...identity },
   };
 }

@@ -1,9 +1,7 @@
 import type { AdapterExecutionContext } from '@paperclipai/adapter-utils';
-import { z } from 'zod';
 import { IdentityName } from '../shared/identity.ts';
 import { type Heartbeat, workModeOf } from './heartbeat.ts';
-
-const WithVariables = z.object({ env: z.record(z.string(), z.unknown()) }).catch({ env: {} });
+import { variablesIn } from './variables.ts';
 
 const isAccepted = (name: string): boolean => IdentityName.safeParse(name).success;
 
@@ -16,7 +14,7 @@ export function identityOf(
   const workspace = heartbeat.paperclipWorkspace;
   // The configuration comes first, so that it cannot stand in for anything that Paperclip assigns.
   const variables = {
-    ...WithVariables.parse(config).env,
+    ...variablesIn(config),
     PAPERCLIP_AGENT_ID: agent.id,
     PAPERCLIP_COMPANY_ID: agent.companyId,
     PAPERCLIP_RUN_ID: runId,
@@ -48,11 +46,4 @@ export function identityOf(
       isAccepted(name) && typeof value === 'string' && value !== '' ? [[name, value]] : [],
     ),
   );
-}
-
-/** Names the variables that a person set on the agent and that it will not get. */
-export function withheldVariables(adapterConfig: unknown): string | null {
-  const names = Object.keys(WithVariables.parse(adapterConfig).env).filter((name) => !isAccepted(name));
-  if (names.length === 0) return null;
-  return `The agent does not get ${names.join(', ')}: Belay takes only PAPERCLIP_* variables from Paperclip. Set others for Belay itself, and list them in passEnv in its Settings.`;
 }

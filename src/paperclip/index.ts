@@ -1,14 +1,15 @@
 import type { AdapterConfigSchema, AdapterModel, ServerAdapterModule } from '@paperclipai/adapter-utils';
 import { testEnvironment } from './check.ts';
 import { CONFIGURATION_DOC, configFields, optionsOf } from './config-form.ts';
-import { ADAPTER_TYPE, execute } from './execute.ts';
+import { execute } from './execute.ts';
 import { asPaperclip, belayCommands } from './host.ts';
 import { statusesOf } from './provider.ts';
 import { sessionCodec } from './session.ts';
 
 export function createServerAdapter(): ServerAdapterModule {
   return {
-    type: ADAPTER_TYPE,
+    // Paperclip opens its sandboxes only to its built-in types, and lets an external adapter take the place of one.
+    type: process.env.BELAY_PAPERCLIP_TYPE || 'belay',
     execute,
     testEnvironment,
     sessionCodec,

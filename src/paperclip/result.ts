@@ -1,8 +1,11 @@
 import type { AdapterExecutionResult } from '@paperclipai/adapter-utils';
-import type { Failure, FailureKind } from '../shared/failure.ts';
+import type { FailureKind } from '../shared/failure.ts';
 import type { Run } from '../shared/run.ts';
-import type { Targets } from '../shared/target.ts';
+import { isLeaseName, type Targets } from '../shared/target.ts';
+import type { Departure } from './sandbox.ts';
 import { machineOf, type Session } from './session.ts';
+
+export const SIGN_IN_THERE = "Sign it in within the sandbox's image, or set its API key among the agent's variables.";
 
 const FAILED = { exitCode: 1, signal: null, timedOut: false };
 
@@ -34,13 +37,13 @@ export function resultOf(
   targets: Targets,
   askedToStop: boolean,
 ): AdapterExecutionResult {
-  const { id, status, usage, denied, warnings, error } = run;
+  const { id, status, usage, denied, warnings } = run;
   const cancelled = status === 'cancelled';
   // A run may end by itself just as it is cancelled. Only one that was lost may still be working.
   const stopped = cancelled || (askedToStop && status !== 'interrupted');
   const session = sessionOf(run, targets);
   return {
-    ...(status === 'succeeded' ? { ...FAILED, exitCode: 0 } : failureOf(run.status, error)),
+    ...(status === 'succeeded' ? { ...FAILED, exitCode: 0 } : failureOf(run)),
     summary: run.answer,
     provider: run.provider,
     model: model ?? run.options.model ?? null,
@@ -73,9 +76,26 @@ export function resultOf(
   };
 }
 
-function failureOf(status: Run['status'], error: Failure | null): AdapterExecutionResult {
+/** Work that did not come back is no success, and a sandbox that could not be reached may still be at work. */
+export function afterDeparture(result: AdapterExecutionResult, { isStill, loss }: Departure): AdapterExecutionResult {
+  const { executionCancellation, ...unconfirmed } = result.resultJson ?? {};
+  return {
+    ...result,
+    ...(!isStill && { resultJson: unconfirmed }),
+    ...((!isStill || loss) && { executionRecovery: undefined }),
+    ...(loss && {
+      exitCode: 1,
+      errorCode: result.errorCode ?? loss.code,
+      errorMessage: [result.errorMessage, loss.message].filter(Boolean).join(' '),
+    }),
+  };
+}
+
+function failureOf({ status, error, target }: Run): AdapterExecutionResult {
   const kind = error?.kind ?? 'other';
-  const said = error?.message ?? `The run is ${status}.`;
+  const remedy =
+    kind === 'signed-out' && target && isLeaseName(target) && `It is signed out on ${target}. ${SIGN_IN_THERE}`;
+  const said = [error?.message ?? `The run is ${status}.`, remedy].filter(Boolean).join(' ');
   return {
     ...FAILED,
     timedOut: status === 'timed_out',

@@ -6,6 +6,13 @@ export const TargetName = z
   .max(64)
   .regex(/^[a-z0-9][a-z0-9._-]*$/i, 'A target name is letters, digits and ._-, starting with a letter or digit');
 
+/** Of a sandbox that Paperclip brings. No target in Settings has such a name. */
+export const LeaseName = z.string().regex(/^sandbox-[0-9a-f]{12}$/);
+
+export function isLeaseName(name: string): boolean {
+  return LeaseName.safeParse(name).success;
+}
+
 const Argument = z.string().refine((text) => !text.includes('\0'), 'An argument cannot hold a NUL character');
 const Prefix = z.array(Argument).refine(([program]) => Boolean(program), 'Name a program, then its arguments');
 
@@ -50,6 +57,9 @@ export const Targets = z
     }),
   )
   .superRefine((targets, context) => {
+    for (const name of Object.keys(targets).filter(isLeaseName)) {
+      context.addIssue({ code: 'custom', path: [name], message: "Names of this form are for Paperclip's sandboxes" });
+    }
     for (const [pool, members] of Object.entries(targets)) {
       if (!Array.isArray(members)) continue;
       for (const member of members.filter((name) => !targetNamed(targets, name))) {

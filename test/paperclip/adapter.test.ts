@@ -13,6 +13,7 @@ import { leftOnTarget, setTargets, splitWorld, startSshd } from '../targets/far-
 import { API_URL, installAdapter, TOKEN } from './support.ts';
 
 const UNASKED = { sandbox: 'workspace-write', approvals: 'auto' };
+const SHOP_TOKEN = 'made-up-shop-0815';
 
 function filesHolding(folder: string, text: string) {
   return globSync(['**/*', '.*/**/*'], { cwd: folder })
@@ -34,8 +35,9 @@ describe.each([codexFixture, claudeFixture])('$name', (fixture) => {
   test('resumes across heartbeats, each with an identity of its own that is never stored', async () => {
     const { world, model, call, decide } = await useFixture(fixture);
     const { wake } = await installAdapter(world);
-    const config = { provider: fixture.provider.id, env: { PAPERCLIP_API_KEY: 'from-config', OTHER: 'x' } };
-    const names = '$PAPERCLIP_API_KEY $PAPERCLIP_RUN_ID $PAPERCLIP_API_URL $PAPERCLIP_TASK_ID [$OTHER]';
+    const env = { PAPERCLIP_API_KEY: 'from-config', OTHER: 'x', SHOP_TOKEN };
+    const config = { provider: fixture.provider.id, env };
+    const names = '$PAPERCLIP_API_KEY $PAPERCLIP_RUN_ID $PAPERCLIP_API_URL $PAPERCLIP_TASK_ID [$OTHER] $SHOP_TOKEN';
 
     const first = wake(`run: echo "${names}" | tee seen; exit`, config, {
       authToken: TOKEN,
@@ -46,8 +48,10 @@ describe.each([codexFixture, claudeFixture])('$name', (fixture) => {
     await decide(1, { verdict: 'allow' });
     const { sessionParams, ...result } = await first;
     expect(result).toMatchObject({ exitCode: 0, usageBasis: 'per_run' });
-    expect(readFileSync(join(world.project, 'seen'), 'utf8')).toBe(`${TOKEN} heartbeat-1 ${API_URL} task-1 []\n`);
-    expect(first.said('system')).toContain('does not get OTHER');
+    expect(readFileSync(join(world.project, 'seen'), 'utf8')).toBe(
+      `${TOKEN} heartbeat-1 ${API_URL} task-1 [] ${SHOP_TOKEN}\n`,
+    );
+    expect(first.said('stderr')).toContain('does not get OTHER.');
     expect(first.entries).toContainEqual(expect.objectContaining({ kind: 'tool_call', name: 'shell', ts: 'now' }));
     expect(first.entries.find(({ kind }) => kind === 'tool_result')).toMatchObject({
       content: expect.stringContaining('heartbeat-1'),
@@ -55,7 +59,7 @@ describe.each([codexFixture, claudeFixture])('$name', (fixture) => {
     });
     expect(JSON.stringify([first.entries, result, sessionParams])).not.toContain(TOKEN);
     expect(filesHolding(world.dataFolder, 'heartbeat-1')).not.toEqual([]);
-    expect(filesHolding(world.dataFolder, TOKEN)).toEqual([]);
+    for (const secret of [TOKEN, SHOP_TOKEN]) expect(filesHolding(world.dataFolder, secret)).toEqual([]);
     expect(await call('runs.get', { id: 1 })).toMatchObject({ startedBy: 'Paperclip', name: 'paperclip:Ada' });
 
     const unprinted = `${TOKEN}-second`;
@@ -237,6 +241,26 @@ test('the identity ends with its run, and is out of reach of MCP', async () => {
   expect(JSON.stringify(await client.listTools())).not.toMatch(/identity|PAPERCLIP/);
 });
 
+test("of an agent's variables, this computer takes credentials and what passEnv lists", async () => {
+  const { wake, check, call, world } = await usePuppet({ passEnv: ['APP_*'] });
+  const own = { APP_STAGE: 'staging', SHOP_KEY: 'k', NODE_OPTIONS: '--version', BELAY_WINDOW_KEY: 'x' };
+  const added = { GH_TOKEN: 'of-the-server', GIT_CONFIG_GLOBAL: '/dev/null' };
+  const agent = { id: 'a', companyId: 'c', name: 'Ada', adapterType: 'belay', adapterConfig: { env: own } };
+  const print = 'exec: echo "$APP_STAGE $SHOP_KEY [$NODE_OPTIONS$BELAY_WINDOW_KEY$GH_TOKEN$GIT_CONFIG_GLOBAL]"';
+  const heartbeat = wake(print, { env: { ...own, ...added } }, { agent });
+  expect((await heartbeat).summary).toBe('staging k []');
+  const withheld = expect.stringContaining('does not get NODE_OPTIONS, BELAY_WINDOW_KEY.');
+  expect(heartbeat.said('stderr')).toEqual(withheld);
+  const { checks } = await check({ provider: PUPPET, env: own });
+  expect(checks).toContainEqual(expect.objectContaining({ level: 'warn', message: withheld }));
+
+  const request = { provider: PUPPET, prompt: print, cwd: world.project, identity: own };
+  await expect(call('runs.start', request)).rejects.toThrow('given APP_STAGE, SHOP_KEY, NODE_OPTIONS');
+  const socket = await dial(world.dataFolder, { kind: 'paperclip' });
+  if (!socket) throw new Error('No host');
+  await expect(callsOver(socket).call('runs.start', request)).rejects.toThrow('given NODE_OPTIONS, BELAY_WINDOW_KEY.');
+});
+
 test('refuses what it cannot do by name, and keeps the conversation', async () => {
   const { wake, check, adapter } = await usePuppet();
   for (const [config, rest, cause] of [
@@ -246,6 +270,7 @@ test('refuses what it cannot do by name, and keeps the conversation', async () =
     [{ cwd: 'relative' }, {}, 'absolute'],
     [{ cwd: '' }, {}, 'Set this agent\'s "cwd"'],
     [{}, { executionTarget: { kind: 'remote', transport: 'sandbox', remoteCwd: '/w' } }, '"sandbox" environment'],
+    [{}, { context: { paperclipEnvironment: { driver: 'sandbox' } } }, 'BELAY_PAPERCLIP_TYPE'],
     [{}, { context: { paperclipEnvironment: { driver: 'plugin' } } }, '"plugin" environment'],
   ] as const) {
     const result = await wake('say: no', config, rest);

@@ -1,12 +1,14 @@
-// Opt-in: see "Tested" in docs/paperclip.md.
+// Opt-in: see docs/tested.md.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { belay } from '../support/belay.ts';
 import { codexFixture } from '../support/fixtures/codex.ts';
 import { useWorld } from '../support/host.ts';
-import { setTargets, splitWorld, startSshd } from '../targets/far-side.ts';
+import { leftOnTarget, setTargets, splitWorld, startSshd } from '../targets/far-side.ts';
+import { writeSandboxPlugin } from './real-plugin.ts';
 import { type Paperclip, SLOWLY, startPaperclip } from './real-server.ts';
+import { makeSandbox } from './sandbox.ts';
 
 const { BELAY_LIVE_PAPERCLIP: prefix = '' } = process.env;
 /** Codex's sandbox would keep the agent from Paperclip's API. */
@@ -22,8 +24,13 @@ const CLOSE_TASK = [
 type Model = Awaited<ReturnType<typeof codexFixture.install>>;
 
 /** A new agent closes a task, a person reopens it, and the agent closes it again in the same conversation. */
-async function expectTwoHeartbeats({ api, hire, assign, heartbeat }: Paperclip, model: Model, config: object) {
-  const worker = await hire('Worker', { ...config, ...ACCESS });
+async function expectTwoHeartbeats(
+  { api, hire, assign, heartbeat }: Paperclip,
+  model: Model,
+  config: object,
+  rest = {},
+) {
+  const worker = await hire('Worker', { ...config, ...ACCESS }, rest);
   const task = await assign(worker, CLOSE_TASK);
   const first = await heartbeat(worker, 1);
   expect(first).toMatchObject({ error: null, sessionIdAfter: expect.any(String) });
@@ -97,5 +104,23 @@ describe.runIf(prefix)('a real Paperclip', { timeout: 600_000 }, () => {
 
     await expectTwoHeartbeats(paperclip, model, {});
     expect(readFileSync(join(side.itsFiles, 'seen'), 'utf8')).toBe(`${side.onlyThere}\n`.repeat(2));
+  });
+
+  test('runs an agent twice with resume in a sandbox, in place of a built-in adapter', async () => {
+    const { world, model } = await useCodexWorld();
+    const sandbox = makeSandbox(world);
+    const paperclip = await startPaperclip(world, prefix, 'pi_local');
+    const { api, company } = paperclip;
+    const packageName = writeSandboxPlugin(world, prefix, sandbox.prefix, sandbox.onlyThere);
+    await api('/plugins/install', { packageName, isLocalPath: true });
+    const config = { provider: 'bubblewrap', reuseLease: true };
+    const { id } = await api(`${company}/environments`, { name: 'Box', driver: 'sandbox', config });
+    const adapterConfig = { provider: 'codex' };
+    const tested = await api(`${company}/adapters/pi_local/test-environment`, { adapterConfig, environmentId: id });
+    expect(JSON.stringify(tested.checks)).toMatch(/Codex \S+ on sandbox-\w+ is signed in/);
+
+    await expectTwoHeartbeats(paperclip, model, { ...adapterConfig, cwd: world.project }, { defaultEnvironmentId: id });
+    expect(readFileSync(join(world.project, 'seen'), 'utf8')).toBe(`${sandbox.onlyThere}\n`.repeat(2));
+    expect(leftOnTarget(world)).toEqual([]);
   });
 });

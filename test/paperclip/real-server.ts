@@ -30,12 +30,13 @@ async function startPostgres(world: World) {
 }
 
 /** The Paperclip that npm installed in `prefix`, on loopback, with the built adapter and one company. */
-export async function startPaperclip(world: World, prefix: string) {
+export async function startPaperclip(world: World, prefix: string, adapterType = 'belay') {
   const modules = resolve(prefix, 'node_modules');
   const port = String(await unusedPort());
   const url = `http://127.0.0.1:${port}`;
   const env = {
     ...windowless(world),
+    ...(adapterType !== 'belay' && { BELAY_PAPERCLIP_TYPE: adapterType }),
     HOST: '127.0.0.1',
     PORT: port,
     DATABASE_URL: await startPostgres(world),
@@ -64,8 +65,8 @@ export async function startPaperclip(world: World, prefix: string) {
   execFileSync(process.execPath, [join(modules, '.bin', 'paperclipai'), ...install, '--api-base', url], options);
   const company = `/companies/${(await api('/companies', { name: 'Test' })).id}`;
 
-  const hire = (name: string, adapterConfig: object) =>
-    api(`${company}/agents`, { name, adapterType: 'belay', adapterConfig });
+  const hire = (name: string, adapterConfig: object, rest = {}) =>
+    api(`${company}/agents`, { name, adapterType, adapterConfig, ...rest });
 
   const assign = (agent: { id: string }, description: string, rest = {}) =>
     api(`${company}/issues`, { title: agent.id, description, status: 'todo', assigneeAgentId: agent.id, ...rest });

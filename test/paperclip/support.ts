@@ -47,10 +47,14 @@ export async function installAdapter(world: World, edit = (source: string) => so
     });
     const said = (kind: string) =>
       entries.flatMap((entry) => (entry.kind === kind && 'text' in entry ? [entry.text] : [])).join('');
-    return Object.assign(result, { entries, said });
+    let hasEnded = false;
+    void result.then(() => {
+      hasEnded = true;
+    });
+    return Object.assign(result, { entries, said, hasEnded: () => hasEnded });
   }
 
-  const check = (config: object) =>
-    adapter.testEnvironment({ companyId: 'c', adapterType: 'belay', config: { ...config } });
+  const check = (config: object, rest: Pick<AdapterExecutionContext, 'executionTarget'> = {}) =>
+    adapter.testEnvironment({ companyId: 'c', adapterType: 'belay', config: { ...config }, ...rest });
   return { adapter, parser, wake, check };
 }

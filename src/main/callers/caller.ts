@@ -9,6 +9,8 @@ export type Right =
   | 'steer'
   /** The rest of what a program needs to work with runs: to read settings, rules and History, probe and hand off. */
   | 'work'
+  /** Bring a sandbox, and variables, for a run of its own. */
+  | 'bring'
   /** Let a device in, or open the way for one. */
   | 'pair'
   /** List devices and revoke them. */

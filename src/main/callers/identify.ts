@@ -73,7 +73,8 @@ export async function identify(
 
 function rightsOf({ kind, interactive }: Hello, { ours, runId, row }: ProcessOrigin): ReadonlySet<Right> {
   if (runId !== null) return RIGHTS.agent;
-  if (ours || !row || kind === 'mcp' || kind === 'paperclip') return RIGHTS.program;
+  if (kind === 'paperclip') return RIGHTS.paperclip;
+  if (ours || !row || kind === 'mcp') return RIGHTS.program;
   return interactive && row.inForeground ? RIGHTS.personAtTerminal : RIGHTS.script;
 }
 

@@ -22,8 +22,9 @@ export const RIGHTS = {
   ),
   personAtTerminal: rights(...WORKING, 'quit', 'undo', 'remove', 'readAllHistory', 'revoke', 'watch', 'pair', 'answer'),
   script: rights(...WORKING, 'quit', 'undo', 'remove', 'readAllHistory', 'revoke', 'watch'),
-  /** An MCP client, Paperclip, and what Belay started. It must never gain a right that stands for a person. */
+  /** An MCP client, and what Belay started. It must never gain a right that stands for a person. */
   program: rights(...WORKING, 'quit'),
+  paperclip: rights(...WORKING, 'quit', 'bring'),
   /** Whatever descends from a run, or from a watched conversation. */
   agent: rights(...WORKING),
   /** `remote/device-limits.ts` narrows what it may ask of these. */
@@ -86,6 +87,7 @@ function rightFor(method: HostMethod): Right {
   if (method.startsWith('pairing.') || method === 'remote.useTailscale') return 'pair';
   if (method === 'remote.status' || method === 'remote.revoke') return 'revoke';
   if (method.startsWith('device.')) return 'beDevice';
+  if (method.startsWith('lease.')) return 'bring';
   if (method.startsWith('watch.')) return 'watch';
   if (method.startsWith('undo.')) return 'undo';
   if (method === 'landing.removeRun') return 'remove';
@@ -118,6 +120,7 @@ export function authorize(method: HostMethod, caller: Caller, policy: Policy): v
       `An agent, or anything else that Belay started, cannot ${deed}. Use the window or your own terminal.`,
     );
   }
+  if (right === 'bring') throw new Error('Only Paperclip can bring a sandbox.');
   if (right === 'watch') throw new Error('An agent cannot change or list what Belay watches. Ask a person.');
   if (right === 'quit') throw new Error('An agent cannot quit Belay, which would interrupt every run. Ask a person.');
   if (right !== 'answer') throw new Error(`Only Belay's window may call ${method}.`);

@@ -21,6 +21,7 @@ import { targetHandlers } from '../providers/target-handlers.ts';
 import { openRemote } from '../remote/handlers.ts';
 import { accessHandlers } from '../runs/access-handlers.ts';
 import { runHandlers } from '../runs/handlers.ts';
+import { leaseHandlers } from '../runs/lease-handlers.ts';
 import { scriptHandlers } from '../runs/scripts/handlers.ts';
 import { explainStorageError, runsDatabase, sqliteCode } from '../storage/database.ts';
 import { logFailure, logger } from '../storage/logger.ts';
@@ -94,6 +95,7 @@ export async function startHost({ mode, providers = BUILT_IN_PROVIDERS, ...optio
       ...watchHandlers(services),
       ...historyHandlers(services),
       ...targetHandlers(services.machines, services.providers),
+      ...leaseHandlers(services),
       ...providerHandlers(services.providers, dataFolder),
     });
     writeLauncher(dataFolder);

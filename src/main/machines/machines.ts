@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { membersOf, type Target, targetNamed } from '../../shared/target.ts';
+import { isLeaseName, membersOf, type Target, targetNamed } from '../../shared/target.ts';
 import type { Redactor } from '../storage/masking/redact.ts';
 import type { SettingsFile } from '../storage/settings/settings-file.ts';
+import { Leases, outOfReach } from './leases/leases.ts';
 import { type LocalParts, localMachine } from './local-machine.ts';
 import type { Machine } from './machine.ts';
 import { Link } from './targets/link.ts';
@@ -22,9 +23,10 @@ interface Connection {
   ready: Promise<{ link: Link; machine: Machine }>;
 }
 
-/** This computer and the targets in Settings. A target is connected to on demand, once for all its users. */
+/** This computer, the targets in Settings and Paperclip's sandboxes. A target is connected to on demand, once for all its users. */
 export class Machines {
   readonly local: Machine;
+  readonly leases: Leases;
   /** Where agents have worked on this computer. */
   projectFolders: () => string[] = () => [];
   readonly #parts: MachinesParts;
@@ -35,6 +37,7 @@ export class Machines {
 
   constructor(parts: MachinesParts) {
     this.#parts = parts;
+    this.leases = new Leases(parts.redactor);
     this.local = localMachine(parts, () => this.projectFolders());
   }
 
@@ -43,6 +46,7 @@ export class Machines {
     const { targets } = this.#parts.settings.values;
     const members = membersOf(targets, name);
     if (members.length > 0) return members;
+    if (isLeaseName(name)) throw outOfReach(name);
     const names = Object.keys(targets);
     const remedy = names.length > 0 ? `Use one of: ${names.join(', ')}.` : 'Add it under "targets" in Settings.';
     throw new Error(`There is no target "${name}". ${remedy}`);
@@ -56,6 +60,7 @@ export class Machines {
   /** Throws, with the remedy, if the target cannot be reached. Use the result at once: an idle connection is closed. */
   async get(name: string | undefined): Promise<Machine> {
     if (name === undefined) return this.local;
+    if (isLeaseName(name)) return this.leases.machine(name);
     const target = targetNamed(this.#parts.settings.values.targets, name);
     if (!target) throw new Error(`"${name}" is a pool. Name one of its targets: ${this.membersOf(name).join(', ')}.`);
     const { maxRuns, trustedFolders, providerPaths, projects, ...way } = target;
@@ -87,7 +92,7 @@ export class Machines {
 
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.all([...this.#links].map((link) => link.close()));
+    await Promise.all([this.leases, ...this.#links].map((each) => each.close()));
   }
 
   #ownerId(): string {
@@ -123,7 +128,12 @@ export class Machines {
       // Ends what the lost connection left on the target, where its agent may still be running and hold the
       // conversation.
       if (previous) await link.ask(sh`drop "$HOME"/${scratchName(previous.id)}; end_tree ${previous.id}.`);
-      const machine = await remoteMachine({ link, supervisor, overSsh: 'ssh' in target, ownerId: this.#ownerId() });
+      const machine = await remoteMachine({
+        link,
+        carriers: supervisor,
+        overSsh: 'ssh' in target,
+        ownerId: this.#ownerId(),
+      });
       void link.ended.then(redactor.alsoMask(machine.env));
       for (const listener of this.#listeners) listener(machine);
       return { link, machine };

@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { type Access, isWithin } from '../../shared/access.ts';
 import type { CallerRecord } from '../../shared/caller.ts';
+import { IdentityName } from '../../shared/identity.ts';
 import type { Message } from '../../shared/message.ts';
 import { hasEnded, type Run, type RunSummary, type StartRequest } from '../../shared/run.ts';
 import { type Caller, recordOf } from '../callers/caller.ts';
 import { Pools } from '../machines/targets/pools.ts';
 import type { Provider } from '../providers/provider.ts';
 import { findRole, type Role, roleFiles } from '../providers/roles.ts';
+import { admittedVariables } from './agent-variables.ts';
 import { composeMessage } from './compose.ts';
 import { withProjectLevel } from './default-access.ts';
 import { draftRun } from './draft.ts';
@@ -42,8 +44,10 @@ export class Launcher {
     replaced: RunSummary | null = null,
     origin: Origin = {},
   ): Promise<Run> {
-    const { providers, settings, conversations } = this.#parts;
-    if (request.target === undefined) return this.#start(request, caller, replaced, origin);
+    const { providers, settings, conversations, machines } = this.#parts;
+    if (request.target === undefined || machines.leases.isHeldBy(caller, request.target)) {
+      return this.#start(request, caller, replaced, origin);
+    }
     settings.requireValid();
     const provider = providers.get(request.provider);
     const [first] = conversations.runsIn({ provider: provider.id, conversationId: request.conversationId ?? null });
@@ -87,6 +91,7 @@ export class Launcher {
     const { maxDepth, maxTokens } = settings.requireValid();
     const provider = providers.get(request.provider);
     checkQuotaChoice(request.onQuota, providers);
+    this.#checkIdentity(request, caller);
     // A hand-off keeps its parent. Without one it would escape the budget and Stop, and queue behind that parent.
     const inherited = replaced?.parentId && runs.isWorking(replaced.parentId) ? replaced.parentId : null;
     const parentId = caller.runId ?? inherited;
@@ -143,6 +148,19 @@ export class Launcher {
     for (const warning of draft.warnings) live.warn(warning);
     this.#messenger.post(live, message, caller);
     return runs.read({ id: live.run.id });
+  }
+
+  #checkIdentity({ identity = {}, target }: StartRequest, caller: Caller): void {
+    const { settings, machines } = this.#parts;
+    const isLeased = machines.leases.isHeldBy(caller, target);
+    const admitted = caller.rights.has('bring') ? admittedVariables(identity, settings.values.passEnv, isLeased) : {};
+    const refused = Object.keys(identity).filter(
+      (name) => !IdentityName.safeParse(name).success && !Object.hasOwn(admitted, name),
+    );
+    if (refused.length === 0) return;
+    throw new Error(
+      `A run cannot be given ${refused.join(', ')}. It takes PAPERCLIP_*, and from Paperclip credentials and what passEnv lists.`,
+    );
   }
 
   async #roleFor(

@@ -1,7 +1,9 @@
 import { projectFolder } from '../../shared/changes.ts';
+import { isLeaseName } from '../../shared/target.ts';
 import { placeOf } from '../approvals/inbox.ts';
 import type { CliSettings } from '../approvals/rules/cli-rules.ts';
 import type { RuleService } from '../approvals/rules/service.ts';
+import { outOfReach } from '../machines/leases/leases.ts';
 import { realFolderOn } from '../machines/machine.ts';
 import type { ProjectServices } from '../projects/index.ts';
 import { portVariables } from '../projects/worktrees/ready/ports.ts';
@@ -43,6 +45,8 @@ export function processStarter(parts: ProcessStarterParts): LiveRunParts['startP
       access: () => run.options.access,
       async prepare() {
         const { options, cwd } = run;
+        // A later heartbeat may hold a sandbox of that name, and only its run has an identity.
+        if (run.target && isLeaseName(run.target) && !identity) throw outOfReach(run.target);
         const installed = await parts.providers.ready(provider, run.target, parts.variables.of(run.id));
         const { machine } = installed;
         await placement.prepare(run);

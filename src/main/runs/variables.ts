@@ -1,7 +1,9 @@
 import { hash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Run } from '../../shared/run.ts';
+import { isLeaseName } from '../../shared/target.ts';
 import type { Caller } from '../callers/caller.ts';
+import { outOfReach } from '../machines/leases/leases.ts';
 import { type Environment, locatingVariables } from '../machines/process/environment.ts';
 import type { ProviderService } from '../providers/service.ts';
 import type { Redactor } from '../storage/masking/redact.ts';
@@ -55,8 +57,9 @@ export class RunVariables {
     return earlier ? this.#carriedOver(earlier, caller) : this.#adopt(caller.variables);
   }
 
-  /** Call before a run that has ended goes on. Throws as `checkPayer` does. */
+  /** Call before a run that has ended goes on. Throws as `checkPayer` does, and for a run in Paperclip's sandbox. */
   resume(run: RunPlace, caller: Caller): void {
+    if (run.target && isLeaseName(run.target)) throw outOfReach(run.target);
     const variables = this.#carriedOver(run, caller);
     this.checkPayer(run, variables, caller);
     this.keep(run, variables);

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { projectFolder, type WorktreePlace } from '../../shared/changes.ts';
-import { describePlace, membersOf, targetNamed } from '../../shared/target.ts';
+import { describePlace, isLeaseName, membersOf, targetNamed } from '../../shared/target.ts';
 import { pathInside } from '../../shared/transcript/format.ts';
 import { expandHome, useHost, useShortFolder } from '../stores/host.ts';
 import { AGREED, changeSetting, changeTargets, including, requireFullPath } from '../stores/settings.ts';
@@ -35,6 +35,7 @@ export function useTrusted(place: Place): boolean {
 export async function trustFolder(place: Place): Promise<void> {
   const [cwd, { target }] = [projectFolder(place), place];
   requireFullPath(cwd);
+  if (target && isLeaseName(target)) throw new Error('A folder in Paperclip’s sandbox cannot be trusted.');
   if (target) {
     await changeTargets(target, ({ trustedFolders }) => ({ trustedFolders: including(trustedFolders, cwd) }), AGREED);
   } else {

@@ -6,6 +6,7 @@ import { connectApi } from './connect.ts';
 import { desktopApi } from './desktop.ts';
 import { historyApi } from './history.ts';
 import { hostApi } from './host.ts';
+import { leaseApi } from './lease.ts';
 import { providersApi } from './providers.ts';
 import { remoteApi } from './remote.ts';
 import { rulesApi } from './rules.ts';
@@ -26,6 +27,7 @@ const api = {
   ...connectApi,
   ...providersApi,
   ...targetsApi,
+  ...leaseApi,
   ...terminalsApi,
   ...watchApi,
   ...historyApi,

@@ -2,9 +2,8 @@ import { randomBytes } from 'node:crypto';
 import type { Writable } from 'node:stream';
 import { type Failure, FailureError } from '../../../shared/failure.ts';
 import { withDeadline } from '../../deadline.ts';
-import type { ProcessScope } from '../process/scope.ts';
 import { type Reply, replyReader } from './replies.ts';
-import type { Route } from './route.ts';
+import type { Carrier, Route } from './route.ts';
 import { asLine, HEARTBEAT, keeperScript, RUN_FIRST_LINE, TARGET_PATIENCE_SEC } from './scripts.ts';
 
 const BEAT_MS = 4000;
@@ -18,9 +17,13 @@ export interface LinkPlan {
   id: string;
   target: string;
   route: Route;
-  scope: ProcessScope;
+  scope: Carrier;
+  /** Set where an answer takes long enough to count in a deadline. */
+  roundTripMs?: number;
   /** Says why no connection was made. */
   refused(stderr: string): Failure;
+  /** In place of the usual words for a lost connection. */
+  lost?: Failure;
 }
 
 /**
@@ -31,6 +34,7 @@ export class Link {
   readonly id: string;
   readonly target: string;
   readonly route: Route;
+  readonly roundTripMs: number;
   /** Each is told once if the link ends. While there are any, it is in use. */
   readonly users = new Set<(failure: Failure) => void>();
   /** Settles when its local process has gone. */
@@ -40,15 +44,18 @@ export class Link {
   readonly #heart = setInterval(() => this.#beat(), BEAT_MS);
   readonly #over = Promise.withResolvers<number>();
   readonly #refused: () => Failure;
+  readonly #lost: Failure;
   #failure: Failure | undefined;
   #connected = false;
   #silentBeats = 0;
   #idleBeats = 0;
 
-  constructor({ id, target, route, scope, refused }: LinkPlan) {
+  constructor({ id, target, route, scope, refused, roundTripMs = 0, lost = connectionLost(target) }: LinkPlan) {
     this.id = id;
     this.target = target;
     this.route = route;
+    this.roundTripMs = roundTripMs;
+    this.#lost = lost;
     const fence = randomBytes(16).toString('hex');
     const { child, ended } = scope.spawn(route(RUN_FIRST_LINE, 'link'));
     let stderr = '';
@@ -100,7 +107,10 @@ export class Link {
   }
 
   close(): Promise<void> {
-    this.#end({ kind: 'stopped', message: `Belay closed its connection to ${this.target}.` }, GOODBYE_MS);
+    this.#end(
+      { kind: 'stopped', message: `Belay closed its connection to ${this.target}.` },
+      GOODBYE_MS + this.roundTripMs,
+    );
     return this.ended;
   }
 
@@ -120,7 +130,7 @@ export class Link {
   }
 
   #fail(): void {
-    this.#end(this.#connected ? connectionLost(this.target) : this.#refused(), 0);
+    this.#end(this.#connected ? this.#lost : this.#refused(), 0);
   }
 
   #end(failure: Failure, patienceMs: number): void {

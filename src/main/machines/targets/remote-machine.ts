@@ -8,12 +8,12 @@ import type { Environment } from '../process/cli.ts';
 import { MARKER_VARIABLE, parseEnvironment } from '../process/environment.ts';
 import { searchPath } from '../process/host-environment.ts';
 import { LOGIN_SHELL_DEADLINE_MS, loginFlags } from '../process/login-shell.ts';
-import type { Supervisor } from '../process/supervisor.ts';
 import type { Link } from './link.ts';
 import { remoteDisk } from './remote-disk.ts';
 import { remoteFiles } from './remote-files.ts';
 import { RemoteScope } from './remote-scope.ts';
 import type { Reply } from './replies.ts';
+import type { Carrier } from './route.ts';
 import { environmentScript, REMOTE_MARKER, scratchName, sh } from './scripts.ts';
 import type { Shell } from './shell.ts';
 
@@ -31,14 +31,14 @@ awk -v since="$since" -v self=$$ '
 
 export interface RemoteMachinePlan {
   link: Link;
-  supervisor: Supervisor;
+  carriers: { openScope(runId?: number): Carrier };
   overSsh: boolean;
   /** Tells this Belay's lasting files there from those of another that uses the same account. */
   ownerId: string;
 }
 
 /** Learns what kind of machine is behind a link, and the environment that a login has there. */
-export async function remoteMachine({ link, supervisor, overSsh, ownerId }: RemoteMachinePlan): Promise<Machine> {
+export async function remoteMachine({ link, carriers, overSsh, ownerId }: RemoteMachinePlan): Promise<Machine> {
   const separator = randomBytes(16).toString('hex');
   const { output } = await link.ask(sh`uname -s; awk ${environmentScript(separator)}`);
   const inherited = variablesIn(String(output), separator);
@@ -60,12 +60,12 @@ export async function remoteMachine({ link, supervisor, overSsh, ownerId }: Remo
   const names = Object.keys(inherited).filter((name) => name !== MARKER_VARIABLE);
   let opened = 0;
   const openScope = (runId?: number): MachineScope => {
-    const local = supervisor.openScope(runId);
+    const local = carriers.openScope(runId);
     return new RemoteScope({ link, local, number: ++opened, privateFolder, inherited: names, overSsh });
   };
 
   const own = ownVariables(inherited, link.route('', 'pipe').env);
-  const login = { ...own, ...(await loginVariables(openScope(), own, home, separator)) };
+  const login = { ...own, ...(await loginVariables(openScope(), own, home, separator, link.roundTripMs)) };
   // A profile may set PATH afresh, and lose what an image had put there.
   const env = { ...login, PATH: searchPath(login, own.PATH ?? '', platform, home) };
   return {
@@ -122,12 +122,13 @@ async function loginVariables(
   env: Environment,
   home: string,
   separator: string,
+  roundTripMs: number,
 ): Promise<Environment> {
   const shell = env.SHELL || '/bin/sh';
   const args = [...loginFlags(shell), sh`awk ${environmentScript(separator)}`];
   try {
     const printed = scope.exec({ file: shell, args, env, cwd: home }).then(({ stdout }) => stdout);
-    return variablesIn(await withDeadline(printed, LOGIN_SHELL_DEADLINE_MS, () => ''), separator);
+    return variablesIn(await withDeadline(printed, LOGIN_SHELL_DEADLINE_MS + roundTripMs, () => ''), separator);
   } finally {
     await scope.kill();
   }

@@ -4,14 +4,16 @@ import { type Failure, FailureError, toFailure } from '../../../shared/failure.t
 import { withDeadline } from '../../deadline.ts';
 import type { MachineScope } from '../machine.ts';
 import type { ExecResult } from '../process/scope.ts';
-import { collectOutput, type Ending, type Launch, type ProcessScope, type Started } from '../process/scope.ts';
+import { collectOutput, type Ending, type Launch, type Started } from '../process/scope.ts';
 import { shellQuote } from '../process/shell-quote.ts';
 import { connectionLost, type Link } from './link.ts';
+import type { Carrier } from './route.ts';
 import { asLine, PROCESS_TREES, REMOTE_MARKER, RUN_FIRST_LINE, scratchName, sh } from './scripts.ts';
 
 // With the time that an agent gets to stop by itself, these keep Stop under five seconds.
 const KILL_PATIENCE_MS = 1500;
 const KILL_DEADLINE_MS = 3000;
+const KILL_ROUND_TRIPS = 6;
 const POLL_MS = 50;
 const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
 /** The status with which `ssh` reports trouble of its own. */
@@ -20,7 +22,7 @@ const SSH_FAILED = 255;
 export interface RemoteScopePlan {
   link: Link;
   /** For the programs on this computer that carry its processes' input and output. */
-  local: ProcessScope;
+  local: Carrier;
   /** Unique within the link. */
   number: number;
   /** The link's folder on the target. */
@@ -176,7 +178,7 @@ export class RemoteScope implements MachineScope {
     // A link that has ended leaves this to the far side, and a slow one still carries it out when it can.
     const remote = endTree().catch(() => {});
     try {
-      await withDeadline(remote, KILL_DEADLINE_MS, () => {
+      await withDeadline(remote, KILL_DEADLINE_MS + KILL_ROUND_TRIPS * link.roundTripMs, () => {
         throw new Error(`${link.target} does not answer. What runs there ends when it does, or by itself within 30 s.`);
       });
     } finally {

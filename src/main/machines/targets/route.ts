@@ -5,7 +5,7 @@ import { homeOf, underHome } from '../paths/home.ts';
 import type { Environment } from '../process/cli.ts';
 import { childEnvironment } from '../process/environment.ts';
 import { findExecutable } from '../process/lookup.ts';
-import type { Launch } from '../process/scope.ts';
+import type { Launch, ProcessScope } from '../process/scope.ts';
 import { shellQuote } from '../process/shell-quote.ts';
 
 /** `link` is the first, which lasts and whose connection the others share. */
@@ -13,6 +13,9 @@ export type Purpose = 'link' | 'pipe' | 'terminal';
 
 /** How to start `sh -c SCRIPT` on a target. A script is one line without `'`, `\` or `!`, which any login shell takes. */
 export type Route = (script: string, purpose: Purpose) => Launch;
+
+/** Starts what a route gives, and so carries a far program's input and output. */
+export type Carrier = Pick<ProcessScope, 'spawn' | 'takeStock' | 'kill'>;
 
 export interface RouteContext {
   env: Environment;
