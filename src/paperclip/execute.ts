@@ -17,7 +17,7 @@ import { promptOf } from './prompt.ts';
 import { providerOf } from './provider.ts';
 import { afterDeparture, resultOf, resultWithoutRun } from './result.ts';
 import { RunLog } from './run-log.ts';
-import { Sandbox } from './sandbox.ts';
+import { type Departure, Sandbox } from './sandbox.ts';
 import { readSession, whatChanged } from './session.ts';
 import { configuredVariables, describeWithheld } from './variables.ts';
 
@@ -33,6 +33,12 @@ interface Work {
   target: string | undefined;
   identity: Environment;
   variables: Environment;
+}
+
+interface Outcome {
+  /** Of the run in Belay. */
+  id: number;
+  result: AdapterExecutionResult;
 }
 
 /** One heartbeat is one run in Belay. */
@@ -73,7 +79,7 @@ async function runHeartbeat(
   const work = { call, context, config, log, heartbeat, targets, cwd, target, identity, variables };
   if (sandbox) return runInSandbox(work, sandbox);
   if (target) await log.note(`The agent works in ${cwd} on ${target}. No files are copied there or back.`);
-  return run(work);
+  return (await run(work)).result;
 }
 
 async function runInSandbox(work: Work, place: SandboxPlace): Promise<AdapterExecutionResult> {
@@ -87,7 +93,8 @@ async function runInSandbox(work: Work, place: SandboxPlace): Promise<AdapterExe
     : 'No files are copied there or back.';
   await log.note(`The agent works in ${cwd} on ${name}, Paperclip's sandbox. ${copied}`);
   const sandbox = new Sandbox(call, place, context.runId);
-  let result: AdapterExecutionResult | undefined;
+  let outcome: Outcome | undefined;
+  let departure: Departure;
   try {
     await sandbox.enter(work.variables);
     if (workspace) await sandbox.copyWorkspace(workspace);
@@ -96,16 +103,18 @@ async function runInSandbox(work: Work, place: SandboxPlace): Promise<AdapterExe
     await sandbox.connect(work.variables);
     // The host has put that PATH together with the login's.
     const { PATH, ...variables } = work.variables;
-    result = await run({ ...work, variables, identity: { ...work.identity, ...api } });
+    outcome = await run({ ...work, variables, identity: { ...work.identity, ...api } });
   } finally {
     if (sandbox.complaint) await log.problem(`Paperclip's bridge said: ${sandbox.complaint}`).catch(() => {});
-    const departure = await sandbox.leave(result !== undefined);
-    result &&= afterDeparture(result, departure);
+    departure = await sandbox.leave(outcome !== undefined);
   }
-  return result;
+  const { id, result } = outcome;
+  // The result says it too, also when the host is gone.
+  if (departure.loss) await call('lease.warn', { id, text: departure.loss.message }).catch(() => {});
+  return afterDeparture(result, departure);
 }
 
-async function run(work: Work): Promise<AdapterExecutionResult> {
+async function run(work: Work): Promise<Outcome> {
   const { call, context, log, targets } = work;
   const request = await requestOf(work);
   const { provider, cwd, prompt } = request;
@@ -114,7 +123,8 @@ async function run(work: Work): Promise<AdapterExecutionResult> {
   context.signal?.throwIfAborted();
   context.onDispatch?.();
   const followed = await followRun(call, await call('runs.start', request), log, context.signal);
-  return resultOf(followed.run, followed.model, targets, context.signal?.aborted ?? false);
+  const result = resultOf(followed.run, followed.model, targets, context.signal?.aborted ?? false);
+  return { id: followed.run.id, result };
 }
 
 async function requestOf(work: Work): Promise<Input<'runs.start'>> {

@@ -75,7 +75,7 @@ function sandboxPlaceOf(target: AdapterSandboxExecutionTarget, config: Config, f
   // A conversation resumes under the same name only. A sandbox that is used again has a new lease, and the same id.
   const identity = [providerKey, environmentId, sandboxLeaseAcquisition?.providerLeaseId ?? leaseId, cwd, workspace];
   const digest = createHash('sha256').update(JSON.stringify(identity)).digest('hex');
-  return { name: `sandbox-${digest.slice(0, 12)}`, cwd, workspace, target, runner };
+  return { name: `paperclip-${digest.slice(0, 12)}`, cwd, workspace, target, runner };
 }
 
 /** The targets on which a run may start, a pool being several. `undefined` is this computer. */

@@ -7,7 +7,7 @@ export const TargetName = z
   .regex(/^[a-z0-9][a-z0-9._-]*$/i, 'A target name is letters, digits and ._-, starting with a letter or digit');
 
 /** Of a sandbox that Paperclip brings. No target in Settings has such a name. */
-export const LeaseName = z.string().regex(/^sandbox-[0-9a-f]{12}$/);
+export const LeaseName = z.string().regex(/^paperclip-[0-9a-f]{12}$/);
 
 export function isLeaseName(name: string): boolean {
   return LeaseName.safeParse(name).success;

@@ -117,7 +117,7 @@ describe.runIf(prefix)('a real Paperclip', { timeout: 600_000 }, () => {
     const { id } = await api(`${company}/environments`, { name: 'Box', driver: 'sandbox', config });
     const adapterConfig = { provider: 'codex' };
     const tested = await api(`${company}/adapters/pi_local/test-environment`, { adapterConfig, environmentId: id });
-    expect(JSON.stringify(tested.checks)).toMatch(/Codex \S+ on sandbox-\w+ is signed in/);
+    expect(JSON.stringify(tested.checks)).toMatch(/Codex \S+ on paperclip-\w+ is signed in/);
 
     await expectTwoHeartbeats(paperclip, model, { ...adapterConfig, cwd: world.project }, { defaultEnvironmentId: id });
     expect(readFileSync(join(world.project, 'seen'), 'utf8')).toBe(`${sandbox.onlyThere}\n`.repeat(2));

@@ -77,7 +77,7 @@ describe.runIf(process.platform === 'linux')("in Paperclip's sandbox", { timeout
 
       const first = wake('run: cat given >made; pwd >>made; exit');
       await untilLogged(first, 'system', 'Waiting for approval');
-      expect(await decide(1, { verdict: 'allow' })).toMatchObject({ target: expect.stringMatching(/^sandbox-/) });
+      expect(await decide(1, { verdict: 'allow' })).toMatchObject({ target: expect.stringMatching(/^paperclip-/) });
       const { sessionParams, ...result } = await first;
       expect(result, result.errorMessage ?? '').toMatchObject({ exitCode: 0, resultJson: { belay: { warnings: [] } } });
       expect(result.usage?.outputTokens).toBeGreaterThan(0);
@@ -114,7 +114,7 @@ describe.runIf(process.platform === 'linux')("in Paperclip's sandbox", { timeout
 
     const { target } = await call('runs.get', { id: 1 });
     const request = { provider: PUPPET, prompt: 'say: no', cwd: onlyThere, target };
-    const terms = { name: 'sandbox-0123456789ab', marker: '0123456789abcdef', roundTripMs: 0 };
+    const terms = { name: 'paperclip-0123456789ab', marker: '0123456789abcdef', roundTripMs: 0 };
     const [paperclip, terminal] = await Promise.all(
       (['paperclip', 'terminal'] as const).map(async (kind) => {
         const socket = await dial(world.dataFolder, { kind });
@@ -197,6 +197,7 @@ describe.runIf(process.platform === 'linux')("in Paperclip's sandbox", { timeout
         : executeIn(prefix)(command);
     const late = await wake('say: done', {}, { executionTarget: { ...lease(), runner: { execute } } });
     expect(late).toMatchObject({ exitCode: 1, errorCode: 'belay_not_restored', summary: 'done' });
+    expect((await call('runs.get', { id: 2 })).warnings).toEqual([late.errorMessage]);
 
     const cancel = new AbortController();
     const forGood = wake(script, {}, { signal: cancel.signal, authToken: TOKEN });
@@ -219,16 +220,16 @@ describe.runIf(process.platform === 'linux')("in Paperclip's sandbox", { timeout
     const there = () => ({ executionTarget: sandbox.lease() });
 
     const missing = await wake('say: no', { provider: 'claude' }, there());
-    expect(missing.errorMessage).toMatch(/^Claude Code is not installed on sandbox-/);
+    expect(missing.errorMessage).toMatch(/^Claude Code is not installed on paperclip-/);
     const { status, checks } = await check({ provider: 'codex' }, there());
     expect(status).toBe('fail');
     expect(checks.find(({ level }) => level === 'error')).toMatchObject({
-      message: expect.stringMatching(/^Codex .* on sandbox-\w+ is signed out/),
+      message: expect.stringMatching(/^Codex .* on paperclip-\w+ is signed out/),
       hint: expect.stringContaining("the sandbox's image"),
     });
     expect(await wake('say: no', {}, there())).toMatchObject({
       errorCode: 'belay_signed_out',
-      errorMessage: expect.stringContaining('signed out on sandbox-'),
+      errorMessage: expect.stringContaining('signed out on paperclip-'),
     });
     symlinkSync('/bin/sh', join(world.folder('bare'), 'sh'));
     const bare = await wake('say: no', { env: { PATH: world.folder('bare') } }, there());

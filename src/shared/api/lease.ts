@@ -20,4 +20,6 @@ export const leaseApi = {
   'lease.write': returns<void>()(z.strictObject({ text: z.string().nullable() })),
   /** Returns when Belay has read the run's changes and left the sandbox. */
   'lease.close': returns<void>()(z.void()),
+  /** Tells of trouble after the run has ended, such as files that did not come back. */
+  'lease.warn': returns<void>()(z.strictObject({ id: z.number().int(), text: z.string().max(2000) })),
 };
