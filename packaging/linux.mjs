@@ -85,7 +85,8 @@ async function deb(app, manifest) {
   // Chromium's sandbox falls back on this helper where user namespaces are restricted, as on Ubuntu 24.04.
   chmodSync(join(tree, 'opt/Belay/chrome-sandbox'), 0o4755);
   const file = artifact(app, manifest, control.Architecture, 'deb');
-  const compression = LEVEL === 0 ? ['-Znone'] : ['-Zxz', `-z${LEVEL}`];
+  // xz, the default, would take minutes.
+  const compression = LEVEL === 0 ? ['-Znone'] : ['-Zgzip', `-z${LEVEL}`];
   await mustRun('dpkg-deb', ['dpkg-deb', '--root-owner-group', ...compression, '--build', tree, file]);
   rmSync(tree, { recursive: true });
   return file;

@@ -21,7 +21,7 @@ const builtAs = (extension) =>
 async function buildPackages() {
   mkdirSync(DIST, { recursive: true });
   const earlier = built();
-  if (earlier.length > 0) say(`Replacing ${earlier.join(' and ')} in dist`);
+  if (earlier.length > 0) say(`Deleting ${earlier.join(' and ')} in dist`);
   for (const name of earlier) rmSync(join(DIST, name));
   process.env.ELECTRON_BUILDER_COMPRESSION_LEVEL = '0';
   await packageApp([]);
@@ -73,6 +73,8 @@ await script(async () => {
     say(`Screenshots are in ${relative(ROOT, RESULTS)}`);
     return code;
   } finally {
+    // Barely compressed, so not for handing out.
+    for (const name of built()) rmSync(join(DIST, name));
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   }
 });
