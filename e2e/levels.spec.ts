@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { codexFixture } from '../test/support/fixtures/codex.ts';
 import { makeRepository } from '../test/worktrees/repository.ts';
 import { expect, test } from './support/app.ts';
-import { button, cardOf, dialogOf, expectAccessible, paneOf } from './support/window.ts';
+import { button, cardOf, dialogOf, expectAccessible, paneOf, showOptions } from './support/window.ts';
 
 test('a level is chosen in New agent, with a plan, in a pane and for a project', async ({ world, launch }) => {
   await codexFixture.install(world);
@@ -18,6 +18,7 @@ test('a level is chosen in New agent, with a plan, in a pane and for a project',
       .click();
 
   await openForm();
+  await showOptions(form);
   await form.getByLabel('Folder').fill(world.project);
   await form.getByLabel('Prompt').fill('plan: Tidy up.');
   await expect(form.getByRole('radio', sandboxed)).toHaveAccessibleName(/Recommended.*hide credentials/);

@@ -28,7 +28,7 @@ test('the list says what needs the person, one key goes through it, and runs are
   const tab = button(page, 'Graph');
   const tabPlace = await tab.boundingBox();
 
-  const docs = await start('Write the docs', 'say: Written.', world.folder('site'), { keepOpen: true });
+  const docs = await start('Please write the docs.', 'say: Written.', world.folder('site'), { keepOpen: true });
   const tax = await start('Charge tax', 'exec: echo b | tee b.txt', world.project, { isolation: 'worktree' });
   const broken = await start('Upgrade', 'fail: -32603 No luck', world.folder('shop'));
   const keys = await start('Rotate keys', 'run: echo rotated', world.folder('infra'));

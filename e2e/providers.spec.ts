@@ -75,9 +75,11 @@ test('the path is overridden, and Sign in and Sign out run in a pane with the st
   await form.getByLabel('Provider').selectOption('codex');
   await form.getByLabel('Prompt').fill('Tidy the cart');
   await button(form, 'Sign in').click();
-  await expect(rowsOf(card)).toContainText(USER_CODE);
+  await expect(rowsOf(form)).toContainText(USER_CODE);
   account.agree();
-  await expect(rowsOf(card)).toContainText('Successfully logged in');
+  await expect(form).toContainText('Paid for by: ChatGPT plus plan');
+  await expect(form.getByLabel('Prompt')).toBeFocused();
+  await page.keyboard.press('Escape');
   await expect(card).toContainText('Signed inPaid for byChatGPT plus plan of ada@example.comQuota38% of 5 h limit');
   await expect(page.getByRole('contentinfo')).toContainText('Codex 38% of 5 h limit');
   await expectAccessible(page);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
 import { makeRepository } from '../test/worktrees/repository.ts';
 import { expect, test } from './support/app.ts';
-import { button, callTool, expectAccessible, paneOf } from './support/window.ts';
+import { button, callTool, expectAccessible, paneOf, showOptions } from './support/window.ts';
 
 test('a project is set up with one click, and its worktree is checked, run and opened', async ({
   world,
@@ -25,6 +25,7 @@ test('a project is set up with one click, and its worktree is checked, run and o
   await form.getByLabel('Provider', { exact: true }).selectOption(PUPPET);
   await form.getByRole('combobox', { name: 'Folder' }).fill('~/project');
   await form.getByLabel('Prompt').fill('exec: touch fixed; cp draft.txt a.test.js; echo done');
+  await showOptions(form);
   await form.getByRole('checkbox', { name: /its own Git worktree/ }).check();
   await form.getByRole('checkbox', { name: 'Bring them along' }).check();
   await expect(form.getByRole('region', { name: 'Proposed commands' })).toContainText('test -e fixed');

@@ -6,7 +6,7 @@ import { claudeFixture } from '../test/support/fixtures/claude.ts';
 import { codexFixture } from '../test/support/fixtures/codex.ts';
 import { QUOTA_RESETS_AT } from '../test/support/models/openai-model.ts';
 import { expect, test } from './support/app.ts';
-import { button, callTool, cardOf, expectAccessible, outputOf, paneOf, settle } from './support/window.ts';
+import { button, callTool, cardOf, expectAccessible, outputOf, paneOf, settle, showOptions } from './support/window.ts';
 
 const nodesOf = (page: Page) => page.locator('.react-flow__node');
 const nodeOf = (page: Page, text: string | RegExp) => nodesOf(page).filter({ hasText: text });
@@ -108,6 +108,7 @@ test('Codex meets its budget, then its quota, and hands off to Claude Code', asy
   const form = page.getByRole('dialog', { name: 'New agent' });
   await form.getByLabel('Provider').selectOption('codex');
   await form.getByRole('radio', { name: /^works unasked/i }).check();
+  await showOptions(form);
   await form.getByLabel('Role').selectOption('investigator');
   await expect(form.getByRole('radio', { name: /^read-only/i })).toBeChecked();
   await expect(form.getByLabel('Token budget')).toHaveAttribute('placeholder', '50k tokens');

@@ -3,7 +3,17 @@ import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
 import { makeRepository, TEN_LINES } from '../test/worktrees/repository.ts';
 import { expect, test } from './support/app.ts';
 import { rowsOf } from './support/terminal.ts';
-import { button, callTool, cardOf, dialogOf, outputOf, paneOf, resizeWindow, settle } from './support/window.ts';
+import {
+  button,
+  callTool,
+  cardOf,
+  dialogOf,
+  outputOf,
+  paneOf,
+  resizeWindow,
+  settle,
+  showOptions,
+} from './support/window.ts';
 
 const boxOf = (page: Page, id: number) => paneOf(page, id).getByRole('textbox', { name: /^Message/ });
 const hasFocus = (page: Page) => page.waitForFunction(() => document.activeElement !== document.body);
@@ -11,6 +21,7 @@ const hasFocus = (page: Page) => page.waitForFunction(() => document.activeEleme
 async function openNewAgent(page: Page, folder: string) {
   await page.keyboard.press('ControlOrMeta+N');
   await expect(dialogOf(page).getByLabel('Prompt')).toBeFocused();
+  await showOptions(dialogOf(page));
   await dialogOf(page).getByLabel('Provider').selectOption(PUPPET);
   await dialogOf(page).getByLabel('Folder', { exact: true }).fill(folder);
   return dialogOf(page).getByLabel('Prompt');

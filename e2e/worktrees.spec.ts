@@ -5,7 +5,7 @@ import { claudeFixture } from '../test/support/fixtures/claude.ts';
 import { codexFixture } from '../test/support/fixtures/codex.ts';
 import { makeRepository, TEN_LINES } from '../test/worktrees/repository.ts';
 import { expect, test } from './support/app.ts';
-import { button, callTool, cardOf, dialogOf, expectAccessible, paneOf, settle } from './support/window.ts';
+import { button, callTool, cardOf, dialogOf, expectAccessible, paneOf, settle, showOptions } from './support/window.ts';
 
 const changesOf = (page: Page, id: number) => page.getByRole('region', { name: `Changes of run ${id}` });
 
@@ -30,7 +30,7 @@ test('two agents write at once in worktrees; one is applied and one discarded', 
   // Both are in a turn: in one folder, the second would be queued.
   for (const { id } of [first, second]) await expect(cardOf(page, id)).toContainText('~/project (worktree)');
   const list = page.getByRole('navigation', { name: 'Runs' });
-  await expect(list.getByRole('heading')).toHaveText(['project']);
+  await expect(list.getByText(/^project · /)).toHaveCount(2);
   for (const { id } of [first, second]) await button(cardOf(page, id), 'Allow once').click();
   expect(await settle(ide, first.id)).toMatchObject({ changedFiles: ['a.txt', 'logo.bin', 'new.txt'] });
   expect(await settle(ide, second.id)).toMatchObject({
@@ -101,6 +101,7 @@ test('one prompt goes to two sandboxed agents, and a person keeps one result', a
   await form.getByLabel('Provider').selectOption('codex');
   await form.getByLabel('Prompt').fill('Say where\nrun: pwd | tee where.txt');
   await form.getByRole('radio', { name: /^works unasked/i }).check();
+  await showOptions(form);
   await form.getByRole('checkbox', { name: /its own Git worktree/ }).check();
   await form.getByLabel('Folder').fill(world.outside);
   await expect(form).toContainText('is not in a Git repository');

@@ -12,6 +12,12 @@ export const dialogOf = (page: Page) => page.locator('[role="dialog"]:not([aria-
 export const button = (within: Page | Locator, name: string | RegExp) =>
   within.getByRole('button', { name, exact: true });
 
+/** Unfolds New agent's options. They then stay open. */
+export async function showOptions(form: Locator) {
+  const toggle = button(form, /^Options/);
+  if ((await toggle.getAttribute('aria-expanded')) === 'false') await toggle.click();
+}
+
 export async function callTool(client: Client, name: string, input: Record<string, unknown>) {
   const result = await client.callTool({ name, arguments: input }, undefined, { timeout: 170_000 });
   if (!Object.hasOwn(result.structuredContent ?? {}, 'id'))

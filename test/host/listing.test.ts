@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { belay } from '../support/belay.ts';
 import { puppetHost } from './puppet-host.ts';
@@ -15,7 +16,10 @@ test('a run is unread until it is seen, and can be renamed, pinned, archived, fo
   expect(await get(id)).not.toHaveProperty('unread');
   await expect(call('runs.rename', { id, title: ' ' })).rejects.toThrow('Give the run a title');
 
-  const busy = await start('hang:', { cwd: world.folder('other') });
+  const busy = await start('run: touch x', { cwd: world.folder('other') });
+  await expect.poll(() => call('approvals.pending')).toHaveLength(1);
+  await call('runs.rename', { id: busy.id, title: 'Asker' });
+  expect(await call('approvals.pending')).toMatchObject([{ runTitle: 'Asker' }]);
   const both = { ids: [id, busy.id], archived: true };
   await expect(call('runs.archive', both)).rejects.toThrow(`Run ${busy.id} is still at work`);
   expect(await found({ archived: true })).toEqual([]);
@@ -25,6 +29,10 @@ test('a run is unread until it is seen, and can be renamed, pinned, archived, fo
   expect(await found({ archived: true })).toEqual([busy.id, id]);
   expect(await found({ words: ['CART', 'über'] })).toEqual([id]);
   expect(await found({ before: busy.id })).toEqual([id]);
+
+  await call('history.sync');
+  rmSync(busy.cwd, { recursive: true });
+  expect(await call('history.recentProjects')).toEqual([world.project]);
 
   await call('runs.send', { id, prompt: 'say: again' });
   expect(await settle(id)).toMatchObject({ unread: true, title: 'Über the cart' });

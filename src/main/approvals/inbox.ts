@@ -137,9 +137,17 @@ export class Inbox {
     }
   }
 
-  retitleWatched(watchedId: number, runTitle: string): void {
+  retitleWatched(watchedId: number, title: string): void {
+    this.#retitle((approval) => approval.watchedId === watchedId, title);
+  }
+
+  retitleRun(runId: number, title: string): void {
+    this.#retitle((approval) => approval.runId === runId, title);
+  }
+
+  #retitle(isMeant: (approval: Approval) => boolean, runTitle: string): void {
     for (const card of this.#cards.values()) {
-      if (card.approval.watchedId !== watchedId) continue;
+      if (!isMeant(card.approval)) continue;
       card.approval = { ...card.approval, runTitle };
       this.#publish(card);
     }

@@ -1,7 +1,6 @@
 import { type Access, isSandboxed, READ_ONLY } from '../../shared/access.ts';
 import type { CallerRecord } from '../../shared/caller.ts';
 import { ProviderOptions, RequestedOptions, type Run, type RunOptions, type StartRequest } from '../../shared/run.ts';
-import { oneLine } from '../../shared/text.ts';
 import { NO_USAGE } from '../../shared/usage.ts';
 import type { Machine } from '../machines/machine.ts';
 import { realFolderOn } from '../machines/machine.ts';
@@ -10,6 +9,7 @@ import { worktreeHolding } from '../projects/worktrees/folder.ts';
 import { readInstructionsOn } from '../providers/instructions.ts';
 import type { Provider } from '../providers/provider.ts';
 import { type Role, roleWarnings } from '../providers/roles.ts';
+import { shortTitle } from './title.ts';
 
 export interface DraftContext {
   provider: Provider;
@@ -46,7 +46,7 @@ export async function draftRun(request: StartRequest, context: DraftContext): Pr
   const name = redact(request.name ?? `${provider.id}:${request.agent ?? 'default'}`);
   return {
     name,
-    title: oneLine(redact(request.prompt.trim().split('\n', 1)[0] ?? ''), 80) || name,
+    title: shortTitle(redact(request.prompt)) || name,
     provider: provider.id,
     owner: request.owner ?? null,
     startedBy: context.starter.name,

@@ -194,6 +194,7 @@ export class RunService {
     const title = oneLine(this.#parts.redactor.text(given), MAX_TITLE_CHARS);
     if (title === '') throw new Error('Give the run a title.');
     this.edit(id, (run) => Object.assign(run, { title }));
+    this.#parts.inbox.retitleRun(id, title);
   }
 
   async archive(ids: number[]): Promise<void> {

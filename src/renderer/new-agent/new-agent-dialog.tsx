@@ -1,6 +1,6 @@
 import type { ReactNode, SyntheticEvent } from 'react';
+import { describeAccess } from '../../shared/access.ts';
 import { AccessPicker } from '../access/access-picker.tsx';
-import { TrustOffer } from '../access/trust.tsx';
 import { startComparison } from '../changes/compare/start.ts';
 import { call } from '../host/connection.ts';
 import { BoxProblem, MessageBox } from '../message-box/message-box.tsx';
@@ -8,36 +8,31 @@ import { firstPrompts } from '../message-box/recall.ts';
 import { runCommands } from '../message-box/run-commands.ts';
 import { type Tuning, tuningCommands } from '../message-box/turn-settings.ts';
 import { useComposer } from '../message-box/use-composer.ts';
-import { SignInButton } from '../providers/sign-in-button.tsx';
 import { expandHome } from '../stores/host.ts';
 import { NEW_AGENT_DRAFT } from '../stores/message-drafts.ts';
-import { useNavigation } from '../stores/navigation.ts';
-import { folderOn, PER_RUN, setFolderOn, useForm } from '../stores/new-agent-form.ts';
+import { closeNewAgent, useNavigation } from '../stores/navigation.ts';
+import { folderOn, PER_CLI, PER_RUN, useForm } from '../stores/new-agent-form.ts';
 import { showRun } from '../stores/panes.ts';
 import { describeStatus, isUsable, useStatuses } from '../stores/provider-statuses.ts';
 import { useKnownTarget } from '../stores/targets.ts';
-import { FolderField } from '../targets/folder-field.tsx';
-import { MachineSelect } from '../targets/machine-select.tsx';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Choice, Field, Select } from '../ui/field.tsx';
+import { counted, dotted, formatTokens } from '../ui/format.ts';
 import { isShortcut, shortcutLabel } from '../ui/shortcut.ts';
 import { Key } from '../ui/text.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import { AgentFields, ProviderNotes } from './agent-fields.tsx';
-import { chosenStart } from './start-fields.tsx';
+import { OptionsFold } from './options-fold.tsx';
+import { ProjectField } from './project-field.tsx';
+import { SignInStep } from './sign-in-step.tsx';
+import { chosenStart, useScriptsSummary } from './start-fields.tsx';
 import { useAccess } from './use-access.ts';
 import { WorktreeFields } from './worktree-fields.tsx';
 
 const START = { key: 'Enter' };
-/** What one CLI offers, another may not, nor its copy on another machine. */
-const PER_CLI = { model: '', effort: '', role: undefined, access: undefined };
 
 const NOT_BEGUN = 'There is no conversation yet.';
-
-function close(): void {
-  useNavigation.setState({ newAgentOpen: false });
-}
 
 function NewAgentForm(): ReactNode {
   const form = useForm();
@@ -49,6 +44,7 @@ function NewAgentForm(): ReactNode {
   const chosen =
     providers.find(({ info }) => info.id === form.provider) ??
     providers.find(({ status }) => !status || isUsable(status)) ??
+    providers.find(({ status }) => status?.installed && status.supported) ??
     providers[0];
   const { levels, access, remember } = useAccess(chosen?.info, place);
   const tuning: Tuning = {
@@ -60,6 +56,7 @@ function NewAgentForm(): ReactNode {
   };
   const commands = [...tuningCommands(tuning, NOT_BEGUN), ...runCommands(tuning.to.provider, NOT_BEGUN)];
   const composer = useComposer(NEW_AGENT_DRAFT, tuning.to, commands);
+  const scripts = useScriptsSummary(place);
   if (!chosen) return null;
   const { info, status } = chosen;
   const { rivals } = form;
@@ -90,11 +87,40 @@ function NewAgentForm(): ReactNode {
         attempt(showRun(id));
       }
       attempt(remember());
-      useForm.setState({ ...PER_RUN, provider: info.id });
-      close();
+      useForm.setState({ ...PER_RUN, provider: info.id, hasStarted: true });
+      closeNewAgent();
       return startedId;
     });
   }
+
+  const providerField = (
+    <Select
+      label="Provider"
+      value={info.id}
+      options={providers.map((each) => ({
+        value: each.info.id,
+        label: isUsable(each.status) ? each.info.label : `${each.info.label} (${describeStatus(each.status)})`,
+      }))}
+      onChange={(provider) => useForm.setState({ provider, ...PER_CLI })}
+    />
+  );
+  const accessField = (
+    <AccessPicker levels={levels} value={access} onChange={(level) => useForm.setState({ access: level })} />
+  );
+  const summary = dotted(
+    info.label,
+    form.model,
+    form.effort,
+    form.role?.name,
+    describeAccess(access),
+    rivals.length > 0
+      ? `compared with ${counted(rivals.length, 'other')}`
+      : isolation
+        ? 'in a worktree'
+        : 'in the folder itself',
+    scripts,
+    form.maxTokens && `budget ${formatTokens(Number(form.maxTokens))}`,
+  );
 
   return (
     <form
@@ -102,32 +128,7 @@ function NewAgentForm(): ReactNode {
       onSubmit={start}
       onKeyDown={(event) => isShortcut(event, START) && event.currentTarget.requestSubmit()}
     >
-      <div className="space-y-1">
-        <div className="flex gap-3">
-          <Select
-            label="Provider"
-            value={info.id}
-            options={providers.map((each) => ({
-              value: each.info.id,
-              label: isUsable(each.status) ? each.info.label : `${each.info.label} (${describeStatus(each.status)})`,
-            }))}
-            onChange={(provider) => useForm.setState({ provider, ...PER_CLI })}
-          />
-          <MachineSelect pools value={target} onChange={(name) => useForm.setState({ target: name, ...PER_CLI })} />
-        </div>
-        <ProviderNotes info={info} status={status} />
-        {status?.signedIn === false && (
-          <div className="flex items-center gap-2 rounded-md bg-ask-wash py-1.5 pr-1.5 pl-2.5">
-            <p className="flex-1 text-ask">{info.label} is signed out. Your prompt stays here while you sign in.</p>
-            <SignInButton provider={info.id} target={status.target} onLeave={close} />
-          </div>
-        )}
-      </div>
-      <AgentFields key={info.id} provider={info.id} status={status} />
-      <div className="space-y-1">
-        <FolderField target={target} value={folder} onChange={(typed) => setFolderOn(target, typed)} />
-        <TrustOffer place={place} />
-      </div>
+      <ProjectField target={target} folder={folder} />
       <Field label="Prompt">
         {(id) => (
           <MessageBox
@@ -137,14 +138,22 @@ function NewAgentForm(): ReactNode {
             composer={composer}
             recall={firstPrompts}
             placeholder="What should the agent do?"
-            className="max-h-64 min-h-18"
+            className="max-h-64 min-h-24"
           >
             <span className="text-muted">@ for files, / for commands</span>
           </MessageBox>
         )}
       </Field>
-      <AccessPicker levels={levels} value={access} onChange={(level) => useForm.setState({ access: level })} />
-      <WorktreeFields {...place} provider={info.id} />
+      {!form.hasStarted && providerField}
+      <ProviderNotes info={info} status={status} />
+      {status?.signedIn === false && <SignInStep key={info.id} info={info} target={status.target} />}
+      {!form.hasStarted && accessField}
+      <OptionsFold summary={summary}>
+        {form.hasStarted && providerField}
+        <AgentFields key={info.id} provider={info.id} status={status} />
+        {form.hasStarted && accessField}
+        <WorktreeFields {...place} provider={info.id} />
+      </OptionsFold>
       {/* In a short window the form scrolls, and Start and its error stay in sight. */}
       <div className="sticky -bottom-5 -mb-5 flex flex-wrap items-center gap-2 border-t bg-panel pt-3 pb-5">
         {composer.problem && (
@@ -169,7 +178,7 @@ function NewAgentForm(): ReactNode {
 export function NewAgentDialog(): ReactNode {
   const open = useNavigation(({ newAgentOpen }) => newAgentOpen);
   return (
-    <Dialog title="New agent" open={open} onClose={close}>
+    <Dialog title="New agent" open={open} onClose={closeNewAgent}>
       <NewAgentForm />
     </Dialog>
   );

@@ -2,10 +2,12 @@ import { type ReactNode, useId } from 'react';
 import { create } from 'zustand';
 import { countFiles } from '../../shared/changes.ts';
 import type { RunRequest } from '../../shared/run.ts';
+import { revealHidden } from '../../shared/text.ts';
 import { call } from '../host/connection.ts';
 import { useFetched } from '../host/use-fetched.ts';
 import { ProposalCard, useReadiness } from '../scripts/proposal.tsx';
 import { Choice } from '../ui/field.tsx';
+import { dotted } from '../ui/format.ts';
 import { Revealed } from '../ui/revealed.tsx';
 
 export interface Place {
@@ -43,6 +45,16 @@ export async function chosenStart(
     uncommitted: (uncommitted && !base.trim()) || undefined,
     check: (choices.check && readiness?.scripts.check !== undefined) || undefined,
   };
+}
+
+/** What `ScriptFields` would show, in a few words. */
+export function useScriptsSummary({ cwd, target }: Place): string {
+  const { value } = useReadiness(cwd, target);
+  const check = useChoices((choices) => choices.check) && value?.scripts.check;
+  return dotted(
+    check && `checked with ${revealHidden(check.command)}`,
+    value?.proposal?.source === 'belay.json' && 'belay.json is not accepted yet',
+  );
 }
 
 /** What a worktree starts from. */

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { isAccountTerminal } from '../../shared/terminal.ts';
+import { useNavigation } from '../stores/navigation.ts';
 import { useTerminals } from '../stores/terminals.ts';
 import { closeTerminal } from '../terminals/actions.ts';
 import { TerminalBody } from '../terminals/terminal-body.tsx';
@@ -7,12 +8,20 @@ import { TerminalMark } from '../terminals/terminal-rows.tsx';
 import { Button } from '../ui/button.tsx';
 import { attempt } from '../ui/toasts.tsx';
 
+interface AccountTerminalProps {
+  provider: string;
+  target: string | undefined;
+  inNewAgent?: boolean;
+}
+
 /** The provider's sign-in or sign-out, if one is open. */
-export function AccountTerminal({ provider, target }: { provider: string; target: string | undefined }): ReactNode {
+export function AccountTerminal({ provider, target, inNewAgent }: AccountTerminalProps): ReactNode {
   const info = useTerminals(({ list }) =>
     list.find((each) => each.provider === provider && each.target === target && isAccountTerminal(each)),
   );
-  if (!info) return null;
+  // Two views of one terminal would each give it their own size.
+  const isCovered = useNavigation(({ newAgentOpen }) => newAgentOpen) && !inNewAgent;
+  if (!info || isCovered) return null;
   return (
     <section aria-label={info.title} className="flex h-96 flex-col overflow-hidden rounded-lg border border-edge">
       <div className="flex items-center gap-1.5 border-b py-1.5 pr-1.5 pl-2.5">

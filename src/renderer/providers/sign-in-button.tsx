@@ -11,15 +11,12 @@ interface SignInButtonProps {
   target: string | undefined;
   /** Whether the button says whose sign-in it is. */
   named?: boolean;
-  /** Called before the screen changes. */
-  onLeave?(): void;
 }
 
 /** Where Belay cannot start the CLI's sign-in, it leads to the provider's card, which says how. */
-export function SignInButton({ provider, target, named, onLeave }: SignInButtonProps): ReactNode {
+export function SignInButton({ provider, target, named }: SignInButtonProps): ReactNode {
   const info = useProviders(({ list }) => list.find(({ id }) => id === provider));
   function signIn(): void {
-    onLeave?.();
     if (info?.canSignIn) attempt(launchTerminal({ kind: 'signIn', provider, target }));
     else showProviders(target);
   }

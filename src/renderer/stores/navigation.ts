@@ -24,6 +24,10 @@ export function openNewAgent(): void {
   useNavigation.setState({ newAgentOpen: true });
 }
 
+export function closeNewAgent(): void {
+  useNavigation.setState({ newAgentOpen: false });
+}
+
 export const SECTION_LABELS = {
   general: 'General',
   connect: 'Connect an IDE',

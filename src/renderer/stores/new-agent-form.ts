@@ -30,6 +30,9 @@ export interface NewAgentForm {
   worktree: boolean;
   /** The other agents that get the same prompt, to compare. */
   rivals: AgentChoice[];
+  showsOptions: boolean;
+  /** Until an agent has been started here, the provider and the level are asked for and not folded. */
+  hasStarted: boolean;
 }
 
 /** What is cleared once a run has started. */
@@ -49,16 +52,20 @@ export const useForm = create<NewAgentForm>()(
       remoteFolders: {},
       lastAccess: {},
       worktree: false,
+      showsOptions: false,
+      hasStarted: false,
       ...PER_RUN,
     }),
     {
       name: 'new-agent',
-      partialize: ({ provider, cwd, target, remoteFolders, lastAccess }) => ({
+      partialize: ({ provider, cwd, target, remoteFolders, lastAccess, showsOptions, hasStarted }) => ({
         provider,
         cwd,
         target,
         remoteFolders,
         lastAccess,
+        showsOptions,
+        hasStarted,
       }),
     },
   ),

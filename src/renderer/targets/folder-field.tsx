@@ -9,13 +9,18 @@ import { Button } from '../ui/button.tsx';
 import { Field } from '../ui/field.tsx';
 import { attempt } from '../ui/toasts.tsx';
 
-function recentFolders(target: string | undefined): string[] {
+export function recentFolders(target: string | undefined): string[] {
   const latestFirst = [...useRuns.getState().byId.values()].sort((a, b) => b.id - a.id);
   return [...new Set(latestFirst.filter((run) => run.target === target).map(projectFolder))].slice(0, 10);
 }
 
 /** Recent folders, and on a target or a pool those beside the path's last name. Remount it for another machine. */
-function Suggestions({ id, target, typed }: { id: string; target: string | undefined; typed: string }): ReactNode {
+function Suggestions({
+  id,
+  target,
+  value: typed,
+  more = [],
+}: Omit<FolderFieldProps, 'onChange'> & { id: string }): ReactNode {
   const recent = useMemo(() => recentFolders(target), [target]);
   const targets = useTargets();
   const members = target ? membersOf(targets, target) : [];
@@ -27,7 +32,7 @@ function Suggestions({ id, target, typed }: { id: string; target: string | undef
   });
   return (
     <datalist id={id}>
-      {[...new Set([...recent, ...remote])].map((path) => (
+      {[...new Set([...recent, ...more, ...remote])].map((path) => (
         <option key={path} value={path} />
       ))}
     </datalist>
@@ -39,10 +44,12 @@ interface FolderFieldProps {
   /** The machine that the folder is on. Unset for this computer. */
   target?: string;
   value: string;
+  /** Folders to suggest besides those of recent runs. */
+  more?: string[];
   onChange(folder: string): void;
 }
 
-export function FolderField({ label = 'Folder', target, value, onChange }: FolderFieldProps): ReactNode {
+export function FolderField({ label = 'Folder', target, value, more, onChange }: FolderFieldProps): ReactNode {
   async function browse(): Promise<void> {
     const folder = await call('desktop.pickFolder', { start: value || undefined });
     if (folder) onChange(folder);
@@ -61,7 +68,7 @@ export function FolderField({ label = 'Folder', target, value, onChange }: Folde
             value={value}
             onChange={(event) => onChange(event.target.value)}
           />
-          <Suggestions key={target} id={`${id}-recent`} target={target} typed={value} />
+          <Suggestions key={target} id={`${id}-recent`} target={target} value={value} more={more} />
           {!target && <Button onClick={() => attempt(browse())}>Browse…</Button>}
         </div>
       )}

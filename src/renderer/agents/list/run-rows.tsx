@@ -58,7 +58,7 @@ const RunRow = memo(function RunRow({ run, namesProject, Frame }: RowOptions & {
   const paneKey = runPaneKey(run.id);
   const current = usePanes(({ selected }) => selected === paneKey);
   const picked = usePicks(({ ids }) => ids.includes(run.id));
-  const provider = useProviderLabel(run.provider) + onMachine(run);
+  const provider = useProviderLabel(run.provider) + (namesProject ? '' : onMachine(run));
   useFreshCheck(run);
   const row = (
     <Row
@@ -71,7 +71,7 @@ const RunRow = memo(function RunRow({ run, namesProject, Frame }: RowOptions & {
       title={run.title}
       time={<Age since={run.endedAt ?? run.createdAt} />}
       detail={dotted(
-        namesProject && folderName(projectOf(run).cwd),
+        namesProject && folderName(projectOf(run).cwd) + onMachine(run),
         run.archived && 'archived',
         detailOf(run, provider),
       )}

@@ -1,0 +1,3 @@
+export function focusPrompt(): void {
+  document.querySelector<HTMLElement>('[role="dialog"] textarea[data-first-field]')?.focus();
+}
