@@ -16,6 +16,7 @@ test("five signed-out runs give one notice, and a key typed into Codex's interfa
   launch,
   connectMcp,
 }) => {
+  world.writeSettings({ maxRuns: 5 });
   await codexFixture.installSignedOut(world);
   configureCodex(world, { projects: { [world.project]: { trust_level: 'trusted' } } });
   const app = await launch();

@@ -164,6 +164,8 @@ test("a device works up to a known project's level, and gets nothing of the wind
   await expect(phone.call('runs.send', { id, prompt: 'say: x' })).rejects.toThrow('limited to cards');
   await phone.answer(card, { verdict: 'deny' });
   expect((await phone.call('runs.stop', { id })).endedAt).not.toBeNull();
+  await phone.call('runs.markRead', { ids: [id], read: false });
+  expect(await phone.call('runs.get', { id })).toMatchObject({ unread: true });
 });
 
 test('a waiting card wakes the phone once, masked, and not while the person is at the desk', async () => {

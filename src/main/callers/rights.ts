@@ -91,6 +91,8 @@ function rightFor(method: HostMethod): Right {
   if (method.startsWith('watch.')) return 'watch';
   if (method.startsWith('undo.')) return 'undo';
   if (method === 'landing.removeRun') return 'remove';
+  // Only one who could answer a card can have read a run.
+  if (method === 'runs.markRead') return 'answer';
   if (method === 'host.quit') return 'quit';
   return method === 'approvals.decide' ? 'answer' : 'manage';
 }

@@ -192,7 +192,7 @@ export class RunStore {
             OR worktree IN (SELECT path FROM worktrees WHERE data ->> 'state' = 'open')
             OR (worktree IS NULL AND data ->> '$.changes.files' > 0 AND NOT data ->> '$.changes.seen')
             OR data ->> 'pinned'
-            OR id IN (SELECT id FROM runs WHERE data ->> 'unread' ORDER BY id DESC LIMIT ${UNREAD_RUNS})
+            OR id IN (SELECT id FROM runs WHERE instr(data, '"unread":true') ORDER BY id DESC LIMIT ${UNREAD_RUNS})
             OR id IN (SELECT id FROM runs WHERE data ->> 'archived' IS NULL ORDER BY id DESC LIMIT ${RECENT_RUNS})
             OR id IN (SELECT id FROM runs ORDER BY revision DESC LIMIT ${RECENT_RUNS})`;
     const deleted = [...this.#deleted].flatMap(([id, revision]) => (revision > since ? id : []));

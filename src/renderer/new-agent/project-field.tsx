@@ -70,7 +70,9 @@ export function ProjectField({ target, folder }: { target: string | undefined; f
       </div>
       {/* Its height is kept, since History may answer late. */}
       <fieldset aria-label="Recent projects" className="flex h-6 min-w-0 gap-1.5">
-        {offered.length === 0 && <p className="text-xs text-muted">Projects that you have worked in are offered here.</p>}
+        {offered.length === 0 && (
+          <p className="text-xs text-muted">Projects that you have worked in are offered here.</p>
+        )}
         {offered.map((each) => (
           <Chip
             key={each}
