@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { RuleDraft } from '../src/shared/rule.ts';
 import { belay, mcpClient, serve } from '../test/support/belay.ts';
 import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
+import { askAsWatched } from '../test/support/watched-stand-in.ts';
 import { makeWorld, type World } from '../test/support/world.ts';
 import { makeLargeRepository, sourcePath } from './large-repository.ts';
 import { type Figure, interleavedMedians, ratioOf, timed } from './measure.ts';
@@ -17,11 +18,12 @@ const ROWS = {
   mention: 'A key press in `@` completion',
   'first-mention': 'The first list of `@` completion',
   rules: 'A command weighed against the rules',
+  watched: 'A watched request that a rule answers, through its hook',
 };
 type Row = keyof typeof ROWS;
 
 async function subjectsIn(world: World, scale: number): Promise<Record<Row, () => Promise<number>>> {
-  installPuppet(world, { projects: { [world.project]: { check: 'true' } } });
+  installPuppet(world, { projects: { [world.project]: { check: 'true' } }, watch: ['claude'] });
   await makeLargeRepository(world, 2000 * scale);
   const { call } = await serve(world);
   const { tool } = await mcpClient(world);
@@ -62,6 +64,7 @@ async function subjectsIn(world: World, scale: number): Promise<Record<Row, () =
     mention: () => timed(() => find(cwd)),
     // Another spelling of the folder has no list yet.
     'first-mention': () => settled(() => find(cwd + '/.'.repeat(++spellings))),
+    watched: () => settled(async () => assert.match(await askAsWatched(world, 'make task-1'), /"allow"/)),
     rules: () =>
       timed(async () => {
         const { verdict } = await call('rules.try', { kind: 'command', text: 'make task-1 && make task-99 -j', cwd });
