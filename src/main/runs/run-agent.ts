@@ -107,7 +107,7 @@ export class RunAgent {
     this.#process ??= this.#startProcess();
     const runProcess = this.#process;
     for (const early of this.#earlySteering.splice(0)) this.steer(early);
-    const first = await this.#converse(runProcess, message, this.#isPlain(message), this.#readyFiles());
+    const first = await this.#converse(runProcess, message, this.#isPlain(message), (due) => this.#readyFiles(due));
     const outcome = first && (await scripts.afterTurn(first, (next) => this.#converse(runProcess, next)));
     // A check runs the agent's files, and so can move a branch too.
     if (outcome && run.check?.turn === run.progress.turns) await this.#checkRefs();
@@ -121,7 +121,7 @@ export class RunAgent {
     runProcess: RunProcess,
     message: Message,
     isPlain = false,
-    ready = Promise.resolve(),
+    ready = async (_due: Promise<void>): Promise<void> => {},
   ): Promise<Outcome | null> {
     const { run, recorder } = this.#owner;
     const result = await runProcess.runTurn(
@@ -223,13 +223,14 @@ export class RunAgent {
   }
 
   /** A fork's files come before the turn's checkpoint, so that undoing the turn leaves them. */
-  async #readyFiles(): Promise<void> {
+  async #readyFiles(due: Promise<void>): Promise<void> {
     const { run } = this.#owner;
     if (run.pendingFiles && run.forkedFrom) {
       await this.#parts.tracker.copyFilesOf(run.forkedFrom, run);
       run.pendingFiles = undefined;
       if (this.#closing || !this.#process) return;
     }
+    await due;
     await this.#parts.tracker.turnBegins(run);
   }
 

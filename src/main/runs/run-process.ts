@@ -80,7 +80,7 @@ export class RunProcess {
   #hasProjectOnPath = false;
   #whenPrompted: ((session: Session) => void)[] = [];
   /** That of the latest turn. */
-  #hold = new WriteHold(Promise.resolve());
+  #hold = new WriteHold(async () => {});
   readonly #toolsUsed = new Set<ToolKind>();
   #hasBackground = false;
   #mayHaveStrays = false;
@@ -105,14 +105,16 @@ export class RunProcess {
    * the model's tools to write with, and the session can hold those back, then only they wait for `ready`.
    */
   runTurn(
-    ready: Promise<void>,
+    ready: (due: Promise<void>) => Promise<void>,
     converse: (prompt: Prompt) => Promise<TurnResult>,
     isPlain = false,
   ): Promise<TurnResult> {
     this.#isCutShort = false;
     const hold = new WriteHold(ready);
     this.#hold = hold;
-    const mayPrompt = isPlain ? this.#opened.then(async () => hold.begin(await this.#writeTiming())) : ready;
+    const mayPrompt = isPlain
+      ? this.#opened.then(async () => hold.begin(await this.#writeTiming()))
+      : hold.begin('any-time');
     const turn = Promise.all([this.#opened, mayPrompt])
       .then(([prompt]) => {
         return converse(async (message) => {
@@ -133,6 +135,7 @@ export class RunProcess {
       })
       .finally(() => {
         this.#turn = undefined;
+        hold.end();
         this.#mayHaveStrays ||= hold.mayHaveWritten;
         this.#whenPrompted = [];
       });
@@ -193,6 +196,7 @@ export class RunProcess {
 
   /** Resolves when the tree is gone. A second call without grace cuts the first one's short. */
   close(graceMs: number): Promise<void> {
+    this.#hold.end();
     if (graceMs === 0) this.#hurry.resolve();
     this.#closed ??= this.#shutDown(graceMs);
     return this.#closed;

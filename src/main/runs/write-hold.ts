@@ -1,13 +1,19 @@
 import type { WriteTiming } from '../providers/provider.ts';
 
+/** Time for the prompt to reach the model, which a look at the files would slow down. */
+const HEAD_START_MS = 250;
+
 /** Keeps one turn from writing until the files have been noted, and tells afterwards whether it can have written. */
 export class WriteHold {
   #timing: WriteTiming = 'any-time';
   #noted: Promise<unknown> = Promise.resolve();
   #hasUsedTool = false;
+  readonly #due = Promise.withResolvers<void>();
 
-  constructor(checkpoint: Promise<unknown>) {
-    this.#add(checkpoint);
+  /** The checkpoint is due when anything waits for it, when the turn ends, or else after a moment. */
+  constructor(checkpoint: (due: Promise<void>) => Promise<unknown>) {
+    setTimeout(this.#due.resolve, HEAD_START_MS).unref();
+    this.#add(checkpoint(this.#due.promise));
   }
 
   get mayHaveWritten(): boolean {
@@ -28,6 +34,12 @@ export class WriteHold {
 
   noteTool(): void {
     this.#hasUsedTool = true;
+    this.#due.resolve();
+  }
+
+  /** Call it before the turn's end is recorded, which must find its checkpoint begun. */
+  end(): void {
+    this.#due.resolve();
   }
 
   /** Resolves when the tool may run. */
@@ -43,6 +55,8 @@ export class WriteHold {
   }
 
   async #untilPrompt(): Promise<void> {
-    if (this.#timing !== 'after-waiting') await this.#noted;
+    if (this.#timing === 'after-waiting') return;
+    this.#due.resolve();
+    await this.#noted;
   }
 }
