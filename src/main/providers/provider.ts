@@ -60,8 +60,8 @@ export interface Provider {
   spare?: {
     /** Changes with the sign-in and the settings that such a process has read. `null` if this run cannot use one. */
     fingerprint(place: SparePlace): Promise<object | null>;
-    /** Writes the scratch files and gives the arguments that `open` would. */
-    prepare(context: SessionContext): Promise<{ args: string[]; env?: Environment }>;
+    /** Writes the scratch files and gives the arguments that `open` would. A `greeting` is sent as soon as it starts. */
+    prepare(context: SessionContext): Promise<{ args: string[]; env?: Environment; greeting?: object }>;
   };
 
   /** Commands for a real terminal. One that is absent is not offered. */

@@ -10,6 +10,15 @@ export type RequestId = z.infer<typeof RequestId>;
 
 export const SERVE = 'app-server';
 
+export const GREETING = {
+  id: 'greeting',
+  method: 'initialize',
+  params: {
+    clientInfo: { name: 'belay', title: 'Belay', version: VERSION },
+    capabilities: { experimentalApi: true, optOutNotificationMethods: ['turn/diff/updated'] },
+  },
+};
+
 const Envelope = z.looseObject({ id: RequestId.optional(), method: z.string().optional() });
 
 export interface Listener {
@@ -26,6 +35,7 @@ export class Connection {
   readonly #process: AgentProcess;
   readonly #client: JSONRPCClient;
   readonly #listener: Listener | undefined;
+  readonly #greetedBack = Promise.withResolvers<void>();
 
   constructor(cli: Cli, args: string[] = [], listener?: Listener) {
     this.#cli = cli;
@@ -36,11 +46,9 @@ export class Connection {
     this.lost = this.#process.exited.then((exit) => exitFailure(cli.version, exit));
   }
 
-  async initialize(): Promise<void> {
-    await this.request('initialize', {
-      clientInfo: { name: 'belay', title: 'Belay', version: VERSION },
-      capabilities: { experimentalApi: true, optOutNotificationMethods: ['turn/diff/updated'] },
-    });
+  /** `wasGreeted` is for a process that has been sent `GREETING` already. */
+  async initialize(wasGreeted = false): Promise<void> {
+    await (wasGreeted ? this.#untilGreetedBack() : this.request(GREETING.method, GREETING.params));
     this.#client.notify('initialized', undefined);
   }
 
@@ -65,11 +73,17 @@ export class Connection {
     this.#process.stdin.end();
   }
 
+  /** If Codex has refused the greeting, it refuses the next request too. */
+  async #untilGreetedBack(): Promise<void> {
+    await Promise.race([this.#greetedBack.promise, this.lost]);
+  }
+
   #receive(message: unknown): void {
     const envelope = Envelope.safeParse(message);
     if (!envelope.success) return;
     const { id, method, params } = envelope.data;
-    if (method === undefined) this.#client.receive(message as JSONRPCResponse);
+    if (method === undefined && id === GREETING.id) this.#greetedBack.resolve();
+    else if (method === undefined) this.#client.receive(message as JSONRPCResponse);
     else if (id === undefined) this.#listener?.onNotification(method, params);
     else {
       this.#listener?.onRequest(method, params, id).then(

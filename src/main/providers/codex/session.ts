@@ -102,7 +102,7 @@ class CodexSession implements Session, Listener {
   }
 
   async open(): Promise<void> {
-    await this.#connection.initialize();
+    await this.#connection.initialize(this.#context.isSpare);
     [this.#permissionHooks] = await Promise.all([
       readPermissionHooks(this.#connection, this.#context),
       this.#openThread(),
@@ -273,7 +273,7 @@ class CodexSession implements Session, Listener {
     const access = this.#access;
     const { model, effort } = this.#choices;
     const context = { ...this.#context, options: { ...this.#context.options, model, effort } };
-    this.#thread = await openThread(this.#connection, context, {
+    const opening = openThread(this.#connection, context, {
       access,
       conversationId: this.#savedAs,
       hasSavedRules: this.#hasSavedRules,
@@ -282,6 +282,7 @@ class CodexSession implements Session, Listener {
       needsHook: this.#gate.isNeededAt(access),
     });
     this.#startsPrograms = startsPrograms(this.#connection, context).catch(() => true);
+    this.#thread = await opening;
     this.#translator.root = this.#thread.id;
     this.#translator.model = this.#thread.model;
     this.#knowsSandbox = false;

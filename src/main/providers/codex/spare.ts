@@ -1,7 +1,7 @@
 import { readText } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import type { Provider } from '../provider.ts';
-import { SERVE } from './connection.ts';
+import { GREETING, SERVE } from './connection.ts';
 import { codexHome } from './files.ts';
 import { writeHook } from './hook-relay.ts';
 
@@ -23,6 +23,6 @@ export const spare: Provider['spare'] = {
   },
   async prepare({ cli, writeScratchFile }) {
     const { args } = await writeHook(writeScratchFile, cli.machine.platform);
-    return { args: [SERVE, ...args] };
+    return { args: [SERVE, ...args], greeting: GREETING };
   },
 };

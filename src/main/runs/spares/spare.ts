@@ -33,10 +33,11 @@ export class Spare {
     return this.#process !== undefined && !this.#hasExited;
   }
 
-  /** Resolves when the process has gone. Nothing is said to it until a run has it. */
-  async start(launch: Launch): Promise<void> {
+  /** Resolves when the process has gone. What it says is left unread until a run has it. */
+  async start(launch: Launch, greeting?: object): Promise<void> {
     const started = this.#ownScope.spawn({ ...launch, cwd: this.#machine.neutralFolder });
     this.#process = { launch, started };
+    if (greeting) started.child.stdin.write(`${JSON.stringify(greeting)}\n`);
     started.child.once('exit', () => {
       this.#hasExited = true;
     });

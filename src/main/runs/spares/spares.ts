@@ -80,10 +80,10 @@ export class Spares {
     kept.fingerprint = await fingerprintOf(wish);
     if (!provider.spare || !kept.fingerprint || (await dependsOnFolder(installed)))
       return this.#drop(provider.id, kept);
-    const { args, env } = await provider.spare.prepare(rehearse(kept.spare.scope));
+    const { args, env, greeting } = await provider.spare.prepare(rehearse(kept.spare.scope));
     if (this.#kept.get(provider.id) !== kept) return;
     void kept.spare
-      .start(launchOf(installed, cwd, args, { env }))
+      .start(launchOf(installed, cwd, args, { env }), greeting)
       .catch(logFailure(`No spare ${provider.label} could be started.`))
       .then(() => this.#drop(provider.id, kept));
   }
