@@ -71,7 +71,8 @@ describe.each([
     await decide(id, { verdict: 'allow' });
     await settle(id);
     expect([await looks(id), await listed(id)]).toEqual([2, ['3 made.txt']]);
-    await call('undo.apply', { id, tellAgent: false });
+    const { files } = await call('undo.apply', { id, tellAgent: false });
+    expect(files).toMatchObject([{ path: 'made.txt', unnamed: false }]);
     expect([existsSync(made), existsSync(join(world.project, 'mine.txt'))]).toEqual([false, true]);
     await send(id, 'say: four');
     await looks(id);

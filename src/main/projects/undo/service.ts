@@ -63,7 +63,7 @@ export class UndoService {
         const reversal = await reverseTurn(files, turn);
         const done = new Set(this.#undosOf(id, turn.turn).flatMap(({ paths }) => paths));
         const step = reversal.changes.filter(({ name }) => !done.has(toText(name)));
-        const events = this.#parts.projects.undoStore.toolEvents(id, turn.before.takenAt, turn.after.takenAt);
+        const events = this.#parts.projects.undoStore.toolEvents(id, turn.before.takenAt);
         const named = namedByEditTools(events, run.cwd, files.root);
         for (const { name } of step) if (!named.has(toText(name))) unnamed.add(toText(name));
         steps.push(step);

@@ -54,10 +54,13 @@ export class UndoStore {
     );
   }
 
-  /** The diffs and results of a run's tools between two times. */
-  toolEvents(runId: number, from: number, to: number): RunEvent[] {
+  /** The diffs and results of the turn under way at that time. A tool may be announced before the turn's checkpoint. */
+  toolEvents(runId: number, during: number): RunEvent[] {
     return parseRows(this.#sql.all`
+      WITH ends AS (SELECT seq, at FROM events WHERE run_id = ${runId} AND data ->> 'type' = 'turn-end')
       SELECT json_remove(data, '$.output') AS data FROM events
-      WHERE run_id = ${runId} AND at BETWEEN ${from} AND ${to} AND data ->> 'type' IN ('diff', 'tool-result')`);
+      WHERE run_id = ${runId} AND data ->> 'type' IN ('diff', 'tool-result')
+        AND seq > (SELECT coalesce(max(seq), 0) FROM ends WHERE at <= ${during})
+        AND seq < (SELECT coalesce(min(seq), ${Number.MAX_SAFE_INTEGER}) FROM ends WHERE at > ${during})`);
   }
 }
