@@ -2,7 +2,11 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** Vitest goes by size until it has timings, and the files that start the slowest CLIs are among the smallest. */
-const SLOWEST_FIRST = [/\/test\/contract\/(opencode|gemini)/, /\/test\/(contract|targets)\/|\/real-/, /./];
+const SLOWEST_FIRST = [
+  /\/test\/(contract\/(opencode|gemini)|paperclip\/sandbox)/,
+  /\/test\/(contract|targets)\/|\/real-/,
+  /./,
+];
 
 class SlowestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {

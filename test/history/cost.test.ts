@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { PRICES } from '../../src/main/cost/prices.ts';
+import { PRICES } from '../../src/main/providers/cost/prices.ts';
 import { useWorld } from '../support/host.ts';
 import { REPO, type World } from '../support/world.ts';
 import { jsonl, writeClaudeSession } from './records.ts';

@@ -169,7 +169,7 @@ describe.runIf(process.platform === 'linux')('over SSH', () => {
     relay.cut();
     expect(await belay.settle(id)).toMatchObject({
       status: 'failed',
-      error: { message: expect.stringContaining('connection to ssh was lost') },
+      error: { kind: 'network', message: expect.stringContaining('connection to ssh was lost') },
     });
     await expect.poll(() => leftOnTarget(world)).toEqual([]);
   });

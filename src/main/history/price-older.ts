@@ -1,5 +1,5 @@
 import { NO_USAGE, type Usage } from '../../shared/usage.ts';
-import { estimateCall } from '../cost/estimate.ts';
+import { estimateCall } from '../providers/cost/estimate.ts';
 import type { Archive } from './archive.ts';
 
 type Row = Pick<Usage, 'inputTokens' | 'outputTokens' | 'cachedTokens' | 'costUsd'> & {

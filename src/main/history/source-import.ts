@@ -1,6 +1,7 @@
 import { oneLine } from '../../shared/text.ts';
-import { estimateCall } from '../cost/estimate.ts';
+import { TITLE_CHARS } from '../../shared/title-lines.ts';
 import { realPath } from '../machines/paths/real-paths.ts';
+import { estimateCall } from '../providers/cost/estimate.ts';
 import type { About, Batch, Source } from '../providers/records/reader.ts';
 import type { Redactor } from '../storage/masking/redact.ts';
 import type { Archive } from './archive.ts';
@@ -8,7 +9,6 @@ import { ConversationWriter } from './conversation-writer.ts';
 import { masked } from './event-text.ts';
 import { isExcluded, type Policy } from './policy.ts';
 import { inOwnTurn } from './settle.ts';
-import { TITLE_CHARS } from './titles.ts';
 
 interface Saved {
   conversation: number | null;

@@ -90,7 +90,7 @@ async function makeSystem(keepOpen: boolean[]) {
   const context = {
     provider,
     role: undefined,
-    machine: {} as never,
+    machine: { privateFolder: '/data', keptFolder: '/data' } as never,
     starter: IDE,
     parentId: null,
     redact: String,

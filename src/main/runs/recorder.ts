@@ -1,6 +1,6 @@
 import type { RunEvent } from '../../shared/event.ts';
 import type { Run } from '../../shared/run.ts';
-import { RunEstimator } from '../cost/estimate.ts';
+import { RunEstimator } from '../providers/cost/estimate.ts';
 import { originOf, type Redactor } from '../storage/masking/redact.ts';
 import { isPiece, type Journal } from './journal.ts';
 import { Tally } from './tally.ts';

@@ -3,7 +3,7 @@ import { type Access, isSandboxed } from '../../shared/access.ts';
 import type { AgentEvent, ToolKind } from '../../shared/event.ts';
 import { type Failure, FailureError, toFailure } from '../../shared/failure.ts';
 import type { Message } from '../../shared/message.ts';
-import { onMachine } from '../../shared/target.ts';
+import { isLeaseName, onMachine } from '../../shared/target.ts';
 import { oneLine } from '../../shared/text.ts';
 import { type BoundaryPlan, describeBoundary } from '../approvals/confinement/boundary.ts';
 import { Confinement } from '../approvals/confinement/confinement.ts';
@@ -16,7 +16,9 @@ import type { Choices, Provider, Session, SessionContext, TurnResult, WriteTimin
 import type { Spares, Wish } from './spares/spares.ts';
 import { WriteHold } from './write-hold.ts';
 
-const OPEN_DEADLINE_MS = 120_000;
+const OPEN_MINUTES = 2;
+/** In a sandbox of Paperclip's, each exchange with the CLI is a round of remote commands. */
+const LEASED_OPEN_MINUTES = 10;
 // With the two seconds between SIGTERM and SIGKILL, these keep Stop under five.
 const INTERRUPT_MS = 1000;
 /** An interrupt that keeps the process is worth a longer wait. */
@@ -45,6 +47,7 @@ export interface RunProcessPlan {
   provider: Provider;
   spares?: Spares;
   runId: number;
+  target?: string;
   access(): Access;
   /** Read when the process starts, since settings and files may have changed while the run was queued. */
   prepare(): Promise<Prepared>;
@@ -90,8 +93,9 @@ export class RunProcess {
   constructor(plan: RunProcessPlan) {
     this.#plan = plan;
     this.#cliName = plan.provider.label;
-    this.#opened = withDeadline(this.#open(), OPEN_DEADLINE_MS, () => {
-      throw new FailureError('other', `${this.#cliName} did not get ready in two minutes. Run "belay doctor".`);
+    const minutes = plan.target && isLeaseName(plan.target) ? LEASED_OPEN_MINUTES : OPEN_MINUTES;
+    this.#opened = withDeadline(this.#open(), minutes * 60_000, () => {
+      throw new FailureError('other', `${this.#cliName} did not get ready in ${minutes} minutes. Run "belay doctor".`);
     });
   }
 
@@ -360,7 +364,8 @@ export class RunProcess {
     this.#processes.add(agent);
     void agent.exited.then(async (exit) => {
       if (!this.#processes.delete(agent) || this.#closed || this.#heldBack) return;
-      const crash = describeExit(this.#cliName, exit);
+      // A lost connection ends the process too, and is the better account of why.
+      const crash = this.#crash?.kind === 'network' ? this.#crash : describeExit(this.#cliName, exit);
       this.#crash = crash;
       const turn = this.#turn;
       if (turn)

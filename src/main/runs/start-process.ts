@@ -42,6 +42,7 @@ export function processStarter(parts: ProcessStarterParts): LiveRunParts['startP
       // These have variables of their own, which no later run would share.
       spares: run.target || run.worktree || identity ? undefined : link.spares,
       runId: run.id,
+      target: run.target,
       access: () => run.options.access,
       async prepare() {
         const { options, cwd } = run;

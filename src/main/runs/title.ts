@@ -1,5 +1,5 @@
 import { clip } from '../../shared/text.ts';
-import { candidatesIn, READ_CHARS } from '../history/titles.ts';
+import { candidatesIn, READ_CHARS } from '../../shared/title-lines.ts';
 
 const TITLE_CHARS = 60;
 /** A shorter sentence, such as "It broke.", seldom names the task. */

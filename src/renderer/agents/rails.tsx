@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { NEED_LABELS, NEEDS, needOf } from '../attention/need.ts';
-import { FoldButton } from '../shell/fold-button.tsx';
+import { FoldButton } from '../panes/fold-button.tsx';
 import { useApprovals } from '../stores/approvals.ts';
 import { type Column, toggleColumn } from '../stores/columns.ts';
 import { useRuns } from '../stores/runs.ts';

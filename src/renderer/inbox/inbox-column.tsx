@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { describeDecider } from '../../shared/caller.ts';
-import { FoldButton } from '../shell/fold-button.tsx';
+import { FoldButton } from '../panes/fold-button.tsx';
 import { useApprovals } from '../stores/approvals.ts';
 import { useKeptScroll } from '../ui/kept.ts';
 import { Revealed } from '../ui/revealed.tsx';

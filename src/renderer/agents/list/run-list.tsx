@@ -1,7 +1,7 @@
 import { Archive, Ellipsis, Search, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
-import { FoldButton } from '../../shell/fold-button.tsx';
+import { FoldButton } from '../../panes/fold-button.tsx';
 import { unfold } from '../../stores/columns.ts';
 import { showScreen } from '../../stores/navigation.ts';
 import { useRuns } from '../../stores/runs.ts';

@@ -1,5 +1,5 @@
-import type { UsageEvent } from '../../shared/event.ts';
-import { totalTokens, type Usage } from '../../shared/usage.ts';
+import type { UsageEvent } from '../../../shared/event.ts';
+import { totalTokens, type Usage } from '../../../shared/usage.ts';
 import { plainModelName, priceOf } from './prices.ts';
 
 export type Estimate = Required<Pick<Usage, 'estimatedUsd' | 'unpricedTokens'>>;

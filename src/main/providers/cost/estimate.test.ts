@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import type { UsageEvent } from '../../shared/event.ts';
-import { addUsage, describeCost, NO_USAGE, type Usage } from '../../shared/usage.ts';
+import type { UsageEvent } from '../../../shared/event.ts';
+import { addUsage, describeCost, NO_USAGE, type Usage } from '../../../shared/usage.ts';
 import { RunEstimator } from './estimate.ts';
 import { PRICES, priceOf } from './prices.ts';
 
