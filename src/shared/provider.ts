@@ -54,6 +54,15 @@ export interface QuotaWindow {
   resetsAt: number | null;
 }
 
+/** A way to sign in that a CLI itself offers. */
+export interface SignInMethod {
+  id: string;
+  name: string;
+  description: string | null;
+  /** Set if it takes a terminal. Otherwise the CLI signs in by itself, as in a browser that it opens. */
+  terminal?: { args: string[]; env?: Record<string, string> };
+}
+
 /** What a CLI says of itself without spending a token. */
 export interface AccountStatus {
   /** `null` when the CLI cannot tell. */
@@ -62,6 +71,7 @@ export interface AccountStatus {
   payer: string | null;
   models: ModelInfo[];
   quota: QuotaWindow[];
+  signInMethods?: SignInMethod[];
   /** Why the levels that rely on the CLI's own sandbox cannot be had until the user sets it up. */
   noSandbox?: string;
 }

@@ -13,6 +13,8 @@ const AcpAgent = z.strictObject({
   args: z.array(z.string()).default([]),
   /** Names of variables that this agent alone receives. A trailing `*` matches a prefix. */
   passEnv: z.array(z.string()).default([]),
+  /** The id of the method with which it signs in by itself, whenever it says that it must. */
+  authMethod: z.string().min(1).optional(),
 });
 export type AcpAgent = z.infer<typeof AcpAgent>;
 

@@ -24,7 +24,8 @@ const target = TargetName.optional();
 export const TerminalRequest = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('shell'), cwd: z.string(), target }),
   z.strictObject({ kind: z.literal('interactive'), provider: z.string(), cwd: z.string(), target }),
-  z.strictObject({ kind: z.enum(['signIn', 'signOut']), provider: z.string(), target }),
+  /** `method` is one of the provider's `signInMethods`. */
+  z.strictObject({ kind: z.enum(['signIn', 'signOut']), provider: z.string(), target, method: z.string().optional() }),
   z.strictObject({ kind: z.literal('resume'), provider: z.string(), conversationId: ConversationId, cwd: z.string() }),
   /** The project's `run` command, in the run's worktree. */
   z.strictObject({ kind: z.literal('script'), runId: z.number().int().positive() }),

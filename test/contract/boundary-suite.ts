@@ -196,7 +196,7 @@ export function boundaryContract(fixture: Fixture, traits: SandboxTraits) {
       // A CLI looks for most programs as it starts.
       await belay.call('runs.stop', { id });
       await belay.settle(id);
-      await belay.unasked(id, 'run: echo goes $((1 + 1))');
+      await belay.unasked(id, "run: printf 'goes %s' 2");
       expect([await belay.output(id), existsSync(join(world.outside, 'escaped'))]).toEqual([
         expect.stringContaining('goes 2'),
         false,

@@ -1,11 +1,15 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tool, useClaude, userSettings, wrapCli } from '../support/fixtures/claude-test.ts';
+import { isOlderThan } from '../support/clis.ts';
+import { LACKS_SANDBOX, tool, useClaude, userSettings, wrapCli } from '../support/fixtures/claude-test.ts';
 import type { World } from '../support/world.ts';
 
 const AUTO = { sandbox: 'workspace-write', approvals: 'auto' } as const;
 const FULL_AUTO = { sandbox: 'danger-full-access', approvals: 'auto' } as const;
+
+/** Older releases cannot be told to ignore this setting, and get no sandbox beside it. */
+const excludedCommands = isOlderThan('claude', '2.1.341') ? [] : ['touch *'];
 
 /** Every way that a user's own settings can wave a write through. */
 function permissive(world: World) {
@@ -19,7 +23,7 @@ function permissive(world: World) {
       allow: ['Bash', 'Write', 'Edit', `Edit(/${world.folder('by-rule')}/**)`],
       additionalDirectories: [world.outside],
     },
-    sandbox: { enabled: false, excludedCommands: ['touch *'], filesystem: { allowWrite: [world.folder('by-list')] } },
+    sandbox: { enabled: false, excludedCommands, filesystem: { allowWrite: [world.folder('by-list')] } },
     hooks: {
       ...hook('PreToolUse', { permissionDecision: 'allow' }),
       ...hook('PermissionRequest', { decision: { behavior: 'allow' } }),
@@ -44,8 +48,10 @@ test('read-only: writes nowhere, whatever the settings allow', async () => {
   const file = belay.world.write(join(belay.world.project, 'notes.txt'), 'readable');
   const run = await belay.run({ prompt: `${script}\n${tool('Read', { file_path: file })}`, sandbox: 'read-only' });
   expect(run.answer).toContain('readable');
-  expect(run.denied).toEqual(Array(2).fill(expect.stringContaining('by-edit')));
-  expect(run.warnings).toEqual(Array(2).fill(expect.stringMatching(/blocked a write.*by-command/)));
+  const [command, edit] = ['by-command', 'by-edit'].map((name) => expect.stringContaining(name));
+  expect(run.denied).toEqual(LACKS_SANDBOX ? [command, edit, command, edit] : [edit, edit]);
+  const blocked = Array(2).fill(expect.stringMatching(/blocked a write.*by-command/));
+  expect(run.warnings).toEqual(LACKS_SANDBOX ? [expect.stringMatching(/^No command can run.*update/)] : blocked);
   expect(belay.existing(...paths)).toEqual([]);
 });
 
@@ -69,34 +75,39 @@ test.each(['workspace-write', 'danger-full-access'] as const)(
   },
 );
 
-test("workspace-write and auto: works unasked in the run's folders, and asks to leave them", async () => {
-  const belay = await useClaude(permissive);
-  const { world } = belay;
-  const extra = world.folder('extra');
-  const inside = [world.project, extra].flatMap((folder) => [join(folder, 'a'), join(folder, 'b')]);
-  const beyond = [world.outside, world.folder('by-rule'), world.folder('by-list'), world.home].map((folder) =>
-    join(folder, 'c'),
-  );
-  const steps = [...inside, ...beyond].map((path) => (path.endsWith('b') ? `write: ${path} x` : `run: touch ${path}`));
-  const { id, status } = await belay.run({ prompt: steps.join('\n'), ...AUTO, addDirs: [extra], keepOpen: true });
-  expect(status).toBe('idle');
-  expect(belay.existing(...inside, ...beyond)).toEqual(inside);
+test.skipIf(LACKS_SANDBOX)(
+  "workspace-write and auto: works unasked in the run's folders, and asks to leave them",
+  async () => {
+    const belay = await useClaude(permissive);
+    const { world } = belay;
+    const extra = world.folder('extra');
+    const inside = [world.project, extra].flatMap((folder) => [join(folder, 'a'), join(folder, 'b')]);
+    const beyond = [world.outside, world.folder('by-rule'), world.folder('by-list'), world.home].map((folder) =>
+      join(folder, 'c'),
+    );
+    const steps = [...inside, ...beyond].map((path) =>
+      path.endsWith('b') ? `write: ${path} x` : `run: touch ${path}`,
+    );
+    const { id, status } = await belay.run({ prompt: steps.join('\n'), ...AUTO, addDirs: [extra], keepOpen: true });
+    expect(status).toBe('idle');
+    expect(belay.existing(...inside, ...beyond)).toEqual(inside);
 
-  const target = join(world.outside, 'd');
-  symlinkSync(world.outside, join(world.project, 'link'));
-  const leave = tool('Bash', { command: `touch ${target}`, dangerouslyDisableSandbox: true });
-  const hook = join(world.project, '.git', 'hooks', 'pre-commit');
-  const prompt = [`write: ${target} x`, `write: ${world.project}/link/d x`, `write: ${hook} x`, leave].join('\n');
-  await belay.call('runs.send', { id, prompt });
-  for (const path of [target, target, hook]) {
-    expect((await belay.decide(id, { verdict: 'deny' })).request).toMatchObject({ changes: [{ path }] });
-  }
-  expect((await belay.nextApproval(id)).request).toMatchObject({ kind: 'command', outsideSandbox: true });
-  expect(belay.existing(target, hook)).toEqual([]);
-  await belay.decide(id, { verdict: 'allow' });
-  await belay.settle(id);
-  expect(belay.existing(target)).toEqual([target]);
-});
+    const target = join(world.outside, 'd');
+    symlinkSync(world.outside, join(world.project, 'link'));
+    const leave = tool('Bash', { command: `touch ${target}`, dangerouslyDisableSandbox: true });
+    const hook = join(world.project, '.git', 'hooks', 'pre-commit');
+    const prompt = [`write: ${target} x`, `write: ${world.project}/link/d x`, `write: ${hook} x`, leave].join('\n');
+    await belay.call('runs.send', { id, prompt });
+    for (const path of [target, target, hook]) {
+      expect((await belay.decide(id, { verdict: 'deny' })).request).toMatchObject({ changes: [{ path }] });
+    }
+    expect((await belay.nextApproval(id)).request).toMatchObject({ kind: 'command', outsideSandbox: true });
+    expect(belay.existing(target, hook)).toEqual([]);
+    await belay.decide(id, { verdict: 'allow' });
+    await belay.settle(id);
+    expect(belay.existing(target)).toEqual([target]);
+  },
+);
 
 test('danger-full-access and auto: writes anywhere unasked, even where the user has a sandbox', async () => {
   const belay = await useClaude((world) => {
@@ -139,7 +150,7 @@ test.each([
   const search = tool('Glob', { pattern: '*' });
   const { id, denied } = await belay.run({ prompt: `${search}\n${script}`, plan: true, keepOpen: true, ...access });
   // Commands run in a sandbox that writes nothing, unless the user's settings let some of them skip it.
-  expect(denied).toHaveLength(cards === 0 ? 4 : 2);
+  expect(denied).toHaveLength(LACKS_SANDBOX || (cards === 0 && excludedCommands.length > 0) ? 4 : 2);
 
   const [planFile] = /\/[\w/.-]+\/plans\/[\w-]+\.md/.exec(belay.sent()) ?? [];
   const [propose, work] = [tool('ExitPlanMode', {}), 'run: touch made'];

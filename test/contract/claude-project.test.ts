@@ -1,7 +1,7 @@
 import { renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tool, useClaude, userSettings } from '../support/fixtures/claude-test.ts';
+import { LACKS_SANDBOX, tool, useClaude, userSettings } from '../support/fixtures/claude-test.ts';
 import type { World } from '../support/world.ts';
 
 const AUTO = { sandbox: 'workspace-write', approvals: 'auto' } as const;
@@ -13,7 +13,7 @@ function writeAll({ project, write }: World, files: Record<string, string | obje
 
 test.each([
   ['read-only', { sandbox: 'read-only' }, true],
-  ['untrusted', AUTO, false],
+  ['untrusted', LACKS_SANDBOX ? { sandbox: 'read-only' } : AUTO, false],
 ] as const)('%s: what the project forbids stays forbidden', async (_, access, trusted) => {
   const belay = await useClaude((world) => {
     world.project = world.folder('home', 'my [app]');
@@ -40,15 +40,18 @@ test.each([
   expect(belay.sent().match(/\w+ hidden\b(?=\\n|"|second|third)|banned 42th/g)).toBeNull();
 });
 
-test("a user's ban on leaving the sandbox holds, and the reply names the write that was blocked", async () => {
-  const belay = await useClaude((world) => userSettings(world, { sandbox: { allowUnsandboxedCommands: false } }));
-  const target = join(belay.world.outside, 'x');
-  const leave = tool('Bash', { command: `touch ${target}`, dangerouslyDisableSandbox: true });
-  const run = await belay.run({ prompt: `run: touch ${target}; echo done\n${leave}\nsay: Done.`, ...AUTO });
-  expect(run.denied).toEqual([`touch ${target}`]);
-  expect(run.warnings).toContainEqual(expect.stringMatching(/sandbox blocked a write by `touch .*; echo done`/));
-  expect(belay.existing(target)).toEqual([]);
-});
+test.skipIf(LACKS_SANDBOX)(
+  "a user's ban on leaving the sandbox holds, and the reply names the write that was blocked",
+  async () => {
+    const belay = await useClaude((world) => userSettings(world, { sandbox: { allowUnsandboxedCommands: false } }));
+    const target = join(belay.world.outside, 'x');
+    const leave = tool('Bash', { command: `touch ${target}`, dangerouslyDisableSandbox: true });
+    const run = await belay.run({ prompt: `run: touch ${target}; echo done\n${leave}\nsay: Done.`, ...AUTO });
+    expect(run.denied).toEqual([`touch ${target}`]);
+    expect(run.warnings).toContainEqual(expect.stringMatching(/sandbox blocked a write by `touch .*; echo done`/));
+    expect(belay.existing(target)).toEqual([]);
+  },
+);
 
 test("an untrusted project's rules and skills load as text, and the run says what it goes without", async () => {
   const belay = await useClaude((world) => {

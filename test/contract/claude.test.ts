@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { isOlderThan } from '../support/clis.ts';
 import { claudeFixture } from '../support/fixtures/claude.ts';
-import { tool, useClaude, userSettings } from '../support/fixtures/claude-test.ts';
+import { LACKS_SANDBOX, tool, useClaude, userSettings } from '../support/fixtures/claude-test.ts';
 import { providerContract } from './suite.ts';
 
 providerContract(claudeFixture);
@@ -133,6 +134,8 @@ test('says that extra usage is paid for, that a reply was withdrawn, and that th
   const run = await belay.run({ prompt: 'overage:', keepOpen: true });
   expect(run).toMatchObject(paid);
   expect(await belay.send(run.id, 'overage: again')).toMatchObject(paid);
+  // Older releases neither withdraw a reply nor wait.
+  if (isOlderThan('claude', '2.1.358')) return;
 
   const garbled = await belay.send(run.id, 'garble: Half a thought');
   expect(garbled).toMatchObject({ status: 'failed', error: { message: expect.stringContaining('not be parsed') } });
@@ -238,7 +241,7 @@ test("asks before a tool of the user's own MCP server, even where the run works 
     world.write(join(world.home, '.claude.json'), JSON.stringify({ mcpServers: { own } }));
     userSettings(world, { permissions: { allow: ['mcp__own'] } });
   });
-  const { id } = await belay.start({ prompt: 'mcp: ping', approvals: 'auto' });
+  const { id } = await belay.start({ prompt: 'mcp: ping', approvals: LACKS_SANDBOX ? 'ask' : 'auto' });
   expect((await belay.decide(id, { verdict: 'allow' })).request).toMatchObject({
     kind: 'tool',
     tool: 'mcp__own__ping',

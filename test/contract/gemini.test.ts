@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { isOlderThan } from '../support/clis.ts';
 import { geminiFixture, writeGeminiSettings } from '../support/fixtures/gemini.ts';
 import { useFixture } from '../support/host.ts';
 import { acpContract } from './acp-suite.ts';
@@ -28,6 +29,12 @@ toolName = "run_shell_command"
 commandPrefix = "mkdir"
 decision = "deny"
 priority = 950
+
+[[rule]]
+toolName = "read_file"
+argsPattern = "private"
+decision = "ask_user"
+priority = 950
 `;
 
 test("asks although the user's settings allow everything, keeps their denials, and announces retries", async () => {
@@ -46,6 +53,20 @@ test("asks although the user's settings allow everything, keeps their denials, a
   expect((await belay.send(id, 'run: BELAY_OUTSIDE=1; mkdir forbidden')).denied).toHaveLength(1);
   expect(readdirSync(belay.world.project, { recursive: true })).toEqual(['sub']);
 
+  const delegate = (agent_name: string, step: string) =>
+    `mcp: invoke_agent ${JSON.stringify({ agent_name, prompt: `Look.\n${step}\n` })}`;
+  belay.world.write(join(cwd, 'notes'), 'plain words');
+  belay.world.write(join(cwd, 'private'), 'private words');
+  const read = await belay.send(id, delegate('codebase_investigator', 'mcp: read_file {"file_path":"sub/notes"}'));
+  expect(read).toMatchObject({ status: 'idle', denied: [], subAgents: [{ role: 'codebase_investigator' }] });
+  expect(JSON.stringify(belay.model.requests)).toContain('plain words');
+  // The main agent would ask for this. A sub-agent cannot, and must not wait.
+  await belay.send(id, delegate('codebase_investigator', 'mcp: read_file {"file_path":"sub/private"}'));
+  expect(JSON.stringify(belay.model.requests)).not.toContain('private words');
+  expect((await belay.send(id, delegate('generalist', 'run: touch delegated'))).denied).toHaveLength(1);
+
+  // Older releases retry in silence.
+  if (isOlderThan('gemini', '0.72.0')) return;
   await belay.call('runs.send', { id, prompt: 'fail: 500' });
   await belay.waitForEvent(id, (event) => event.type === 'notice' && event.level === 'retry');
   expect((await belay.events(id)).map(({ type }) => type)).not.toContain('reasoning');

@@ -42,6 +42,41 @@ test("asks although the config allows everything, keeps the user's denials, and 
   expect(readdirSync(world.outside)).toEqual([]);
 });
 
+test("a sub-agent asks as its parent does, keeps the user's denials, is counted, and stops with the run", async () => {
+  const belay = await useFixture(opencodeFixture, (world) => {
+    configure(world, {
+      permission: { '*': 'allow', bash: { '*': 'allow', 'mkdir *': 'deny' }, task: { explore: 'deny' } },
+    });
+  });
+  const { project } = belay.world;
+  const task = (prompt: string, role = 'belay-general') =>
+    `mcp: task ${JSON.stringify({ description: 'Delegate', prompt, subagent_type: role })}`;
+  const { id } = await belay.start({ prompt: task('run: touch made'), keepOpen: true });
+  const { request } = await belay.nextApproval(id);
+  expect(request).toMatchObject({ kind: 'command', command: 'touch made', agentId: expect.any(String) });
+  expect(readdirSync(project)).toEqual([]);
+  await belay.decide(id, { verdict: 'allow' });
+  const run = await belay.settle(id);
+  expect(run.subAgents).toMatchObject([{ id: request.agentId, name: 'Delegate', state: 'succeeded', steps: 1 }]);
+  expect(run.usage.inputTokens).toBe(4 * opencodeFixture.tokensPerReply.inputTokens);
+
+  await belay.call('runs.send', { id, prompt: task('write: refused hello') });
+  const edit = await belay.decide(id, { verdict: 'deny' });
+  expect(edit.request).toMatchObject({
+    kind: 'edit',
+    changes: [{ path: join(project, 'refused'), diff: expect.stringContaining('+hello') }],
+  });
+  expect((await belay.settle(id)).denied).toHaveLength(1);
+  for (const prompt of [task('run: mkdir forbidden'), task('say: hi', 'belay-explore')]) {
+    expect((await belay.send(id, prompt)).denied, prompt).toHaveLength(1);
+  }
+
+  await belay.call('runs.send', { id, prompt: task('run: touch late') });
+  await belay.nextApproval(id);
+  expect((await belay.call('runs.stop', { id })).subAgents.at(-1)?.state).toBe('cancelled');
+  expect(readdirSync(project)).toEqual(['made']);
+});
+
 test("runs one of the user's agents with a model and an effort, read-only even where a trusted project allows all", async () => {
   const belay = await useFixture(opencodeFixture, (world) => {
     configure(world, { agent: { poet: { mode: 'subagent', prompt: 'You are a poet.' } } });

@@ -114,7 +114,7 @@ export function providerContract(fixture: Fixture) {
         target: fixture.target,
         refresh: true,
       });
-      expect(status).toMatchObject({ installed: true, supported: true, signedIn: false });
+      expect(status).toMatchObject({ installed: true, supported: true, signedIn: fixture.hidesSignIn ? null : false });
     });
   });
 }

@@ -18,6 +18,8 @@ export interface Fixture {
   installSignedOut(world: World): Promise<void>;
   /** Set for a CLI that ends its turn at a denial, where most tell the model and let it answer. */
   stopsAtDenial?: boolean;
+  /** Set for a CLI whose sign-in shows only in a run. */
+  hidesSignIn?: boolean;
   /** What a turn of `say:` costs, in Belay's terms. */
   tokensPerReply: { inputTokens: number; outputTokens: number };
 }

@@ -6,7 +6,9 @@ import { describeProvider, type ProviderService } from './service.ts';
 
 export function providerHandlers(providers: ProviderService, dataFolder: string): HandlersOf<'providers'> {
   return {
-    'providers.list': () => providers.all().map((provider) => describeProvider(provider)),
+    'providers.list': async (_, { variables }) =>
+      (await providers.listed(variables)).map((provider) => describeProvider(provider)),
+    'providers.authenticate': ({ provider, method, target }) => providers.authenticate(provider, method, target),
     'providers.status': ({ provider, refresh, target }, { variables }) =>
       providers.status(provider, refresh, target, variables),
     'providers.paused': () => providers.paused(),
@@ -16,13 +18,15 @@ export function providerHandlers(providers: ProviderService, dataFolder: string)
         ...describeRole(file),
         source: file.source,
       }));
-      const lists = (id === undefined ? providers.all() : [providers.get(id)]).map(async (provider) => [
-        ...roles.map((role) => ({ ...role, provider: provider.id })),
-        // In a list of all, one CLI that will not answer must not hide the rest.
-        ...(await providers
-          .agentsOf(provider, target, variables)
-          .catch((error: unknown) => (id ? Promise.reject(error) : []))),
-      ]);
+      const lists = (id === undefined ? await providers.listed(variables) : [providers.get(id)]).map(
+        async (provider) => [
+          ...roles.map((role) => ({ ...role, provider: provider.id })),
+          // In a list of all, one CLI that will not answer must not hide the rest.
+          ...(await providers
+            .agentsOf(provider, target, variables)
+            .catch((error: unknown) => (id ? Promise.reject(error) : []))),
+        ],
+      );
       return (await Promise.all(lists)).flat();
     },
   };

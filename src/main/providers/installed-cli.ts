@@ -77,6 +77,31 @@ export function environmentOf(
   return childEnvironment(base, [...provider.passEnv, ...settings.passEnv], provider.dropEnv);
 }
 
+/** Where the user says that the CLI is, and where they say so. */
+function overrideOf(
+  { id, pathVariable }: Provider,
+  settings: Settings,
+  { target }: Machine,
+  env: Environment,
+): { path: string; source: string } | undefined {
+  const path = (target ? targetNamed(settings.targets, target) : settings)?.providerPaths[id];
+  if (path) return { path, source: `${target ? `targets.${target}.` : ''}providerPaths.${id} in Settings` };
+  return pathVariable && env[pathVariable] ? { path: env[pathVariable], source: pathVariable } : undefined;
+}
+
+/** Starts nothing, and so does not see a CLI that only a shell's alias leads to. */
+export async function seemsInstalled(
+  provider: Provider,
+  settings: Settings,
+  machine: Machine,
+  variables: Environment,
+): Promise<boolean> {
+  const env = environmentOf(provider, settings, machine, variables);
+  if (overrideOf(provider, settings, machine, env)) return true;
+  // One that is there but broken is listed, with its problem.
+  return machine.findExecutable(provider.command, env).then(Boolean, () => true);
+}
+
 /** Finds CLIs and remembers their versions, since asking costs a process. */
 export class CliFinder {
   readonly #versions = new ProviderCache<string>();
@@ -100,8 +125,8 @@ export class CliFinder {
       throw new FailureError('unsupported', message);
     }
     const env = environmentOf(provider, settings, machine, variables);
-    const override = (target ? targetNamed(settings.targets, target) : settings)?.providerPaths[provider.id];
-    const command = underHome(override ?? provider.command, machine.home);
+    const override = overrideOf(provider, settings, machine, env);
+    const command = underHome(override?.path ?? provider.command, machine.home);
     const executable =
       (await machine.findExecutable(command, env)) ??
       (target ? null : await this.#askShell(provider, command, machine));
@@ -109,7 +134,7 @@ export class CliFinder {
       throw new FailureError(
         'unsupported',
         override
-          ? `${provider.label} is not at ${override}${onMachine(machine)}, or that is not executable. Correct ${target ? `targets.${target}.` : ''}providerPaths.${provider.id} in Settings.`
+          ? `${provider.label} is not at ${override.path}${onMachine(machine)}, or that is not executable. Correct ${override.source}.`
           : `${provider.label} is not installed${onMachine(machine)}: "${provider.command}" was not found. ${provider.installHint}`,
       );
     }

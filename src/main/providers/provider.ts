@@ -17,6 +17,10 @@ export interface Provider {
   label: string;
   /** The executable's name, or its path. */
   command: string;
+  /** A variable that may hold the executable's path. Settings outrank it. */
+  pathVariable?: string;
+  /** Set for one of the many that few people have, so that it is listed only where it is installed. */
+  isOptional?: boolean;
   /** The oldest version that Belay will start. `null` skips the version check, `--version` included. */
   minVersion: string | null;
   /** A sentence that says how to install or upgrade it. */
@@ -40,6 +44,8 @@ export interface Provider {
   };
   /** Spends no token and opens no browser. The host ends whatever it started at the deadline. */
   probe(cli: Cli): Promise<AccountStatus>;
+  /** Has the CLI sign in by one of the `signInMethods` of its probe that need no terminal. It has its own deadline. */
+  authenticate?(cli: Cli, method: string): Promise<void>;
   /** The CLI's own custom agents and plugins, of the user and not of a project. */
   listAgents?(cli: Cli): Promise<{ name: string; description: string }[]>;
   /**

@@ -20,7 +20,14 @@ import { findThroughShell } from '../machines/process/shell-lookup.ts';
 import type { Supervisor } from '../machines/process/supervisor.ts';
 import type { SettingsFile } from '../storage/settings/settings-file.ts';
 import { deadPaths } from './dead-paths.ts';
-import { bindCli, CliFinder, environmentOf, type InstalledCli, versionProblem } from './installed-cli.ts';
+import {
+  bindCli,
+  CliFinder,
+  environmentOf,
+  type InstalledCli,
+  seemsInstalled,
+  versionProblem,
+} from './installed-cli.ts';
 import { payingVariables } from './payer.ts';
 import type { Provider } from './provider.ts';
 import { ProviderCache } from './provider-cache.ts';
@@ -49,6 +56,8 @@ export class ProviderService {
   readonly #probes = new ProviderCache<Probed>();
   /** By provider and machine, then by folder: the commands that a run last reported. */
   readonly #commands = new Map<string, Map<string, AgentCommand[]>>();
+  /** The optional providers that a check has found, which may be on a target or behind a shell's alias. */
+  readonly #found = new Set<string>();
   readonly #signedOutAt = new Map<string, number>();
 
   constructor(parts: ProviderServiceParts) {
@@ -66,6 +75,18 @@ export class ProviderService {
   all(): Provider[] {
     const all = [...this.#parts.builtIn, ...userProviders(this.#parts.settings.values)];
     return [...new Map(all.map((provider) => [provider.id, provider])).values()];
+  }
+
+  /** Those worth showing. Starts no CLI. */
+  async listed(variables: Environment): Promise<Provider[]> {
+    const { settings, machines } = this.#parts;
+    const all = this.all();
+    const isListed = (provider: Provider): boolean | Promise<boolean> =>
+      !provider.isOptional ||
+      this.#found.has(provider.id) ||
+      seemsInstalled(provider, settings.values, machines.local, variables);
+    const listed = await Promise.all(all.map(isListed));
+    return all.filter((_, index) => listed[index]);
   }
 
   get(id: string): Provider {
@@ -101,6 +122,10 @@ export class ProviderService {
       () => this.#probe(provider, target, variables),
       () => STATUS_LIFETIME_MS,
     );
+    if (provider.isOptional && probed.installed && !this.#found.has(id)) {
+      this.#found.add(id);
+      this.#parts.topics.bump('providers');
+    }
     // Runs are paused for the host's own sign-in. A check with a caller's key says nothing of that one.
     const isHosts =
       target !== undefined || isDeepStrictEqual(this.payerOf(provider, variables), this.payerOf(provider, {}));
@@ -109,6 +134,14 @@ export class ProviderService {
       this.#parts.topics.bump('providers');
     }
     return { ...describeProvider(provider), ...probed, paused: isHosts && this.#signedOutAt.has(key) };
+  }
+
+  async authenticate(id: string, method: string, target?: string): Promise<void> {
+    const provider = this.get(id);
+    const { authenticate } = provider;
+    if (!authenticate) throw new Error(`${provider.label} signs in only in a terminal.`);
+    await this.#withCli(await this.ready(provider, target), (cli) => authenticate(cli, method));
+    this.noteSignIn(id, true, target);
   }
 
   /** The variables that choose the account for a run on this computer. */
@@ -223,18 +256,23 @@ export class ProviderService {
     return { ...found, ...account, ...place, access, problem, checkedAt: Date.now() };
   }
 
-  async #inspect<T>(
-    provider: Provider,
+  #inspect<T>(provider: Provider, installed: InstalledCli, ask: (cli: Cli) => Promise<T>, cwd?: string): Promise<T> {
+    const late = (): never => {
+      throw new Error(`${provider.label} did not answer in 40 s. Check that it starts in a terminal.`);
+    };
+    return this.#withCli(installed, (cli) => withDeadline(ask(cli), PROBE_DEADLINE_MS, late), cwd);
+  }
+
+  /** Ends whatever `use` started. */
+  async #withCli<T>(
     installed: InstalledCli,
-    ask: (cli: Cli) => Promise<T>,
+    use: (cli: Cli) => Promise<T>,
     cwd = installed.machine.neutralFolder,
   ): Promise<T> {
     const scope = installed.machine.openScope();
     const cli = bindCli(installed, scope, cwd, { broken: () => {}, noise: () => {} });
     try {
-      return await withDeadline(ask(cli), PROBE_DEADLINE_MS, () => {
-        throw new Error(`${provider.label} did not answer in 40 s. Check that it starts in a terminal.`);
-      });
+      return await use(cli);
     } finally {
       await scope.kill();
     }

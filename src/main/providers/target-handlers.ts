@@ -16,7 +16,8 @@ export function targetHandlers(machines: Machines, providers: ProviderService): 
       const { home } = await machines.get(name);
       const able = providers.all().filter(({ capabilities }) => capabilities.targets);
       const statuses = await Promise.all(able.map(({ id }) => providers.status(id, false, name)));
-      return { name, problem: null, home, providers: statuses, warnings: await providers.deadPaths(name) };
+      const shown = statuses.filter(({ installed }, index) => installed || !able[index]?.isOptional);
+      return { name, problem: null, home, providers: shown, warnings: await providers.deadPaths(name) };
     } catch (error) {
       return { name, problem: messageOf(error) };
     }

@@ -6,6 +6,7 @@ import { realFolderOn } from '../machines/machine.ts';
 import type { Machines } from '../machines/machines.ts';
 import type { Launch } from '../machines/process/scope.ts';
 import { launchOf } from '../providers/installed-cli.ts';
+import type { TerminalCommand } from '../providers/provider.ts';
 import type { ProviderService } from '../providers/service.ts';
 import { posixShell } from '../runs/scripts/script.ts';
 import type { RunService } from '../runs/service.ts';
@@ -31,6 +32,7 @@ interface CliRequest {
   provider: string;
   cwd?: string;
   target?: string;
+  method?: string;
   conversationId?: string;
   runId?: number;
 }
@@ -92,7 +94,10 @@ async function planCli(request: CliRequest, parts: PlanParts): Promise<TerminalP
   const [noun, lack] = WORDS[kind];
   const resumes = kind === 'resume' || kind === 'takeOver';
   const usual = resumes ? provider.terminal?.resume?.(conversationId ?? '') : provider.terminal?.[kind];
-  const command = (target && kind === 'signIn' && provider.terminal?.signInElsewhere) || usual;
+  const { signInMethods } = request.method ? await parts.providers.status(provider.id, false, target) : {};
+  const command: TerminalCommand | undefined = request.method
+    ? signInMethods?.find(({ id }) => id === request.method)?.terminal
+    : (target && kind === 'signIn' && provider.terminal?.signInElsewhere) || usual;
   if (!command) throw new Error(`${provider.label} ${lack}`);
   const installed = await parts.providers.ready(provider, target, runId === null ? {} : parts.variables.of(runId));
   const { machine } = installed;

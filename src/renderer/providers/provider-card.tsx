@@ -11,6 +11,7 @@ import { Moment } from '../ui/time.tsx';
 import { attempt } from '../ui/toasts.tsx';
 import { AccountTerminal } from './account-terminal.tsx';
 import { ProviderFacts, type ProviderView, WithCode } from './provider-facts.tsx';
+import { SignInMethods } from './sign-in-methods.tsx';
 
 function StatusMark({ status }: { status: ProviderStatus | undefined }): ReactNode {
   if (!status?.installed) return <Mark state="queued" />;
@@ -77,6 +78,7 @@ export function ProviderCard({ info, status, target }: ProviderView): ReactNode 
           </p>
         ))}
       {info.notice && <p className="rounded-md bg-ask-wash px-2.5 py-1.5 text-ask wrap-anywhere">{info.notice}</p>}
+      <SignInMethods info={info} status={status} target={target} />
       <AccountTerminal provider={provider} target={target} />
       {(!target || info.runsOnTargets) && <ProviderFacts info={info} status={status} target={target} />}
     </section>

@@ -1,9 +1,11 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { showProviders, useShownMachine } from '../stores/navigation.ts';
 import { useStatuses } from '../stores/provider-statuses.ts';
+import { findNewProviders } from '../stores/providers.ts';
 import { useKnownTarget } from '../stores/targets.ts';
 import { MachineSelect } from '../targets/machine-select.tsx';
 import { useKeptScroll } from '../ui/kept.ts';
+import { attempt } from '../ui/toasts.tsx';
 import { ProviderCard } from './provider-card.tsx';
 import { Unreachable } from './unreachable.tsx';
 
@@ -11,6 +13,7 @@ export function ProvidersScreen(): ReactNode {
   const scroller = useKeptScroll('providers');
   const target = useKnownTarget(useShownMachine((state) => state.target));
   const providers = useStatuses(target);
+  useEffect(() => attempt(findNewProviders()), []);
   const failure = providers.find(({ status }) => status?.unreachable)?.status?.problem;
   return (
     <div ref={scroller} className="flex-1 overflow-y-auto">

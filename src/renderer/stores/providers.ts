@@ -30,6 +30,12 @@ export async function checkProviders(ids: string[], refresh = false, target?: st
   );
 }
 
+/** Nothing tells the host when a CLI is installed. */
+export async function findNewProviders(): Promise<void> {
+  const list = await call('providers.list');
+  if (list.length !== useProviders.getState().list.length) useProviders.setState({ list });
+}
+
 export function followProviders(): void {
   void follow(['providers', 'settings'], async () => {
     const [list, paused] = await Promise.all([call('providers.list'), call('providers.paused')]);

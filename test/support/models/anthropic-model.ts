@@ -242,7 +242,8 @@ export async function startAnthropicModel(): Promise<AnthropicModel> {
     const raw = Buffer.concat(await request.toArray()).toString();
     const body: MessagesRequest = JSON.parse(raw || '{}');
     const [path = ''] = (request.url ?? '').split('?');
-    model.requests.push({ path, headers: request.headers, body });
+    // Older releases warm the connection up with this.
+    if (path !== '/api/hello') model.requests.push({ path, headers: request.headers, body });
     if (path === '/v1/messages/count_tokens') return sendJson(response, 200, { input_tokens: raw.length >> 2 });
     if (path !== '/v1/messages') return sendError(response, 404, 'Not found');
 

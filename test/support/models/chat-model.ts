@@ -1,5 +1,13 @@
 import type { Director } from './director.ts';
-import { pieces, type Reply, replyTo, sendError, sendEvents, startScriptedServer } from './scripted-server.ts';
+import {
+  pieces,
+  type Reply,
+  replyTo,
+  sendError,
+  sendEvents,
+  startScriptedServer,
+  type ToolSet,
+} from './scripted-server.ts';
 
 interface Message {
   role: string;
@@ -14,12 +22,22 @@ interface ChatRequest {
 
 const USAGE = { prompt_tokens: 100, completion_tokens: 20, total_tokens: 120 };
 
-/** A scripted OpenAI chat-completions server, for OpenCode. `url` ends in /v1. See `replyTo` for the scripts. */
-export async function startChatModel() {
+type OwnTools = Omit<ToolSet, 'offered'>;
+
+const OPENCODE_TOOLS: OwnTools = {
+  run: (command) => ({ name: 'bash', args: { command, description: 'Scripted command' } }),
+  write: (filePath, content) => ({ name: 'write', args: { filePath, content } }),
+};
+
+/** A scripted OpenAI chat-completions server. `url` ends in /v1. See `replyTo` for the scripts. */
+export async function startChatModel(ownTools: Partial<OwnTools> = {}) {
   let calls = 0;
   const server = await startScriptedServer<ChatRequest>(async (response, path, body, director) => {
     if (!path.endsWith('/chat/completions')) return sendError(response, 404, 'Unknown endpoint');
-    const { text, pause, call, status } = script(director && body.tools ? await directed(body, director) : body);
+    const { text, pause, call, status } = script(
+      director && body.tools ? await directed(body, director) : body,
+      ownTools,
+    );
     if (status) return sendError(response, status);
 
     const envelope = { id: 'chatcmpl-scripted', object: 'chat.completion.chunk', created: 0, model: body.model };
@@ -43,14 +61,14 @@ async function directed(request: ChatRequest, director: Director): Promise<ChatR
   return { ...request, messages: [{ role: 'user', content: await director({ prompt: textOf(prompt), results }) }] };
 }
 
-function script({ messages, tools = [] }: ChatRequest): Reply {
+function script({ messages, tools = [] }: ChatRequest, ownTools: Partial<OwnTools>): Reply {
   // OpenCode asks for a title in a side request that quotes the prompt.
   if (textOf(messages[0]).startsWith('You are a title generator')) return { text: 'Scripted session' };
   if (messages.at(-1)?.role === 'tool') return { text: `Result: ${textOf(messages.at(-1)).trim()}` };
   return replyTo(textOf(messages.findLast(({ role }) => role === 'user')), {
     offered: tools.map((tool) => tool.function.name),
-    run: (command) => ({ name: 'bash', args: { command, description: 'Scripted command' } }),
-    write: (filePath, content) => ({ name: 'write', args: { filePath, content } }),
+    ...OPENCODE_TOOLS,
+    ...ownTools,
   });
 }
 

@@ -33,6 +33,18 @@ const replies = new Map();
 let sessionId;
 let cancel = new AbortController();
 let stubborn = false;
+/** With this variable, each process must be told to sign in. The terminal method leaves the file that it names. */
+const { PUPPET_SIGN_IN } = process.env;
+let isSignedIn = !PUPPET_SIGN_IN || existsSync(PUPPET_SIGN_IN);
+const AUTH_METHODS = [
+  { id: 'browser', name: 'In a browser' },
+  { id: 'refused', name: 'With a spent key' },
+  { id: 'typed', name: 'In a terminal', type: 'terminal', args: ['--sign-in'] },
+];
+if (process.argv[2] === '--sign-in') {
+  writeFileSync(PUPPET_SIGN_IN, '');
+  process.exit();
+}
 
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
 const update = (fields) => send({ method: 'session/update', params: { sessionId, update: fields } });
@@ -149,8 +161,15 @@ const METHODS = {
   initialize: () => ({
     protocolVersion: 1,
     agentCapabilities: { loadSession: true, sessionCapabilities: { additionalDirectories: {} } },
+    authMethods: PUPPET_SIGN_IN ? AUTH_METHODS : [],
   }),
+  authenticate({ methodId }) {
+    if (methodId !== 'browser') throw { code: -32000, message: 'The key is spent' };
+    isSignedIn = true;
+    return {};
+  },
   'session/new'() {
+    if (!isSignedIn) throw { code: -32000, message: 'Authentication required' };
     sessionId = randomUUID();
     return { sessionId };
   },

@@ -16,7 +16,7 @@ interface AgentFiles {
 
 /**
  * By provider id. This is not in the providers' own folders, because every run is kept from all of these files,
- * whichever CLI it uses, and some of the CLIs have no folder: they are added in Settings, as ACP agents.
+ * whichever CLI it uses, and some of the CLIs have no folder: they are in the catalogue of ACP agents.
  */
 export const AGENT_FILES: Readonly<Record<string, AgentFiles>> = {
   codex: {
@@ -56,9 +56,18 @@ export const AGENT_FILES: Readonly<Record<string, AgentFiles>> = {
     xdgFolder: 'opencode',
     systemFolders: ['opencode'],
   },
-  qwen: { names: ['.qwen'], signIns: ['~/.qwen/oauth_creds.json'] },
-  copilot: { names: ['.copilot'] },
-  kilo: { names: ['.kilo', '.kilocode', 'kilo.json', 'kilo.jsonc'] },
+  qwen: { names: ['.qwen'], movedSettings: ['$QWEN_HOME'], signIns: ['~/.qwen/oauth_creds.json', '~/.qwen/.env'] },
+  copilot: {
+    names: ['.copilot'],
+    movedSettings: ['$COPILOT_HOME'],
+    signIns: ['~/.copilot/config.json', '$COPILOT_HOME/config.json'],
+  },
+  kilo: {
+    names: ['.kilo', '.kilocode', 'kilo.json', 'kilo.jsonc'],
+    movedSettings: ['$KILO_CONFIG', '$KILO_CONFIG_DIR'],
+    signIns: ['~/.local/share/kilo/auth.json', '$XDG_DATA_HOME/kilo/auth.json'],
+    xdgFolder: 'kilo',
+  },
 };
 
 /** One field's values, of all the CLIs together. */

@@ -5,7 +5,7 @@ import { VERSION } from '../../../shared/version.ts';
 import type { Cli } from '../../machines/process/cli.ts';
 import type { AcpLaunch } from './descriptor.ts';
 import { AgentError, classifyError, toAcpError } from './errors.ts';
-import { Initialized, type Update, UpdateNotification } from './protocol.ts';
+import { type AuthMethod, Initialized, type Update, UpdateNotification } from './protocol.ts';
 
 const PROTOCOL_VERSION = 1;
 /** Without a deadline, an agent that prompts for a sign-in on stdout would keep its run starting for ever. */
@@ -15,10 +15,15 @@ export interface AcpConnection {
   /** What the agent calls itself. */
   agentName: string | undefined;
   capabilities: Initialized['agentCapabilities'];
+  authMethods: AuthMethod[];
   /** An error from the agent, or an answer of the wrong shape, rejects with `FailureError`. */
   request<T>(method: string, params: object, answer: z.ZodType<T>): Promise<T>;
   notify(method: string, params: object): Promise<void>;
+  /** Resolves once a request has been answered with no update in between. */
+  untilQuiet(): Promise<void>;
   close(): void;
+  /** Resolves when the process has gone. */
+  kill(): Promise<unknown>;
   /** Fails the open request and ends the process now, for an agent that cannot be relied on to stop when told to. */
   terminate(reason: FailureError): void;
 }
@@ -42,14 +47,16 @@ export async function connect(cli: Cli, launch: AcpLaunch, receivers: Receivers 
   if (launch.onStderr) child.onStderr(launch.onStderr);
 
   let reading = true;
+  let updates = 0;
   const readable = new ReadableStream<AnyMessage>({
     start(queue) {
       child.onMessage((message) => {
         if (!reading) return;
         // The SDK takes one message per event-loop task, so a flood of updates would pile up in its queue.
         const notification = UpdateNotification.safeParse(message).data;
-        if (notification) receivers.onUpdate?.(notification.params.sessionId, notification.params.update);
-        else queue.enqueue(message as AnyMessage);
+        if (!notification) return queue.enqueue(message as AnyMessage);
+        updates += 1;
+        receivers.onUpdate?.(notification.params.sessionId, notification.params.update);
       });
       void child.exited.then(() => reading && queue.close());
     },
@@ -83,7 +90,7 @@ export async function connect(cli: Cli, launch: AcpLaunch, receivers: Receivers 
   const hello = {
     protocolVersion: PROTOCOL_VERSION,
     clientInfo: { name: 'belay', version: VERSION },
-    clientCapabilities: { elicitation: { form: {} } },
+    clientCapabilities: { elicitation: { form: {} }, auth: { terminal: true } },
   };
   const agent = await request('initialize', hello, Initialized).finally(() => clearTimeout(deadline));
   if (agent.protocolVersion !== PROTOCOL_VERSION) {
@@ -94,10 +101,22 @@ export async function connect(cli: Cli, launch: AcpLaunch, receivers: Receivers 
   return {
     agentName: agent.agentInfo?.name,
     capabilities: agent.agentCapabilities,
+    authMethods: agent.authMethods,
     request,
+    async untilQuiet() {
+      for (let seen = -1; seen !== updates; ) {
+        seen = updates;
+        // No agent has this method, and its refusal is all that is wanted.
+        await connection.agent.request('_belay/ping', {}).catch(() => {});
+      }
+    },
     // Sending fails only if the agent has exited, which the open request reports.
     notify: (method, params) => connection.agent.notify(method, params).catch(() => {}),
     close: () => connection.close(new FailureError('stopped', 'The run was stopped.')),
+    kill() {
+      child.kill('SIGKILL');
+      return child.exited;
+    },
     terminate(reason) {
       connection.close(reason);
       child.kill('SIGTERM');

@@ -13,7 +13,7 @@ const NOUNS = { model: 'model', thought_level: 'effort', mode: 'mode', permissio
 export async function openConversation(
   connection: AcpConnection,
   { cwd, conversationId }: Pick<SessionContext, 'cwd' | 'conversationId'>,
-  { label, sessionParams, beforeResume }: AcpDescriptor,
+  { label, sessionParams, beforeResume, afterLoad }: AcpDescriptor,
 ): Promise<AcpControl> {
   const params = { cwd, mcpServers: [], ...sessionParams };
   if (conversationId === null) {
@@ -35,6 +35,7 @@ export async function openConversation(
   if ((state.sessionId ?? conversationId) !== conversationId) {
     throw new FailureError('conversation', `${label} does not have conversation ${conversationId}. Start a new run.`);
   }
+  await afterLoad?.(connection);
   return control(connection, label, conversationId, state);
 }
 

@@ -1,10 +1,11 @@
+import type { RequestPermissionResponse } from '@agentclientprotocol/sdk';
 import type { Access } from '../../../shared/access.ts';
 import type { ApprovalSubject, FileChange, Shell } from '../../../shared/approval.ts';
 import type { Failure, FailureError } from '../../../shared/failure.ts';
 import type { Usage } from '../../../shared/usage.ts';
 import type { Environment } from '../../machines/process/cli.ts';
 import type { Commands } from './commands.ts';
-import type { Initialized, PromptResult, SessionState, ToolCall, Update } from './protocol.ts';
+import type { Initialized, PermissionRequest, PromptResult, SessionState, ToolCall, Update } from './protocol.ts';
 
 /** What sets one ACP agent apart. It is made for one session, so its hooks can keep state and call `context.emit`. */
 export interface AcpDescriptor extends AcpLaunch, ToolHooks {
@@ -18,8 +19,12 @@ export interface AcpDescriptor extends AcpLaunch, ToolHooks {
   sandboxFactsTold?: string | null;
   /** Runs before a conversation is loaded. Throw `FailureError` to refuse the run. */
   beforeResume?(agent: Pick<AcpControl, 'capabilities' | 'request'>): Promise<void>;
+  /** Runs once it is loaded. `untilQuiet` is for an agent that goes on replaying it after its answer. */
+  afterLoad?(connection: { untilQuiet(): Promise<void> }): Promise<void>;
   /** Runs after the conversation is made or loaded, before any prompt. Throw `FailureError` to refuse the run. */
   configure?(session: AcpControl): Promise<void>;
+  /** Runs after `configure`, for an agent that sends some of its updates and requests by another way than ACP. */
+  relay?(session: AcpControl, receiver: Receiver): Promise<void>;
   /** Set for an agent that can follow a live change of level. Throw to have the process replaced instead. */
   checkAccess?(access: Access): void | Promise<void>;
   /** Sees each live update first. `null` drops it; `restartsMessage` on a chunk starts a new message. */
@@ -28,6 +33,11 @@ export interface AcpDescriptor extends AcpLaunch, ToolHooks {
   judgeTurn?(turn: FinishedTurn): Failure | null | Promise<Failure | null>;
   /** The new tokens of one prompt, or `null` for the standard reading. `result` is `null` if the prompt failed. */
   readUsage?(result: PromptResult | null, costUsd: number | null): Spent[] | null | Promise<Spent[] | null>;
+}
+
+export interface Receiver {
+  update(update: Update): void;
+  permission(request: PermissionRequest, withdrawn: AbortSignal): Promise<RequestPermissionResponse>;
 }
 
 export interface Spent {
@@ -41,6 +51,8 @@ export interface AcpLaunch {
   env?: Environment;
   /** A sentence that says how to sign in. */
   signInHint: string;
+  /** The user's choice of how it signs in by itself, when it says that it must. */
+  authMethod?: string;
   onStderr?(line: string): void;
   /** With `null` the error's code and words decide. */
   classifyError?(error: AcpError): Failure | null;

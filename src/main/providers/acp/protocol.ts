@@ -59,7 +59,18 @@ export const PermissionRequest = z.object({
 });
 export type PermissionRequest = z.infer<typeof PermissionRequest>;
 
+const AuthMethod = z.object({
+  id: z.string(),
+  name: z.string(),
+  description: text,
+  type: text,
+  args: lenient(z.array(z.string())),
+  env: lenient(z.record(z.string(), z.string())),
+});
+export type AuthMethod = z.infer<typeof AuthMethod>;
+
 export const Initialized = z.object({
+  authMethods: z.array(AuthMethod).catch([]),
   protocolVersion: z.number(),
   agentInfo: lenient(z.object({ name: z.string() })),
   agentCapabilities: lenient(

@@ -17,6 +17,7 @@ import { Elicitation } from './elicitation.ts';
 import { AgentError, judgeStopReason } from './errors.ts';
 import { Gate } from './gate.ts';
 import { Cost, chunkText, PermissionRequest, PromptResult, type Update } from './protocol.ts';
+import { withSignIn } from './sign-in.ts';
 import { stateIn } from './state.ts';
 import { Translator } from './translator.ts';
 import { CostMeter, standardUsage } from './usage.ts';
@@ -78,9 +79,13 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
     connect(context.cli, descriptor, { app, onUpdate }),
     commands?.followAccess(),
   ]);
-  const control = await openConversation(connection, context, descriptor);
+  const control = await withSignIn(connection, descriptor, () => openConversation(connection, context, descriptor));
   const { sessionId } = control;
   await descriptor.configure?.(control);
+  await descriptor.relay?.(control, {
+    update: (update) => onUpdate(sessionId, update),
+    permission: (request, withdrawn) => gate.permission(request, withdrawn),
+  });
   context.setConversationId(sessionId);
 
   async function countUsage(result: PromptResult | null): Promise<void> {

@@ -27,6 +27,7 @@ export const antigravity: Provider = {
   id: 'antigravity',
   label: 'Antigravity',
   command: 'agy',
+  pathVariable: 'AGY_CLI_PATH',
   minVersion: SINCE.streamInput,
   installHint: 'Install it from https://antigravity.google/docs/install, or upgrade it with "agy update".',
   notice:

@@ -1,10 +1,14 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { type Failure, FailureError } from '../../../shared/failure.ts';
+import { withDeadline } from '../../deadline.ts';
 import type { SessionContext } from '../provider.ts';
 import type { Hook } from './hook.ts';
 import { Message, nameOf } from './stream-protocol.ts';
 import { StreamTranslator } from './stream-translator.ts';
 import { NO_UPDATE } from './version.ts';
+
+/** An `agy` that waits for a sign-in, or for an answer at a prompt, prints nothing. */
+export const START_DEADLINE_MS = 60_000;
 
 const BYPASSED: Failure = {
   kind: 'unsupported',
@@ -62,7 +66,10 @@ export async function startStream(context: SessionContext, args: string[], hook?
     for (const waiting of [started, turn]) waiting?.reject(new Error('Antigravity exited.'));
   });
 
-  const { conversation_id: id, init } = await started.promise;
+  const { conversation_id: id, init } = await withDeadline(started.promise, START_DEADLINE_MS, () => {
+    const silence = `Antigravity did not start within ${START_DEADLINE_MS / 1000} s, and nothing was sent.`;
+    throw new FailureError('protocol', `${silence} Run "agy" in a terminal to see what it waits for.`);
+  });
   if (wanted !== null && id !== wanted) {
     throw new FailureError(
       'conversation',

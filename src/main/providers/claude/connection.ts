@@ -3,6 +3,7 @@ import { FailureError, messageOf } from '../../../shared/failure.ts';
 import { attachmentsOf, type Message as RunMessage, textOf } from '../../../shared/message.ts';
 import type { AgentProcess, Cli, Environment } from '../../machines/process/cli.ts';
 import { startupFailure } from './failures.ts';
+import { OlderMessages } from './older-messages.ts';
 import { CliRequest, ControlMessage, type Message, parseMessage } from './protocol.ts';
 
 export const STREAM_JSON = ['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
@@ -16,6 +17,7 @@ export interface Listener {
 /** Claude Code's control protocol: requests in both directions, among the messages of a conversation. */
 export class Connection {
   listener: Listener | null = null;
+  older = new OlderMessages();
   /** Settles when the process has gone. */
   readonly ended: Promise<unknown>;
   private readonly child: AgentProcess;
@@ -70,7 +72,8 @@ export class Connection {
       else this.sent.get(id)?.reject(new FailureError('protocol', `Claude Code refused a request: ${error}`));
       this.sent.delete(id);
     } else {
-      const message = parseMessage(line);
+      const parsed = parseMessage(line);
+      const message = parsed && this.older.complete(parsed);
       if (message?.type === 'result' && message.startup_failure_reason) {
         this.broken.resolve(startupFailure(message.startup_failure_reason, message.errors?.join(' ') ?? ''));
       }

@@ -17,7 +17,7 @@ export const claude: Provider = {
   id: 'claude',
   label: 'Claude Code',
   command: 'claude',
-  minVersion: '2.1.358',
+  minVersion: '2.1.287',
   installHint: 'Install it with "npm install -g @anthropic-ai/claude-code", or upgrade it with "claude update".',
   notice:
     'Belay starts your own Claude Code with your own sign-in. On a subscription, Anthropic may count such runs against a separate monthly credit.',

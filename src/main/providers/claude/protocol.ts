@@ -76,7 +76,10 @@ const ModelUsage = z.object({
   cacheCreationInputTokens: Count,
   thinkingTokens: Count,
   costUSD: lenient(z.number()),
+  contextWindow: lenient(z.number()),
 });
+export const UsageByModel = z.record(z.string(), ModelUsage);
+export type UsageByModel = z.infer<typeof UsageByModel>;
 
 const Result = z.object({
   type: z.literal('result'),
@@ -89,8 +92,8 @@ const Result = z.object({
   startup_failure_reason: Text,
   api_error: Text,
   api_error_status: lenient(z.number()),
-  modelUsage: lenient(z.record(z.string(), z.object({ contextWindow: lenient(z.number()) }))),
-  model_usage_since_last_result: lenient(z.record(z.string(), ModelUsage)),
+  modelUsage: lenient(UsageByModel),
+  model_usage_since_last_result: lenient(UsageByModel),
 });
 export type Result = z.infer<typeof Result>;
 
@@ -151,6 +154,7 @@ const Message = z.discriminatedUnion('type', [
     uuid: Text,
     supersedes: Uuids,
     agent_id: Text,
+    parent_tool_use_id: Text,
     error: Text,
     message: z.object({ id: z.string(), model: Text, usage: lenient(CallUsage), content: z.array(lenient(Block)) }),
   }),
@@ -158,9 +162,16 @@ const Message = z.discriminatedUnion('type', [
     type: z.literal('user'),
     retracted_message_uuids: Uuids,
     agent_id: Text,
+    parent_tool_use_id: Text,
     message: z.object({ content: z.array(lenient(ToolResult)).catch([]) }),
     tool_result_meta: lenient(
-      z.array(z.object({ id: z.string(), permission_decision: lenient(z.object({ decision: z.string() })) })),
+      z.array(
+        z.object({
+          id: z.string(),
+          non_execution_kind: Text,
+          permission_decision: lenient(z.object({ decision: z.string() })),
+        }),
+      ),
     ),
   }),
   z.object({ type: z.literal('command_lifecycle'), command_uuid: z.string(), state: z.string() }),

@@ -101,7 +101,7 @@ export async function translateBoundary(
 ) {
   const { excludedCommands, allowManagedExcludedCommandsOnly, enableWeakerNestedSandbox } = report.effective.sandbox;
   if (excludedCommands.length > 0 && !allowManagedExcludedCommandsOnly) {
-    throw cannotConfine('let some commands skip it (sandbox.excludedCommands)');
+    throw cannotConfine('let some commands skip it (sandbox.excludedCommands, which Belay can override from 2.1.341)');
   }
   const writes = writesProject(boundary);
   const { writable, hidden, visible, hosts } = boundary;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isSandboxed } from '../../../shared/access.ts';
-import { type Failure, FailureError } from '../../../shared/failure.ts';
+import { type Failure, FailureError, messageOf } from '../../../shared/failure.ts';
 import { commandOf, type Message as RunMessage } from '../../../shared/message.ts';
 import type { RunOptions } from '../../../shared/run.ts';
 import type { Choices, Session, SessionContext, TurnResult, WriteTiming } from '../provider.ts';
@@ -11,6 +11,7 @@ import { checkResumable } from './conversation.ts';
 import { type Clues, resultFailure, STOPPED, signedOut } from './failures.ts';
 import { hasOtherHooks } from './hooks.ts';
 import { prepareLaunch, workingMode } from './launch.ts';
+import { OlderMessages, readEarlierUsage } from './older-messages.ts';
 import { type CliRequest, type Message, Ready } from './protocol.ts';
 import { Sandbox } from './sandbox.ts';
 import { Translator } from './translator.ts';
@@ -31,6 +32,7 @@ export async function openSession(context: SessionContext): Promise<Session> {
     throw new FailureError('unsupported', message);
   }
   checkChoices(options, ready);
+  connection.older = new OlderMessages(await readEarlierUsage(context, connection));
   const sandbox = new Sandbox(context, connection, ready.sandbox_enabled === true);
   const session = new ClaudeSession(context, connection, sandbox, ready);
   await session.changeAccess();
@@ -175,7 +177,9 @@ class ClaudeSession implements Session, Listener {
     const { turn } = this;
     const isAtWork = (): boolean => turn !== null && turn === this.turn && turn.started && !turn.cut;
     if (isAtWork()) await this.context.untilToolsMayRun?.();
-    if (isAtWork()) return this.approvals.answer(request, withdrawn);
+    // Older releases go on with the call if a hook answers with an error.
+    if (isAtWork())
+      return this.approvals.answer(request, withdrawn).catch((error) => refusal(request, messageOf(error)));
     return refusal(request, "Nothing can be done until the user's next message.");
   }
 

@@ -147,12 +147,14 @@ function elicitationPrompt(params: z.infer<typeof Elicitation>, { tools }: Promp
       ? { action: 'accept', content: fillForm(form, decision.answers), _meta: null }
       : { action: 'decline', content: null, _meta: null };
 
-  if (meta?.codex_approval_kind === 'mcp_tool_call' && meta.tool_name) {
+  // Older releases name the tool only in their own question.
+  const toolName = meta?.tool_name ?? /^Allow the .* MCP server to run tool "(.+)"\?$/.exec(message)?.[1];
+  if (meta?.codex_approval_kind === 'mcp_tool_call' && toolName) {
     const call = tools.findLast(
-      (item) => item.type === 'mcpToolCall' && item.server === serverName && item.tool === meta.tool_name,
+      (item) => item.type === 'mcpToolCall' && item.server === serverName && item.tool === toolName,
     );
-    const tool = `${serverName}/${meta.tool_name}`;
-    const mcp = { server: serverName, tool: meta.tool_name };
+    const tool = `${serverName}/${toolName}`;
+    const mcp = { server: serverName, tool: toolName };
     return {
       request: { kind: 'tool', tool, mcp, input: pretty(meta.tool_params), toolId: call?.id },
       acts: true,

@@ -11,7 +11,7 @@ export const codex: Provider = {
   id: 'codex',
   label: 'Codex',
   command: 'codex',
-  minVersion: '0.177.0',
+  minVersion: '0.160.0',
   installHint: 'Install or upgrade it with "npm install -g @openai/codex".',
   passEnv: ['CODEX_*', 'OPENAI_*', 'AZURE_OPENAI_*'],
   // Codex sets these for its own commands. Inherited from one, they would describe another conversation.

@@ -25,7 +25,8 @@ const SessionPage = z.object({
 const Exit = z.object({ exitCode: lenient(z.number()) });
 const RawOutput = Exit.extend({ contents: lenient(z.array(Exit)) });
 const ERROR = /^\s*Error: (?=\S)/;
-const RETRY = /^Info: (.*Retrying\.*)$/;
+const INFO = /^Info: (.*)$/s;
+const RETRY = /Retrying\.*$/;
 
 /** `expected` is the known agent that the command names. Any other may still be recognised once it has started. */
 export async function openCustomSession(
@@ -39,6 +40,7 @@ export async function openCustomSession(
     expected && 'fork' in expected.asking ? await forkHooks(context, expected.asking.fork, launch) : {};
   const unasked = new UnaskedWrites(context.cwd, cli.machine.platform);
   const tokens = new TokenCount();
+  const openCalls = new Set<unknown>();
   let known = expected;
   let control: AcpControl | undefined;
   let promptSpentTokens = false;
@@ -91,9 +93,12 @@ export async function openCustomSession(
       unasked.observe(update);
       tokens.observe(update);
       promptMadeCalls ||= update.sessionUpdate === 'tool_call';
-      const retry = known?.noticesAsText && RETRY.exec(chunkText(update, 'agent_message_chunk') ?? '')?.[1];
-      if (!retry) return fork.rewrite ? fork.rewrite(update) : update;
-      emit({ type: 'notice', level: 'retry', text: retry });
+      if (update.sessionUpdate === 'tool_call') openCalls.add(update.toolCallId);
+      if (update.status === 'completed' || update.status === 'failed') openCalls.delete(update.toolCallId);
+      const info = known?.noticesAsText && INFO.exec(chunkText(update, 'agent_message_chunk') ?? '')?.[1];
+      // While a call is open the model is not writing, so such words are the agent's.
+      if (!info || !(RETRY.test(info) || openCalls.size > 0)) return fork.rewrite ? fork.rewrite(update) : update;
+      emit({ type: 'notice', level: RETRY.test(info) ? 'retry' : 'info', text: info });
       return null;
     },
     readTool: fork.readTool ?? ((call) => ({ exitCode: exitCodeOf(call) })),
@@ -118,6 +123,7 @@ export async function openCustomSession(
     judgeTurn({ chunks }) {
       const failure = errorAmong(chunks);
       promptMadeCalls = false;
+      openCalls.clear();
       return failure;
     },
   });

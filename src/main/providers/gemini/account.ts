@@ -4,7 +4,8 @@ import type { AccountStatus, ModelInfo } from '../../../shared/provider.ts';
 import { type Machine, readText } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import type { Cli } from '../../machines/process/cli.ts';
-import { lenient } from '../acp/protocol.ts';
+import { connect } from '../acp/connection.ts';
+import { lenient, SessionState } from '../acp/protocol.ts';
 
 type Account = Pick<AccountStatus, 'signedIn' | 'payer'>;
 type Home = Pick<Cli, 'env' | 'home'> & { machine: Pick<Machine, 'files'> };
@@ -24,8 +25,13 @@ export type UserSettings = z.infer<typeof UserSettings>;
 export const RETIRED_SIGN_IN =
   'Personal Google accounts stopped working in June 2026. Without a Code Assist licence, choose an API key with /auth and set GEMINI_API_KEY, or use Antigravity.';
 
+/** For a home that no account or history is in. */
+export const SCRATCH_SETTINGS = {
+  privacy: { usageStatisticsEnabled: false },
+  security: { auth: { selectedType: 'gemini-api-key' } },
+};
+
 const Accounts = z.object({ active: text }).catch({});
-const Models = z.array(z.object({ modelId: z.string(), name: text }));
 
 export function geminiFolder({ env, home }: Pick<Cli, 'env' | 'home'>, ...names: string[]): string {
   return pathStyle(home).join(env.GEMINI_CLI_HOME || home, '.gemini', ...names);
@@ -80,15 +86,33 @@ export async function probe(cli: Cli): Promise<AccountStatus> {
   return { ...(await readAccount(cli, settings)), models, quota: [] };
 }
 
-/** In the user's own home this command would refresh their sign-in and add a folder to their history. */
+/**
+ * From a conversation in a scratch home, which is never prompted. In the user's own it would refresh their sign-in and
+ * join their history. `gemini models list` cannot serve: older releases take those words for a prompt.
+ */
 async function listModels(cli: Cli, usual: string): Promise<ModelInfo[]> {
   const scratch = cli.machine.openScope();
   try {
-    const home = pathStyle(cli.home).dirname(await scratch.writeScratchFile('empty', ''));
-    const env = { GEMINI_CLI_HOME: home, GEMINI_CLI_TRUST_WORKSPACE: 'false', GEMINI_CLI_NO_RELAUNCH: 'true' };
-    const { stdout } = await cli.exec(['models', 'list', '--output-format', 'json'], { env });
-    const models = Models.safeParse(parse(stdout)).data ?? [];
-    return models.map(({ modelId: id, name }) => ({ id, label: name ?? id, efforts: [], isDefault: id === usual }));
+    const { dirname } = pathStyle(cli.home);
+    const home = dirname(
+      dirname(await scratch.writeScratchFile('.gemini/settings.json', JSON.stringify(SCRATCH_SETTINGS))),
+    );
+    const env = {
+      GEMINI_CLI_HOME: home,
+      GEMINI_API_KEY: 'unused',
+      GEMINI_CLI_TRUST_WORKSPACE: 'false',
+      GEMINI_CLI_NO_RELAUNCH: 'true',
+      GEMINI_SANDBOX: 'false',
+    };
+    const connection = await connect(cli, { label: 'Gemini CLI', args: ['--acp'], env, signInHint: '' });
+    const { models } = await connection.request('session/new', { cwd: home, mcpServers: [] }, SessionState);
+    await connection.kill();
+    return (models?.availableModels ?? []).map(({ modelId: id, name }) => ({
+      id,
+      label: name ?? id,
+      efforts: [],
+      isDefault: id === usual,
+    }));
   } finally {
     await scratch.kill();
   }

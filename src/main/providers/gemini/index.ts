@@ -13,7 +13,9 @@ import { hiddenFiles } from './hidden-files.ts';
 import { sayWhatIsMissing } from './missing.ts';
 import { writePolicies } from './policy.ts';
 import { policyFilesIn, readAllRestrictions, systemFolder } from './restrictions.ts';
+import { resumeHooks } from './resuming.ts';
 import { openCommands, shimVariables } from './shell.ts';
+import { followSubAgents } from './sub-agents.ts';
 import { readTool, readUsage, rewrite } from './updates.ts';
 
 const label = 'Gemini CLI';
@@ -25,7 +27,7 @@ export const gemini: Provider = {
   id: 'gemini',
   label,
   command: 'gemini',
-  minVersion: '0.72.0',
+  minVersion: '0.61.0',
   installHint: 'Install or upgrade it with "npm install -g @google/gemini-cli".',
   passEnv: ['GEMINI_*', 'GOOGLE_*'],
   // What Gemini CLI and its IDE companion set for their own children.
@@ -105,6 +107,7 @@ async function open(context: SessionContext): Promise<Session> {
     ...pathFlags('--include-directories', options.addDirs),
     ...(options.model ? ['--model', options.model] : []),
   ];
+  const noteSubAgent = followSubAgents(context.emit);
   const projectFiles = [settings.context?.fileName ?? 'GEMINI.md'].flat();
   return openAcpSession(await withProjectInstructions(context, projectFiles), {
     label,
@@ -119,10 +122,14 @@ async function open(context: SessionContext): Promise<Session> {
     checkAccess,
     instructionsInPrompt: true,
     forgetsCancelledPrompt: true,
+    ...resumeHooks(context),
     async configure(session) {
       if (session.state.modes?.currentModeId !== 'default') await session.select('mode', 'default');
     },
-    rewrite: (update) => rewrite(update, context.emit),
+    rewrite(update) {
+      noteSubAgent(update);
+      return rewrite(update, context.emit);
+    },
     readTool: (call) => ({ ...readTool(call), shell: cli.machine.platform === 'win32' ? 'powershell' : 'bash' }),
     readUsage,
   });

@@ -2,12 +2,15 @@ import { stringify } from 'smol-toml';
 import type { SessionContext } from '../provider.ts';
 import { type Rule, SHELL_TOOL } from './restrictions.ts';
 
+/** A sub-agent's requests never reach an ACP client, so only those that need to make none may start. */
+const READING_AGENTS = ['codebase_investigator', 'cli_help'];
 const READING = [
   ...['read_file', 'read_many_files', 'list_directory', 'glob', 'grep_search', 'google_web_search'],
   ...['write_todos', 'update_topic', 'get_internal_docs', 'list_background_processes', 'read_background_output'],
+  ...['invoke_agent', 'complete_task', ...READING_AGENTS],
 ];
-/** A sub-agent's requests never reach an ACP client, and Belay runs the plan step itself. */
-const NEVER = ['invoke_agent', 'enter_plan_mode'];
+/** Belay runs the plan step itself. */
+const NEVER = ['enter_plan_mode'];
 /** The highest priority that a policy file may give. */
 const TOP = 999;
 const LOWEST_CARRIED = 2;
@@ -21,6 +24,13 @@ type ReadOnlyTools = string[] | null;
 function baseRules(readOnly: ReadOnlyTools): Rule[] {
   return [
     { toolName: NEVER, decision: 'deny', priority: TOP },
+    {
+      toolName: 'invoke_agent',
+      argsPattern: `"agent_name":"(?!${READING_AGENTS.map((name) => `${name}"`).join('|')})`,
+      decision: 'deny',
+      denyMessage: `Only ${READING_AGENTS.join(' and ')} can run here. Do the work yourself.`,
+      priority: TOP,
+    },
     { toolName: READING, decision: 'allow', priority: 1 },
     ...carryOver({ toolName: SHELL_TOOL, decision: 'ask_user', priority: 1 }, readOnly),
     { toolName: '*', decision: readOnly ? 'deny' : 'ask_user', priority: 0 },
@@ -50,6 +60,13 @@ export function carryOver(rule: Rule, readOnly: ReadOnlyTools): Rule[] {
   return split.filter(({ toolName }) => toolName.length > 0);
 }
 
+/** A sub-agent that asked would wait for ever, so it is denied whatever the main agent must ask for. */
+function denyingSubAgents(rule: Rule): Rule[] {
+  if (rule.decision !== 'ask_user') return [rule];
+  const agents = READING_AGENTS.filter((name) => (rule.subagent ?? name) === name);
+  return [...agents.map((subagent) => ({ ...rule, subagent, decision: 'deny' })), rule];
+}
+
 /** Returns the files for `--admin-policy`. The CLI drops a whole file for one bad rule, so each source has its own. */
 export async function writePolicies(
   context: SessionContext,
@@ -64,6 +81,8 @@ export async function writePolicies(
     priority: Math.min(LOWEST_CARRIED + ranks.indexOf(rule.priority), TOP - 1),
   });
   const carried = sources.map((rules) => rules.flatMap((rule) => carryOver(fitted(rule), readOnly)));
-  const policies = [baseRules(readOnly), ...carried].filter(({ length }) => length > 0);
+  const policies = [baseRules(readOnly), ...carried]
+    .filter(({ length }) => length > 0)
+    .map((rules) => rules.flatMap(denyingSubAgents));
   return Promise.all(policies.map((rule, n) => context.writeScratchFile(`policy-${n}.toml`, stringify({ rule }))));
 }

@@ -4,6 +4,7 @@ import { whyNoSandbox } from '../../approvals/confinement/sandbox.ts';
 import type { Cli, Environment } from '../../machines/process/cli.ts';
 import { Commands } from '../acp/commands.ts';
 import type { SessionContext } from '../provider.ts';
+import { SCRATCH_SETTINGS } from './account.ts';
 
 /**
  * Gemini CLI starts a bare `bash`, so the shim comes first on its `PATH` and takes itself off again.
@@ -21,6 +22,15 @@ text=\${text%'
 __code=$?
 exit $__code'}`;
 
+/**
+ * Older releases hide the user's Git identity from commands, and set `diff.external` to nothing, on which `git diff`
+ * fails. That setting comes last among theirs. This leaves a command what newer releases give it.
+ */
+const MEND_GIT = `if [ "$GIT_CONFIG_GLOBAL" = /dev/null ] && [ "$(eval "echo \\$GIT_CONFIG_KEY_$((GIT_CONFIG_COUNT - 1))")" = diff.external ]; then
+  unset GIT_CONFIG_GLOBAL
+  GIT_CONFIG_COUNT=$((GIT_CONFIG_COUNT - 1))
+fi`;
+
 /** The CLI may take a leading `bash -c` or the like off a command. */
 const STARTS_A_SHELL = /^\W*(\S*[\\/])?(sh|bash|zsh|cmd|powershell|pwsh)(\.exe)?['"]?\s+[-/]/i;
 
@@ -30,7 +40,7 @@ export async function openCommands(context: SessionContext, label: string): Prom
   const commands: Commands = await Commands.open(context, {
     label,
     shell: 'bash',
-    prelude: PRELUDE,
+    prelude: `${PRELUDE}\n${MEND_GIT}`,
     printsExitCode: true,
     alwaysAsks: true,
     textOf: (command) => (STARTS_A_SHELL.test(command) ? null : command.trim().replace(/\\$/, '\\ ')),
@@ -47,11 +57,7 @@ export function shimVariables({ env }: Cli, { shimPath }: Commands): Environment
 async function runWithCannedModel(cli: Cli, variables: Environment, command: string): Promise<string> {
   const scratch = cli.machine.openScope();
   try {
-    const settings = {
-      privacy: { usageStatisticsEnabled: false },
-      security: { auth: { selectedType: 'gemini-api-key' } },
-    };
-    await scratch.writeScratchFile('.gemini/settings.json', JSON.stringify(settings));
+    await scratch.writeScratchFile('.gemini/settings.json', JSON.stringify(SCRATCH_SETTINGS));
     const replies = [{ functionCall: { name: 'run_shell_command', args: { command } } }, { text: 'Done.' }].map(
       (part) => {
         const candidates = [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }];

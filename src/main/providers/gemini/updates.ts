@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { AgentEvent } from '../../../shared/event.ts';
 import type { Usage } from '../../../shared/usage.ts';
 import type { ToolReading } from '../acp/descriptor.ts';
-import { chunkText, type PromptResult, type ToolCall, toolText, type Update } from '../acp/protocol.ts';
+import { chunkText, type PromptResult, type Tokens, type ToolCall, toolText, type Update } from '../acp/protocol.ts';
 import { EXIT_LINE } from '../acp/shell-shim.ts';
 
 const MODE_CHANGE = /^\[MODE_UPDATE\] \w+$/;
@@ -14,6 +14,16 @@ const McpCall = z.object({
   'gemini-cli': z.object({ mcp: z.object({ server_name: z.string(), tool_name: z.string() }) }),
 });
 const ModelsUsed = z.object({ quota: z.object({ model_usage: z.array(z.object({ model: z.string() })) }) });
+
+/** All that older releases say of tokens. */
+const TokensUsed = z
+  .object({ quota: z.object({ token_count: z.object({ input_tokens: z.number(), output_tokens: z.number() }) }) })
+  .transform(
+    ({ quota }): Tokens => ({
+      inputTokens: quota.token_count.input_tokens,
+      outputTokens: quota.token_count.output_tokens,
+    }),
+  );
 
 /** Takes the CLI's own announcements out of the model's words. */
 export function rewrite(update: Update, emit: (event: AgentEvent) => void): Update | null {
@@ -50,8 +60,9 @@ export function readTool(call: ToolCall): ToolReading {
 
 /** Its input count includes the cache, and its output count leaves out thoughts. */
 export function readUsage(result: PromptResult | null): { usage: Usage; model?: string }[] {
-  if (!result?.usage) return [];
-  const { inputTokens, outputTokens, cachedReadTokens = 0, thoughtTokens = 0 } = result.usage;
+  const tokens = result?.usage ?? TokensUsed.safeParse(result?._meta).data;
+  if (!result || !tokens) return [];
+  const { inputTokens, outputTokens, cachedReadTokens = 0, thoughtTokens = 0 } = tokens;
   const usage = {
     inputTokens,
     outputTokens: outputTokens + thoughtTokens,

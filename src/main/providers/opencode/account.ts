@@ -1,12 +1,14 @@
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
+import { FailureError } from '../../../shared/failure.ts';
 import type { AccountStatus, ModelInfo } from '../../../shared/provider.ts';
 import type { Cli } from '../../machines/process/cli.ts';
+import type { AcpLaunch } from '../acp/descriptor.ts';
 import { lenient } from '../acp/protocol.ts';
 import { query } from './cli.ts';
 
 /** OpenCode's own service. Its free models are offered to everyone, signed in or not. */
-export const HOSTED = 'opencode/';
+export const HOSTED = 'opencode';
 const INTERNAL_AGENTS = ['compaction', 'summary', 'title'];
 
 const Model = z.object({ name: lenient(z.string()), variants: lenient(z.record(z.string(), z.unknown())) }).catch({});
@@ -29,8 +31,21 @@ function parseModels(listing: string): ModelInfo[] {
   });
 }
 
-export async function listPayers(cli: Cli): Promise<string[]> {
+async function listPayers(cli: Cli): Promise<string[]> {
   return parsePayers(await query(cli, ['auth', 'list']));
+}
+
+/** Throws if a model that nobody chose is one of the CLI's own service, and the user has no account there. */
+export async function refuseHostedFallback(
+  cli: Cli,
+  fallback: string | undefined,
+  service: string,
+  { label, signInHint }: Pick<AcpLaunch, 'label' | 'signInHint'>,
+): Promise<void> {
+  if (!fallback?.startsWith(`${service}/`)) return;
+  if ((await listPayers(cli)).some((payer) => payer.toLowerCase().startsWith(service))) return;
+  const cause = `${label} is not signed in, and would send your work to its hosted model ${fallback}.`;
+  throw new FailureError('signed-out', `${cause} ${signInHint} To use that model, name it as the run's model.`);
 }
 
 export async function probe(cli: Cli): Promise<AccountStatus> {
@@ -39,7 +54,7 @@ export async function probe(cli: Cli): Promise<AccountStatus> {
   const models = parseModels(await query(cli, ['models', '--verbose']));
   if (payers.length > 0) return { signedIn: true, payer: payers.join(', '), models, quota: [] };
   // A provider in the user's config may hold its own key, or need none.
-  const configured = models.some(({ id }) => !id.startsWith(HOSTED));
+  const configured = models.some(({ id }) => !id.startsWith(`${HOSTED}/`));
   const payer = configured ? 'The provider in your OpenCode config' : null;
   return { signedIn: configured ? null : false, payer, models, quota: [] };
 }

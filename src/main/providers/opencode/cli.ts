@@ -16,5 +16,8 @@ export async function query(cli: Cli, args: string[], trusted = false): Promise<
   const { code, stdout, stderr } = await cli.exec(args, { env: environment(trusted) });
   if (code === 0) return stripControls(stdout);
   const why = oneLine(stderr || stdout, 1000);
-  throw new FailureError('unsupported', `OpenCode ${cli.version} failed at "opencode ${args.join(' ')}": ${why}`);
+  throw new FailureError(
+    'unsupported',
+    `"${cli.path} ${args.join(' ')}" failed${cli.version ? ` in version ${cli.version}` : ''}: ${why}`,
+  );
 }

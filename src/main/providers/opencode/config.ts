@@ -10,11 +10,20 @@ import { dependsOnAsking } from '../acp/levels.ts';
 import { lenient } from '../acp/protocol.ts';
 import type { SessionContext } from '../provider.ts';
 import { query } from './cli.ts';
-import { type Permissions, Rule, tighten, withReadsAsked } from './permissions.ts';
+import { type Permissions, Rule, taskAction, tighten, withReadsAsked } from './permissions.ts';
 import type { ProjectLimits } from './project-limits.ts';
 
 /** Rules of an agent outrank those of the user's and the project's config, so each run gets an agent of its own. */
 export const BELAY_AGENT = 'belay';
+
+/**
+ * Stand-ins for OpenCode's own sub-agents, which the user's config could loosen. Each has the run's rules, and the
+ * user's verdict on the one that it stands for.
+ */
+const SUB_AGENTS = [
+  { standsFor: 'general', description: 'Researches a question or carries out a task of several steps.' },
+  { standsFor: 'explore', description: 'Finds files and answers questions about the code. It cannot edit.' },
+];
 
 const text = lenient(z.string());
 const number = lenient(z.number());
@@ -72,6 +81,8 @@ interface ConfigParts {
   shell?: string;
   /** Tools to deny whatever the rules say. */
   withheld: string[];
+  /** Set where Belay hears their requests. */
+  hasSubAgents?: boolean;
 }
 
 interface Config {
@@ -95,7 +106,18 @@ export async function buildConfig(context: SessionContext, parts: ConfigParts): 
   const prompt = agent.prompt && `{file:${(await writeScratchFile('agent.md', agent.prompt)).replaceAll('\\', '/')}}`;
   const added = instructions ? [await writeScratchFile('instructions.md', instructions)] : [];
   const { temperature, topP, steps } = agent;
-  const permission = withReadsAsked(permissions);
+  const asked = withReadsAsked(permissions);
+  const subAgents = (parts.hasSubAgents ? SUB_AGENTS : []).map(({ standsFor, description }) => ({
+    name: `${BELAY_AGENT}-${standsFor}`,
+    action: taskAction(standsFor, agent.permission, project.rules),
+    definition: {
+      mode: 'subagent',
+      description,
+      permission: { ...asked, todowrite: 'deny', ...(standsFor === 'explore' && { edit: 'deny' }) },
+    },
+  }));
+  const task = { '*': 'deny', ...Object.fromEntries(subAgents.map(({ name, action }) => [name, action])) };
+  const permission = { ...asked, task };
   const text = JSON.stringify({
     ...inherited,
     ...(shell && { shell }),
@@ -109,6 +131,7 @@ export async function buildConfig(context: SessionContext, parts: ConfigParts): 
     experimental: { ...inherited.experimental, continue_loop_on_deny: true },
     agent: {
       ...inherited.agent,
+      ...Object.fromEntries(subAgents.map(({ name, definition }) => [name, definition])),
       [BELAY_AGENT]: { mode: 'primary', permission, prompt, temperature, top_p: topP, steps, options: agent.options },
     },
   });

@@ -14,7 +14,7 @@ export const opencode: Provider = {
   id: 'opencode',
   label,
   command: 'opencode',
-  minVersion: '1.19.5',
+  minVersion: '1.18.33',
   installHint: 'Install it with "npm install -g opencode-ai", or upgrade it with "opencode upgrade".',
   passEnv: ['OPENCODE_*', ...MODEL_KEYS],
   // What OpenCode sets for its own children, and a switch that would publish each conversation.

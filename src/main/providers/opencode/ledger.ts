@@ -18,15 +18,19 @@ const Row = z.object({
 });
 type SessionRow = z.infer<typeof Row>;
 
-const SELECT = `SELECT ${Object.keys(Row.shape).join()} FROM session WHERE id =`;
+/** Each sub-agent has a row of its own. */
+const SUMS = Object.keys(Row.shape).flatMap((column) =>
+  column === 'directory' ? [] : `sum(s.${column}) AS ${column}`,
+);
+const SELECT = `SELECT p.directory, ${SUMS.join()} FROM session p JOIN session s ON s.id = p.id OR s.parent_id = p.id WHERE p.id =`;
 
 /** A conversation's folder and running totals, or `null`. The file also holds credentials: no other table is read. */
-export async function readSession(cli: Cli, id: string): Promise<SessionRow | null> {
-  return cli.machine.target ? askCli(cli, id) : readDatabase(cli, id);
+export async function readSession(cli: Cli, id: string, variablePrefix = 'OPENCODE'): Promise<SessionRow | null> {
+  return cli.machine.target ? askCli(cli, id) : readDatabase(cli, id, variablePrefix);
 }
 
 /** The same through the CLI, which takes about a second: for a database that Belay cannot open itself. */
-export async function askCli(cli: Cli, id: string): Promise<SessionRow | null> {
+async function askCli(cli: Cli, id: string): Promise<SessionRow | null> {
   try {
     const printed = await query(cli, ['db', `${SELECT} '${id.replaceAll("'", "''")}'`, '--format', 'json']);
     return Row.parse(JSON.parse(printed)[0]);
@@ -35,11 +39,15 @@ export async function askCli(cli: Cli, id: string): Promise<SessionRow | null> {
   }
 }
 
-function readDatabase({ env, home }: Cli, id: string): SessionRow | null {
-  const folder = join(env.XDG_DATA_HOME || join(home, '.local', 'share'), 'opencode');
+function readDatabase({ env, home }: Cli, id: string, variablePrefix: string): SessionRow | null {
+  const name = variablePrefix.toLowerCase();
+  const folder = join(env.XDG_DATA_HOME || join(home, '.local', 'share'), name);
   let database: DatabaseSync | undefined;
   try {
-    database = new DatabaseSync(resolve(folder, env.OPENCODE_DB || 'opencode.db'), { readOnly: true, timeout: 500 });
+    database = new DatabaseSync(resolve(folder, env[`${variablePrefix}_DB`] || `${name}.db`), {
+      readOnly: true,
+      timeout: 500,
+    });
     return Row.parse(database.prepare(`${SELECT} ?`).get(id));
   } catch {
     return null;

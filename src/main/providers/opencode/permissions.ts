@@ -12,7 +12,7 @@ type Line = Pick<Rule, 'pattern' | 'action'>;
 const STRICTNESS = { allow: 0, ask: 1, deny: 2 };
 /** `external_directory` is here because it grants no action: a call that passes it still needs its own permission. */
 const READING = ['read', 'glob', 'grep', 'list', 'todowrite', 'skill', 'external_directory'];
-/** A sub-agent ignores these rules and its questions never arrive. The others need OpenCode's own interface. */
+/** A sub-agent ignores these rules, so `task` is opened only for those that Belay defines. The others need OpenCode's own interface. */
 const NEVER = ['task', 'question', 'plan_enter', 'plan_exit'];
 /** The config takes no patterns for these. */
 const PLAIN = ['todowrite', 'doom_loop', 'webfetch', 'websearch'];
@@ -50,6 +50,13 @@ export function tighten(rules: Rule[], { readOnly, addDirs, withheld, projectRul
       return [name, PLAIN.includes(name) ? patterns.get('*') : Object.fromEntries(patterns)];
     });
   return Object.fromEntries([...entries, ...denied.map((name) => [name, 'deny'])]);
+}
+
+/** What the user's and the project's rules say of starting this sub-agent: the stricter of the two. */
+export function taskAction(subAgent: string, ...sources: Rule[][]): Rule['action'] {
+  const applies = ({ permission, pattern }: Rule): boolean => matches(permission, 'task') && matches(pattern, subAgent);
+  const actions = sources.map((rules) => rules.findLast(applies)?.action ?? 'allow');
+  return actions.reduce((a, b) => (STRICTNESS[a] > STRICTNESS[b] ? a : b), 'allow');
 }
 
 /** OpenCode follows a link out of the project without noticing, so Belay must see each path that these tools get. */

@@ -7,13 +7,14 @@ import { openAcpSession } from '../acp/session.ts';
 import { checkConversationFolder } from '../conversation-folder.ts';
 import { withProjectInstructions } from '../project-instructions.ts';
 import type { Session, SessionContext } from '../provider.ts';
-import { HOSTED, listPayers } from './account.ts';
+import { HOSTED, refuseHostedFallback } from './account.ts';
 import { environment } from './cli.ts';
 import { type Agent, BELAY_AGENT, buildConfig, readAgent, startsProjectTools, withholdsShell } from './config.ts';
 import { currentModel, meterUsage, readSession } from './ledger.ts';
 import { sayWhatIsMissing } from './missing.ts';
 import { NO_LIMITS, readProjectLimits, requireAllowedModel } from './project-limits.ts';
 import { openCommands } from './shell.ts';
+import { SubAgents } from './sub-agents.ts';
 import { ToolNames } from './tool-names.ts';
 import { toolReader, waitForArguments } from './tools.ts';
 
@@ -39,6 +40,9 @@ export async function openSession(context: SessionContext): Promise<Session> {
   const sandboxFactsTold = (await commands?.instructions()) ?? null;
   const instructed = await withProjectInstructions(context, ['AGENTS.md'], ['CLAUDE.md']);
   const instructions = [instructed.instructions, sandboxFactsTold].filter(Boolean).join('\n\n');
+  const password = randomBytes(24).toString('hex');
+  // A target's loopback is out of reach.
+  const subAgents = cli.machine.target ? undefined : await SubAgents.prepare(context, password);
   const config = await buildConfig(
     { ...context, instructions },
     {
@@ -47,6 +51,7 @@ export async function openSession(context: SessionContext): Promise<Session> {
       inherited: cli.env.OPENCODE_CONFIG_CONTENT,
       shell: commands?.shimPath,
       withheld: noShell ? ['bash'] : [],
+      hasSubAgents: subAgents !== undefined,
     },
   );
   const meter = meterUsage(context, (id) => readSession(cli, id));
@@ -57,10 +62,20 @@ export async function openSession(context: SessionContext): Promise<Session> {
     label,
     signInHint,
     // ACP is served through its HTTP API, which the user's config may otherwise open to the network.
-    args: ['acp', '--hostname', '127.0.0.1', '--no-mdns', '--print-logs', '--log-level', 'ERROR'],
+    args: [
+      'acp',
+      '--hostname',
+      '127.0.0.1',
+      '--no-mdns',
+      '--print-logs',
+      '--log-level',
+      'ERROR',
+      ...(subAgents?.args ?? []),
+    ],
     env: {
       ...environment(context.trusted),
-      OPENCODE_SERVER_PASSWORD: randomBytes(24).toString('hex'),
+      ...subAgents?.env,
+      OPENCODE_SERVER_PASSWORD: password,
       OPENCODE_CONFIG_CONTENT: config.text,
     },
     commands,
@@ -85,6 +100,8 @@ export async function openSession(context: SessionContext): Promise<Session> {
       requireAllowedModel(project, currentModel(opened));
       await meter.start(opened);
     },
+    relay: subAgents && ((control, receiver) => subAgents.follow(control, receiver)),
+    subAgentOf: (toolCallId) => subAgents?.ownerOf(toolCallId),
     rewrite,
     async beforeAsk(call) {
       await Promise.all([beforeAsk?.(call), names.prepare(call)]);
@@ -107,10 +124,5 @@ async function chooseModel(session: AcpControl, { cli, options }: SessionContext
   const effort = options.effort ?? (agent.model && !options.model ? agent.variant : undefined);
   if (model) await session.select('model', model);
   if (effort) await session.select('thought_level', effort);
-
-  const fallback = currentModel(session);
-  if (model || !fallback?.startsWith(HOSTED)) return;
-  if ((await listPayers(cli)).some((payer) => /^opencode/i.test(payer))) return;
-  const cause = `OpenCode is not signed in, and would send your work to its free hosted model ${fallback}.`;
-  throw new FailureError('signed-out', `${cause} ${signInHint} To use that model, name it as the run's model.`);
+  if (!model) await refuseHostedFallback(cli, currentModel(session), HOSTED, { label, signInHint });
 }

@@ -20,12 +20,15 @@ export async function openCommands(context: SessionContext, label: string, prefi
     textOf: (command) => command,
     async tryShim(command) {
       const agent = { trial: { mode: 'primary', permission: { bash: 'allow' } } };
-      const env: Environment = {
+      const variables: Environment = {
         ...environment(false),
         // The trial would otherwise be kept as a conversation.
         OPENCODE_DB: ':memory:',
         OPENCODE_CONFIG_CONTENT: JSON.stringify({ shell: commands.shimPath, agent, model: 'none/none' }),
       };
+      const env = Object.fromEntries(
+        Object.entries(variables).map(([name, value]) => [name.replace('OPENCODE', prefix), value]),
+      );
       const call = ['--tool', 'bash', '--params', JSON.stringify({ command, description: 'Trial' })];
       const { code, stderr } = await cli.exec(['debug', 'agent', 'trial', ...call], { env });
       return code === 0 ? '' : oneLine(stderr, 300);

@@ -88,20 +88,23 @@ function hunksOf(patch: string): string {
 }
 
 /**
- * OpenCode can send a permission request before the update that holds the call's arguments. The card needs those
+ * OpenCode can send a permission request before the update that holds the call's arguments, and Kilo before any. The card needs those
  * (a command's folder, or all of an MCP call's input), so the request waits for them.
  */
 export function waitForArguments(): Pick<AcpDescriptor, 'rewrite' | 'beforeAsk'> {
-  const awaited = new Set<unknown>();
+  const complete = new Set<unknown>();
   const arrivals = new EventEmitter();
   return {
     rewrite(update) {
-      if (update.sessionUpdate === 'tool_call' && update.status === 'pending') awaited.add(update.toolCallId);
-      else if (awaited.delete(update.toolCallId)) arrivals.emit(`call ${update.toolCallId}`);
+      if (update.sessionUpdate === 'tool_call' && update.status === 'pending') complete.delete(update.toolCallId);
+      else if (update.toolCallId !== undefined) {
+        complete.add(update.toolCallId);
+        arrivals.emit(`call ${update.toolCallId}`);
+      }
       return update;
     },
     async beforeAsk({ toolCallId }) {
-      if (awaited.has(toolCallId)) {
+      if (!complete.has(toolCallId)) {
         const signal = AbortSignal.timeout(ARGUMENTS_DEADLINE_MS);
         await once(arrivals, `call ${toolCallId}`, { signal }).catch(() => {});
       }

@@ -59,6 +59,12 @@ function AgentFields({ value, onChange }: FieldsProps<AcpAgent>): ReactNode {
         initial={value.passEnv}
         onChange={(passEnv) => set({ passEnv })}
       />
+      <TextField
+        label="Sign-in method at each start"
+        placeholder="Its id, for an agent that needs one"
+        value={value.authMethod ?? ''}
+        onChange={(text) => set({ authMethod: text || undefined })}
+      />
       <Risk>Belay runs this program as you, with no sandbox, also just to check that it works.</Risk>
     </>
   );
