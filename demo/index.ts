@@ -2,59 +2,26 @@
 // `npm run demo` calls it, isolated as the tests are.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, openSync, readFileSync } from 'node:fs';
+import { openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { addressFile } from '../src/client/address.ts';
-import { mcpClient } from '../test/support/belay.ts';
-import { claudeFixture } from '../test/support/fixtures/claude.ts';
-import { codexFixture } from '../test/support/fixtures/codex.ts';
-import { geminiFixture } from '../test/support/fixtures/gemini.ts';
-import { opencodeFixture } from '../test/support/fixtures/opencode.ts';
 import { makeWorld, type World } from '../test/support/world.ts';
-import { direct } from './director.ts';
 import { offerPairings, serveForPhone } from './phone.ts';
-import { projectFolder, writeProjects } from './projects.ts';
-import { LIVE, PAST, type Story } from './stories.ts';
+import { connectIde, furnish, play } from './play.ts';
 
 const DISPLAY_VARIABLES = ['DISPLAY', 'XAUTHORITY', 'WAYLAND_DISPLAY', 'XDG_SESSION_TYPE'];
 
-async function furnish(world: World): Promise<void> {
-  writeProjects(world);
-  world.writeSettings({ maxRuns: 10, notifications: false });
-  for (const fixture of [codexFixture, claudeFixture, geminiFixture, opencodeFixture]) {
-    const model = await fixture.install(world);
-    model.director = direct;
-  }
-}
-
-/** Delegates over MCP, as an IDE would. */
-async function play(world: World, signal: AbortSignal): Promise<(name: string) => Promise<unknown>> {
-  // Any earlier, the bridge would start a host of its own.
-  while (!existsSync(addressFile(world.dataFolder))) await sleep(50, null, { signal });
-  const { tool } = await mcpClient(world, { name: 'Demo IDE' });
-  async function start({ provider, project, prompt, readOnly }: Story, more: object): Promise<number> {
-    const cwd = projectFolder(world, project);
-    const sandbox = readOnly ? 'read-only' : 'workspace-write';
-    const run = await tool('run_agent', { provider, cwd, prompt, sandbox, ...more });
-    if (run.isError) throw new Error(`"${prompt}" failed. ${JSON.stringify(run.error ?? run)}`);
-    return run.id;
-  }
-  await Promise.all(PAST.map(async (story) => tool('close_terminal', { id: await start(story, { waitMs: 45_000 }) })));
-  for (const story of LIVE) await start(story, { keepOpen: true });
-  return tool;
-}
-
 async function playInWindow(world: World, signal: AbortSignal): Promise<void> {
-  const tool = await play(world, signal);
-  await tool('open_dashboard');
-  console.log('Answer an approval, message an agent, or search History for "refund". Close the window to end.');
+  const ide = await connectIde(world, signal);
+  await ide('open_dashboard');
+  await play(world, ide);
+  console.log('Answer a card, land the refund fix in Changes, or message an agent. Close the window to end.');
 }
 
 async function runPhoneDemo(world: World, [url = '', socket = '']: string[], signal: AbortSignal): Promise<void> {
   await furnish(world);
   const call = await serveForPhone(world, url, socket);
-  await Promise.all([play(world, signal), offerPairings(call, signal)]).catch((error) => {
+  const playing = connectIde(world, signal).then((ide) => play(world, ide));
+  await Promise.all([playing, offerPairings(call, signal)]).catch((error) => {
     if (!signal.aborted) throw error;
   });
 }

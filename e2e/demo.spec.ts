@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,7 +8,7 @@ import { DEBUG_FLAG, debugApp } from './support/debugging.ts';
 import { processesOf } from './support/processes.ts';
 import { button } from './support/window.ts';
 
-test('the demo has approvals to answer, replies to anything, has a history, and leaves nothing', async ({ world }) => {
+test('the demo plays its stories, replies to anything, has a history, and leaves nothing', async ({ world }) => {
   const demo = spawn(process.execPath, [join(REPO, 'demo', 'index.ts'), ELECTRON, DEBUG_FLAG], {
     env: { ...world.env, ...DISPLAY },
     stdio: ['ignore', 'pipe', 'inherit'],
@@ -19,36 +19,59 @@ test('the demo has approvals to answer, replies to anything, has a history, and 
     .replace(/^.* in /, '');
   try {
     const page = await (await debugApp(join(root, 'home', '.belay'))).page();
-    const pane = (title: string) => page.getByRole('region', { name: new RegExp(`^${title}.* #\\d+$`) });
     const card = (text: string) => page.getByRole('article').filter({ hasText: text });
-    const expectSaid = (title: string, text: string) =>
+    const home = (path: string) => join(root, 'home', path);
+    /** Not every run has a place in the grid. */
+    async function show(title: string) {
+      await page.getByRole('navigation', { name: 'Runs' }).getByText(title).click();
+      return page.getByRole('region', { name: new RegExp(`^${title}.* #\\d+$`) });
+    }
+    async function expectSaid(title: string, text: string) {
+      const pane = await show(title);
       // Rows break anywhere, so spaces do not count.
-      expect.poll(async () => (await pane(title).innerText()).replace(/\s/g, '')).toContain(text.replace(/\s/g, ''));
+      await expect.poll(async () => (await pane.innerText()).replace(/\s/g, '')).toContain(text.replace(/\s/g, ''));
+    }
     async function message(title: string, text: string) {
-      await pane(title)
-        .getByPlaceholder(/^Message/)
-        .fill(text);
+      await (await show(title)).getByPlaceholder(/^Message/).fill(text);
       await page.keyboard.press('Enter');
     }
-
     await expect(page.getByRole('complementary', { name: 'Demo' })).toContainText('models are scripted');
-    await expect(card('docs/install.md')).toBeVisible();
-    await expect(card('late.test.js')).toBeVisible();
-    // This one works on by itself, so its first words may have scrolled away.
-    await expectSaid('Review the payment code', 'read src/');
 
-    await button(card('docs/install.md'), 'Deny').click();
-    await expectSaid('Update the install page', 'That was not allowed');
-    await button(card('late.test.js'), 'Allow once').click();
-    await button(card('node --test'), 'Allow once').click();
-    await expectSaid('Test cart expiry', 'and ran the tests');
-    expect(readFileSync(join(root, 'home/code/shop-api/test/late.test.js'), 'utf8')).toContain('a late cart');
+    await test.step('a sandboxed agent asks only to push', async () => {
+      const origin = { cwd: home('remotes/shop-api.git'), env: world.env, encoding: 'utf8' } as const;
+      const pushed = () => execFileSync('git', ['log', '--all', '--format=%s'], origin);
+      await expect(card('git push')).toBeVisible();
+      expect(pushed()).toBe('Start\n');
+      await button(card('git push'), 'Allow once').click();
+      await expect.poll(pushed).toContain('Test a late cart');
+    });
 
-    await message('How does a cart expire', 'hello there');
-    await expectSaid('How does a cart expire', 'cannot really answer "hello there"');
-    await message('Test cart expiry', 'Add a wish list');
-    await button(card('- [ ] Add a wish list'), 'Deny').click();
-    await expectSaid('Test cart expiry', 'That was not allowed');
+    await test.step('a turn is steered', () => expectSaid('Audit the payment code', 'I left the other files'));
+
+    await test.step('a deletion is undone, and the agent is told', async () => {
+      await expectSaid('Remove the dead code', 'Undone: turn 1');
+      expect(readFileSync(home('code/shop-api/src/limiter.js'), 'utf8')).toContain('keyOf');
+      await message('Remove the dead code', 'hello there');
+      await expectSaid('Remove the dead code', 'undid the file changes of turn 1');
+    });
+
+    await test.step('an edit is denied, and any message gets a reply', async () => {
+      await button(card('docs/install.md'), 'Deny').click();
+      await expectSaid('Update the install page', 'That was not allowed');
+      await message('Update the install page', 'Add a wish list');
+      await expect(card('- [ ] Add a wish list')).toBeVisible();
+      await message('Audit the payment code', 'hello there');
+      await expectSaid('Audit the payment code', 'cannot really answer "hello there"');
+    });
+
+    await test.step('a check fails and then passes, and the fix is reviewed', async () => {
+      const pane = await show('Fix the refund rounding');
+      await expect(pane.getByRole('group', { name: 'Check' })).toContainText(/Check passed.*attempt 2/);
+      await button(pane, /^Changes:/).click();
+      await page.getByRole('article', { name: 'Finding on src/refund.js, line 3' }).getByRole('checkbox').check();
+      await button(page, 'Send 1 comment').click();
+      await expect(page.getByRole('region', { name: /^Diff of/ })).toContainText('RangeError');
+    });
 
     await page.getByRole('navigation').getByText('History').click();
     await page.getByRole('searchbox').fill('idempotency');

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
+import { furnish, play } from '../../demo/play.ts';
+import { mcpClient } from '../../test/support/belay.ts';
 import { REPO } from '../../test/support/world.ts';
 import { expect, test } from '../support/app.ts';
 import { button, resizeWindow } from '../support/window.ts';
-import { furnish, playScene } from './scene.ts';
 
-test('the pictures of the README', async ({ world, launch, connectMcp }) => {
-  await furnish(world);
-  world.writeSettings({ theme: 'dark' });
+test('the pictures of the README', async ({ world, launch }) => {
+  await furnish(world, { theme: 'dark' });
   const app = await launch();
   const page = await app.page();
   async function shoot(name: string) {
@@ -16,20 +16,25 @@ test('the pictures of the README', async ({ world, launch, connectMcp }) => {
   }
 
   await resizeWindow(app, 1440, 900);
-  await playScene(world, page, await connectMcp({ name: 'Cursor' }));
-  await expect(page.locator('button[aria-disabled="true"]')).toHaveCount(0);
+  const ide = await mcpClient(world, { name: 'Cursor' });
+  await play(world, ide.tool);
+  await page.getByRole('navigation', { name: 'Runs' }).getByText('Fix the refund rounding').click();
+  for (const hasText of ['git push', 'install.md']) {
+    await expect(button(page.getByRole('article').filter({ hasText }), 'Allow once')).toBeEnabled();
+  }
   await shoot('agents');
 
   await resizeWindow(app, 1100, 700);
   await button(page.getByRole('banner'), 'History').click();
   await page.getByRole('searchbox', { name: 'Search history' }).fill('refund');
   await expect(page.locator('mark').first()).toBeVisible();
-  await button(page, /Limit the retries/).click();
-  await expect(page.getByRole('log', { name: 'Transcript' })).toContainText('five tries');
+  await button(page, /^Fix the refund rounding/).click();
+  await expect(page.getByRole('log', { name: 'Transcript' })).toContainText('rounded once');
   await shoot('history');
 
   await button(page.getByRole('banner'), /^Changes/).click();
-  await button(page.getByRole('navigation', { name: 'Changes' }), /Limit the retries/).click();
-  await expect(page.getByText('attempt === TRIES')).toBeVisible();
+  await button(page.getByRole('navigation', { name: 'Changes' }), /Fix the refund rounding/).click();
+  await expect(page.getByRole('article', { name: /^Finding on/ })).toBeVisible();
   await shoot('changes');
+  await ide.client.close();
 });
