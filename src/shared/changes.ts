@@ -100,6 +100,8 @@ export interface Review {
   overlaps: { runId: number; paths: string[] }[];
   /** Whether the last turn's changes are still being read. */
   behind: boolean;
+  /** A sentence for each undo or revert that is in effect. A turn's set still lists what was taken back. */
+  undone?: string[];
   /** After a fresh look at an open worktree, the branch that Apply would change. `null` for a detached `HEAD`. */
   checkoutBranch?: string | null;
 }

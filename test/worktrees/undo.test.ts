@@ -167,6 +167,9 @@ test('a person has diff, undo and redo at the command line, and programs and age
   expect((await belay(world, ['undo', '1', '--dry-run'])).stdout).toMatch(/Would undo turn 1.*delete +long\.txt/s);
   expect(JSON.parse((await belay(world, ['undo', '1', '--turn', '1', '--json'])).stdout).applied).toBe(true);
   expect(read('a.txt')).toBe(TEN_LINES);
+  const warnings = async () => (await tool('wait_for_completion', { id })).warnings;
+  expect(await warnings()).toEqual(['The user undid the file changes of turn 1: a.txt, long.txt.']);
   expect(await belay(world, ['redo', '1'])).toMatchObject({ code: 0 });
+  expect(await warnings()).toEqual([]);
   expect(read('a.txt')).toBe(edited);
 });

@@ -1,5 +1,4 @@
-import type { Call } from '../../shared/api/index.ts';
-import { changedPaths } from '../../shared/changes.ts';
+import { changedPaths, type Review } from '../../shared/changes.ts';
 import type { Run } from '../../shared/run.ts';
 import { clip } from '../../shared/text.ts';
 import { type Reply, takeFitting } from './tool.ts';
@@ -10,8 +9,7 @@ const IGNORED_BUDGET = 500;
 const BEHIND = 'The changes are still being read. Call wait_for_completion again.';
 
 /** What an MCP reply says of a run's worktree and changed files. Nothing, for a run that has neither. */
-export async function changesReply({ id, worktree }: Run, call: Call): Promise<Reply['data']> {
-  const { sets, overlaps, behind } = await call('changes.get', { id });
+export function changesReply({ worktree }: Run, { sets, overlaps, behind }: Review): Reply['data'] {
   if (!worktree && sets.length === 0) return {};
   const paths = changedPaths(sets);
   const changedFiles = takeFitting(paths, FILES_BUDGET);

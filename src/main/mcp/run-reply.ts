@@ -4,6 +4,7 @@ import type { Check } from '../../shared/check.ts';
 import { hasEnded, type Run, type RunStatus, type RunSummary } from '../../shared/run.ts';
 import { runMember, subAgentMembers, type TeamMember } from '../../shared/team.ts';
 import { clip } from '../../shared/text.ts';
+import { withWarning } from '../../shared/warnings.ts';
 import { caveatsReply } from './caveats-reply.ts';
 import { changesReply } from './changes-reply.ts';
 import { MAX_REPLY_CHARS, type Reply, type ToolContext, takeFitting } from './tool.ts';
@@ -110,8 +111,10 @@ export async function runReply(
     }));
   const team = await teamOf(run, pending, call);
   const { role, tokens } = runMember(run);
-  const changed = await changesReply(run, call);
-  const caveats = caveatsReply(run);
+  const review = await call('changes.get', { id });
+  const changed = changesReply(run, review);
+  // The agent's answer and `changedFiles` still tell of what a person has taken back.
+  const caveats = caveatsReply({ ...run, warnings: (review.undone ?? []).reduce(withWarning, run.warnings) });
   const next = (run.status === 'waiting' && (await answerElsewhere(call))) || nextStep(run);
   const check = run.check && checkReply(run.check);
   const taken = JSON.stringify([caveats, check, changed, takeFitting(pendingApprovals, LIST_BUDGET)]).length;

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { ChangedFile, ChangeSet } from '../../shared/changes.ts';
-import type { RunSummary } from '../../shared/run.ts';
+import { isResting, type RunSummary } from '../../shared/run.ts';
 import { PlainDiff } from '../changes/plain-diff.tsx';
 import { call } from '../host/connection.ts';
 import { useFetched } from '../host/use-fetched.ts';
@@ -49,13 +49,16 @@ function File(props: FileProps): ReactNode {
   );
 }
 
-export function RunChanges({ run: { id, status, changes } }: { run: RunSummary }): ReactNode {
-  const { value, error } = useFetched({ id }, (ref) => call('changes.get', ref), { version: [status, changes] });
+export function RunChanges({ run: { id, status, changes, lastSeq } }: { run: RunSummary }): ReactNode {
+  // An undo shows only as a new event of a resting run.
+  const version = [status, changes, isResting(status) && lastSeq];
+  const { value, error } = useFetched({ id }, (ref) => call('changes.get', ref), { version });
   const sets = value?.sets.filter(({ files, problem }) => files.length > 0 || problem) ?? [];
   return (
     <Page>
       {error && <ErrorText>{error}</ErrorText>}
       {value && sets.length === 0 && <Empty>No changes are recorded. They are read when a turn ends.</Empty>}
+      {value?.undone && <Risk>{value.undone.join(' ')}</Risk>}
       {sets.map((set) => (
         <section key={set.turn} className="space-y-2">
           <SectionHeading>{set.turn === 0 ? 'The whole worktree' : `Turn ${set.turn}`}</SectionHeading>

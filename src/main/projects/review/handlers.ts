@@ -6,6 +6,7 @@ import { restore, unpin } from '../git/displaced-refs.ts';
 import { withGit } from '../git/session.ts';
 import { readStatus } from '../git/status.ts';
 import { undoHandlers } from '../undo/handlers.ts';
+import { describeUndo } from '../undo/news.ts';
 import type { UndoService } from '../undo/service.ts';
 import { checkoutBranch } from '../worktrees/landing.ts';
 import { findStart } from '../worktrees/lifecycle.ts';
@@ -16,7 +17,7 @@ export function reviewHandlers(
   parts: Parts & { undo: UndoService },
 ): HandlersOf<'diffs' | 'undo' | 'projects' | 'changes' | 'worktrees'> {
   const { runs, machines } = parts;
-  const { projects, checkpoints, tracker, ledger, changeStore } = parts.projects;
+  const { projects, checkpoints, tracker, ledger, changeStore, undoStore } = parts.projects;
   return {
     ...diffHandlers(parts),
     ...undoHandlers(parts.undo),
@@ -34,10 +35,12 @@ export function reviewHandlers(
           : undefined;
       const { sets, overlaps } = ledger.review(runs.get({ id }));
       const open = tracker.openTurn(id);
+      const undos = undoStore.ofRun(id).filter(({ inEffect }) => inEffect);
       return {
         sets: sets.map((set) => (set.turn === open ? { ...set, problem: null } : set)),
         overlaps,
         behind,
+        undone: undos.length > 0 ? undos.map(describeUndo) : undefined,
         checkoutBranch: branch,
       };
     },
