@@ -26,6 +26,5 @@ export function needOf(run: RunSummary): Need | undefined {
   if (run.status === 'waiting') return 'waiting';
   if (run.archived) return undefined;
   if (run.unread) return 'unread';
-  // A reviewer reads in the worktree of the run that has the work.
-  return isReadyToLand(run) && run.reviewOf === undefined ? 'ready' : undefined;
+  return isReadyToLand(run) ? 'ready' : undefined;
 }

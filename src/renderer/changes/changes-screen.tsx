@@ -1,7 +1,7 @@
 import { Columns2, FileDiff } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { projectFolder } from '../../shared/changes.ts';
-import { type RunSummary, shownStatus } from '../../shared/run.ts';
+import { isResting, type RunSummary, shownStatus } from '../../shared/run.ts';
 import { summarizeCheck } from '../scripts/check-result.tsx';
 import { useProviderLabel } from '../stores/providers.ts';
 import { useRuns } from '../stores/runs.ts';
@@ -100,6 +100,8 @@ export function ChangesScreen(): ReactNode {
     .sort((a, b) => a.id - b.id);
   const entries: Entry[] = [...Map.groupBy(runs, ({ id, comparison }) => comparison ?? id)].reverse();
   const waiting = entries.filter(([, members]) => members.some(needsReview));
+  const others = entries.filter((entry) => !waiting.includes(entry));
+  const atWork = others.filter(([, members]) => members.some(({ status }) => !isResting(status)));
   const run = runs.find(({ id }) => id === shown);
   const compared = runs.filter(({ comparison }) => comparison === shown);
   const fallback = run || compared.length > 0 ? undefined : (waiting[0] ?? entries[0])?.[0];
@@ -124,7 +126,8 @@ export function ChangesScreen(): ReactNode {
         className="w-[17.2%] min-w-45 shrink-0 space-y-4 overflow-y-auto border-r px-2 py-4 select-none"
       >
         <Entries heading="To review" entries={waiting} />
-        <Entries heading="Earlier" entries={entries.filter((entry) => !waiting.includes(entry))} />
+        <Entries heading="At work" entries={atWork} />
+        <Entries heading="Earlier" entries={others.filter((entry) => !atWork.includes(entry))} />
       </nav>
       {run && <RunChanges key={run.id} run={run} />}
       {compared.length > 0 && <Comparison key={shown} runs={compared} />}

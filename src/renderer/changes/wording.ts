@@ -4,8 +4,9 @@ import type { RunSummary } from '../../shared/run.ts';
 
 const ENDS = { applied: 'applied', kept: 'branch kept', discarded: 'discarded' };
 
-export function needsReview({ worktree, changes }: RunSummary): boolean {
-  if (!changes?.files) return false;
+export function needsReview({ worktree, changes, reviewOf }: RunSummary): boolean {
+  // A reviewer reads in the worktree of the run that has the work.
+  if (!changes?.files || reviewOf !== undefined) return false;
   return worktree ? worktree.state === 'open' && !worktree.applied?.isCurrent : !changes.seen;
 }
 
@@ -16,7 +17,7 @@ export function describeChanges(run: RunSummary): string | undefined {
   if (worktree && worktree.state !== 'open') return ENDS[worktree.state];
   if (worktree?.pullRequest) return describePullRequest(worktree.pullRequest);
   if (worktree?.applied?.isCurrent) return 'applied, still open';
-  if (!changes?.files) return worktree && 'open worktree';
+  if (!changes?.files) return worktree && 'no changes';
   return `${countFiles(changes.files)} ${needsReview(run) ? 'to review' : 'changed'}`;
 }
 

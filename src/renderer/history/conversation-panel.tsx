@@ -17,12 +17,14 @@ import { ErrorText } from '../ui/text.tsx';
 import { ConversationActions } from './conversation-actions.tsx';
 import { StatusMark } from './conversation-row.tsx';
 import { ReplyBox } from './reply-box.tsx';
+import { useShownStatus } from './shown-status.ts';
 import { type Opened, openConversation } from './store.ts';
 
 const BEGAN = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 function Facts({ conversation }: { conversation: ConversationDetail }): ReactNode {
-  const { status, usage, turns, subAgents, cwd, project, target } = conversation;
+  const { usage, turns, subAgents, cwd, project, target } = conversation;
+  const status = useShownStatus(conversation);
   const folder = useShortFolder(project ?? '') + (project === cwd ? '' : ' (worktree)');
   const facts = dotted(
     status && STATUS_LABELS[status],
@@ -53,7 +55,7 @@ export function ConversationPanel({ opened }: { opened: Opened }): ReactNode {
     <section aria-label="Conversation" className="flex min-h-0 flex-1 flex-col">
       <div className="border-b py-1.5 pr-1.5 pl-2.5">
         <div className="relative flex items-center gap-1.5">
-          <StatusMark status={status} />
+          <StatusMark conversation={conversation} />
           <h2 className="truncate font-semibold" title={title}>
             {title}
           </h2>

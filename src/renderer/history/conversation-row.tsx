@@ -11,9 +11,11 @@ import { Mark } from '../ui/mark.tsx';
 import { Moment } from '../ui/time.tsx';
 import { type Entry, toOpened } from './listing.ts';
 import { useIsOpenElsewhere } from './open-elsewhere.ts';
+import { useShownStatus } from './shown-status.ts';
 import { type Opened, openConversation, useHistory } from './store.ts';
 
-export function StatusMark({ status }: Pick<Conversation, 'status'>): ReactNode {
+export function StatusMark({ conversation }: { conversation: Pick<Conversation, 'status' | 'runId'> }): ReactNode {
+  const status = useShownStatus(conversation);
   if (status === null) return <MessageSquare size={12} className="mx-px h-lh shrink-0 text-muted" />;
   return <Mark state={status} label={STATUS_LABELS[status]} />;
 }
@@ -33,7 +35,7 @@ function Snippet({ hit: { snippet, highlights } }: { hit: Hit }): ReactNode {
 }
 
 function RowButton({ entry, leadsTo }: { entry: Entry; leadsTo: Opened }): ReactNode {
-  const { id, status, project, target, runId, parentId, sourceGone } = entry;
+  const { id, project, target, runId, parentId, sourceGone } = entry;
   const isOpen = useHistory(({ opened }) => opened?.id === id);
   const provider = useProviderLabel(entry.provider);
   const isElsewhere = useIsOpenElsewhere(entry);
@@ -45,7 +47,7 @@ function RowButton({ entry, leadsTo }: { entry: Entry; leadsTo: Opened }): React
       className="flex w-full gap-1.5 rounded-md p-1.5 text-left hover:bg-raised/60 aria-current:bg-raised"
       onClick={() => openConversation(leadsTo)}
     >
-      <StatusMark status={status} />
+      <StatusMark conversation={entry} />
       <span className="min-w-0 flex-1">
         <span className="flex items-baseline gap-2">
           <span className="flex-1 truncate">{oneLine(entry.title, 200)}</span>

@@ -37,41 +37,42 @@ function SideChanges({ run }: { run: RunSummary }): ReactNode {
 }
 
 /** A shell is started only on request, so that looking at twenty runs does not leave twenty shells. */
-function SideTerminal({ run: { cwd, target } }: { run: RunSummary }): ReactNode {
+function Side({ run }: { run: RunSummary }): ReactNode {
+  const { cwd, target } = run;
   const shell = useTerminals(({ list }) =>
     list.findLast((each) => each.kind === 'shell' && each.cwd === cwd && each.target === target),
   );
+  const panelIds = shell ? ['changes', 'terminal'] : ['changes'];
+  const layout = useDefaultLayout({ id: 'beside a run', panelIds, onlySaveAfterUserInteractions: true });
   return (
-    <section aria-label="Terminal in its folder" className="flex h-full flex-col">
-      {shell ? (
-        <>
-          <div className="flex items-end justify-between px-1 pt-1">
-            <SectionHeading>Terminal</SectionHeading>
-            <IconButton icon={X} label="Close the terminal" onClick={() => attempt(closeTerminal(shell.id))} />
-          </div>
-          <TerminalBody key={shell.id} info={shell} />
-        </>
-      ) : (
-        <Button className="m-auto" onClick={() => attempt(startTerminal({ kind: 'shell', cwd, target }))}>
-          <SquareTerminal size={14} /> Open a terminal here
-        </Button>
+    <div className="flex h-full flex-col">
+      <Group orientation="vertical" className="min-h-0 flex-1" {...layout}>
+        <Panel id="changes" minSize={60}>
+          <SideChanges run={run} />
+        </Panel>
+        {shell && (
+          <>
+            <Separator aria-label="Resize the terminal" className={`h-px ${LINE}`} />
+            <Panel id="terminal" defaultSize="35%" minSize={50}>
+              <section aria-label="Terminal in its folder" className="flex h-full flex-col">
+                <div className="flex items-end justify-between px-1 pt-1">
+                  <SectionHeading>Terminal</SectionHeading>
+                  <IconButton icon={X} label="Close the terminal" onClick={() => attempt(closeTerminal(shell.id))} />
+                </div>
+                <TerminalBody key={shell.id} info={shell} />
+              </section>
+            </Panel>
+          </>
+        )}
+      </Group>
+      {!shell && (
+        <div className="border-t p-1">
+          <Button look="quiet" onClick={() => attempt(startTerminal({ kind: 'shell', cwd, target }))}>
+            <SquareTerminal size={14} /> Open a terminal here
+          </Button>
+        </div>
       )}
-    </section>
-  );
-}
-
-function Side({ run }: { run: RunSummary }): ReactNode {
-  const layout = useDefaultLayout({ id: 'beside a run', onlySaveAfterUserInteractions: true });
-  return (
-    <Group orientation="vertical" {...layout}>
-      <Panel id="changes" minSize={60}>
-        <SideChanges run={run} />
-      </Panel>
-      <Separator aria-label="Resize the terminal" className={`h-px ${LINE}`} />
-      <Panel id="terminal" defaultSize="35%" minSize={50}>
-        <SideTerminal run={run} />
-      </Panel>
-    </Group>
+    </div>
   );
 }
 
