@@ -5,6 +5,7 @@ import { createRoot } from 'react-dom/client';
 import { followReading } from './attention/reading.ts';
 import { followCommands } from './palette/commands.ts';
 import { followRules } from './rules/store.ts';
+import { detectScreenReader } from './screen-reader/mode.ts';
 import { App } from './shell/app.tsx';
 import { followApprovals } from './stores/approvals.ts';
 import { loadDrafts } from './stores/drafts.ts';
@@ -17,6 +18,7 @@ import { keepFocus } from './ui/focus.ts';
 import { attempt } from './ui/toasts.tsx';
 
 keepFocus();
+detectScreenReader();
 followCommands();
 followPanes();
 followRuns();

@@ -22,6 +22,7 @@ const handlers: Handlers = {
   },
   'desktop.openLink': ({ url }) => shell.openExternal(new URL(url).href),
   'desktop.notificationFailure': async () => notificationFailure(),
+  'desktop.hasScreenReader': async () => process.platform !== 'linux' && app.accessibilitySupportEnabled,
   'desktop.copy': async ({ text }) => clipboard.writeText(text),
   async 'desktop.saveFile'({ name, text }, window) {
     const { canceled, filePath } = await dialog.showSaveDialog(window, {

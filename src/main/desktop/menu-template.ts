@@ -27,16 +27,19 @@ export function menuTemplate(platform: NodeJS.Platform, run: (id: CommandId) => 
         ]
       : [{ label: '&File', submenu: [...start, item('settings'), LINE, { role: 'quit', accelerator: 'Ctrl+Q' }] }];
   const screens = SCREEN_IDS.filter((id) => id !== 'settings').map(item);
+  const moves = (['palette', 'nextNeed', 'nextPane', 'previousPane'] as const).map(item);
+  const runs = (['reviewChanges', 'findRun', 'showArchived', 'markAllRead', 'archiveFinished'] as const).map(item);
+  const help = [item('keySheet'), item('screenReader'), ...(platform === 'darwin' ? [] : roles('about'))];
   return [
     ...first,
     { role: 'editMenu' },
     { role: 'viewMenu' },
     {
       label: '&Go',
-      submenu: [item('palette'), item('nextNeed'), LINE, ...screens, LINE, item('toggleList'), item('toggleInbox')],
+      submenu: [...moves, LINE, ...screens, LINE, item('toggleList'), item('toggleInbox')],
     },
-    { label: '&Runs', submenu: (['findRun', 'showArchived', 'markAllRead', 'archiveFinished'] as const).map(item) },
+    { label: '&Runs', submenu: runs },
     { role: 'windowMenu' },
-    ...(platform === 'darwin' ? [] : [{ label: '&Help', submenu: roles('about') }]),
+    { role: 'help', label: '&Help', submenu: help },
   ];
 }

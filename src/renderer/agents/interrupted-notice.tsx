@@ -57,7 +57,7 @@ export function InterruptedNotice(): ReactNode {
         {runs.length === 1 ? '1 run was' : `${runs.length} runs were`} interrupted when Belay stopped:{' '}
         <span className="text-muted">{runs.map(({ title }) => title).join(', ')}</span>
       </p>
-      <Button disabled={busy} onClick={() => attempt(resumeAll())}>
+      <Button busy={busy} disabled={busy} onClick={() => attempt(resumeAll())}>
         Resume all
       </Button>
       <IconButton icon={X} label="Leave them interrupted" onClick={dismiss} />

@@ -1,7 +1,9 @@
 import { FileDiff } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { REVIEW_CHANGES } from '../../shared/commands.ts';
 import { isResting, type RunSummary } from '../../shared/run.ts';
 import { Button } from '../ui/button.tsx';
+import { shortcutLabel } from '../ui/shortcut.ts';
 import { showChanges } from './store.ts';
 import { canUndo, UndoMenu } from './undo/undo-menu.tsx';
 import { useUndoState } from './undo/use-undo-state.ts';
@@ -27,7 +29,7 @@ export function ChangesBar({ run }: { run: RunSummary }): ReactNode {
   const hasWritten = run.changes !== undefined && run.reviewOf === undefined;
   return (
     <div className="flex shrink-0 items-center gap-1 px-2 pb-1.5 text-xs">
-      <Button look="quiet" onClick={() => showChanges(id)}>
+      <Button look="quiet" keys={shortcutLabel(REVIEW_CHANGES)} onClick={() => showChanges(id)}>
         <FileDiff size={13} />
         Changes: {summary}
       </Button>

@@ -154,7 +154,7 @@ function OpenWorktree({ run, worktree, reviewing }: BarProps): ReactNode {
             <Button look="quiet" disabled={!ready} onClick={keep}>
               Keep branch
             </Button>
-            <Button look="quiet" disabled={busy} onClick={() => open('discard')}>
+            <Button look="quiet" isDestructive disabled={busy} onClick={() => open('discard')}>
               Discard…
             </Button>
           </div>
@@ -197,7 +197,7 @@ function ClosedWorktree({ run: { id }, worktree }: BarProps): ReactNode {
       <div className="flex items-center gap-2">
         <Fate worktree={worktree} />
         {worktree.archive && (
-          <Button disabled={busy} onClick={() => perform(() => call('worktrees.restore', { id }))}>
+          <Button busy={busy} disabled={busy} onClick={() => perform(() => call('worktrees.restore', { id }))}>
             Restore
           </Button>
         )}

@@ -31,6 +31,7 @@ export function ChangeDialog({ change, preview: first, onApplied, onClose }: Cha
   return (
     <FormDialog
       title={connecting ? `Connect ${label}` : `Remove Belay from ${label}`}
+      isDestructive={!connecting}
       submitLabel={connecting ? 'Connect' : 'Remove'}
       onSubmit={apply}
       onClose={onClose}

@@ -74,7 +74,7 @@ export function ForkDialog({ run, turn }: { run: RunSummary; turn: number | unde
         <BoxProblem composer={composer} onSend={fork} />
         <div className="flex justify-end gap-2 border-t pt-3">
           <Button onClick={closeTurnDialog}>Cancel</Button>
-          <Button look="primary" type="submit" aria-disabled={composer.busy}>
+          <Button look="primary" type="submit" busy={composer.busy}>
             Fork
           </Button>
         </div>

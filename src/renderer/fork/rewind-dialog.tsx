@@ -52,6 +52,7 @@ export function RewindDialog({ run, turn }: { run: RunSummary; turn: number }): 
     <FormDialog
       title={`Rewind #${id} to before turn ${turn}`}
       submitLabel="Rewind"
+      isDestructive
       onSubmit={rewind}
       onClose={closeTurnDialog}
     >

@@ -71,7 +71,7 @@ export function ConversationActions({ conversation, onFind }: ActionsProps): Rea
             onSelect: () => attempt(call('desktop.copy', { text: conversationId })),
           },
           cwd !== null && target === null && { label: 'Leave this folder out…', onSelect: () => setDialog('exclude') },
-          parentId === null && { label: 'Delete for good…', onSelect: () => setDialog('delete') },
+          parentId === null && { label: 'Delete for good…', isDestructive: true, onSelect: () => setDialog('delete') },
         ]}
       />
       {dialog === 'handOff' && (

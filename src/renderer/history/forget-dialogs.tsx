@@ -19,6 +19,7 @@ export function ExcludeDialog({ folder, onClose }: { folder: string; onClose(): 
     <FormDialog
       title="Leave this folder out of History?"
       submitLabel="Delete and leave out"
+      isDestructive
       onSubmit={() =>
         changeSetting('historyExcludedFolders', (folders) => including(folders, folder), AGREED).then(leave)
       }
@@ -42,6 +43,7 @@ export function DeleteDialog({ conversation, onClose }: { conversation: Conversa
     <FormDialog
       title="Delete this conversation for good?"
       submitLabel="Delete for good"
+      isDestructive
       onSubmit={() =>
         call('history.delete', { id: conversation.id })
           .then(() => dropDraftsOf('conversation', conversation.id))

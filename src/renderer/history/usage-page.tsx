@@ -50,7 +50,7 @@ export function UsagePage(): ReactNode {
     (asked) => call('history.usage', { ...asked, by: UsageDimension.options }),
     { topic: 'history' },
   );
-  if (!rows) return error && <ErrorText>{error}</ErrorText>;
+  if (!rows) return error ? <ErrorText>{error}</ErrorText> : <p className="py-20 text-center text-muted">Adding up…</p>;
   if (rows.length === 0) {
     const isFiltered = Object.values(filter).some(Boolean);
     return (

@@ -3,6 +3,7 @@ import { type KeyboardEvent, memo, type ReactNode } from 'react';
 import { APPROVAL_HEADINGS, type Approval } from '../../shared/approval.ts';
 import { describeCaller } from '../../shared/caller.ts';
 import { projectFolder } from '../../shared/changes.ts';
+import { LOCAL_KEYS } from '../../shared/commands.ts';
 import { describePlace, onMachine } from '../../shared/target.ts';
 import { numbered } from '../../shared/watched.ts';
 import { IS_PHONE } from '../host/connection.ts';
@@ -23,8 +24,7 @@ import { denyLabel } from './draft-decision.ts';
 import { RequestBody } from './request-body.tsx';
 import { isLong, openWide, useWideCard } from './wide.ts';
 
-const ALLOW = { key: 'Y', shift: true };
-export const DENY = { key: 'D', shift: true };
+const { allow: ALLOW, deny: DENY } = LOCAL_KEYS;
 
 const ALLOW_LABELS: Partial<Record<Approval['request']['kind'], string>> = {
   question: 'Send answer',
@@ -143,12 +143,12 @@ export function Card({ approval, wide = false }: { approval: Approval; wide?: bo
         {IS_PHONE && request.kind === 'access' ? (
           <p className="flex-2 self-center text-xs text-muted">Wider access is granted only at the computer.</p>
         ) : (
-          <DecisionButton look="primary" title={shortcutLabel(ALLOW)} onClick={allow}>
+          <DecisionButton look="primary" keys={shortcutLabel(ALLOW)} onClick={allow}>
             {ALLOW_LABELS[request.kind] ?? 'Allow once'}
           </DecisionButton>
         )}
         {!IS_PHONE && <LastingButtons approval={approval} ready={ready} />}
-        <DecisionButton className="ml-auto" title={shortcutLabel(DENY)} onClick={deny}>
+        <DecisionButton className="ml-auto" keys={shortcutLabel(DENY)} onClick={deny}>
           {denyLabel(draft)}
         </DecisionButton>
       </div>

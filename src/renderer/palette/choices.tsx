@@ -1,4 +1,3 @@
-import type { ReactNode } from 'react';
 import { ACTION_IDS, COMMANDS, type CommandId, SCREEN_IDS } from '../../shared/commands.ts';
 import { hasEnded, shownStatus } from '../../shared/run.ts';
 import { isAccountTerminal } from '../../shared/terminal.ts';
@@ -17,16 +16,11 @@ import { counted, dotted, folderName } from '../ui/format.ts';
 import { Mark } from '../ui/mark.tsx';
 import { shortcutLabel } from '../ui/shortcut.ts';
 import { attempt } from '../ui/toasts.tsx';
+import type { Choice } from './choice.ts';
 import { runCommand } from './commands.ts';
+import { controlChoices } from './controls.ts';
 
-export interface Choice {
-  label: string;
-  /** Shown after the label, and searched too. */
-  detail?: string;
-  mark?: ReactNode;
-  keys?: string;
-  choose(): void;
-}
+export const AT_HAND = 'Here';
 
 function commandChoice(id: CommandId): Choice {
   const { label, shortcut } = COMMANDS[id];
@@ -55,7 +49,12 @@ function selectionChoices(): Choice[] {
   const [picked, selected] = [pickedRuns(), selectedRun()];
   const runs = picked.length > 0 || !selected ? picked : [selected];
   const detail = runs.length === 1 ? `run ${runs[0]?.id}` : counted(runs.length, 'run');
-  return runActions(runs).map(({ label, onSelect }) => ({ label, detail, choose: onSelect }));
+  return runActions(runs).map(({ label, isDestructive, onSelect }) => ({
+    label,
+    detail,
+    isDestructive,
+    choose: onSelect,
+  }));
 }
 
 function terminalChoices(): Choice[] {
@@ -80,10 +79,14 @@ function settingChoices(): Choice[] {
 
 /** By heading. Taken once as the palette opens, so that nothing moves under the cursor. */
 export function currentChoices(): Record<string, Choice[]> {
+  const selection = selectionChoices();
+  const actions = ACTION_IDS.filter((id) => id !== 'palette').map(commandChoice);
+  const offered = new Set([...selection, ...actions].map(({ label }) => label));
   return {
     // Before the actions, so that “archive” means this run and not all.
-    Selected: selectionChoices(),
-    Actions: ACTION_IDS.filter((id) => id !== 'palette').map(commandChoice),
+    Selected: selection,
+    Actions: actions,
+    [AT_HAND]: controlChoices().filter(({ label }) => !offered.has(label)),
     'Go to': SCREEN_IDS.map(commandChoice),
     Runs: runChoices(),
     Terminals: terminalChoices(),

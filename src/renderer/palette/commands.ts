@@ -1,24 +1,16 @@
-import {
-  type ActionId,
-  COMMANDS,
-  type CommandId,
-  SCREEN_IDS,
-  type ScreenId,
-  type Shortcut,
-} from '../../shared/commands.ts';
+import { type ActionId, COMMANDS, type CommandId, SCREEN_IDS, type ScreenId } from '../../shared/commands.ts';
 import { archiveFinished, markAllRead } from '../agents/list/run-actions.ts';
 import { findRun } from '../agents/list/run-list.tsx';
 import { showNextNeed } from '../attention/next-need.ts';
+import { showChanges } from '../changes/store.ts';
+import { stepThroughPanes } from '../panes/step.ts';
+import { toggleScreenReader } from '../screen-reader/mode.ts';
 import { type Column, toggleColumn, unfold } from '../stores/columns.ts';
 import { openNewAgent, showScreen, showSettings, useNavigation } from '../stores/navigation.ts';
+import { selectedRun } from '../stores/panes.ts';
 import { openNewTerminal } from '../terminals/actions.ts';
 import { isShortcut } from '../ui/shortcut.ts';
-
-/** In a terminal, Control with a letter belongs to the program, so these have a key with Shift and one without. */
-const SECOND_KEYS: Partial<Record<CommandId, Shortcut>> = {
-  palette: { key: 'P', shift: true },
-  nextNeed: { key: 'J' },
-};
+import { openKeySheet } from './key-sheet.tsx';
 
 /** From another screen, where the column is not in sight, it can only be meant to show. */
 function toggle(column: Column): void {
@@ -33,6 +25,15 @@ const ACTIONS: Record<ActionId, () => void> = {
   connect: () => showSettings('connect'),
   palette: () => useNavigation.setState({ paletteOpen: true }),
   nextNeed: showNextNeed,
+  nextPane: () => stepThroughPanes(1),
+  previousPane: () => stepThroughPanes(-1),
+  reviewChanges() {
+    const run = selectedRun();
+    if (run) showChanges(run.id);
+    else showScreen('changes');
+  },
+  keySheet: openKeySheet,
+  screenReader: toggleScreenReader,
   findRun: () => findRun(false),
   showArchived: () => findRun(true),
   markAllRead,
@@ -50,7 +51,9 @@ export function runCommand(id: CommandId): void {
 
 function commandOfKey(event: KeyboardEvent): CommandId | undefined {
   const ids = Object.keys(COMMANDS) as CommandId[];
-  return ids.find((id) => [COMMANDS[id].shortcut, SECOND_KEYS[id]].some((keys) => keys && isShortcut(event, keys)));
+  return ids.find((id) =>
+    [COMMANDS[id].shortcut, COMMANDS[id].secondShortcut].some((keys) => keys && isShortcut(event, keys)),
+  );
 }
 
 /** Runs the commands that come from the keyboard and from the native menu. */

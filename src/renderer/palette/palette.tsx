@@ -5,23 +5,42 @@ import { type ReactNode, useRef, useState } from 'react';
 import { searchHistory } from '../history/store.ts';
 import { useNavigation } from '../stores/navigation.ts';
 import { Key } from '../ui/text.tsx';
-import { type Choice, currentChoices } from './choices.tsx';
+import type { Choice } from './choice.ts';
+import { AT_HAND, currentChoices } from './choices.tsx';
 
 const HEADING =
   '**:[[cmdk-group-heading]]:px-2 **:[[cmdk-group-heading]]:pt-2 **:[[cmdk-group-heading]]:pb-1 **:[[cmdk-group-heading]]:text-xs **:[[cmdk-group-heading]]:text-muted';
 
-function matching(choices: Choice[], query: string): Choice[] {
+function matching(choices: Choice[], query: string, inDetail: boolean): Choice[] {
   const words = query.toLowerCase().split(/\s+/);
   return choices.filter(({ label, detail = '' }) =>
-    words.every((word) => `${label} ${detail}`.toLowerCase().includes(word)),
+    words.every((word) => `${label} ${inDetail ? detail : ''}`.toLowerCase().includes(word)),
   );
+}
+
+/**
+ * Enter takes the first, so a label that begins with the words leads. Buttons come last among equals: they act at once,
+ * and the words may have been meant to find a run.
+ */
+function ranked(all: Record<string, Choice[]>, query: string): { heading: string; choices: Choice[] }[] {
+  const groups = Object.entries(all).map(([heading, choices]) => ({ heading, choices }));
+  if (query === '') return groups;
+  const lag = (choice?: Choice): number => Number(!choice?.label.toLowerCase().startsWith(query.toLowerCase()));
+  const place = ({ heading, choices }: (typeof groups)[number]): number =>
+    2 * lag(choices[0]) + Number(heading === AT_HAND);
+  return groups
+    .map(({ heading, choices }) => ({
+      heading,
+      choices: matching(choices, query, heading !== AT_HAND).sort((a, b) => lag(a) - lag(b)),
+    }))
+    .sort((a, b) => place(a) - place(b));
 }
 
 function Choices({ onChoose }: { onChoose(choice: Choice): void }): ReactNode {
   const [all] = useState(currentChoices);
   const [query, setQuery] = useState('');
   const words = query.trim();
-  const groups = Object.entries(all).map(([heading, choices]) => ({ heading, choices: matching(choices, words) }));
+  const groups = ranked(all, words);
   if (words)
     groups.push({
       heading: 'History',
@@ -54,7 +73,7 @@ function Choices({ onChoose }: { onChoose(choice: Choice): void }): ReactNode {
                     className="flex cursor-default items-center gap-2 rounded-md px-2 py-1.5 data-[selected=true]:bg-raised"
                   >
                     {choice.mark}
-                    <span className="truncate">{choice.label}</span>
+                    <span className={`truncate ${choice.isDestructive ? 'text-bad' : ''}`}>{choice.label}</span>
                     <span className="min-w-[30%] flex-1 truncate text-xs text-muted">{choice.detail}</span>
                     {choice.keys && <Key>{choice.keys}</Key>}
                   </Command.Item>

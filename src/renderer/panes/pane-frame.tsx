@@ -1,6 +1,6 @@
 import { Ellipsis, Maximize2, Minimize2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Shortcut } from '../../shared/commands.ts';
+import { LOCAL_KEYS, type Shortcut } from '../../shared/commands.ts';
 import { selectPane, toggleZoom, usePanes } from '../stores/panes.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Menu, type MenuItem } from '../ui/menu.tsx';
@@ -9,9 +9,6 @@ import { SearchBar } from '../xterm/search-bar.tsx';
 import type { TerminalView } from '../xterm/terminal-view.ts';
 
 import { UnreadDot } from './pane-row.tsx';
-
-const FIND = { key: 'F' };
-const ZOOM = { key: 'F', shift: true };
 
 interface PaneFrameProps {
   paneKey: string;
@@ -35,7 +32,7 @@ interface PaneFrameProps {
 
 /** What panes of every kind share: the header, the menu, search, selection and zoom. */
 export function PaneFrame(props: PaneFrameProps): ReactNode {
-  const { paneKey, title, number, subtitle, view, findShortcut = FIND } = props;
+  const { paneKey, title, number, subtitle, view, findShortcut = LOCAL_KEYS.find } = props;
   const selected = usePanes((state) => state.selected === paneKey);
   const current = usePanes((state) => (state.selected ?? state.shown[0]) === paneKey);
   const zoomed = usePanes((state) => state.zoomed);
@@ -43,7 +40,7 @@ export function PaneFrame(props: PaneFrameProps): ReactNode {
   const [searches, setSearches] = useState(0);
   const find = props.onFind ?? ((): void => setSearches(searches + 1));
   useShortcut(findShortcut, () => current && find());
-  useShortcut(ZOOM, () => current && toggleZoom(paneKey));
+  useShortcut(LOCAL_KEYS.zoom, () => current && toggleZoom(paneKey));
 
   function closeSearch(): void {
     setSearches(0);
@@ -53,6 +50,8 @@ export function PaneFrame(props: PaneFrameProps): ReactNode {
   const border = props.asking ? 'border-ask-line' : selected ? 'border-muted/60' : '';
   return (
     <section
+      data-pane={paneKey}
+      data-selected={selected || undefined}
       aria-label={number ? `${title} #${number}` : title}
       className={`flex h-full min-w-0 flex-col overflow-hidden rounded-lg border bg-panel ${border}`}
       onFocus={() => selectPane(paneKey)}
@@ -73,6 +72,7 @@ export function PaneFrame(props: PaneFrameProps): ReactNode {
             <IconButton
               icon={zoomed ? Minimize2 : Maximize2}
               label={zoomed ? 'Back to the grid' : 'Focus this pane'}
+              keys={shortcutLabel(LOCAL_KEYS.zoom)}
               onClick={() => toggleZoom(paneKey)}
             />
             <Menu

@@ -52,6 +52,7 @@ export function DeviceScreen(): ReactNode {
         <FormDialog
           title="Unpair this device?"
           submitLabel="Unpair"
+          isDestructive
           onSubmit={() => call('device.unpair')}
           onClose={() => setLeaving(false)}
         >

@@ -111,6 +111,7 @@ function Run({ run }: { run: RunSummary }): ReactNode {
         <FormDialog
           title="Stop this agent?"
           submitLabel="Stop it"
+          isDestructive
           onSubmit={() => call('runs.stop', { id: run.id })}
           onClose={() => setStopping(false)}
         >

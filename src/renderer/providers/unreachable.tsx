@@ -10,7 +10,7 @@ export function Unreachable({ target, problem }: { target: string; problem: stri
   return (
     <div className="space-y-3 rounded-lg border bg-panel p-3.5">
       <ErrorText>{error ?? problem}</ErrorText>
-      <Button aria-disabled={busy} onClick={() => busy || run(() => call('targets.test', { name: target }))}>
+      <Button busy={busy} onClick={() => busy || run(() => call('targets.test', { name: target }))}>
         {busy ? 'Connecting…' : 'Try again'}
       </Button>
     </div>

@@ -46,13 +46,14 @@ function RuleRow({ rule }: { rule: Rule }): ReactNode {
       </div>
       <div className="flex">
         <IconButton icon={Pencil} label={`Edit rule ${id}`} onClick={() => setDialog('edit')} />
-        <IconButton icon={Trash2} label={`Revoke rule ${id}`} onClick={() => setDialog('revoke')} />
+        <IconButton icon={Trash2} isDestructive label={`Revoke rule ${id}`} onClick={() => setDialog('revoke')} />
       </div>
       {dialog === 'edit' && <RuleDialog rule={rule} onClose={close} />}
       {dialog === 'revoke' && (
         <FormDialog
           title={`Revoke rule ${id}?`}
           submitLabel="Revoke"
+          isDestructive
           onSubmit={() => call('rules.revoke', { id })}
           onClose={close}
         >

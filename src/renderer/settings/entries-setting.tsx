@@ -111,7 +111,7 @@ export function EntriesSetting<Name extends TableName>(props: EntriesSettingProp
               <kind.Summary name={name} value={value} />
             </div>
             <IconButton icon={Pencil} label={`Edit ${name}`} onClick={() => setEditing({ entry: [name, value] })} />
-            <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(name)} />
+            <IconButton icon={Trash2} isDestructive label={`Remove ${name}`} onClick={() => setRemoving(name)} />
           </li>
         ))}
       </ul>
@@ -128,6 +128,7 @@ export function EntriesSetting<Name extends TableName>(props: EntriesSettingProp
         <FormDialog
           title={`Remove ${removing}?`}
           submitLabel="Remove"
+          isDestructive
           onSubmit={() => change((entries) => without(entries, removing))}
           onClose={() => setRemoving(undefined)}
         >

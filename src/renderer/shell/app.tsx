@@ -6,8 +6,10 @@ import { AwaySummary } from '../attention/away-summary.tsx';
 import { UndoDialog } from '../changes/undo/undo-dialog.tsx';
 import { TurnDialogs } from '../fork/turn-dialogs.tsx';
 import { NewAgentDialog } from '../new-agent/new-agent-dialog.tsx';
+import { KeySheet } from '../palette/key-sheet.tsx';
 import { Palette } from '../palette/palette.tsx';
 import { SignInNotices } from '../providers/sign-in-notices.tsx';
+import { Narrator } from '../screen-reader/narrator.tsx';
 import { ConfirmChange } from '../settings/confirm-change.tsx';
 import { useNavigation } from '../stores/navigation.ts';
 import { useProblems } from '../stores/problems.ts';
@@ -48,6 +50,8 @@ export function App(): ReactNode {
       <TurnDialogs />
       <RunDialogs />
       <AwaySummary />
+      <KeySheet />
+      <Narrator />
       <Palette />
       <Toasts />
     </div>

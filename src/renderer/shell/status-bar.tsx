@@ -1,15 +1,21 @@
+import { Keyboard } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { useShallow } from 'zustand/shallow';
+import { COMMANDS } from '../../shared/commands.ts';
 import { providerKey } from '../../shared/provider.ts';
 import { hasEnded } from '../../shared/run.ts';
 import { onMachine } from '../../shared/target.ts';
+import { openKeySheet } from '../palette/key-sheet.tsx';
 import { useHost } from '../stores/host.ts';
 import { showSettings } from '../stores/navigation.ts';
 import { usePanes } from '../stores/panes.ts';
 import { checkProviders, useProviders } from '../stores/providers.ts';
 import { useRuns } from '../stores/runs.ts';
+import { IconButton } from '../ui/button.tsx';
 import { dotted, formatTokens } from '../ui/format.ts';
+import { shortcutLabel } from '../ui/shortcut.ts';
 import { attempt } from '../ui/toasts.tsx';
+import { useSlowWork } from '../ui/work.ts';
 
 /** The fullest limit of each provider that is at work. */
 function Quotas(): ReactNode {
@@ -52,6 +58,8 @@ function Quotas(): ReactNode {
 export function StatusBar(): ReactNode {
   const status = useHost((state) => state.status);
   const hidden = usePanes((state) => (state.room > 0 ? state.hidden : 0));
+  const isWorking = useSlowWork(({ count }) => count > 0);
+  const { label, shortcut } = COMMANDS.keySheet;
   const clients = [...new Set(status?.clients)].join(', ');
   return (
     <footer className="flex h-6.5 shrink-0 items-center gap-5 border-t px-3.5 text-xs whitespace-nowrap text-muted">
@@ -73,8 +81,18 @@ export function StatusBar(): ReactNode {
               hidden > 0 && `${hidden} not in the grid`,
             )}
           </span>
+          <span aria-live="polite" className={isWorking ? 'working relative py-1 text-busy' : 'sr-only'}>
+            {isWorking && 'Working…'}
+          </span>
           <Quotas />
           <span>Today {formatTokens(status.tokensToday)}</span>
+          <IconButton
+            icon={Keyboard}
+            label={label}
+            keys={shortcut && shortcutLabel(shortcut)}
+            className="-mx-2"
+            onClick={openKeySheet}
+          />
         </>
       ) : (
         'Connecting…'

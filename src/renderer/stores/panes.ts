@@ -44,7 +44,7 @@ export function deselectRuns(ids: number[]): void {
 }
 
 /** Everything that could have a pane. Another kind of pane adds its own here. */
-function openPanes(selected: string | null): Omit<PaneCandidate, 'fresh'>[] {
+export function openPanes(selected: string | null): Omit<PaneCandidate, 'fresh'>[] {
   const terminals = useTerminals.getState().list.filter((terminal) => !isAccountTerminal(terminal));
   const runs = [...useRuns.getState().byId.values()]
     .filter(({ id, closed, status }) => !closed || !hasEnded(status) || runPaneKey(id) === selected)

@@ -26,7 +26,7 @@ export function TargetTest({ name }: { name: string }): ReactNode {
   }
   return (
     <div className="flex items-start gap-2.5 pt-1">
-      <Button aria-label={`Test ${name}`} aria-disabled={busy} className="text-ink" onClick={test}>
+      <Button aria-label={`Test ${name}`} busy={busy} className="text-ink" onClick={test}>
         Test
       </Button>
       <div role="status" className="min-w-0 space-y-1 pt-1.25">

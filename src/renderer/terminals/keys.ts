@@ -1,3 +1,5 @@
+import type { Shortcut } from '../../shared/commands.ts';
+
 export type KeyAction = 'program' | 'page' | 'copy' | 'newline' | 'leave';
 
 type KeyPress = Pick<KeyboardEvent, 'code' | 'key' | 'ctrlKey' | 'metaKey' | 'shiftKey' | 'altKey'>;
@@ -12,4 +14,10 @@ export function actionOfKey({ code, key, ctrlKey, metaKey, shiftKey, altKey }: K
   if (shiftKey) return letter === 'C' ? 'copy' : 'program';
   // These change screens. What a terminal would send for them has other keys too: Esc, Ctrl+\ and Ctrl+].
   return /^Digit[1-5]$/.test(code) ? 'page' : 'program';
+}
+
+/** Control with a letter belongs to the program. */
+export function terminalShortcuts(isMac: boolean): Record<'find' | 'copy' | 'paste', Shortcut> {
+  const shift = !isMac;
+  return { find: { key: isMac ? 'F' : 'S', shift }, copy: { key: 'C', shift }, paste: { key: 'V', shift } };
 }

@@ -58,7 +58,7 @@ function NewTerminalForm(): ReactNode {
         <p className="flex-1 text-xs text-muted">
           Belay's approvals and rules do not apply in a terminal, and its output is not kept.
         </p>
-        <Button look="primary" type="submit" aria-disabled={busy}>
+        <Button look="primary" type="submit" busy={busy}>
           Open
         </Button>
       </div>

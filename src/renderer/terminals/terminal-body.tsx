@@ -40,6 +40,7 @@ function openLiveTerminal(element: HTMLElement, signal: AbortSignal): TerminalVi
     },
   });
   const { terminal } = view;
+  terminal.textarea?.setAttribute('aria-description', 'Control+Tab moves the focus out');
   terminal.attachCustomKeyEventHandler((event) => handleKey(event, terminal));
   function paste(event: ClipboardEvent): void {
     event.preventDefault();

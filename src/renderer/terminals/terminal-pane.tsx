@@ -11,12 +11,11 @@ import { attempt } from '../ui/toasts.tsx';
 import { copyOutput } from '../xterm/copy-output.ts';
 import type { TerminalView } from '../xterm/terminal-view.ts';
 import { closeTerminal } from './actions.ts';
+import { terminalShortcuts } from './keys.ts';
 import { TerminalBody } from './terminal-body.tsx';
 import { describeTerminal, TerminalMark } from './terminal-rows.tsx';
 
-/** Control with a letter belongs to the program. */
-const FIND = IS_MAC ? { key: 'F' } : { key: 'S', shift: true };
-const COPY = { key: 'C', shift: !IS_MAC };
+const { find: FIND, copy: COPY } = terminalShortcuts(IS_MAC);
 
 export function TerminalPane({ id }: { id: number }): ReactNode {
   const info = useTerminals(({ list }) => list.find((each) => each.id === id));
@@ -41,14 +40,14 @@ export function TerminalPane({ id }: { id: number }): ReactNode {
         info.exit ? (
           <IconButton icon={X} label="Close" onClick={close} />
         ) : (
-          <Button look="quiet" title="End its processes and close the pane" onClick={close}>
+          <Button look="quiet" isDestructive title="End its processes and close the pane" onClick={close}>
             Stop
           </Button>
         )
       }
       menu={[
         view !== undefined && { label: 'Copy', hint: shortcutLabel(COPY), onSelect: () => copyOutput(view.terminal) },
-        { label: info.exit ? 'Close' : 'Stop and close', onSelect: close },
+        { label: info.exit ? 'Close' : 'Stop and close', isDestructive: !info.exit, onSelect: close },
       ]}
     >
       <TerminalBody info={info} onOpen={setView} />

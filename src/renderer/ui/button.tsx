@@ -10,13 +10,40 @@ const LOOKS = {
 };
 
 export interface ButtonProps extends ComponentProps<'button'> {
+  /** `danger` is for the button that confirms a loss. */
   look?: keyof typeof LOOKS;
+  /** Whether it deletes or ends something, or leads to a dialog that does. */
+  isDestructive?: boolean;
+  /** Its work is going on. It keeps the focus, which `disabled` would throw off. */
+  busy?: boolean;
+  /** Its shortcut, as it is shown. */
+  keys?: string;
 }
 
-export function Button({ look = 'plain', className = '', ...props }: ButtonProps): ReactNode {
-  const base =
-    'inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md whitespace-nowrap outline-offset-1 disabled:opacity-50 aria-disabled:opacity-50';
-  return <button type="button" className={`${base} ${LOOKS[look]} ${className}`} {...props} />;
+const BASE =
+  'inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md whitespace-nowrap outline-offset-1 not-aria-busy:disabled:opacity-50 not-aria-busy:aria-disabled:opacity-50';
+
+export function Button({
+  look = 'plain',
+  isDestructive,
+  busy,
+  keys,
+  title,
+  className = '',
+  ...props
+}: ButtonProps): ReactNode {
+  return (
+    <button
+      type="button"
+      title={keys && title ? `${title} (${keys})` : (title ?? keys)}
+      data-action
+      data-keys={keys}
+      data-destructive={isDestructive || look === 'danger' || undefined}
+      className={`${BASE} ${LOOKS[look]} ${isDestructive ? 'text-bad!' : ''} ${busy ? 'working relative' : ''} ${className}`}
+      {...props}
+      {...(busy && { 'aria-busy': true, 'aria-disabled': true })}
+    />
+  );
 }
 
 export function IconButton({

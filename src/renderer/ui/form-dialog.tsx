@@ -35,7 +35,7 @@ export function FormDialog({
         {error && <ErrorText>{error}</ErrorText>}
         <div className="flex justify-end gap-2 border-t pt-3">
           <Button onClick={onClose}>Cancel</Button>
-          <Button look={isDestructive ? 'danger' : 'primary'} type="submit" aria-disabled={busy}>
+          <Button look={isDestructive ? 'danger' : 'primary'} type="submit" busy={busy}>
             {submitLabel}
           </Button>
         </div>

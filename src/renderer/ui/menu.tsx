@@ -17,20 +17,28 @@ export interface MenuItem {
 /** Items that are `false` are left out, so that a list can hold its own conditions. A function is called on opening. */
 type MenuItems = (MenuItem | false)[] | (() => (MenuItem | false)[]);
 
+const listed = (items: MenuItems): MenuItem[] =>
+  (typeof items === 'function' ? items() : items).filter((item) => item !== false);
+
+const byTrigger = new WeakMap<Element, MenuItems>();
+
+/** What a button's menu would offer, if it opens one. */
+export function itemsBehind(trigger: Element): MenuItem[] | undefined {
+  const items = byTrigger.get(trigger);
+  return items && listed(items);
+}
+
 function Items({ items }: { items: MenuItems }): ReactNode {
-  return (typeof items === 'function' ? items() : items).map(
-    (item) =>
-      item && (
-        <Base.Item
-          key={item.label}
-          onClick={item.onSelect}
-          className={`${MENU_ITEM} ${item.isDestructive ? 'text-bad' : ''}`}
-        >
-          {item.label}
-          {item.hint && <span className="text-muted">{item.hint}</span>}
-        </Base.Item>
-      ),
-  );
+  return listed(items).map((item) => (
+    <Base.Item
+      key={item.label}
+      onClick={item.onSelect}
+      className={`${MENU_ITEM} ${item.isDestructive ? 'text-bad' : ''}`}
+    >
+      {item.label}
+      {item.hint && <span className="text-muted">{item.hint}</span>}
+    </Base.Item>
+  ));
 }
 
 function Popup({ items, align }: { items: MenuItems; align: 'start' | 'end' }): ReactNode {
@@ -48,7 +56,10 @@ function Popup({ items, align }: { items: MenuItems; align: 'start' | 'end' }): 
 export function Menu({ trigger, items }: { trigger: ReactElement; items: MenuItems }): ReactNode {
   return (
     <Base.Root>
-      <Base.Trigger render={trigger} />
+      <Base.Trigger
+        render={trigger}
+        ref={(element: Element | null) => void (element && byTrigger.set(element, items))}
+      />
       <Popup items={items} align="end" />
     </Base.Root>
   );

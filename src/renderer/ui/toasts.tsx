@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { messageOf } from '../../shared/failure.ts';
 import { Button, IconButton } from './button.tsx';
 import { Mark } from './mark.tsx';
+import { showingProgress } from './work.ts';
 
 const manager = Toast.createToastManager();
 
@@ -25,7 +26,7 @@ export function complain(title: string): void {
 
 /** For work that a click starts and nothing awaits: a failure is shown, never dropped. */
 export function attempt(work: Promise<unknown>): void {
-  work.catch((error: unknown) => complain(messageOf(error)));
+  showingProgress(work).catch((error: unknown) => complain(messageOf(error)));
 }
 
 function ToastList(): ReactNode {

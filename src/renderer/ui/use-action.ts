@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import { messageOf } from '../../shared/failure.ts';
+import { showingProgress } from './work.ts';
 
 export interface Action {
   busy: boolean;
@@ -15,7 +16,7 @@ export function useAction(): Action {
   async function run(work: () => Promise<unknown>): Promise<void> {
     setState({ ...state, busy: true });
     try {
-      await work();
+      await showingProgress(work());
       setState({ busy: false });
     } catch (error) {
       setState({ busy: false, error: messageOf(error) });

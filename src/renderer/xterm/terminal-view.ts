@@ -3,6 +3,7 @@ import { SearchAddon } from '@xterm/addon-search';
 import { WebLinksAddon } from '@xterm/addon-web-links';
 import { type ITerminalOptions, type ITheme, Terminal } from '@xterm/xterm';
 import { CELL_WIDTHS } from '../../shared/cell-widths.ts';
+import { isOn, useScreenReaderMode } from '../screen-reader/mode.ts';
 import { openLink } from '../ui/markdown.tsx';
 
 export interface TerminalView {
@@ -31,6 +32,18 @@ function currentTheme(): ITheme {
   };
 }
 
+/** In screen reader mode xterm keeps a list of its rows and speaks new output, which only the focused one should. */
+function serveScreenReader(terminal: Terminal): () => void {
+  function update(): void {
+    terminal.options.screenReaderMode = isOn(useScreenReaderMode.getState());
+    const speaks = document.activeElement === terminal.textarea && !terminal.options.disableStdin;
+    terminal.element?.querySelector('[aria-live]')?.setAttribute('aria-live', speaks ? 'polite' : 'off');
+  }
+  for (const type of ['focus', 'blur']) terminal.textarea?.addEventListener(type, update);
+  update();
+  return useScreenReaderMode.subscribe(update);
+}
+
 /** An xterm that fills `element` and follows the theme, with search and links. Any kind of pane can use it. */
 export function openTerminal(element: HTMLElement, options: ITerminalOptions): TerminalView {
   const terminal = new Terminal({
@@ -47,6 +60,7 @@ export function openTerminal(element: HTMLElement, options: ITerminalOptions): T
   terminal.unicode.activeVersion = CELL_WIDTHS.version;
   terminal.open(element);
   fit.fit();
+  const stopServing = serveScreenReader(terminal);
 
   const sizes = new ResizeObserver(() => fit.fit());
   sizes.observe(element);
@@ -59,6 +73,7 @@ export function openTerminal(element: HTMLElement, options: ITerminalOptions): T
     search,
     dispose() {
       scheme.onchange = null;
+      stopServing();
       sizes.disconnect();
       terminal.dispose();
     },

@@ -8,6 +8,8 @@ export const desktopApi = {
   'desktop.openLink': returns<void>()(z.strictObject({ url: z.url({ protocol: /^https?$/ }) })),
   /** Why the system refused the last notification, if it did. */
   'desktop.notificationFailure': returns<string | null>()(z.void()),
+  /** Linux does not tell, so there it is always false. */
+  'desktop.hasScreenReader': returns<boolean>()(z.void()),
   'desktop.copy': returns<void>()(z.strictObject({ text: z.string() })),
   /** Asks where to save. Returns the path, or `null` if the user declined. */
   'desktop.saveFile': returns<string | null>()(z.strictObject({ name: z.string(), text: z.string() })),

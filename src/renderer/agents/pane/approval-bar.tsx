@@ -42,7 +42,7 @@ export function ApprovalBar({ approval }: { approval: Approval }): ReactNode {
       <p className="min-w-0 flex-1 basis-40 text-ask wrap-anywhere">
         {question ?? APPROVAL_HEADINGS[approval.request.kind]}
       </p>
-      <div ref={row} className="flex max-w-full gap-1.5">
+      <div ref={row} data-answers className="flex max-w-full gap-1.5">
         {question ? (
           <>
             <DecisionButton look="primary" onClick={allow}>

@@ -1,9 +1,9 @@
 import { CircleStop, CornerDownLeft } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent } from 'react';
 import type { Approval } from '../../../shared/approval.ts';
+import { LOCAL_KEYS } from '../../../shared/commands.ts';
 import { hasEnded, type RunSummary } from '../../../shared/run.ts';
 import { call } from '../../host/connection.ts';
-import { DENY } from '../../inbox/card.tsx';
 import { SETTLE_MS } from '../../inbox/use-steady.ts';
 import { BoxProblem, MessageBox } from '../../message-box/message-box.tsx';
 import { messagesOfRun } from '../../message-box/recall.ts';
@@ -22,7 +22,7 @@ import { formatCount } from '../../ui/format.ts';
 import { isShortcut, sendOnEnter, shortcutLabel } from '../../ui/shortcut.ts';
 import { attempt, complain } from '../../ui/toasts.tsx';
 
-const SEND_NOW = { key: 'Enter' };
+const { deny: DENY, sendNow: SEND_NOW } = LOCAL_KEYS;
 /** From here on the agent will soon compact by itself. */
 const NEARLY_FULL = 80;
 
@@ -145,24 +145,32 @@ export function RunBox({ run, approval }: { run: RunSummary; approval: Approval 
         <ContextMeter run={run} />
         <div className="ml-auto flex flex-wrap items-center justify-end gap-0.5">
           {canDeny && (
-            <Button look="quiet" title={shortcutLabel(DENY)} onClick={deny}>
+            <Button look="quiet" keys={shortcutLabel(DENY)} onClick={deny}>
               Deny with a reason
             </Button>
           )}
           {working && !isEmpty && (
             <>
-              <Button look="quiet" title={`${shortcutLabel(SEND_NOW)}. ${steering.note}`} onClick={() => send('now')}>
+              <Button look="quiet" keys={shortcutLabel(SEND_NOW)} title={steering.note} onClick={() => send('now')}>
                 {steering.label}
               </Button>
-              <Button look="quiet" title="Enter. It waits for the next turn." onClick={() => send('next')}>
+              <Button look="quiet" keys="Enter" title="It waits for the next turn." onClick={() => send('next')}>
                 Queue <CornerDownLeft size={12} />
               </Button>
             </>
           )}
           {working && isEmpty && (
-            <IconButton icon={CircleStop} label="Interrupt" title="Interrupt this turn (Esc)" onClick={interrupt} />
+            <IconButton
+              icon={CircleStop}
+              label="Interrupt"
+              keys="Esc"
+              title="Interrupt this turn"
+              onClick={interrupt}
+            />
           )}
-          {!working && !isEmpty && <IconButton icon={CornerDownLeft} label="Send" onClick={() => send('next')} />}
+          {!working && !isEmpty && (
+            <IconButton icon={CornerDownLeft} label="Send" keys="Enter" onClick={() => send('next')} />
+          )}
         </div>
       </MessageBox>
     </div>

@@ -14,6 +14,7 @@ import { HandOffNotes } from '../../hand-off/hand-off-notes.tsx';
 import { QuotaDialog } from '../../hand-off/quota-dialog.tsx';
 import { call } from '../../host/connection.ts';
 import { PaneFrame } from '../../panes/pane-frame.tsx';
+import { isOn, useScreenReaderMode } from '../../screen-reader/mode.ts';
 import { CheckResult } from '../../scripts/check-result.tsx';
 import { QueuedNote, WorkplaceBar } from '../../scripts/workplace-bar.tsx';
 import { useApprovals } from '../../stores/approvals.ts';
@@ -65,7 +66,9 @@ export function RunPane({ id }: { id: number }): ReactNode {
   const hasTerminal = useProviders(({ list }) => list.some((each) => each.id === run?.provider && each.hasTerminal));
   const [view, setView] = useState<TerminalView>();
   const [detailed, setDetailed] = useKept(`run ${id} detailed`, false);
-  const [inGridAsTranscript, setInGridAsTranscript] = useKept(`run ${id} as transcript`, false);
+  const [chosenInGrid, setInGridAsTranscript] = useKept<boolean | null>(`run ${id} as transcript`, null);
+  const hasScreenReader = useScreenReaderMode(isOn);
+  const inGridAsTranscript = chosenInGrid ?? hasScreenReader;
   const isAlone = usePanes(({ zoomed }) => zoomed);
   // Where two panes would not fit side by side, neither does this.
   const [gridColumns] = useKept('grid columns', 1);
@@ -143,7 +146,7 @@ export function RunPane({ id }: { id: number }): ReactNode {
             onSelect: () => attempt(launchTerminal({ kind: 'takeOver', runId: id })),
           },
         live && run.status !== 'idle' && { label: 'Finish after this turn', onSelect: finish },
-        { label: live ? 'Stop and close' : 'Close', onSelect: close },
+        { label: live ? 'Stop and close' : 'Close', isDestructive: live, onSelect: close },
         ...runActions([run]),
       ]}
     >

@@ -23,7 +23,7 @@ export function SignedOutBar({ run }: { run: RunSummary }): ReactNode {
       <div className="flex items-center gap-1.5">
         <p className="min-w-0 flex-1 truncate text-ask">Not signed in</p>
         <SignInButton provider={run.provider} target={run.target} />
-        <Button aria-disabled={busy} onClick={() => busy || perform(() => retry(run))}>
+        <Button busy={busy} onClick={() => busy || perform(() => retry(run))}>
           Try again
         </Button>
       </div>

@@ -39,7 +39,9 @@ function CommentBox({ runId, note, text }: NoteProps & { text: string }): ReactN
         onKeyDown={onKeyDown}
       />
       <div className="flex justify-end gap-2">
-        <Button onClick={() => removeNotes(runId, [note])}>Delete</Button>
+        <Button isDestructive onClick={() => removeNotes(runId, [note])}>
+          Delete
+        </Button>
         <Button look="primary" onClick={finish}>
           Keep the comment
         </Button>

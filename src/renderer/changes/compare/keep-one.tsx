@@ -51,6 +51,7 @@ export function KeepOne(props: { run: RunSummary; rivals: RunSummary[]; reviewin
       {confirming && (
         <FormDialog
           title={`Keep the work of ${provider}?`}
+          isDestructive={losers.length > 0}
           submitLabel={losers.length > 0 ? 'Keep it and discard the rest' : 'Keep it'}
           onClose={() => setConfirming(false)}
           onSubmit={keep}

@@ -226,7 +226,7 @@ function ActForm({ act, run, worktree, onClose, plan, reload }: Props & { plan: 
         <Button onClick={busy ? () => attempt(call('landing.cancel', { id })) : onClose}>
           {busy ? 'Stop' : 'Cancel'}
         </Button>
-        <Button look="primary" type="submit" aria-disabled={busy} disabled={!isResting(run.status)}>
+        <Button look="primary" type="submit" busy={busy} disabled={!isResting(run.status)}>
           {label}
         </Button>
       </div>

@@ -67,6 +67,7 @@ export function DiscardDialog({ run: { id, changes }, worktree, reviewing, onClo
     <FormDialog
       title="Discard this worktree?"
       submitLabel="Discard"
+      isDestructive
       onSubmit={() => call('worktrees.discard', { id, confirmed: true, forGood })}
       onClose={onClose}
     >

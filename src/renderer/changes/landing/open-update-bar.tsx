@@ -45,6 +45,7 @@ export function OpenUpdateBar({ id, update: { method, conflicts }, atRest, onFin
         <FormDialog
           title={`Abort the ${method}?`}
           submitLabel="Abort"
+          isDestructive
           onSubmit={() => call('landing.abortUpdate', { id }).finally(onChange)}
           onClose={() => setAborting(false)}
         >

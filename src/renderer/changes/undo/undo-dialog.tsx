@@ -56,7 +56,13 @@ function OpenUndoDialog({ id, turn, redo = false }: UndoTarget): ReactNode {
         {(preview.error ?? error) && <ErrorText>{preview.error ?? error}</ErrorText>}
         <div className="flex justify-end gap-2 border-t pt-3">
           <Button onClick={closeUndo}>Cancel</Button>
-          <Button data-first-field look="primary" aria-disabled={!isReady} onClick={() => isReady && run(confirm)}>
+          <Button
+            data-first-field
+            look="primary"
+            busy={busy}
+            aria-disabled={!isReady}
+            onClick={() => isReady && run(confirm)}
+          >
             {count > 0 ? `${verb} ${countFiles(count)}` : verb}
           </Button>
         </div>

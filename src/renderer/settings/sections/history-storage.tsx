@@ -26,7 +26,7 @@ export function StorageSetting(): ReactNode {
             Belay keeps its own copy, since a CLI may delete old conversations. Rebuilding the index loses none.
           </p>
         </div>
-        <Button aria-disabled={rebuild.busy} onClick={start}>
+        <Button busy={rebuild.busy} onClick={start}>
           {rebuild.busy ? 'Rebuilding…' : 'Rebuild the index'}
         </Button>
       </div>

@@ -71,7 +71,9 @@ function DeviceRow({ device }: { device: Device }): ReactNode {
       >
         Cards only
       </Choice>
-      <Button onClick={() => attempt(call('remote.revoke', { id }))}>Revoke</Button>
+      <Button isDestructive onClick={() => attempt(call('remote.revoke', { id }))}>
+        Revoke
+      </Button>
     </li>
   );
 }

@@ -1,0 +1,11 @@
+import type { ReactNode } from 'react';
+
+export interface Choice {
+  label: string;
+  /** Shown after the label, and searched too. */
+  detail?: string;
+  mark?: ReactNode;
+  keys?: string;
+  isDestructive?: boolean;
+  choose(): void;
+}
