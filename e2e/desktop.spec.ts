@@ -388,7 +388,7 @@ test('the page is confined', async ({ world, launch }) => {
 
   await test.step('its calls to the shell are checked', async () => {
     expect(await callFromPage(page, 'desktop.openLink', { url: `file://${world.outside}` })).toEqual({
-      error: expect.stringContaining('Bad arguments'),
+      error: expect.stringContaining('The address must be a web address'),
     });
     await callFromPage(page, 'desktop.copy', { text: 'copied 漢字' });
     expect(await app.electron.evaluate(({ clipboard }) => clipboard.readText())).toBe('copied 漢字');

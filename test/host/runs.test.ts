@@ -190,7 +190,7 @@ describe('bad input', () => {
       [{ cwd: 'project' }, 'The folder must be an absolute path'],
       [{ cwd: join(world.root, 'gone') }, 'The folder does not exist'],
       [{ cwd: file }, 'The folder is a file'],
-      [{ cwd: undefined }, /cwd/],
+      [{ cwd: undefined }, 'The folder is missing.'],
       [{ provider: 'nope' }, 'There is no provider "nope". Use one of: puppet'],
       [{ prompt: ' ' }, 'The prompt is empty'],
       [{ prompt: '漢'.repeat(800_000) }, 'over 2 MB'],

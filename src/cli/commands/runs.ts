@@ -1,9 +1,10 @@
+import { parseOrExplain } from '../../shared/explain-input.ts';
 import { fstatSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import { ApprovalMode, describeAccess, Sandbox } from '../../shared/access.ts';
-import { type Call, type Input, parseOrExplain } from '../../shared/api/index.ts';
+import { type Call, type Input } from '../../shared/api/index.ts';
 import { StatusFilter } from '../../shared/api/runs.ts';
 import { projectFolder } from '../../shared/changes.ts';
 import { describeCheck } from '../../shared/check.ts';

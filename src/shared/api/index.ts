@@ -1,4 +1,5 @@
-import { z } from 'zod';
+import { parseOrExplain } from '../explain-input.ts';
+import type { z } from 'zod';
 import { accessApi } from './access.ts';
 import { approvalsApi } from './approvals.ts';
 import { changesApi } from './changes.ts';
@@ -16,7 +17,7 @@ import { targetsApi } from './targets.ts';
 import { terminalsApi } from './terminals.ts';
 import { watchApi } from './watch.ts';
 
-const api = {
+export const api = {
   ...hostApi,
   ...runsApi,
   ...changesApi,
@@ -45,12 +46,6 @@ export type Call = <M extends MethodName>(
   method: M,
   ...input: undefined extends Input<M> ? [] : [Input<M>]
 ) => Promise<Output<M>>;
-
-export function parseOrExplain<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const result = schema.safeParse(input);
-  if (!result.success) throw new Error(`Bad arguments.\n${z.prettifyError(result.error)}`);
-  return result.data;
-}
 
 export function parseInput<M extends MethodName>(method: M, input: unknown): ParsedInput<M> {
   if (!Object.hasOwn(api, method)) throw new Error(`This host has no method "${method}". Run "belay quit" and retry.`);
