@@ -19,7 +19,10 @@ function refusal(parse: () => unknown): string {
 
 test.each([
   [{ cwd: undefined }, 'The folder is missing.'],
-  [{ timeoutSec: -1, maxAttempts: 1.5 }, 'The time limit must be at least 0. The number of attempts must be a whole number.'],
+  [
+    { timeoutSec: -1, maxAttempts: 1.5 },
+    'The time limit must be at least 0. The number of attempts must be a whole number.',
+  ],
   [{ timeoutSec: Number.NaN }, 'The time limit must be a number.'],
   [{ prompt: ' ' }, 'The prompt is empty. Say what the agent should do.'],
   [{ base: '-x' }, 'The base is not valid. Give a branch, a tag or a commit.'],
@@ -36,7 +39,20 @@ test('a program is told the key that it wrote', () => {
 
 test('no method refuses in the words of the schema library', () => {
   const JARGON = /\bcwd\b|Invalid|expected|received|Unrecognized|Too (big|small)|undefined|✖/;
-  const value = fc.constantFrom<unknown>(undefined, null, '', '-', -1, 0.5, 1e30, true, [], [1], {}, 'x'.repeat(20_000));
+  const value = fc.constantFrom<unknown>(
+    undefined,
+    null,
+    '',
+    '-',
+    -1,
+    0.5,
+    1e30,
+    true,
+    [],
+    [1],
+    {},
+    'x'.repeat(20_000),
+  );
   for (const { input } of Object.values(api)) {
     const keys = input instanceof z.ZodObject ? Object.keys(input.shape) : [];
     const inputs = fc.oneof(value, fc.record(Object.fromEntries(keys.map((key) => [key, value]))));

@@ -137,7 +137,9 @@ test("a device works up to a known project's level, and gets nothing of the wind
     'not a project that Belay knows',
   );
   for (const more of [WIDE, { approvals: 'auto' }, { addDirs: [world.outside] }, { check: 'touch made' }])
-    await expect(phone.call('runs.start', { ...task, ...more })).rejects.toThrow(`The request cannot have "${Object.keys(more)[0]}"`);
+    await expect(phone.call('runs.start', { ...task, ...more })).rejects.toThrow(
+      `The request cannot have "${Object.keys(more)[0]}"`,
+    );
   const { id } = await phone.call('runs.start', task);
   expect(await settle(id)).toMatchObject({
     answer: 'hi',
@@ -177,7 +179,9 @@ test('a waiting card wakes the phone once, masked, and not while the person is a
   const service = await startPushService(world, certificate);
   const phone = await pair();
   const plain = { ...service.subscription, endpoint: service.subscription.endpoint.replace('https', 'http') };
-  await expect(phone.call('device.subscribe', { subscription: plain })).rejects.toThrow('The endpoint must be a web address');
+  await expect(phone.call('device.subscribe', { subscription: plain })).rejects.toThrow(
+    'The endpoint must be a web address',
+  );
   await phone.call('device.subscribe', { subscription: service.subscription });
 
   await call('remote.atDesk');

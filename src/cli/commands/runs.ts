@@ -1,13 +1,13 @@
-import { parseOrExplain } from '../../shared/explain-input.ts';
 import { fstatSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import { ApprovalMode, describeAccess, Sandbox } from '../../shared/access.ts';
-import { type Call, type Input } from '../../shared/api/index.ts';
+import type { Call, Input } from '../../shared/api/index.ts';
 import { StatusFilter } from '../../shared/api/runs.ts';
 import { projectFolder } from '../../shared/changes.ts';
 import { describeCheck } from '../../shared/check.ts';
+import { parseOrExplain } from '../../shared/explain-input.ts';
 import { DEFAULT_REVIEW_PROMPT } from '../../shared/findings.ts';
 import { RequestedOptions, type Run, RunRequest } from '../../shared/run.ts';
 import { describePlace } from '../../shared/target.ts';

@@ -1,7 +1,7 @@
-import { byKey, parseOrExplain } from '../../shared/explain-input.ts';
 import type { ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
 import type { z } from 'zod';
-import { type Call } from '../../shared/api/index.ts';
+import type { Call } from '../../shared/api/index.ts';
+import { byKey, parseOrExplain } from '../../shared/explain-input.ts';
 
 /** Claude Code turns a longer result into a file. */
 export const MAX_REPLY_CHARS = 39_000;
@@ -49,7 +49,10 @@ export const STARTS_WORK: ToolAnnotations = { readOnlyHint: false, destructiveHi
 export const ENDS_WORK: ToolAnnotations = { destructiveHint: true, idempotentHint: true, openWorldHint: false };
 
 export function defineTool<Input extends z.ZodObject>(spec: ToolSpec<Input>): Tool {
-  return { ...spec, run: async (input, context) => spec.run(parseOrExplain(spec.input, input, byKey('The call')), context) };
+  return {
+    ...spec,
+    run: async (input, context) => spec.run(parseOrExplain(spec.input, input, byKey('The call')), context),
+  };
 }
 
 /** The longest start of `items` that leaves room for the rest of a reply. */

@@ -1,7 +1,7 @@
-import { parseOrExplain } from '../../shared/explain-input.ts';
 import { z } from 'zod';
 import { type Access, ASK_FIRST, describeAccess, isWithin, narrowest } from '../../shared/access.ts';
 import { parseInput } from '../../shared/api/index.ts';
+import { parseOrExplain } from '../../shared/explain-input.ts';
 import { parseCommand } from '../../shared/message.ts';
 import { type DeviceView, digestOfCard, type SignedCall } from '../../shared/remote.ts';
 import { Prompt } from '../../shared/run.ts';

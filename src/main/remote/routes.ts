@@ -1,8 +1,8 @@
-import { parseOrExplain } from '../../shared/explain-input.ts';
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { compress } from 'hono/compress';
 import { secureHeaders } from 'hono/secure-headers';
+import { parseOrExplain } from '../../shared/explain-input.ts';
 import { messageOf } from '../../shared/failure.ts';
 import {
   DEVICE_HEADER,

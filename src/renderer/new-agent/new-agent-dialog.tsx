@@ -167,7 +167,7 @@ function NewAgentForm(): ReactNode {
           </Choice>
         </div>
         <Key>{shortcutLabel(START)}</Key>
-        <Button look="primary" type="submit" aria-disabled={composer.busy}>
+        <Button look="primary" type="submit" busy={composer.busy}>
           Start
         </Button>
       </div>

@@ -1,5 +1,5 @@
-import { parseOrExplain } from '../explain-input.ts';
 import type { z } from 'zod';
+import { parseOrExplain } from '../explain-input.ts';
 import { accessApi } from './access.ts';
 import { approvalsApi } from './approvals.ts';
 import { changesApi } from './changes.ts';

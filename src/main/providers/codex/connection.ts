@@ -65,7 +65,7 @@ export class Connection {
     if (reply.success) return reply.data;
     throw new FailureError(
       'protocol',
-      `Belay cannot read what Codex ${this.#cli.version} answered to ${method}. Upgrade Belay. ${z.prettifyError(reply.error)}`,
+      `Belay cannot read what Codex ${this.#cli.version} answered to ${method}. Upgrade Belay. It stopped at “${reply.error.issues[0]?.path.join('.')}”.`,
     );
   }
 
