@@ -138,7 +138,7 @@ test("a device works up to a known project's level, and gets nothing of the wind
   );
   for (const more of [WIDE, { approvals: 'auto' }, { addDirs: [world.outside] }, { check: 'touch made' }])
     await expect(phone.call('runs.start', { ...task, ...more })).rejects.toThrow(
-      `The request cannot have "${Object.keys(more)[0]}"`,
+      new RegExp(`^The (request cannot have ")?${Object.keys(more)[0]}`),
     );
   const { id } = await phone.call('runs.start', task);
   expect(await settle(id)).toMatchObject({

@@ -25,7 +25,7 @@ export function targetHandlers(machines: Machines, providers: ProviderService): 
 
   return {
     'targets.test': ({ name }) => Promise.all(machines.membersOf(name).map(test)),
-    'targets.realFolder': async ({ name, folder }) => realFolderOn(await machines.get(name), folder, 'cwd'),
+    'targets.realFolder': async ({ name, folder }) => realFolderOn(await machines.get(name), folder, 'The folder'),
     async 'targets.folders'({ name, folder }) {
       const machine = await machines.get(name);
       const paths = await machine.files.glob(await realFolderOn(machine, folder, 'The folder'), '*/');

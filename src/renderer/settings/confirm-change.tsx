@@ -9,7 +9,7 @@ import { Risk } from '../ui/text.tsx';
 export function ConfirmChange(): ReactNode {
   const { pending } = usePendingChange();
   if (!pending) return null;
-  const { question, effect, risk, action, answer } = pending;
+  const { question, effect, risk, action, isDestructive, answer } = pending;
   return (
     <Dialog title={question} open onClose={() => answer(false)}>
       <div className="space-y-3">
@@ -21,7 +21,7 @@ export function ConfirmChange(): ReactNode {
           <Button data-first-field onClick={() => answer(false)}>
             Cancel
           </Button>
-          <Button look="primary" onClick={() => answer(true)}>
+          <Button look={isDestructive ? 'danger' : 'primary'} onClick={() => answer(true)}>
             {action}
           </Button>
         </div>

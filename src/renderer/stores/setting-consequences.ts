@@ -12,6 +12,7 @@ export interface Consequence {
   risk?: string;
   /** The label of the button that agrees. */
   action: string;
+  isDestructive?: boolean;
 }
 
 /** What only the host knows. */
@@ -46,6 +47,7 @@ const retention: Judge = async (before, after, counter) => {
     effect: `Belay deletes its copy of ${doomed} now, with their runs, and others as they reach that age.`,
     risk: FOR_GOOD,
     action: 'Delete older conversations',
+    isDestructive: true,
   };
 };
 
@@ -58,6 +60,7 @@ const exclusion: Judge = async (before, after, counter) => {
     effect: `Belay deletes its copy of the ${doomed} that began in or under ${folders.join(', ')}, and reads no new ones.`,
     risk: FOR_GOOD,
     action: 'Delete and leave out',
+    isDestructive: true,
   };
 };
 

@@ -1,5 +1,5 @@
 import type { AnyMessage, ClientApp } from '@agentclientprotocol/sdk';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
 import { VERSION } from '../../../shared/version.ts';
 import type { Cli } from '../../machines/process/cli.ts';
@@ -78,7 +78,7 @@ export async function connect(cli: Cli, launch: AcpLaunch, receivers: Receivers 
     if (parsed.success) return parsed.data;
     throw new FailureError(
       'protocol',
-      `${label} gave an invalid answer to ${method}: ${z.prettifyError(parsed.error)}`,
+      `${label} gave an invalid answer to ${method}. Belay cannot read its “${parsed.error.issues[0]?.path.join('.') || 'result'}”.`,
     );
   }
 
