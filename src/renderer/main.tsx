@@ -2,7 +2,7 @@ import { followWatched } from './stores/watched.ts';
 import './host/no-eval.ts';
 import './styles.css';
 import { createRoot } from 'react-dom/client';
-import { followReading } from './attention/reading.ts';
+import { followReading } from './agents/attention/reading.ts';
 import { followCommands } from './palette/commands.ts';
 import { followRules } from './rules/store.ts';
 import { detectScreenReader } from './screen-reader/mode.ts';

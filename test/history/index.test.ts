@@ -191,10 +191,10 @@ test("Belay's own runs are found by their id, read whole, and deleted with their
   expect(open.status).toBe('running');
   await expect(call('history.delete', { id: open.id })).rejects.toThrow(`Run ${live.id} is still open`);
 
-  const { cursor } = await call('runs.changes', { since: 0 });
+  const { cursor } = await call('runs.updates', { since: 0 });
   await call('history.delete', { id: found.id });
   await expect(call('runs.get', { id: first.id })).rejects.toThrow('no run');
-  expect((await call('runs.changes', { since: cursor })).deleted).toEqual([first.id]);
+  expect((await call('runs.updates', { since: cursor })).deleted).toEqual([first.id]);
   await call('history.rebuild');
   expect(await list()).toMatchObject([{ runId: live.id }]);
   expect(holders(world, 'narwhal')).toEqual([]);

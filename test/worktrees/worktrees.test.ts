@@ -164,7 +164,7 @@ test('uncommitted work outlasts a crash, a prune and a hundred newer runs, and o
   await host.call('runs.close', { id });
   await host.start('hang:');
   for (let count = 0; count < 100; count++) await host.call('runs.stop', { id: (await host.start('say: x')).id });
-  expect((await host.call('runs.changes', { since: 0 })).runs.map((run) => run.id)).toContain(id);
+  expect((await host.call('runs.updates', { since: 0 })).runs.map((run) => run.id)).toContain(id);
   expect((await host.call('changes.get', { id, fresh: true })).sets[0]?.files).toMatchObject([{ path: 'new.txt' }]);
   await expect(host.call('worktrees.discard', { id } as never)).rejects.toThrow(/confirmed/);
   expect(readFileSync(join(cwd, 'new.txt'), 'utf8')).toBe('work\n');

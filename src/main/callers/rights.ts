@@ -38,7 +38,7 @@ const SEE: ReadonlySet<HostMethod> = new Set<HostMethod>([
   'providers.list',
   'runs.get',
   'runs.list',
-  'runs.changes',
+  'runs.updates',
   'runs.events',
   'runs.eventsBefore',
   'changes.get',

@@ -65,7 +65,7 @@ export function handleQuit(link: HostLink, window: MainWindow, showWaiting: (isW
 }
 
 async function stakesOf(call: Call): Promise<Stakes> {
-  const [{ runs }, terminals] = await Promise.all([call('runs.changes', { since: 0 }), call('terminals.list')]);
+  const [{ runs }, terminals] = await Promise.all([call('runs.updates', { since: 0 }), call('terminals.list')]);
   return {
     liveRuns: runs.filter(({ status }) => !hasEnded(status)).length,
     isWorking: runs.some(({ status }) => !isResting(status)),

@@ -49,7 +49,7 @@ export function runHandlers(
       return checked.length > 0 ? store.list(filter) : list;
     },
     'runs.find': (query) => store.find(query),
-    'runs.changes': ({ since }) => store.changes(since),
+    'runs.updates': ({ since }) => store.updates(since),
     async 'runs.events'({ id, after, limit, wait }, { signal }) {
       await topics.until(`run:${id}`, () => runs.get({ id }).lastSeq > after || !wait, LONG_POLL_MS, signal);
       return page(id, after, limit);

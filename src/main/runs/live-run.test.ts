@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { ASK_FIRST, READ_ONLY } from '../../shared/access.ts';
 import type { Decision } from '../../shared/approval.ts';
 import { type Message, textMessage, textOf } from '../../shared/message.ts';
@@ -250,10 +250,10 @@ test('runs and approvals keep their promises in any order of events', async () =
   };
 
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
   const fourFlags = fc.array(fc.boolean(), { minLength: 4, maxLength: 4 });
   await fc.assert(fc.asyncProperty(fourFlags, fc.array(step, { maxLength: 70, size: 'max' }), property), {
     numRuns: 200,
   });
-  vi.useRealTimers();
   expect([...seen].sort()).toEqual('blocked cancelled failed idle queued running succeeded waiting'.split(' '));
 });

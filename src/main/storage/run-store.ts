@@ -183,7 +183,7 @@ export class RunStore {
         SELECT min(id) FROM runs JOIN worktrees ON path = worktree WHERE worktrees.data ->> 'state' = 'open' GROUP BY path)`);
   }
 
-  changes(since: number): { runs: RunSummary[]; deleted: number[]; cursor: number } {
+  updates(since: number): { runs: RunSummary[]; deleted: number[]; cursor: number } {
     const rows =
       since > 0
         ? this.#sql.all`SELECT data FROM runs WHERE revision > ${since}`

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import { NEED_LABELS, NEEDS, needOf } from '../attention/need.ts';
 import { FoldButton } from '../panes/fold-button.tsx';
 import { useApprovals } from '../stores/approvals.ts';
 import { type Column, toggleColumn } from '../stores/columns.ts';
 import { useRuns } from '../stores/runs.ts';
+import { NEED_LABELS, NEEDS, needOf } from './attention/need.ts';
 
 // What is left of a column that is folded away: its button, and how much in it needs the person.
 

@@ -1,7 +1,7 @@
 import { type ActionId, COMMANDS, type CommandId, SCREEN_IDS, type ScreenId } from '../../shared/commands.ts';
+import { showNextNeed } from '../agents/attention/next-need.ts';
 import { archiveFinished, markAllRead } from '../agents/list/run-actions.ts';
 import { findRun } from '../agents/list/run-list.tsx';
-import { showNextNeed } from '../attention/next-need.ts';
 import { showChanges } from '../changes/store.ts';
 import { stepThroughPanes } from '../panes/step.ts';
 import { toggleScreenReader } from '../screen-reader/mode.ts';

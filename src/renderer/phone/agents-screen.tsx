@@ -1,9 +1,9 @@
 import { Bot, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { hasEnded } from '../../shared/run.ts';
+import { NEED_LABELS, NEEDS } from '../agents/attention/need.ts';
 import { RunRows } from '../agents/list/run-rows.tsx';
 import { familiesOf, listingOf, type RunNode } from '../agents/list/run-tree.ts';
-import { NEED_LABELS, NEEDS } from '../attention/need.ts';
 import { useShortFolder } from '../stores/host.ts';
 import { useRuns } from '../stores/runs.ts';
 import { Button } from '../ui/button.tsx';

@@ -1,8 +1,8 @@
 import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, Suspense } from 'react';
+import { AwaySummary } from '../agents/attention/away-summary.tsx';
 import { InterruptedNotice } from '../agents/interrupted-notice.tsx';
 import { RunDialogs } from '../agents/list/run-dialogs.tsx';
-import { AwaySummary } from '../attention/away-summary.tsx';
 import { UndoDialog } from '../changes/undo/undo-dialog.tsx';
 import { TurnDialogs } from '../fork/turn-dialogs.tsx';
 import { NewAgentDialog } from '../new-agent/new-agent-dialog.tsx';

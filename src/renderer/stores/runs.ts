@@ -25,7 +25,7 @@ export function rememberRuns(runs: RunSummary[]): void {
 export function followRuns(): void {
   let since = 0;
   void follow(['runs'], async (afresh) => {
-    const { runs, deleted, cursor } = await call('runs.changes', { since: afresh ? 0 : since });
+    const { runs, deleted, cursor } = await call('runs.updates', { since: afresh ? 0 : since });
     since = cursor;
     const byId = withRuns(useRuns.getState().byId, runs);
     for (const id of deleted) {

@@ -51,7 +51,7 @@ export const runsApi = {
     }),
   ),
   /** Runs that changed after `since`. From 0: the live, pinned, unread, unreviewed and latest. Pass `cursor` back. */
-  'runs.changes': returns<{ runs: RunSummary[]; deleted: number[]; cursor: number }>()(
+  'runs.updates': returns<{ runs: RunSummary[]; deleted: number[]; cursor: number }>()(
     z.strictObject({ since: z.number().int().min(0) }),
   ),
   /** Events after a number, oldest first. With `wait`, holds up to 30 s for one. A page may be cut short by its size. */

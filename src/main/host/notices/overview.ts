@@ -49,7 +49,7 @@ export async function followHost(
         call('host.status'),
         call('settings.get'),
         call('approvals.summaries'),
-        call('runs.changes', { since }),
+        call('runs.updates', { since }),
       ]);
       seen = { host: now.host, runs: now.runs, approvals: now.approvals, settings: now.settings };
       since = changes.cursor;

@@ -1,12 +1,12 @@
 import { create } from 'zustand';
 import { isResting, type RunSummary } from '../../../shared/run.ts';
-import { markRead } from '../../attention/reading.ts';
 import { call } from '../../host/connection.ts';
 import { deselectRuns } from '../../stores/panes.ts';
 import { useRuns } from '../../stores/runs.ts';
 import { counted } from '../../ui/format.ts';
 import type { MenuItem } from '../../ui/menu.tsx';
 import { announce, announceWithUndo, attempt } from '../../ui/toasts.tsx';
+import { markRead } from '../attention/reading.ts';
 import { clearPicks } from './picks.ts';
 import { familiesOf, isAtWork, sectionOf } from './run-tree.ts';
 

@@ -10,7 +10,6 @@ import {
 import { onMachine } from '../../../shared/target.ts';
 import { subAgentStatus } from '../../../shared/team.ts';
 import { formatDuration, STATUS_LABELS, withoutFolder } from '../../../shared/transcript/format.ts';
-import { wentWell } from '../../attention/need.ts';
 import { describeChanges, describeOverlaps, needsReview } from '../../changes/wording.ts';
 import { IS_PHONE } from '../../host/connection.ts';
 import { Row } from '../../panes/pane-row.tsx';
@@ -21,6 +20,7 @@ import { useProviderLabel } from '../../stores/providers.ts';
 import { dotted, folderName } from '../../ui/format.ts';
 import { Mark } from '../../ui/mark.tsx';
 import { Age } from '../../ui/time.tsx';
+import { wentWell } from '../attention/need.ts';
 import { pickByClick, usePicks } from './picks.ts';
 import { projectOf, type RunNode } from './run-tree.ts';
 

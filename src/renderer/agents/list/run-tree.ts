@@ -1,7 +1,7 @@
 import { projectFolder } from '../../../shared/changes.ts';
 import { isResting, type RunSummary } from '../../../shared/run.ts';
 import { describePlace } from '../../../shared/target.ts';
-import { NEEDS, type Need, needOf, wentWrong } from '../../attention/need.ts';
+import { NEEDS, type Need, needOf, wentWrong } from '../attention/need.ts';
 
 export interface RunNode {
   run: RunSummary;

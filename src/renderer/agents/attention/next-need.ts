@@ -1,13 +1,13 @@
 import { flushSync } from 'react-dom';
-import { familiesOf, listingOf, membersOf } from '../agents/list/run-tree.ts';
-import { focusedCardId, focusNextCard } from '../inbox/waiting-list.tsx';
-import { useApprovals } from '../stores/approvals.ts';
-import { unfold } from '../stores/columns.ts';
-import { showScreen } from '../stores/navigation.ts';
-import { showRun, showWatched } from '../stores/panes.ts';
-import { useRuns } from '../stores/runs.ts';
-import { useWatched } from '../stores/watched.ts';
-import { announce, attempt } from '../ui/toasts.tsx';
+import { focusedCardId, focusNextCard } from '../../inbox/waiting-list.tsx';
+import { useApprovals } from '../../stores/approvals.ts';
+import { unfold } from '../../stores/columns.ts';
+import { showScreen } from '../../stores/navigation.ts';
+import { showRun, showWatched } from '../../stores/panes.ts';
+import { useRuns } from '../../stores/runs.ts';
+import { useWatched } from '../../stores/watched.ts';
+import { announce, attempt } from '../../ui/toasts.tsx';
+import { familiesOf, listingOf, membersOf } from '../list/run-tree.ts';
 import { needOf } from './need.ts';
 import { dismissAbsence } from './presence.ts';
 

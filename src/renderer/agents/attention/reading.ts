@@ -1,8 +1,8 @@
-import { call } from '../host/connection.ts';
-import { useNavigation } from '../stores/navigation.ts';
-import { deselectRuns, selectedRun, usePanes } from '../stores/panes.ts';
-import { useRuns } from '../stores/runs.ts';
-import { attempt } from '../ui/toasts.tsx';
+import { call } from '../../host/connection.ts';
+import { useNavigation } from '../../stores/navigation.ts';
+import { deselectRuns, selectedRun, usePanes } from '../../stores/panes.ts';
+import { useRuns } from '../../stores/runs.ts';
+import { attempt } from '../../ui/toasts.tsx';
 import { followPresence, isLooking } from './presence.ts';
 
 export function markRead(ids: number[], read = true): Promise<void> {

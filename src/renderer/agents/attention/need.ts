@@ -1,5 +1,5 @@
-import { isResting, type RunSummary, shownStatus } from '../../shared/run.ts';
-import { needsReview } from '../changes/wording.ts';
+import { isResting, type RunSummary, shownStatus } from '../../../shared/run.ts';
+import { needsReview } from '../../changes/wording.ts';
 
 /** What a run wants of the person, most pressing first. */
 export const NEEDS = ['waiting', 'unread', 'ready'] as const;
