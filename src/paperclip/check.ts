@@ -96,14 +96,14 @@ async function checkFolder({ cwd, target, sandbox }: Place): Promise<Check> {
   if (sandbox) return { code, level: 'info', message: `The agent works in ${cwd} in Paperclip's sandbox.` };
   if (!cwd) {
     return target
-      ? { code, level: 'error', message: `Set "cwd" to the folder to work in on ${target}.` }
+      ? { code, level: 'error', message: `Set Folder to where it should work on ${target}.` }
       : { code, level: 'info', message: "The agent works in Paperclip's workspace." };
   }
   if (target) return { code, level: 'info', message: `${cwd} on ${target} is checked when a run starts.` };
   const isFolder = isAbsolute(cwd) && (await stat(cwd).catch(() => null))?.isDirectory();
   return isFolder
     ? { code, level: 'info', message: `Without a workspace the agent works in ${cwd}.` }
-    : { code, level: 'error', message: `${cwd} is not the absolute path of a folder. Create it, or correct "cwd".` };
+    : { code, level: 'error', message: `${cwd} is not the absolute path of a folder. Create it, or correct Folder.` };
 }
 
 function checkProvider({ label, version, target, problem, signedIn, payer, models }: ProviderStatus): Check {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { ApprovalMode, Sandbox } from '../shared/access.ts';
+import { byKey, checkInput } from '../shared/explain-input.ts';
 
 /** Paperclip's form saves a field that was left empty as `""` or `null`. */
 function optional<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema> | undefined> {
@@ -29,7 +30,7 @@ const Config = z.object({
 export type Config = z.infer<typeof Config>;
 
 export function readConfig(config: unknown): Config {
-  const result = Config.safeParse(config);
-  if (!result.success) throw new Error(`Correct this agent's configuration.\n${z.prettifyError(result.error)}`);
-  return result.data;
+  const checked = checkInput(Config, config, byKey('It'));
+  if ('problems' in checked) throw new Error(`Correct this agent's configuration: ${checked.problems.join('; ')}.`);
+  return checked.value;
 }

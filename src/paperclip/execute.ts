@@ -71,7 +71,7 @@ async function runHeartbeat(
   const { targets, passEnv } = (await call('settings.get')).values;
   const heartbeat = Heartbeat.parse(context.context);
   const { cwd, target, sandbox } = await placeOf(config, context.executionTarget, heartbeat, targets);
-  if (!cwd) throw new Error(`Set this agent's "cwd" to the folder to work in${target ? ` on ${target}` : ''}.`);
+  if (!cwd) throw new Error(`Set this agent's Folder to where it should work${target ? ` on ${target}` : ''}.`);
   const variables = admittedVariables(configured, passEnv, sandbox !== undefined);
   const withheld = describeWithheld(configured, variables);
   if (withheld) await log.problem(`Warning: ${withheld}`);
@@ -86,7 +86,7 @@ async function runInSandbox(work: Work, place: SandboxPlace): Promise<AdapterExe
   const { call, context, log } = work;
   const { name, cwd, workspace } = place;
   if (workspace && !(isAbsolute(workspace) && (await stat(workspace).catch(() => null))?.isDirectory())) {
-    throw new Error(`${workspace} is not the absolute path of a folder. Create it, or correct "cwd".`);
+    throw new Error(`${workspace} is not the absolute path of a folder. Create it, or correct Folder.`);
   }
   const copied = workspace
     ? `${workspace} is copied there, and back afterwards.`

@@ -268,7 +268,7 @@ test('refuses what it cannot do by name, and keeps the conversation', async () =
     [{ provider: 'nobody' }, {}, 'nobody'],
     [{ sandbox: true }, {}, 'sandbox'],
     [{ cwd: 'relative' }, {}, 'absolute'],
-    [{ cwd: '' }, {}, 'Set this agent\'s "cwd"'],
+    [{ cwd: '' }, {}, "Set this agent's Folder"],
     [{}, { executionTarget: { kind: 'remote', transport: 'sandbox', remoteCwd: '/w' } }, '"sandbox" environment'],
     [{}, { context: { paperclipEnvironment: { driver: 'sandbox' } } }, 'BELAY_PAPERCLIP_TYPE'],
     [{}, { context: { paperclipEnvironment: { driver: 'plugin' } } }, '"plugin" environment'],

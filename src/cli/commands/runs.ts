@@ -50,8 +50,13 @@ export function addRunCommands(program: Command): void {
     .option('-C, --cwd <folder>', 'the folder to work in; default: this one')
     .option('--target <name>', 'run on this target or pool of Settings; all paths are then paths there')
     .option('--agent <name>', 'a role or custom agent')
-    .addOption(new Option('--sandbox <level>', 'default: workspace-write').choices([...Sandbox.options, 'none']))
-    .addOption(new Option('--approvals <mode>', 'default: ask').choices(ApprovalMode.options))
+    .addOption(
+      new Option('--sandbox <level>', "default: the project's, or workspace-write").choices([
+        ...Sandbox.options,
+        'none',
+      ]),
+    )
+    .addOption(new Option('--approvals <mode>', "default: the project's, or ask").choices(ApprovalMode.options))
     .option('--worktree', 'work in a Git worktree of its own')
     .option('--base <ref>', 'with --worktree: the branch or commit to start from')
     .option('--uncommitted', 'with --worktree: bring your uncommitted work along')
