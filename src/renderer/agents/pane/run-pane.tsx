@@ -51,9 +51,9 @@ function describeRun(run: RunSummary, provider: string): string {
     provider,
     options.agent,
     options.model,
+    describeAccess(options.access),
     starter.kind !== 'window' && `from ${describeCaller(starter)}`,
     describeCost(usage),
-    describeAccess(options.access),
     totalTokens(usage) > 0 && formatTokens(totalTokens(usage)),
     budget && `budget ${formatTokens(budget.limit)}`,
   );

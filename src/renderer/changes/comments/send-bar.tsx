@@ -3,6 +3,7 @@ import { type ReactNode, useRef } from 'react';
 import type { RunSummary } from '../../../shared/run.ts';
 import { call } from '../../host/connection.ts';
 import { Button } from '../../ui/button.tsx';
+import { counted } from '../../ui/format.ts';
 import { ErrorText } from '../../ui/text.tsx';
 import { announce } from '../../ui/toasts.tsx';
 import { useAction } from '../../ui/use-action.ts';
@@ -48,7 +49,7 @@ export function SendBar({ run, notes, files, onShow }: SendBarProps): ReactNode 
         </Button>
         <span className="flex-1 text-xs whitespace-nowrap text-muted">{unchosen > 0 && `${unchosen} not chosen`}</span>
         <Button look="primary" aria-disabled={!canSend} onClick={() => canSend && act(send)}>
-          Send {ready.length === 1 ? '1 comment' : `${ready.length} comments`}
+          Send {ready.length === 0 ? 'comments' : counted(ready.length, 'comment')}
         </Button>
       </div>
     </div>
