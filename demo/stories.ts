@@ -156,7 +156,7 @@ export const STEERED: Story = {
 /** Sent into the running turn of STEERED. */
 export const STEERING: Script = {
   prompt: 'Only the webhook matters today. Who can call it?',
-  pauseSec: 5,
+  pauseSec: 10,
   steps: [
     'run: cat src/webhook.js',
     'run: grep -ci signature src/webhook.js src/ledger.js package.json || true',

@@ -46,14 +46,14 @@ test('the demo plays its stories, replies to anything, has a history, and leaves
       await expect.poll(pushed).toContain('Test a late cart');
     });
 
-    await test.step('a turn is steered', () => expectSaid('Audit the payment code', 'I left the other files'));
-
     await test.step('a deletion is undone, and the agent is told', async () => {
       await expectSaid('Remove the dead code', 'Undone: turn 1');
       expect(readFileSync(home('code/shop-api/src/limiter.js'), 'utf8')).toContain('keyOf');
       await message('Remove the dead code', 'hello there');
       await expectSaid('Remove the dead code', 'undid the file changes of turn 1');
     });
+
+    await test.step('a turn is steered', () => expectSaid('Audit the payment code', 'I left the other files'));
 
     await test.step('an edit is denied, and any message gets a reply', async () => {
       await button(card('docs/install.md'), 'Deny').click();
