@@ -19,6 +19,9 @@ test('the pictures of the README', async ({ world, launch }) => {
   const ide = await mcpClient(world, { name: 'Cursor' });
   await play(world, ide.tool);
   await page.getByRole('navigation', { name: 'Runs' }).getByText('Fix the refund rounding').click();
+  const checked = page.getByRole('region', { name: /^Fix the refund rounding/ });
+  await button(checked, 'Show as transcript').click();
+  await expect(checked.getByRole('log')).toContainText('passed at attempt 2');
   for (const hasText of ['git push', 'install.md']) {
     await expect(button(page.getByRole('article').filter({ hasText }), 'Allow once')).toBeEnabled();
   }
@@ -28,8 +31,8 @@ test('the pictures of the README', async ({ world, launch }) => {
   await button(page.getByRole('banner'), 'History').click();
   await page.getByRole('searchbox', { name: 'Search history' }).fill('refund');
   await expect(page.locator('mark').first()).toBeVisible();
-  await button(page, /^Fix the refund rounding/).click();
-  await expect(page.getByRole('log', { name: 'Transcript' })).toContainText('rounded once');
+  await button(page, /Fix the refund rounding/).click();
+  await expect(page.getByRole('log', { name: 'Transcript' }).getByText('rounded once', { exact: true })).toBeVisible();
   await shoot('history');
 
   await button(page.getByRole('banner'), /^Changes/).click();
