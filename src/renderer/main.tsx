@@ -5,7 +5,6 @@ import { createRoot } from 'react-dom/client';
 import { followReading } from './agents/attention/reading.ts';
 import { followCommands } from './palette/commands.ts';
 import { followRules } from './rules/store.ts';
-import { detectScreenReader } from './screen-reader/mode.ts';
 import { App } from './shell/app.tsx';
 import { followApprovals } from './stores/approvals.ts';
 import { loadDrafts } from './stores/drafts.ts';
@@ -15,6 +14,7 @@ import { followProviders } from './stores/providers.ts';
 import { followRuns } from './stores/runs.ts';
 import { followTerminals } from './stores/terminals.ts';
 import { keepFocus } from './ui/focus.ts';
+import { detectScreenReader } from './ui/screen-reader-mode.ts';
 import { attempt } from './ui/toasts.tsx';
 
 keepFocus();

@@ -3,14 +3,14 @@ import { showNextNeed } from '../agents/attention/next-need.ts';
 import { archiveFinished, markAllRead } from '../agents/list/run-actions.ts';
 import { findRun } from '../agents/list/run-list.tsx';
 import { showChanges } from '../changes/store.ts';
-import { stepThroughPanes } from '../panes/step.ts';
-import { toggleScreenReader } from '../screen-reader/mode.ts';
 import { type Column, toggleColumn, unfold } from '../stores/columns.ts';
 import { openNewAgent, showScreen, showSettings, useNavigation } from '../stores/navigation.ts';
 import { selectedRun } from '../stores/panes.ts';
 import { openNewTerminal } from '../terminals/actions.ts';
+import { toggleScreenReader } from '../ui/screen-reader-mode.ts';
 import { isShortcut } from '../ui/shortcut.ts';
 import { openKeySheet } from './key-sheet.tsx';
+import { stepThroughPanes } from './step-panes.ts';
 
 /** From another screen, where the column is not in sight, it can only be meant to show. */
 function toggle(column: Column): void {

@@ -3,8 +3,8 @@ import { SearchAddon } from '@xterm/addon-search';
 import { WebLinksAddon } from '@xterm/addon-web-links';
 import { type ITerminalOptions, type ITheme, Terminal } from '@xterm/xterm';
 import { CELL_WIDTHS } from '../../shared/cell-widths.ts';
-import { isOn, useScreenReaderMode } from '../screen-reader/mode.ts';
 import { openLink } from '../ui/markdown.tsx';
+import { isOn, useScreenReaderMode } from '../ui/screen-reader-mode.ts';
 
 export interface TerminalView {
   terminal: Terminal;

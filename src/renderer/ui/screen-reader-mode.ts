@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import { call } from '../host/connection.ts';
-import { announce } from '../ui/toasts.tsx';
+import { announce } from './toasts.tsx';
 
 interface Mode {
   /** What the system says. */

@@ -2,8 +2,8 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { call } from '../host/connection.ts';
 import { selectedRun } from '../stores/panes.ts';
 import { useRuns } from '../stores/runs.ts';
-import { isOn, useScreenReaderMode } from './mode.ts';
-import { type News, newsOf } from './news.ts';
+import { isOn, useScreenReaderMode } from '../ui/screen-reader-mode.ts';
+import { type News, newsOf } from './spoken-news.ts';
 
 const KEPT_LINES = 20;
 const SPOKEN_CHARS = 2000;
