@@ -59,7 +59,7 @@ export class RunStore {
       if (draft.worktree && !this.worktrees.get(draft.worktree.path)) this.worktrees.save(draft.worktree);
       const { lastInsertRowid } = this.#sql.run`
         INSERT INTO runs (revision, status, name, owner, parent_id, worktree, data)
-        VALUES (0, ${draft.status}, ${draft.name}, ${draft.owner}, ${draft.parentId}, ${draft.worktree?.path ?? null}, '')`;
+        VALUES (0, ${draft.status}, ${draft.name}, ${draft.owner}, ${draft.parentId}, ${draft.worktree?.path ?? null}, '{}')`;
       const run = { id: Number(lastInsertRowid), ...draft };
       this.#update(run);
       return run;
@@ -188,13 +188,17 @@ export class RunStore {
       since > 0
         ? this.#sql.all`SELECT data FROM runs WHERE revision > ${since}`
         : this.#sql.all`
-            SELECT data FROM runs WHERE status IN (SELECT value FROM json_each(${LIVE}))
-            OR worktree IN (SELECT path FROM worktrees WHERE data ->> 'state' = 'open')
-            OR (worktree IS NULL AND data ->> '$.changes.files' > 0 AND NOT data ->> '$.changes.seen')
-            OR data ->> 'pinned'
-            OR id IN (SELECT id FROM runs WHERE instr(data, '"unread":true') ORDER BY id DESC LIMIT ${UNREAD_RUNS})
-            OR id IN (SELECT id FROM runs WHERE data ->> 'archived' IS NULL ORDER BY id DESC LIMIT ${RECENT_RUNS})
-            OR id IN (SELECT id FROM runs ORDER BY revision DESC LIMIT ${RECENT_RUNS})`;
+            SELECT data FROM runs WHERE id IN (
+              SELECT id FROM runs WHERE status IN (SELECT value FROM json_each(${LIVE}))
+              UNION ALL SELECT id FROM runs WHERE worktree IN (SELECT path FROM worktrees WHERE data ->> 'state' = 'open')
+              UNION ALL SELECT id FROM runs INDEXED BY unseen_changes
+                WHERE worktree IS NULL AND data ->> '$.changes.files' > 0 AND NOT data ->> '$.changes.seen'
+              UNION ALL SELECT id FROM runs INDEXED BY pinned_runs WHERE data ->> 'pinned'
+              UNION ALL SELECT * FROM (
+                SELECT id FROM runs INDEXED BY unread_runs WHERE data ->> 'unread' ORDER BY id DESC LIMIT ${UNREAD_RUNS})
+              UNION ALL SELECT * FROM (
+                SELECT id FROM runs WHERE data ->> 'archived' IS NULL ORDER BY id DESC LIMIT ${RECENT_RUNS})
+              UNION ALL SELECT * FROM (SELECT id FROM runs ORDER BY revision DESC LIMIT ${RECENT_RUNS}))`;
     const deleted = [...this.#deleted].flatMap(([id, revision]) => (revision > since ? id : []));
     return { runs: this.#parse(rows), deleted, cursor: this.#revision };
   }
