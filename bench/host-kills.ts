@@ -1,5 +1,8 @@
 // The part of the soak in which the host dies again and again under clients that stay connected.
 import { strict as assert } from 'node:assert';
+import { globSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isAlive } from '../e2e/support/processes.ts';
 import { connectToHost } from '../src/client/connection.ts';
 import { belay, mcpClient } from '../test/support/belay.ts';
 import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
@@ -35,6 +38,8 @@ export async function soakHostKills(kills: number): Promise<void> {
       await [undefined, Promise.race(open), Promise.all(open)][round % 3];
       process.kill(pid, 'SIGKILL');
       await Promise.all([host.closed, ...open]);
+      // The kernel closes a dying process's sockets one by one, and a call to one that is still open is rightly cut off.
+      while (isAlive(pid) || globSync(`/proc/${pid}/task/*`).length > 1) await sleep(5);
 
       const newcomer = mcpClient(world);
       await Promise.all(
