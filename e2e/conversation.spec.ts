@@ -133,6 +133,7 @@ test('the message box completes, queues, denies, interrupts, recalls, rewinds an
 
   for (const word of ['one', 'two', 'three']) await send(box, `say: ${word}`);
   const waiting = pane.getByRole('list', { name: 'Waiting messages' }).getByRole('listitem');
+  await expect(waiting).toHaveCount(3);
   await button(waiting.last(), 'Move up').click();
   await expect(waiting).toHaveText(['say: one', 'say: three', 'say: two']);
   await button(waiting.first(), 'Remove').click();
