@@ -118,7 +118,7 @@ test('Codex meets its budget, then its quota, and hands off to Claude Code', asy
   await button(form, 'Start').click();
 
   const first = paneOf(page, 1);
-  await expect(first).toContainText('read-only · 120 tokens · budget 100 tokens');
+  await expect(first).toContainText(/read-only · est. \S+ · 120 tokens · budget 100 tokens/);
   await first.getByRole('textbox', { name: 'Message Codex' }).fill('fail: 429 usage_limit_reached');
   await page.keyboard.press('Enter');
   await expect(cardOf(page, 1)).toContainText('have used 120 tokens, and their budget is 100 tokens');
@@ -142,7 +142,7 @@ test('Codex meets its budget, then its quota, and hands off to Claude Code', asy
   await button(dialog, 'Hand off').click();
 
   await expect(outputOf(page, 2)).toContainText('Found it.');
-  await expect(paneOf(page, 2)).toContainText(/Claude Code.*read-only · 180 tokens/);
+  await expect(paneOf(page, 2)).toContainText(/Claude Code.*read-only · .*180 tokens/);
   expect(JSON.stringify(claude.requests)).toContain('The clock is wrong.');
   await button(paneOf(page, 2), 'Took over from #1').click();
   await expect(button(first, 'Handed off to #2')).toBeVisible();

@@ -154,9 +154,12 @@ test('a pane is as it was left after another screen, and a failed sign-in can be
     await page.keyboard.press('ControlOrMeta+1');
   }
 
-  await expect(outputOf(page, 1)).toContainText('internationalization');
+  // The prompt has the same words, after "say:".
+  const lastLine = outputOf(page, 1).getByText(/^line 60/);
+  await expect(lastLine).toBeVisible();
   await paneOf(page, 1).getByRole('textbox', { name: 'Output' }).press('PageUp');
   await expect(button(paneOf(page, 1), 'Latest')).toBeVisible();
+  await expect(lastLine).toBeHidden();
   const topLine = await outputOf(page, 1)
     .getByText(/^line \d+/)
     .first()
