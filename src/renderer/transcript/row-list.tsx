@@ -74,6 +74,8 @@ export function RowList({ subject, items, cwd, live, found }: RowListProps): Rea
   const [atEnd, setAtEnd] = useState(true);
   const [arrived, setArrived] = useState(false);
   const following = useRef(found === undefined && marked < 0);
+  // The list reports its end late, perhaps after the reader has left it.
+  const wentUp = useRef(false);
   const first = items[0]?.index ?? 0;
   const [start] = useState(() => {
     if (found) return { index: found.index - first, align: 'center' } as const;
@@ -105,8 +107,8 @@ export function RowList({ subject, items, cwd, live, found }: RowListProps): Rea
   // A layout effect ends while the rows can still be measured.
   useLayoutEffect(() => () => leave(), []);
 
-  // A card or a growing message box takes room from the list, and must not cover its last lines. A new width wraps the
-  // rows anew, and the list's own idea of its end lags behind the page's.
+  // Follows the end as rows grow or wrap anew, and as a card takes room. The list's own `scrollToIndex` would try again
+  // after the reader has scrolled away.
   useEffect(() => {
     const scroller = frame.current?.querySelector('[data-virtuoso-scroller]');
     const observer = new ResizeObserver(() => following.current && scroller?.scrollTo({ top: scroller.scrollHeight }));
@@ -165,21 +167,22 @@ export function RowList({ subject, items, cwd, live, found }: RowListProps): Rea
         atBottomThreshold={END_PIXELS}
         atBottomStateChange={(reached) => {
           setAtEnd(reached);
-          if (reached && !found) following.current = true;
+          if (reached && !found && !wentUp.current) following.current = true;
         }}
-        // The last message grows without the count changing, which `followOutput` would miss.
-        totalListHeightChanged={() => following.current && toEnd()}
         onWheel={({ deltaY }) => {
-          if (deltaY < 0) following.current = false;
+          wentUp.current = deltaY < 0;
+          if (wentUp.current) following.current = false;
         }}
         onPointerDown={() => {
+          wentUp.current = false;
           following.current = false;
         }}
         onPointerUp={() => {
           following.current = atEnd && !found;
         }}
         onKeyDown={({ key }) => {
-          if (/^(ArrowUp|PageUp|Home|Tab)$/.test(key)) following.current = false;
+          wentUp.current = /^(ArrowUp|PageUp|Home|Tab)$/.test(key);
+          if (wentUp.current) following.current = false;
         }}
       />
       {!atEnd && (
