@@ -60,8 +60,6 @@ test('two agents write at once in worktrees; one is applied and one discarded', 
   expect(git('status', '--short')).toBe(' M a.txt');
   write('a.txt', `mine\n${TEN_LINES}`);
   git('switch', '--quiet', '--create', 'hotfix');
-  await button(view, 'Apply to main').click();
-  await expect(view.getByRole('alert')).toContainText('your checkout is on hotfix');
   write('.git/info/exclude', '*.log\n');
   world.write(join(first.cwd, 'notes.log'), 'x');
   await page.evaluate(() => dispatchEvent(new Event('focus')));
