@@ -59,8 +59,11 @@ test('a run is read in its pane and alone, and a long request opens wide', async
   await expect(dialogOf(page)).toBeHidden();
 
   const openings = () => (existsSync(opened) ? readFileSync(opened, 'utf8') : '');
-  // xterm looks for links as the pointer moves, and its own layer takes the click.
+  // The pane is drawn anew as the turn ends, which drops the link under the pointer.
+  await expect(pane).toContainText(/Done.*Changes: 1 file/s);
+  // xterm looks for links as the pointer comes from another row, and its own layer takes the click.
   await expect(async () => {
+    await outputOf(page, id).getByText('npm test').last().hover({ force: true });
     await outputOf(page, id).getByText('notes.txt:2', { exact: true }).hover({ force: true });
     await expect(pane.locator('.xterm-cursor-pointer')).toBeVisible({ timeout: 1000 });
   }).toPass({ timeout: 30_000 });
