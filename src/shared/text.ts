@@ -38,3 +38,10 @@ export function revealHidden(text: string): string {
 export function plainBody(body: string, platform: string): string {
   return platform === 'linux' ? body.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;') : body;
 }
+
+/** A Markdown code block, with a fence that nothing in the text can close. */
+export function fenced(text: string, language: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}

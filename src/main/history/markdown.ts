@@ -1,17 +1,14 @@
 import type { RunEvent } from '../../shared/event.ts';
 import type { Conversation } from '../../shared/history.ts';
 import { withAttachmentNames } from '../../shared/message.ts';
-import { oneLine, stripControls } from '../../shared/text.ts';
+import { fenced, oneLine, stripControls } from '../../shared/text.ts';
 import { asideText } from '../../shared/transcript/aside.ts';
 import { formatEstimate } from '../../shared/usage.ts';
 
 // Whatever a user or an agent wrote goes in a fence or is escaped, so it can become no HTML, image, link or heading.
 
-function fenced(text: string, language = 'text'): string {
-  const clean = stripControls(text).trimEnd();
-  const longest = (clean.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${clean}\n${fence}\n\n`;
+function codeBlock(text: string, language = 'text'): string {
+  return `${fenced(stripControls(text), language)}\n\n`;
 }
 
 /** A code span: some viewers make a link of an address even where its punctuation is escaped. */
@@ -44,10 +41,10 @@ export function markdownHeading({
 
 export function markdownOf(event: RunEvent): string {
   const block = (label: string, text = '', language?: string): string =>
-    `**${event.agentId ? 'Sub-agent: ' : ''}${label}**\n\n${text.trim() ? fenced(text, language) : ''}`;
+    `**${event.agentId ? 'Sub-agent: ' : ''}${label}**\n\n${text.trim() ? codeBlock(text, language) : ''}`;
   switch (event.type) {
     case 'prompt':
-      return `## Prompt\n\n${fenced(withAttachmentNames(event))}`;
+      return `## Prompt\n\n${codeBlock(withAttachmentNames(event))}`;
     case 'queued-prompt':
       return block('Queued prompt', withAttachmentNames(event));
     case 'dropped-prompt':

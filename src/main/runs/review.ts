@@ -1,7 +1,7 @@
 import { projectFolder } from '../../shared/changes.ts';
 import { FINDINGS_FORMAT } from '../../shared/findings.ts';
 import type { StartRequest } from '../../shared/run.ts';
-import { clip } from '../../shared/text.ts';
+import { clip, fenced } from '../../shared/text.ts';
 import { realFolderOn } from '../machines/machine.ts';
 import { overlap } from '../machines/paths/folders.ts';
 import { fateOf } from '../projects/worktrees/placement.ts';
@@ -57,11 +57,4 @@ export async function prepareReview(
     warnings,
     reviewOf: id,
   };
-}
-
-/** In a fence that nothing in the text can close. */
-function fenced(text: string, language: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
