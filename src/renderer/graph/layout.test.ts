@@ -49,6 +49,14 @@ test('agents that ended alone stand side by side, below those at work', () => {
   expect(places.get('failed')?.y).toBe(places.get('succeeded')?.y);
 });
 
+test('live runs fill rows of three, whether they are there at first or come one by one', () => {
+  const runs = Array.from({ length: 7 }, (_, key) => ({ key: `${key}`, parentKey: null, status: 'running' as const }));
+  const atOnce = place(new Map(), runs);
+  const spots = [...atOnce.values()];
+  expect([new Set(spots.map(({ x }) => x)).size, new Set(spots.map(({ y }) => y)).size]).toEqual([3, 3]);
+  expect(runs.reduce<Places>((places, _, last) => place(places, runs.slice(0, last + 1)), new Map())).toEqual(atOnce);
+});
+
 test('a run that turns out to have taken over from another moves beside it', () => {
   const first = { key: '1', parentKey: null };
   const apart = place(new Map(), [first, { key: '2', parentKey: null }]);
