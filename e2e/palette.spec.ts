@@ -46,6 +46,13 @@ test('the palette, the keys and the native menu reach every screen, run and card
     await page.keyboard.press(`ControlOrMeta+${key}`);
     await expect(currentTab).toContainText(tab);
   }
+  await page.keyboard.press('ControlOrMeta+3');
+  await expect(page.locator('.react-flow__node')).toHaveCount(2);
+  await choose('state needs approval');
+  await expect(page.locator('.react-flow__node')).toHaveCount(1);
+  await choose('turn on earlier runs');
+  await expect(page.getByLabel('Earlier runs')).toBeChecked();
+  await page.keyboard.press('ControlOrMeta+,');
   await choose('next waiting');
   await expect(cardOf(page, asking.id)).toBeFocused();
   await choose('providers');

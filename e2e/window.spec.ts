@@ -178,14 +178,21 @@ test('a pane is as it was left after another screen, and a failed sign-in can be
   expect(await table.evaluate((box) => box.scrollWidth > box.clientWidth)).toBe(true);
   await transcript.hover();
   const fold = transcript.getByRole('button', { name: /echo folded/ });
-  await expect(async () => {
+  while ((await fold.count()) === 0) {
+    const before = await transcript.evaluate(({ scrollTop }) => scrollTop);
     await page.mouse.wheel(0, -300);
-    await expect(fold).toBeInViewport({ timeout: 200 });
-  }).toPass({ intervals: [0] });
+    // One step at a time, or a busy page would scroll past the row before drawing it.
+    await expect.poll(() => transcript.evaluate(({ scrollTop }) => scrollTop)).not.toBe(before);
+    await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+  }
   await fold.click();
   await leaveAndReturn();
   await expect(fold).toBeInViewport();
   await expect(fold).toHaveAttribute('aria-expanded', 'true');
+  await page.keyboard.press('ControlOrMeta+K');
+  await page.getByRole('combobox', { name: 'Command palette' }).fill('fold: echo folded');
+  await page.keyboard.press('Enter');
+  await expect(fold).toHaveAttribute('aria-expanded', 'false');
   expect(errors).toEqual([]);
 
   await callTool(ide, 'run_agent', {

@@ -7,5 +7,7 @@ export interface Choice {
   mark?: ReactNode;
   keys?: string;
   isDestructive?: boolean;
+  /** Listed only once something is typed, as the many options of a select are. */
+  isTuckedAway?: boolean;
   choose(): void;
 }

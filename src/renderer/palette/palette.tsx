@@ -24,7 +24,8 @@ function matching(choices: Choice[], query: string, inDetail: boolean): Choice[]
  */
 function ranked(all: Record<string, Choice[]>, query: string): { heading: string; choices: Choice[] }[] {
   const groups = Object.entries(all).map(([heading, choices]) => ({ heading, choices }));
-  if (query === '') return groups;
+  if (query === '')
+    return groups.map((group) => ({ ...group, choices: group.choices.filter((each) => !each.isTuckedAway) }));
   const lag = (choice?: Choice): number => Number(!choice?.label.toLowerCase().startsWith(query.toLowerCase()));
   const place = ({ heading, choices }: (typeof groups)[number]): number =>
     2 * lag(choices[0]) + Number(heading === AT_HAND);

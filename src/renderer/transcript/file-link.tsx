@@ -18,6 +18,7 @@ export function FileLink({ to, children }: { to: FileReference | undefined; chil
   if (!to || !folder || IS_PHONE) return children;
   return (
     <button
+      data-link
       type="button"
       title={`Open ${to.path} in your editor`}
       className="text-left text-busy hover:underline"

@@ -17,7 +17,7 @@ export function Fold({
   if (!children) return <div className={`${look} pr-7`}>{line}</div>;
   return (
     <>
-      <button type="button" aria-expanded={open} className={`${look} hover:bg-raised`} onClick={onToggle}>
+      <button type="button" data-fold aria-expanded={open} className={`${look} hover:bg-raised`} onClick={onToggle}>
         {line}
         <ChevronRight size={14} className={`ml-auto h-lh shrink-0 text-muted ${open ? 'rotate-90' : ''}`} />
       </button>
