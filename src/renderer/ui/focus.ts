@@ -54,20 +54,27 @@ function focusRegion(region: HTMLElement): void {
   region.focus({ preventScroll: true });
 }
 
-/** When what has the focus goes, gives it to the nearest region that is left, so that Tab goes on from there. */
+/** When what has the focus goes or is disabled, gives it to the nearest region that is left, so that Tab goes on from there. */
 export function keepFocus(): void {
   let held: { element: Element; regions: HTMLElement[] } | undefined;
-  // An element that is removed gets no event, but its size changes.
-  const sizes = new ResizeObserver(() => {
-    if (!held || held.element.isConnected || document.activeElement !== document.body) return;
-    const region = held.regions.find(({ isConnected }) => isConnected) ?? document.querySelector('main');
+  function isLost(): boolean {
+    if (!held || (held.element.isConnected && !held.element.matches(':disabled'))) return false;
+    return document.activeElement === document.body || document.activeElement === held.element;
+  }
+  function recover(): void {
+    const region = held?.regions.find(({ isConnected }) => isConnected) ?? document.querySelector('main');
     // Focusing changes what is observed, which must not happen within the callback.
-    if (region) setTimeout(() => document.activeElement === document.body && focusRegion(region));
-  });
+    if (region && isLost()) setTimeout(() => isLost() && focusRegion(region));
+  }
+  // An element that is removed gets no event, but its size changes.
+  const sizes = new ResizeObserver(recover);
+  const states = new MutationObserver(recover);
   addEventListener('focusin', ({ target }) => {
     if (!(target instanceof Element)) return;
     held = { element: target, regions: regionsAround(target) };
     sizes.disconnect();
     for (const element of [target, ...held.regions]) sizes.observe(element);
+    states.disconnect();
+    states.observe(target, { attributeFilter: ['disabled'] });
   });
 }
