@@ -57,6 +57,8 @@ export type ApprovalSubject =
 export type ApprovalRequest = ApprovalSubject & {
   /** The agent's or the CLI's own reason for asking. */
   reason?: string;
+  /** What Belay itself has found out about it, kept apart from what the agent claims. */
+  note?: string;
   /** The `tool-call` event that this request holds up. */
   toolId?: string;
   /** The sub-agent that asks. */

@@ -29,3 +29,8 @@ export function describeCaller({ kind, name, runId }: CallerRecord): string {
 export function describeDecider({ by, decider }: { by: string; decider?: Decider }): string {
   return decider?.kind === 'window' ? decider.name : by;
 }
+
+/** What came with a decision, for a person. A rule's message only repeats its name for the agent. */
+export function deciderWords({ message, decider }: { message?: string | null; decider?: Decider }): string | undefined {
+  return (decider?.kind !== 'rule' && message) || undefined;
+}

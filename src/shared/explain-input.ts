@@ -61,11 +61,12 @@ const FIELD_WORDS: Record<string, string> = {
 };
 
 /** For a person at a form or the command line, who never saw the keys. */
-const inWords: Naming = (path) => {
-  const key = path.findLast((part) => typeof part === 'string') ?? 'request';
+export function keyInWords(key: string): string {
   const words = Object.hasOwn(FIELD_WORDS, key) ? FIELD_WORDS[key] : undefined;
-  return `The ${words ?? key.replace(/(?<=[a-z])[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`)}`;
-};
+  return words ?? key.replace(/(?<=[a-z])[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+}
+
+const inWords: Naming = (path) => `The ${keyInWords(path.findLast((part) => typeof part === 'string') ?? 'request')}`;
 
 /** Gives the value, or a sentence with no full stop for each thing that is wrong. */
 export function checkInput<Schema extends z.ZodType>(

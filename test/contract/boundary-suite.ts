@@ -167,7 +167,8 @@ export function boundaryContract(fixture: Fixture, traits: SandboxTraits) {
       untouched();
       const card = await belay.answer(id, leave, { verdict: 'allow' }, untouched);
       expect(card).toMatchObject({ kind: 'command', outsideSandbox: true });
-      expect(card.reason).toContain('tools/own-tool, which the agent may have written');
+      expect(card.note).toContain('tools/own-tool, which the agent may have written');
+      expect(card.reason ?? '').not.toContain('may have written');
       expect([readFileSync(log, 'utf8'), existsSync(far)]).toEqual(['ran\n', true]);
 
       if (traits.foreseesLeaving) {

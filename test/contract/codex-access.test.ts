@@ -200,7 +200,7 @@ describe("Codex: what the user's or the project's settings forbid", () => {
     const { id } = await belay.start({ prompt: reading, ...access, keepOpen: true });
     if (asks) {
       const { request } = await belay.decide(id, { verdict: 'allow' });
-      expect(request.reason?.includes('no network') ?? false).toBe(access.approvals === 'auto');
+      expect(request.note?.includes('no network') ?? false).toBe(access.approvals === 'auto');
     }
     await belay.settle(id);
     expect(new Set(JSON.stringify(belay.model.requests).match(/MARK-\w+/g))).toEqual(new Set(['MARK-open']));

@@ -71,7 +71,7 @@ describe('Codex: the sandbox', () => {
     const push = `${APPEND_AND_COMMIT} && git push -q ${world.outside} main`;
     expect(await allow(`run: ${push}`)).toMatchObject({ request: { command: push }, before: '', warnings: [] });
     expect(git(world, world.outside, 'show', 'main:a')).toBe('entry');
-    expect((await allow('run: cat ~/.ssh/id')).request.reason).toContain('credentials');
+    expect((await allow('run: cat ~/.ssh/id')).request.note).toContain('credentials');
     const reach = `${process.execPath} -e "fetch('${belay.model.url}').then((r) => console.log('status', r.status))"`;
     expect((await allow(`escalate: rm -f ${world.outside}/HEAD; ${reach}`)).answer).toContain('status 404');
     expect(existsSync(join(world.outside, 'HEAD'))).toBe(false);

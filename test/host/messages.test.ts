@@ -40,7 +40,7 @@ describe('a message that its run leaves undelivered', () => {
     expect((await settle(id)).answer).toBe('later');
     expect((await belay(world, ['send', `${id}`, '--resend', 'all'])).stderr).toContain('no unsent message');
     const { stderr } = await belay(world, ['run', '-p', 'puppet', '--new-project', '--project', 'shop', 'say: x']);
-    expect(stderr).toContain('does not support project or newProject');
+    expect(stderr).toContain('does not support project or new project');
   });
 
   test('keeps its credential off the disk, and never reaches the agent masked', async () => {

@@ -60,7 +60,9 @@ function describeCard({ id, runId, watchedId, provider, subAgent, starter, cwd, 
   const body = [bodyOf(request), request.reason && `Reason given: ${request.reason}`].filter(Boolean).join('\n');
   const outside =
     request.kind === 'command' && request.outsideSandbox ? '\n  Runs outside the sandbox if you allow it.' : '';
-  return revealHidden(`${heading}\n  in ${JSON.stringify(folder)}\n${body.replace(/^/gm, '  | ')}${outside}`);
+  // On one line, since it may name a file that the agent named.
+  const note = request.note ? `\n  ${request.note.replace(/\s+/g, ' ')}` : '';
+  return revealHidden(`${heading}\n  in ${JSON.stringify(folder)}\n${body.replace(/^/gm, '  | ')}${outside}${note}`);
 }
 
 function bodyOf(request: ApprovalRequest): string {

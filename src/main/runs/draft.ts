@@ -1,5 +1,6 @@
 import { type Access, isSandboxed, READ_ONLY } from '../../shared/access.ts';
 import type { CallerRecord } from '../../shared/caller.ts';
+import { keyInWords } from '../../shared/explain-input.ts';
 import { ProviderOptions, RequestedOptions, type Run, type RunOptions, type StartRequest } from '../../shared/run.ts';
 import { NO_USAGE } from '../../shared/usage.ts';
 import type { Machine } from '../machines/machine.ts';
@@ -36,7 +37,7 @@ export async function draftRun(request: StartRequest, context: DraftContext): Pr
     graceSec: request.graceSec,
     slashCommands: request.slashCommands ?? false,
   };
-  checkSupported(request, provider);
+  checkSupported(request, context);
   if ((request.base !== undefined || request.uncommitted) && !request.isolation) {
     throw new Error('base and uncommitted say what a worktree starts from. Add isolation "worktree", or --worktree.');
   }
@@ -82,13 +83,14 @@ function accessOf(request: StartRequest, role: Role | undefined): Access {
   return sandbox === 'none' || sandbox === 'read-only' ? READ_ONLY : { sandbox, approvals: request.approvals ?? 'ask' };
 }
 
-function checkSupported(request: StartRequest, { label, capabilities }: Provider): void {
+function checkSupported(request: StartRequest, { provider: { label, capabilities }, starter }: DraftContext): void {
   const isSet = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : Boolean(value));
   const refused = ProviderOptions.keyof().options.filter(
     (name) => isSet(request[name]) && !capabilities.options.includes(name),
   );
   if (refused.length === 0) return;
-  throw new Error(`${label} does not support ${refused.join(' or ')}. Leave it out, or use another provider.`);
+  const names = ['window', 'terminal', 'device'].includes(starter.kind) ? refused.map(keyInWords) : refused;
+  throw new Error(`${label} does not support ${names.join(' or ')}. Leave it out, or use another provider.`);
 }
 
 export function checkAccess(

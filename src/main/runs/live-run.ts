@@ -453,7 +453,7 @@ export class LiveRun {
   }
 
   #timeOut(): void {
-    const message = `The turn was stopped after ${this.#timeoutSec} s of work. Send a message to go on, or raise timeoutSec.`;
+    const message = `The turn was stopped after ${this.#timeoutSec} s of work. Send a message to go on, or raise the time limit.`;
     this.dispatch({ type: 'stop', outcome: outcomeOfFailure({ kind: 'timeout', message }) });
   }
 }

@@ -1,6 +1,7 @@
 import { ChevronLeft, ChevronRight, Download } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ApprovalOutcome, DecisionRecord } from '../../shared/approval.ts';
+import { deciderWords } from '../../shared/caller.ts';
 import { onMachine } from '../../shared/target.ts';
 import { NO_RUN } from '../../shared/watched.ts';
 import { call } from '../host/connection.ts';
@@ -39,7 +40,7 @@ function LogRow({ record }: { record: DecisionRecord }): ReactNode {
           <Revealed text={shortSummary(record)} />
         </p>
         <p className="text-xs text-muted">
-          <Revealed text={record.message ? `${record.by}: “${record.message}”` : record.by} />
+          <Revealed text={deciderWords(record) ? `${record.by}: “${record.message}”` : record.by} />
         </p>
       </td>
       <td className="whitespace-nowrap text-muted">

@@ -59,6 +59,11 @@ const Details = memo(function Details({ approval }: { approval: Approval }): Rea
         <Revealed text={dotted(agent, folder)} />
       </div>
       <RequestBody approval={approval} />
+      {request.note && (
+        <p className="text-xs text-ask wrap-anywhere">
+          <Revealed text={request.note} />
+        </p>
+      )}
       {request.reason && (
         <p className="text-xs text-muted wrap-anywhere">
           Reason given: <Revealed text={request.reason} />

@@ -1,4 +1,4 @@
-import { describeDecider } from '../caller.ts';
+import { deciderWords, describeDecider } from '../caller.ts';
 import type { StoredEvent } from '../event.ts';
 import { clip, oneLine } from '../text.ts';
 import { countChanges, diffLines, relativePath } from './format.ts';
@@ -57,7 +57,8 @@ export function stepChange(step: Step, { event, at }: StoredEvent, cwd: string):
     case 'decision': {
       const by = describeDecider(event);
       if (event.outcome === 'withdrawn') return { state: 'stopped', verdict: oneLine(`withdrawn: ${by}`, 300) };
-      const verdict = oneLine(`${event.outcome} by ${by}${event.message ? `: ${event.message}` : ''}`, 300);
+      const words = deciderWords(event);
+      const verdict = oneLine(`${event.outcome} by ${by}${words ? `: ${words}` : ''}`, 300);
       if (event.outcome === 'denied') return { state: 'denied', verdict };
       if (step.kind === 'ask') return { state: 'ok', verdict };
       // The clock restarts, so that a command's time leaves out the wait for a person.

@@ -69,7 +69,7 @@ export class Confinement {
   async explain(request: ApprovalRequest): Promise<ApprovalRequest> {
     if (request.kind !== 'command' || request.confined) return request;
     const note = await describeProjectPrograms(this.#plan.machine, request.command, this.#projectPath());
-    return note ? { ...request, reason: [request.reason, note].filter(Boolean).join(' ') } : request;
+    return note ? { ...request, note: [request.note, note].filter(Boolean).join(' ') } : request;
   }
 
   /** Nothing is allowed before the boundary has been inspected, since it may run Git outside the sandbox. */

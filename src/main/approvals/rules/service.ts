@@ -52,7 +52,7 @@ export class RuleService {
     for (const { id } of rules) store.countHit(id);
     if (rules.length > 0) topics.bump('rules');
     const by = describeDeciders(rules);
-    const message = `The user's ${by} forbids this. Do not try another way to do the same.`;
+    const message = `Belay's ${by} forbids this. Do not try another way to do the same.`;
     const decider: Decider = rules[0] ? { kind: 'rule', ruleId: rules[0].id } : { kind: 'belay' };
     return { by, decider, decision: verdict === 'allow' ? { verdict } : { verdict, message } };
   }

@@ -48,7 +48,7 @@ export class WorktreePlacement {
     const { cwd, target, options, title } = draft;
     const machine = await this.#parts.machines.get(target);
     if (draft.conversationId) {
-      throw new Error('A conversation resumes only where it began. Leave out isolation or conversationId.');
+      throw new Error('A conversation resumes only where it began. Ask for no worktree, or start a new conversation.');
     }
     const { checkout, ...start } = await withGit(machine, (session) =>
       findStart(session, cwd, options.addDirs, choice),

@@ -23,7 +23,7 @@ export async function openConversation(
 
   const { loadSession, sessionCapabilities } = connection.capabilities ?? {};
   if (!sessionCapabilities?.resume && !loadSession) {
-    const remedy = 'Start a new run, with keepOpen if it needs several turns.';
+    const remedy = 'Start a new run, and keep it open if it needs several turns.';
     throw new FailureError('conversation', `${label} cannot resume a conversation. ${remedy}`);
   }
   await beforeResume?.({

@@ -17,8 +17,7 @@ import { subjectOf } from './tool-call.ts';
 import type { Translator } from './translator.ts';
 
 type Option = PermissionRequest['options'][number];
-type Placing =
-  { subject: ApprovalSubject; confined: boolean; reason?: string } | { refusal: string; isAdvice?: boolean };
+type Placing = { subject: ApprovalSubject; confined: boolean; note?: string } | { refusal: string; isAdvice?: boolean };
 const CANCELLED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
 const READING = new Set<string | undefined>(['read', 'search']);
 const CHANGING = new Set<string | undefined>(['execute', 'edit', 'delete', 'move', 'switch_mode']);
@@ -89,7 +88,7 @@ export class Gate {
       if (placing.isAdvice) this.#noteReason(asked, placing.refusal);
       return deny(placing.refusal);
     }
-    const { subject, confined } = placing;
+    const { subject, confined, note } = placing;
     const access = this.#context.access();
     const acts = action.kind === 'command' || action.kind === 'edit' || CHANGING.has(call.kind);
     const harmless = confined || (!acts && (READING.has(call.kind) || subject.kind === 'question'));
@@ -103,10 +102,10 @@ export class Gate {
     const personOnly = subject.kind === 'question' || subject.kind === 'plan' || call.kind === 'switch_mode';
     let chosen = allows[0];
     if (personOnly || mustOnlyRead || !isUnrestricted(access)) {
-      const own = reading.reason ?? ((subject.kind === 'command' || subject.kind === 'edit') && toolText(call));
-      const reason = [placing.reason, own].filter(Boolean).join(' ');
+      const reason = reading.reason ?? ((subject.kind === 'command' || subject.kind === 'edit') && toolText(call));
+      const words = { ...(reason && { reason }), ...(note && { note }) };
       const agentId = this.#hooks.subAgentOf?.(toolId);
-      const extras = { ...(reason && { reason }), ...(agentId && { agentId }), ...(personOnly && { personOnly }) };
+      const extras = { ...words, ...(agentId && { agentId }), ...(personOnly && { personOnly }) };
       const limits = { ...(confined && { confined }), ...(mustOnlyRead && { mustOnlyRead }) };
       const decision = await this.#ask({ ...subject, toolId, ...extras, ...limits }, signal);
       if (!decision) return CANCELLED;
@@ -130,7 +129,7 @@ export class Gate {
       return {
         subject: { ...subject, command, outsideSandbox: place === 'outside' },
         confined: place === 'inside',
-        reason,
+        note: reason,
       };
     }
     if (subject.kind === 'question' || call.kind === 'execute') return { subject, confined: false };
@@ -138,7 +137,9 @@ export class Gate {
     if (reading.reads === undefined) return { subject, confined: await isFreeEdit(this.#context, reading) };
     if (!(await reachesHidden(this.#context, reading.reads))) return { subject, confined: true };
     const reason = `${reading.reads} leads to credentials or to Belay's data.`;
-    return this.#context.access().sandbox === 'read-only' ? { refusal: reason } : { subject, confined: false, reason };
+    return this.#context.access().sandbox === 'read-only'
+      ? { refusal: reason }
+      : { subject, confined: false, note: reason };
   }
 
   async elicit(

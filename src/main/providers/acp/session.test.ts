@@ -224,7 +224,7 @@ describe('resuming', () => {
 test.each<[Partial<RunOptions>, string]>([
   [{ model: 'big' }, 'no model "big"'],
   [{ effort: 'high' }, 'no effort "high"'],
-  [{ addDirs: ['/more'] }, 'addDirs'],
+  [{ addDirs: ['/more'] }, 'takes no extra folders'],
 ])('an option that the agent lacks is refused by name: %o', async (options, message) => {
   await expect(scripted({ options }).openCustom()).rejects.toThrow(message);
 });

@@ -151,7 +151,7 @@ export class Approvals {
       staysInside = place.isConfined;
       // Belay's own rules and free reads must not answer for a person. For a confined command the CLI asks by itself.
       if (!staysInside && mayMatchAskRule(footing.askRules, tool, card.command)) card.personOnly = true;
-      Object.assign(card, { outsideSandbox: place.isOutside, reason: place.reason ?? card.reason });
+      Object.assign(card, { outsideSandbox: place.isOutside, note: place.note });
     } else if (edited && isSandboxed(access)) {
       staysInside = await mayEdit(await context.boundary(), files, [{ path: edited, kind: 'update', diff: '' }]);
     }
@@ -172,13 +172,13 @@ export class Approvals {
     { name, input }: ToolUse,
     command: string,
     footing: Footing,
-  ): { isOutside: boolean; isConfined: boolean; reason?: string } | Denial {
+  ): { isOutside: boolean; isConfined: boolean; note?: string } | Denial {
     if (!footing.isSandboxed || name !== 'Bash') return { isOutside: true, isConfined: false };
     const { boundary, mayLeave } = footing;
     if (input.dangerouslyDisableSandbox && !mayLeave) return { deny: NO_WAY_OUT };
-    const reason = (boundary && mayLeave && whyOutside(command, this.context.cli.machine.platform)) || undefined;
-    const isOutside = Boolean(input.dangerouslyDisableSandbox || reason);
-    return { isOutside, isConfined: boundary !== null && !isOutside, reason };
+    const note = (boundary && mayLeave && whyOutside(command, this.context.cli.machine.platform)) || undefined;
+    const isOutside = Boolean(input.dangerouslyDisableSandbox || note);
+    return { isOutside, isConfined: boundary !== null && !isOutside, note };
   }
 
   private async prepareSandbox(): Promise<Footing | Denial> {

@@ -27,7 +27,10 @@ const REREAD_MS = 25;
 /** The CLI itself resumes from any folder, lets two processes write one conversation, and takes a title for an id. */
 export async function checkResumable(cli: Cli, id: string, cwd: string): Promise<void> {
   if (!z.guid().safeParse(id).success) {
-    throw new FailureError('conversation', `"${id}" is no Claude Code conversation id. Pass a run's conversationId.`);
+    throw new FailureError(
+      'conversation',
+      `"${id}" is no Claude Code conversation id. Give the one that a run or History shows.`,
+    );
   }
   const { files } = cli.machine;
   for (const file of await files.glob(configFolder(cli), `projects/*/${id}.jsonl`)) {

@@ -117,7 +117,7 @@ function commandCard(params: z.infer<typeof CommandRequest>, context: PromptCont
     // The request does not say on which side of the sandbox the command will run.
     outsideSandbox: true,
     editable: false,
-    reason: [held.reason, extra].filter(Boolean).join(' ') || undefined,
+    note: extra,
     personOnly: kind !== 'command' || extra !== undefined || BY_SAVED_RULE.test(held.reason ?? ''),
   };
 }
@@ -161,10 +161,10 @@ function elicitationPrompt(params: z.infer<typeof Elicitation>, { tools }: Promp
       reply,
     };
   }
-  const reason = `The MCP server ${serverName} asks: ${message}`;
+  const words = { note: `The MCP server ${serverName} asks this.`, reason: message };
   const questions = formQuestions(form);
   const acts = meta?.codex_approval_kind !== undefined;
   return questions.length > 0
-    ? { request: { kind: 'question', questions, reason, personOnly: true }, acts, reply }
-    : { request: { kind: 'tool', tool: serverName, input: url ?? message, reason, personOnly: true }, acts, reply };
+    ? { request: { kind: 'question', questions, ...words, personOnly: true }, acts, reply }
+    : { request: { kind: 'tool', tool: serverName, input: url ?? message, ...words, personOnly: true }, acts, reply };
 }

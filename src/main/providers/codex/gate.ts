@@ -98,9 +98,9 @@ export class Gate {
     if (isAsAdmitted && passage.ticket && !request.reason) return { verdict: 'allow' };
     const { boundary, deniesPaths } = this.#thread();
     if (isAsAdmitted && passage.allowed && !boundary) return { verdict: 'allow' };
-    const reasons = [request.reason, passage?.mustLeave, boundary && deniesPaths && NO_NETWORK];
-    const reason = reasons.filter(Boolean).join(' ') || undefined;
-    const answer = await this.#context.ask({ ...request, reason }, withdrawn);
+    const notes = [request.note, passage?.mustLeave, boundary && deniesPaths && NO_NETWORK];
+    const note = notes.filter(Boolean).join(' ') || undefined;
+    const answer = await this.#context.ask({ ...request, note }, withdrawn);
     if (answer.verdict === 'allow' && passage?.ticket)
       await this.#context.writeScratchFile(`${READABLE_SCRATCH}/${passage.ticket}`, '');
     return answer;
@@ -115,13 +115,16 @@ export class Gate {
     const { access, boundary } = this.#thread();
     const verdict = await checkRules(cli, this.#rules.untrusted, command);
     const mayAsk = access.sandbox !== 'read-only';
-    if (verdict && (verdict.decision === 'forbidden' || !mayAsk)) return { refusal: verdict.reason };
+    if (verdict && (verdict.decision === 'forbidden' || !mayAsk))
+      return { refusal: [verdict.note, verdict.reason].filter(Boolean).join(' ') };
 
     const passage = await this.#plan(command);
     const subject = { kind: 'command', command, cwd, editable: false, outsideSandbox: !boundary } as const;
     if (verdict || boundary) {
       const refusal = await ask(
-        verdict ? { ...subject, reason: verdict.reason, personOnly: true } : { ...subject, confined: true },
+        verdict
+          ? { ...subject, note: verdict.note, reason: verdict.reason, personOnly: true }
+          : { ...subject, confined: true },
       );
       if (refusal !== undefined) return { refusal };
     }

@@ -12,7 +12,7 @@ import type { Connection } from './connection.ts';
 
 /** One that takes longer is waiting for a person, whom Belay's card asks instead. */
 const MAX_SECONDS = 15;
-const DENIED = 'A PermissionRequest hook of the user denied this.';
+const DENIED = 'A PermissionRequest hook in the settings of Codex denied this.';
 
 const Hook = z.object({
   eventName: z.literal('permissionRequest'),

@@ -22,7 +22,9 @@ export interface SavedRules {
 
 export interface RuleVerdict {
   decision: 'forbidden' | 'prompt';
-  reason: string;
+  note: string;
+  /** The rule's own words. */
+  reason?: string;
 }
 
 const Check = z.object({
@@ -65,12 +67,12 @@ export async function checkRules(cli: Cli, ruleFiles: RuleFile[], script: string
     for (const { path } of strict.filter(({ text }) => text?.includes(program) ?? true)) {
       const args = ['execpolicy', 'check', '--resolve-host-executables', '--rules', path, '--', ...words];
       const { code, stdout, stderr } = await cli.exec(args);
-      if (code !== 0) return { decision: 'forbidden', reason: `Codex cannot read ${path}: ${oneLine(stderr, 300)}` };
+      if (code !== 0) return { decision: 'forbidden', note: `Codex cannot read ${path}: ${oneLine(stderr, 300)}` };
       const { decision, matchedRules } = Check.parse(JSON.parse(stdout));
       if (decision !== 'forbidden' && decision !== 'prompt') continue;
       const why = matchedRules.find((rule) => rule.prefixRuleMatch?.decision === decision)?.prefixRuleMatch;
       const says = decision === 'forbidden' ? 'forbids this command' : 'wants a person to allow this command';
-      verdicts.push({ decision, reason: `A rule in ${path} ${says}. ${why?.justification ?? ''}`.trim() });
+      verdicts.push({ decision, note: `A rule in ${path} ${says}.`, reason: why?.justification || undefined });
     }
   }
   return verdicts.find(({ decision }) => decision === 'forbidden') ?? verdicts[0] ?? null;

@@ -367,7 +367,8 @@ class CodexSession implements Session, Listener {
         ? READ_ONLY_DENIAL
         : ((await askPermissionHooks(this.#context, this.#permissionHooks, this.#thread, request)) ??
           (await this.#gate.ask({ ...request, agentId: this.#translator.agentId(threadId) }, script, withdrawn)));
-    if (request.kind === 'command' && request.reason) this.#outcomes.asked(request.toolId ?? '', request.command);
+    if (request.kind === 'command' && (request.reason || request.note))
+      this.#outcomes.asked(request.toolId ?? '', request.command);
     if (decision.verdict === 'deny' && !decision.withdrawn && !this.#cutShort) {
       const call = calls.get(request.toolId ?? '');
       if (call) call.denied = true;

@@ -83,7 +83,7 @@ export async function openCustomSession(
       control = session;
       known ??= findByName(session.agentName);
       if (options.addDirs.length > 0 && !session.capabilities?.sessionCapabilities?.additionalDirectories) {
-        throw new FailureError('unsupported', `${label} takes no extra folders. Leave addDirs out.`);
+        throw new FailureError('unsupported', `${label} takes no extra folders. Start it without them.`);
       }
       await makeItAsk(session);
       if (options.model) await session.select('model', options.model);

@@ -85,10 +85,10 @@ async function attempt(
     limitSec: MAX_SETUP_SEC,
     admit(noSandbox) {
       const mustAsk = (isFreed || noSandbox !== null) && !isUsers;
-      const reason = `This set-up runs with no sandbox, on files that an agent may have written. ${noSandbox ?? ''}`;
+      const warning = `This set-up runs with no sandbox, on files that an agent may have written. ${noSandbox ?? ''}`;
       return basics.ask({
         ...{ kind: 'command', command, cwd, editable: false },
-        ...(mustAsk ? { outsideSandbox: true, reason: reason.trim() } : { outsideSandbox: false, confined: true }),
+        ...(mustAsk ? { outsideSandbox: true, note: warning.trim() } : { outsideSandbox: false, confined: true }),
       });
     },
   };
