@@ -61,6 +61,8 @@ test('the last failure fails the run, and a check writes nothing outside it', as
     },
   ]);
   expect(existsSync(join(host.world.home, 'escaped'))).toBe(false);
+  const events = await host.call('runs.events', { id: 1, after: 0 });
+  expect(JSON.stringify(events).match(/exit code 3 at attempt 2/g)).toHaveLength(1);
 });
 
 test('another command asks; denied or stopped, it is skipped with a warning', async () => {

@@ -21,7 +21,7 @@ export function CheckBar({ run }: { run: RunSummary }): ReactNode {
   if (!check && !canCheck) return null;
   return (
     <>
-      <div className="flex items-start gap-1 text-xs">
+      <div className="flex items-baseline gap-1 text-xs">
         <div className="-mb-1.5 -ml-2 min-w-0 flex-1 pt-1">
           {check && !busy ? (
             <CheckResult run={run} />
@@ -39,7 +39,7 @@ export function CheckBar({ run }: { run: RunSummary }): ReactNode {
         ) : (
           <>
             {check?.status === 'failed' && atRest && (isOpen || !worktree) && (
-              <Button look="quiet" onClick={() => attempt(call('runs.send', { id, prompt: failurePrompt(check) }))}>
+              <Button look="primary" onClick={() => attempt(call('runs.send', { id, prompt: failurePrompt(check) }))}>
                 Send the failure to the agent
               </Button>
             )}

@@ -133,7 +133,11 @@ function OpenWorktree({ run, worktree, reviewing }: BarProps): ReactNode {
           )}
         </div>
         <div className="flex flex-wrap items-center gap-2">
-          <Button look="primary" disabled={!ready || !hasNews} onClick={apply}>
+          <Button
+            look={run.check?.status === 'failed' ? 'plain' : 'primary'}
+            disabled={!ready || !hasNews}
+            onClick={apply}
+          >
             <span className="max-w-64 truncate">Apply to {destinationOf(reviewing)}</span>
           </Button>
           <Button disabled={!ready} onClick={() => open('update')}>

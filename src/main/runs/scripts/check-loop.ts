@@ -91,7 +91,9 @@ export class CheckLoop {
       this.#note('info', `${describeCheck(check)} Its output goes back to the agent.`);
       return textMessage(failurePrompt(check, endOf(output, FEEDBACK_CHARS)));
     }
-    this.#tell(check);
+    // A failure is told once, as the turn's ending.
+    if (check.status !== 'failed') this.#tell(check);
+    this.#warnOfChangedTests(check);
     if (loss) return outcomeOfFailure(loss);
     if (check.status !== 'failed') return null;
     return outcomeOfFailure({ kind: 'check', message: `${describeCheck(check)} Send a message to go on.` });
@@ -104,10 +106,14 @@ export class CheckLoop {
     this.reset();
     run.check = check;
     this.#tell(check);
+    this.#warnOfChangedTests(check);
   }
 
   #tell(check: Check): void {
     this.#note(check.status === 'skipped' || check.status === 'stale' ? 'warning' : 'info', describeCheck(check));
+  }
+
+  #warnOfChangedTests(check: Check): void {
     if (check.changedTests.length > 0) {
       this.#note('warning', `The agent changed the tests or the check itself: ${nameFiles(check.changedTests)}.`);
     }
