@@ -21,7 +21,7 @@ export interface Conversation {
   provider: string;
   /** The provider's id; `null` for a run that ended before its CLI gave one. */
   conversationId: string | null;
-  /** The CLI's own title, else the first line of the first prompt. */
+  /** What a person renamed its run to, else the CLI's own title, else the first line of the first prompt. */
   title: string;
   /** The folder that it began in, if known. */
   cwd: string | null;

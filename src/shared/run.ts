@@ -212,6 +212,8 @@ export interface Run {
   name: string;
   /** Made from the first prompt, or given by a person. */
   title: string;
+  /** When a person last gave it a title. */
+  renamedAt?: number;
   provider: string;
   owner: string | null;
   starter: CallerRecord;

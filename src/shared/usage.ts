@@ -9,6 +9,8 @@ export interface Usage {
   estimatedUsd?: number;
   /** The tokens that the estimate leaves out, because their model has no price. */
   unpricedTokens?: number;
+  /** The tokens that the estimate counts at the price of an older model, because theirs has none. */
+  approximatedTokens?: number;
 }
 
 /** What else decides the price of a model call. */
@@ -35,6 +37,7 @@ export function addUsage(a: Usage, b: Usage): Usage {
     ...((a.estimatedUsd ?? b.estimatedUsd) !== undefined && {
       estimatedUsd: estimateOf(a) + estimateOf(b),
       unpricedTokens: unpricedOf(a) + unpricedOf(b),
+      approximatedTokens: (a.approximatedTokens ?? 0) + (b.approximatedTokens ?? 0),
     }),
   };
 }
@@ -43,13 +46,13 @@ export function totalTokens(usage: Usage): number {
   return usage.inputTokens + usage.outputTokens;
 }
 
-/** Such as `$1.20`, or `$1.20+` if some tokens have no price. Nothing if none has. */
+/** Such as `$1.20`: `~$1.20` if a price is an older model's, and `$1.20+` if some tokens have none. Nothing if none has. */
 export function formatEstimate(usage: Usage): string | undefined {
   const usd = estimateOf(usage);
   if (usd <= 0) return undefined;
   const figure = usd.toLocaleString('en', { style: 'currency', currency: 'USD' });
-  if (unpricedOf(usage) > 0) return `${figure}+`;
-  return usd < 0.01 ? '<$0.01' : figure;
+  const marked = `${usage.approximatedTokens ? '~' : ''}${figure}${unpricedOf(usage) > 0 ? '+' : ''}`;
+  return usd < 0.01 && marked === figure ? '<$0.01' : marked;
 }
 
 /** For a line of facts, where no heading says that it is an estimate. */

@@ -1,5 +1,6 @@
 import { appendFileSync, globSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
 import { installPuppet, PUPPET } from '../support/fixtures/puppet.ts';
 import { useWorld } from '../support/host.ts';
@@ -18,6 +19,28 @@ const ran = (command: string, output: string) => [
   block({ type: 'tool_use', id: command, name: 'Bash', input: { command } }),
   user([{ type: 'tool_result', tool_use_id: command, content: output }]),
 ];
+
+test("a run's new title is its conversation's, whatever the CLI calls it later", async () => {
+  const world = useWorld();
+  installPuppet(world);
+  const { run, call, sync, titles, list } = await useHistory(world);
+  const { id, conversationId } = await run({ provider: PUPPET, prompt: 'say: Hello' });
+  await sync();
+  for (const title of ['Zeppelin', 'Airship']) {
+    await call('runs.rename', { id, title });
+    await sync();
+  }
+  expect([await titles('airship'), await titles('zeppelin')]).toEqual([['Airship'], []]);
+
+  // The puppet keeps no record, so its conversation is made one of Claude Code's.
+  const database = new DatabaseSync(join(world.dataFolder, 'history.db'));
+  database.exec("UPDATE conversations SET provider = 'claude'");
+  database.close();
+  const ownTitle = jsonl([{ type: 'custom-title', customTitle: 'Balloon' }]);
+  writeClaudeSession(world, claudeTurn(world.project, 'More') + ownTitle, conversationId ?? '');
+  await sync();
+  expect(await list()).toMatchObject([{ title: 'Airship', turns: 2 }]);
+});
 
 test("after belay.db is moved away, a run's id names the new run, and the old conversation stays", async () => {
   const world = useWorld();

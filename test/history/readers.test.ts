@@ -76,6 +76,7 @@ test('Codex: paginated, legacy, forked, renamed, compressed and archived rollout
     // At the prices of gpt-6-astra: 540 × $10, 360 × $1 and 180 × $50 a million.
     estimatedUsd: expect.closeTo(0.01476, 8),
     unpricedTokens: 0,
+    approximatedTokens: 1080,
   });
   expect(withoutAnswers(first.story)).toEqual([
     ...['reasoning: Thinking about Hello there', 'run: echo hi', 'ok: hi'],

@@ -92,6 +92,7 @@ test('common and rare words page alike, last active first, under the filters', a
     costUsd: null,
     estimatedUsd: 0,
     unpricedTokens: 24,
+    approximatedTokens: 0,
   };
   expect(await call('history.usage', { by: ['day', 'model'], since: start + 10 * 86_400_000 })).toEqual(
     ['2026-01-11', '2026-01-12'].map((day) => ({ day, model: 'opus', provider: null, project: null, usage })),

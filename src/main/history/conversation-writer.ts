@@ -69,10 +69,10 @@ export class ConversationWriter {
     const { inputTokens, outputTokens, cachedTokens, reasoningTokens, costUsd, estimatedUsd, unpricedTokens } =
       event.usage;
     this.#archive.db.run(
-      'REPLACE INTO usage VALUES (?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+      'REPLACE INTO usage VALUES (?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
       ...[this.#id, key, sharedKey ? 1 : 0, this.#own, turnAt, at, event.model ?? null],
       ...[inputTokens, outputTokens, cachedTokens, reasoningTokens, costUsd],
-      ...[estimatedUsd ?? null, unpricedTokens ?? null],
+      ...[estimatedUsd ?? null, unpricedTokens ?? null, event.usage.approximatedTokens ?? null],
     );
   }
 

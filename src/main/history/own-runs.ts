@@ -131,6 +131,9 @@ export class OwnRuns {
       run.target ?? null,
       id,
     );
+    // Several runs may share the conversation, and the title that was given last wins.
+    const name = 'UPDATE conversations SET named_at = ?2 WHERE id = ?1 AND coalesce(named_at, 0) < ?2';
+    if (run.renamedAt && db.run(name, id, run.renamedAt)) archive.setTitle(id, run.title);
     const [latest] = db.column('SELECT max(turn_at) FROM runs WHERE conversation = ? AND id != ?', id, run.id);
     if ((latest ?? 0) <= (run.endedAt ?? Number.POSITIVE_INFINITY)) {
       db.run('UPDATE conversations SET run_id = ?, run_status = ? WHERE id = ?', run.id, run.status, id);

@@ -1,5 +1,5 @@
 import { NO_USAGE, type Usage } from '../../shared/usage.ts';
-import { estimateCall } from '../providers/cost/estimate.ts';
+import { estimateCall, reported } from '../providers/cost/estimate.ts';
 import type { Archive } from './archive.ts';
 
 type Row = Pick<Usage, 'inputTokens' | 'outputTokens' | 'cachedTokens' | 'costUsd'> & {
@@ -22,11 +22,11 @@ export function priceOlderUsage(archive: Archive): void {
   if (rows.length === 0) return;
   archive.write(() => {
     for (const { conversation, key, model, isReported, ...counts } of rows) {
-      const { estimatedUsd, unpricedTokens } = isReported
-        ? { estimatedUsd: counts.costUsd ?? 0, unpricedTokens: 0 }
+      const { estimatedUsd, unpricedTokens, approximatedTokens } = isReported
+        ? reported(counts.costUsd ?? 0)
         : estimateCall({ usage: { ...NO_USAGE, ...counts }, model });
-      const save = 'UPDATE usage SET estimate = ?, unpriced = ? WHERE conversation = ? AND key = ?';
-      db.run(save, estimatedUsd, unpricedTokens, conversation, key);
+      const save = 'UPDATE usage SET estimate = ?, unpriced = ?, approximated = ? WHERE conversation = ? AND key = ?';
+      db.run(save, estimatedUsd, unpricedTokens, approximatedTokens, conversation, key);
       archive.touch(conversation, false);
     }
   });

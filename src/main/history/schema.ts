@@ -121,6 +121,11 @@ const MIGRATIONS: readonly string[] = [
   ALTER TABLE usage ADD COLUMN unpriced INTEGER;
   CREATE INDEX usage_to_price ON usage (conversation) WHERE unpriced IS NULL;
   `,
+  // `named_at` is when a person gave the title, which the CLI's own then does not replace.
+  `
+  ALTER TABLE usage ADD COLUMN approximated INTEGER;
+  ALTER TABLE conversations ADD COLUMN named_at INTEGER;
+  `,
 ];
 
 export function openHistory(path: string): DatabaseSync {

@@ -16,7 +16,7 @@ export const inOwnTurn = (conversation: string, turnAt: string): string => `EXIS
 export const USAGE_SUMS = `
   total(input) AS inputTokens, total(output) AS outputTokens, total(cached) AS cachedTokens,
   total(reasoning) AS reasoningTokens, sum(cost) AS costUsd, total(estimate) AS estimatedUsd,
-  total(unpriced) AS unpricedTokens`;
+  total(unpriced) AS unpricedTokens, total(approximated) AS approximatedTokens`;
 
 /** Brings what is derived from events up to date. `touched` says of each conversation whether its order is upset. */
 export function settle(db: Db, words: WordIndex, touched: Map<number, boolean>): void {

@@ -92,7 +92,8 @@ export class SourceImport {
   #describe(id: number, { title, parent }: About, cwd: string | undefined): void {
     const { archive } = this.#parts;
     archive.db.run('UPDATE conversations SET cwd = coalesce(?, cwd), source_gone = 0 WHERE id = ?', cwd || null, id);
-    if (title?.trim()) archive.setTitle(id, oneLine(this.#parts.redactor.text(title), TITLE_CHARS));
+    const isNamed = archive.db.get('SELECT 1 FROM conversations WHERE id = ? AND named_at NOT NULL', id);
+    if (title?.trim() && !isNamed) archive.setTitle(id, oneLine(this.#parts.redactor.text(title), TITLE_CHARS));
     if (!parent) return;
     const identity = { provider: this.#provider, conversationId: parent };
     archive.setParent(id, archive.find(identity) ?? archive.create(identity));

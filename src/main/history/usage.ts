@@ -16,7 +16,8 @@ const COLUMNS: Record<UsageDimension, string> = {
  * counted it. With `min`, SQLite takes the other columns from the row that has the least.
  */
 const ONE_ROW_A_CALL = `
-  SELECT conversation, at, model, input, output, cached, reasoning, cost, estimate, unpriced, min(counted) AS counted
+  SELECT conversation, at, model, input, output, cached, reasoning, cost, estimate, unpriced, approximated,
+    min(counted) AS counted
   FROM usage GROUP BY key, iif(shared_key, 0, conversation)`;
 
 export function usage(db: Db, { by, since, until, ...filter }: Filter & { by: UsageDimension[] }): UsageRow[] {

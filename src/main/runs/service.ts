@@ -193,7 +193,7 @@ export class RunService {
   rename(id: number, given: string): void {
     const title = oneLine(this.#parts.redactor.text(given), MAX_TITLE_CHARS);
     if (title === '') throw new Error('Give the run a title.');
-    this.edit(id, (run) => Object.assign(run, { title }));
+    this.edit(id, (run) => Object.assign(run, { title, renamedAt: Date.now() }));
     this.#parts.inbox.retitleRun(id, title);
   }
 

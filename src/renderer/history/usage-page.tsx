@@ -18,7 +18,11 @@ const COLOURS = ['bg-busy', 'bg-[#dd8452]', 'bg-[#9b7be0]', 'bg-good', 'bg-[#d67
 
 function Totals({ rows }: { rows: UsageRow[] }): ReactNode {
   const usage = sumOf(rows);
-  const unpriced = usage.unpricedTokens ?? 0;
+  const { unpricedTokens = 0, approximatedTokens = 0 } = usage;
+  const caveats = [
+    approximatedTokens > 0 && `${formatCount(approximatedTokens)} tokens take an older model’s`,
+    unpricedTokens > 0 && `${formatCount(unpricedTokens)} tokens have none`,
+  ].filter(Boolean);
   const tiles = [
     ['Tokens', formatCount(totalTokens(usage)), 'Input and output'],
     ['Input', formatCount(usage.inputTokens), `${formatCount(usage.cachedTokens)} of it cached`],
@@ -26,7 +30,7 @@ function Totals({ rows }: { rows: UsageRow[] }): ReactNode {
     [
       'Estimated cost',
       formatEstimate(usage) ?? 'Unknown',
-      unpriced > 0 ? `At list prices. ${formatCount(unpriced)} tokens have none` : 'At list prices, whatever your plan',
+      caveats.length > 0 ? `At list prices. ${caveats.join(', and ')}` : 'At list prices, whatever your plan',
     ],
   ];
   return (

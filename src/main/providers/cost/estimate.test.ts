@@ -58,6 +58,13 @@ test('tokens with no price show in the figure until the CLI gives their cost', (
   ]);
 });
 
+test('the price of an older model is marked, until the CLI gives the cost', () => {
+  const [listed, newer] = [used('gpt-6-astra', { inputTokens: 1e5 }), used('gpt-6.3-astra', { inputTokens: 1e5 })];
+  expect(costsAfterEach([listed, newer, used('gpt-6.3-astra', { costUsd: 3 })])).toEqual([
+    ...['est. $1.00', 'est. ~$2.00', 'est. $4.00'],
+  ]);
+});
+
 test('a run stored without an estimate keeps its reported cost when it goes on', () => {
   const more = { ...NO_USAGE, inputTokens: 1, estimatedUsd: 1, unpricedTokens: 0 };
   expect(describeCost(addUsage({ ...NO_USAGE, inputTokens: 9, costUsd: 2 }, more))).toBe('est. $3.00');

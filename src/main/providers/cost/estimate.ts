@@ -1,18 +1,31 @@
 import type { UsageEvent } from '../../../shared/event.ts';
 import { totalTokens, type Usage } from '../../../shared/usage.ts';
-import { plainModelName, priceOf } from './prices.ts';
+import { isListed, plainModelName, priceOf } from './prices.ts';
 
-export type Estimate = Required<Pick<Usage, 'estimatedUsd' | 'unpricedTokens'>>;
+export type Estimate = Required<Pick<Usage, 'estimatedUsd' | 'unpricedTokens' | 'approximatedTokens'>>;
 type Spent = Omit<UsageEvent, 'type'>;
 
-const NOTHING: Estimate = { estimatedUsd: 0, unpricedTokens: 0 };
+const NOTHING: Estimate = { estimatedUsd: 0, unpricedTokens: 0, approximatedTokens: 0 };
 /** What Anthropic asks for keeping input for an hour, as a multiple of the input's price. */
 const HOUR_CACHE = 2;
 
+/** For a cost that the CLI gave. */
+export function reported(estimatedUsd: number): Estimate {
+  return { ...NOTHING, estimatedUsd };
+}
+
+function add(a: Estimate, b: Estimate, sign: 1 | -1 = 1): Estimate {
+  return {
+    estimatedUsd: a.estimatedUsd + sign * b.estimatedUsd,
+    unpricedTokens: a.unpricedTokens + sign * b.unpricedTokens,
+    approximatedTokens: a.approximatedTokens + sign * b.approximatedTokens,
+  };
+}
+
 /** The price of a long prompt needs `isOneCall`, since a whole turn's input says nothing of any prompt's length. */
-function fromTable({ usage, model, billing = {} }: Spent, isOneCall: boolean): Estimate {
-  const price = model ? priceOf(model) : undefined;
-  if (!price) return { estimatedUsd: 0, unpricedTokens: totalTokens(usage) };
+function fromTable({ usage, model = '', billing = {} }: Spent, isOneCall: boolean): Estimate {
+  const price = priceOf(model);
+  if (!price) return { ...NOTHING, unpricedTokens: totalTokens(usage) };
   const { cacheWrites = 0, hourCacheWrites = 0, isFast = false } = billing;
   const long = isOneCall && price.long && usage.inputTokens > price.long.above ? price.long : { input: 1, output: 1 };
   const input =
@@ -21,14 +34,18 @@ function fromTable({ usage, model, billing = {} }: Spent, isOneCall: boolean): E
     (cacheWrites - hourCacheWrites) * (price.cacheWrite ?? price.input) +
     hourCacheWrites * price.input * HOUR_CACHE;
   const total = input * long.input + usage.outputTokens * price.output * long.output;
-  return { estimatedUsd: (total * (isFast ? (price.fast ?? 1) : 1)) / 1e6, unpricedTokens: 0 };
+  return {
+    estimatedUsd: (total * (isFast ? (price.fast ?? 1) : 1)) / 1e6,
+    unpricedTokens: 0,
+    approximatedTokens: isListed(model) ? 0 : totalTokens(usage),
+  };
 }
 
 /** For one model call in a CLI's files. A cost with no tokens sums up calls that have their own estimates. */
 export function estimateCall(call: Spent): Estimate {
   const { usage } = call;
   if (totalTokens(usage) === 0) return NOTHING;
-  return usage.costUsd === null ? fromTable(call, true) : { estimatedUsd: usage.costUsd, unpricedTokens: 0 };
+  return usage.costUsd === null ? fromTable(call, true) : reported(usage.costUsd);
 }
 
 /**
@@ -56,13 +73,10 @@ export class RunEstimator {
     const before = this.#provisional.get(name) ?? NOTHING;
     if (spent.usage.costUsd !== null) {
       this.#provisional.delete(name);
-      return { estimatedUsd: spent.usage.costUsd - before.estimatedUsd, unpricedTokens: 0 - before.unpricedTokens };
+      return add(reported(spent.usage.costUsd), before, -1);
     }
     const added = fromTable(spent, false);
-    this.#provisional.set(name, {
-      estimatedUsd: before.estimatedUsd + added.estimatedUsd,
-      unpricedTokens: before.unpricedTokens + added.unpricedTokens,
-    });
+    this.#provisional.set(name, add(before, added));
     return added;
   }
 }

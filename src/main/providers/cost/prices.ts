@@ -37,6 +37,10 @@ const NEWEST_FIRST = [...PRICES]
   .map(([name, price]) => ({ ...parse(name), price }))
   .sort((a, b) => b.version - a.version);
 
+export function isListed(model: string): boolean {
+  return PRICES.has(plainModelName(model));
+}
+
 /** Models come out faster than Belay does, so a version that is not listed takes the price of the one before it. */
 export function priceOf(model: string): Price | undefined {
   const name = plainModelName(model);
