@@ -60,6 +60,8 @@ export interface ChangeTotals {
   files: number;
   additions: number;
   deletions: number;
+  /** How many of `files` a person has wholly taken back. A worktree's totals leave those out instead. */
+  undone?: number;
   /** Whether a person has opened them since they last changed. */
   seen: boolean;
 }
@@ -102,6 +104,8 @@ export interface Review {
   behind: boolean;
   /** A sentence for each undo or revert that is in effect. A turn's set still lists what was taken back. */
   undone?: string[];
+  /** Set for a run that has only read in a worktree, such as a reviewer. The changes there are another's. */
+  areOthers?: true;
   /** After a fresh look at an open worktree, the branch that Apply would change. `null` for a detached `HEAD`. */
   checkoutBranch?: string | null;
 }
@@ -136,6 +140,11 @@ interface Placed {
 /** The user's own folder that the work belongs to, also when it is done in a worktree. */
 export function projectFolder({ cwd, worktree }: Placed): string {
   return worktree && cwd.startsWith(worktree.path) ? worktree.project + cwd.slice(worktree.path.length) : cwd;
+}
+
+/** The folder of a run's project: the top of the user's checkout, or outside any, its own folder. */
+export function projectTop({ cwd, worktree, repository }: Placed & { repository?: string }): string {
+  return worktree?.project ?? repository ?? cwd;
 }
 
 /** A branch that moved or went, or an entry of the stash that went, during a turn. */

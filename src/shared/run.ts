@@ -223,6 +223,8 @@ export interface Run {
   parentId: number | null;
   /** Absolute, with links resolved. */
   cwd: string;
+  /** The top of the checkout that it was started in, if any. */
+  repository?: string;
   /** The machine that `cwd` is on, never a pool. Absent for this computer. */
   target?: string;
   /** Set when `cwd` lies in a worktree of Belay's. */

@@ -18,6 +18,8 @@ test("a reviewer gets the task and the diff in the author's worktree, and its fi
   const { tool } = await mcpClient(world);
   const request = { provider: 'codex', cwd: world.project, review: author.id };
   const reviewer = await tool('ask_agent', { ...request, prompt: 'Look closely.' });
+  expect(reviewer.changedFiles).toEqual([]);
+  expect((await tool('wait_for_completion', { id: author.id })).changedFiles).toEqual(['a.txt']);
   expect(await call('runs.get', { id: reviewer.id })).toMatchObject({
     cwd: author.cwd,
     reviewOf: author.id,

@@ -41,7 +41,9 @@ test('any turn is taken back and put back around later edits, and the agent is t
   expect(statSync(join(world.project, 'a.txt')).mode & 0o777).toBe(0o600);
   expect(readdirSync(world.project).sort()).toEqual(['.git', '.gitignore', 'a.txt', 'gone.txt', 'w.txt', 'x.log']);
   expect((await call('undo.preview', { id, turn: 1 })).files).toMatchObject([{ path: 'w.txt' }]);
-  expect((await call('diffs.text', { id, turn: 1 })).warnings).toEqual([expect.stringContaining('undid')]);
+  expect((await call('diffs.text', { id, turn: 1 })).warnings).toEqual([expect.stringContaining('were undone')]);
+  // The change of turn 2 to a.txt is still there.
+  expect((await call('runs.get', { id })).changes).toMatchObject({ files: 4, undone: 2 });
 
   expect((await host.send(id, 'prompt:')).answer).toContain(
     'undid the file changes of turn 1: a.txt, gone.txt, new/n.',
@@ -50,10 +52,10 @@ test('any turn is taken back and put back around later edits, and the agent is t
   await call('undo.redo', { id });
   expect([read('a.txt'), read('new/n')]).toEqual([edited, 'n\n']);
   await expect(call('undo.redo', { id })).rejects.toThrow('Nothing of run 1 is undone');
-  expect((await call('runs.get', { id })).changes?.seen).toBe(false);
+  expect((await call('runs.get', { id })).changes).toEqual({ files: 4, additions: 4, deletions: 3, seen: false });
   expect(await call('undo.apply', { id, turn: 1, onward: true })).toMatchObject({ turns: [1, 2], applied: true });
   expect(read('a.txt')).toBe(TEN_LINES.replace('line 10', 'mine'));
-  expect((await call('runs.get', { id })).changes?.seen).toBe(true);
+  expect((await call('runs.get', { id })).changes).toMatchObject({ files: 4, undone: 4, seen: true });
   await expect(call('undo.apply', { id })).rejects.toThrow('no file changes left');
 });
 
@@ -168,7 +170,7 @@ test('a person has diff, undo and redo at the command line, and programs and age
   expect(JSON.parse((await belay(world, ['undo', '1', '--turn', '1', '--json'])).stdout).applied).toBe(true);
   expect(read('a.txt')).toBe(TEN_LINES);
   const warnings = async () => (await tool('wait_for_completion', { id })).warnings;
-  expect(await warnings()).toEqual(['The user undid the file changes of turn 1: a.txt, long.txt.']);
+  expect(await warnings()).toEqual(['The file changes of turn 1 were undone: a.txt, long.txt.']);
   expect(await belay(world, ['redo', '1'])).toMatchObject({ code: 0 });
   expect(await warnings()).toEqual([]);
   expect(read('a.txt')).toBe(edited);

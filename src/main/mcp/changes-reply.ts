@@ -9,7 +9,8 @@ const IGNORED_BUDGET = 500;
 const BEHIND = 'The changes are still being read. Call wait_for_completion again.';
 
 /** What an MCP reply says of a run's worktree and changed files. Nothing, for a run that has neither. */
-export function changesReply({ worktree }: Run, { sets, overlaps, behind }: Review): Reply['data'] {
+export function changesReply({ worktree }: Run, review: Review): Reply['data'] {
+  const { sets, overlaps, behind }: Review = review.areOthers ? { sets: [], overlaps: [], behind: false } : review;
   if (!worktree && sets.length === 0) return {};
   const paths = changedPaths(sets);
   const changedFiles = takeFitting(paths, FILES_BUDGET);

@@ -27,7 +27,7 @@ export interface ProjectServices {
   close(): Promise<void>;
 }
 
-interface Parts extends Omit<LedgerParts, 'changeStore'> {
+interface Parts extends Omit<LedgerParts, 'changeStore' | 'undoStore'> {
   database: DatabaseSync;
   machines: Machines;
   settings: SettingsFile;
@@ -41,7 +41,8 @@ export function openProjects(parts: Parts): ProjectServices {
   const projects = new Projects({ ...parts, store: projectStore, worktrees: store.worktrees });
   const checkpoints = new Checkpoints(machines, new CheckpointStore(database));
   const changeStore = new ChangeStore(database);
-  const ledger = new Ledger({ ...parts, changeStore });
+  const undoStore = new UndoStore(database);
+  const ledger = new Ledger({ ...parts, changeStore, undoStore });
   const placement = new WorktreePlacement({ machines, store, ledger });
   const tracker = new ChangeTracker({ machines, projects, checkpoints, placement, ledger });
   async function close(): Promise<void> {
@@ -53,7 +54,7 @@ export function openProjects(parts: Parts): ProjectServices {
     projects,
     checkpoints,
     changeStore,
-    undoStore: new UndoStore(database),
+    undoStore,
     reviewStore: new ReviewStore(database),
     ledger,
     placement,

@@ -6,6 +6,7 @@ import type { Message } from '../../shared/message.ts';
 import { hasEnded, type Run, type RunSummary, type StartRequest } from '../../shared/run.ts';
 import { type Caller, recordOf } from '../callers/caller.ts';
 import { Pools } from '../machines/targets/pools.ts';
+import { checkoutsAbove } from '../projects/git/checkout.ts';
 import type { Provider } from '../providers/provider.ts';
 import { findRole, type Role, roleFiles } from '../providers/roles.ts';
 import { admittedVariables } from './agent-variables.ts';
@@ -103,10 +104,13 @@ export class Launcher {
     const starter = recordOf(replaced ? answerableFor(replaced, caller) : caller);
     const level = this.#levelFor({ ...request, sandbox: request.sandbox ?? role?.sandbox }, starter, parentId);
     const asked = await draftRun({ ...budgeted, ...level }, { provider, role, machine, starter, parentId, redact });
-    await providers.ready(provider, asked.target, caller.variables);
+    const [[repository]] = await Promise.all([
+      checkoutsAbove(machine, asked.cwd),
+      providers.ready(provider, asked.target, caller.variables),
+    ]);
 
     const parent = parentId === null ? undefined : runs.requireWorking(parentId);
-    const draft = worktrees.locate(asked, parent);
+    const draft = worktrees.locate({ ...asked, repository }, parent);
     // The run that it replaces was checked against that parent, before it was given any worktree.
     if (parent && parent.id !== inherited) checkWithinParent(draft, parent);
     if (!replaced) await requireCheck(draft, machine, this.#parts.projects);

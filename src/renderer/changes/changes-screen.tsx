@@ -1,6 +1,6 @@
 import { Columns2, FileDiff } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
-import { projectFolder } from '../../shared/changes.ts';
+import { projectTop } from '../../shared/changes.ts';
 import { isResting, type RunSummary, shownStatus } from '../../shared/run.ts';
 import { summarizeCheck } from '../scripts/check-result.tsx';
 import { useProviderLabel } from '../stores/providers.ts';
@@ -42,7 +42,7 @@ function RunRow({ run }: { run: RunSummary }): ReactNode {
     `#${run.id}`,
     describeChanges(run),
     summarizeCheck(run),
-    !run.comparison && folderName(projectFolder(run)),
+    !run.comparison && folderName(projectTop(run)),
   );
   return (
     <li>

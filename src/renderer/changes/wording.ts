@@ -6,7 +6,7 @@ const ENDS = { applied: 'applied', kept: 'branch kept', discarded: 'discarded' }
 
 export function needsReview({ worktree, changes, reviewOf }: RunSummary): boolean {
   // A reviewer reads in the worktree of the run that has the work.
-  if (!changes?.files || reviewOf !== undefined) return false;
+  if (!changes?.files || changes.undone === changes.files || reviewOf !== undefined) return false;
   return worktree ? worktree.state === 'open' && !worktree.applied?.isCurrent : !changes.seen;
 }
 
@@ -18,7 +18,9 @@ export function describeChanges(run: RunSummary): string | undefined {
   if (worktree?.pullRequest) return describePullRequest(worktree.pullRequest);
   if (worktree?.applied?.isCurrent) return 'applied, still open';
   if (!changes?.files) return worktree && 'no changes';
-  return `${countFiles(changes.files)} ${needsReview(run) ? 'to review' : 'changed'}`;
+  const { files, undone = 0 } = changes;
+  if (undone === files) return 'undone';
+  return `${countFiles(files - undone)} ${needsReview(run) ? 'to review' : 'changed'}${undone ? `, ${undone} undone` : ''}`;
 }
 
 function describePullRequest({ state, checks }: PullRequest): string {

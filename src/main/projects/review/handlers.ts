@@ -28,7 +28,9 @@ export function reviewHandlers(
       const looks = fresh && kind === 'window';
       if (looks) await tracker.refresh(runs.get({ id }));
       const behind = !(await tracker.catchUp(runs.get({ id }), 'changes'));
-      const { worktree } = runs.get({ id });
+      const { worktree, options } = runs.get({ id });
+      const onlyReads =
+        worktree && options.access.sandbox === 'read-only' && (await checkpoints.ofRun(id)).length === 0;
       const branch =
         looks && worktree?.state === 'open'
           ? await inGit(parts, worktree, (session) => checkoutBranch(session, worktree)).catch(() => undefined)
@@ -41,6 +43,7 @@ export function reviewHandlers(
         overlaps,
         behind,
         undone: undos.length > 0 ? undos.map(describeUndo) : undefined,
+        areOthers: onlyReads || undefined,
         checkoutBranch: branch,
       };
     },

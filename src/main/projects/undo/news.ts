@@ -4,13 +4,20 @@ import { nameTurns, type UndoSummary } from '../../../shared/undo.ts';
 import type { UndoRecord, UndoStore } from './undo-store.ts';
 
 const DEEDS = {
-  undo: 'undid the file changes of',
-  revert: 'reverted some of the changes of',
-  redo: 'put back the undone changes of',
+  undo: { what: 'the file changes', did: 'undid', done: 'undone' },
+  revert: { what: 'some of the changes', did: 'reverted', done: 'reverted' },
+  redo: { what: 'the undone changes', did: 'put back', done: 'put back' },
 };
 
+/** It names nobody, since the person who did it and a caller read the same words. */
 export function describeUndo({ kind, turns, paths }: Omit<UndoSummary, 'id'>): string {
-  return `The user ${DEEDS[kind]} ${nameTurns(turns)}: ${nameFiles(paths)}.`;
+  const { what, done } = DEEDS[kind];
+  return `${what.replace(/^./, (letter) => letter.toUpperCase())} of ${nameTurns(turns)} were ${done}: ${nameFiles(paths)}.`;
+}
+
+function tellAgent({ kind, turns, paths }: UndoRecord): string {
+  const { what, did } = DEEDS[kind];
+  return `The user ${did} ${what} of ${nameTurns(turns)}: ${nameFiles(paths)}.`;
 }
 
 /** What an agent remembers after a fork or a rewind. */
@@ -34,7 +41,7 @@ export class UndoNews {
   addTo(runId: number, message: Message): { message: Message; delivered(): void } {
     // A CLI would take the news for a command's arguments.
     const untold = commandOf(message) ? [] : this.#store.ofRun(runId).filter(({ told }) => !told);
-    const text = `[From Belay] ${untold.map(describeUndo).join(' ')} Read those files again before you rely on them, and do not repeat what was taken back unless you are asked to.`;
+    const text = `[From Belay] ${untold.map(tellAgent).join(' ')} Read those files again before you rely on them, and do not repeat what was taken back unless you are asked to.`;
     return {
       message: untold.length > 0 ? { ...message, parts: [...message.parts, { type: 'text', text }] } : message,
       delivered: () => {

@@ -109,6 +109,7 @@ export class UndoService {
         kind: 'revert',
         turns: [turn],
         steps: [hunk ? await narrowToHunk(files.git, whole, path, hunk) : whole],
+        partial: hunk !== undefined,
       };
     });
   }
@@ -126,7 +127,7 @@ export class UndoService {
     done?: () => void,
   ): Promise<UndoResult> {
     const { redactor, runs, journal } = this.#parts;
-    const { checkpoints, tracker, undoStore } = this.#parts.projects;
+    const { checkpoints, tracker, undoStore, ledger } = this.#parts.projects;
     return withSite(this.#parts, run, async (site) => {
       const perform = async (): Promise<UndoResult> => {
         if (run.worktree && !manner.dryRun) await tracker.refresh(run);
@@ -138,7 +139,9 @@ export class UndoService {
           if (text) {
             runs.edit(run.id, (each) => {
               journal.append(each, { type: 'notice', level: 'info', text }, Date.now());
-              if (each.changes && !each.worktree && this.#isAllUndone(each)) each.changes.seen = true;
+              if (!each.changes) return;
+              each.changes.undone = ledger.undoneFiles(each);
+              if (each.changes.undone === each.changes.files) each.changes.seen = true;
             });
           }
           return result;
@@ -200,14 +203,6 @@ export class UndoService {
     return [...Map.groupBy(all, ({ turn }) => turn)].flatMap(([turn, [before, after]]) =>
       before && after ? { turn, before, after } : [],
     );
-  }
-
-  /** Whether nothing of a run's changes in a checkout is left to review. */
-  #isAllUndone(run: Run): boolean {
-    return this.#parts.projects.changeStore.sets(run).every(({ turn, files }) => {
-      const undone = new Set(this.#undosOf(run.id, turn).flatMap(({ paths }) => paths));
-      return files.every(({ path }) => undone.has(path));
-    });
   }
 
   #inEffect(id: number): UndoRecord[] {

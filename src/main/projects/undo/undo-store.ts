@@ -8,7 +8,7 @@ export interface UndoRecord extends UndoSummary {
   vault: string;
   /** Has the files as they were under `before`, and as they became under `after`. `null` once it has expired. */
   tree: string | null;
-  /** Whether the person chose to leave some of the turns' files as they are. */
+  /** Whether the person chose to leave some of the turns' files as they are, or reverted only a hunk. */
   partial: boolean;
   /** False for a redo, and for what one has put back. */
   inEffect: boolean;

@@ -20,6 +20,8 @@ export interface Job {
   /** Merged into the files in this order. */
   steps: Change[][];
   leaveOut?: string[];
+  /** Set for only a part of a file. */
+  partial?: boolean;
   /** The paths that no edit tool named. */
   unnamed?: Set<string>;
   cannotRestore?: string[];
@@ -71,7 +73,7 @@ export class Workbench {
     if (version !== undefined && version !== plan.version) {
       throw new Error('The files have changed since they were shown, so nothing was done. Look again.');
     }
-    if (outcome.changes.length > 0) await this.#write(job, outcome, leftOut.size > 0);
+    if (outcome.changes.length > 0) await this.#write(job, outcome, job.partial ?? leftOut.size > 0);
     return { ...plan, applied: true };
   }
 

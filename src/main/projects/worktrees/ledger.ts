@@ -5,10 +5,12 @@ import type { Redactor } from '../../storage/masking/redact.ts';
 import type { RunStore } from '../../storage/run-store.ts';
 import type { ChangeStore } from '../checkpoints/change-store.ts';
 import type { Difference } from '../git/diff.ts';
+import type { UndoStore } from '../undo/undo-store.ts';
 
 export interface LedgerParts {
   store: RunStore;
   changeStore: ChangeStore;
+  undoStore: UndoStore;
   redactor: Redactor;
   edit(id: number, change: (run: Run) => void): void;
 }
@@ -50,11 +52,28 @@ export class Ledger {
     if (isKnown) return;
     const sets = changeStore.sets(run);
     if (!known?.files.length && !sets.find((set) => set.turn === turn)?.files.length) return;
-    const totals = totalsOf(sets);
+    const totals = { ...totalsOf(sets), undone: this.undoneFiles(run) };
     for (const { id } of run.worktree ? store.inWorktree(run.worktree.path) : [run]) {
       edit(id, (each) => Object.assign(each, { changes: { ...totals, seen: false } }));
     }
     if (run.worktree) this.#findOverlaps();
+  }
+
+  /** How many of the files that a run changed in a checkout have been taken back, in each turn that changed them. */
+  undoneFiles(run: RunSummary): number | undefined {
+    const { changeStore, undoStore } = this.#parts;
+    const undos = undoStore
+      .ofRun(run.id)
+      .filter(({ inEffect, kind, partial }) => inEffect && (kind === 'undo' || !partial));
+    if (run.worktree || undos.length === 0) return undefined;
+    const sets = changeStore.sets(run);
+    const left = sets.map((set) => {
+      const undone = new Set(undos.flatMap(({ turns, paths }) => (turns.includes(set.turn) ? paths : [])));
+      const files = set.files.filter(({ path }) => !undone.has(path));
+      const isWhole = undos.some(({ kind, turns, partial }) => kind === 'undo' && !partial && turns.includes(set.turn));
+      return { ...set, files, unlisted: isWhole ? 0 : set.unlisted };
+    });
+    return totalsOf(sets).files - totalsOf(left).files || undefined;
   }
 
   note(run: RunSummary, turn: number, problem: string | null): void {

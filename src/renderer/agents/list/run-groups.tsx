@@ -1,7 +1,7 @@
 import { CheckCheck, Ellipsis, Plus } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { describePlace, onMachine } from '../../../shared/target.ts';
-import { isAccountTerminal } from '../../../shared/terminal.ts';
+import { isAccountTerminal, type TerminalInfo } from '../../../shared/terminal.ts';
 import type { WatchedConversation } from '../../../shared/watched.ts';
 import { call } from '../../host/connection.ts';
 import { useShortFolder } from '../../stores/host.ts';
@@ -19,7 +19,7 @@ import { NEED_LABELS } from '../attention/need.ts';
 import { WatchedRows } from '../watched/watched-rows.tsx';
 import { archiveFinished, markAllRead } from './run-actions.ts';
 import { RunGroup } from './run-group.tsx';
-import { familiesOf, type Listed, listingOf, membersOf, type Place } from './run-tree.ts';
+import { familiesOf, type Listed, listingOf, membersOf, type Place, projectFinder } from './run-tree.ts';
 import { useSteadyPlaces } from './use-steady-places.ts';
 
 const ROWS = { need: 5, project: 3 };
@@ -32,14 +32,12 @@ interface ProjectProps {
   name: string | undefined;
   nodes: Listed[];
   watched: WatchedConversation[];
+  terminals: TerminalInfo[];
 }
 
-function Project({ place, name, nodes, watched }: ProjectProps): ReactNode {
+function Project({ place, name, nodes, watched, terminals }: ProjectProps): ReactNode {
   const key = describePlace(place);
   const path = useShortFolder(key);
-  const terminals = useTerminals(({ list }) => list).filter(
-    (terminal) => !isAccountTerminal(terminal) && describePlace(terminal) === key,
-  );
   const rows = (
     <>
       <WatchedRows conversations={watched} />
@@ -105,7 +103,8 @@ export function RunGroups(): ReactNode {
     useWatched(({ list }) => list),
     ({ status }) => (status === 'waiting' ? 'asking' : 'other'),
   );
-  const all: Place[] = [...[...projects.values()].map(({ place }) => place), ...watched, ...terminals];
+  const projectAt = useMemo(() => projectFinder([...byId.values()]), [byId]);
+  const all = [...[...projects.values()].map(({ place }) => place), ...[...watched, ...terminals].map(projectAt)];
   const places = new Map(all.map((place) => [describePlace(place), place]));
   const nameOf = (place: Place): string => folderName(place.cwd) + onMachine(place);
   const byName = Map.groupBy(places.values(), nameOf);
@@ -136,7 +135,8 @@ export function RunGroups(): ReactNode {
           place={place}
           name={byName.get(nameOf(place))?.length === 1 ? nameOf(place) : undefined}
           nodes={projects.get(key)?.nodes ?? []}
-          watched={watched.filter((conversation) => describePlace(conversation) === key)}
+          watched={watched.filter((conversation) => describePlace(projectAt(conversation)) === key)}
+          terminals={terminals.filter((terminal) => describePlace(projectAt(terminal)) === key)}
         />
       ))}
       {byId.size >= PAGE && <OlderRuns />}

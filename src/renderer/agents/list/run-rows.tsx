@@ -37,7 +37,7 @@ function reviewOf(run: RunSummary): string {
   return dotted(
     run.error?.kind !== 'check' && summarizeCheck(run),
     describeOverlaps(run),
-    needsReview(run) && describeChanges(run),
+    (needsReview(run) || Boolean(run.changes?.undone)) && describeChanges(run),
   );
 }
 

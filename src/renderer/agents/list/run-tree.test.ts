@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import type { Worktree } from '../../../shared/changes.ts';
 import type { Check } from '../../../shared/check.ts';
 import type { RunSummary } from '../../../shared/run.ts';
-import { familiesOf, listingOf, type RunNode } from './run-tree.ts';
+import { familiesOf, listingOf, projectFinder, type RunNode } from './run-tree.ts';
 
 const run = (id: number, fields: Partial<RunSummary> = {}) =>
   ({ id, cwd: '/a', parentId: null, handedTo: null, status: 'succeeded', endedAt: id, ...fields }) as RunSummary;
@@ -17,6 +17,27 @@ test('a project lists what works first, also through a delegate, and then the la
     ['/a', [1, 4, 6]],
     ['/b', [7]],
   ]);
+});
+
+test('a repository is one project, with its subfolders and worktrees, and one inside it is another', () => {
+  const worktree = { path: '/w', project: '/a' } as Worktree;
+  const runs = [
+    run(1, { cwd: '/a/docs' }),
+    run(2, { cwd: '/a/src', repository: '/a' }),
+    run(3, { cwd: '/w/src', repository: '/w', worktree }),
+    run(4, { cwd: '/a/vendor/lib', repository: '/a/vendor' }),
+    run(5, { cwd: '/ab' }),
+    run(6, { cwd: 'C:\\b\\src' }),
+    run(7, { cwd: 'C:\\b', repository: 'C:\\b' }),
+  ];
+  expect(projectsOf(...runs)).toEqual([
+    ['C:\\b', [7, 6]],
+    ['/ab', [5]],
+    ['/a/vendor', [4]],
+    ['/a', [3, 2, 1]],
+  ]);
+  const projectAt = projectFinder(runs);
+  expect([projectAt({ cwd: '/w/lib' }).cwd, projectAt({ cwd: '/a/src', target: 'far' }).cwd]).toEqual(['/a', '/a/src']);
 });
 
 test('each family is listed once, under its most pressing need', () => {

@@ -1,4 +1,4 @@
-import { projectFolder } from '../../../shared/changes.ts';
+import { projectTop } from '../../../shared/changes.ts';
 import { isResting, type RunSummary } from '../../../shared/run.ts';
 import { describePlace } from '../../../shared/target.ts';
 import { NEEDS, type Need, needOf, wentWrong } from '../attention/need.ts';
@@ -15,7 +15,24 @@ export type Place = Pick<RunSummary, 'cwd' | 'target'>;
 export type Section = Need | 'pinned' | 'project' | 'archived';
 
 export function projectOf(run: RunSummary): Place {
-  return { cwd: projectFolder(run), target: run.target };
+  return { cwd: projectTop(run), target: run.target };
+}
+
+/**
+ * For what has only a folder, as a terminal or an older run has: the project of the innermost checkout or worktree
+ * that these runs know of around it.
+ */
+export function projectFinder(runs: RunSummary[]): (place: Place) => Place {
+  const tops = new Map<string, Place>();
+  for (const run of runs) {
+    for (const cwd of [run.repository, run.worktree?.path, run.worktree?.project]) {
+      if (cwd) tops.set(describePlace({ cwd, target: run.target }), projectOf(run));
+    }
+  }
+  return ({ cwd, target }) => {
+    const above = [...cwd.matchAll(/[\\/]|$/g)].map(({ index }) => describePlace({ cwd: cwd.slice(0, index), target }));
+    return above.flatMap((folder) => tops.get(folder) ?? []).at(-1) ?? { cwd, target };
+  };
 }
 
 export function membersOf({ run, children }: RunNode): RunSummary[] {
@@ -84,8 +101,9 @@ export function listingOf(families: RunNode[], stand: (node: RunNode) => Standin
     project = [],
   } = Object.groupBy(listed, ({ section }) => section);
   const projects: Listing['projects'] = new Map();
+  const projectAt = projectFinder(families.flatMap(membersOf));
   for (const node of project) {
-    const place = projectOf(node.run);
+    const place = projectAt(projectOf(node.run));
     const group = projects.get(describePlace(place)) ?? { place, nodes: [] };
     group.nodes.push(node);
     projects.set(describePlace(place), group);
