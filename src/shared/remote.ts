@@ -64,7 +64,7 @@ export interface DeviceView {
   name: string;
   cardsOnly: boolean;
   /** Where it may start an agent, and the most that one gets there. */
-  projects: { folder: string; level: Access }[];
+  projects: { folder: string; level: Access; hasCheck: boolean }[];
   /** For subscribing to notifications. */
   pushKey: string;
   pushEndpoint: string | null;

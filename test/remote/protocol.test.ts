@@ -150,6 +150,13 @@ test("a device works up to a known project's level, and gets nothing of the wind
   await phone.call('runs.send', { id, prompt: 'say: again' });
   expect((await settle(id)).answer).toBe('again');
 
+  expect((await phone.call('device.get')).projects).toMatchObject([{ folder: world.project, hasCheck: false }]);
+  await expect(phone.call('runs.start', { ...task, check: true })).rejects.toThrow('This project has no check');
+  await call('settings.update', { projects: { [world.project]: { check: 'true' } } });
+  expect((await phone.call('device.get')).projects).toMatchObject([{ hasCheck: true }]);
+  const checked = await phone.call('runs.start', { ...task, check: true });
+  expect((await settle(checked.id)).options.check).toBe(true);
+
   const wide = await run('say: hi', WIDE);
   await expect(phone.call('runs.send', { id: wide.id, prompt: 'say: x' })).rejects.toThrow(
     'more access than its project',

@@ -18,6 +18,8 @@ const DeviceStart = z.strictObject({
   keepOpen: z.boolean().optional(),
   isolation: z.literal('worktree').optional(),
   sandbox: z.literal('read-only').optional(),
+  /** The project's own, and never a command. */
+  check: z.literal(true).optional(),
 });
 const DeviceMessage = z.strictObject({ id: z.number().int().positive(), prompt: Prompt });
 
@@ -35,12 +37,20 @@ function levelIn(reach: Reach, { projects, settings }: RemoteParts): Access {
 }
 
 /** The projects on this computer that are in Settings, or that an agent has worked in. */
-export async function knownProjects(parts: RemoteParts): Promise<DeviceView['projects']> {
-  const { projects, settings, machines } = parts;
+async function knownFolders({ projects, settings, machines }: RemoteParts): Promise<string[]> {
   const listed = entriesOf(settings.values, machines.local.home);
   const worked = (await projects.projects.list()).filter(({ target }) => !target);
-  const folders = new Set([...listed, ...worked].map(({ folder }) => folder));
-  return [...folders].sort().map((folder) => ({ folder, level: levelIn({ cwd: folder, options: {} }, parts) }));
+  return [...new Set([...listed, ...worked].map(({ folder }) => folder))].sort();
+}
+
+export async function knownProjects(parts: RemoteParts): Promise<DeviceView['projects']> {
+  return Promise.all(
+    (await knownFolders(parts)).map(async (folder) => {
+      // A folder that cannot be read is refused when an agent starts there, and must not hide the others.
+      const scripts = await parts.projects.projects.scriptsOf({ cwd: folder }, parts.machines.local).catch(() => null);
+      return { folder, level: levelIn({ cwd: folder, options: {} }, parts), hasCheck: scripts?.check !== undefined };
+    }),
+  );
 }
 
 async function checkAnswer({ input, shown }: SignedCall, { inbox }: RemoteParts): Promise<void> {
@@ -58,16 +68,16 @@ async function checkAnswer({ input, shown }: SignedCall, { inbox }: RemoteParts)
 async function checkStart({ input }: SignedCall, parts: RemoteParts): Promise<void> {
   const { cwd, prompt } = parseOrExplain(DeviceStart, input);
   checkWords(prompt);
-  if ((await knownProjects(parts)).some(({ folder }) => folder === cwd)) return;
+  if ((await knownFolders(parts)).includes(cwd)) return;
   throw new Error(`${cwd} is not a project that Belay knows. Start its first agent at the computer.`);
 }
 
 async function checkMessage({ input }: SignedCall, parts: RemoteParts): Promise<void> {
   const { id, prompt } = parseOrExplain(DeviceMessage, input);
   checkWords(prompt);
-  const known = await knownProjects(parts);
+  const known = await knownFolders(parts);
   const run = parts.runs.get({ id });
-  const isKnown = (folder: string): boolean => known.some((project) => isInside(folder, project.folder));
+  const isKnown = (folder: string): boolean => known.some((project) => isInside(folder, project));
   if (run.target || !parts.projects.projects.foldersOf(run).every(isKnown)) {
     throw new Error(`Run ${id} works outside the known projects on this computer. Write to it from there.`);
   }

@@ -17,7 +17,7 @@ import { goTo } from './route.ts';
 import { refreshDevice, useDevice, useIsCurrent } from './store.ts';
 
 /** Kept for the next agent too. */
-const choices = defineDrafts('choices', { folder: '', provider: '', worktree: false, readOnly: false });
+const choices = defineDrafts('choices', { folder: '', provider: '', worktree: false, readOnly: false, check: true });
 
 export function NewAgentScreen(): ReactNode {
   const projects = useDevice(({ view }) => view?.projects) ?? [];
@@ -33,6 +33,7 @@ export function NewAgentScreen(): ReactNode {
   const provider = providers.find(({ id }) => id === (chosen.provider || lastUsed)) ?? providers[0];
   const mustOnlyRead = project?.level.sandbox === 'read-only';
   const isReadOnly = chosen.readOnly || mustOnlyRead;
+  const canCheck = project?.hasCheck && !isReadOnly;
   const path = useShortFolder(project?.folder ?? '');
   const choose = (change: Partial<typeof chosen>): void => choices.edit(NEW_AGENT_DRAFT, change);
   // The host does not announce a new project.
@@ -49,6 +50,7 @@ export function NewAgentScreen(): ReactNode {
         keepOpen: true,
         isolation: chosen.worktree ? 'worktree' : undefined,
         sandbox: isReadOnly ? 'read-only' : undefined,
+        check: (canCheck && chosen.check) || undefined,
       });
       markSent(NEW_AGENT_DRAFT, text, id);
       goTo(`run=${id}`, 'replace');
@@ -103,6 +105,11 @@ export function NewAgentScreen(): ReactNode {
               >
                 Read-only
               </Choice>
+              {canCheck && (
+                <Choice type="checkbox" checked={chosen.check} onChange={(check) => choose({ check })}>
+                  Run the project’s check on the result
+                </Choice>
+              )}
             </div>
             {error && <ErrorText>{error}</ErrorText>}
             <Button look="primary" type="submit" className="w-full" disabled={!canStart}>
