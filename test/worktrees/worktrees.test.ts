@@ -284,6 +284,10 @@ test('MCP and the command line name the worktree, and cannot close it', async ()
   const { stderr, code } = await belay(host.world, ['run', '-p', PUPPET, '--worktree', 'say: x']);
   expect([code, stderr]).toEqual([0, expect.stringMatching(/on the branch belay\/say-x/)]);
   expect(host.branches()).toContain(reply.worktree.branch);
+  expect(await belay(host.world, ['ls', '-n', '1'])).toMatchObject({
+    stdout: expect.stringMatching(/ ~[\\/]project \(worktree\) /),
+    stderr: expect.stringContaining('the newest 1 of 2'),
+  });
 
   const terminal = await connectToHost(host.world.dataFolder, 'terminal');
   await expect(terminal.call('worktrees.discard', { id: reply.id, confirmed: true })).rejects.toThrow(

@@ -1,4 +1,5 @@
 import { fstatSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
@@ -11,6 +12,7 @@ import { parseOrExplain } from '../../shared/explain-input.ts';
 import { DEFAULT_REVIEW_PROMPT } from '../../shared/findings.ts';
 import { RequestedOptions, type Run, RunRequest } from '../../shared/run.ts';
 import { describePlace } from '../../shared/target.ts';
+import { shortFolder } from '../../shared/transcript/format.ts';
 import { readWholeLines } from '../../shared/transcript/output.ts';
 import { describeCost, totalTokens } from '../../shared/usage.ts';
 import { caveatsOf, printAsItGoes, waitFor } from '../follow.ts';
@@ -113,10 +115,12 @@ export function addRunCommands(program: Command): void {
         String(each.id),
         each.status + (each.check ? `, check ${each.check.status}` : ''),
         each.name,
-        describePlace(each),
+        shortFolder(describePlace({ ...each, cwd: projectFolder(each) }), homedir()) +
+          (each.worktree?.state === 'open' ? ' (worktree)' : ''),
         each.title,
       ]);
       printTable([['ID', 'STATUS', 'NAME', 'FOLDER', 'TASK'], ...rows]);
+      if (list.total > rows.length) warn(`these are the newest ${rows.length} of ${list.total}. --limit shows more.`);
     });
 
   program

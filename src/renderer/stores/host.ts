@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { HostStatus } from '../../shared/api/host.ts';
 import type { SettingsState } from '../../shared/settings.ts';
-import { pathInside } from '../../shared/transcript/format.ts';
+import { shortFolder } from '../../shared/transcript/format.ts';
 import { call } from '../host/connection.ts';
 import { follow } from '../host/follow.ts';
 
@@ -18,11 +18,9 @@ export function followHost(onReveal: (runId: number) => void): void {
   void follow(['settings'], async () => useHost.setState({ settings: await call('settings.get') }));
 }
 
-/** The folder as `~/…` where it lies in the user's home. */
 export function useShortFolder(folder: string): string {
   const home = useHost(({ status }) => status?.homeFolder);
-  if (home === undefined) return folder;
-  return folder === home || pathInside(folder, home) ? `~${folder.slice(home.length)}` : folder;
+  return home === undefined ? folder : shortFolder(folder, home);
 }
 
 /** Only the host can tell where a target's home is. */

@@ -29,6 +29,11 @@ export function pathInside(path: string, folder: string): string | undefined {
   return inside ? rest.slice(1) : undefined;
 }
 
+/** The folder as `~/…` where it lies in the home. */
+export function shortFolder(folder: string, home: string): string {
+  return folder === home || pathInside(folder, home) ? `~${folder.slice(home.length)}` : folder;
+}
+
 export function relativePath(path: string, folder: string): string {
   return pathInside(path, folder) ?? path;
 }
