@@ -21,8 +21,23 @@ const QUOTA = /^(usage|rate|\w+Spend)LimitExceeded$/;
 const NETWORK = /^(httpConnectionFailed|response\w+|internalServerError|serverOverloaded)$/;
 const UNREACHABLE = /stream disconnected|error sending request|connection failed|timed out/i;
 
+/** The API's own shape, and that of ChatGPT's backend. */
+const RefusalBody = z.union([
+  z.object({ error: z.object({ message: z.string().min(1) }) }).transform(({ error }) => error.message),
+  z.object({ detail: z.string().min(1) }).transform(({ detail }) => detail),
+]);
+
+/** For a bad request, Codex passes on the server's whole reply. */
+function sentenceIn(message: string): string {
+  try {
+    return RefusalBody.parse(JSON.parse(message));
+  } catch {
+    return message;
+  }
+}
+
 export function describeError({ message, additionalDetails }: TurnError): string {
-  return additionalDetails ? `${message} (${additionalDetails})` : message;
+  return additionalDetails ? `${sentenceIn(message)} (${additionalDetails})` : sentenceIn(message);
 }
 
 /** `resetsAt` is when the spent quota comes back, if Codex has said. */
