@@ -71,6 +71,16 @@ test('the list says what needs the person, one key goes through it, and runs are
     await expect(group('Unread')).toBeHidden();
   });
 
+  await test.step('after an absence the key also goes to a failure that is no longer unread', async () => {
+    await page.evaluate(() => localStorage.setItem('last-active', String(Date.now() - 3_600_000)));
+    await page.reload();
+    await expect(page.getByRole('region', { name: 'While you were away' })).toContainText(/1 waiting.*1 failed/);
+    await page.keyboard.press(NEXT);
+    await expect(cardOf(page, keys)).toBeFocused();
+    await page.keyboard.press(NEXT);
+    await expect(paneOf(page, broken).getByRole('textbox', { name: /^Message/ })).toBeFocused();
+  });
+
   await test.step('renaming, pinning and archiving', async () => {
     await row('Upgrade').press('F2');
     await expect(dialogOf(page).getByLabel('Title')).toBeFocused();

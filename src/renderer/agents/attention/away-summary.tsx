@@ -13,9 +13,9 @@ import { shortcutLabel } from '../../ui/shortcut.ts';
 import { Key } from '../../ui/text.tsx';
 import { attempt } from '../../ui/toasts.tsx';
 import { projectOf } from '../list/run-tree.ts';
-import { wentWell, wentWrong } from './need.ts';
+import { endedDuring, wentWell, wentWrong } from './need.ts';
 import { showNextNeed } from './next-need.ts';
-import { dismissAbsence, useAbsence } from './presence.ts';
+import { type Absence, dismissAbsence, useAbsence } from './presence.ts';
 
 const NAMED_RUNS = 3;
 
@@ -41,11 +41,9 @@ function News({ state, verb, runs }: { state: ShownStatus; verb: string; runs: R
   );
 }
 
-function Summary({ since, until }: { since: number; until: number }): ReactNode {
+function Summary({ since, until }: Absence): ReactNode {
   const runs = [...useRuns(({ byId }) => byId).values()].sort((a, b) => b.id - a.id);
-  const ended = runs.filter(
-    ({ parentId, endedAt }) => parentId === null && endedAt && endedAt > since && endedAt <= until,
-  );
+  const ended = endedDuring(runs, { since, until });
   const failed = ended.filter(wentWrong);
   const finished = ended.filter(wentWell);
   const askers = useApprovals(({ pending }) => pending).filter(({ createdAt }) => createdAt <= until);

@@ -1,5 +1,6 @@
 import { isResting, type RunSummary, shownStatus } from '../../../shared/run.ts';
 import { needsReview } from '../../changes/wording.ts';
+import type { Absence } from './presence.ts';
 
 /** What a run wants of the person, most pressing first. */
 export const NEEDS = ['waiting', 'unread', 'ready'] as const;
@@ -13,6 +14,13 @@ export function wentWell(run: RunSummary): boolean {
 
 export function wentWrong({ status }: RunSummary): boolean {
   return isResting(status) && !['idle', 'succeeded', 'cancelled'].includes(status);
+}
+
+/** Newest first, and without delegates. */
+export function endedDuring(runs: Iterable<RunSummary>, { since, until }: Absence): RunSummary[] {
+  return [...runs]
+    .filter(({ parentId, endedAt }) => parentId === null && endedAt && endedAt > since && endedAt <= until)
+    .sort((a, b) => b.id - a.id);
 }
 
 /** Work that was cut short or failed its check is not ready, and a pull request is already on its way. */

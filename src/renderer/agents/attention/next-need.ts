@@ -8,8 +8,8 @@ import { useRuns } from '../../stores/runs.ts';
 import { useWatched } from '../../stores/watched.ts';
 import { announce, attempt } from '../../ui/toasts.tsx';
 import { familiesOf, listingOf, membersOf } from '../list/run-tree.ts';
-import { needOf } from './need.ts';
-import { dismissAbsence } from './presence.ts';
+import { endedDuring, needOf, wentWrong } from './need.ts';
+import { dismissAbsence, useAbsence } from './presence.ts';
 
 interface Stop {
   key: string;
@@ -18,6 +18,30 @@ interface Stop {
 
 /** What the person has gone past in this round. It is offered again when nothing else is left. */
 const passed = new Set<string>();
+
+/** Failures that the news of an absence named, and that are not unread because their callers saw them. */
+const missed = new Set<number>();
+
+function takeOverAbsence(): void {
+  const { absence } = useAbsence.getState();
+  const ended = absence ? endedDuring(useRuns.getState().byId.values(), absence) : [];
+  for (const run of ended) if (wentWrong(run) && !needOf(run)) missed.add(run.id);
+  dismissAbsence();
+}
+
+function missedStops(): Stop[] {
+  const { byId } = useRuns.getState();
+  return [...missed]
+    .flatMap((id) => byId.get(id) ?? [])
+    .filter((run) => wentWrong(run) && !run.archived)
+    .map(({ id }) => ({
+      key: `missed ${id}`,
+      show() {
+        missed.delete(id);
+        attempt(showRun(id));
+      },
+    }));
+}
 
 function showNextCard(): void {
   if (focusNextCard()) return;
@@ -38,12 +62,12 @@ function stopsAfterCards(): Stop[] {
     .flatMap(membersOf)
     .filter((run) => run.status !== 'waiting' && needOf(run))
     .map(({ id, endedAt }) => ({ key: `run ${id} ${endedAt}`, show: () => attempt(showRun(id)) }));
-  return [...atTerminal, ...runs];
+  return [...atTerminal, ...missedStops(), ...runs];
 }
 
 /** Cards come first, then unread runs, then those that are ready to land. */
 export function showNextNeed(): void {
-  dismissAbsence();
+  takeOverAbsence();
   const cards = useApprovals.getState().pending.map(({ id }) => id);
   const focused = focusedCardId();
   const hasCardAhead = focused === undefined ? cards.some((id) => !passed.has(`card ${id}`)) : focused !== cards.at(-1);

@@ -6,8 +6,13 @@ const AWAY_MS = 5 * 60_000;
 const SAVE_MS = 10_000;
 const STORAGE_KEY = 'last-active';
 
+export interface Absence {
+  since: number;
+  until: number;
+}
+
 /** The person's latest absence, until they dismiss the news of it. */
-export const useAbsence = create<{ absence?: { since: number; until: number } }>(() => ({}));
+export const useAbsence = create<{ absence?: Absence }>(() => ({}));
 
 let activeAt = 0;
 let savedAt = 0;
