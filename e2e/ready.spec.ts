@@ -27,6 +27,7 @@ test('a project is set up with one click, and its worktree is checked, run and o
   await form.getByLabel('Prompt').fill('exec: touch fixed; cp draft.txt a.test.js; echo done');
   await showOptions(form);
   await form.getByRole('checkbox', { name: /its own Git worktree/ }).check();
+  await expect(button(form, 'Accept')).toBeInViewport();
   await form.getByRole('checkbox', { name: 'Bring them along' }).check();
   await expect(form.getByRole('region', { name: 'Proposed commands' })).toContainText('test -e fixed');
   await expectAccessible(page);

@@ -2,7 +2,7 @@ import { type ReactNode, useEffect, useMemo, useRef } from 'react';
 import { TrustOffer } from '../access/trust.tsx';
 import { call } from '../host/connection.ts';
 import { useFetched } from '../host/use-fetched.ts';
-import { expandHome, useShortFolder } from '../stores/host.ts';
+import { expandHome, useHost, useShortFolder } from '../stores/host.ts';
 import { PER_CLI, setFolderOn, useForm } from '../stores/new-agent-form.ts';
 import { FolderField, recentFolders } from '../targets/folder-field.tsx';
 import { MachineSelect } from '../targets/machine-select.tsx';
@@ -45,7 +45,10 @@ function Chip({ folder, isAmbiguous, isChosen, onChoose }: ChipProps): ReactNode
 
 export function ProjectField({ target, folder }: { target: string | undefined; folder: string }): ReactNode {
   const recent = useRecentProjects(target);
-  const offered = recent.slice(0, OFFERED);
+  const inSettings = useHost(({ settings }) => (target ? undefined : settings?.values.projects));
+  // Offered but never filled in, since an entry may stand for a whole folder of projects.
+  const known = [...new Set([...recent, ...Object.keys(inSettings ?? {}).map((name) => expandHome(name))])];
+  const offered = known.slice(0, OFFERED);
   const [latest] = recent;
   const cwd = expandHome(folder, target);
   // Only until there has been a folder: one that the person has cleared stays clear.
@@ -63,7 +66,7 @@ export function ProjectField({ target, folder }: { target: string | undefined; f
   return (
     <div className="space-y-1.5">
       <div className="flex gap-3">
-        <FolderField target={target} value={folder} more={recent} onChange={(typed) => setFolderOn(target, typed)} />
+        <FolderField target={target} value={folder} more={known} onChange={(typed) => setFolderOn(target, typed)} />
         <div className="w-40 empty:hidden">
           <MachineSelect pools value={target} onChange={(name) => useForm.setState({ target: name, ...PER_CLI })} />
         </div>
