@@ -59,7 +59,7 @@ export function WordingFields({ run, of }: { run: RunSummary; of: Subject }): Re
         )}
       </Field>
       <div className="flex items-center gap-2">
-        <Button busy={busy} disabled={busy || !isResting(run.status)} onClick={() => perform(askAgent)}>
+        <Button busy={busy} disabled={!busy && !isResting(run.status)} onClick={() => busy || perform(askAgent)}>
           Have the agent draft it
         </Button>
         <span role="status" className="text-xs text-muted">
