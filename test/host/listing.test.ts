@@ -46,3 +46,9 @@ test('a run is unread until it is seen, and can be renamed, pinned, archived, fo
   });
   expect(await found({})).toEqual([live.id, id]);
 });
+
+test('an agent that has its prompt is listed as thinking, before its first word', async () => {
+  const { start, get } = await puppetHost();
+  const { id } = await start('hang:');
+  await expect.poll(async () => (await get(id)).progress.action).toBe('thinking');
+});

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { StoredEvent } from '../../shared/event.ts';
+import { DEFAULT_REVIEW_PROMPT } from '../../shared/findings.ts';
 import type { Run } from '../../shared/run.ts';
 import { type HandlersOf, LONG_POLL_MS } from '../callers/handlers.ts';
 import type { Topics } from '../callers/topics.ts';
@@ -19,6 +20,13 @@ export function runHandlers(
     return store.eventsAfter(id, after, limit);
   }
 
+  /** Neither the reply that resumes a conversation, such as "go on", nor the stock request for a review names it. */
+  async function subjectOf(run: Run, prompt: string): Promise<string | undefined> {
+    if (run.resumed) return titleOf(run);
+    if (run.reviewOf === undefined || prompt !== DEFAULT_REVIEW_PROMPT) return undefined;
+    return `Review: ${runs.get({ id: run.reviewOf }).title}`;
+  }
+
   function editAll(ids: number[], fields: Partial<Run>): void {
     for (const id of ids) runs.edit(id, (run) => Object.assign(run, fields));
   }
@@ -27,8 +35,7 @@ export function runHandlers(
     'runs.startFork': (request, caller) => runs.startFork(request, caller),
     async 'runs.start'(request, caller) {
       const run = await runs.start(request, caller);
-      // The reply that resumes a conversation, such as "go on", says nothing of its subject.
-      const title = run.resumed && (await titleOf(run));
+      const title = await subjectOf(run, request.prompt);
       return title ? runs.edit(run.id, (each) => Object.assign(each, { title: shortTitle(title) })) : run;
     },
     async 'runs.get'(ref) {

@@ -310,11 +310,14 @@ export class RunAgent {
   /** A message is delivered once it has gone into a conversation, or the agent has begun to work on it. */
   #noteDelivery(): void {
     if (this.#inFlight === undefined) return;
-    this.#parts.outbox.remove(this.#owner.run, this.#inFlight.id);
+    const { run } = this.#owner;
+    this.#parts.outbox.remove(run, this.#inFlight.id);
     this.#inFlight.delivered();
     this.#inFlight = undefined;
-    if (this.#carriesSummary) this.#owner.run.pendingStart = undefined;
-    this.#parts.journal.touch(this.#owner.run);
+    if (this.#carriesSummary) run.pendingStart = undefined;
+    // The model may think for minutes before its first word.
+    if (run.progress.action === 'starting') run.progress.action = 'thinking';
+    this.#parts.journal.touch(run);
     this.#parts.journal.flush();
   }
 
