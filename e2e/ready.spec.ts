@@ -33,7 +33,7 @@ test('a project is set up with one click, and its worktree is checked, run and o
   await expectAccessible(page);
   await button(form, 'Accept').click();
   await expect(form.getByRole('checkbox', { name: /^Check the result/ })).toBeChecked();
-  await button(form, 'Start').click();
+  await page.keyboard.press('ControlOrMeta+Enter');
 
   const pane = paneOf(page, 1);
   const list = page.getByRole('navigation', { name: 'Runs' });

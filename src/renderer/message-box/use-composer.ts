@@ -1,4 +1,4 @@
-import { useRef, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../shared/failure.ts';
 import { type AttachmentSource, parseCommand } from '../../shared/message.ts';
 import { call } from '../host/connection.ts';
@@ -78,6 +78,8 @@ export function useComposer(key: string, to: Addressee, commands: BoxCommand[]):
   const reading = useRef(new Set<Promise<boolean>>());
 
   const allowedAsText = useRef<string>(undefined);
+  // What one folder or provider refused says nothing of the next.
+  useEffect(() => setProblem(undefined), [to.provider, to.cwd, to.target]);
 
   async function take(files: File[]): Promise<boolean> {
     const results = await Promise.allSettled(files.map((file) => readAttachment(file, to.provider)));

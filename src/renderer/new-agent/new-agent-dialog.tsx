@@ -123,11 +123,7 @@ function NewAgentForm(): ReactNode {
   );
 
   return (
-    <form
-      className="space-y-3"
-      onSubmit={start}
-      onKeyDown={(event) => isShortcut(event, START) && event.currentTarget.requestSubmit()}
-    >
+    <form className="space-y-3" onSubmit={start}>
       <ProjectField target={target} folder={folder} />
       <Field label="Prompt">
         {(id) => (
@@ -178,7 +174,12 @@ function NewAgentForm(): ReactNode {
 export function NewAgentDialog(): ReactNode {
   const open = useNavigation(({ newAgentOpen }) => newAgentOpen);
   return (
-    <Dialog title="New agent" open={open} onClose={closeNewAgent}>
+    <Dialog
+      title="New agent"
+      open={open}
+      onClose={closeNewAgent}
+      onKeyDown={(event) => isShortcut(event, START) && event.currentTarget.querySelector('form')?.requestSubmit()}
+    >
       <NewAgentForm />
     </Dialog>
   );

@@ -26,7 +26,7 @@ export function WorktreeFields({ provider, ...place }: WorktreeFieldsProps): Rea
     setTicked(on);
   }
   return (
-    <div ref={wasTicked ? keepInSight : undefined} className="scroll-mb-20 space-y-1">
+    <div ref={wasTicked ? keepInSight : undefined} className="scroll-mb-36 space-y-1">
       <Choice
         type="checkbox"
         checked={worktree || comparing}

@@ -1,6 +1,6 @@
 import { Dialog as Base } from '@base-ui/react/dialog';
 import { X } from 'lucide-react';
-import { type ReactNode, useEffect, useRef } from 'react';
+import { type KeyboardEventHandler, type ReactNode, useEffect, useRef } from 'react';
 import { IconButton } from './button.tsx';
 import { countFocusMoves } from './focus.ts';
 
@@ -12,11 +12,13 @@ interface DialogProps {
   onClose(): void;
   /** For reading something long. */
   wide?: boolean;
+  /** Also hears keys while the dialog itself has the focus, as it does once the focused control has gone. */
+  onKeyDown?: KeyboardEventHandler<HTMLElement>;
   children: ReactNode;
 }
 
 /** The focus starts on the element marked `data-first-field`, or else in the first text field. */
-export function Dialog({ title, open, onClose, wide, children }: DialogProps): ReactNode {
+export function Dialog({ title, open, onClose, wide, onKeyDown, children }: DialogProps): ReactNode {
   const popup = useRef<HTMLDivElement>(null);
   const movesAtOpening = useRef(0);
   useEffect(() => {
@@ -33,6 +35,7 @@ export function Dialog({ title, open, onClose, wide, children }: DialogProps): R
         <Base.Backdrop className="fixed inset-0 z-20 bg-scrim" />
         <Base.Popup
           ref={popup}
+          onKeyDown={onKeyDown}
           initialFocus={firstField}
           finalFocus={() => countFocusMoves() === movesAtOpening.current}
           className={`fixed top-[7vh] left-1/2 z-20 max-h-[86vh] ${wide ? 'w-260' : 'w-160'} max-w-[92vw] -translate-x-1/2 overflow-y-auto rounded-xl border border-edge bg-panel p-5 shadow-2xl outline-none`}
