@@ -160,6 +160,7 @@ test('three agents go from a prompt to an applied change, an archive and a merge
   expect(remote('show', `${branch}:price.js`)).toContain('1.2) + 500');
 
   await button(view, 'Open pull request…').click();
+  await expect(dialog.getByLabel('Title')).toBeFocused();
   await button(dialog, 'Have the agent draft it').click();
   await expect(dialog.getByLabel('Title')).toHaveValue('Charge the tax', { timeout: 60_000 });
   await dialog.getByLabel('Title').fill('Charge 20% tax');

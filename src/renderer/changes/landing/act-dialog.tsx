@@ -1,4 +1,4 @@
-import { type ReactNode, type SyntheticEvent, useRef, useState } from 'react';
+import { type ReactNode, type SyntheticEvent, useEffect, useRef, useState } from 'react';
 import { countFiles, type Worktree } from '../../../shared/changes.ts';
 import { CHECK_LABELS, describeCheck } from '../../../shared/check.ts';
 import { messageOf } from '../../../shared/failure.ts';
@@ -152,6 +152,8 @@ function ActForm({ act, run, worktree, onClose, plan, reload }: Props & { plan: 
     ...{ target: plan.target ?? '', isDraft: false },
   });
   const form = useRef<HTMLFormElement>(null);
+  // The form comes after the dialog has opened, with the focus on Close, where Enter would shut it.
+  useEffect(() => form.current?.querySelector('input')?.focus(), []);
   const subject = act === 'pull-request' ? act : 'commit';
   const { title, body, clear } = useWording(run, subject);
   const commits = plan.uncommitted.length > 0 && act !== 'finish-update';
