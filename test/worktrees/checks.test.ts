@@ -106,6 +106,12 @@ test('a person checks a resting worktree; a message waits for that, and Stop end
   await host.send(id, 'exec: echo good > a.txt; echo ok');
   expect((await host.get(id)).check?.status).toBe('stale');
   expect((await check()).check).toMatchObject({ status: 'passed', attempts: 1 });
+  // What the window is told, which does not look at the files as a read of the run does.
+  const announced = async () => (await host.call('runs.updates', { since: 0 })).runs[0]?.check?.status;
+  await host.call('undo.apply', { id });
+  expect(await announced()).toBe('stale');
+  await host.call('undo.redo', { id });
+  expect(await announced()).toBe('passed');
 
   const hold = host.world.write(join(cwd, 'hold'), '');
   const stopped = check();

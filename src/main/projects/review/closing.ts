@@ -26,6 +26,7 @@ export interface Parts extends LockParts {
     halt(ids: number[], message: string): Promise<void>;
     wait(id: number, timeoutMs: number, untilExit: boolean, caller: Caller): Promise<Run>;
     forget(runs: Run[]): void;
+    refreshChecks(runs: Run[]): Promise<void>;
     messenger: { send(request: { id: number; prompt: string }, caller: Caller): Promise<Run> };
     startComparison(requests: StartRequest[], caller: Caller): Promise<Run[]>;
   };

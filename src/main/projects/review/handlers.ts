@@ -20,7 +20,7 @@ export function reviewHandlers(
   const { projects, checkpoints, tracker, ledger, changeStore, undoStore } = parts.projects;
   return {
     ...diffHandlers(parts),
-    ...undoHandlers(parts.undo),
+    ...undoHandlers(parts.undo, (id) => runs.refreshChecks([runs.get({ id })])),
 
     'projects.list': () => projects.list(),
 
