@@ -99,7 +99,7 @@ export function ChangesScreen(): ReactNode {
     .filter(({ id, worktree, changes }) => id === shown || (worktree ? speakers.has(id) : changes?.files))
     .sort((a, b) => a.id - b.id);
   const entries: Entry[] = [...Map.groupBy(runs, ({ id, comparison }) => comparison ?? id)].reverse();
-  const waiting = entries.filter(([, members]) => members.some(needsReview));
+  const waiting = entries.filter(([, members]) => members.some((each) => needsReview(each) && isResting(each.status)));
   const others = entries.filter((entry) => !waiting.includes(entry));
   const atWork = others.filter(([, members]) => members.some(({ status }) => !isResting(status)));
   const run = runs.find(({ id }) => id === shown);
