@@ -38,7 +38,7 @@ test("a reviewer gets the task and the diff in the author's worktree, and its fi
   expect([lines.join().includes('aB3x'), lines[5], lines[15]]).toEqual([false, 'line 1', '```']);
 
   const { stdout } = await belay(world, ['run', '-p', 'codex', '--review', 'author', '--json']);
-  expect(JSON.parse(stdout)).toMatchObject({ reviewOf: author.id, cwd: author.cwd });
+  expect(JSON.parse(stdout)).toMatchObject({ reviewOf: author.id, cwd: author.cwd, title: 'Review: Add a fence' });
   const idle = await host.run({ provider: PUPPET, prompt: 'say: nothing' });
   await expect(host.start({ prompt: 'x', review: idle.id })).rejects.toThrow('no changes to review');
 });
