@@ -4,12 +4,16 @@ import { SENSITIVE_ENDINGS, SENSITIVE_PATHS } from '../../machines/paths/sensiti
 import type { Environment } from '../../machines/process/environment.ts';
 import { repositoriesBelow } from '../../projects/git/checkout.ts';
 import { Git } from '../../projects/git/git.ts';
-import { withGit } from '../../projects/git/session.ts';
+import { GitMemory } from '../../projects/git/memory.ts';
+import { type GitSession, withGit } from '../../projects/git/session.ts';
 import { GIT_CONFIG_QUERY, pathsInGitAnswer, privateFolders } from '../rules/protected-paths.ts';
 import type { GitFolders } from './git-folders.ts';
 
 /** Each is a mount in every command's sandbox. Past this, the deepest stay open and a change to them is reported. */
 const MAX_NESTED = 150;
+
+/** The index of a large repository takes long to list, and seldom changes between two runs. */
+const memory = new GitMemory();
 
 const SENSITIVE = new Set(SENSITIVE_PATHS);
 const SENSITIVE_PARENTS = new Set(SENSITIVE_PATHS.flatMap((path) => /^(.+)\//.exec(path)?.[1] ?? []));
@@ -55,7 +59,7 @@ export async function closedPaths(
     ...folders.map((folder) => sensitivePathsAtTop(files, folder)),
     ...folders.map((folder) => ofInnerRepositories(machine, folder)),
     git ? insideGitFolders(files, git) : [],
-    git ? knownToGit(machine, git.top) : [],
+    git ? knownToGit(machine, git) : [],
   ]);
   return [
     ...found.flat(),
@@ -89,20 +93,30 @@ async function insideGitFolders(files: Files, { common, own }: GitFolders): Prom
 }
 
 /** Tracked paths at any depth, the submodules' links to their repositories, and what Git's configuration names. */
-function knownToGit(machine: Machine, top: string): Promise<string[]> {
-  return withGit(machine, async (session) => {
+function knownToGit(machine: Machine, { top, own }: GitFolders): Promise<string[]> {
+  const { join } = pathStyle(top);
+  async function ask(session: GitSession): Promise<string[]> {
     const git = new Git(session, { cwd: top });
+    const version = (): Promise<string> => machine.files.stampOf(join(own, 'index'));
     const [index, config] = await Promise.all([
-      git.attempt(['ls-files', '-z', '--stage']),
+      session.recall(own, version, () => sensitiveInIndex(git)),
       git.attempt(GIT_CONFIG_QUERY),
     ]);
-    const nested = [...index.stdout.toString().matchAll(/(\d+) [^\t]*\t([^\0]*)\0/g)].flatMap(([, mode, path = '']) =>
-      mode === '160000' ? `${path}/.git` : (sensitivePart(path) ?? []),
-    );
-    const shallowFirst = [...new Set(nested)].sort((a, b) => a.split('/').length - b.split('/').length);
+    // The cause may pass while the index stays the same.
+    if (!index.isWhole) memory.clear();
     return [
-      ...shallowFirst.slice(0, MAX_NESTED).map((path) => pathStyle(top).join(top, path)),
+      ...index.paths.map((path) => join(top, path)),
       ...pathsInGitAnswer(config.stdout.toString(), top, machine.home),
     ];
-  });
+  }
+  return withGit(machine, ask, memory);
+}
+
+async function sensitiveInIndex(git: Git): Promise<{ paths: string[]; isWhole: boolean }> {
+  const { code, stdout } = await git.attempt(['ls-files', '-z', '--stage']);
+  const nested = [...stdout.toString().matchAll(/(\d+) [^\t]*\t([^\0]*)\0/g)].flatMap(([, mode, path = '']) =>
+    mode === '160000' ? `${path}/.git` : (sensitivePart(path) ?? []),
+  );
+  const shallowFirst = [...new Set(nested)].sort((a, b) => a.split('/').length - b.split('/').length);
+  return { paths: shallowFirst.slice(0, MAX_NESTED), isWhole: code === 0 };
 }
