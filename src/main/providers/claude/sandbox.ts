@@ -3,6 +3,7 @@ import { type Access, isSandboxed, READ_ONLY } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
 import type { Boundary } from '../../approvals/confinement/boundary.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
+import { proveUnlessKnown } from '../known-proofs.ts';
 import type { SessionContext } from '../provider.ts';
 import type { Connection } from './connection.ts';
 import { proveSandbox } from './sandbox-proof.ts';
@@ -27,7 +28,7 @@ export class Sandbox {
   private readonly connection: Connection;
   private readonly hasOwnSandbox: boolean;
   /** Read before Belay's settings join the others. */
-  private report: Promise<SettingsReport> | undefined;
+  private report: Promise<unknown> | undefined;
   private readonly proofs = new Map<Boundary, Promise<void>>();
   private readonly visited = new Set<string>();
   private applied: SandboxSettings | null = null;
@@ -60,7 +61,11 @@ export class Sandbox {
   async prove(access: Access): Promise<SandboxSettings> {
     const boundary = await this.context.boundary(access);
     const settings = await translateBoundary(this.context, boundary, await this.readReport());
-    const proof = this.proofs.get(boundary) ?? proveSandbox(this.context, boundary, settings);
+    // The whole report, since an administrator's settings reach the proof too.
+    const basis = [settings, await this.report];
+    const proof =
+      this.proofs.get(boundary) ??
+      proveUnlessKnown(this.context, boundary, basis, () => proveSandbox(this.context, boundary, settings));
     this.proofs.set(boundary, proof);
     await proof;
     return settings;
@@ -92,9 +97,9 @@ export class Sandbox {
     return this.footing;
   }
 
-  private readReport(): Promise<SettingsReport> {
-    this.report ??= this.connection.request('get_settings').then((reply) => SettingsReport.parse(reply));
-    return this.report;
+  private async readReport(): Promise<SettingsReport> {
+    this.report ??= this.connection.request('get_settings');
+    return SettingsReport.parse(await this.report);
   }
 
   /** The sandbox leaves two empty folders wherever a command began. `rmdir` removes nothing that has content. */
