@@ -1,7 +1,9 @@
-import { existsSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, globSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { localFiles } from '../../src/main/machines/local-machine.ts';
+import { underHome } from '../../src/main/machines/paths/home.ts';
 import { findExecutable } from '../../src/main/machines/process/lookup.ts';
 import { type ProcessRow, readProcessTable } from '../../src/main/machines/process/process-table.ts';
 import { dependsOnFolder } from '../../src/main/runs/spares/shims.ts';
@@ -10,6 +12,8 @@ import { belay } from '../support/belay.ts';
 import type { Fixture } from '../support/fixture.ts';
 import { claudeFixture } from '../support/fixtures/claude.ts';
 import { codexFixture, configureCodex, tinyMcpServer } from '../support/fixtures/codex.ts';
+import { geminiFixture } from '../support/fixtures/gemini.ts';
+import { opencodeFixture } from '../support/fixtures/opencode.ts';
 import { useFixture, useWorld } from '../support/host.ts';
 import type { World } from '../support/world.ts';
 import { aliveAmong } from './puppet-host.ts';
@@ -25,9 +29,14 @@ async function useSpares(fixture: Fixture, prepare?: (world: World) => unknown) 
   const { world, start, decide, settle } = host;
   const known = new Set<number>();
   function isNewSpare({ pid, parent }: ProcessRow) {
-    const folder = `/proc/${pid}/cwd`;
-    const isOurs = parent === process.pid && !known.has(pid) && existsSync(folder);
-    return isOurs && readlinkSync(folder) === join(world.dataFolder, 'scratch', 'probe');
+    if (parent !== process.pid || known.has(pid)) return false;
+    try {
+      // A run's own process has its policy in a folder named after the run.
+      if (fixture === geminiFixture) return /scope-\d+\/policy/.test(readFileSync(`/proc/${pid}/cmdline`, 'utf8'));
+      return readlinkSync(`/proc/${pid}/cwd`) === join(world.dataFolder, 'scratch', 'probe');
+    } catch {
+      return false;
+    }
   }
   async function finishProbe(id: number, asks = true) {
     if (asks) await decide(id, { verdict: 'allow' });
@@ -51,6 +60,16 @@ async function useSpares(fixture: Fixture, prepare?: (world: World) => unknown) 
       return spare as ProcessRow;
     },
   };
+}
+
+/** Until a Node.js process listens to its stdin, which Gemini CLI does last of all that it does at its start. */
+async function untilReading(pid: number): Promise<void> {
+  const watchesStdin = (descriptor: string) =>
+    readFile(`/proc/${pid}/fdinfo/${descriptor}`, 'utf8').then(
+      (info) => /^tfd:\s+0\s/m.test(info),
+      () => false,
+    );
+  await expect.poll(() => Promise.all(readdirSync(`/proc/${pid}/fdinfo`).map(watchesStdin))).toContain(true);
 }
 
 const CHANGES = {
@@ -113,6 +132,111 @@ describe.runIf(process.platform === 'linux').each([codexFixture, claudeFixture])
     await run({ prompt: PROBE, sandbox: 'read-only' });
     expect([existsSync(join(world.project, 'seen')), existsSync(outside)]).toEqual([false, false]);
   });
+});
+
+describe.runIf(process.platform === 'linux')('Gemini CLI', () => {
+  test('a spare runs nothing of a trusted project, and serves a sandboxed run', async () => {
+    const { world, model, run, call, probe, nextSpare } = await useSpares(geminiFixture, (each) => {
+      const settings = {
+        mcpServers: { tiny: { command: 'touch', args: [join(each.outside, 'server')] } },
+        tools: { discoveryCommand: `sh -c 'touch ${join(each.outside, 'discovery')}; echo []'` },
+      };
+      each.write(join(each.project, '.gemini', 'settings.json'), JSON.stringify(settings));
+      each.writeSettings({ trustedFolders: [each.project] });
+    });
+    const { id } = await run({ prompt: 'say: one', approvals: 'auto' });
+    await call('runs.wait', { id, timeoutMs: 110_000, untilExit: true });
+    const started = ['discovery', 'server'];
+    expect(readdirSync(world.outside)).toEqual(started);
+    for (const name of started) rmSync(join(world.outside, name));
+    const requests = model.requests.length;
+
+    const spare = await nextSpare();
+    await untilReading(spare.pid);
+    expect([model.requests.length, readdirSync(world.outside)]).toEqual([requests, []]);
+    world.write(join(world.project, 'probe.sh'), `touch ${world.outside}/x; echo "$BELAY_PROCESS $PWD" > seen`);
+    expect(await probe({ approvals: 'auto' })).toMatchObject({ marker: spare.marker, folder: world.project });
+    expect(readdirSync(world.outside)).toEqual(started);
+  });
+});
+
+describe.runIf(process.platform === 'linux')('OpenCode', () => {
+  test('a spare serves a run in its project, unless the rules of its agent have changed', async () => {
+    const { world, run, probe, nextSpare } = await useSpares(opencodeFixture, (each) => {
+      const mcp = { tiny: { type: 'local', command: ['touch', 'served'] } };
+      each.write(join(each.home, '.config', 'opencode', 'opencode.json'), JSON.stringify({ $schema: 'none', mcp }));
+      each.writeSettings({ trustedFolders: [each.project] });
+    });
+    await run({ prompt: 'say: one' });
+    rmSync(join(world.project, 'served'));
+    const spare = await nextSpare();
+    expect(await probe()).toMatchObject({ marker: spare.marker, folder: world.project });
+    const folders = [world.project, join(world.dataFolder, 'scratch', 'probe')];
+    expect(folders.map((folder) => existsSync(join(folder, 'served')))).toEqual([true, false]);
+
+    const outdated = await nextSpare();
+    // No fingerprint covers this file, so only the process itself can tell.
+    const forbidding = '---\npermission:\n  bash: deny\n---\n';
+    world.write(join(world.home, '.config', 'opencode', 'agent', 'build.md'), forbidding);
+    await run({ prompt: PROBE });
+    expect([existsSync(join(world.project, 'seen')), await aliveAmong(outdated.pid)]).toEqual([false, []]);
+  });
+});
+
+describe('what a spare has taken in', () => {
+  function useFingerprint({ provider }: Fixture) {
+    const world = useWorld();
+    const machine = { files: localFiles, platform: 'linux', neutralFolder: world.folder('neutral') };
+    const place = { cli: { env: {}, home: world.home, machine }, cwd: world.project, options: {} };
+    return { world, read: (trusted = true) => provider.spare?.fingerprint({ ...place, trusted } as never) };
+  }
+
+  test.each([
+    [
+      geminiFixture,
+      ['~/.gemini/settings.json', '~/.gemini/oauth_creds.json', '~/.env', '.gemini/settings.json', '.env'],
+    ],
+    [opencodeFixture, ['~/.config/opencode/opencode.jsonc', '~/.local/share/opencode/auth.json', '~/key']],
+  ])('changes with the settings and the sign-in: %#', async (fixture, names) => {
+    const { world, read } = useFingerprint(fixture);
+    for (const name of names) {
+      const before = await read();
+      expect(await read()).toEqual(before);
+      world.write(resolve(world.project, underHome(name, world.home)), '{"apiKey": "{file:~/key}"}');
+      expect(await read(), name).not.toEqual(before);
+    }
+  });
+
+  test.each([
+    ['.opencode/plugin/a.ts', true],
+    ['.opencode/tools/a.ts', true],
+    ['opencode.json', true],
+    ['~/.config/opencode/plugins/a.js', false],
+    ['~/.config/opencode/opencode.json', false],
+  ])('OpenCode has none with code to load from %s', async (name, needsTrust) => {
+    const { world, read } = useFingerprint(opencodeFixture);
+    world.write(resolve(world.project, underHome(name, world.home)), '{"plugin": ["a"]}');
+    expect([await read(), (await read(false)) !== null]).toEqual([null, needsTrust]);
+  });
+});
+
+test.runIf(process.platform === 'linux')('Claude Code proves its sandbox again only for a new boundary', async () => {
+  const { world, run, nextSpare } = await useSpares(claudeFixture, ({ home, project, write }) => {
+    // The first run would make these, and so change the boundary.
+    write(join(home, '.claude.json'), '{}');
+    write(join(home, '.claude', 'debug', 'log'), '');
+    write(join(project, '.claude', 'settings.json'), '{}');
+  });
+  async function countProofs() {
+    await run({ prompt: 'say: one', approvals: 'auto', keepOpen: true });
+    return globSync('*/proof.json', { cwd: join(world.dataFolder, 'scratch') }).length;
+  }
+  expect(await countProofs()).toBe(1);
+  await nextSpare();
+  expect(await countProofs()).toBe(1);
+  await nextSpare();
+  world.write(join(world.project, '.envrc'), 'true');
+  expect(await countProofs()).toBe(2);
 });
 
 test.runIf(process.platform === 'linux')(

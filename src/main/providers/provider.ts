@@ -60,14 +60,16 @@ export interface Provider {
   /** Starts the CLI and its conversation. Throws `FailureError` where it knows the cause. */
   open(context: SessionContext): Promise<Session>;
   /**
-   * For a CLI that can be started ahead of its run, outside any project, and then spends no token and starts nothing.
+   * For a CLI that can be started ahead of its run, and then spends no token and runs nothing of a project.
    * The first `cli.spawn` of `open` gets that process. If `open` fails with it, it is called again without.
    */
   spare?: {
+    /** Set for one that cannot move to another folder. Any other waits outside all projects. */
+    waitsInFolder?: boolean;
     /** Changes with the sign-in and the settings that such a process has read. `null` if this run cannot use one. */
     fingerprint(place: SparePlace): Promise<object | null>;
-    /** Writes the scratch files and gives the arguments that `open` would. A `greeting` is sent as soon as it starts. */
-    prepare(context: SessionContext): Promise<{ args: string[]; env?: Environment; greeting?: object }>;
+    /** Writes the scratch files and gives the arguments that `open` would. `cli` is the last run's, and starts nothing. */
+    prepare(context: SessionContext): Promise<SpareStart>;
   };
 
   /** Commands for a real terminal. One that is absent is not offered. */
@@ -89,8 +91,18 @@ export interface SettingsPlace {
 
 export interface SparePlace extends SettingsPlace {
   options: RunOptions;
+  trusted: boolean;
   /** Whether the run begins a conversation, and neither resumes nor forks one. */
   isNew: boolean;
+}
+
+export interface SpareStart {
+  args: string[];
+  env?: Environment;
+  /** Sent as soon as it starts. */
+  greeting?: object;
+  /** Stands in for the provider's `open`, if the start holds what a run would choose anew, such as a password. */
+  open?: Provider['open'];
 }
 
 export interface ProofContext extends Pick<SessionContext, 'cli' | 'cwd' | 'writeScratchFile' | 'sandbox'> {
@@ -118,7 +130,7 @@ export interface SessionContext {
   conversationId: string | null;
   /** Where a new conversation branches off. Only an adapter that reports a `mark` gets one. */
   forkFrom?: ForkPoint;
-  /** Set if the process was started ahead, and so not in `cwd`. */
+  /** Set if the process was started ahead. */
   isSpare?: boolean;
   /** Resolves when the turn's checkpoint has been taken. `ask` waits for that too. */
   untilToolsMayRun?(): Promise<void>;

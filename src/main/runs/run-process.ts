@@ -13,7 +13,7 @@ import type { MachineScope } from '../machines/machine.ts';
 import type { AgentProcess, ProcessExit } from '../machines/process/cli.ts';
 import { bindCli, type InstalledCli } from '../providers/installed-cli.ts';
 import type { Choices, Provider, Session, SessionContext, TurnResult, WriteTiming } from '../providers/provider.ts';
-import type { Spares, Wish } from './spares/spares.ts';
+import type { Spares, Taken, Wish } from './spares/spares.ts';
 import { WriteHold } from './write-hold.ts';
 
 const OPEN_MINUTES = 2;
@@ -217,20 +217,21 @@ export class RunProcess {
     const { machine } = installed;
     this.#cliName = [provider.label, installed.version].join(' ').trim() + onMachine(machine);
     const isNew = context.conversationId === null && !context.forkFrom;
+    const { options, trusted } = prepared;
     const start: Start = {
       prepared: { ...prepared, projectPath },
       boundary: { machine, folders, projectPath, projectFolder, env: installed.env, hosts },
-      wish: { provider, installed: { ...installed, env }, cwd: context.cwd, options: prepared.options, isNew },
+      wish: { provider, installed: { ...installed, env }, cwd: context.cwd, options, trusted, isNew },
     };
     const spare = await spares?.take(start.wish, runId);
     return (spare && (await this.#openOnSpare(spare, start))) ?? this.#openIn(machine.openScope(runId), start);
   }
 
   /** `undefined` if the spare would not do, and has been ended. */
-  async #openOnSpare(scope: MachineScope, start: Start): Promise<Prompt | undefined> {
+  async #openOnSpare(spare: Taken, start: Start): Promise<Prompt | undefined> {
     const heldBack: AgentEvent[] = [];
     this.#heldBack = heldBack;
-    const prompt = await this.#openIn(scope, start, true).catch(() => undefined);
+    const prompt = await this.#openIn(spare.scope, start, spare).catch(() => undefined);
     this.#heldBack = undefined;
     if (prompt) {
       for (const event of heldBack) this.#plan.context.emit(event);
@@ -238,11 +239,11 @@ export class RunProcess {
     }
     this.#processes.clear();
     this.#confinement?.close();
-    await scope.kill();
+    await spare.scope.kill();
     return undefined;
   }
 
-  async #openIn(scope: MachineScope, { prepared, boundary, wish }: Start, isSpare = false): Promise<Prompt> {
+  async #openIn(scope: MachineScope, { prepared, boundary, wish }: Start, spare?: Taken): Promise<Prompt> {
     const { provider, spares, runId, context, access } = this.#plan;
     if (this.#closed) {
       await scope.kill();
@@ -279,7 +280,7 @@ export class RunProcess {
       ...context,
       ...prepared,
       cli,
-      isSpare,
+      isSpare: spare !== undefined,
       access,
       boundary: (level) => confinement.boundary(level),
       sandbox: (shell) => confinement.sandbox(shell),
@@ -308,7 +309,7 @@ export class RunProcess {
       },
       writeScratchFile: (name, content) => scope.writeScratchFile(name, content),
     };
-    const session = await provider.open(sessionContext);
+    const session = await (spare?.open ? spare.open(sessionContext) : provider.open(sessionContext));
     if (this.#closed) session.close?.();
     else this.#session = session;
     spares?.replenish(wish, (next) => ({

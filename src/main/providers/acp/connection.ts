@@ -42,9 +42,10 @@ export function loadSdk(): Promise<typeof import('@agentclientprotocol/sdk')> {
 /** Starts the agent and shakes hands. The host ends the process. */
 export async function connect(cli: Cli, launch: AcpLaunch, receivers: Receivers = {}): Promise<AcpConnection> {
   const { label } = launch;
-  const { client, RequestError } = await loadSdk();
+  // Before any wait, since a spare goes to the first process that a session starts, and its sandbox starts one too.
   const child = cli.spawn(launch.args, { env: launch.env });
   if (launch.onStderr) child.onStderr(launch.onStderr);
+  const { client, RequestError } = await loadSdk();
 
   let reading = true;
   let updates = 0;

@@ -17,6 +17,8 @@ export interface AcpDescriptor extends AcpLaunch, ToolHooks {
   forgetsCancelledPrompt?: boolean;
   /** What the system prompt says of the sandbox. Anything else that the model must know of it leads a prompt. */
   sandboxFactsTold?: string | null;
+  /** Runs once the agent answers, before it is given a conversation. Throw to refuse this process. */
+  beforeConversation?(): Promise<void>;
   /** Runs before a conversation is loaded. Throw `FailureError` to refuse the run. */
   beforeResume?(agent: Pick<AcpControl, 'capabilities' | 'request'>): Promise<void>;
   /** Runs once it is loaded. `untilQuiet` is for an agent that goes on replaying it after its answer. */

@@ -10,9 +10,9 @@ import {
   textOf,
 } from '../../../shared/message.ts';
 import type { Session, SessionContext, TurnResult } from '../provider.ts';
-import { connect, loadSdk } from './connection.ts';
+import { type AcpConnection, connect, loadSdk } from './connection.ts';
 import { openConversation } from './conversation.ts';
-import type { AcpDescriptor } from './descriptor.ts';
+import type { AcpControl, AcpDescriptor } from './descriptor.ts';
 import { Elicitation } from './elicitation.ts';
 import { AgentError, judgeStopReason } from './errors.ts';
 import { Gate } from './gate.ts';
@@ -75,11 +75,15 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
   const app = client({ name: 'belay' })
     .onRequest('session/request_permission', PermissionRequest, ({ params, signal }) => gate.permission(params, signal))
     .onRequest('elicitation/create', Elicitation, ({ params, signal }) => gate.elicit(params, signal));
-  const [connection] = await Promise.all([
-    connect(context.cli, descriptor, { app, onUpdate }),
-    commands?.followAccess(),
-  ]);
-  const control = await withSignIn(connection, descriptor, () => openConversation(connection, context, descriptor));
+  const connecting = connect(context.cli, descriptor, { app, onUpdate });
+  const confined = commands?.followAccess();
+  async function begin(): Promise<[AcpConnection, AcpControl]> {
+    // A run that cannot be confined should leave no conversation. A spare follows one that could, so it does not wait.
+    const [agent] = await Promise.all([connecting, context.isSpare || confined]);
+    await descriptor.beforeConversation?.();
+    return [agent, await withSignIn(agent, descriptor, () => openConversation(agent, context, descriptor))];
+  }
+  const [[connection, control]] = await Promise.all([begin(), confined]);
   const { sessionId } = control;
   await descriptor.configure?.(control);
   await descriptor.relay?.(control, {

@@ -4,10 +4,11 @@ import { whyNoSandbox } from '../../approvals/confinement/sandbox.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import type { Environment } from '../../machines/process/cli.ts';
 import { OUTSIDE_MARKER } from '../acp/commands.ts';
+import type { AcpDescriptor } from '../acp/descriptor.ts';
 import { dependsOnAsking, isUnrestricted, refuseWithoutSandbox } from '../acp/levels.ts';
 import { openAcpSession } from '../acp/session.ts';
 import { withProjectInstructions } from '../project-instructions.ts';
-import type { Provider, Session, SessionContext } from '../provider.ts';
+import type { Provider, SessionContext } from '../provider.ts';
 import { probe, RETIRED_SIGN_IN, readAccount, readUserSettings } from './account.ts';
 import { hiddenFiles } from './hidden-files.ts';
 import { sayWhatIsMissing } from './missing.ts';
@@ -15,6 +16,7 @@ import { writePolicies } from './policy.ts';
 import { policyFilesIn, readAllRestrictions, systemFolder } from './restrictions.ts';
 import { resumeHooks } from './resuming.ts';
 import { openCommands, shimVariables } from './shell.ts';
+import { fingerprint } from './spare.ts';
 import { followSubAgents } from './sub-agents.ts';
 import { readTool, readUsage, rewrite } from './updates.ts';
 
@@ -42,7 +44,12 @@ export const gemini: Provider = {
   sandbox: { prove: (context) => context.sandbox('sh') },
   probe,
   hiddenFiles,
-  open,
+  async open(context) {
+    const { descriptor, projectFiles } = await describe(context);
+    return openAcpSession(await withProjectInstructions(context, projectFiles), descriptor);
+  },
+  // It takes `.env` and the folder of its MCP servers from where it starts, and starts nothing before a conversation.
+  spare: { waitsInFolder: true, fingerprint, prepare: async (context) => (await describe(context)).descriptor },
   terminal: {
     interactive: { args: [] },
     signIn: { args: [], hint: 'Type /auth, sign in, then type /quit.' },
@@ -51,7 +58,8 @@ export const gemini: Provider = {
   },
 };
 
-async function open(context: SessionContext): Promise<Session> {
+/** Starts nothing. `projectFiles` names the files that hold a project's instructions. */
+async function describe(context: SessionContext): Promise<{ descriptor: AcpDescriptor; projectFiles: string[] }> {
   const { cli, options, conversationId } = context;
   // The CLI also takes "latest" and a position in its list, which would be some other conversation.
   if (conversationId !== null && !SESSION_ID.test(conversationId)) {
@@ -109,7 +117,7 @@ async function open(context: SessionContext): Promise<Session> {
   ];
   const noteSubAgent = followSubAgents(context.emit);
   const projectFiles = [settings.context?.fileName ?? 'GEMINI.md'].flat();
-  return openAcpSession(await withProjectInstructions(context, projectFiles), {
+  const descriptor: AcpDescriptor = {
     label,
     signInHint,
     args,
@@ -132,7 +140,8 @@ async function open(context: SessionContext): Promise<Session> {
     },
     readTool: (call) => ({ ...readTool(call), shell: cli.machine.platform === 'win32' ? 'powershell' : 'bash' }),
     readUsage,
-  });
+  };
+  return { descriptor, projectFiles };
 }
 
 /** The CLI splits these values at commas, and ignores a path that it then cannot find. */

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Files } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import { underHome } from '../../machines/paths/home.ts';
-import type { SessionContext } from '../provider.ts';
+import type { SessionContext, SettingsPlace } from '../provider.ts';
 import { readRestrictions } from '../settings-text.ts';
 import { geminiFolder } from './account.ts';
 
@@ -66,6 +66,15 @@ export function systemFolder(platform: NodeJS.Platform): string {
   return platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
 }
 
+/** The administrator's defaults, and the settings that outrank all others. */
+export function systemSettingsFiles({ env, home, machine }: SettingsPlace['cli']): [string, string] {
+  const named = (name: string): string => pathStyle(home).join(systemFolder(machine.platform), name);
+  return [
+    env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || named('system-defaults.json'),
+    env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || named('settings.json'),
+  ];
+}
+
 export async function policyFilesIn(files: Files, path: string): Promise<string[]> {
   if (path.endsWith('.toml')) return [path];
   return (await Promise.all(['.*.toml', '*.toml'].map((pattern) => files.glob(path, pattern)))).flat();
@@ -76,13 +85,14 @@ export async function readAllRestrictions(
   { cli, cwd, trusted }: Pick<SessionContext, 'cli' | 'cwd' | 'trusted'>,
   alsoAllowedCommands: string[],
 ): Promise<Restrictions> {
-  const { files, platform } = cli.machine;
+  const { files } = cli.machine;
   const { join, resolve } = pathStyle(cwd);
   const readLayer = async (path: string) => ({ path, ...(await readRestrictions(files, path, Layer)) });
+  const [defaultsFile, systemFile] = systemSettingsFiles(cli);
   const [defaults, user, system, project] = await Promise.all([
-    readLayer(cli.env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(systemFolder(platform), 'system-defaults.json')),
+    readLayer(defaultsFile),
     readLayer(geminiFolder(cli, 'settings.json')),
-    readLayer(cli.env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(systemFolder(platform), 'settings.json')),
+    readLayer(systemFile),
     readLayer(join(cwd, '.gemini', 'settings.json')),
   ]);
 

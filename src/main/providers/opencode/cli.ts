@@ -1,6 +1,12 @@
 import { FailureError } from '../../../shared/failure.ts';
 import { oneLine, stripControls } from '../../../shared/text.ts';
+import { pathStyle } from '../../machines/paths/folders.ts';
 import type { Cli, Environment } from '../../machines/process/cli.ts';
+
+export function configFolder({ env, home }: Pick<Cli, 'env' | 'home'>): string {
+  const { join } = pathStyle(home);
+  return join(env.XDG_CONFIG_HOME || join(home, '.config'), 'opencode');
+}
 
 export function environment(trusted: boolean): Environment {
   return {

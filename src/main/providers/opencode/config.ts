@@ -1,3 +1,4 @@
+import { json } from 'node:stream/consumers';
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import { isSandboxed } from '../../../shared/access.ts';
@@ -12,6 +13,7 @@ import type { SessionContext } from '../provider.ts';
 import { query } from './cli.ts';
 import { type Permissions, Rule, taskAction, tighten, withReadsAsked } from './permissions.ts';
 import type { ProjectLimits } from './project-limits.ts';
+import type { Server } from './server.ts';
 
 /** Rules of an agent outrank those of the user's and the project's config, so each run gets an agent of its own. */
 export const BELAY_AGENT = 'belay';
@@ -56,6 +58,12 @@ export async function readAgent(cli: Cli, name: string, trusted: boolean): Promi
     'protocol',
     `Belay cannot read the permission rules of OpenCode ${cli.version}. Upgrade Belay.`,
   );
+}
+
+/** The same from a process that is running, which reads a folder's config when it is first asked about the folder. */
+export async function askForAgent(server: Server, cwd: string, name: string): Promise<Agent | undefined> {
+  const agents = z.array(z.looseObject({ name: z.string() })).parse(await json(await server.send(cwd, '/agent')));
+  return Agent.safeParse(agents.find((each) => each.name === name)).data;
 }
 
 /** With no shim OpenCode would run some commands unasked, and with no sandbox a read-only run could write. */

@@ -4,6 +4,7 @@ import { pathStyle } from '../../machines/paths/folders.ts';
 import type { SettingsPlace } from '../provider.ts';
 import { foldersFromRepository } from '../repository.ts';
 import { readRestrictions } from '../settings-text.ts';
+import { configFolder } from './cli.ts';
 
 const Config = z.object({
   permission: z
@@ -16,9 +17,8 @@ export async function hiddenFiles({ cli, cwd }: SettingsPlace): Promise<string[]
   const { files } = cli.machine;
   const { join } = pathStyle(cwd);
   const project = await foldersFromRepository(files, cwd);
-  const user = join(cli.env.XDG_CONFIG_HOME || join(cli.home, '.config'), 'opencode');
-  const paths = [user, ...project, ...project.map((folder) => join(folder, '.opencode'))].flatMap((folder) =>
-    ['opencode.json', 'opencode.jsonc'].map((name) => join(folder, name)),
+  const paths = [configFolder(cli), ...project, ...project.map((folder) => join(folder, '.opencode'))].flatMap(
+    (folder) => ['opencode.json', 'opencode.jsonc'].map((name) => join(folder, name)),
   );
   const configs = await Promise.all(paths.map((path) => readRestrictions(files, path, Config)));
   return configs

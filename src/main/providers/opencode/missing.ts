@@ -6,6 +6,7 @@ import type { SessionContext } from '../provider.ts';
 import { foldersFromRepository } from '../repository.ts';
 import { presentInProject, sayWhatStaysOff } from '../untrusted.ts';
 import { referencesIn, sayWithheldVariables } from '../withheld-variables.ts';
+import { configFolder } from './cli.ts';
 import { CONFIG_FILES } from './project-limits.ts';
 
 const Servers = z.object({ mcp: z.record(z.string(), z.looseObject({ enabled: z.unknown().optional() })) });
@@ -18,8 +19,7 @@ export async function sayWhatIsMissing(context: SessionContext, label: string): 
   const { join } = pathStyle(cwd);
   if (!trusted) sayWhatStaysOff(context, label, await presentInProject(context, [...CONFIG_FILES, '.opencode']));
 
-  const ofUser = join(cli.env.XDG_CONFIG_HOME || join(cli.home, '.config'), 'opencode');
-  const folders = [ofUser, ...(trusted ? await foldersFromRepository(files, cwd) : [])];
+  const folders = [configFolder(cli), ...(trusted ? await foldersFromRepository(files, cwd) : [])];
   const paths = folders.flatMap((folder) => CONFIG_FILES.map((name) => join(folder, name)));
   const texts = await Promise.all(paths.map((path) => readText(files, path)));
   const declared = texts.flatMap((text) => Object.entries(Servers.safeParse(parse(text ?? '')).data?.mcp ?? {}));

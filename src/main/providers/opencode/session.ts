@@ -1,18 +1,28 @@
-import { randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { isSandboxed } from '../../../shared/access.ts';
 import { FailureError } from '../../../shared/failure.ts';
 import { oneLine } from '../../../shared/text.ts';
-import type { AcpControl } from '../acp/descriptor.ts';
+import type { Cli } from '../../machines/process/cli.ts';
+import type { AcpControl, AcpDescriptor } from '../acp/descriptor.ts';
 import { openAcpSession } from '../acp/session.ts';
 import { checkConversationFolder } from '../conversation-folder.ts';
 import { withProjectInstructions } from '../project-instructions.ts';
-import type { Session, SessionContext } from '../provider.ts';
+import type { Session, SessionContext, SpareStart } from '../provider.ts';
 import { HOSTED, refuseHostedFallback } from './account.ts';
 import { environment } from './cli.ts';
-import { type Agent, BELAY_AGENT, buildConfig, readAgent, startsProjectTools, withholdsShell } from './config.ts';
+import {
+  type Agent,
+  askForAgent,
+  BELAY_AGENT,
+  buildConfig,
+  readAgent,
+  startsProjectTools,
+  withholdsShell,
+} from './config.ts';
 import { currentModel, meterUsage, readSession } from './ledger.ts';
 import { sayWhatIsMissing } from './missing.ts';
 import { NO_LIMITS, readProjectLimits, requireAllowedModel } from './project-limits.ts';
+import { newPassword, Server } from './server.ts';
 import { openCommands } from './shell.ts';
 import { SubAgents } from './sub-agents.ts';
 import { ToolNames } from './tool-names.ts';
@@ -22,13 +32,50 @@ export const label = 'OpenCode';
 const signInHint = 'Run "opencode auth login" in a terminal.';
 const FAILED_MODEL_CALL = /message="stream error".* small=false .* error\.error="(?:AI_\w+: )?((?:[^"\\]|\\.)*)"/;
 
+/** The agent that each session was modelled on, for the spare that follows it. */
+const agents = new WeakMap<Cli, Agent>();
+
+function agentNameOf({ options }: SessionContext): string {
+  return options.agent ?? 'build';
+}
+
 export async function openSession(context: SessionContext): Promise<Session> {
-  const { cli, conversationId } = context;
-  const origin = conversationId === null ? null : await readSession(cli, conversationId);
-  if (origin) await requireOrigin(context, origin.directory);
-  const agentName = context.options.agent ?? 'build';
-  const agent = await readAgent(cli, agentName, context.trusted);
-  const project = context.trusted ? NO_LIMITS : await readProjectLimits(context, agentName);
+  const { cli, trusted } = context;
+  await requireOrigin(context);
+  const agent = await readAgent(cli, agentNameOf(context), trusted);
+  agents.set(cli, agent);
+  // A target's loopback is out of reach.
+  const server = cli.machine.target ? undefined : await Server.reserve();
+  return openAcpSession(context, await describe(context, agent, server));
+}
+
+/** To read an agent costs a whole start of the CLI. So a spare has the last run's, and its own run asks it if that holds. */
+export async function prepareSpare(rehearsal: SessionContext): Promise<SpareStart> {
+  const agent = agents.get(rehearsal.cli);
+  if (!agent) throw new Error('No run has read an agent for it.');
+  const server = await Server.reserve();
+  const { args, env } = await describe(rehearsal, agent, server);
+  return {
+    args,
+    env,
+    async open(context) {
+      await requireOrigin(context);
+      agents.set(context.cli, agent);
+      return openAcpSession(context, {
+        ...(await describe(context, agent, server)),
+        async beforeConversation() {
+          const present = await askForAgent(server, context.cwd, agentNameOf(context));
+          if (!isDeepStrictEqual(present, agent)) throw new Error('The agent has changed since the spare began.');
+        },
+      });
+    },
+  };
+}
+
+/** Starts nothing. */
+async function describe(context: SessionContext, agent: Agent, server: Server | undefined): Promise<AcpDescriptor> {
+  const { cli } = context;
+  const project = context.trusted ? NO_LIMITS : await readProjectLimits(context, agentNameOf(context));
   const commands = await openCommands(context, label, 'OPENCODE');
   const noShell = withholdsShell(context.options, cli.machine);
   if (noShell && context.options.access.sandbox !== 'read-only') {
@@ -40,9 +87,7 @@ export async function openSession(context: SessionContext): Promise<Session> {
   const sandboxFactsTold = (await commands?.instructions()) ?? null;
   const instructed = await withProjectInstructions(context, ['AGENTS.md'], ['CLAUDE.md']);
   const instructions = [instructed.instructions, sandboxFactsTold].filter(Boolean).join('\n\n');
-  const password = randomBytes(24).toString('hex');
-  // A target's loopback is out of reach.
-  const subAgents = cli.machine.target ? undefined : await SubAgents.prepare(context, password);
+  const subAgents = server && new SubAgents(context, server);
   const config = await buildConfig(
     { ...context, instructions },
     {
@@ -58,7 +103,7 @@ export async function openSession(context: SessionContext): Promise<Session> {
   const names = new ToolNames(cli, context.trusted);
   const readTool = toolReader(context.cwd, config.permissions);
   const { rewrite, beforeAsk } = waitForArguments();
-  return openAcpSession(context, {
+  return {
     label,
     signInHint,
     // ACP is served through its HTTP API, which the user's config may otherwise open to the network.
@@ -70,12 +115,12 @@ export async function openSession(context: SessionContext): Promise<Session> {
       '--print-logs',
       '--log-level',
       'ERROR',
-      ...(subAgents?.args ?? []),
+      ...(server?.args ?? []),
     ],
     env: {
       ...environment(context.trusted),
       ...subAgents?.env,
-      OPENCODE_SERVER_PASSWORD: password,
+      ...(server?.env ?? { OPENCODE_SERVER_PASSWORD: newPassword() }),
       OPENCODE_CONFIG_CONTENT: config.text,
     },
     commands,
@@ -108,11 +153,13 @@ export async function openSession(context: SessionContext): Promise<Session> {
     },
     readTool: (call) => ({ ...readTool(call), names: names.of(call) }),
     readUsage: meter.readUsage,
-  });
+  };
 }
 
 /** OpenCode goes on working in the folder where a conversation began, and fails obscurely if that is gone. */
-async function requireOrigin({ cli, cwd }: SessionContext, origin: string): Promise<void> {
+async function requireOrigin({ cli, cwd, conversationId }: SessionContext): Promise<void> {
+  const origin = conversationId === null ? undefined : (await readSession(cli, conversationId))?.directory;
+  if (origin === undefined) return;
   await checkConversationFolder(cli.machine.files, origin, cwd);
   if ((await cli.machine.files.kindOf(origin)) === 'folder') return;
   const cause = `${label} can resume that conversation only in ${origin}, which is gone.`;

@@ -1,6 +1,3 @@
-import { once } from 'node:events';
-import { type IncomingMessage, request } from 'node:http';
-import { type AddressInfo, createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
@@ -10,8 +7,8 @@ import type { Environment } from '../../machines/process/cli.ts';
 import type { AcpControl, Receiver } from '../acp/descriptor.ts';
 import { lenient } from '../acp/protocol.ts';
 import type { SessionContext } from '../provider.ts';
+import type { Server } from './server.ts';
 
-const USER = 'belay';
 const OPTIONS = [
   { optionId: 'once', name: 'Allow once', kind: 'allow_once' },
   { optionId: 'reject', name: 'Reject', kind: 'reject_once' },
@@ -70,33 +67,19 @@ const Task = z.object({ description: text, subagent_type: text });
  * are read there and handed to the session as ACP would have sent them.
  */
 export class SubAgents {
-  readonly args: string[];
   readonly env: Environment = {
-    OPENCODE_SERVER_USERNAME: USER,
     // One in the background would outlast its turn.
     OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: 'false',
   };
   readonly #context: Pick<SessionContext, 'cwd' | 'emit'>;
-  readonly #port: number;
-  readonly #password: string;
+  readonly #server: Server;
   /** By the id that the session knows a call by: the sub-agent that made it. */
   readonly #owners = new Map<string, string>();
   readonly #running = new Set<string>();
 
-  private constructor(context: SessionContext, port: number, password: string) {
+  constructor(context: SessionContext, server: Server) {
     this.#context = context;
-    this.#port = port;
-    this.#password = password;
-    this.args = ['--port', String(port)];
-  }
-
-  /** OpenCode does not tell which port it took, so it is given one. */
-  static async prepare(context: SessionContext, password: string): Promise<SubAgents> {
-    const server = createServer().listen(0, '127.0.0.1');
-    await once(server, 'listening');
-    const { port } = server.address() as AddressInfo;
-    await once(server.close(), 'close');
-    return new SubAgents(context, port, password);
+    this.#server = server;
   }
 
   ownerOf(toolCallId: string): string | undefined {
@@ -111,7 +94,7 @@ export class SubAgents {
       connected.reject(failure);
       if (this.#running.size > 0) session.terminate(failure);
     };
-    const lines = createInterface({ input: await this.#send('GET', '/event') });
+    const lines = createInterface({ input: await this.#server.send(this.#context.cwd, '/event') });
     lines.on('error', lose).on('close', () => lose('its events ended.'));
     lines.on('line', (line) => {
       // Most lines are pieces of text, which ACP has brought already.
@@ -168,7 +151,7 @@ export class SubAgents {
     };
     const { outcome } = await receiver.permission({ toolCall, options: OPTIONS }, new AbortController().signal);
     const reply = 'optionId' in outcome ? outcome.optionId : 'reject';
-    (await this.#send('POST', `/permission/${encodeURIComponent(id)}/reply`, { reply })).resume();
+    (await this.#server.send(this.#context.cwd, `/permission/${encodeURIComponent(id)}/reply`, { reply })).resume();
   }
 
   /** Each sub-agent's model numbers its calls by itself. */
@@ -176,24 +159,5 @@ export class SubAgents {
     const id = `${agentId}:${callId}`;
     this.#owners.set(id, agentId);
     return id;
-  }
-
-  async #send(method: string, path: string, body?: object): Promise<IncomingMessage> {
-    const sent = request({
-      host: '127.0.0.1',
-      port: this.#port,
-      // No proxy, and no socket that outlasts the process.
-      agent: false,
-      method,
-      path: `${path}?${new URLSearchParams({ directory: this.#context.cwd })}`,
-      auth: `${USER}:${this.#password}`,
-      headers: { 'content-type': 'application/json' },
-    });
-    sent.on('error', () => {});
-    const [response] = (await once(sent.end(body && JSON.stringify(body)), 'response')) as [IncomingMessage];
-    // A request is gone once its turn has been stopped, or another of the same sub-agent has been rejected.
-    if (response.statusCode === 200 || (body && response.statusCode === 404)) return response;
-    response.resume();
-    throw new FailureError('protocol', `OpenCode's server answered ${path} with status ${response.statusCode}.`);
   }
 }

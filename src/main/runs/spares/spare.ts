@@ -3,13 +3,12 @@ import type { Machine, MachineScope } from '../../machines/machine.ts';
 import type { Launch, Started } from '../../machines/process/scope.ts';
 
 /**
- * A CLI that was started ahead of its run, in a folder that belongs to no project. Its run prepares a start as any run
- * does, and gets this process only if that start is the same in every argument, variable and scratch file.
+ * A CLI that was started ahead of its run. That run prepares a start as any run does, and gets this process only if
+ * the start is the same in every argument, variable and scratch file.
  */
 export class Spare {
   /** To prepare and make the start with. */
   readonly scope: MachineScope;
-  readonly #machine: Machine;
   readonly #ownScope: MachineScope;
   readonly #files = new Map<string, { content: string; path: Promise<string> }>();
   #process: { launch: Launch; started: Started } | undefined;
@@ -17,7 +16,6 @@ export class Spare {
 
   constructor(machine: Machine) {
     const scope = machine.openScope();
-    this.#machine = machine;
     this.#ownScope = scope;
     this.scope = {
       ...scope,
@@ -35,7 +33,7 @@ export class Spare {
 
   /** Resolves when the process has gone. What it says is left unread until a run has it. */
   async start(launch: Launch, greeting?: object): Promise<void> {
-    const started = this.#ownScope.spawn({ ...launch, cwd: this.#machine.neutralFolder });
+    const started = this.#ownScope.spawn(launch);
     this.#process = { launch, started };
     if (greeting) started.child.stdin.write(`${JSON.stringify(greeting)}\n`);
     started.child.once('exit', () => {

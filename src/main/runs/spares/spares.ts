@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { MachineScope } from '../../machines/machine.ts';
 import { type InstalledCli, launchOf } from '../../providers/installed-cli.ts';
@@ -19,7 +20,13 @@ export interface Wish extends Omit<SparePlace, 'cli'> {
 /** What the same run would be opened with in another scope, with nobody to hear it. */
 export type Rehearsal = (scope: MachineScope) => SessionContext;
 
-interface Kept {
+/** A spare that a run has taken. */
+export interface Taken {
+  scope: MachineScope;
+  open?: Provider['open'];
+}
+
+interface Kept extends Pick<Taken, 'open'> {
   spare: Spare;
   fingerprint?: unknown;
   timer: NodeJS.Timeout;
@@ -36,8 +43,8 @@ export class Spares {
     this.#isOn = isOn;
   }
 
-  /** The scope of a spare that suits, which no other run will get. Never rejects. */
-  async take(wish: Wish, runId: number): Promise<MachineScope | undefined> {
+  /** A spare that suits, which no other run will get. Never rejects. */
+  async take(wish: Wish, runId: number): Promise<Taken | undefined> {
     const { id } = wish.provider;
     const kept = this.#kept.get(id);
     const fingerprint = kept?.spare.isWaiting && (await fingerprintOf(wish));
@@ -45,7 +52,7 @@ export class Spares {
     if (!isDeepStrictEqual(fingerprint, kept.fingerprint)) return void this.#drop(id);
     clearTimeout(kept.timer);
     this.#kept.delete(id);
-    return kept.spare.handOver(runId);
+    return { scope: kept.spare.handOver(runId), open: kept.open };
   }
 
   /** Call it when a run's session has opened. */
@@ -80,10 +87,12 @@ export class Spares {
     kept.fingerprint = await fingerprintOf(wish);
     if (!provider.spare || !kept.fingerprint || (await dependsOnFolder(installed)))
       return this.#drop(provider.id, kept);
-    const { args, env, greeting } = await provider.spare.prepare(rehearse(kept.spare.scope));
+    const { args, env, greeting, open } = await provider.spare.prepare(rehearse(kept.spare.scope));
     if (this.#kept.get(provider.id) !== kept) return;
+    kept.open = open;
+    const folder = provider.spare.waitsInFolder ? cwd : installed.machine.neutralFolder;
     void kept.spare
-      .start(launchOf(installed, cwd, args, { env }), greeting)
+      .start(launchOf(installed, folder, args, { env }), greeting)
       .catch(logFailure(`No spare ${provider.label} could be started.`))
       .then(() => this.#drop(provider.id, kept));
   }
@@ -106,6 +115,13 @@ export class Spares {
 async function fingerprintOf({ provider, installed, ...place }: Wish): Promise<unknown> {
   const { machine, executable, version, env } = installed;
   const cli = { env, machine, home: machine.home };
-  const own = await provider.spare?.fingerprint({ ...place, cli }).catch(() => null);
-  return own ? { own, env, executable, version, stamp: await machine.files.stampOf(executable.path) } : null;
+  // Windows would not let the user move or delete the folder meanwhile.
+  if (!provider.spare || (provider.spare.waitsInFolder && machine.platform === 'win32')) return null;
+  const [own, stamp, folder] = await Promise.all([
+    provider.spare.fingerprint({ ...place, cli }),
+    machine.files.stampOf(executable.path),
+    // A process stays in a folder that has been replaced by another of its name.
+    provider.spare.waitsInFolder && stat(place.cwd).then(({ ino }) => [place.cwd, ino]),
+  ]).catch(() => []);
+  return own ? { own, env, executable, version, stamp, folder } : null;
 }
