@@ -23,7 +23,8 @@ export async function findGitFolders(files: Files, cwd: string): Promise<GitFold
   if (top === undefined) return null;
   const mark = join(top, '.git');
   if ((await files.realPath(mark)) !== mark) return null;
-  if (kinds[depth] === 'folder') return { top, common: mark, own: mark };
+  // Without a HEAD it is a stray, or another user's. None further up stands in, since an agent can delete a HEAD.
+  if (kinds[depth] === 'folder') return (await files.kindOf(join(mark, 'HEAD'))) && { top, common: mark, own: mark };
 
   const pointedAt = async (file: string): Promise<string | null> => {
     const path = (await readText(files, file))?.replace(/^gitdir: /, '').trim();
