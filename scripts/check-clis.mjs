@@ -12,6 +12,7 @@ const firstOption = words.findIndex((word) => word.startsWith('-'));
 const [wanted, options] = firstOption < 0 ? [words, []] : [words.slice(0, firstOption), words.slice(firstOption)];
 
 async function check(release) {
+  if (release.lacks) return { note: `not tested, because the registry lacks ${release.lacks}` };
   const bin = await installRelease(release).catch((error) => {
     // One release that cannot be installed must not hide how the others fare.
     if (!(error instanceof SetupError) || error.message.startsWith('Stopped')) throw error;
@@ -44,9 +45,8 @@ await script(async () => {
 
   console.log();
   for (const { title, passed, failed, skipped, note } of results) {
-    console.log(
-      `${failed ? 'FAIL' : 'ok  '} ${title}: ${note ?? `${passed} passed, ${failed} failed, ${skipped} skipped`}`,
-    );
+    const verdict = failed ? 'FAIL' : passed ? 'ok  ' : 'SKIP';
+    console.log(`${verdict} ${title}: ${note ?? `${passed} passed, ${failed} failed, ${skipped} skipped`}`);
   }
   return results.some(({ failed }) => failed) ? 1 : 0;
 });

@@ -7,15 +7,39 @@ import { mustRun, outputOf, ROOT, readJson, SetupError, say } from './run.mjs';
 /** By the name of its program: each CLI's package, its oldest supported version, and the test files for it. */
 const LANE = readJson(join(ROOT, 'test', 'clis', 'lane.json'));
 
-/** The highest that is no preview. A mirror's `latest` tag may lag behind. */
-function newestOf(packageName) {
-  const version = [JSON.parse(outputOf(npmCommand('view', packageName, 'versions', '--json')) ?? '[]')]
+/** A field of a package in the registry. One that cannot be asked is an error, and never taken for an absence. */
+function viewInRegistry(spec, field) {
+  const text = outputOf(npmCommand('view', spec, field, '--json'));
+  if (text === null) throw new SetupError(`The registry did not tell the ${field} of ${spec}.`);
+  return text.trim() ? JSON.parse(text) : undefined;
+}
+
+/** Most CLIs keep their program in an optional package for each system, which npm leaves out in silence. */
+function missingProgram(packageName, version, view, system) {
+  const optional = view(`${packageName}@${version}`, 'optionalDependencies') ?? {};
+  return Object.entries(optional)
+    .filter(([name, spec]) => name.endsWith(`-${system}`) && spec.includes(version))
+    .map(([name, spec]) => /^npm:(.+)@(.+)$/.exec(spec)?.slice(1) ?? [name, spec])
+    .find(([name, wanted]) => ![view(name, 'versions')].flat().includes(wanted))
+    ?.join('@');
+}
+
+/**
+ * The highest release that is no preview and has a program for this system, after each higher one with what it
+ * `lacks`. A mirror's `latest` tag may lag behind, and so may its copy of a program.
+ */
+export function newestOf(packageName, view = viewInRegistry, system = `${process.platform}-${process.arch}`) {
+  const versions = [view(packageName, 'versions')]
     .flat()
     .filter((each) => /^[\d.]+$/.test(each))
-    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
-    .at(-1);
-  if (!version) throw new SetupError(`The registry did not tell the newest version of ${packageName}.`);
-  return version;
+    .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }));
+  const incomplete = [];
+  for (const version of versions) {
+    const lacks = missingProgram(packageName, version, view, system);
+    if (!lacks) return [...incomplete, { version }];
+    incomplete.push({ version, lacks });
+  }
+  throw new SetupError(`The registry has no release of ${packageName} for ${system}.`);
 }
 
 /** Reads words such as `codex`, `codex@oldest` and `codex@0.163.0`. None means both ends of every CLI. */
@@ -27,10 +51,9 @@ export function chooseReleases(words, newest = newestOf) {
       throw new SetupError(`"${word}" is no release. Use one of ${names}, alone or with @oldest, @newest or @VERSION.`);
     }
     const cli = LANE[name];
-    return (which ? [which] : ['oldest', 'newest']).map((each) => {
-      const version = each === 'newest' ? newest(cli.package) : each === 'oldest' ? cli.oldest : each;
-      return { name, package: cli.package, version, tests: cli.tests };
-    });
+    return (which ? [which] : ['oldest', 'newest'])
+      .flatMap((each) => (each === 'newest' ? newest(cli.package) : { version: each === 'oldest' ? cli.oldest : each }))
+      .map((found) => ({ name, package: cli.package, tests: cli.tests, ...found }));
   });
   return [...new Map(releases.map((release) => [`${release.name}@${release.version}`, release])).values()];
 }
