@@ -145,7 +145,10 @@ function copyCheckout() {
 export async function runOnWindows(args) {
   copyCheckout();
   // Windows' Node cannot use a Linux pipe or terminal, so its output goes through a file.
+  // Wine's desktop inherits the output of the PowerShell that first needs it, and whoever reads that would wait for
+  // ever. So an idle one keeps the desktop up.
   const text = `cd "$1"; shift; log=$HOME/output; : >"$log"
+    wine pwsh -NoProfile -Command 'Start-Sleep 86400' </dev/null >/dev/null 2>&1 &
     wine "$@" </dev/null >>"$log" 2>&1 & tail -f --pid=$! "$log"; wait $!`;
   const code = await withWine(text, [onDrive(CHECKOUT), `${NODE_FOLDER}\\node.exe`, ...args], {
     WINEDLLOVERRIDES: 'mshtml=;winmm=n,b',

@@ -17,7 +17,7 @@ export type World = ReturnType<typeof makeWorld>;
 
 /** A scratch machine: a home, a project, and an environment that holds nothing of the real one. */
 export function makeWorld({ spares = false } = {}) {
-  const root = realpathSync.native(mkdtempSync(join(SCRATCH, IS_WINDOWS ? 'belay test-' : 'belay-test-')));
+  const root = realpathSync.native(mkdtempSync(join(SCRATCH, IS_WINDOWS ? 'belay tést-' : 'belay-test-')));
   const folder = (...parts: string[]) => {
     mkdirSync(join(root, ...parts), { recursive: true });
     return join(root, ...parts);

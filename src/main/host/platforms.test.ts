@@ -32,7 +32,9 @@ test('Windows gets a pipe whose name cannot be guessed, and a .cmd launcher', ()
   expect(socketPath('C:\\data', 'win32')).toMatch(/^\\\\\.\\pipe\\belay-[0-9a-f]{32}$/);
   expect(launcherPath('data', 'win32')).toMatch(/belay\.cmd$/);
   const script = launcherScript('C:\\100% Apps\\Belay.exe', 'C:\\b.cjs', { ELECTRON_RUN_AS_NODE: '1' }, 'win32');
-  expect(script).toContain('set "ELECTRON_RUN_AS_NODE=1"\r\n"C:\\100%% Apps\\Belay.exe" "C:\\b.cjs" %*\r\n');
+  const ownHome = 'if not exist "%BELAY_HOME%" set "BELAY_HOME=%~dp0.."';
+  expect(script).toContain(`\r\nset "ELECTRON_RUN_AS_NODE=1"\r\n${ownHome}\r\n`);
+  expect(script).toContain('\r\n"C:\\100%% Apps\\Belay.exe" "C:\\b.cjs" %*\r\n');
 });
 
 test('on Windows a host is started through the shell only where the command is a batch file', () => {

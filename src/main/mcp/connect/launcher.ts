@@ -20,6 +20,8 @@ export function launcherScript(file: string, script: string, env: Environment, p
       'chcp 65001 <nul >nul',
       ...[file, onDisk].map((path) => `if not exist ${quote(path)} (echo ${MOVED} 1>&2 & exit /b 1)`),
       ...variables.map(([name, value]) => `set ${quote(`${name}=${value}`)}`),
+      // Where chcp has no effect, a path with accents is misread, and would become a second data folder.
+      'if not exist "%BELAY_HOME%" set "BELAY_HOME=%~dp0.."',
       `${quote(file)} ${quote(script)} %*`,
       '',
     ].join('\r\n');

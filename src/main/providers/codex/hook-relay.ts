@@ -205,13 +205,14 @@ const timer = setInterval(() => {
   process.stdout.write(answer);
 }, 15);
 `;
-  const quote = (word: string): string => `"${word.replaceAll('%', '%%')}"`;
+  await write('hook.cjs', source);
   const lines = [
     '@echo off',
     // Left to itself, chcp swallows the call that waits on stdin.
     'chcp 65001 <nul >nul',
     ...Object.entries(RUN_AS_NODE).map(([name, value]) => `set ${name}=${value}`),
-    `${quote(process.execPath)} ${quote(await write('hook.cjs', source))}`,
+    // Named by its own folder, the script is found in a home with accents whatever the code page.
+    `"${process.execPath.replaceAll('%', '%%')}" "%~dp0hook.cjs"`,
     'if %errorlevel% equ 0 exit /b 0',
     `echo ${FAILED} 1>&2`,
     'exit /b 2',
