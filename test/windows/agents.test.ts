@@ -85,14 +85,16 @@ test("Codex: neither its saved rules nor its trust get past Belay's, and its mis
   expect(error?.message).toBe(refused[0]?.refusal);
 });
 
-test('with no sandbox, auto is refused by name, read-only has no commands, and a check asks first and says why', async () => {
+test('with no sandbox, auto is refused by name, read-only says that it has no commands, and a check asks first and says why', async () => {
   const { world, start, settle, decide, run } = await useFixture(claudeFixture);
   const cwd = makeProject(world);
   const auto = { cwd, prompt: 'say: hi', sandbox: 'workspace-write', approvals: 'auto' } as const;
   await expect(start(auto)).rejects.toThrow(/no sandbox on native Windows.*WSL/);
 
   const look = `tool: Read ${JSON.stringify({ file_path: join(cwd, 'docs', 'résumé 1.txt') })}`;
-  const { answer } = await run({ cwd, sandbox: 'read-only', prompt: `${inPowerShell('New-Item made')}\n${look}` });
+  const prompt = `${inPowerShell('New-Item made')}\n${look}`;
+  const { answer, warnings } = await run({ cwd, sandbox: 'read-only', prompt });
+  expect(warnings).toEqual([expect.stringMatching(/^Claude Code can read .* cannot run commands.*WSL/)]);
   expect([answer, existsSync(join(cwd, 'made'))]).toEqual([expect.stringContaining('needle in a file'), false]);
 
   const check = `node -p "'checked ' + 6 * 7"`;
@@ -106,7 +108,7 @@ test('with no sandbox, auto is refused by name, read-only has no commands, and a
 });
 
 test('OpenCode edits after a card, and is given no shell, which it would use unasked', async () => {
-  const { world, start, settle, decide, events } = await useFixture(opencodeFixture);
+  const { world, start, settle, decide, events, run } = await useFixture(opencodeFixture);
   const cwd = makeProject(world);
   const { id } = await start({ cwd, prompt: `write: note.txt héllo` });
   expect((await decide(id, { verdict: 'allow' })).request).toMatchObject({
@@ -115,4 +117,6 @@ test('OpenCode edits after a card, and is given no shell, which it would use una
   expect((await settle(id)).status).toBe('succeeded');
   expect(readFileSync(join(cwd, 'note.txt'), 'utf8')).toContain('héllo');
   expect(JSON.stringify(await events(id))).toContain('OpenCode cannot run commands');
+  const { warnings } = await run({ cwd, sandbox: 'read-only', prompt: 'say: hi' });
+  expect(warnings).toEqual([expect.stringMatching(/^OpenCode can read .* cannot run commands/)]);
 });

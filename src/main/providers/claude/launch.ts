@@ -1,6 +1,7 @@
 import { type Access, isSandboxed } from '../../../shared/access.ts';
 import { sandboxInstructions } from '../../approvals/confinement/instructions.ts';
 import type { Environment } from '../../machines/process/cli.ts';
+import { sayReadOnlyHasNoShell } from '../no-sandbox.ts';
 import type { SessionContext } from '../provider.ts';
 import { sayWhatStaysOff } from '../untrusted.ts';
 import { checkServerVariables } from './mcp-servers.ts';
@@ -64,6 +65,8 @@ export async function prepareLaunch(context: SessionContext): Promise<{ args: st
     await checkServerVariables(context, files);
   }
   const canConfine = context.cli.machine.platform !== 'win32';
+  // On a target it has a sandbox of its own.
+  if (!canConfine) sayReadOnlyHasNoShell(context, 'Claude Code');
   const confined = canConfine && (readOnly || isSandboxed(access));
   const prompt = [
     loadsProject ? '' : await plainInstructions(context, files),

@@ -53,6 +53,9 @@ export interface ThreadOrder {
   agent: CustomAgent | undefined;
 }
 
+const HIDES_NOTHING =
+  'This Windows sandbox of Codex stops writes, but commands can read your credentials. Only the elevated one hides them: set windows.sandbox to "elevated" in its config.toml.';
+
 interface Requester {
   request(method: string, params: object): Promise<unknown>;
 }
@@ -82,11 +85,9 @@ export async function openThread(connection: Connection, context: SessionContext
   const boundary = confinedBy ?? (staysConfined ? await context.boundary(access) : null);
   const user = readUserProfile(settings, [cwd, ...options.addDirs], cli.home);
   const isFullSandbox = platform !== 'win32' || tableAt(loaded, 'windows').sandbox === 'elevated';
+  const hides = access.sandbox === 'read-only' && (isFullSandbox || order.hasSavedRules);
   const policy = boundary
-    ? confinedPolicy(access, boundary, user, {
-        hides: access.sandbox === 'read-only' && (isFullSandbox || order.hasSavedRules),
-        filtersHosts: leeway.filtersHosts && isFullSandbox,
-      })
+    ? confinedPolicy(access, boundary, user, { hides, filtersHosts: leeway.filtersHosts && isFullSandbox })
     : openPolicy(access, user);
 
   const docs = trusted ? [] : await readProjectDocs(files, cwd, loaded);
@@ -141,6 +142,9 @@ export async function openThread(connection: Connection, context: SessionContext
   ]);
   checkEnforced(opened, policy, cli.version);
   checkChoice(wanted, opened, models);
+  if (access.sandbox === 'read-only' && !hides && !order.isReload) {
+    context.emit({ type: 'notice', level: 'warning', text: HIDES_NOTHING });
+  }
 
   // A resumed conversation ignores new instructions.
   const { id, path } = opened.thread;

@@ -1,4 +1,5 @@
 import { oneLine } from '../../../shared/text.ts';
+import { sayReadOnlyHasNoShell } from '../no-sandbox.ts';
 import type { SessionContext } from '../provider.ts';
 import { presentInProject, sayWhatStaysOff } from '../untrusted.ts';
 import { referencesIn, sayWithheldVariables } from '../withheld-variables.ts';
@@ -8,8 +9,9 @@ const PROJECT_CONFIG = ['.gemini/settings.json', '.gemini/.env', '.gemini/skills
 /** `$NAME` and `${NAME}`. One with a default needs no value. */
 const REFERENCE = /\$([A-Za-z_]\w*)|\$\{(\w+)\}/g;
 
-/** Warns of the configuration that the CLI would have in the user's terminal, and lacks in this run. */
+/** Warns of what the CLI would have in the user's terminal, and lacks in this run. */
 export async function sayWhatIsMissing(context: SessionContext, label: string, settings: UserSettings): Promise<void> {
+  sayReadOnlyHasNoShell(context, label);
   const servers = settings.mcpServers ?? {};
   if (context.trusted)
     return sayWithheldVariables(context, label, servers, (server) => referencesIn(server, REFERENCE));

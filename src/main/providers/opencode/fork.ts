@@ -3,10 +3,10 @@ import type { Cli } from '../../machines/process/cli.ts';
 import type { AcpDescriptor, AcpLaunch } from '../acp/descriptor.ts';
 import type { SessionContext } from '../provider.ts';
 import { refuseHostedFallback } from './account.ts';
-import { BELAY_AGENT, buildConfig, readAgent, withholdsShell } from './config.ts';
+import { BELAY_AGENT, buildConfig, readAgent } from './config.ts';
 import { currentModel, meterUsage, readSession } from './ledger.ts';
 import { NO_LIMITS } from './project-limits.ts';
-import { openCommands } from './shell.ts';
+import { openCommands, withheldTools } from './shell.ts';
 import { toolReader, waitForArguments } from './tools.ts';
 
 /** An agent that is built on OpenCode, and shares its config, its subcommands and its way of reporting tools. */
@@ -39,7 +39,7 @@ export async function forkHooks(context: SessionContext, fork: Fork, launch: Acp
     agent,
     project: NO_LIMITS,
     inherited: cli.env[configVariable],
-    withheld: options.access.sandbox === 'read-only' && withholdsShell(options, cli.machine) ? ['bash'] : [],
+    withheld: withheldTools(context, label),
   };
   const config = await buildConfig({ ...context, instructions: null }, parts);
   const meter = meterUsage(context, (id) => readSession(cli, id, fork.variablePrefix));

@@ -10,20 +10,12 @@ import { withProjectInstructions } from '../project-instructions.ts';
 import type { Session, SessionContext, SpareStart } from '../provider.ts';
 import { HOSTED, refuseHostedFallback } from './account.ts';
 import { environment } from './cli.ts';
-import {
-  type Agent,
-  askForAgent,
-  BELAY_AGENT,
-  buildConfig,
-  readAgent,
-  startsProjectTools,
-  withholdsShell,
-} from './config.ts';
+import { type Agent, askForAgent, BELAY_AGENT, buildConfig, readAgent, startsProjectTools } from './config.ts';
 import { currentModel, meterUsage, readSession } from './ledger.ts';
 import { sayWhatIsMissing } from './missing.ts';
 import { NO_LIMITS, readProjectLimits, requireAllowedModel } from './project-limits.ts';
 import { newPassword, Server } from './server.ts';
-import { openCommands } from './shell.ts';
+import { openCommands, withheldTools } from './shell.ts';
 import { SubAgents } from './sub-agents.ts';
 import { ToolNames } from './tool-names.ts';
 import { toolReader, waitForArguments } from './tools.ts';
@@ -77,11 +69,7 @@ async function describe(context: SessionContext, agent: Agent, server: Server | 
   const { cli } = context;
   const project = context.trusted ? NO_LIMITS : await readProjectLimits(context, agentNameOf(context));
   const commands = await openCommands(context, label, 'OPENCODE');
-  const noShell = withholdsShell(context.options, cli.machine);
-  if (noShell && context.options.access.sandbox !== 'read-only') {
-    const text = 'OpenCode cannot run commands in this run: on Windows it would run some of them without asking.';
-    context.emit({ type: 'notice', level: 'warning', text });
-  }
+  const withheld = withheldTools(context, label);
   await sayWhatIsMissing(context, label);
 
   const sandboxFactsTold = (await commands?.instructions()) ?? null;
@@ -95,7 +83,7 @@ async function describe(context: SessionContext, agent: Agent, server: Server | 
       project,
       inherited: cli.env.OPENCODE_CONFIG_CONTENT,
       shell: commands?.shimPath,
-      withheld: noShell ? ['bash'] : [],
+      withheld,
       hasSubAgents: subAgents !== undefined,
     },
   );

@@ -1,8 +1,19 @@
 import { oneLine } from '../../../shared/text.ts';
 import type { Environment } from '../../machines/process/cli.ts';
 import { Commands } from '../acp/commands.ts';
+import { sayReadOnlyHasNoShell } from '../no-sandbox.ts';
 import type { SessionContext } from '../provider.ts';
 import { environment } from './cli.ts';
+import { withholdsShell } from './config.ts';
+
+/** The shell, if this run must go without it, of which it is then warned. */
+export function withheldTools(context: SessionContext, label: string): string[] {
+  if (!withholdsShell(context.options, context.cli.machine)) return [];
+  const text = `${label} cannot run commands in this run: on Windows it would run some of them without asking.`;
+  if (context.options.access.sandbox === 'read-only') sayReadOnlyHasNoShell(context, label);
+  else context.emit({ type: 'notice', level: 'warning', text });
+  return ['bash'];
+}
 
 /**
  * OpenCode asks only about commands that name a program, so without the shim `> file` would empty a file unasked.
