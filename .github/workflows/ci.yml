@@ -46,6 +46,29 @@ jobs:
           name: test-results-${{ strategy.job-index }}
           path: test-results
 
+  desktop:
+    name: Linux (check:desktop)
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - name: Allow user namespaces, for Chromium's sandbox and the agents'
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Check as root, which installs the desktop and the deb, and then becomes an ordinary user
+        run: sudo env "PATH=$PATH" CI=true npm run check:desktop
+      - if: failure()
+        run: sudo chown -R "$USER" test-results
+      - uses: actions/upload-artifact@v6
+        if: failure()
+        with:
+          name: test-results-desktop
+          path: test-results
+
   host:
     name: Host (${{ matrix.os }})
     runs-on: ${{ matrix.os }}
