@@ -17,8 +17,6 @@ export interface Capabilities {
    * - `asks`: it asks for approval in mid-turn, through `ask`, and goes on by itself.
    */
   planning?: 'answers' | 'proposes' | 'asks';
-  /** Whether it can run on a target: its adapter knows the agent's machine only through `Cli`. */
-  targets?: boolean;
 }
 
 /** How a provider does something. `note` says what Belay does instead, or why it cannot be done. */
@@ -86,8 +84,6 @@ export interface ProviderInfo {
   notice: string | null;
   /** Every access level, with the reason where the provider refuses it. */
   access: { access: Access; refusal: string | null }[];
-  /** Whether it can run on a target too. */
-  runsOnTargets?: boolean;
   abilities: Abilities;
   canSignIn: boolean;
   canSignOut: boolean;

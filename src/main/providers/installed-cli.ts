@@ -120,10 +120,6 @@ export class CliFinder {
   /** Throws, with the remedy, if the CLI is absent or does not run. */
   async find(provider: Provider, settings: Settings, machine: Machine, variables: Environment): Promise<InstalledCli> {
     const { target } = machine;
-    if (target && !provider.capabilities.targets) {
-      const message = `Belay cannot run ${provider.label} on a target such as ${target}. Use another provider, or this computer.`;
-      throw new FailureError('unsupported', message);
-    }
     const env = environmentOf(provider, settings, machine, variables);
     const override = overrideOf(provider, settings, machine, env);
     const command = underHome(override?.path ?? provider.command, machine.home);

@@ -287,7 +287,6 @@ export function describeProvider(provider: Provider, platform?: NodeJS.Platform)
     minVersion: provider.minVersion,
     notice: provider.notice ?? null,
     access: ACCESS_LEVELS.map((access) => ({ access, refusal: provider.refuseAccess(access, platform) })),
-    runsOnTargets: provider.capabilities.targets === true,
     abilities: abilitiesOf(provider.label, provider.capabilities),
     canSignIn: provider.terminal?.signIn !== undefined,
     canSignOut: provider.terminal?.signOut !== undefined,

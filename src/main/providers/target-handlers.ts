@@ -14,9 +14,9 @@ export function targetHandlers(machines: Machines, providers: ProviderService): 
     providers.forget(name);
     try {
       const { home } = await machines.get(name);
-      const able = providers.all().filter(({ capabilities }) => capabilities.targets);
-      const statuses = await Promise.all(able.map(({ id }) => providers.status(id, false, name)));
-      const shown = statuses.filter(({ installed }, index) => installed || !able[index]?.isOptional);
+      const all = providers.all();
+      const statuses = await Promise.all(all.map(({ id }) => providers.status(id, false, name)));
+      const shown = statuses.filter(({ installed }, index) => installed || !all[index]?.isOptional);
       return { name, problem: null, home, providers: shown, warnings: await providers.deadPaths(name) };
     } catch (error) {
       return { name, problem: messageOf(error) };

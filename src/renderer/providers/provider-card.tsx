@@ -80,7 +80,7 @@ export function ProviderCard({ info, status, target }: ProviderView): ReactNode 
       {info.notice && <p className="rounded-md bg-ask-wash px-2.5 py-1.5 text-ask wrap-anywhere">{info.notice}</p>}
       <SignInMethods info={info} status={status} target={target} />
       <AccountTerminal provider={provider} target={target} />
-      {(!target || info.runsOnTargets) && <ProviderFacts info={info} status={status} target={target} />}
+      <ProviderFacts info={info} status={status} target={target} />
     </section>
   );
 }

@@ -29,7 +29,6 @@ export function isUsable(status: ProviderStatus | undefined): boolean {
 export function describeStatus(status: ProviderStatus | undefined): string {
   if (!status) return 'checking…';
   if (status.unreachable) return 'out of reach';
-  if (status.target && !status.runsOnTargets) return 'only on this computer';
   if (!status.installed) return 'not installed';
   if (!status.supported) return 'cannot be used';
   return status.signedIn === false ? 'signed out' : 'ready';

@@ -35,7 +35,6 @@ export const antigravity: Provider = {
   passEnv: ['AGY_*', 'GEMINI_API_KEY', 'GOOGLE_GEMINI_BASE_URL', 'GOOGLE_CLOUD_*', 'GOOGLE_APPLICATION_CREDENTIALS'],
   capabilities: {
     options: ['model', 'effort', 'plan', 'addDirs', 'slashCommands', 'project', 'newProject'],
-    targets: true,
   },
   refuseAccess: () => null,
   probe,

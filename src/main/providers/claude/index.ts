@@ -33,7 +33,6 @@ export const claude: Provider = {
     attachments: ['image', 'pdf'],
     features: ['steer', 'background', 'context', 'compact', 'commands', 'fork'],
     planning: 'asks',
-    targets: true,
   },
   refuseAccess,
   sandbox: { prove: proveAlone },

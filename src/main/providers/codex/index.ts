@@ -31,7 +31,6 @@ export const codex: Provider = {
     attachments: ['image'],
     features: ['steer', 'background', 'context', 'compact', 'commands', 'fork'],
     planning: 'proposes',
-    targets: true,
   },
   refuseAccess: () => null,
   sandbox: {

@@ -12,7 +12,6 @@ import { openCustomSession } from './session.ts';
 const CAPABILITIES: Provider['capabilities'] = {
   options: ['model', 'effort', 'addDirs', 'slashCommands'],
   features: ['context', 'commands'],
-  targets: true,
 };
 /** Sign-in and models show only in a conversation, which would be left in the agent's history. */
 const UNKNOWN_ACCOUNT = { signedIn: null, payer: null, models: [], quota: [] };

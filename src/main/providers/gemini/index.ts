@@ -38,7 +38,6 @@ export const gemini: Provider = {
     options: ['model', 'plan', 'addDirs'],
     attachments: ['image', 'pdf'],
     features: ['context', 'commands'],
-    targets: true,
   },
   refuseAccess: refuseWithoutSandbox,
   sandbox: { prove: (context) => context.sandbox('sh') },

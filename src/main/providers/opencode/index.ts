@@ -24,7 +24,6 @@ export const opencode: Provider = {
     options: ['model', 'effort', 'plan', 'addDirs'],
     attachments: ['image', 'pdf'],
     features: ['context', 'compact', 'commands'],
-    targets: true,
   },
   refuseAccess: refuseWithoutSandbox,
   sandbox: { prove: (context) => context.sandbox('sh') },

@@ -28,7 +28,7 @@ function describe(entry: Entry): string {
 }
 
 function MachineFields({ value, onChange }: FieldsProps<Target>): ReactNode {
-  const providers = useProviders(({ list }) => list).filter(({ runsOnTargets }) => runsOnTargets);
+  const providers = useProviders(({ list }) => list);
   const paths = value.providerPaths;
   const setPath = (id: string, path: string): void =>
     onChange({ ...value, providerPaths: path ? { ...paths, [id]: path } : without(paths, id) });
