@@ -8,7 +8,7 @@ import type {
 } from '@paperclipai/adapter-utils';
 import { realPath } from '../main/machines/paths/real-paths.ts';
 import type { Environment } from '../main/machines/process/environment.ts';
-import { entriesOf, levelsIn } from '../main/projects/project-settings.ts';
+import { entriesAsNamed, entriesOf, levelsIn } from '../main/projects/project-settings.ts';
 import { admittedVariables } from '../main/runs/agent-variables.ts';
 import { withProjectLevel } from '../main/runs/default-access.ts';
 import { ceilingOf } from '../main/runs/limits.ts';
@@ -64,8 +64,9 @@ async function* checksOf(
   const statuses = await statusesAt(call, config, place, machinesOf(place, settings.targets), variables);
   yield* statuses.map(checkProvider);
 
-  const folder = place.cwd && !place.target ? realPath(place.cwd) : null;
-  const levels = folder ? levelsIn(entriesOf(settings, homeFolder), [folder]) : [undefined];
+  const folder = place.cwd && (place.target ? place.cwd : realPath(place.cwd));
+  const entries = place.target ? entriesAsNamed(settings, place.target) : entriesOf(settings, homeFolder);
+  const levels = folder ? levelsIn(entries, [folder]) : [undefined];
   const ceiling = ceilingOf(settings, { kind: 'paperclip', name: 'Paperclip' }, levels);
   const wish = withProjectLevel(config, levels, (level) => isWithin(level, ceiling));
   const { sandbox = 'workspace-write', approvals = 'ask' } = wish;

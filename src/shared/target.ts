@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Commands } from './project.ts';
+import { ProjectSettings } from './project.ts';
 
 export const TargetName = z
   .string()
@@ -13,6 +13,14 @@ export function isLeaseName(name: string): boolean {
   return LeaseName.safeParse(name).success;
 }
 
+/** Whether it is, or was, in a sandbox that Paperclip brings. Nothing can reach that once its run has ended. */
+export function isLeased({ target }: { target?: string | null }): boolean {
+  return isLeaseName(target ?? '');
+}
+
+export const LEASE_ENDED =
+  'It ran in a sandbox that Paperclip brought for one heartbeat. Go on with the task in Paperclip.';
+
 const Argument = z.string().refine((text) => !text.includes('\0'), 'An argument cannot hold a NUL character');
 const Prefix = z.array(Argument).refine(([program]) => Boolean(program), 'Name a program, then its arguments');
 
@@ -24,8 +32,8 @@ const OWN_SETTINGS = {
   /** Names of more variables for `ssh` or the command on this computer. They do not reach the agent. */
   passEnv: z.array(z.string()).default([]),
   providerPaths: z.record(z.string(), z.string().min(1)).default({}),
-  /** The commands of each project there, by its folder. */
-  projects: z.record(z.string(), Commands).optional(),
+  /** By folder. An entry with `access` or `onQuota` is named by its real path. */
+  projects: z.record(z.string(), ProjectSettings).optional(),
 };
 
 export const SshTarget = z.strictObject({

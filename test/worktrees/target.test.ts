@@ -4,6 +4,7 @@ import {
   readdirSync,
   readFileSync,
   readlinkSync,
+  rmSync,
   statSync,
   symlinkSync,
   truncateSync,
@@ -65,7 +66,10 @@ async function farRepository(files: Record<string, string>, commands?: object) {
 
 describe.runIf(process.platform === 'linux')('over SSH', () => {
   test('a worktree is furnished, set up, checked, ruled, applied, pushed, archived and restored', async () => {
-    const commands = { setup: 'echo $BELAY_PORT > port.log', check: 'grep -q new a.txt' };
+    const commands = {
+      setup: 'echo $BELAY_PORT > port.log; ! mkdir -p ~/escaped',
+      check: 'grep -q new a.txt && ! mkdir -p ~/escaped',
+    };
     const ignores = { '.gitignore': '.env\nlink\n*.log\nnode_modules\n', '.worktreeinclude': '.env\nlink\n' };
     const packages = { 'package.json': '{}', 'package-lock.json': '{}' };
     const { world, side, belay, cwd, project, write, read, git, branches } = await farRepository(
@@ -82,8 +86,6 @@ describe.runIf(process.platform === 'linux')('over SSH', () => {
 
     const request = { cwd, isolation: 'worktree', check: true, keepOpen: true };
     const { id } = await belay.start('ssh', 'exec: echo new >> a.txt\nrun: touch denied\nsay: done', request);
-    const card = await belay.decide(id, { verdict: 'allow' });
-    expect(card.request).toMatchObject({ command: commands.check, reason: expect.stringContaining('not on ssh') });
     const { worktree, ...run } = await belay.settle(id);
     expect(run).toMatchObject({ status: 'idle', check: { status: 'passed' }, denied: ['touch denied'] });
     const path = worktree?.path ?? '';
@@ -156,9 +158,48 @@ describe.runIf(process.platform === 'linux')('over SSH', () => {
     expect([count(), names()]).toEqual([202, after]);
   });
 
+  test("a project's file and level count there, and a check asks where there is no sandbox", async () => {
+    const { world, side, belay, cwd, write } = await farRepository({ 'belay.json': '{"check":"test -f made"}' });
+    const place = { cwd, target: 'ssh' };
+    const commands = { check: 'test -f made' };
+    expect(await belay.call('scripts.get', place)).toMatchObject({ scripts: {}, proposal: { commands } });
+    await expect(belay.call('scripts.accept', { ...place, commands: { check: 'true' }, files: [] })).rejects.toThrow(
+      'has changed',
+    );
+    await belay.call('scripts.accept', { ...place, commands, files: [] });
+    expect((await belay.call('settings.get')).values.projects).toEqual({});
+    write('belay.json', '{"check":"false"}');
+    world.write(join(world.bin, 'bwrap'), '#!/bin/sh\necho "bwrap: No permissions" >&2; exit 1\n', 0o755);
+    const { id } = await belay.start('ssh', 'exec: touch made\nsay: ok', { cwd, check: true, isolation: 'worktree' });
+    expect((await belay.decide(id, { verdict: 'allow' })).request).toMatchObject({
+      command: commands.check,
+      outsideSandbox: true,
+      reason: expect.stringContaining('does not work on ssh: bwrap: No permissions'),
+    });
+    const { check, worktree } = await belay.settle(id);
+    expect(check?.status).toBe('passed');
+
+    rmSync(worktree?.path ?? '', { recursive: true });
+    const gone = 'was deleted outside Belay';
+    await expect(belay.call('runs.send', { id, prompt: 'say: more' })).rejects.toThrow(gone);
+    await expect(belay.call('runs.handOff', { id, provider: PUPPET })).rejects.toThrow(gone);
+
+    const access = { sandbox: 'danger-full-access', approvals: 'auto' };
+    const giveLevel = (name: string) =>
+      belay.call('settings.update', { targets: { ssh: { ...side.target, projects: { [name]: { access } } } } });
+    symlinkSync(cwd, join(world.home, 'link'));
+    await giveLevel('~/link');
+    await expect(belay.start('ssh', 'say: x', { cwd })).rejects.toThrow(`rename "~/link" to "${cwd}"`);
+    await giveLevel(cwd);
+    expect((await belay.run('ssh', 'say: x', { cwd: '~/link' })).options.access).toEqual(access);
+    expect((await belay.run('ssh', 'say: x', { cwd: world.outside })).options.access.approvals).toBe('ask');
+    const levelOn = async (target?: string) => (await belay.call('access.ofFolder', { cwd, target })).level;
+    expect([await levelOn('ssh'), await levelOn()]).toEqual([access, null]);
+  });
+
   test('a check fails by its own status, and one that loses its connection fails the run', async () => {
-    const { world, belay, cwd, project, relay } = await farRepository({ 'belay.json': '{"check":"true"}' });
-    await expect(belay.start('ssh', 'say: x', { cwd, check: true })).rejects.toThrow(/to targets\.ssh\.projects/);
+    const { world, belay, cwd, project, relay } = await farRepository({});
+    await expect(belay.start('ssh', 'say: x', { cwd, check: true })).rejects.toThrow(/under targets\.ssh\.projects/);
     const free = { cwd, sandbox: 'danger-full-access', approvals: 'auto', maxAttempts: 1 };
     expect(await belay.run('ssh', 'exec: touch one\nsay: ok', { ...free, check: 'exit 255' })).toMatchObject({
       error: { kind: 'check' },

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { type Access, isWithin } from '../../shared/access.ts';
 import { type ProjectScripts, type ProjectSettings, SCRIPT_NAMES } from '../../shared/project.ts';
 import type { Settings } from '../../shared/settings.ts';
@@ -15,24 +16,42 @@ export interface ProjectEntry extends ProjectSettings {
   folder: string;
 }
 
+type Table = Record<string, ProjectSettings>;
+
 /** The deepest folder comes first. Of two names for one folder, the narrower level does. */
-export function entriesOf({ projects }: Settings, home: string): ProjectEntry[] {
+function entriesIn(table: Table, folderOf: (name: string, at: number) => string | null): ProjectEntry[] {
   const wider = ({ access: a }: ProjectEntry, { access: b }: ProjectEntry): number => Number(a && b && !isWithin(a, b));
-  return Object.entries(projects)
-    .flatMap(([name, settings]) => {
-      const folder = realPath(underHome(name, home));
+  return Object.entries(table)
+    .flatMap(([name, settings], at) => {
+      const folder = folderOf(name, at);
       return folder === null ? [] : { ...settings, name, folder };
     })
     .sort((a, b) => b.folder.length - a.folder.length || wider(a, b) - wider(b, a));
 }
 
-/** The same for a target, whose entries have only commands. */
-export async function entriesOn({ targets }: Settings, { target = '', home, files }: Machine): Promise<ProjectEntry[]> {
-  const named = Object.entries(targetNamed(targets, target)?.projects ?? {});
-  const folders = await Promise.all(named.map(([name]) => files.realPath(underHome(name, home))));
-  return named
-    .flatMap(([name, commands], at) => (folders[at] ? { ...commands, name, folder: folders[at] } : []))
-    .sort((a, b) => b.folder.length - a.folder.length);
+/** The `projects` setting of this computer or a target. */
+export function tableOf({ projects, targets }: Settings, target: string | undefined): Table {
+  return target === undefined ? projects : (targetNamed(targets, target)?.projects ?? {});
+}
+
+/** Those of this computer. */
+export function entriesOf({ projects }: Settings, home: string): ProjectEntry[] {
+  return entriesIn(projects, (name) => realPath(underHome(name, home)));
+}
+
+export async function entriesOn(settings: Settings, { target, home, files }: Machine): Promise<ProjectEntry[]> {
+  const table = tableOf(settings, target);
+  const folders = await Promise.all(Object.keys(table).map((name) => files.realPath(underHome(name, home))));
+  return entriesIn(table, (_, at) => folders[at] ?? null);
+}
+
+/** A target's with no connection, so each name is taken for a real path. */
+export function entriesAsNamed(settings: Settings, target: string): ProjectEntry[] {
+  return entriesIn(tableOf(settings, target), folderAsNamed);
+}
+
+export function folderAsNamed(name: string): string | null {
+  return posix.isAbsolute(name) ? posix.resolve(name) : null;
 }
 
 export function levelAt(entries: ProjectEntry[], folder: string): Access | undefined {

@@ -1,26 +1,29 @@
 import type { Access } from '../../shared/access.ts';
 import { projectFolder } from '../../shared/changes.ts';
 import { messageOf } from '../../shared/failure.ts';
-import {
-  isSameCommands,
-  type Project,
-  type ProjectDetails,
-  type ProjectScripts,
-  SCRIPT_NAMES,
-} from '../../shared/project.ts';
+import { isSameCommands, type Project, type ProjectDetails, type ProjectScripts } from '../../shared/project.ts';
 import type { Rule } from '../../shared/rule.ts';
 import type { Run } from '../../shared/run.ts';
 import { targetNamed } from '../../shared/target.ts';
-import type { Machine } from '../machines/machine.ts';
+import { type Machine, realFolderOn } from '../machines/machine.ts';
 import type { Machines } from '../machines/machines.ts';
-import { isInside } from '../machines/paths/folders.ts';
+import { isInside, overlap } from '../machines/paths/folders.ts';
 import { underHome } from '../machines/paths/home.ts';
 import { realPath } from '../machines/paths/real-paths.ts';
 import type { ProjectStore } from '../storage/project-store.ts';
 import type { SettingsFile } from '../storage/settings/settings-file.ts';
 import type { WorktreeStore } from '../storage/worktree-store.ts';
 import { checkoutsAbove } from './git/checkout.ts';
-import { entriesOf, entriesOn, levelAt, levelsIn, type ProjectEntry, scriptsAt } from './project-settings.ts';
+import {
+  entriesAsNamed,
+  entriesOf,
+  entriesOn,
+  folderAsNamed,
+  levelAt,
+  levelsIn,
+  type ProjectEntry,
+  scriptsAt,
+} from './project-settings.ts';
 import { readProjectFile } from './scripts/project-file.ts';
 import { worktreeHolding } from './worktrees/folder.ts';
 
@@ -64,8 +67,7 @@ export class Projects {
   /** The scripts that Settings has for a run's folder. */
   async scriptsOf(place: Place, machine: Machine): Promise<ProjectScripts> {
     const top = await this.topOf(place, machine);
-    const entries = machine.target ? await entriesOn(this.#parts.settings.values, machine) : this.#entries(undefined);
-    return scriptsAt(entries, projectFolder(place), top);
+    return scriptsAt(await entriesOn(this.#parts.settings.values, machine), projectFolder(place), top);
   }
 
   quotaChoiceOf(place: Place & Pick<Run, 'target'>): string | undefined {
@@ -74,30 +76,45 @@ export class Projects {
   }
 
   /** The entry of Settings for just this folder. */
-  entryAt(folder: string): ProjectEntry | undefined {
-    return this.#entries(undefined).find((entry) => entry.folder === folder);
+  async entryAt(folder: string, machine: Machine): Promise<ProjectEntry | undefined> {
+    return (await entriesOn(this.#parts.settings.values, machine)).find((entry) => entry.folder === folder);
   }
 
   /** Whether the person has let the set-up of this folder run outside the sandbox. */
-  setsUpUnconfined(folder: string): boolean {
-    return this.entryAt(folder)?.confineSetup === false;
+  async setsUpUnconfined(folder: string, machine: Machine): Promise<boolean> {
+    return (await this.entryAt(folder, machine))?.confineSetup === false;
   }
 
   /** Says so if the project's `belay.json` differs from what a person has accepted. */
   async whyFileIsIgnored(place: Place, machine: Machine): Promise<string | null> {
     const top = await this.topOf(place, machine);
-    const accepted = this.entryAt(top)?.accepted;
+    const accepted = (await this.entryAt(top, machine))?.accepted;
     const committed = await readProjectFile(machine.files, top).catch(messageOf);
     if (typeof committed === 'string') return committed;
-    if (machine.target) {
-      const scripts = await this.scriptsOf(place, machine);
-      const unset = SCRIPT_NAMES.filter((name) => committed?.[name] !== undefined && !scripts[name]);
-      const remedy = `Copy its ${unset.join(' and ')} to targets.${machine.target}.projects in settings.json.`;
-      return unset.length > 0 ? `The project's belay.json does not count on a target. ${remedy}` : null;
-    }
     if (!committed || isSameCommands(committed, accepted ?? {})) return null;
     const state = accepted ? 'has changed, and counts as it was last accepted' : 'does not count yet';
     return `The project's belay.json ${state}. A person can accept it in the window, under New agent.`;
+  }
+
+  /**
+   * A request's folders as `levelsOf` needs them. That connects to no target, so this throws for an entry there which
+   * should hold for them, and would be missed because it is not named by its real path.
+   */
+  async placeOn(machine: Machine, asked: { cwd: string; addDirs?: string[] }): Promise<typeof asked> {
+    const { target } = machine;
+    const { values } = this.#parts.settings;
+    const entries = target ? (await entriesOn(values, machine)).filter(({ access, onQuota }) => access || onQuota) : [];
+    if (entries.length === 0) return { cwd: asked.cwd, addDirs: asked.addDirs };
+    const cwd = await realFolderOn(machine, asked.cwd, 'The folder');
+    const addDirs = await Promise.all((asked.addDirs ?? []).map((it) => realFolderOn(machine, it, 'An extra folder')));
+    const folders = this.foldersOf({ cwd, target, options: { addDirs } });
+    const missed = entries.find(
+      ({ name, folder }) => folderAsNamed(name) !== folder && folders.some((each) => overlap(each, folder)),
+    );
+    if (!missed) return { cwd, addDirs };
+    throw new Error(
+      `On a target, "access" and "onQuota" count only under a folder's real path. In targets.${target}.projects, rename "${missed.name}" to "${missed.folder}".`,
+    );
   }
 
   /** The levels that all hold for a run. `undefined` stands for the general default and ceiling. */
@@ -145,7 +162,8 @@ export class Projects {
   }
 
   #entries(target: string | undefined): ProjectEntry[] {
-    return target ? [] : entriesOf(this.#parts.settings.values, this.#parts.machines.local.home);
+    const { settings, machines } = this.#parts;
+    return target ? entriesAsNamed(settings.values, target) : entriesOf(settings.values, machines.local.home);
   }
 
   #trustedFolders(target: string | undefined): string[] {

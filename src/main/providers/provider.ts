@@ -34,7 +34,7 @@ export interface Provider {
   capabilities: Capabilities;
 
   /** Why this access level can never be enforced here, or `null`. What depends on the machine is `open`'s to refuse. */
-  refuseAccess(access: Access, platform?: NodeJS.Platform, target?: string): string | null;
+  refuseAccess(access: Access, platform?: NodeJS.Platform): string | null;
   /** How to see, ahead of any run, that its sandbox holds. Without it the sandbox is never recommended. */
   sandbox?: {
     /** Throws, with the remedy, unless a write is stopped. Spends no token and begins no conversation. */

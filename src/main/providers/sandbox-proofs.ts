@@ -1,5 +1,5 @@
 import { READ_ONLY, SANDBOXED } from '../../shared/access.ts';
-import { messageOf } from '../../shared/failure.ts';
+import { toFailure } from '../../shared/failure.ts';
 import { providerKey, type SandboxProof } from '../../shared/provider.ts';
 import { describeBoundary } from '../approvals/confinement/boundary.ts';
 import { openSandbox } from '../approvals/confinement/sandbox.ts';
@@ -31,15 +31,22 @@ export class SandboxProofs {
     if (refresh) this.#problems.forget(key);
     const installed = await this.#providers.ready(provider, target, variables);
     const problem =
-      provider.refuseAccess(SANDBOXED, installed.machine.platform, target) ??
+      provider.refuseAccess(SANDBOXED, installed.machine.platform) ??
       (await this.#problems.get(
         key,
         `${installed.executable.path} ${installed.version}`,
-        () => prove(provider, installed).then(() => null, messageOf),
+        () => prove(provider, installed).then(() => null, problemIn),
         (found) => (found ? FAILED_MS : PROVEN_MS),
       ));
     return { proven: !problem && provider.sandbox !== undefined, problem, caveat: provider.sandbox?.caveat ?? null };
   }
+}
+
+/** A lost connection says nothing of the sandbox, so it is not kept as the answer. */
+function problemIn(error: unknown): string {
+  const { kind, message } = toFailure(error);
+  if (kind === 'network') throw error;
+  return message;
 }
 
 /** In an empty folder of its own, with no call to a model and no conversation left behind. */

@@ -14,13 +14,12 @@ export function accessHandlers({ runs, machines, projects: { projects } }: Parts
   return {
     'access.change': (request, caller) => runs.levels.change(request, caller),
     async 'access.ofFolder'({ cwd, target }) {
-      // Typing a folder must not connect to a target.
-      if (target) return { project: cwd, level: null };
-      const reach = { cwd, options: {} };
+      const reach = { cwd, target, options: {} };
       const [folder = cwd] = projects.foldersOf(reach);
       const levels = projects.levelsOf(reach);
       return {
-        project: await projects.topOf({ cwd: folder }, machines.local),
+        // Typing a folder must not connect to a target.
+        project: target ? cwd : await projects.topOf({ cwd: folder }, machines.local),
         level: levels.some(Boolean) ? narrowest(levels.map((level) => level ?? ASK_FIRST)) : null,
       };
     },

@@ -98,7 +98,7 @@ export function checkAccess(
   cwd: string,
   { provider, machine }: Pick<DraftContext, 'provider' | 'machine'>,
 ): void {
-  const refusal = provider.refuseAccess(access, machine.platform, machine.target);
+  const refusal = provider.refuseAccess(access, machine.platform);
   if (refusal)
     throw new Error(`${provider.label} cannot run with ${access.sandbox} and ${access.approvals}. ${refusal}`);
   const { privateFolder, keptFolder } = machine;

@@ -17,7 +17,7 @@ export async function fork(
   caller: Caller,
 ): Promise<Run> {
   const run = runs.read({ id });
-  worktrees.checkUsable(run);
+  await worktrees.checkPresent(run);
   const turns = knownTurns(store, id);
   const end = (turn === undefined ? turns.findLast((each) => each.end) : findTurn(turns, turn, id))?.end;
   if (!end) throw new Error(`A fork begins where a turn has ended. Wait for run ${id}, or interrupt it.`);

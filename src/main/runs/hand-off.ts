@@ -38,7 +38,7 @@ export async function handOff(
 ): Promise<Run> {
   const { run } = source;
   const provider = providers.get(providerId);
-  if (run) worktrees.checkUsable(run);
+  if (run) await worktrees.checkPresent(run);
   const undelivered = run ? handedOn(run, settings.values, projects.levelsOf(run)) : [];
   const brief = await briefOf(source, undelivered, run ? await tracker.changedFiles(run) : []);
   const request = requestFor(source, provider, brief.text(source.title, source.provider, prompt));
@@ -111,6 +111,6 @@ export function requestFor(
 function accessFor(provider: Provider, before: Access, planning: boolean, target: string | undefined): Access {
   const platform = target ? 'linux' : process.platform;
   const cannot =
-    provider.refuseAccess(before, platform, target) || (planning && !provider.capabilities.options.includes('plan'));
+    provider.refuseAccess(before, platform) || (planning && !provider.capabilities.options.includes('plan'));
   return cannot && isWithin(ASK_FIRST, before) ? ASK_FIRST : before;
 }

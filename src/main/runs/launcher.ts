@@ -1,14 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { type Access, isWithin } from '../../shared/access.ts';
+import { type Access, isSandboxed, isWithin } from '../../shared/access.ts';
 import type { CallerRecord } from '../../shared/caller.ts';
 import { IdentityName } from '../../shared/identity.ts';
 import type { Message } from '../../shared/message.ts';
 import { hasEnded, type Run, type RunSummary, type StartRequest } from '../../shared/run.ts';
+import { isLeaseName } from '../../shared/target.ts';
 import { type Caller, recordOf } from '../callers/caller.ts';
 import { Pools } from '../machines/targets/pools.ts';
 import { checkoutsAbove } from '../projects/git/checkout.ts';
 import type { Provider } from '../providers/provider.ts';
 import { findRole, type Role, roleFiles } from '../providers/roles.ts';
+import type { SandboxProofs } from '../providers/sandbox-proofs.ts';
 import { admittedVariables } from './agent-variables.ts';
 import { composeMessage } from './compose.ts';
 import { withProjectLevel } from './default-access.ts';
@@ -26,11 +28,13 @@ type Origin = Pick<Run, 'forkedFrom' | 'forkedConversationId' | 'resumed' | 'pen
 export class Launcher {
   readonly #parts: RunParts;
   readonly #messenger: Messenger;
+  readonly #proofs: SandboxProofs;
   readonly #pools: Pools;
 
-  constructor(parts: RunParts, messenger: Messenger) {
+  constructor(parts: RunParts, messenger: Messenger, proofs: SandboxProofs) {
     this.#parts = parts;
     this.#messenger = messenger;
+    this.#proofs = proofs;
     this.#pools = new Pools({
       membersOf: (name) => parts.machines.membersOf(name),
       slotsOf: (target) => parts.machines.slotsOf(target),
@@ -102,7 +106,12 @@ export class Launcher {
     // A delegated run already spends from the budget above it.
     const budgeted = { ...request, maxTokens: request.maxTokens ?? (parentId === null ? maxTokens : undefined) };
     const starter = recordOf(replaced ? answerableFor(replaced, caller) : caller);
-    const level = this.#levelFor({ ...request, sandbox: request.sandbox ?? role?.sandbox }, starter, parentId);
+    const place = await this.#parts.projects.placeOn(machine, request);
+    const level = this.#levelFor(
+      { ...request, ...place, sandbox: request.sandbox ?? role?.sandbox },
+      starter,
+      parentId,
+    );
     const asked = await draftRun({ ...budgeted, ...level }, { provider, role, machine, starter, parentId, redact });
     const [[repository]] = await Promise.all([
       checkoutsAbove(machine, asked.cwd),
@@ -115,9 +124,17 @@ export class Launcher {
     if (parent && parent.id !== inherited) checkWithinParent(draft, parent);
     if (!replaced) await requireCheck(draft, machine, this.#parts.projects);
     checkDepth(runs.lineage(parentId), maxDepth);
+    await this.#checkSandbox(draft, caller);
     const ended = conversations.runsIn(draft).filter(({ status }) => hasEnded(status));
     await Promise.all(ended.map(({ id }) => runs.untilDetached(id)));
     return request.isolation ? worktrees.isolate(draft, request) : draft;
+  }
+
+  /** Many targets have no sandbox. In one of Paperclip's a trial takes too long to be made twice, so the run's own refuses. */
+  async #checkSandbox({ provider, target, options }: Omit<Run, 'id'>, { variables }: Caller): Promise<void> {
+    if (target === undefined || isLeaseName(target) || !isSandboxed(options.access)) return;
+    const { problem } = await this.#proofs.of(provider, false, target, variables);
+    if (problem) throw new Error(problem);
   }
 
   #levelFor(request: StartRequest, starter: CallerRecord, parentId: number | null): Partial<StartRequest> {

@@ -2,7 +2,7 @@ import { isWithin } from '../../shared/access.ts';
 import type { Input } from '../../shared/api/index.ts';
 import type { CallerRecord } from '../../shared/caller.ts';
 import type { Message, UndeliveredMessage } from '../../shared/message.ts';
-import type { Run } from '../../shared/run.ts';
+import { isResting, type Run } from '../../shared/run.ts';
 import { type Caller, recordOf } from '../callers/caller.ts';
 import { checkChoices, setChoices } from './choices.ts';
 import { composeMessage } from './compose.ts';
@@ -22,7 +22,7 @@ export class Messenger {
 
   /** Queues the unsent messages named by `resend`, and then `prompt`: all of them, or none. */
   async send(request: Input<'runs.send'>, caller: Caller): Promise<Run> {
-    const { runs, outbox, variables, providers } = this.#parts;
+    const { runs, outbox, variables, providers, worktrees } = this.#parts;
     const { id, prompt, attachments = [], resend = [], when, model, effort, finish } = request;
     const isNew = prompt !== undefined || attachments.length > 0;
     const count = resend.length + Number(isNew);
@@ -31,6 +31,7 @@ export class Messenger {
     if (count > 0) {
       const to = runs.read({ id });
       checkChoices({ model, effort }, providers.get(to.provider));
+      if (to.target && isResting(to.status)) await worktrees.checkPresent(to);
       const written = isNew ? await composeMessage(this.#parts, request, to, caller) : undefined;
       if (runs.find(id)?.isStopping) await runs.untilDetached(id);
       const run = runs.read({ id });

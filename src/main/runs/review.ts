@@ -4,7 +4,7 @@ import type { StartRequest } from '../../shared/run.ts';
 import { clip, fenced } from '../../shared/text.ts';
 import { realFolderOn } from '../machines/machine.ts';
 import { overlap } from '../machines/paths/folders.ts';
-import { fateOf } from '../projects/worktrees/placement.ts';
+import { fateOf, fateOn } from '../projects/worktrees/placement.ts';
 import type { RunParts } from './parts.ts';
 
 /** About 50,000 tokens, which leaves any model room to read the files. */
@@ -27,8 +27,12 @@ export async function prepareReview(
   const patch = await readPatch(author);
   if (patch.text === '') throw new Error([`Run ${id} has no changes to review.`, ...patch.warnings].join(' '));
 
-  const given = await realFolderOn(await machines.get(request.target), request.cwd, 'The folder');
-  const isGone = author.worktree !== undefined && fateOf(author.worktree) !== null;
+  const machine = await machines.get(request.target);
+  const given = await realFolderOn(machine, request.cwd, 'The folder');
+  const { worktree } = author;
+  const isGone = Boolean(
+    worktree && (request.target === author.target ? await fateOn(machine, worktree) : fateOf(worktree)),
+  );
   const isSameProject =
     request.target === author.target && [author.cwd, projectFolder(author)].some((each) => overlap(each, given));
   const movesIn = isSameProject && author.worktree !== undefined && !isGone;

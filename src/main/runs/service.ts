@@ -60,7 +60,7 @@ export class RunService {
     this.messenger = new Messenger(this.#parts);
     this.levels = new LevelChanger(this.#parts);
     this.preparation = new Preparation(this.#parts);
-    this.#launcher = new Launcher(this.#parts, this.messenger);
+    this.#launcher = new Launcher(this.#parts, this.messenger, this.levels.proofs);
     this.conversation = conversationHandlers(this.#parts, this.#launcher);
   }
 

@@ -114,7 +114,7 @@ export function ScriptFields({ cwd, target, isIsolated }: Place & { isIsolated: 
     <>
       {problem && <p className="text-xs text-bad wrap-anywhere">{problem}</p>}
       {proposal && (isIsolated || proposal.source === 'belay.json') && (
-        <ProposalCard cwd={cwd} proposal={proposal} onAccepted={reload} />
+        <ProposalCard cwd={cwd} target={target} proposal={proposal} onAccepted={reload} />
       )}
       {scripts.check && (
         <Choice

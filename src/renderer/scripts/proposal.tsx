@@ -16,19 +16,25 @@ export function useReadiness(cwd: string, target?: string): Fetched<Readiness | 
 
 interface ProposalProps {
   cwd: string;
+  target?: string;
   proposal: Proposal;
   onAccepted(): void;
 }
 
 /** Shows all that one click accepts. */
-export function ProposalCard({ cwd, proposal: { source, commands, files }, onAccepted }: ProposalProps): ReactNode {
+export function ProposalCard({
+  cwd,
+  target,
+  proposal: { source, commands, files },
+  onAccepted,
+}: ProposalProps): ReactNode {
   const { busy, error, run } = useAction();
   const rows = [
     ['Copy', files.join(', ')],
     ...SCRIPT_NAMES.map((name) => [SCRIPT_LABELS[name], commands[name] ?? '']),
   ].filter(([, text]) => text);
   function accept(): void {
-    if (!busy) run(() => call('scripts.accept', { cwd, commands, files }).then(onAccepted));
+    if (!busy) run(() => call('scripts.accept', { cwd, target, commands, files }).then(onAccepted));
   }
   return (
     <section aria-label="Proposed commands" className="space-y-1.5 rounded-md border bg-well p-2.5 text-xs">
@@ -49,7 +55,9 @@ export function ProposalCard({ cwd, proposal: { source, commands, files }, onAcc
       </dl>
       <div className="flex items-center gap-2">
         <p className="flex-1 text-muted">
-          {rows.length === 0 ? 'It has no commands now.' : 'The commands are saved in Settings, under Projects'}
+          {rows.length === 0
+            ? 'It has no commands now.'
+            : `The commands are saved in Settings, ${target ? `for ${target}` : 'under Projects'}`}
           {rows.length > 0 && (files.length > 0 ? ', and the files in a new .worktreeinclude.' : '.')}
         </p>
         <Button aria-disabled={busy} onClick={accept}>

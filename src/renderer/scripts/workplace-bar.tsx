@@ -106,7 +106,7 @@ function OpenWorkplace({
       {error && <ErrorText>{error}</ErrorText>}
       {proposal && (
         <Dialog title="Set up this project" open={proposing} onClose={() => setProposing(false)}>
-          <ProposalCard cwd={cwd} proposal={proposal} onAccepted={accepted} />
+          <ProposalCard cwd={cwd} target={target} proposal={proposal} onAccepted={accepted} />
         </Dialog>
       )}
     </div>

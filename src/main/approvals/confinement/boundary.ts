@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { type Access, isSandboxed } from '../../../shared/access.ts';
 import type { Machine, MachineScope } from '../../machines/machine.ts';
 import { isInside, pathStyle } from '../../machines/paths/folders.ts';
+import { underHome } from '../../machines/paths/home.ts';
 import type { Environment } from '../../machines/process/environment.ts';
 import { shellQuote } from '../../machines/process/shell-quote.ts';
 import { cacheVariables, openCache } from './caches.ts';
@@ -66,10 +67,12 @@ export async function describeBoundary(plan: BoundaryPlan, access: Access): Prom
   const canary = (await files.realPath(written)) ?? written;
   const readable = dirname(canary);
   const temporary = join(dirname(readable), 'tmp');
+  // A target may have a Belay of its own.
+  const dataFolder = machine.target ? underHome(machine.env.BELAY_HOME || '~/.belay', home) : privateFolder;
   const [git, secret, launchers] = await Promise.all([
     findGitFolders(files, folders[0]),
-    real([privateFolder, keptFolder, ...credentialPaths(home, env)]),
-    real([join(privateFolder, 'bin')]),
+    real([dataFolder, privateFolder, keptFolder, ...credentialPaths(home, env)]),
+    real([join(dataFolder, 'bin')]),
     files.makeFolder(temporary),
   ]);
   const project = [...new Set([...folders, ...(git ? [git.common, git.own] : [])])];

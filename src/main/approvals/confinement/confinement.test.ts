@@ -169,7 +169,6 @@ describe.skipIf(process.platform === 'win32')("Belay's own sandbox", () => {
 
 test('where there can be no sandbox, the reason is named', () => {
   expect(whyNoSandbox({ platform: 'win32' })).toMatch(/WSL/);
-  expect(whyNoSandbox({ platform: 'linux', target: 'build' })).toMatch(/not on build/);
   expect(whyNoSandbox({ platform: 'darwin' })).toBeNull();
 });
 

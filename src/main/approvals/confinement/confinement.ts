@@ -69,7 +69,10 @@ export class Confinement {
   async explain(request: ApprovalRequest): Promise<ApprovalRequest> {
     if (request.kind !== 'command' || request.confined) return request;
     const note = await describeProjectPrograms(this.#plan.machine, request.command, this.#projectPath());
-    return note ? { ...request, note: [request.note, note].filter(Boolean).join(' ') } : request;
+    if (!note) return request;
+    // Rules see such a program by themselves only on this computer.
+    const forPerson = this.#plan.machine.target !== undefined && { personOnly: true };
+    return { ...request, ...forPerson, note: [request.note, note].filter(Boolean).join(' ') };
   }
 
   /** Nothing is allowed before the boundary has been inspected, since it may run Git outside the sandbox. */

@@ -67,9 +67,17 @@ export class WorktreePlacement {
     if (!own) return;
     const worktree = this.#parts.store.worktrees.get(own.path) ?? own;
     if (this.#closing.has(own.path)) throw new Error(BUSY);
-    const fate = fateOf(worktree);
-    const remedy = worktree.archive ? 'Restore it under Changes, or start' : 'Start';
-    if (fate) throw new Error(`This run's worktree is gone: ${fate}. ${remedy} a new run in ${worktree.project}.`);
+    refuseGone(worktree, fateOf(worktree));
+  }
+
+  /** As `checkUsable`, and also looks on a target. One that is out of reach is left for the work itself to report. */
+  async checkPresent(run: Pick<Run, 'worktree'>): Promise<void> {
+    this.checkUsable(run);
+    const { store, machines } = this.#parts;
+    const worktree = run.worktree && store.worktrees.get(run.worktree.path);
+    if (worktree?.state !== 'open' || !worktree.target) return;
+    const fate = machines.get(worktree.target).then((machine) => fateOn(machine, worktree));
+    refuseGone(worktree, await fate.catch(() => null));
   }
 
   /** Makes the run's worktree, if it is only planned. */
@@ -161,6 +169,11 @@ function moved(draft: Draft, from: string, to: string): Draft {
   const move = (folder: string): string =>
     isInside(folder, from) && !isInside(folder, to) ? join(to, relative(from, folder)) : folder;
   return { ...draft, cwd: move(draft.cwd), options: { ...draft.options, addDirs: draft.options.addDirs.map(move) } };
+}
+
+function refuseGone({ archive, project }: Worktree, fate: string | null): void {
+  const remedy = archive ? 'Restore it under Changes, or start' : 'Start';
+  if (fate) throw new Error(`This run's worktree is gone: ${fate}. ${remedy} a new run in ${project}.`);
 }
 
 const deletedOutside = (path: string): string => `${path} was deleted outside Belay`;

@@ -16,7 +16,7 @@ const HOW_TO_LEAVE = `start it with "${OUTSIDE_MARKER} "`;
 /** Harmless wherever it runs. */
 const PROOF_COMMAND = 'echo belay';
 
-/** The executables, by path and version, that have been seen to start a command through the shim. */
+/** The executables, by machine, path and version, that have been seen to start a command through the shim. */
 const proven = new Set<string>();
 
 export interface ShellDescription extends ShimDialect {
@@ -148,7 +148,7 @@ export class Commands {
   /** A CLI that ignored the shim would run every command with no sandbox, and nothing would show it. */
   async #proveShim(): Promise<void> {
     const { cli } = this.#context;
-    const executable = `${cli.path} ${cli.version}`;
+    const executable = `${cli.machine.target ?? ''}:${cli.path} ${cli.version}`;
     if (proven.has(executable) || whyNoSandbox(cli.machine) !== null) return;
     const ticket = await this.#shim.issue(PROOF_COMMAND, 'outside');
     const said = await this.#shell.tryShim?.(PROOF_COMMAND);

@@ -12,11 +12,7 @@ export function dependsOnAsking({ access, plan }: Pick<RunOptions, 'access' | 'p
 }
 
 /** `refuseAccess` for an agent whose commands run in Belay's own sandbox. */
-export function refuseWithoutSandbox(
-  access: Access,
-  platform: NodeJS.Platform = process.platform,
-  target?: string,
-): string | null {
-  const why = isSandboxed(access) ? whyNoSandbox({ platform, target }) : null;
+export function refuseWithoutSandbox(access: Access, platform: NodeJS.Platform = process.platform): string | null {
+  const why = isSandboxed(access) ? whyNoSandbox({ platform }) : null;
   return why && `${why} Use approvals "ask".`;
 }

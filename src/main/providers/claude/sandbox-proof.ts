@@ -74,7 +74,8 @@ export async function proveSandbox(
     const cause = `The sandbox of Claude Code ${cli.version} cannot keep files closed: ${NESTS}.`;
     throw new FailureError('unsupported', `${cause} Upgrade it with "claude update", or use approvals "ask".`);
   }
-  if (!provesConfinement(said)) throw noSandbox(said.trim() || 'it ran no command', cli.machine.platform);
+  if (!provesConfinement(said))
+    throw noSandbox(said.trim() || 'it ran no command', cli.machine.platform, cli.machine.target);
 }
 
 /** `proveSandbox` ahead of any run. Of the user's settings it takes only the one that a container needs. */

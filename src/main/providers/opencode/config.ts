@@ -69,7 +69,7 @@ export async function askForAgent(server: Server, cwd: string, name: string): Pr
 /** With no shim OpenCode would run some commands unasked, and with no sandbox a read-only run could write. */
 export function withholdsShell(
   options: Pick<RunOptions, 'access' | 'plan'>,
-  machine: Pick<Machine, 'platform' | 'target'>,
+  machine: Pick<Machine, 'platform'>,
 ): boolean {
   if (options.access.sandbox === 'read-only') return whyNoSandbox(machine) !== null;
   return machine.platform === 'win32' && dependsOnAsking(options);

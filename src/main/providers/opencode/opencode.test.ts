@@ -64,13 +64,12 @@ test('an extra folder is opened, except where the user denied a part of it', () 
 });
 
 test('the shell is withheld where Belay could not hold it to the level', () => {
-  const withheld = (access: Access, platform: NodeJS.Platform, target?: string) =>
-    withholdsShell({ access, plan: false }, { platform, target });
+  const withheld = (access: Access, platform: NodeJS.Platform) => withholdsShell({ access, plan: false }, { platform });
   expect(withheld(ASK_FIRST, 'win32')).toBe(true);
   expect(withheld({ sandbox: 'danger-full-access', approvals: 'auto' }, 'win32')).toBe(false);
   expect(withheld(READ_ONLY, 'darwin')).toBe(false);
-  expect(withheld(READ_ONLY, 'linux', 'build')).toBe(true);
-  expect(withheld(ASK_FIRST, 'linux', 'build')).toBe(false);
+  expect(withheld(READ_ONLY, 'win32')).toBe(true);
+  expect(withheld(ASK_FIRST, 'linux')).toBe(false);
 });
 
 test('a patch shows its deletions and moves', () => {

@@ -32,12 +32,12 @@ interface CheckCommand {
 /** Refuses a request for the project's check where there is none, and none waits to be accepted. */
 export async function requireCheck(run: Omit<Run, 'id'>, machine: Machine, projects: Projects): Promise<void> {
   if (run.options.check !== true || (await projects.scriptsOf(run, machine)).check) return;
-  const unaccepted = await projects.whyFileIsIgnored(run, machine);
+  if (await projects.whyFileIsIgnored(run, machine)) return;
   if (machine.target) {
     const remedy = `Set one under targets.${machine.target}.projects in settings.json, or give a command.`;
-    throw new Error(unaccepted ?? `This project has no check on ${machine.target}. ${remedy}`);
+    throw new Error(`This project has no check on ${machine.target}. ${remedy}`);
   }
-  if (!unaccepted) throw new Error(NO_CHECK);
+  throw new Error(NO_CHECK);
 }
 
 /** Checks a run's files after its agent has answered, and says whether the agent must try again. */

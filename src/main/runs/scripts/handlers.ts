@@ -1,3 +1,4 @@
+import type { Readiness } from '../../../shared/project.ts';
 import type { HandlersOf } from '../../callers/handlers.ts';
 import { realFolderOn } from '../../machines/machine.ts';
 import type { Machines } from '../../machines/machines.ts';
@@ -16,8 +17,7 @@ interface Parts {
 }
 
 export function scriptHandlers({ runs, machines, settings, projects }: Parts): HandlersOf<'scripts'> {
-  const parts = { machine: machines.local, settings, projects: projects.projects };
-  const real = (cwd: string): Promise<string> => realFolderOn(machines.local, cwd, 'The folder');
+  const parts = { settings, projects: projects.projects };
   return {
     async 'scripts.get'({ cwd, target }) {
       const machine = await machines.getAny(target);
@@ -31,7 +31,17 @@ export function scriptHandlers({ runs, machines, settings, projects }: Parts): H
           checkout && (await (await openRefs(session, checkout)).text([...list, 'refs/heads', 'refs/remotes']));
         return text ? text.split('\n').filter((name) => !name.endsWith('/HEAD')) : [];
       }),
-    'scripts.accept': async ({ cwd, ...shown }) => acceptProposal(await real(cwd), shown, parts),
+    async 'scripts.accept'({ cwd, target, ...shown }) {
+      const acceptOn = async (name: string | undefined): Promise<Readiness> => {
+        const machine = await machines.get(name);
+        return acceptProposal(await realFolderOn(machine, cwd, 'The folder'), shown, { ...parts, machine });
+      };
+      const [first, ...others] = target ? machines.membersOf(target) : [];
+      const readiness = await acceptOn(first);
+      // A pool's other members take it where they propose the same. Elsewhere a run says that it does not count.
+      await Promise.allSettled(others.map(acceptOn));
+      return readiness;
+    },
     'scripts.setUpAgain': ({ id }) => runs.preparation.setUpAgain(id),
     'scripts.check': ({ id }) => runs.preparation.checkNow(id),
     'scripts.moveToWorktree': ({ id }) => runs.preparation.moveToWorktree(id),

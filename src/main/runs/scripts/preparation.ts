@@ -25,6 +25,7 @@ export class Preparation {
   /** Only in a worktree: a run at rest holds no lock on a folder of the user's. */
   async #atRest(id: number, work: (scripts: RunScripts, path: string) => Promise<void>): Promise<Run> {
     const { runs, worktrees, store } = this.#parts;
+    await worktrees.checkPresent(runs.read({ id }));
     const run = runs.read({ id });
     runs.checkAccepting();
     worktrees.checkUsable(run);
@@ -41,7 +42,7 @@ export class Preparation {
   async runCommandOf(id: number): Promise<{ command: string; cwd: string; target?: string }> {
     const { runs, worktrees, projects, machines } = this.#parts;
     const run = runs.read({ id });
-    worktrees.checkUsable(run);
+    await worktrees.checkPresent(run);
     const script = (await projects.scriptsOf(run, await machines.get(run.target))).run;
     if (!script) throw new Error('This project has no run command. Set one in Settings, under Projects.');
     return { command: script.command, cwd: folderFor(run, script.folder), target: run.target };

@@ -90,9 +90,10 @@ async function confine(
   const absent = whyNoSandbox(machine);
   if (absent) return { problem: absent };
   const boundary = adjust(await confinement.boundary());
-  return openSandbox({ machine, scope, boundary, shell, askForHost }).catch((error: unknown) => ({
-    problem: messageOf(error).replace(/ (?:Or u|U)se approvals "ask"\.$/, ''),
-  }));
+  return openSandbox({ machine, scope, boundary, shell, askForHost }).catch((error: unknown) => {
+    if (toFailure(error).kind === 'network') throw error;
+    return { problem: messageOf(error).replace(/ (?:Or u|U)se approvals "ask"\.$/, '') };
+  });
 }
 
 async function unconfined(

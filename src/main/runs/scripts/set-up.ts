@@ -71,7 +71,7 @@ async function attempt(
   if (command === '') return null;
 
   const basics = scriptBasics(owner, parts, machine, signal);
-  const isFreed = !run.target && projects.setsUpUnconfined(setup.folder);
+  const isFreed = await projects.setsUpUnconfined(setup.folder, machine);
   // The files are surely the user's only in an untouched worktree of their `HEAD`. Any others may be an agent's.
   const isUsers = worktree.isFromHead && !worktree.setup?.wasTried;
   run.progress.action = 'setting up';
