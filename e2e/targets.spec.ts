@@ -1,9 +1,11 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
 import { leftOnTarget, setTargets, splitWorld, startSshd, unusedPort } from '../test/targets/far-side.ts';
+import { makeRepository } from '../test/worktrees/repository.ts';
 import { expect, test } from './support/app.ts';
-import { button, cardOf, expectAccessible, outputOf, paneOf } from './support/window.ts';
+import { button, cardOf, expectAccessible, outputOf, paneOf, showOptions } from './support/window.ts';
 
 test.skip(process.platform !== 'linux', 'The far side needs bubblewrap');
 
@@ -38,6 +40,14 @@ test('a target is tested, inspected, and takes a run, a rule and a terminal', as
   await button(page, /^New agent/)
     .first()
     .click();
+  world.write(join(side.itsFiles, 'shop', 'belay.json'), '{"run":"make serve"}');
+  await dialog.getByLabel('Machine').selectOption('far');
+  await dialog.getByLabel('Folder on far').fill(shop);
+  await showOptions(dialog);
+  const proposal = dialog.getByRole('region', { name: 'Proposed commands' });
+  await expect(proposal).toContainText('make serve');
+  await button(proposal, 'Accept').click();
+  await expect(proposal).toBeHidden();
   await dialog.getByLabel('Machine').selectOption('any');
   await dialog.getByLabel('Provider').selectOption(PUPPET);
   await dialog.getByLabel('Folder on any').fill(`${side.onlyThere}/`);
@@ -80,4 +90,31 @@ test('a target is tested, inspected, and takes a run, a rule and a terminal', as
   await button(page, 'Edit rule 1').click();
   await expect(dialog.getByLabel('Project on far')).toHaveValue(shop);
   await stop();
+});
+
+test("a run that ended in Paperclip's sandbox offers nothing that needs the machine", async ({
+  world,
+  launch,
+  belay,
+}) => {
+  installPuppet(world);
+  makeRepository(world);
+  await belay('run', '-p', PUPPET, 'exec: echo new > made\nsay: Done.');
+  await belay('quit');
+  const database = new DatabaseSync(join(world.dataFolder, 'belay.db'));
+  database.exec("UPDATE runs SET data = json_set(data, '$.target', 'paperclip-0123456789ab')");
+  database.close();
+  const app = await launch();
+  const page = await app.page();
+  await page
+    .getByRole('navigation', { name: 'Runs' })
+    .getByText(/exec: echo new/)
+    .click();
+  const pane = paneOf(page, 1);
+  await expect(pane).toContainText('Go on with the task in Paperclip');
+  await expect(button(pane, /^Changes/)).toBeVisible();
+  await button(pane, 'Show as transcript').click();
+  await expect(pane.getByText('Done.', { exact: true })).toBeVisible();
+  await expect(pane.getByRole('textbox')).toHaveCount(0);
+  await expect(button(pane, /Undo|Rewind|Fork|Hand off/)).toHaveCount(0);
 });

@@ -144,6 +144,8 @@ describe.runIf(process.platform === 'linux')("in Paperclip's sandbox", { timeout
       [],
     ]);
     await expect(send(1, 'say: more')).rejects.toThrow('Go on with the task in Paperclip');
+    const resuming = async () => (await call('history.get', { runId: 1 })).resume;
+    await expect.poll(resuming).toMatchObject({ possible: false, reason: expect.stringContaining('in Paperclip') });
 
     const elsewhere = wake('say: two', {}, { after: sessionParams, executionTarget: lease('box-2') });
     expect((await elsewhere).sessionParams?.sessionId).not.toBe(sessionParams?.sessionId);

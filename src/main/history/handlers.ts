@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { RunEvent } from '../../shared/event.ts';
 import type { Conversation, ConversationDetail, IndexStatus, Resume } from '../../shared/history.ts';
 import type { Run } from '../../shared/run.ts';
+import { isLeased, LEASE_ENDED } from '../../shared/target.ts';
 import type { Caller } from '../callers/caller.ts';
 import type { HandlersOf } from '../callers/handlers.ts';
 import { withDeadline } from '../deadline.ts';
@@ -75,6 +76,7 @@ export function historyHandlers({ history, settings, store, runs, variables, env
   function checkedResume(found: ConversationDetail): Resume {
     const { resume } = found;
     if (!resume.possible) return resume;
+    if (isLeased(found)) return { possible: false, reason: LEASE_ENDED };
     if (found.target === null && !existsSync(resume.cwd)) {
       return { possible: false, reason: `Its folder is gone: ${resume.cwd}. Restore it to go on.` };
     }

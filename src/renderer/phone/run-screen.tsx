@@ -1,6 +1,7 @@
 import { ArrowUp } from 'lucide-react';
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import { isResting, type RunSummary, shownStatus } from '../../shared/run.ts';
+import { isLeased } from '../../shared/target.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
 import { RunActivity } from '../agents/pane/run-activity.tsx';
 import { RunWarnings } from '../agents/pane/run-warnings.tsx';
@@ -106,7 +107,7 @@ function Run({ run }: { run: RunSummary }): ReactNode {
           )}
         </main>
       )}
-      {mayWrite && <MessageForm run={run} />}
+      {mayWrite && !isLeased(run) && <MessageForm run={run} />}
       {isStopping && (
         <FormDialog
           title="Stop this agent?"

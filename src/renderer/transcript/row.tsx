@@ -1,11 +1,13 @@
 import { Brain, GitFork, Info, Rewind, RotateCw, TriangleAlert } from 'lucide-react';
 import { type ReactNode, use } from 'react';
 import { hasEnded } from '../../shared/run.ts';
+import { isLeased } from '../../shared/target.ts';
 import { oneLine, stripControls } from '../../shared/text.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
 import type { Item, ItemOf } from '../../shared/transcript/outline.ts';
 import { describeCost, totalTokens } from '../../shared/usage.ts';
 import { IS_PHONE } from '../host/connection.ts';
+import { useRuns } from '../stores/runs.ts';
 import { openFork, openRewind } from '../stores/turn-dialogs.ts';
 import { Button } from '../ui/button.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
@@ -38,9 +40,16 @@ function useOwner({ seq }: Item): number | undefined {
   return seq > 0 && !IS_PHONE ? runId : undefined;
 }
 
+/** The run that can be rewound or forked at a row. */
+function useChangeable(item: Item): number | undefined {
+  const id = useOwner(item);
+  return useRuns(({ byId }) => isLeased(byId.get(id ?? 0) ?? {})) ? undefined : id;
+}
+
 function PromptRow({ item, open }: { item: ItemOf<'prompt'>; open: boolean }): ReactNode {
   const { text, turn, steered, rewound, attachments = [] } = item;
   const id = useOwner(item);
+  const canRewind = useChangeable(item) !== undefined;
   return (
     <div className="py-2">
       <div className="group relative rounded-lg bg-raised px-3 py-2">
@@ -49,7 +58,7 @@ function PromptRow({ item, open }: { item: ItemOf<'prompt'>; open: boolean }): R
           <Moment at={item.at} />
           {/* An inline block is spared the line through its row. */}
           <span>{rewound && <span className="inline-block font-medium">Rewound</span>}</span>
-          {id && turn && !steered && !rewound && (
+          {id && canRewind && turn && !steered && !rewound && (
             <Button
               look="quiet"
               aria-label={`Rewind to before turn ${turn}`}
@@ -111,7 +120,7 @@ function NoticeRow({ item, open }: { item: ItemOf<'notice'>; open: boolean }): R
 
 function TurnEnd({ item }: { item: ItemOf<'turn-end'> }): ReactNode {
   const { status, text, usage, model, turn, rewound } = item;
-  const id = useOwner(item);
+  const id = useChangeable(item);
   const ending = status !== null && hasEnded(status) && status !== 'succeeded' ? status : undefined;
   const facts = dotted(
     model,

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { describeAccess } from '../../../shared/access.ts';
 import { describeCaller } from '../../../shared/caller.ts';
 import { hasEnded, type RunSummary, shownStatus } from '../../../shared/run.ts';
-import { onMachine } from '../../../shared/target.ts';
+import { isLeased, LEASE_ENDED, onMachine } from '../../../shared/target.ts';
 import { STATUS_LABELS } from '../../../shared/transcript/format.ts';
 import { describeCost, totalTokens } from '../../../shared/usage.ts';
 import { ChangeLevelDialog } from '../../access/run-level.tsx';
@@ -88,6 +88,8 @@ export function RunPane({ id }: { id: number }): ReactNode {
 
   const { conversationId } = run;
   const live = !hasEnded(run.status);
+  const isPaperclips = isLeased(run);
+  const isGone = isPaperclips && !live;
   const finish = (): void => attempt(call('runs.send', { id, finish: true }));
   const close = (): void => attempt(closeRun(id));
   return (
@@ -123,7 +125,9 @@ export function RunPane({ id }: { id: number }): ReactNode {
               onClick={() => useAloneView.setState({ withSide: !alone.withSide })}
             />
           )}
-          <IconButton icon={Forward} label="Hand off to another provider" onClick={() => setHandingOff(true)} />
+          {!isPaperclips && (
+            <IconButton icon={Forward} label="Hand off to another provider" onClick={() => setHandingOff(true)} />
+          )}
         </>
       }
       menu={[
@@ -136,11 +140,12 @@ export function RunPane({ id }: { id: number }): ReactNode {
           label: `${detailed ? 'Hide' : 'Show'} tool output and diffs`,
           onSelect: () => setDetailed(!detailed),
         },
-        { label: 'Fork…', onSelect: () => openFork({ id }) },
-        { label: 'Change access…', onSelect: () => setChangingLevel(true) },
-        { label: 'When the quota is spent…', onSelect: () => setChoosingOnQuota(true) },
-        !trusted && { label: 'Trust this folder…', onSelect: () => setTrusting(true) },
+        !isPaperclips && { label: 'Fork…', onSelect: () => openFork({ id }) },
+        !isGone && { label: 'Change access…', onSelect: () => setChangingLevel(true) },
+        !isGone && { label: 'When the quota is spent…', onSelect: () => setChoosingOnQuota(true) },
+        !trusted && !isPaperclips && { label: 'Trust this folder…', onSelect: () => setTrusting(true) },
         hasTerminal &&
+          !isPaperclips &&
           conversationId !== null && {
             label: 'Take over in terminal',
             onSelect: () => attempt(launchTerminal({ kind: 'takeOver', runId: id })),
@@ -166,8 +171,8 @@ export function RunPane({ id }: { id: number }): ReactNode {
             <CheckResult run={run} />
             <ChangesBar run={run} />
             <WorkplaceBar run={run} />
-            <HandOffNotes run={run} onHandOff={() => setHandingOff(true)} />
-            <SignedOutBar run={run} />
+            <HandOffNotes run={run} onHandOff={isPaperclips ? undefined : () => setHandingOff(true)} />
+            {!isPaperclips && <SignedOutBar run={run} />}
             <DisplacedRefs run={run} />
             <RunWarnings run={run} />
             <RunActivity run={run} />
@@ -175,7 +180,11 @@ export function RunPane({ id }: { id: number }): ReactNode {
             <WaitingMessages run={run} />
           </div>
         </div>
-        <RunBox run={run} approval={approval} />
+        {isGone ? (
+          <p className="shrink-0 px-2.5 pb-2 text-muted">{LEASE_ENDED}</p>
+        ) : (
+          <RunBox run={run} approval={approval} />
+        )}
       </Beside>
       {changingLevel && <ChangeLevelDialog run={run} onClose={() => setChangingLevel(false)} />}
       {choosingOnQuota && <QuotaDialog run={run} onClose={() => setChoosingOnQuota(false)} />}

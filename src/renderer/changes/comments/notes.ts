@@ -1,5 +1,6 @@
 import type { DiffLine } from '../../../shared/diff-lines.ts';
 import type { RunSummary } from '../../../shared/run.ts';
+import { isLeased } from '../../../shared/target.ts';
 import { clip } from '../../../shared/text.ts';
 import type { DiffFile } from '../diff/model.ts';
 
@@ -21,8 +22,8 @@ export interface Note {
   finding?: { text: string; by: string; reviewerId: number };
 }
 
-export function canComment({ worktree }: RunSummary): boolean {
-  return !worktree || worktree.state === 'open';
+export function canComment(run: RunSummary): boolean {
+  return !isLeased(run) && (!run.worktree || run.worktree.state === 'open');
 }
 
 function neighboursOf(at: number, lines: DiffLine[]): (string | undefined)[] {

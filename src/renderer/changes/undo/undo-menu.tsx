@@ -2,14 +2,15 @@ import { Redo2, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { nameFiles } from '../../../shared/changes.ts';
 import type { RunSummary } from '../../../shared/run.ts';
+import { isLeased } from '../../../shared/target.ts';
 import type { UndoState } from '../../../shared/undo.ts';
 import { openUndo } from '../../stores/undo-dialog.ts';
 import { Button } from '../../ui/button.tsx';
 import { Menu } from '../../ui/menu.tsx';
 
 /** Whether the run's files are still where Belay can change them. */
-export function canUndo({ worktree }: RunSummary): boolean {
-  return !worktree || worktree.state === 'open';
+export function canUndo(run: RunSummary): boolean {
+  return !isLeased(run) && (!run.worktree || run.worktree.state === 'open');
 }
 
 export function UndoMenu({ run, state }: { run: RunSummary; state: UndoState | undefined }): ReactNode {
