@@ -103,7 +103,7 @@ test('with no sandbox, auto is refused by name, read-only says that it has no co
     changes: [{ path: join(cwd, 'note.txt') }],
   });
   const { request } = await decide(id, { verdict: 'allow' });
-  expect(request).toMatchObject({ outsideSandbox: true, reason: expect.stringContaining('Windows') });
+  expect(request).toMatchObject({ outsideSandbox: true, note: expect.stringContaining('Windows') });
   expect((await settle(id)).check).toMatchObject({ status: 'passed', output: 'checked 42' });
 });
 
