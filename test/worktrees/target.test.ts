@@ -174,7 +174,7 @@ describe.runIf(process.platform === 'linux')('over SSH', () => {
     expect((await belay.decide(id, { verdict: 'allow' })).request).toMatchObject({
       command: commands.check,
       outsideSandbox: true,
-      reason: expect.stringContaining('does not work on ssh: bwrap: No permissions'),
+      note: expect.stringContaining('does not work on ssh: bwrap: No permissions'),
     });
     const { check, worktree } = await belay.settle(id);
     expect(check?.status).toBe('passed');

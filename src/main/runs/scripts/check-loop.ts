@@ -199,7 +199,7 @@ export class CheckLoop {
           ...{ kind: 'command', command, cwd, editable: false },
           outsideSandbox: noSandbox !== null,
           confined: noSandbox === null && (isProjects || isUnbounded || isSandboxed(access)),
-          reason: noSandbox
+          note: noSandbox
             ? `This check runs the agent's files with no sandbox. ${noSandbox}`
             : "Belay runs this as the run's check, in its sandbox. It is not the project's own check.",
         }),
