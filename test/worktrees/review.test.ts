@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { belay, mcpClient } from '../support/belay.ts';
 import { codexFixture } from '../support/fixtures/codex.ts';
@@ -39,6 +40,12 @@ test("a reviewer gets the task and the diff in the author's worktree, and its fi
 
   const { stdout } = await belay(world, ['run', '-p', 'codex', '--review', 'author', '--json']);
   expect(JSON.parse(stdout)).toMatchObject({ reviewOf: author.id, cwd: author.cwd, title: 'Review: Add a fence' });
+  await call('landing.removeRun', { id: JSON.parse(stdout).id });
+  expect(await call('runs.get', { id: author.id })).toMatchObject({
+    worktree: { state: 'open' },
+    changes: { files: 1 },
+  });
+  expect(existsSync(author.cwd)).toBe(true);
   const idle = await host.run({ provider: PUPPET, prompt: 'say: nothing' });
   await expect(host.start({ prompt: 'x', review: idle.id })).rejects.toThrow('no changes to review');
 });

@@ -241,7 +241,7 @@ export class RunService {
     const ids = runs.filter(({ id, createdAt }) => store.get(id)?.createdAt === createdAt).map(({ id }) => id);
     const [live] = ids.flatMap((id) => this.#runs.treeOf(id));
     if (live) throw new Error(`Run ${live.run.id} is still open. Stop it first.`);
-    const unreviewed = ids.find((id) => store.get(id)?.worktree?.state === 'open');
+    const unreviewed = ids.find((id) => store.holdsOpenWorktree(id));
     if (unreviewed) throw new Error(`Run ${unreviewed} has an open worktree. Apply, keep or discard it first.`);
     store.delete(ids);
     topics.bump('runs');

@@ -176,6 +176,12 @@ export class RunStore {
     return this.#parse(this.#sql.all`SELECT data FROM runs WHERE worktree = ${path} ORDER BY id`);
   }
 
+  /** Whether an open worktree would go with the run. A reviewer only reads in that of the run that has the work. */
+  holdsOpenWorktree(id: number): boolean {
+    const { worktree, reviewOf } = this.get(id) ?? {};
+    return worktree?.state === 'open' && (reviewOf === undefined || this.inWorktree(worktree.path)[0]?.id === id);
+  }
+
   /** The first run of each open worktree. */
   worktreeOwners(): RunSummary[] {
     return this.#parse(this.#sql.all`

@@ -15,8 +15,8 @@ export type RemovalParts = Parts & { history: { sync(): Promise<unknown> } };
 export async function removeRun(parts: RemovalParts, run: Run): Promise<void> {
   const { runs, store, projects } = parts;
   const { id, worktree } = run;
-  const isOpen = worktree?.state === 'open';
-  const live = (isOpen ? store.inWorktree(worktree.path) : [run]).find(({ status }) => !hasEnded(status));
+  const takesWorktree = worktree !== undefined && store.holdsOpenWorktree(id);
+  const live = (takesWorktree ? store.inWorktree(worktree.path) : [run]).find(({ status }) => !hasEnded(status));
   if (live) {
     throw new Error(
       `Run ${live.id}${live.id === id ? '' : ', in the same worktree,'} is live. Run "belay stop ${live.id}" first.`,
@@ -24,7 +24,7 @@ export async function removeRun(parts: RemovalParts, run: Run): Promise<void> {
   }
   // Its process may still be on its way out.
   await runs.halt([id], 'Removed.');
-  if (isOpen) await discard(parts, run, { check: (session, now) => checkLanded(session, id, now) });
+  if (takesWorktree) await discard(parts, run, { check: (session, now) => checkLanded(session, id, now) });
   // History keeps the conversation, and would otherwise have it only as far as it last looked.
   await parts.history.sync();
   runs.forget([run]);
