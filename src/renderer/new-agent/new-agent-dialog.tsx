@@ -56,7 +56,7 @@ function NewAgentForm(): ReactNode {
   };
   const commands = [...tuningCommands(tuning, NOT_BEGUN), ...runCommands(tuning.to.provider, NOT_BEGUN)];
   const composer = useComposer(NEW_AGENT_DRAFT, tuning.to, commands);
-  const scripts = useScriptsSummary(place);
+  const scripts = useScriptsSummary(place, form.worktree || form.rivals.length > 0);
   if (!chosen) return null;
   const { info, status } = chosen;
   const { rivals } = form;

@@ -48,12 +48,13 @@ export async function chosenStart(
 }
 
 /** What `ScriptFields` would show, in a few words. */
-export function useScriptsSummary({ cwd, target }: Place): string {
+export function useScriptsSummary({ cwd, target }: Place, isIsolated: boolean): string {
   const { value } = useReadiness(cwd, target);
   const check = useChoices((choices) => choices.check) && value?.scripts.check;
   return dotted(
     check && `checked with ${revealHidden(check.command)}`,
     value?.proposal?.source === 'belay.json' && 'belay.json is not accepted yet',
+    isIsolated && value?.proposal?.source === 'files' && 'the proposed commands are not accepted yet',
   );
 }
 
