@@ -101,11 +101,13 @@ test('starts no git outside a repository, and says so when git fails inside one'
   const called = join(world.root, 'called');
   world.write(join(world.bin, 'git'), `#!/bin/sh\ntouch ${called}\necho broken >&2\nexit 1\n`, 0o755);
   const host = await puppetHost(world);
+  // An empty one is a sandbox's placeholder.
+  world.folder('home', 'project', '.git');
   const outside = await host.run('exec: touch x');
   expect(await host.call('changes.get', { id: outside.id })).toEqual({ sets: [], overlaps: [], behind: false });
   expect(existsSync(called)).toBe(false);
 
-  world.folder('home', 'project', '.git');
+  world.write(join(world.project, '.git', 'HEAD'), 'ref: refs/heads/main\n');
   const inside = await host.run('say: hello');
   expect(inside.status).toBe('succeeded');
   expect((await host.call('changes.get', { id: inside.id })).sets[0]?.problem).toMatch(/could not be read.*broken/);

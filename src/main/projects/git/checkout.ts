@@ -17,11 +17,17 @@ const CARRIED_FILES = ['info/exclude', 'info/attributes', 'shallow'];
 const NO_CONVERSION = '* -text -ident !working-tree-encoding\n';
 const NO_CONFIG = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
 
-/** The folders that have a `.git`, from `folder` itself upwards. No process is started. */
+/** The tops of checkouts, from `folder` itself upwards. No process is started. */
 export async function checkoutsAbove({ files }: Machine, folder: string): Promise<string[]> {
   const above = lineage(folder);
-  const kinds = await Promise.all(above.map((each) => files.kindOf(pathStyle(each).join(each, '.git'))));
-  return above.filter((_, index) => kinds[index]);
+  const { join } = pathStyle(folder);
+  async function isTop(each: string): Promise<boolean> {
+    const kind = await files.kindOf(join(each, '.git'));
+    // While a command runs, Codex's sandbox has an empty one in each folder that it may write.
+    return (kind === 'folder' ? await files.kindOf(join(each, '.git', 'HEAD')) : kind) !== null;
+  }
+  const tops = await Promise.all(above.map(isTop));
+  return above.filter((_, index) => tops[index]);
 }
 
 /** The checkouts up to two levels under a folder, as in `~/code`. A home folder is not searched. No process is started. */

@@ -59,10 +59,16 @@ export function confinedPolicy(access: Access, boundary: Boundary, user: UserPro
 }
 
 /**
+ * Codex guards these in each writable root that has no rule for them. On Linux it makes them for as long as a command
+ * runs, and with a `/.git` every folder of the computer looks like part of a repository.
+ */
+const GUARDED_AT_ROOT = ['/.git', '/.codex', '/.agents', '/.aws'];
+
+/**
  * For `ask`, and for full access. Only `untrusted` makes every command ask, and it first tries an allowed command in
  * the sandbox, then again from the top outside. So here there is no sandbox, beyond what the user's profile denies.
  */
-export function openPolicy(access: Access, user: UserProfile): Policy {
+export function openPolicy(access: Access, user: UserProfile, platform: NodeJS.Platform): Policy {
   const { approvals } = access;
   const approvalPolicy = approvals === 'ask' ? 'untrusted' : 'never';
   const filtersHosts = approvals === 'auto' && user.deniedHosts.length > 0;
@@ -71,6 +77,7 @@ export function openPolicy(access: Access, user: UserProfile): Policy {
   }
   const rules: PathRule[] = [
     { base: ':root', access: 'write' },
+    ...(platform === 'linux' ? GUARDED_AT_ROOT.map((base): PathRule => ({ base, access: 'write' })) : []),
     ...user.rules.filter((rule) => !isDenial(rule) && isException(rule, user)),
     ...user.rules.filter(isDenial),
   ];

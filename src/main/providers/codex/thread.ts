@@ -88,7 +88,7 @@ export async function openThread(connection: Connection, context: SessionContext
   const hides = access.sandbox === 'read-only' && (isFullSandbox || order.hasSavedRules);
   const policy = boundary
     ? confinedPolicy(access, boundary, user, { hides, filtersHosts: leeway.filtersHosts && isFullSandbox })
-    : openPolicy(access, user);
+    : openPolicy(access, user, platform);
 
   const docs = trusted ? [] : await readProjectDocs(files, cwd, loaded);
   const added = [agent?.developer_instructions ?? [], context.instructions ?? [], docs].flat();
