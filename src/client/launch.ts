@@ -75,7 +75,7 @@ async function announceNoWindow(problem: string, env: Environment): Promise<void
     `${problem}\nUntil then, "belay approvals" shows what waits.`,
   ];
   console.error(`belay: ${title}. ${body}`);
-  const bus = (await import('./session-bus.ts')).SessionBus.open(findDisplay(env) ?? {});
+  const bus = await (await import('./session-bus.ts')).SessionBus.open(findDisplay(env) ?? {});
   await bus?.notify(title, plainBody(body, process.platform));
   bus?.close();
 }

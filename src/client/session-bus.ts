@@ -1,4 +1,4 @@
-import { type MessageBus, sessionBus, TimeoutError } from 'dbus-native';
+import type { MessageBus } from 'dbus-native';
 
 const PATIENCE_MS = 3000;
 const NOTIFICATIONS = {
@@ -22,14 +22,17 @@ export const NOTIFICATION_PROBLEMS = {
 export class SessionBus {
   readonly #bus: MessageBus;
 
-  static open(env: NodeJS.ProcessEnv, platform: NodeJS.Platform = process.platform): SessionBus | null {
-    const address = env.DBUS_SESSION_BUS_ADDRESS;
+  static async open(env: NodeJS.ProcessEnv, platform: NodeJS.Platform = process.platform): Promise<SessionBus | null> {
+    const busAddress = env.DBUS_SESSION_BUS_ADDRESS;
     // Chromium writes `disabled:` where there was none.
-    return platform === 'linux' && address && /^unix:(?:path|abstract)=/.test(address) ? new SessionBus(address) : null;
+    if (platform !== 'linux' || !busAddress || !/^unix:(?:path|abstract)=/.test(busAddress)) return null;
+    // It is large, and a launch elsewhere need not wait for it.
+    const { sessionBus } = await import('dbus-native');
+    return new SessionBus(sessionBus({ busAddress, timeout: PATIENCE_MS }));
   }
 
-  private constructor(busAddress: string) {
-    this.#bus = sessionBus({ busAddress, timeout: PATIENCE_MS });
+  private constructor(bus: MessageBus) {
+    this.#bus = bus;
     // A bus that has gone fails each call, which is how callers hear of it.
     this.#bus.connection.on('error', () => {});
   }
@@ -39,7 +42,7 @@ export class SessionBus {
       await this.#bus.invoke({ ...NOTIFICATIONS, member: 'GetServerInformation' });
       return 'answers';
     } catch (error) {
-      return error instanceof TimeoutError ? 'silent' : 'absent';
+      return error instanceof (await import('dbus-native')).TimeoutError ? 'silent' : 'absent';
     }
   }
 

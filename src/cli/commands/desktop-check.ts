@@ -32,7 +32,7 @@ export async function examineDesktop({ mode }: HostStatus): Promise<DesktopProbl
   const display = findDisplay(env);
   const window = mode === 'desktop' ? null : await tryWindow(dataFolderOf(env), env);
   if (!display || process.platform !== 'linux') return { window };
-  const bus = SessionBus.open(display);
+  const bus = await SessionBus.open(display);
   if (!bus) return { window, notifications: NO_BUS };
   const [notifications, hasTray] = await Promise.all([notificationProblem(bus), bus.hasTray()]);
   bus.close();

@@ -1,4 +1,4 @@
-import { app, dialog, Notification, nativeTheme, powerSaveBlocker } from 'electron';
+import { app, dialog, Menu, Notification, nativeTheme, powerSaveBlocker } from 'electron';
 import { TRIAL_FLAG } from '../../client/launch.ts';
 import { SessionBus } from '../../client/session-bus.ts';
 import { messageOf } from '../../shared/failure.ts';
@@ -31,9 +31,11 @@ interface ShellOptions {
 const report = logFailure('The desktop shell could not reach its host.');
 
 export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptions): Promise<void> {
-  // Electron takes both only before it is ready, so no `await` may come first.
+  // Electron takes these only before it is ready, so no `await` may come first.
   app.setPath('userData', profileFolder);
   registerPageScheme();
+  // Or it would build a menu of its own first.
+  Menu.setApplicationMenu(null);
   // Without a listener Electron would quit with its last window, and the agents with it.
   app.on('window-all-closed', () => {});
 
@@ -60,7 +62,7 @@ export async function runShell({ dataFolder, profileFolder, inTray }: ShellOptio
   const reveal = (runId?: number): void => void link.call('host.reveal', { runId }).catch(report);
   const tray = new AppTray(reveal);
   handleQuit(link, window, (isWaiting) => tray.showQuitting(isWaiting));
-  const bus = SessionBus.open(process.env);
+  const bus = await SessionBus.open(process.env);
   if (bus) tray.followPanel(bus);
   notifier = new Notifier({ call: link.call, reveal, bus, hasTray: () => tray.isSeen, beckon: () => window.beckon() });
   app.on('window-all-closed', () => notifier?.remind());
@@ -93,7 +95,7 @@ export async function failToStart(error: unknown, inTray: boolean): Promise<void
   await app.whenReady();
   // An IDE that started us is waiting for our exit, and would wait as long as a dialog stayed open.
   const body = plainBody(detail, process.platform);
-  const bus = inTray && SessionBus.open(process.env);
+  const bus = inTray && (await SessionBus.open(process.env));
   if (bus) await bus.notify(message, body);
   else if (inTray) new Notification({ title: message, body }).show();
   else await dialog.showMessageBox({ type: 'error', message, detail });

@@ -1,4 +1,5 @@
-import { rm } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { MaxRuns } from '../../shared/settings.ts';
 import { removeUnusedCaches } from '../approvals/confinement/caches.ts';
@@ -91,14 +92,18 @@ export async function openServices(
   cleanUp(() => journal.close());
 
   const supervisor = new Supervisor(dataFolder);
-  await supervisor.sweep();
+  const scratchFolder = join(dataFolder, 'scratch');
+  // A host that stops in order removes it, once all its processes have ended.
+  if (existsSync(scratchFolder)) await supervisor.sweep();
   recoverRuns(store, journal, log);
   // Closing does not do this while a tag store holds statements, and a copy of the file alone would then lack runs.
   cleanUp(() => database.exec('PRAGMA wal_checkpoint(TRUNCATE)'));
-  const scratchFolder = join(dataFolder, 'scratch');
   // Windows cannot remove a folder that some process still works in.
-  await rm(scratchFolder, { recursive: true, force: true }).catch(logFailure('Old scratch files were not removed.'));
-  cleanUp(() => supervisor.close());
+  const removeScratch = (): Promise<void> =>
+    rm(scratchFolder, { recursive: true, force: true }).catch(logFailure('Scratch files were not removed.'));
+  await removeScratch();
+  await mkdir(scratchFolder, { recursive: true, mode: 0o700 });
+  cleanUp(() => supervisor.close().then(removeScratch));
   // What cannot be removed now is tried again at the next start.
   removeUnusedCaches(dataFolder).catch(() => {});
 

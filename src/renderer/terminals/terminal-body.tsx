@@ -2,7 +2,7 @@ import type { Terminal } from '@xterm/xterm';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { describeExit, SCROLLBACK_LINES, type TerminalInfo } from '../../shared/terminal.ts';
 import { useTerminals } from '../stores/terminals.ts';
-import { openLink } from '../ui/markdown.tsx';
+import { openLink } from '../ui/open-link.ts';
 import { IS_MAC } from '../ui/shortcut.ts';
 import { ErrorText } from '../ui/text.tsx';
 import { copyOutput } from '../xterm/copy-output.ts';

@@ -3,13 +3,8 @@ import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { revealHidden } from '../../shared/text.ts';
 import { isTangled } from '../../shared/transcript/tangled.ts';
-import { call } from '../host/connection.ts';
 import { CopyButton } from './copy-button.tsx';
-import { attempt } from './toasts.tsx';
-
-export function openLink(url: string): void {
-  attempt(call('desktop.openLink', { url }));
-}
+import { openLink } from './open-link.ts';
 
 function CodeBlock({ children }: { children?: ReactNode }): ReactNode {
   const block = useRef<HTMLPreElement>(null);

@@ -3,7 +3,7 @@ import { SearchAddon } from '@xterm/addon-search';
 import { WebLinksAddon } from '@xterm/addon-web-links';
 import { type ITerminalOptions, type ITheme, Terminal } from '@xterm/xterm';
 import { CELL_WIDTHS } from '../../shared/cell-widths.ts';
-import { openLink } from '../ui/markdown.tsx';
+import { openLink } from '../ui/open-link.ts';
 import { isOn, useScreenReaderMode } from '../ui/screen-reader-mode.ts';
 
 export interface TerminalView {

@@ -35,7 +35,7 @@ export class Supervisor {
 
   /** Ends what an earlier host of this data folder left, had its watchdog died with it. Call before any spawn. */
   async sweep(): Promise<void> {
-    if (process.platform !== 'win32') await new ProcessTree(this.#folderMarker).kill(0);
+    if (process.platform !== 'win32') await new ProcessTree(this.#folderMarker, readProcessTableAside).kill(0);
   }
 
   openScope(runId: number | null = null): ProcessScope {

@@ -1,10 +1,9 @@
 import { SquareTerminal, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { RunSummary } from '../../../shared/run.ts';
-import { DiffView } from '../../changes/diff/diff-view.tsx';
 import { useReview } from '../../changes/use-review.ts';
 import { startTerminal, useTerminals } from '../../stores/terminals.ts';
 import { closeTerminal } from '../../terminals/actions.ts';
@@ -24,6 +23,9 @@ export const useAloneView = create<AloneView>()(
   persist((): AloneView => ({ asTranscript: true, withSide: true }), { name: 'run alone' }),
 );
 
+/** It brings the grammars for syntax colours, which the launch need not wait for. */
+const DiffView = lazy(async () => ({ default: (await import('../../changes/diff/diff-view.tsx')).DiffView }));
+
 const LINE = 'bg-line outline-none focus-visible:bg-busy data-[separator=active]:bg-busy hover:bg-edge';
 
 function SideChanges({ run }: { run: RunSummary }): ReactNode {
@@ -31,7 +33,9 @@ function SideChanges({ run }: { run: RunSummary }): ReactNode {
   return (
     <section aria-label="Changes" className="flex h-full flex-col bg-well pt-2">
       <SectionHeading>Changes</SectionHeading>
-      <DiffView run={run} reviewing={reviewing} />
+      <Suspense>
+        <DiffView run={run} reviewing={reviewing} />
+      </Suspense>
     </section>
   );
 }
