@@ -50,8 +50,13 @@ export async function findCheckout(session: GitSession, folder: string): Promise
   const { join, resolve } = pathStyle(folder);
   const roots = await checkoutsAbove(session.machine, folder);
   if (roots.length === 0) return null;
+  const { files } = session.machine;
+  // The folder itself changes whenever Git takes a lock in it.
+  async function stampAt(mark: string): Promise<string> {
+    return files.stampOf((await files.kindOf(mark)) === 'folder' ? join(mark, 'config') : mark);
+  }
   async function version(): Promise<string> {
-    return String(await Promise.all(roots.map((root) => session.machine.files.stampOf(join(root, '.git')))));
+    return String(await Promise.all(roots.map((root) => stampAt(join(root, '.git')))));
   }
   return session.recall(`checkout ${folder}`, version, async () => {
     const git = new Git(session, { cwd: folder });
