@@ -2,8 +2,6 @@ import type { LiveRun } from './live-run.ts';
 
 const LOOK_MS = 15_000;
 const IDLE_MS = 90_000;
-/** The conversations that are likeliest to go on. A new process may cost one its cached prompt, and so tokens. */
-const NEWEST_KEPT = 2;
 
 /** Lets go of the processes of idle runs early, where nothing is lost by it. The next message resumes. */
 export class IdleProcesses {
@@ -27,7 +25,8 @@ export class IdleProcesses {
     }
     const idle = runs.filter(({ run, hasProcess }) => hasProcess && run.status === 'idle');
     const newestFirst = idle.toSorted((a, b) => (b.run.endedAt ?? 0) - (a.run.endedAt ?? 0));
-    for (const live of newestFirst.slice(NEWEST_KEPT)) void this.#letGo(live);
+    // The newest is the likeliest to go on, and a new process may cost it its cached prompt, and so tokens.
+    for (const live of newestFirst.slice(1)) void this.#letGo(live);
   }
 
   async #letGo(live: LiveRun): Promise<void> {
