@@ -6,7 +6,7 @@ import { pathStyle } from '../../machines/paths/folders.ts';
 import type { SettingsPlace } from '../provider.ts';
 import { readRestrictions } from '../settings-text.ts';
 import { configFolder } from './files.ts';
-import { limitsIn, valueAt } from './project-limits.ts';
+import { limitsIn, settingAt } from './project-limits.ts';
 import { readSettingsFiles } from './settings-files.ts';
 
 const Texts = z.array(z.string()).default([]);
@@ -21,7 +21,7 @@ export function mcpToolOf(name: string): { server: string; tool?: string } | und
 export async function hiddenFiles(place: SettingsPlace): Promise<string[]> {
   const { user, project } = await readSettingsFiles(place);
   const limits = limitsIn([user, ...project]);
-  const listed = (key: string): string[] => Texts.parse(valueAt(limits, key));
+  const listed = (key: string): string[] => Texts.parse(settingAt(limits, key));
   const rules = [...listed('permissions.deny'), ...listed('permissions.ask')];
   const inHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => literally(place.cli.home));
   const ofRule = (path: string): string => {

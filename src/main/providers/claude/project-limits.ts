@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { pathStyle } from '../../machines/paths/folders.ts';
+import { valueAt } from '../../storage/config-formats/format.ts';
 import { Fields, type SettingsFile } from './settings-files.ts';
 
 // The CLI loads a project's settings whole or not at all, so what they forbid is copied into Belay's own.
@@ -86,15 +87,15 @@ const LIMITS: Record<string, Reader> = {
   disableArtifact: only(true),
 };
 
-export function valueAt(values: unknown, key: string): unknown {
-  return key.split('.').reduce((parent, name) => Fields.parse(parent)[name], values);
+export function settingAt(values: unknown, key: string): unknown {
+  return valueAt(values, key.split('.'));
 }
 
 /** All that these files forbid, as settings that hold wherever they are stored. */
 export function limitsIn(files: SettingsFile[]): Fields {
   const limits: Fields = {};
   for (const [key, read] of Object.entries(LIMITS)) {
-    const found = files.map(({ values, base }) => read(valueAt(values, key), base)).filter((it) => it !== undefined);
+    const found = files.map(({ values, base }) => read(settingAt(values, key), base)).filter((it) => it !== undefined);
     if (found.length > 0) setAt(limits, key, Array.isArray(found[0]) ? found.flat() : found[0]);
   }
   return limits;

@@ -8,7 +8,7 @@ import { projectInstructions } from '../project-instructions.ts';
 import type { SessionContext } from '../provider.ts';
 import { foldersFromRepository } from '../repository.ts';
 import { presentInProject } from '../untrusted.ts';
-import { limitsIn, valueAt } from './project-limits.ts';
+import { limitsIn, settingAt } from './project-limits.ts';
 import { Fields, type SettingsFiles } from './settings-files.ts';
 
 const MAIN_FILES = ['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
@@ -49,7 +49,7 @@ export async function plainInstructions({ cli, cwd }: SessionContext, settings: 
   const isOff = (name: string): boolean =>
     all.some(({ values }) => {
       const override = Fields.parse(values.skillOverrides)[name];
-      const isDenied = Texts.parse(valueAt(values, 'permissions.deny')).some(
+      const isDenied = Texts.parse(settingAt(values, 'permissions.deny')).some(
         (rule) => rule === 'Skill' || rule.replace(/[ :]\*\)$/, ')') === `Skill(${name})`,
       );
       return isDenied || override === 'off' || override === 'user-invocable-only';
