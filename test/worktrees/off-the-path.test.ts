@@ -5,6 +5,8 @@ import { describe, expect, test } from 'vitest';
 import type { Fixture } from '../support/fixture.ts';
 import { claudeFixture } from '../support/fixtures/claude.ts';
 import { codexFixture } from '../support/fixtures/codex.ts';
+import { geminiFixture } from '../support/fixtures/gemini.ts';
+import { opencodeFixture } from '../support/fixtures/opencode.ts';
 import { useFixture } from '../support/host.ts';
 import type { World } from '../support/world.ts';
 import { makeRepository } from './repository.ts';
@@ -109,4 +111,23 @@ test('Claude Code holds a write that needs no card, too', async () => {
   make('slow');
   await send(id, 'run: echo x > made.txt');
   expect([existsSync(join(world.project, 'made.txt')), await listed(id)]).toEqual([true, ['2 made.txt']]);
+});
+
+describe.each([
+  [geminiFixture, '.gemini/extensions/mine/gemini-extension.json', '{"name": "mine", "version": "1.0.0"}'],
+  [opencodeFixture, '.config/opencode/plugins/mine.txt', ''],
+] as const)('$name', (fixture, extension, content) => {
+  test('a write that needs no card waits for the checkpoint, and a turn with no tool takes one look', async () => {
+    const { world, run, send, make, looks, listed } = await useRepository(fixture);
+    const { id } = await run({ prompt: 'say: one', keepOpen: true, sandbox: 'danger-full-access', approvals: 'auto' });
+    expect(await looks(id)).toBe(1);
+    make('slow');
+    await send(id, `write: ${join(world.project, 'made.txt')} text`);
+    expect([await looks(id), await listed(id)]).toEqual([2, ['2 made.txt']]);
+  });
+
+  test('with an extension of the user, no checkpoint is skipped', async () => {
+    const { run, looks } = await useRepository(fixture, ({ home, write }) => write(join(home, extension), content));
+    expect(await looks((await run({ prompt: 'say: one' })).id)).toBe(2);
+  });
 });

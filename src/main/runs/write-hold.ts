@@ -8,6 +8,7 @@ export class WriteHold {
   #timing: WriteTiming = 'any-time';
   #noted: Promise<unknown> = Promise.resolve();
   #hasUsedTool = false;
+  #hasEnded = false;
   readonly #due = Promise.withResolvers<void>();
 
   /** The checkpoint is due when anything waits for it, when the turn ends, or else after a moment. */
@@ -26,9 +27,9 @@ export class WriteHold {
     return this.#untilPrompt();
   }
 
-  /** The same, once no write may come before `work` either. */
-  holdFor(work: Promise<unknown>): Promise<void> {
-    this.#add(work);
+  /** The same, once no write may come before `work` either. It starts with the checkpoint, unless the turn is over. */
+  holdFor(work: () => Promise<unknown>): Promise<void> {
+    this.#add(this.#due.promise.then(() => this.#hasEnded || work()));
     return this.#untilPrompt();
   }
 
@@ -39,6 +40,7 @@ export class WriteHold {
 
   /** Call it before the turn's end is recorded, which must find its checkpoint begun. */
   end(): void {
+    this.#hasEnded = true;
     this.#due.resolve();
   }
 

@@ -21,7 +21,7 @@ export interface ConfinementPlan extends BoundaryPlan {
 
 /** For a turn whose writes can be held back, and told. */
 interface TurnHold {
-  holdFor(work: Promise<unknown>): Promise<void>;
+  holdFor(work: () => Promise<unknown>): Promise<void>;
   mayHaveWritten: boolean;
 }
 
@@ -86,7 +86,7 @@ export class Confinement {
   async duringTurn<T>(turn: () => Promise<T>, hold?: TurnHold): Promise<T> {
     const { folders, warn } = this.#plan;
     this.#forget();
-    await (hold ? hold.holdFor(this.watch()) : this.watch());
+    await (hold ? hold.holdFor(() => this.watch()) : this.watch());
     const result = await turn();
     if (hold && !hold.mayHaveWritten) return result;
     const before = await this.#known;

@@ -4,6 +4,7 @@ import type { ApprovalSubject, FileChange, Shell } from '../../../shared/approva
 import type { Failure, FailureError } from '../../../shared/failure.ts';
 import type { Usage } from '../../../shared/usage.ts';
 import type { Environment } from '../../machines/process/cli.ts';
+import type { WriteTiming } from '../provider.ts';
 import type { Commands } from './commands.ts';
 import type { Initialized, PermissionRequest, PromptResult, SessionState, ToolCall, Update } from './protocol.ts';
 
@@ -17,6 +18,8 @@ export interface AcpDescriptor extends AcpLaunch, ToolHooks {
   forgetsCancelledPrompt?: boolean;
   /** What the system prompt says of the sandbox. Anything else that the model must know of it leads a prompt. */
   sandboxFactsTold?: string | null;
+  /** As in `Session`. Each request for permission waits for the host. */
+  writeTiming?(): WriteTiming;
   /** Runs once the agent answers, before it is given a conversation. Throw to refuse this process. */
   beforeConversation?(): Promise<void>;
   /** Runs before a conversation is loaded. Throw `FailureError` to refuse the run. */

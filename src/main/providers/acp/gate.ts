@@ -113,6 +113,7 @@ export class Gate {
       if (allows.length > 1) chosen = allows.find(({ name }) => name === decision.answers?.choice?.[0]);
     }
     if (!chosen) return deny('None of the options was chosen.');
+    await this.#context.untilToolsMayRun?.();
     if (action.kind === 'command') {
       await this.#hooks.commands?.admit(toolId, action.command, confined ? 'inside' : 'outside');
     }

@@ -184,6 +184,7 @@ export async function openAcpSession(context: SessionContext, descriptor: AcpDes
         return 'next-command';
       },
     }),
+    writeTiming: async () => descriptor.writeTiming?.() ?? 'any-time',
     resumesWhole: () => connection.capabilities?.loadSession === true && forgotten.length === 0,
     interrupt,
     endTurn: interrupt,

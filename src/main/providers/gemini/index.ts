@@ -11,6 +11,7 @@ import { withProjectInstructions } from '../project-instructions.ts';
 import type { Provider, SessionContext } from '../provider.ts';
 import { probe, RETIRED_SIGN_IN, readAccount, readUserSettings } from './account.ts';
 import { hiddenFiles } from './hidden-files.ts';
+import { mayHaveHooks } from './hooks.ts';
 import { sayWhatIsMissing } from './missing.ts';
 import { writePolicies } from './policy.ts';
 import { policyFilesIn, readAllRestrictions, systemFolder } from './restrictions.ts';
@@ -114,6 +115,7 @@ async function describe(context: SessionContext): Promise<{ descriptor: AcpDescr
     ...pathFlags('--include-directories', options.addDirs),
     ...(options.model ? ['--model', options.model] : []),
   ];
+  const mayWriteUnasked = hasSystemPolicy || cli.machine.target !== undefined || (await mayHaveHooks(context));
   const noteSubAgent = followSubAgents(context.emit);
   const projectFiles = [settings.context?.fileName ?? 'GEMINI.md'].flat();
   const descriptor: AcpDescriptor = {
@@ -127,6 +129,7 @@ async function describe(context: SessionContext): Promise<{ descriptor: AcpDescr
         : null,
     commands,
     checkAccess,
+    writeTiming: () => (mayWriteUnasked ? 'any-time' : 'after-waiting'),
     instructionsInPrompt: true,
     forgetsCancelledPrompt: true,
     ...resumeHooks(context),

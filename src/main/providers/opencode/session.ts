@@ -11,6 +11,7 @@ import type { Session, SessionContext, SpareStart } from '../provider.ts';
 import { HOSTED, refuseHostedFallback } from './account.ts';
 import { environment } from './cli.ts';
 import { type Agent, askForAgent, BELAY_AGENT, buildConfig, readAgent, startsProjectTools } from './config.ts';
+import { readPlainConfig } from './config-sources.ts';
 import { currentModel, meterUsage, readSession } from './ledger.ts';
 import { sayWhatIsMissing } from './missing.ts';
 import { NO_LIMITS, readProjectLimits, requireAllowedModel } from './project-limits.ts';
@@ -87,6 +88,7 @@ async function describe(context: SessionContext, agent: Agent, server: Server | 
       hasSubAgents: subAgents !== undefined,
     },
   );
+  const mayHavePlugins = cli.machine.target !== undefined || (await readPlainConfig(context)) === null;
   const meter = meterUsage(context, (id) => readSession(cli, id));
   const names = new ToolNames(cli, context.trusted);
   const readTool = toolReader(context.cwd, config.permissions);
@@ -113,6 +115,11 @@ async function describe(context: SessionContext, agent: Agent, server: Server | 
     },
     commands,
     sandboxFactsTold,
+    writeTiming() {
+      if (mayHavePlugins) return 'any-time';
+      // Under `auto`, a command that names no program runs without a request.
+      return context.access().approvals === 'ask' ? 'after-waiting' : 'in-tools';
+    },
     async checkAccess(access) {
       if (!commands) throw new Error('With no shim, whether there is a shell was settled at the start.');
       const entersSandbox = isSandboxed(access) && !isSandboxed(context.options.access);
