@@ -117,7 +117,7 @@ describe.runIf(process.platform === 'linux').each([codexFixture, claudeFixture])
     const last = await nextSpare();
     await host.stop();
     expect(await aliveAmong(second.pid, third.pid, fourth.pid, last.pid)).toEqual([]);
-    expect(readdirSync(join(world.dataFolder, 'scratch'))).toEqual(['probe']);
+    expect(readdirSync(world.dataFolder)).not.toContain('scratch');
   });
 
   test('a run on a spare has its own level, whatever the level of the run before', async () => {
