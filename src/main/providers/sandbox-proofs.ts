@@ -16,7 +16,7 @@ const PROVEN_MS = 24 * 3_600_000;
 /** Short, since the person may be installing what is missing. */
 const FAILED_MS = 30_000;
 
-/** Knows ahead of a run whether a provider's sandbox holds on a machine. Each run still proves its own. */
+/** Knows ahead of a run whether a provider's sandbox holds on a machine. No run relies on that. */
 export class SandboxProofs {
   readonly #providers: ProviderService;
   readonly #problems = new ProviderCache<string | null>();

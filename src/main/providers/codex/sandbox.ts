@@ -2,7 +2,9 @@ import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
 import type { Boundary } from '../../approvals/confinement/boundary.ts';
 import { noSandbox } from '../../approvals/confinement/sandbox.ts';
-import type { ProofContext } from '../provider.ts';
+import { proveUnlessKnown } from '../known-proofs.ts';
+import type { ProofContext, SessionContext } from '../provider.ts';
+import type { Config } from './config.ts';
 import { Connection } from './connection.ts';
 
 const STOPPED = 'stopped';
@@ -26,11 +28,7 @@ export async function whyNoWindowsSandbox(connection: Connection): Promise<strin
 }
 
 /** Throws unless Codex's sandbox starts on this machine and stops a write. */
-export async function proveSandbox(
-  connection: Connection,
-  boundary: Boundary,
-  platform: NodeJS.Platform,
-): Promise<void> {
+async function proveSandbox(connection: Connection, boundary: Boundary, platform: NodeJS.Platform): Promise<void> {
   if (platform === 'win32') {
     const problem = await whyNoWindowsSandbox(connection);
     if (problem) throw new FailureError('unsupported', problem);
@@ -45,6 +43,18 @@ export async function proveSandbox(
   });
   if (stdout.trim() === STOPPED) return;
   throw noSandbox(stderr.trim() || "Codex's sandbox did not stop a write", platform);
+}
+
+/** No file shows whether the sandbox of Windows is still set up, so there it is always asked. */
+export function proveForRun(
+  connection: Connection,
+  context: SessionContext,
+  boundary: Boundary,
+  loaded: Config,
+): Promise<void> {
+  const { platform } = context.cli.machine;
+  const prove = (): Promise<void> => proveSandbox(connection, boundary, platform);
+  return platform === 'win32' ? prove() : proveUnlessKnown(context, boundary, loaded, prove);
 }
 
 /** `proveSandbox` ahead of any run, in a process that begins no thread. */

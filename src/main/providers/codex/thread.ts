@@ -16,7 +16,7 @@ import { conversationHas, joinInstructions, readProjectDocs } from './instructio
 import { sayWhatIsLeftOut } from './left-out.ts';
 import { checkChoice, readModels } from './models.ts';
 import { confinedPolicy, openPolicy, type Policy } from './policy.ts';
-import { proveSandbox, readLeeway } from './sandbox.ts';
+import { proveForRun, readLeeway } from './sandbox.ts';
 import { toolSettings } from './tool-settings.ts';
 import { isDenial, readUserProfile } from './user-profile.ts';
 
@@ -137,7 +137,7 @@ export async function openThread(connection: Connection, context: SessionContext
           )
         : connection.read('thread/start', params, Opened),
     wanted.effort ? readModels(connection, true) : [],
-    boundary && proveSandbox(connection, boundary, platform),
+    boundary && proveForRun(connection, context, boundary, loaded),
     !order.isReload && sayWhatIsLeftOut(context, settings),
   ]);
   checkEnforced(opened, policy, cli.version);
