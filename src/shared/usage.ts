@@ -50,9 +50,10 @@ export function totalTokens(usage: Usage): number {
 export function formatEstimate(usage: Usage): string | undefined {
   const usd = estimateOf(usage);
   if (usd <= 0) return undefined;
+  const isPartial = unpricedOf(usage) > 0;
+  if (usd < 0.01 && !isPartial) return '<$0.01';
   const figure = usd.toLocaleString('en', { style: 'currency', currency: 'USD' });
-  const marked = `${usage.approximatedTokens ? '~' : ''}${figure}${unpricedOf(usage) > 0 ? '+' : ''}`;
-  return usd < 0.01 && marked === figure ? '<$0.01' : marked;
+  return `${usage.approximatedTokens ? '~' : ''}${figure}${isPartial ? '+' : ''}`;
 }
 
 /** For a line of facts, where no heading says that it is an estimate. */
