@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { FailureError } from '../../../shared/failure.ts';
 import type { Boundary } from '../../approvals/confinement/boundary.ts';
 import { noSandbox } from '../../approvals/confinement/sandbox.ts';
+import type { Machine } from '../../machines/machine.ts';
 import { proveUnlessKnown } from '../known-proofs.ts';
 import type { ProofContext, SessionContext } from '../provider.ts';
 import type { Config } from './config.ts';
@@ -28,7 +29,7 @@ export async function whyNoWindowsSandbox(connection: Connection): Promise<strin
 }
 
 /** Throws unless Codex's sandbox starts on this machine and stops a write. */
-async function proveSandbox(connection: Connection, boundary: Boundary, platform: NodeJS.Platform): Promise<void> {
+async function proveSandbox(connection: Connection, boundary: Boundary, { platform, target }: Machine): Promise<void> {
   if (platform === 'win32') {
     const problem = await whyNoWindowsSandbox(connection);
     if (problem) throw new FailureError('unsupported', problem);
@@ -42,7 +43,7 @@ async function proveSandbox(connection: Connection, boundary: Boundary, platform
     throw error;
   });
   if (stdout.trim() === STOPPED) return;
-  throw noSandbox(stderr.trim() || "Codex's sandbox did not stop a write", platform);
+  throw noSandbox(stderr.trim() || "Codex's sandbox did not stop a write", platform, target);
 }
 
 /** No file shows whether the sandbox of Windows is still set up, so there it is always asked. */
@@ -52,9 +53,9 @@ export function proveForRun(
   boundary: Boundary,
   loaded: Config,
 ): Promise<void> {
-  const { platform } = context.cli.machine;
-  const prove = (): Promise<void> => proveSandbox(connection, boundary, platform);
-  return platform === 'win32' ? prove() : proveUnlessKnown(context, boundary, loaded, prove);
+  const { machine } = context.cli;
+  const prove = (): Promise<void> => proveSandbox(connection, boundary, machine);
+  return machine.platform === 'win32' ? prove() : proveUnlessKnown(context, boundary, loaded, prove);
 }
 
 /** `proveSandbox` ahead of any run, in a process that begins no thread. */
@@ -62,7 +63,7 @@ export async function proveAlone({ cli, boundary }: ProofContext): Promise<void>
   const connection = new Connection(cli);
   try {
     await connection.initialize();
-    await proveSandbox(connection, boundary, cli.machine.platform);
+    await proveSandbox(connection, boundary, cli.machine);
   } finally {
     connection.end();
   }
