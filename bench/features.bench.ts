@@ -21,9 +21,12 @@ const ROWS = {
   watched: 'A watched request that a rule answers, through its hook',
 };
 type Row = keyof typeof ROWS;
+/** Claude Code suggests nothing where only a person may answer. */
+const OPEN_TO_RULES = { permission_suggestions: [{ type: 'addRules' }] };
 
 async function subjectsIn(world: World, scale: number): Promise<Record<Row, () => Promise<number>>> {
-  installPuppet(world, { projects: { [world.project]: { check: 'true' } }, watch: ['claude'] });
+  const projects = { [world.project]: { check: 'true' } };
+  installPuppet(world, { projects, watch: ['claude'], allowRulesWhenWatching: true });
   await makeLargeRepository(world, 2000 * scale);
   const { call } = await serve(world);
   const { tool } = await mcpClient(world);
@@ -64,7 +67,8 @@ async function subjectsIn(world: World, scale: number): Promise<Record<Row, () =
     mention: () => timed(() => find(cwd)),
     // Another spelling of the folder has no list yet.
     'first-mention': () => settled(() => find(cwd + '/.'.repeat(++spellings))),
-    watched: () => settled(async () => assert.match(await askAsWatched(world, 'make task-1'), /"allow"/)),
+    watched: () =>
+      settled(async () => assert.match(await askAsWatched(world, 'make task-1', OPEN_TO_RULES), /"allow"/)),
     rules: () =>
       timed(async () => {
         const { verdict } = await call('rules.try', { kind: 'command', text: 'make task-1 && make task-99 -j', cwd });

@@ -53,10 +53,11 @@ async function subjectsIn(world: World, scale: number): Promise<Record<keyof typ
       const name = `edit-${++edits}`;
       const prompt = `${name}\nexec: for file in src/*/*; do echo '// ${name}' >> $file; done\nsay: done`;
       const { id } = await tool('run_agent', { provider: PUPPET, name, prompt, cwd: world.project, waitMs: 60_000 });
+      await button(page.getByRole('navigation', { name: 'Screens' }), /^Agents/).click();
       await show(name);
       const changes = page.locator(`[aria-label="Changes of run ${id}"]`);
       const opener = await button(paneOf(page, id), /^Changes/).elementHandle();
-      return settled(() => opener.click().then(() => shown(changes.locator('[data-file]').getByText(`// ${name}`))));
+      return settled(() => opener.click().then(() => shown(changes.getByText(`// ${name}`))));
     },
     list: () => settled(() => page.reload().then(() => shown(list.getByText('cart')))),
   };

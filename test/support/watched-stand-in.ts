@@ -20,8 +20,8 @@ export function inWatchedConversation(world: World, script: string) {
 }
 
 /** Gives what the hook printed. */
-export function askAsWatched(world: World, command: string) {
-  const input = { session_id: 'stand-in', cwd: world.project, tool_name: 'Bash', tool_input: { command } };
+export function askAsWatched(world: World, command: string, more = {}) {
+  const input = { session_id: 'stand-in', cwd: world.project, tool_name: 'Bash', tool_input: { command }, ...more };
   const file = world.write(join(world.root, 'hook-input.json'), JSON.stringify(input));
   return inWatchedConversation(world, `'${process.execPath}' '${BELAY}' hook claude <'${file}'`);
 }
