@@ -3,7 +3,7 @@ import { clip } from '../../shared/text.ts';
 import { type Files, readText } from '../machines/machine.ts';
 import { isInside, pathStyle } from '../machines/paths/folders.ts';
 import type { SessionContext } from './provider.ts';
-import { foldersFromRepository } from './repository.ts';
+import { foldersOfProject, type ProjectPlace } from './repository.ts';
 
 const IMPORT = /(?<=^|\s)@([^\s\0]+\.md)\b/g;
 
@@ -11,9 +11,10 @@ const IMPORT = /(?<=^|\s)@([^\s\0]+\.md)\b/g;
  * The instructions that a CLI leaves out along with a project's settings: the files of the first of `choices` that has
  * any. A link or an import that leads out of the project is skipped, since it could send any file to the model.
  */
-export async function projectInstructions(files: Files, cwd: string, ...choices: string[][]): Promise<string> {
+export async function projectInstructions(files: Files, place: ProjectPlace, ...choices: string[][]): Promise<string> {
+  const { cwd } = place;
   const { dirname, join, resolve } = pathStyle(cwd);
-  const folders = await foldersFromRepository(files, cwd);
+  const folders = await foldersOfProject(files, place);
   const [root = cwd] = folders;
   const sections = new Map<string, string>();
 
@@ -37,6 +38,7 @@ export async function withProjectInstructions(
   ...choices: string[][]
 ): Promise<SessionContext> {
   if (context.trusted) return context;
-  const project = await projectInstructions(context.cli.machine.files, context.cwd, ...choices);
+  const { cli, cwd } = context;
+  const project = await projectInstructions(cli.machine.files, { cwd, home: cli.home }, ...choices);
   return { ...context, instructions: [project, context.instructions].filter(Boolean).join('\n\n') || null };
 }

@@ -6,7 +6,7 @@ import { isInside, pathStyle } from '../../machines/paths/folders.ts';
 import { parseFrontMatter } from '../front-matter.ts';
 import { projectInstructions } from '../project-instructions.ts';
 import type { SessionContext } from '../provider.ts';
-import { foldersFromRepository } from '../repository.ts';
+import { foldersOfProject } from '../repository.ts';
 import { presentInProject } from '../untrusted.ts';
 import { limitsIn, settingAt } from './project-limits.ts';
 import { Fields, type SettingsFiles } from './settings-files.ts';
@@ -23,7 +23,7 @@ export async function plainInstructions({ cli, cwd }: SessionContext, settings: 
   const { dirname, basename, join, relative } = pathStyle(cwd);
   const all = [settings.user, ...settings.project];
   const files = without(cli.machine.files, Texts.parse(limitsIn(all).claudeMdExcludes));
-  const folders = await foldersFromRepository(files, cwd);
+  const folders = await foldersOfProject(files, { cwd, home: cli.home });
   const [root = cwd] = folders;
 
   async function find(under: string, pattern: string): Promise<{ path: string; name: string; header: Fields }[]> {
@@ -41,7 +41,7 @@ export async function plainInstructions({ cli, cwd }: SessionContext, settings: 
   const [rules, skills] = await Promise.all([find('.claude/rules', '**/*.md'), find('.claude/skills', '*/SKILL.md')]);
   const always = rules.filter(({ header }) => Texts.parse(header.paths).length === 0);
   const main = (await presentInProject({ cli, cwd }, MAIN_FILES)).length > 0 ? MAIN_FILES : ['AGENTS.md'];
-  const text = await projectInstructions(files, cwd, [...main, ...always.map(({ name }) => name)]);
+  const text = await projectInstructions(files, { cwd, home: cli.home }, [...main, ...always.map(({ name }) => name)]);
 
   const scoped = rules
     .filter((rule) => !always.includes(rule))

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import type { Files } from '../../machines/machine.ts';
 import { isInside, pathStyle } from '../../machines/paths/folders.ts';
-import { foldersFromRepository } from '../repository.ts';
+import { foldersOfProject, type ProjectPlace } from '../repository.ts';
 import type { Config } from './config.ts';
 
 /** Codex's own limit for all of a project's instruction files together. */
@@ -17,9 +17,10 @@ const DocSettings = z.object({
  * Codex drops AGENTS.md along with an untrusted project's settings, so this reads the same files that it would.
  * A link that leads out of the project is skipped, since it could send any file to the model.
  */
-export async function readProjectDocs(files: Files, cwd: string, config: Config): Promise<string[]> {
+export async function readProjectDocs(files: Files, place: ProjectPlace, config: Config): Promise<string[]> {
+  const { cwd } = place;
   const settings = DocSettings.parse(config);
-  const folders = await foldersFromRepository(files, cwd);
+  const folders = await foldersOfProject(files, place);
   const names = ['AGENTS.override.md', 'AGENTS.md', ...settings.project_doc_fallback_filenames];
   let room = settings.project_doc_max_bytes;
   const docs: string[] = [];

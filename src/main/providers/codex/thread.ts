@@ -90,7 +90,7 @@ export async function openThread(connection: Connection, context: SessionContext
     ? confinedPolicy(access, boundary, user, { hides, filtersHosts: leeway.filtersHosts && isFullSandbox })
     : openPolicy(access, user, platform);
 
-  const docs = trusted ? [] : await readProjectDocs(files, cwd, loaded);
+  const docs = trusted ? [] : await readProjectDocs(files, { cwd, home: cli.home }, loaded);
   const added = [agent?.developer_instructions ?? [], context.instructions ?? [], docs].flat();
   // Ours replace those in the user's config, so they must include them.
   const own = typeof loaded.developer_instructions === 'string' ? [loaded.developer_instructions] : [];
