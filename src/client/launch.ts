@@ -10,6 +10,7 @@ import { findElectron, findHostRuntime, NO_ELECTRON } from '../main/machines/pro
 import { plainBody } from '../shared/text.ts';
 import { dial, type Greeting } from './address.ts';
 import { findDisplay } from './display.ts';
+import { SessionBus } from './session-bus.ts';
 import { explainNoWindow, WINDOW_PROBLEM_VARIABLE } from './window-problem.ts';
 
 /** The exit code of `belay serve` when another host has the data folder. */
@@ -75,7 +76,7 @@ async function announceNoWindow(problem: string, env: Environment): Promise<void
     `${problem}\nUntil then, "belay approvals" shows what waits.`,
   ];
   console.error(`belay: ${title}. ${body}`);
-  const bus = await (await import('./session-bus.ts')).SessionBus.open(findDisplay(env) ?? {});
+  const bus = await SessionBus.open(findDisplay(env) ?? {});
   await bus?.notify(title, plainBody(body, process.platform));
   bus?.close();
 }

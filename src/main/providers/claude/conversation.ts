@@ -5,6 +5,7 @@ import { readText } from '../../machines/machine.ts';
 import type { Cli } from '../../machines/process/cli.ts';
 import { checkConversationFolder } from '../conversation-folder.ts';
 import type { SettingsPlace } from '../provider.ts';
+import { parseJson } from '../records/reader.ts';
 import { configFolder } from './files.ts';
 
 const Located = z.object({ cwd: z.string() });
@@ -34,7 +35,7 @@ export async function checkResumable(cli: Cli, id: string, cwd: string): Promise
   }
   const { files } = cli.machine;
   for (const file of await files.glob(configFolder(cli), `projects/*/${id}.jsonl`)) {
-    const began = parseJson(Located, await files.firstLineWith(file, '"cwd":'))?.cwd;
+    const began = parseAs(Located, await files.firstLineWith(file, '"cwd":'))?.cwd;
     if (began) await checkConversationFolder(files, began, cwd);
   }
   const holder = (await openSessions(cli)).find(({ sessionId }) => sessionId === id);
@@ -49,7 +50,7 @@ export async function openSessions(cli: SettingsPlace['cli']): Promise<OpenSessi
   const { files, isRunning } = cli.machine;
   const open: OpenSession[] = [];
   for (const file of await files.glob(configFolder(cli), 'sessions/*.json')) {
-    const read = async (): Promise<OpenSession | undefined> => parseJson(OpenSession, await readText(files, file));
+    const read = async (): Promise<OpenSession | undefined> => parseAs(OpenSession, await readText(files, file));
     // The CLI rewrites the file at each change of state, and may be in the middle of that.
     const session = (await read()) ?? (await sleep(REREAD_MS).then(read));
     // A killed CLI leaves its record behind, and after a restart its pid is another's.
@@ -58,10 +59,6 @@ export async function openSessions(cli: SettingsPlace['cli']): Promise<OpenSessi
   return open;
 }
 
-export function parseJson<T>(schema: z.ZodType<T>, text: string | null | undefined): T | undefined {
-  try {
-    return schema.parse(JSON.parse(text ?? ''));
-  } catch {
-    return undefined;
-  }
+export function parseAs<T>(schema: z.ZodType<T>, text: string | null | undefined): T | undefined {
+  return schema.safeParse(parseJson(text ?? '')).data;
 }

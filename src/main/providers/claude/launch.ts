@@ -65,7 +65,6 @@ export async function prepareLaunch(context: SessionContext): Promise<{ args: st
     await checkServerVariables(context, files);
   }
   const canConfine = context.cli.machine.platform !== 'win32';
-  // On a target it has a sandbox of its own.
   if (!canConfine) sayReadOnlyHasNoShell(context, 'Claude Code');
   const confined = canConfine && (readOnly || isSandboxed(access));
   const prompt = [

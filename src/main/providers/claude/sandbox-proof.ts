@@ -11,7 +11,7 @@ import { pathStyle } from '../../machines/paths/folders.ts';
 import { shellQuote } from '../../machines/process/shell-quote.ts';
 import type { ProofContext } from '../provider.ts';
 import { readRestrictions } from '../settings-text.ts';
-import { parseJson } from './conversation.ts';
+import { parseAs } from './conversation.ts';
 import { configFolder } from './files.ts';
 import { type SandboxSettings, SettingsReport, translateBoundary } from './sandbox-settings.ts';
 
@@ -64,9 +64,7 @@ export async function proveSandbox(
   const { stdout, stderr } = await cli.exec([...args, ...AS_JSON, '--permission-mode', 'dontAsk', '--tools', 'Bash'], {
     env,
   });
-  const texts = stdout
-    .split('\n')
-    .flatMap((line) => parseJson(Said, line)?.replace(/<\/?local-command-\w+>/g, '') ?? []);
+  const texts = stdout.split('\n').flatMap((line) => parseAs(Said, line)?.replace(/<\/?local-command-\w+>/g, '') ?? []);
   const said = [...new Set([...texts, stderr])]
     .join('\n')
     .replace(/Shell command failed for pattern ".*?": (\[stderr\])?/g, '\n');

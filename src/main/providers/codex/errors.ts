@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { type Failure, FailureError } from '../../../shared/failure.ts';
 import { oneLine } from '../../../shared/text.ts';
 import type { ProcessExit } from '../../machines/process/cli.ts';
+import { parseJson } from '../records/reader.ts';
 
 export const SIGN_IN = 'Sign in on the Providers screen, or run `codex login`.';
 
@@ -29,11 +30,7 @@ const RefusalBody = z.union([
 
 /** For a bad request, Codex passes on the server's whole reply. */
 function sentenceIn(message: string): string {
-  try {
-    return RefusalBody.parse(JSON.parse(message));
-  } catch {
-    return message;
-  }
+  return RefusalBody.safeParse(parseJson(message)).data ?? message;
 }
 
 export function describeError({ message, additionalDetails }: TurnError): string {

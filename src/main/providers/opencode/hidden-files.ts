@@ -5,6 +5,7 @@ import type { SettingsPlace } from '../provider.ts';
 import { foldersFromRepository } from '../repository.ts';
 import { readRestrictions } from '../settings-text.ts';
 import { configFolder } from './cli.ts';
+import { CONFIG_FILES } from './project-limits.ts';
 
 const Config = z.object({
   permission: z
@@ -18,7 +19,7 @@ export async function hiddenFiles({ cli, cwd }: SettingsPlace): Promise<string[]
   const { join } = pathStyle(cwd);
   const project = await foldersFromRepository(files, cwd);
   const paths = [configFolder(cli), ...project, ...project.map((folder) => join(folder, '.opencode'))].flatMap(
-    (folder) => ['opencode.json', 'opencode.jsonc'].map((name) => join(folder, name)),
+    (folder) => CONFIG_FILES.map((name) => join(folder, name)),
   );
   const configs = await Promise.all(paths.map((path) => readRestrictions(files, path, Config)));
   return configs

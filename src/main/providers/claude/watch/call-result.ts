@@ -2,7 +2,7 @@ import { open, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { parseJson } from '../conversation.ts';
+import { parseAs } from '../conversation.ts';
 import type { HookInput } from './request.ts';
 
 /** How far back a call is looked for. */
@@ -32,7 +32,7 @@ async function blocksIn(file: string, start: number, end: number): Promise<Block
     .read(Buffer.alloc(end - start), { position: start })
     .finally(() => handle.close());
   const lines = buffer.toString('utf8', 0, bytesRead).split('\n');
-  return lines.flatMap((line) => (line.includes('"tool_') && parseJson(Line, line)?.message.content) || []);
+  return lines.flatMap((line) => (line.includes('"tool_') && parseAs(Line, line)?.message.content) || []);
 }
 
 /** The transcript has the input as the model gave it, and the hook has it with defaults and whole paths. */
