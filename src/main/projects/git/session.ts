@@ -5,7 +5,7 @@ import type { Environment } from '../../machines/process/cli.ts';
 import { childEnvironment } from '../../machines/process/environment.ts';
 import type { Executable } from '../../machines/process/lookup.ts';
 import type { Launch } from '../../machines/process/scope.ts';
-import type { GitMemory } from './memory.ts';
+import type { GitMemory, StillHolds } from './memory.ts';
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 const MAX_ERROR_CHARS = 4000;
@@ -75,8 +75,13 @@ export class GitSession {
   }
 
   /** As `GitMemory.recall`. A session without a memory always asks. */
-  async recall<T>(key: string, version: () => Promise<string | null>, ask: () => Promise<T>): Promise<T> {
-    return this.#memory ? this.#memory.recall(key, await version(), ask) : ask();
+  async recall<T>(
+    key: string,
+    version: () => Promise<string | null>,
+    ask: () => Promise<T>,
+    stillHolds?: StillHolds<T>,
+  ): Promise<T> {
+    return this.#memory ? this.#memory.recall(key, await version(), ask, stillHolds) : ask();
   }
 
   /** A new private folder with these files, which must be at least one. */

@@ -3,12 +3,11 @@ import type { FileEntry } from '../../machines/machine.ts';
 import { isInside, lineage, pathStyle } from '../../machines/paths/folders.ts';
 import { type CheckoutFiles, findCheckout, openFiles } from './checkout.ts';
 import { type RawPath, rawFields, readBlindSpots, readStatus, toRaw, toText } from './status.ts';
-import { digest, editTree, emptyIndex } from './trees.ts';
+import { treeOfDisk } from './tree-of-disk.ts';
+import { digest, emptyIndex } from './trees.ts';
 import { verbatimHead } from './verbatim.ts';
 
 export const LARGE_FILE_BYTES = 8 * 1024 * 1024;
-/** Some disks give a file's time in steps this long, so a file that is any newer could change again unnoticed. */
-const CLOCK_STEP_MS = 2000;
 
 /** A file that differs from `HEAD` and was too large to read. The tree has `HEAD`'s version of it, if any. */
 export interface LargeFile {
@@ -51,7 +50,7 @@ type Part = Snapshot & { path: string };
 
 /** Only files that differ from `HEAD` are read, and with a session that remembers, only when one has changed. */
 export async function takeSnapshot(files: CheckoutFiles, options: SnapshotOptions = {}): Promise<Snapshot> {
-  const { git, root, head } = files;
+  const { git, head } = files;
   const { paths = [], maySkip, fromDisk = [], inner } = options;
   const isWanted = (path: RawPath): boolean => paths.length === 0 || paths.some((each) => overlaps(toRaw(each), path));
   const [status, spots] = await Promise.all([readStatus(git, paths), readBlindSpots(files)]);
@@ -87,24 +86,13 @@ export async function takeSnapshot(files: CheckoutFiles, options: SnapshotOption
 
   const borrowed = [...new Set([files.objectsFolder, ...parts.flatMap((part) => part.borrowed)])];
   const graft = parts.map(({ path, tree }) => ({ path, tree }));
-  const edits = { remove: [...status.gone, ...hollow], add: [...read.keys()], graft };
-  const isSettled = (entry: FileEntry | null): boolean =>
-    entry !== null && entry.changedAt < Date.now() - CLOCK_STEP_MS;
-  const stamps = [...read.values()].map((entry) => entry?.stamp);
-  const tree = await git.session.recall(
-    JSON.stringify(['tree', root, paths, files.options.objects, files.options.verbatim]),
-    // A tree can be used again only if its objects are in a folder that Belay keeps.
-    async () =>
-      typeof files.options.objects === 'object' && read.values().every(isSettled)
-        ? digest([headTree, files.config, edits, stamps])
-        : null,
-    () => editTree(git.borrowing(borrowed), headTree, edits),
-  );
+  const edits = { remove: [...status.gone, ...hollow], read, graft };
+  const tree = await treeOfDisk({ ...files, git: git.borrowing(borrowed) }, paths, headTree, edits);
   const under = ({ path }: Part, names: string[]): string[] => names.map((name) => `${path}/${name}`);
   return {
     head,
     tree,
-    read: [...edits.add.map(toText), ...parts.flatMap((part) => under(part, part.read))],
+    read: [...read.keys().map(toText), ...parts.flatMap((part) => under(part, part.read))],
     large: [
       ...large,
       ...parts.flatMap((part) => part.large.map((file) => ({ ...file, path: `${part.path}/${file.path}` }))),
