@@ -116,9 +116,7 @@ export class RunProcess {
     this.#isCutShort = false;
     const hold = new WriteHold(ready);
     this.#hold = hold;
-    const mayPrompt = isPlain
-      ? this.#opened.then(async () => hold.begin(await this.#writeTiming()))
-      : hold.begin('any-time');
+    const mayPrompt = isPlain ? this.#beginPlainTurn(hold) : hold.begin('any-time');
     const turn = Promise.all([this.#opened, mayPrompt])
       .then(([prompt]) => {
         return converse(async (message) => {
@@ -320,6 +318,13 @@ export class RunProcess {
       writeScratchFile: next.writeScratchFile,
     }));
     return (message) => confinement.duringTurn(() => this.#prompt(session, message), this.#hold);
+  }
+
+  async #beginPlainTurn(hold: WriteHold): Promise<void> {
+    await this.#opened;
+    const mayPrompt = hold.begin(await this.#writeTiming());
+    this.#confinement?.lookAhead(hold);
+    return mayPrompt;
   }
 
   async #writeTiming(): Promise<WriteTiming> {

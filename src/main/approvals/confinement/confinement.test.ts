@@ -7,12 +7,12 @@ import { ASK_FIRST, READ_ONLY } from '../../../shared/access.ts';
 import { localFiles, localMachine } from '../../machines/local-machine.ts';
 import { Supervisor } from '../../machines/process/supervisor.ts';
 import { removeUnusedCaches } from './caches.ts';
-import { sensitivePart } from './closed-paths.ts';
 import { Confinement } from './confinement.ts';
 import { findGitFolders } from './git-folders.ts';
 import { namedHiddenPath, whyOutside } from './leaving.ts';
 import { isHidden, mayEdit } from './paths.ts';
 import { whyNoSandbox } from './sandbox.ts';
+import { sensitivePart } from './sensitive-part.ts';
 
 const AUTO = { sandbox: 'workspace-write', approvals: 'auto' } as const;
 const NAMES = { GIT_AUTHOR_NAME: 'a', GIT_AUTHOR_EMAIL: 'a@a', GIT_COMMITTER_NAME: 'a', GIT_COMMITTER_EMAIL: 'a@a' };
@@ -108,6 +108,10 @@ describe.skipIf(process.platform === 'win32')("Belay's own sandbox", () => {
     expect(warnings).toEqual([expect.stringContaining('New in this turn: belay.json, opencode.json.')]);
     await confinement.duringTurn(() => run('echo [] >belay.json'));
     expect(warnings.slice(1)).toEqual([expect.stringContaining('Changed in this turn: belay.json.')]);
+    await confinement.duringTurn(() => run('mkdir a b; echo x >a/.envrc; echo x >b/.envrc; git add a'));
+    expect(warnings.slice(2)).toEqual([expect.stringContaining('New in this turn: b/.envrc, a/.envrc.')]);
+    await confinement.duringTurn(() => run('echo y >a/.envrc; git add b'));
+    expect(warnings.slice(3)).toEqual([expect.stringContaining('Changed in this turn: a/.envrc.')]);
     await run('echo ../evil >.git/commondir');
     const push = { kind: 'command', command: 'git push', cwd: world.project, outsideSandbox: true, editable: false };
     expect(await confinement.guard(push, { verdict: 'allow' })).toMatchObject({ verdict: 'deny' });

@@ -35,6 +35,7 @@ export class Confinement {
   #allowedEdits: string[] = [];
   /** The sensitive paths when the turn began, with their versions. */
   #known: Promise<Map<string, string>> | undefined;
+  #ahead: { hold: TurnHold; mayPrompt: Promise<void> } | undefined;
 
   constructor(plan: ConfinementPlan) {
     this.#plan = plan;
@@ -83,10 +84,18 @@ export class Confinement {
     return answer;
   }
 
+  /** Begins the first look of the next `duringTurn` now, so that it goes on beside the checkpoint. */
+  lookAhead(hold: TurnHold): void {
+    this.#ahead = { hold, mayPrompt: this.#beginTurn(hold) };
+    // A failure reaches the turn, if that comes.
+    this.#ahead.mayPrompt.catch(() => {});
+  }
+
   async duringTurn<T>(turn: () => Promise<T>, hold?: TurnHold): Promise<T> {
     const { folders, warn } = this.#plan;
-    this.#forget();
-    await (hold ? hold.holdFor(() => this.watch()) : this.watch());
+    const ahead = this.#ahead;
+    this.#ahead = undefined;
+    await (ahead && ahead.hold === hold ? ahead.mayPrompt : this.#beginTurn(hold));
     const result = await turn();
     if (hold && !hold.mayHaveWritten) return result;
     const before = await this.#known;
@@ -107,9 +116,10 @@ export class Confinement {
     await this.#known;
   }
 
-  #forget(): void {
+  #beginTurn(hold: TurnHold | undefined): Promise<void> {
     this.#allowedEdits = [];
     this.#known = undefined;
+    return hold ? hold.holdFor(() => this.watch()) : this.watch();
   }
 
   #projectPath(): string[] {

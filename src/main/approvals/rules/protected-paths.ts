@@ -8,8 +8,6 @@ import { SENSITIVE_ENDINGS, SENSITIVE_PATHS, SETTINGS_PATHS } from '../../machin
 import { askGit } from './ask-git.ts';
 import type { RuleContext } from './context.ts';
 
-/** The host waits for Git here, which takes a few milliseconds. */
-
 const XDG_FOLDERS = {
   XDG_CONFIG_HOME: '.config',
   XDG_DATA_HOME: '.local/share',

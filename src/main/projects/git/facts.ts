@@ -24,15 +24,19 @@ export interface Facts {
 export const LIST_CONFIG = ['config', '--list', '-z'];
 const ASK = ['rev-parse', '--path-format=absolute', '--git-common-dir', '--show-object-format', '--revs-only'];
 
+/** Under the repository's own configuration, so only for commands that read refs, commits or that configuration. */
+export function openForReading(session: GitSession, { root, gitDir }: Checkout, signal?: AbortSignal): Git {
+  return new Git(session, { cwd: root, env: { GIT_DIR: gitDir, GIT_WORK_TREE: root }, signal });
+}
+
 export function readFacts(session: GitSession, checkout: Checkout, signal?: AbortSignal): Promise<Facts> {
-  const { root, gitDir } = checkout;
-  const git = new Git(session, { cwd: root, env: { GIT_DIR: gitDir, GIT_WORK_TREE: root }, signal });
+  const git = openForReading(session, checkout, signal);
   async function ask(): Promise<Facts> {
     const [config, lines] = await Promise.all([git.fields(LIST_CONFIG), git.text([...ASK, 'HEAD', 'HEAD^{tree}'])]);
     const [commonDir = '', format = '', head = null, headTree = null] = lines.split('\n');
     return { commonDir, format, head, headTree, config };
   }
-  return session.recall(`facts ${gitDir}`, () => versionOf(session.machine, checkout), ask);
+  return session.recall(`facts ${checkout.gitDir}`, () => versionOf(session.machine, checkout), ask);
 }
 
 /** Changes with `HEAD` and with the usual configuration files. `null` where the files alone do not tell. */
