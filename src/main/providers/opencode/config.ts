@@ -127,6 +127,8 @@ export async function buildConfig(context: SessionContext, parts: ConfigParts): 
   const task = { '*': 'deny', ...Object.fromEntries(subAgents.map(({ name, action }) => [name, action])) };
   const permission = { ...asked, task };
   const text = JSON.stringify({
+    // OpenCode would copy the repository and look at it around each model call, though Belay keeps checkpoints.
+    snapshot: false,
     ...inherited,
     ...(shell && { shell }),
     mcp: { ...inherited.mcp, ...Object.fromEntries(serversOff) },
