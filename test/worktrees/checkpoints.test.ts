@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, rmSync, truncateSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
@@ -142,4 +142,25 @@ test('a large untracked file is never read, yet listed when it changes, and an i
   expect(sets[2]?.files.map(({ kind, path }) => `${kind} ${path}`)).toEqual([
     ...['added .gitignore', 'deleted gone', 'modified grown', 'added new'],
   ]);
+});
+
+test("a new worktree's index is written again once its second is over, and an edit within that second is kept", async () => {
+  const { isolated, listed } = await repositoryHost({ 'a.txt': 'a', 'b.txt': 'b' });
+  const { id, cwd, worktree } = await isolated('exec: printf c > a.txt; sleep 1.1');
+  expect(await listed(id)).toEqual(['0 modified a.txt']);
+  const secondOf = (path: string) => Math.floor(statSync(path).mtimeMs / 1000);
+  expect(secondOf(join(worktree?.gitDir ?? '', 'index'))).toBeGreaterThan(secondOf(join(cwd, 'b.txt')));
+});
+
+test.each([
+  ['a split index', ['core.splitIndex', 'true']],
+  ['the settings for many files', ['feature.manyFiles', 'true']],
+])('a repository with %s has its changes read, also in a worktree, and stays whole', async (_, setting) => {
+  const { git, run, isolated, listed } = await repositoryHost({ 'a.txt': 'a', 'b.txt': 'b' });
+  git('config', ...setting);
+  git('read-tree', '--reset', '-u', 'HEAD');
+  const edit = 'exec: printf c > a.txt; git add a.txt; sleep 1.1';
+  const [own, apart] = await Promise.all([run(edit), isolated(edit)]);
+  expect([await listed(own.id), await listed(apart.id)]).toEqual([['1 modified a.txt'], ['0 modified a.txt']]);
+  for (const { cwd } of [own, apart]) expect(git('-C', cwd, 'status', '--short')).toBe('M  a.txt');
 });

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Fixture } from '../support/fixture.ts';
@@ -19,6 +19,8 @@ case "$*" in *--ignored=matching*)
   printf x >>'${world.root}/looks'
   while [ -e '${world.root}/stuck' ]; do sleep 0.02; done
   [ ! -e '${world.root}/slow' ] || { rm '${world.root}/slow'; sleep 2; }
+  ;;
+*'ls-files -z --others --exclude-standard') : >'${world.root}/watched'
 esac
 exec '${real}' "$@"
 `;
@@ -111,6 +113,39 @@ test('Claude Code holds a write that needs no card, too', async () => {
   make('slow');
   await send(id, 'run: echo x > made.txt');
   expect([existsSync(join(world.project, 'made.txt')), await listed(id)]).toEqual([true, ['2 made.txt']]);
+});
+
+test('in the sandbox, the files that run code are listed while the checkpoint is taken, and the prompt waits for both', async () => {
+  const { world, call, run, settle, make } = await useRepository(codexFixture);
+  const { id } = await run({ prompt: 'say: one', keepOpen: true, approvals: 'auto' });
+  const [stuck, watched] = [make('stuck'), join(world.root, 'watched')];
+  rmSync(watched);
+  await call('runs.send', { id, prompt: 'run: mkdir deep && echo x > deep/.envrc' });
+  await expect.poll(() => existsSync(watched)).toBe(true);
+  expect(existsSync(join(world.project, 'deep'))).toBe(false);
+  rmSync(stuck);
+  expect((await settle(id)).warnings).toEqual([expect.stringContaining('New in this turn: deep/.envrc')]);
+});
+
+test("a worktree's turn with no tool takes one look, and still lists what the set-up changed", async () => {
+  const { world, call, run, looks, listed } = await useRepository(claudeFixture);
+  const first = await run({ prompt: 'say: one', isolation: 'worktree' });
+  expect([await looks(first.id), await listed(first.id)]).toEqual([1, []]);
+  await call('settings.update', { projects: { [world.project]: { setup: 'echo more >> a.txt' } } });
+  const second = await run({ prompt: 'say: one', isolation: 'worktree' });
+  expect(await listed(second.id)).toEqual(['0 a.txt']);
+});
+
+test.each([
+  ['keeps no copy of the repository', {}, false],
+  ['keeps its snapshots for a user who asks for them', { snapshot: true }, true],
+])('OpenCode %s', async (_, config, keeps) => {
+  const { world, run } = await useRepository(opencodeFixture, ({ env }) => {
+    env.OPENCODE_CONFIG_CONTENT = JSON.stringify({ ...JSON.parse(env.OPENCODE_CONFIG_CONTENT ?? '{}'), ...config });
+  });
+  expect((await run({ prompt: 'say: one' })).answer).toBe('one');
+  const kept = readdirSync(join(world.home, '.local/share/opencode'), { recursive: true, encoding: 'utf8' });
+  expect(kept.some((path) => /^snapshot\/.*index$/.test(path))).toBe(keeps);
 });
 
 describe.each([

@@ -4,9 +4,10 @@ import { type CheckoutFiles, openRefs } from '../git/checkout.ts';
 import { compareSnapshots } from '../git/compare.ts';
 import type { Difference } from '../git/diff.ts';
 import { findDisplaced, pin, type Refs, readRefs } from '../git/displaced-refs.ts';
-import type { Git } from '../git/git.ts';
+import { openForReading } from '../git/facts.ts';
 import type { GitSession } from '../git/session.ts';
 import { foldersWithin, readBefore, type Snapshot, takeSnapshot, versionOf } from '../git/snapshot.ts';
+import { settleIndex } from '../worktrees/fresh-index.ts';
 import type { Ledger } from '../worktrees/ledger.ts';
 import type { Checkpoint } from './checkpoint-store.ts';
 import type { Checkpoints, Site } from './checkpoints.ts';
@@ -33,7 +34,7 @@ export class OpenTurn {
   readonly #ledger: Ledger;
   readonly #paths: string[];
   #before: Snapshot | undefined;
-  #watched: { git: Git; refs: Refs } | undefined;
+  #watched: Refs | undefined;
 
   constructor(run: Run, turn: number, places: Places, parts: { checkpoints: Checkpoints; ledger: Ledger }) {
     const { site } = places;
@@ -48,6 +49,7 @@ export class OpenTurn {
   async begin(): Promise<void> {
     const { site, others } = this.#places;
     const limitMs = this.#run.target ? TARGET_START_MS : START_MS;
+    await this.#settleIndex();
     await Promise.all([
       others?.begin(limitMs),
       site &&
@@ -61,18 +63,18 @@ export class OpenTurn {
   async watchRefs(): Promise<void> {
     const { site } = this.#places;
     if (!site || this.#watched || this.#run.options.access.approvals === 'ask') return;
-    const git = await openRefs(site.session, site.checkout);
-    this.#watched = { git, refs: await readRefs(git) };
+    this.#watched = await readRefs(openForReading(site.session, site.checkout));
   }
 
   /** What has moved or gone since `watchRefs`, with its commits kept. It is told once. */
   async takeDisplaced(): Promise<DisplacedRef[]> {
-    const watched = this.#watched;
+    const [{ site }, watched] = [this.#places, this.#watched];
     this.#watched = undefined;
     const pinned: DisplacedRef[] = [];
-    if (!watched) return pinned;
-    for (const each of await findDisplaced(watched.git, watched.refs))
-      pinned.push(await pin(watched.git, this.#run.id, each));
+    if (!site || !watched) return pinned;
+    const { session, checkout } = site;
+    for (const each of await findDisplaced(openForReading(session, checkout), watched))
+      pinned.push(await pin(await openRefs(session, checkout), this.#run.id, each));
     return pinned;
   }
 
@@ -94,6 +96,7 @@ export class OpenTurn {
   async #look(isEnd: boolean): Promise<void> {
     const { site } = this.#places;
     if (!site) return this.#derive(null);
+    if (isEnd) await this.#settleIndex();
     await this.#checkpoints.withVerbatimFiles(site, LOOK_MS, async (files) => {
       const [before, after] = [this.#before, await this.#snapshot(files)];
       if (isEnd) this.#record(site, 'after', after);
@@ -116,6 +119,11 @@ export class OpenTurn {
     const version = before ? versionOf(before) : '';
     const nothing = async (): Promise<Difference> => ({ files: [], diffs: [], unlisted: 0 });
     await this.#ledger.record(this.#run, { turn: this.turn, from: version, tree: version }, [], nothing);
+  }
+
+  async #settleIndex(): Promise<void> {
+    const { site } = this.#places;
+    if (site && this.#run.worktree) await settleIndex(site.session, site.checkout);
   }
 
   #snapshot(files: CheckoutFiles): Promise<Snapshot> {

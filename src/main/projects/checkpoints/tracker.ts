@@ -93,10 +93,15 @@ export class ChangeTracker {
         .get(run.id)
         ?.end(isUntouched)
         .finally(() => this.#open.delete(run.id));
-    void this.#enqueue(run, turn, end, !isUntouched);
     clearInterval(this.#polls.get(run.id));
-    // A worktree's set-up may have changed files before the first turn.
-    if (this.#polls.delete(run.id) && (!isUntouched || turn === 1)) void this.refresh(run);
+    const worktree = this.#polls.delete(run.id) && !isUntouched && run.worktree;
+    const endAndLook = async (): Promise<void> => {
+      // The checkpoint has the files' bytes, and a worktree's changes are what Git would commit. Neither needs the other.
+      const both = [end(), worktree && this.#lookAtWorktree(run, worktree)];
+      await Promise.allSettled(both);
+      await Promise.all(both);
+    };
+    void this.#enqueue(run, turn, endAndLook, !isUntouched);
   }
 
   /** Looks at the disk again, unless the run's changes are frozen. */

@@ -11,6 +11,8 @@ const ENVIRONMENT: Environment = {
   GIT_NO_LAZY_FETCH: '1',
   // Or `git status` would rewrite the user's index.
   GIT_OPTIONAL_LOCKS: '0',
+  // Or `check-attr` and the like would write to the pipe once for each path.
+  GIT_FLUSH: '0',
   GIT_NO_REPLACE_OBJECTS: '1',
   GIT_LITERAL_PATHSPECS: '1',
   LC_ALL: 'C',

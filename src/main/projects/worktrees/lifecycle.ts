@@ -9,6 +9,8 @@ import type { GitSession } from '../git/session.ts';
 import { currentBranch } from './base.ts';
 import { commitUncommitted } from './ready/uncommitted.ts';
 
+const ON_ALL_CORES = ['-c', 'checkout.workers=0'];
+
 export function checkoutOf({ path, gitDir = '' }: Worktree): Checkout {
   return { root: path, gitDir };
 }
@@ -81,7 +83,7 @@ export async function makeWorktree(
     const checkout = await findCheckout(session, path);
     if (checkout?.root !== path) throw new Error(`Git did not make a worktree in ${path}.`);
     const { git } = await openFiles(session, checkout, { objects: 'repository' });
-    await git.bytes(['read-tree', '--reset', '-u', 'HEAD']);
+    await git.bytes([...ON_ALL_CORES, 'read-tree', '--reset', '-u', 'HEAD']);
     return { gitDir: checkout.gitDir, branch };
   } catch (error) {
     await removeWorktree(session, worktree, { keepBranch: false });
