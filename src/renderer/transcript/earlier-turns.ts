@@ -9,13 +9,14 @@ const SHOWN = 2000;
 const notice = (text: string): RunEvent => ({ type: 'notice', level: 'info', text });
 
 async function fromHistory(run: RunSummary): Promise<StoredEvent[]> {
-  const { provider, createdAt, lastSeq } = run;
+  const { id, provider, createdAt } = run;
   const conversationId = run.forkedConversationId ?? run.conversationId;
   if (conversationId === null) return [];
   // History may leave this folder out, or be unable to read the CLI's record.
   const found = await call('history.get', { provider, conversationId }).catch(() => undefined);
   if (!found) return [];
 
+  const { lastSeq } = await call('runs.get', { id });
   let earlier: StoredEvent[] = [];
   for (let after = Math.max(0, found.lastSeq - lastSeq - SHOWN); after < found.lastSeq; ) {
     const page = await call('history.events', { id: found.id, after, limit: SHOWN });

@@ -1,7 +1,7 @@
 import { type ReactNode, Suspense } from 'react';
 import { hasEnded } from '../../shared/run.ts';
 import { call } from '../host/connection.ts';
-import { useRuns } from '../stores/runs.ts';
+import { useLastSeq, useRuns } from '../stores/runs.ts';
 import { earlierTurns } from './earlier-turns.ts';
 import { LazyTranscriptView } from './lazy-transcript-view.ts';
 import type { Finding } from './transcript-view.tsx';
@@ -16,6 +16,7 @@ interface RunTranscriptProps {
 /** Fills a flex box that has a height. */
 export function RunTranscript({ runId, subAgentId, finding }: RunTranscriptProps): ReactNode {
   const run = useRuns(({ byId }) => byId.get(runId));
+  const lastSeq = useLastSeq(run);
   if (!run) return null;
   return (
     <Suspense fallback={<div className="flex-1" />}>
@@ -27,7 +28,7 @@ export function RunTranscript({ runId, subAgentId, finding }: RunTranscriptProps
         runId={runId}
         isLocal={!run.target}
         subAgentId={subAgentId}
-        lastSeq={run.lastSeq}
+        lastSeq={lastSeq}
         live={!hasEnded(run.status)}
         finding={finding}
         fetch={(after) => call('runs.events', { id: runId, after, limit: 2000 })}

@@ -1,5 +1,5 @@
 import { CheckCheck, Ellipsis, Plus } from 'lucide-react';
-import { type ReactNode, useMemo, useState } from 'react';
+import { memo, type ReactNode, type RefObject, useMemo, useRef, useState } from 'react';
 import { describePlace, onMachine } from '../../../shared/target.ts';
 import { isAccountTerminal, type TerminalInfo } from '../../../shared/terminal.ts';
 import type { WatchedConversation } from '../../../shared/watched.ts';
@@ -35,9 +35,29 @@ interface ProjectProps {
   terminals: TerminalInfo[];
 }
 
+/** Menus are slow to draw, and the list is drawn again whenever any run changes. */
+const ProjectActions = memo(function ProjectActions({
+  project,
+}: {
+  project: RefObject<Pick<ProjectProps, 'place' | 'nodes'>>;
+}): ReactNode {
+  const archive = (): void => archiveFinished(project.current.nodes.flatMap(membersOf));
+  return (
+    <>
+      <IconButton icon={Plus} label="Start an agent here" onClick={() => openNewAgentIn(project.current.place)} />
+      <Menu
+        trigger={<IconButton icon={Ellipsis} label="Project actions" />}
+        items={[{ label: 'Archive finished runs', onSelect: archive }]}
+      />
+    </>
+  );
+});
+
 function Project({ place, name, nodes, watched, terminals }: ProjectProps): ReactNode {
   const key = describePlace(place);
   const path = useShortFolder(key);
+  const latest = useRef({ place, nodes });
+  latest.current = { place, nodes };
   const rows = (
     <>
       <WatchedRows conversations={watched} />
@@ -52,15 +72,7 @@ function Project({ place, name, nodes, watched, terminals }: ProjectProps): Reac
       nodes={nodes}
       restingRows={ROWS.project}
       others={{ count: watched.length + terminals.length, rows }}
-      actions={
-        <>
-          <IconButton icon={Plus} label="Start an agent here" onClick={() => openNewAgentIn(place)} />
-          <Menu
-            trigger={<IconButton icon={Ellipsis} label="Project actions" />}
-            items={[{ label: 'Archive finished runs', onSelect: () => archiveFinished(nodes.flatMap(membersOf)) }]}
-          />
-        </>
-      }
+      actions={<ProjectActions project={latest} />}
     />
   );
 }
