@@ -64,6 +64,9 @@ export function openPanes(selected: string | null): Omit<PaneCandidate, 'fresh'>
   return [...runs, ...watched, ...terminals.map(({ id, exit }) => ({ key: terminalPaneKey(id), live: !exit }))];
 }
 
+/** To open a pane takes several frames, which the card of the run that it is for should not wait for. */
+const CARD_FIRST_MS = 50;
+
 const arranged = new Set<string>();
 let newestRunId = 0;
 
@@ -92,7 +95,11 @@ export function followPanes(): void {
     const was = [...before.byId.values()].find(({ id }) => runPaneKey(id) === usePanes.getState().selected);
     const now = was && byId.get(was.id);
     const hasLeft = was && (!now || (now.closed && !was.closed));
-    rearrange(hasLeft ? { selected: null, zoomed: false } : {});
+    const beginsToWait = ({ id, status }: RunSummary): boolean =>
+      status === 'waiting' && before.byId.get(id)?.status === 'running';
+    if (hasLeft) rearrange({ selected: null, zoomed: false });
+    else if (byId.values().some(beginsToWait)) setTimeout(() => rearrange(), CARD_FIRST_MS);
+    else rearrange();
   });
 }
 

@@ -2,13 +2,14 @@ import type { StoredEvent } from '../../../shared/event.ts';
 import { messageOf } from '../../../shared/failure.ts';
 import { PaneLines, type PaneOptions } from '../../../shared/transcript/pane-lines.ts';
 import { call } from '../../host/connection.ts';
-import { BREATHER_MS, pause, RETRY_MS } from '../../host/follow.ts';
+import { pause, RETRY_MS } from '../../host/follow.ts';
 import { earlierTurns } from '../../transcript/earlier-turns.ts';
 import type { Painter } from './painter.ts';
 
 /** About how many rows a pane keeps, and how many more each request for earlier output allows. */
 const ROWS = 1000;
 const PAGE = 2000;
+const BEAT_MS = 50;
 
 /** How much of a run to show: from the page of events before `before`, and about `rows` rows at most. */
 export interface Extent {
@@ -64,7 +65,8 @@ export async function feedRun({ runId: id, extent, options, painter, signal, rep
       if (transcript.lastSeq < caughtUpAt) continue;
       await painter.show(transcript.blocks());
       if (!signal.aborted) report({ earlier: transcript.firstSeq > 1 ? earlier : undefined });
-      await pause(BREATHER_MS);
+      // On a beat that all panes share, so that they are drawn in one frame and the frames between are free.
+      await pause(BEAT_MS - (performance.now() % BEAT_MS));
     } catch (error) {
       // The next request does not wait, so that the error goes as soon as it is over.
       failed = true;
