@@ -41,7 +41,9 @@ export interface HookFiles {
 export const HookList = z.object({
   data: z.array(
     z.object({
-      hooks: z.array(z.object({ key: z.string(), eventName: z.string(), source: z.string(), currentHash: z.string() })),
+      hooks: z.array(
+        z.looseObject({ key: z.string(), eventName: z.string(), source: z.string(), currentHash: z.string() }),
+      ),
     }),
   ),
 });

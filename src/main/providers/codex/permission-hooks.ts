@@ -7,8 +7,7 @@ import { withDeadline } from '../../deadline.ts';
 import { collectOutput, type ExecResult } from '../../machines/process/scope.ts';
 import type { SessionContext } from '../provider.ts';
 import { parseJsonc } from '../settings-text.ts';
-import { readSettings, tableAt } from './config.ts';
-import type { Connection } from './connection.ts';
+import type { HookList } from './hook-relay.ts';
 
 /** One that takes longer is waiting for a person, whom Belay's card asks instead. */
 const MAX_SECONDS = 15;
@@ -30,20 +29,11 @@ const Denial = z.object({
   hookSpecificOutput: z.object({ decision: z.object({ behavior: z.literal('deny'), message: z.string().nullish() }) }),
 });
 
-const Listed = z.object({ data: z.array(z.object({ hooks: z.array(z.unknown()) })) });
-
 /** Those that Codex itself would run, less those of a project that Belay does not trust. */
-export async function readPermissionHooks(
-  connection: Connection,
-  { cwd, trusted }: Pick<SessionContext, 'cwd' | 'trusted'>,
-): Promise<PermissionHook[]> {
-  const { data } = await connection.read('hooks/list', { cwds: [cwd] }, Listed);
-  const hooks = data
+export function permissionHooksIn({ data }: z.infer<typeof HookList>, trusted: boolean): PermissionHook[] {
+  return data
     .flatMap((entry) => entry.hooks.flatMap((hook) => Hook.safeParse(hook).data ?? []))
     .filter(({ source }) => trusted || source !== 'project');
-  if (hooks.length === 0) return [];
-  const features = tableAt((await readSettings(connection, cwd, trusted)).loaded, 'features');
-  return (features.hooks ?? features.codex_hooks) === false ? [] : hooks;
 }
 
 /** The denial of one of the hooks, if there is any. */

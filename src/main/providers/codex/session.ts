@@ -18,8 +18,7 @@ import { describeTool, shellScript, type ToolItem, withoutPrefix } from './items
 import { checkChoice, readModels } from './models.ts';
 import { Outcomes } from './outcomes.ts';
 import { readPatch } from './patch.ts';
-import { askPermissionHooks, type PermissionHook, readPermissionHooks } from './permission-hooks.ts';
-import { startsPrograms } from './programs.ts';
+import { askPermissionHooks } from './permission-hooks.ts';
 import { readSavedRules, type SavedRules } from './saved-rules.ts';
 import { Terminals } from './terminals.ts';
 import { addDenial, addMessage, hookFailure, openThread, type Thread } from './thread.ts';
@@ -74,8 +73,6 @@ class CodexSession implements Session, Listener {
   /** Codex saves a conversation with its first turn. */
   #savedAs: string | null;
   #knowsSandbox = false;
-  #startsPrograms = Promise.resolve(true);
-  #permissionHooks: PermissionHook[] = [];
   #cutShort: Failure | undefined;
   #settled = Promise.withResolvers<TurnResult>();
 
@@ -103,10 +100,7 @@ class CodexSession implements Session, Listener {
 
   async open(): Promise<void> {
     await this.#connection.initialize(this.#context.isSpare);
-    [this.#permissionHooks] = await Promise.all([
-      readPermissionHooks(this.#connection, this.#context),
-      this.#openThread(),
-    ]);
+    await this.#openThread();
   }
 
   async runTurn(message: Message): Promise<TurnResult> {
@@ -183,8 +177,8 @@ class CodexSession implements Session, Listener {
 
   /** Only under `ask` does every tool that writes come to Belay first. A thread that is opened anew may have new hooks. */
   async writeTiming(): Promise<WriteTiming> {
-    const { access } = this.#thread;
-    if ((await this.#startsPrograms) || !isDeepStrictEqual(access, this.#access)) return 'any-time';
+    const { access, startsPrograms } = this.#thread;
+    if (startsPrograms || !isDeepStrictEqual(access, this.#access)) return 'any-time';
     return access.approvals === 'ask' ? 'after-waiting' : 'in-tools';
   }
 
@@ -273,7 +267,7 @@ class CodexSession implements Session, Listener {
     const access = this.#access;
     const { model, effort } = this.#choices;
     const context = { ...this.#context, options: { ...this.#context.options, model, effort } };
-    const opening = openThread(this.#connection, context, {
+    this.#thread = await openThread(this.#connection, context, {
       access,
       conversationId: this.#savedAs,
       hasSavedRules: this.#hasSavedRules,
@@ -281,8 +275,6 @@ class CodexSession implements Session, Listener {
       agent: this.#agent,
       needsHook: this.#gate.isNeededAt(access),
     });
-    this.#startsPrograms = startsPrograms(this.#connection, context).catch(() => true);
-    this.#thread = await opening;
     this.#translator.root = this.#thread.id;
     this.#translator.model = this.#thread.model;
     this.#knowsSandbox = false;
@@ -365,7 +357,7 @@ class CodexSession implements Session, Listener {
     const decision =
       acts && readsOnly
         ? READ_ONLY_DENIAL
-        : ((await askPermissionHooks(this.#context, this.#permissionHooks, this.#thread, request)) ??
+        : ((await askPermissionHooks(this.#context, this.#thread.permissionHooks, this.#thread, request)) ??
           (await this.#gate.ask({ ...request, agentId: this.#translator.agentId(threadId) }, script, withdrawn)));
     if (request.kind === 'command' && (request.reason || request.note))
       this.#outcomes.asked(request.toolId ?? '', request.command);

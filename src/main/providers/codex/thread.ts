@@ -11,10 +11,11 @@ import type { CustomAgent } from './agents.ts';
 import { merge, readSettings, tableAt } from './config.ts';
 import type { Connection } from './connection.ts';
 import { SIGN_IN } from './errors.ts';
-import { HookList, hasOwnHook, hookStates } from './hook-relay.ts';
+import { HookList, hasOtherHooks, hasOwnHook, hookStates } from './hook-relay.ts';
 import { conversationHas, joinInstructions, readProjectDocs } from './instructions.ts';
 import { sayWhatIsLeftOut } from './left-out.ts';
 import { checkChoice, readModels } from './models.ts';
+import { type PermissionHook, permissionHooksIn } from './permission-hooks.ts';
 import { confinedPolicy, openPolicy, type Policy } from './policy.ts';
 import { proveForRun, readLeeway } from './sandbox.ts';
 import { toolSettings } from './tool-settings.ts';
@@ -40,6 +41,9 @@ export interface Thread {
   boundary: Boundary | null;
   /** Whether the user's own profile denies a path. */
   deniesPaths: boolean;
+  /** Whether Codex starts programs of the user's own during a turn: hooks, or `notify`. */
+  startsPrograms: boolean;
+  permissionHooks: PermissionHook[];
 }
 
 export interface ThreadOrder {
@@ -103,6 +107,7 @@ export async function openThread(connection: Connection, context: SessionContext
   const trust = { trust_level: trusted ? 'trusted' : 'untrusted' };
   const wanted = { model: options.model ?? agent?.model, effort: options.effort ?? agent?.model_reasoning_effort };
   const features = tableAt(loaded, 'features');
+  const userHasHooksOff = (features.hooks ?? features.codex_hooks) === false;
   const params = {
     permissions: policy.permissions,
     approvalPolicy: policy.approvalPolicy,
@@ -117,11 +122,7 @@ export async function openThread(connection: Connection, context: SessionContext
         features: { hooks: true, unbounded_connection_retries: false },
       }),
       projects: Object.fromEntries(folders.flatMap((folder) => trustKeys(folder, platform)).map((key) => [key, trust])),
-      'hooks.state': hookStates(
-        hooks,
-        order.needsHook || boundary !== null,
-        (features.hooks ?? features.codex_hooks) === false,
-      ),
+      'hooks.state': hookStates(hooks, order.needsHook || boundary !== null, userHasHooksOff),
       ...(!trusted && { project_doc_max_bytes: 0 }),
       ...(wanted.effort && { model_reasoning_effort: wanted.effort }),
     },
@@ -152,8 +153,12 @@ export async function openThread(connection: Connection, context: SessionContext
     await addMessage(connection, id, 'developer', instructions.text);
   }
   const { model, reasoningEffort: effort } = opened;
-  const deniesPaths = user.rules.some(isDenial);
-  return { id, model, effort, access, permissions: policy.permissions, boundary, deniesPaths };
+  return {
+    ...{ id, model, effort, access, permissions: policy.permissions, boundary },
+    deniesPaths: user.rules.some(isDenial),
+    startsPrograms: hasOtherHooks(hooks) || loaded.notify !== undefined,
+    permissionHooks: userHasHooksOff ? [] : permissionHooksIn(hooks, trusted),
+  };
 }
 
 /** On Windows, Codex saves trust under a path with its ASCII letters in lower case, and looks there first. */
