@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, realpathSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { opencodeFixture } from '../support/fixtures/opencode.ts';
@@ -138,3 +138,26 @@ test('reads unasked, except where a link leads to credentials, and says how to r
   const resumed = await belay.run({ prompt: 'say: again', cwd, conversationId: conversationId ?? '' });
   expect(resumed.error?.message).toContain('Rename the folder back');
 });
+
+test.skipIf(process.platform === 'win32')(
+  'a later run goes without reading its agent, and still follows a change of it',
+  async () => {
+    const { world, run } = await useFixture(opencodeFixture, (each) => {
+      const path = join(each.bin, 'opencode');
+      const counting = `#!/bin/sh\n[ "$1 $2" != 'debug agent' ] || printf x >>'${each.root}/reads'\nexec '${realpathSync(path)}' "$@"\n`;
+      rmSync(path);
+      each.write(path, counting, 0o755);
+    });
+    const reads = () => readFileSync(join(world.root, 'reads')).length;
+    const touch = (name: string, cwd = world.project) =>
+      run({ prompt: `run: touch ${name}`, cwd, sandbox: 'danger-full-access', approvals: 'auto' });
+    await touch('one');
+    const other = world.folder('home', 'other');
+    await touch('two', other);
+    expect([reads(), readdirSync(other)]).toEqual([1, ['two']]);
+
+    world.write(join(world.home, '.config', 'opencode', 'agent', 'build.md'), '---\npermission:\n  bash: deny\n---\n');
+    expect(await touch('three', other)).toMatchObject({ status: 'succeeded', warnings: [] });
+    expect([reads(), readdirSync(other)]).toEqual([2, ['two']]);
+  },
+);

@@ -60,6 +60,11 @@ export interface Provider {
   /** Starts the CLI and its conversation. Throws `FailureError` where it knows the cause. */
   open(context: SessionContext): Promise<Session>;
   /**
+   * A quicker `open` for a run with no spare, which rests on what an earlier run found and checks that before any
+   * conversation. If it fails, its processes are ended and `open` is called.
+   */
+  shortcut?(place: SparePlace): Provider['open'] | undefined;
+  /**
    * For a CLI that can be started ahead of its run, and then spends no token and runs nothing of a project.
    * The first `cli.spawn` of `open` gets that process. If `open` fails with it, it is called again without.
    */

@@ -13,7 +13,7 @@ import type { MachineScope } from '../machines/machine.ts';
 import type { AgentProcess, ProcessExit } from '../machines/process/cli.ts';
 import { bindCli, type InstalledCli } from '../providers/installed-cli.ts';
 import type { Choices, Provider, Session, SessionContext, TurnResult, WriteTiming } from '../providers/provider.ts';
-import type { Spares, Taken, Wish } from './spares/spares.ts';
+import { placeOfWish, type Spares, type Taken, type Wish } from './spares/spares.ts';
 import { WriteHold } from './write-hold.ts';
 
 const OPEN_MINUTES = 2;
@@ -42,6 +42,8 @@ interface Start {
   boundary: Omit<BoundaryPlan, 'scope'>;
   wish: Wish;
 }
+
+type Opening = Taken & Pick<SessionContext, 'isSpare'>;
 
 export interface RunProcessPlan {
   provider: Provider;
@@ -87,7 +89,7 @@ export class RunProcess {
   readonly #toolsUsed = new Set<ToolKind>();
   #hasBackground = false;
   #mayHaveStrays = false;
-  /** Set while a session opens on a spare. If that fails, the run hears nothing of it. */
+  /** Set while a session opens on a spare or by a shortcut. If that fails, the run hears nothing of it. */
   #heldBack: AgentEvent[] | undefined;
 
   constructor(plan: RunProcessPlan) {
@@ -222,14 +224,18 @@ export class RunProcess {
       wish: { provider, installed: { ...installed, env }, cwd: context.cwd, options, trusted, isNew },
     };
     const spare = await spares?.take(start.wish, runId);
-    return (spare && (await this.#openOnSpare(spare, start))) ?? this.#openIn(machine.openScope(runId), start);
+    const shortcut = spare ? undefined : provider.shortcut?.(placeOfWish(start.wish));
+    const quick = spare ? { ...spare, isSpare: true } : shortcut && { scope: machine.openScope(runId), open: shortcut };
+    return (
+      (quick && (await this.#tryOpening(quick, start))) ?? this.#openIn({ scope: machine.openScope(runId) }, start)
+    );
   }
 
-  /** `undefined` if the spare would not do, and has been ended. */
-  async #openOnSpare(spare: Taken, start: Start): Promise<Prompt | undefined> {
+  /** `undefined` if that way would not do, and its processes have been ended. */
+  async #tryOpening(way: Opening, start: Start): Promise<Prompt | undefined> {
     const heldBack: AgentEvent[] = [];
     this.#heldBack = heldBack;
-    const prompt = await this.#openIn(spare.scope, start, spare).catch(() => undefined);
+    const prompt = await this.#openIn(way, start).catch(() => undefined);
     this.#heldBack = undefined;
     if (prompt) {
       for (const event of heldBack) this.#plan.context.emit(event);
@@ -237,11 +243,11 @@ export class RunProcess {
     }
     this.#processes.clear();
     this.#confinement?.close();
-    await spare.scope.kill();
+    await way.scope.kill();
     return undefined;
   }
 
-  async #openIn(scope: MachineScope, { prepared, boundary, wish }: Start, spare?: Taken): Promise<Prompt> {
+  async #openIn({ scope, open, isSpare }: Opening, { prepared, boundary, wish }: Start): Promise<Prompt> {
     const { provider, spares, runId, context, access } = this.#plan;
     if (this.#closed) {
       await scope.kill();
@@ -278,7 +284,7 @@ export class RunProcess {
       ...context,
       ...prepared,
       cli,
-      isSpare: spare !== undefined,
+      isSpare,
       access,
       boundary: (level) => confinement.boundary(level),
       sandbox: (shell) => confinement.sandbox(shell),
@@ -307,7 +313,7 @@ export class RunProcess {
       },
       writeScratchFile: (name, content) => scope.writeScratchFile(name, content),
     };
-    const session = await (spare?.open ? spare.open(sessionContext) : provider.open(sessionContext));
+    const session = await (open ? open(sessionContext) : provider.open(sessionContext));
     if (this.#closed) session.close?.();
     else this.#session = session;
     spares?.replenish(wish, (next) => ({

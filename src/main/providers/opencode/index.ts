@@ -2,7 +2,7 @@ import { refuseWithoutSandbox } from '../acp/levels.ts';
 import type { Provider } from '../provider.ts';
 import { listAgents, probe } from './account.ts';
 import { hiddenFiles } from './hidden-files.ts';
-import { label, openSession, prepareSpare } from './session.ts';
+import { label, openSession, prepareSpare, shortcut } from './session.ts';
 import { fingerprint } from './spare.ts';
 
 /** The model services whose keys OpenCode is most often given in the environment. */
@@ -31,6 +31,7 @@ export const opencode: Provider = {
   hiddenFiles,
   listAgents,
   open: openSession,
+  shortcut,
   spare: { fingerprint, prepare: prepareSpare },
   terminal: {
     interactive: { args: [] },

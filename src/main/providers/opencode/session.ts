@@ -7,11 +7,12 @@ import type { AcpControl, AcpDescriptor } from '../acp/descriptor.ts';
 import { openAcpSession } from '../acp/session.ts';
 import { checkConversationFolder } from '../conversation-folder.ts';
 import { withProjectInstructions } from '../project-instructions.ts';
-import type { Session, SessionContext, SpareStart } from '../provider.ts';
+import type { Provider, Session, SessionContext, SparePlace, SpareStart } from '../provider.ts';
 import { HOSTED, refuseHostedFallback } from './account.ts';
 import { environment } from './cli.ts';
 import { type Agent, askForAgent, BELAY_AGENT, buildConfig, readAgent, startsProjectTools } from './config.ts';
 import { readPlainConfig } from './config-sources.ts';
+import { KnownAgents } from './known-agents.ts';
 import { currentModel, meterUsage, readSession } from './ledger.ts';
 import { sayWhatIsMissing } from './missing.ts';
 import { NO_LIMITS, readProjectLimits, requireAllowedModel } from './project-limits.ts';
@@ -27,9 +28,15 @@ const FAILED_MODEL_CALL = /message="stream error".* small=false .* error\.error=
 
 /** The agent that each session was modelled on, for the spare that follows it. */
 const agents = new WeakMap<Cli, Agent>();
+const knownAgents = new KnownAgents();
 
-function agentNameOf({ options }: SessionContext): string {
+function agentNameOf({ options }: Pick<SessionContext, 'options'>): string {
   return options.agent ?? 'build';
+}
+
+function keyOf(place: Pick<SparePlace, 'cli' | 'options' | 'trusted'>): string {
+  const { machine, home } = place.cli;
+  return JSON.stringify([machine.target, home, agentNameOf(place), place.trusted]);
 }
 
 export async function openSession(context: SessionContext): Promise<Session> {
@@ -37,32 +44,39 @@ export async function openSession(context: SessionContext): Promise<Session> {
   await requireOrigin(context);
   const agent = await readAgent(cli, agentNameOf(context), trusted);
   agents.set(cli, agent);
+  knownAgents.noteRead(keyOf(context), agent);
   // A target's loopback is out of reach.
   const server = cli.machine.target ? undefined : await Server.reserve();
   return openAcpSession(context, await describe(context, agent, server));
 }
 
-/** To read an agent costs a whole start of the CLI. So a spare has the last run's, and its own run asks it if that holds. */
+export function shortcut(place: SparePlace): Provider['open'] | undefined {
+  const agent = place.cli.machine.target ? undefined : knownAgents.likely(keyOf(place));
+  return agent && (async (context) => openAssuming(context, agent, await Server.reserve()));
+}
+
+/** A spare has the last run's agent. */
 export async function prepareSpare(rehearsal: SessionContext): Promise<SpareStart> {
   const agent = agents.get(rehearsal.cli);
   if (!agent) throw new Error('No run has read an agent for it.');
   const server = await Server.reserve();
   const { args, env } = await describe(rehearsal, agent, server);
-  return {
-    args,
-    env,
-    async open(context) {
-      await requireOrigin(context);
-      agents.set(context.cli, agent);
-      return openAcpSession(context, {
-        ...(await describe(context, agent, server)),
-        async beforeConversation() {
-          const present = await askForAgent(server, context.cwd, agentNameOf(context));
-          if (!isDeepStrictEqual(present, agent)) throw new Error('The agent has changed since the spare began.');
-        },
-      });
+  return { args, env, open: (context) => openAssuming(context, agent, server) };
+}
+
+/** To read an agent costs a whole start of the CLI. This takes an earlier run's, and asks the process if that holds. */
+async function openAssuming(context: SessionContext, agent: Agent, server: Server): Promise<Session> {
+  await requireOrigin(context);
+  agents.set(context.cli, agent);
+  return openAcpSession(context, {
+    ...(await describe(context, agent, server)),
+    async beforeConversation() {
+      const present = await askForAgent(server, context.cwd, agentNameOf(context)).catch(() => undefined);
+      if (isDeepStrictEqual(present, agent)) return;
+      knownAgents.noteRefuted(keyOf(context), agent);
+      throw new Error('The agent has changed since it was read.');
     },
-  };
+  });
 }
 
 /** Starts nothing. */

@@ -111,17 +111,21 @@ export class Spares {
   }
 }
 
+export function placeOfWish({ provider: _, installed: { env, machine }, ...place }: Wish): SparePlace {
+  return { ...place, cli: { env, machine, home: machine.home } };
+}
+
 /** Changes with all that a waiting process has already taken in. `null` where there can be no spare. */
-async function fingerprintOf({ provider, installed, ...place }: Wish): Promise<unknown> {
+async function fingerprintOf(wish: Wish): Promise<unknown> {
+  const { provider, installed, cwd } = wish;
   const { machine, executable, version, env } = installed;
-  const cli = { env, machine, home: machine.home };
   // Windows would not let the user move or delete the folder meanwhile.
   if (!provider.spare || (provider.spare.waitsInFolder && machine.platform === 'win32')) return null;
   const [own, stamp, folder] = await Promise.all([
-    provider.spare.fingerprint({ ...place, cli }),
+    provider.spare.fingerprint(placeOfWish(wish)),
     machine.files.stampOf(executable.path),
     // A process stays in a folder that has been replaced by another of its name.
-    provider.spare.waitsInFolder && stat(place.cwd).then(({ ino }) => [place.cwd, ino]),
+    provider.spare.waitsInFolder && stat(cwd).then(({ ino }) => [cwd, ino]),
   ]).catch(() => []);
   return own ? { own, env, executable, version, stamp, folder } : null;
 }
