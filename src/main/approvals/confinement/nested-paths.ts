@@ -9,6 +9,8 @@ import { sensitivePart } from './sensitive-part.ts';
 /** The index of a large repository takes long to list, and seldom changes between two turns. */
 const memory = new GitMemory();
 
+const UNTRACKED = ['--others', '--exclude-standard'];
+
 /** A file that makes other tools run code, or an inner repository. Its path is from the folder that was listed. */
 interface Listed {
   path: string;
@@ -25,11 +27,7 @@ interface Listing {
  * configuration Git reads at a `git status` above them. Only what Git does not ignore, and nothing outside a repository.
  */
 export async function nestedSensitivePaths(machine: Machine, folder: string): Promise<string[]> {
-  const [untracked, tracked] = await Promise.all([
-    list(machine, folder, '--others', '--exclude-standard'),
-    trackedSensitivePaths(machine, folder),
-  ]);
-  const names = [...untracked.found, ...tracked].flatMap(({ path, isRepository }) => {
+  const names = (await listAll(machine, folder)).flatMap(({ path, isRepository }) => {
     if (isRepository) return `${path}/.git`;
     const isAtTop = [1, 2].some((depth) => {
       const start = path.split('/', depth);
@@ -43,10 +41,27 @@ export async function nestedSensitivePaths(machine: Machine, folder: string): Pr
   return paths.filter((path, index) => path.endsWith('.git') || entries[index]?.size);
 }
 
+async function listAll(machine: Machine, folder: string): Promise<Listed[]> {
+  const version = await indexVersion(machine, folder);
+  if (version !== null) {
+    const [untracked, tracked] = await Promise.all([
+      list(machine, folder, ...UNTRACKED),
+      trackedSensitivePaths(machine, folder),
+    ]);
+    // A file that is staged between the two listings may be in neither.
+    if (version === (await indexVersion(machine, folder))) return [...untracked.found, ...tracked];
+  }
+  return (await list(machine, folder, '--stage', ...UNTRACKED)).found;
+}
+
+/** `null` where it cannot be told. A target's files are told apart too coarsely. */
+async function indexVersion({ target, files }: Machine, folder: string): Promise<string | null> {
+  const git = target ? null : await findGitFolders(files, folder);
+  return git && files.stampOf(pathStyle(folder).join(git.own, 'index'));
+}
+
 export async function trackedSensitivePaths(machine: Machine, folder: string): Promise<Listed[]> {
-  // A target's files are told apart too coarsely.
-  const git = machine.target ? null : await findGitFolders(machine.files, folder);
-  const version = git && (await machine.files.stampOf(pathStyle(folder).join(git.own, 'index')));
+  const version = await indexVersion(machine, folder);
   const ask = (): Promise<Listing> => list(machine, folder, '--stage');
   // The cause of a failure may pass while the index stays the same.
   return (await memory.recall(folder, version, ask, async ({ isWhole }) => isWhole)).found;
