@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
@@ -28,7 +29,8 @@ async function setUp() {
     run.mockClear();
     const { tree } = await takeSnapshot(files);
     const wrote = run.mock.calls.some(([args]) => args.includes('write-tree'));
-    return { wrote, text: await files.git.text(['cat-file', 'blob', `${tree}:${name}`]) };
+    const isExecutable = (await files.git.text(['ls-tree', tree, name])).startsWith('100755');
+    return { wrote, isExecutable, text: await files.git.text(['cat-file', 'blob', `${tree}:${name}`]) };
   }
   return { ...repository, look };
 }
@@ -36,12 +38,14 @@ async function setUp() {
 test('a tree is used again just as long as the new files hold the same', async () => {
   const { write, look } = await setUp();
   let last: string | undefined;
-  const edit = fc.asyncProperty(fc.constantFrom('one', 'two', ''), async (text) => {
-    write('new.txt', text);
-    expect(await look('new.txt')).toEqual({ text, wrote: text !== last });
-    last = text;
+  const executable = process.platform === 'win32' ? fc.constant(false) : fc.boolean();
+  const edit = fc.asyncProperty(fc.constantFrom('one', 'two', ''), executable, async (text, isExecutable) => {
+    chmodSync(write('new.txt', text), isExecutable ? 0o755 : 0o644);
+    const version = `${text} ${isExecutable}`;
+    expect(await look('new.txt')).toEqual({ text, isExecutable, wrote: version !== last });
+    last = version;
   });
-  await fc.assert(edit, { seed: 1, numRuns: 20 });
+  await fc.assert(edit, { seed: 1, numRuns: 40 });
 });
 
 test('a new file that is too large to compare is read again', async () => {

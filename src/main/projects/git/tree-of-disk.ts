@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
-import type { FileEntry } from '../../machines/machine.ts';
-import { pathStyle } from '../../machines/paths/folders.ts';
+import { lstat } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { FileEntry, Machine } from '../../machines/machine.ts';
 import type { CheckoutFiles } from './checkout.ts';
 import { type RawPath, toText } from './status.ts';
 import { digest, editTree, type TreeEdits } from './trees.ts';
@@ -41,21 +42,29 @@ export async function treeOfDisk(
       return entry?.kind === 'file' && entry.size < MAX_COMPARED_BYTES;
     };
     if (names.length > MAX_COMPARED_FILES || !names.every(isSmall)) return null;
-    const { machine } = git.session;
-    const contents = await Promise.all(
-      names.map((name) => machine.files.read(pathStyle(root).join(root, toText(name)), MAX_COMPARED_BYTES)),
-    );
-    const hashes = contents.flatMap((content) => (content ? hash('sha256', content) : []));
-    return hashes.length === names.length ? hashes.join() : null;
+    const versions = await Promise.all(names.map((name) => versionAt(git.session.machine, join(root, toText(name)))));
+    return versions.includes(null) ? null : versions.join();
   }
   const fresh = [...read].flatMap(([name, entry]) =>
     entry && entry.changedAt < Date.now() - CLOCK_STEP_MS ? [] : name,
   );
+  async function write(): Promise<Written> {
+    const content = await contentOf(fresh);
+    const tree = await editTree(git, start, edits);
+    // Of a file that changed meanwhile, it is not known which version Git read.
+    return { tree, fresh, content: content === (await contentOf(fresh)) ? content : null };
+  }
   const { tree } = await git.session.recall(
     JSON.stringify(['tree', root, paths, options.objects, options.verbatim]),
     async () => digest([start, config, edits, [...read.values()].map((entry) => entry?.stamp)]),
-    async (): Promise<Written> => ({ fresh, content: await contentOf(fresh), tree: await editTree(git, start, edits) }),
+    write,
     async (known) => known.content !== null && known.content === (await contentOf(known.fresh)),
   );
   return tree;
+}
+
+/** For a file of this computer. */
+async function versionAt({ files }: Machine, path: string): Promise<string | null> {
+  const [entry, content] = await Promise.all([lstat(path).catch(() => null), files.read(path, MAX_COMPARED_BYTES)]);
+  return entry && content ? `${entry.mode} ${hash('sha256', content)}` : null;
 }
