@@ -144,12 +144,15 @@ test('a large untracked file is never read, yet listed when it changes, and an i
   ]);
 });
 
-test("a new worktree's index is written again once its second is over, and an edit within that second is kept", async () => {
-  const { isolated, listed } = await repositoryHost({ 'a.txt': 'a', 'b.txt': 'b' });
-  const { id, cwd, worktree } = await isolated('exec: printf c > a.txt; sleep 1.1');
-  expect(await listed(id)).toEqual(['0 modified a.txt']);
+test('a worktree of many files has them all, and its index is refreshed once its second is over', async () => {
+  const names = Array.from({ length: 150 }, (_, index) => `f${index}.txt`);
+  const { isolated, listed } = await repositoryHost(Object.fromEntries(names.map((name) => [name, name])));
+  const { id, cwd, worktree } = await isolated('exec: printf c > f0.txt; sleep 1.1');
+  expect(await listed(id)).toEqual(['0 modified f0.txt']);
+  expect(names.slice(1).map((name) => readFileSync(join(cwd, name), 'utf8'))).toEqual(names.slice(1));
   const secondOf = (path: string) => Math.floor(statSync(path).mtimeMs / 1000);
-  expect(secondOf(join(worktree?.gitDir ?? '', 'index'))).toBeGreaterThan(secondOf(join(cwd, 'b.txt')));
+  const newest = Math.max(...names.slice(1).map((name) => secondOf(join(cwd, name))));
+  expect(secondOf(join(worktree?.gitDir ?? '', 'index'))).toBeGreaterThan(newest);
 });
 
 test.each([
@@ -159,7 +162,7 @@ test.each([
   const { git, run, isolated, listed } = await repositoryHost({ 'a.txt': 'a', 'b.txt': 'b' });
   git('config', ...setting);
   git('read-tree', '--reset', '-u', 'HEAD');
-  const edit = 'exec: printf c > a.txt; git add a.txt; sleep 1.1';
+  const edit = 'exec: printf c > a.txt; git add a.txt';
   const [own, apart] = await Promise.all([run(edit), isolated(edit)]);
   expect([await listed(own.id), await listed(apart.id)]).toEqual([['1 modified a.txt'], ['0 modified a.txt']]);
   for (const { cwd } of [own, apart]) expect(git('-C', cwd, 'status', '--short')).toBe('M  a.txt');

@@ -20,7 +20,9 @@ case "$*" in *--ignored=matching*)
   while [ -e '${world.root}/stuck' ]; do sleep 0.02; done
   [ ! -e '${world.root}/slow' ] || { rm '${world.root}/slow'; sleep 2; }
   ;;
-*'ls-files -z --others --exclude-standard') : >'${world.root}/watched'
+*'ls-files -z --others --exclude-standard')
+  : >'${world.root}/watched'
+  [ ! -e '${world.root}/slow-watch' ] || { rm '${world.root}/slow-watch'; sleep 2; }
 esac
 exec '${real}' "$@"
 `;
@@ -37,7 +39,7 @@ async function useRepository(fixture: Fixture, prepare?: (world: World) => unkno
   const counter = join(world.root, 'looks');
   return {
     ...host,
-    make: (name: 'stuck' | 'slow') => world.write(join(world.root, name), ''),
+    make: (name: 'stuck' | 'slow' | 'slow-watch') => world.write(join(world.root, name), ''),
     /** How often the files were looked at since the last call. */
     async looks(id: number) {
       await call('changes.checkpoints', { id });
@@ -116,15 +118,21 @@ test('Claude Code holds a write that needs no card, too', async () => {
 });
 
 test('in the sandbox, the files that run code are listed while the checkpoint is taken, and the prompt waits for both', async () => {
-  const { world, call, run, settle, make } = await useRepository(codexFixture);
+  const { world, call, run, send, settle, make, listed } = await useRepository(codexFixture);
   const { id } = await run({ prompt: 'say: one', keepOpen: true, approvals: 'auto' });
   const [stuck, watched] = [make('stuck'), join(world.root, 'watched')];
   rmSync(watched);
-  await call('runs.send', { id, prompt: 'run: mkdir deep && echo x > deep/.envrc' });
+  await call('runs.send', { id, prompt: 'say: two' });
   await expect.poll(() => existsSync(watched)).toBe(true);
-  expect(existsSync(join(world.project, 'deep'))).toBe(false);
   rmSync(stuck);
-  expect((await settle(id)).warnings).toEqual([expect.stringContaining('New in this turn: deep/.envrc')]);
+  await settle(id);
+  // Whichever is the slower would take the file for one that was there before, had the command not waited.
+  for (const slower of ['slow', 'slow-watch'] as const) {
+    make(slower);
+    const { warnings } = await send(id, `run: mkdir ${slower} && echo x > ${slower}/.envrc`);
+    expect(warnings).toEqual([expect.stringContaining(`New in this turn: ${slower}/.envrc`)]);
+  }
+  expect(await listed(id)).toEqual(['3 slow/.envrc', '4 slow-watch/.envrc']);
 });
 
 test("a worktree's turn with no tool takes one look, and still lists what the set-up changed", async () => {
@@ -138,7 +146,7 @@ test("a worktree's turn with no tool takes one look, and still lists what the se
 
 test.each([
   ['keeps no copy of the repository', {}, false],
-  ['keeps its snapshots for a user who asks for them', { snapshot: true }, true],
+  ['keeps its snapshots where OPENCODE_CONFIG_CONTENT asks for them', { snapshot: true }, true],
 ])('OpenCode %s', async (_, config, keeps) => {
   const { world, run } = await useRepository(opencodeFixture, ({ env }) => {
     env.OPENCODE_CONFIG_CONTENT = JSON.stringify({ ...JSON.parse(env.OPENCODE_CONFIG_CONTENT ?? '{}'), ...config });

@@ -7,7 +7,6 @@ import { findDisplaced, pin, type Refs, readRefs } from '../git/displaced-refs.t
 import { openForReading } from '../git/facts.ts';
 import type { GitSession } from '../git/session.ts';
 import { foldersWithin, readBefore, type Snapshot, takeSnapshot, versionOf } from '../git/snapshot.ts';
-import { settleIndex } from '../worktrees/fresh-index.ts';
 import type { Ledger } from '../worktrees/ledger.ts';
 import type { Checkpoint } from './checkpoint-store.ts';
 import type { Checkpoints, Site } from './checkpoints.ts';
@@ -49,7 +48,6 @@ export class OpenTurn {
   async begin(): Promise<void> {
     const { site, others } = this.#places;
     const limitMs = this.#run.target ? TARGET_START_MS : START_MS;
-    await this.#settleIndex();
     await Promise.all([
       others?.begin(limitMs),
       site &&
@@ -96,7 +94,6 @@ export class OpenTurn {
   async #look(isEnd: boolean): Promise<void> {
     const { site } = this.#places;
     if (!site) return this.#derive(null);
-    if (isEnd) await this.#settleIndex();
     await this.#checkpoints.withVerbatimFiles(site, LOOK_MS, async (files) => {
       const [before, after] = [this.#before, await this.#snapshot(files)];
       if (isEnd) this.#record(site, 'after', after);
@@ -119,11 +116,6 @@ export class OpenTurn {
     const version = before ? versionOf(before) : '';
     const nothing = async (): Promise<Difference> => ({ files: [], diffs: [], unlisted: 0 });
     await this.#ledger.record(this.#run, { turn: this.turn, from: version, tree: version }, [], nothing);
-  }
-
-  async #settleIndex(): Promise<void> {
-    const { site } = this.#places;
-    if (site && this.#run.worktree) await settleIndex(site.session, site.checkout);
   }
 
   #snapshot(files: CheckoutFiles): Promise<Snapshot> {

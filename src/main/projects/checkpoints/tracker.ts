@@ -49,6 +49,8 @@ export class ChangeTracker {
   /** By subject: the tasks that are under way, which run in order. */
   readonly #busy = new Map<string, Tasks>();
   readonly #untouched = new Set<number>();
+  /** The worktrees in which a set-up has run since they were last looked at. */
+  readonly #setUp = new Set<string>();
   readonly #waitingLooks = new Map<string, Promise<void>>();
 
   constructor(parts: TrackerParts) {
@@ -85,6 +87,11 @@ export class ChangeTracker {
     if (isInRepository && this.openTurn(run.id) !== turn && this.#untouched.has(run.id)) ledger.note(run, turn, null);
   }
 
+  /** It may have changed files, which even a turn with no tool must then list. */
+  noteSetUp({ path }: Worktree): void {
+    this.#setUp.add(path);
+  }
+
   turnEnded(run: Run): void {
     const turn = run.progress.turns;
     const isUntouched = this.#untouched.delete(run.id);
@@ -94,14 +101,15 @@ export class ChangeTracker {
         ?.end(isUntouched)
         .finally(() => this.#open.delete(run.id));
     clearInterval(this.#polls.get(run.id));
-    const worktree = this.#polls.delete(run.id) && !isUntouched && run.worktree;
+    const mayFindChanges = !isUntouched || this.#setUp.has(run.worktree?.path ?? '');
+    const worktree = this.#polls.delete(run.id) && mayFindChanges && run.worktree;
     const endAndLook = async (): Promise<void> => {
       // The checkpoint has the files' bytes, and a worktree's changes are what Git would commit. Neither needs the other.
-      const both = [end(), worktree && this.#lookAtWorktree(run, worktree)];
+      const both = [worktree && this.#lookAtWorktree(run, worktree), end()];
       await Promise.allSettled(both);
       await Promise.all(both);
     };
-    void this.#enqueue(run, turn, endAndLook, !isUntouched);
+    void this.#enqueue(run, turn, endAndLook, mayFindChanges);
   }
 
   /** Looks at the disk again, unless the run's changes are frozen. */
@@ -198,6 +206,7 @@ export class ChangeTracker {
 
   async #lookAtWorktree(run: RunSummary, { path }: Worktree): Promise<void> {
     const { machines, projects, checkpoints, ledger } = this.#parts;
+    this.#setUp.delete(path);
     // The look may have waited while the worktree was made, or its base moved.
     const worktree = ledger.worktreeAt(path);
     if (worktree?.state !== 'open') return;

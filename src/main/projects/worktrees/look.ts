@@ -8,6 +8,7 @@ import { listIgnored } from '../git/ignored.ts';
 import { takeSnapshot, versionOf } from '../git/snapshot.ts';
 import { updateUnderWay } from '../landing/open-update.ts';
 import { followBase } from './base.ts';
+import { settleIndex } from './fresh-index.ts';
 import type { Ledger } from './ledger.ts';
 import { findProject } from './lifecycle.ts';
 import { withoutCopies } from './ready/copies.ts';
@@ -21,6 +22,7 @@ export function lookAtWorktree(
 ): Promise<void> {
   return checkpoints.withFiles(site, LOOK_MS, async (files) => {
     const { git, head } = files;
+    await settleIndex(files);
     const update = await updateUnderWay(site.session.machine.files, worktree);
     // What an update has brought in so far is not the agent's work.
     const refs = update === 'merge' ? await openRefs(site.session, site.checkout) : null;

@@ -92,10 +92,10 @@ async function attempt(
       });
     },
   };
-  const result = await parts.worktrees.adoptingFilesOf(worktree, () => runScript(script));
+  const result = await parts.worktrees
+    .adoptingFilesOf(worktree, () => runScript(script))
+    .finally(() => parts.tracker.noteSetUp(worktree));
   if (!result.ran) return result.why;
-  // It may have changed tracked files, and a turn with no tool does not look.
-  void parts.tracker.refresh(run);
   if (result.exitCode === 0) return null;
   const ending = result.exitCode === null ? 'did not finish' : `ended with exit code ${result.exitCode}`;
   const lastWords = oneLine(endOf(redactor.text(result.output, 'printed'), 300), 300);
