@@ -1,6 +1,6 @@
 // Real CLIs in a repository of 20,000 files. The scripted models answer at once, so the times are overhead alone.
 import { strict as assert } from 'node:assert';
-import { existsSync } from 'node:fs';
+import { existsSync, globSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ASK_FIRST, SANDBOXED } from '../src/shared/access.ts';
@@ -123,6 +123,8 @@ export default async function* (): AsyncGenerator<Figure> {
         const measure = `What a repository adds to a turn that edits one file: ${label}`;
         yield { measure, beside: 'one `git status`', ...ratioOf(inside - outside, status), target: { atMost: 2 } };
         await call('runs.stop', { id: plain.id });
+        // So that the next case finds the repository as this one did.
+        for (const path of globSync(join(world.project, 'note-*.txt'))) rmSync(path);
       }
       await call('runs.stop', { id: run.id });
     }
