@@ -46,7 +46,7 @@ async function listAll(machine: Machine, folder: string): Promise<Listed[]> {
   if (version !== null) {
     const [untracked, tracked] = await Promise.all([
       list(machine, folder, ...UNTRACKED),
-      trackedSensitivePaths(machine, folder),
+      listTracked(machine, folder, version),
     ]);
     // A file that is staged between the two listings may be in neither.
     if (version === (await indexVersion(machine, folder))) return [...untracked.found, ...tracked];
@@ -61,7 +61,10 @@ async function indexVersion({ target, files }: Machine, folder: string): Promise
 }
 
 export async function trackedSensitivePaths(machine: Machine, folder: string): Promise<Listed[]> {
-  const version = await indexVersion(machine, folder);
+  return listTracked(machine, folder, await indexVersion(machine, folder));
+}
+
+async function listTracked(machine: Machine, folder: string, version: string | null): Promise<Listed[]> {
   const ask = (): Promise<Listing> => list(machine, folder, '--stage');
   // The cause of a failure may pass while the index stays the same.
   return (await memory.recall(folder, version, ask, async ({ isWhole }) => isWhole)).found;

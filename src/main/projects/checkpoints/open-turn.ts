@@ -71,8 +71,10 @@ export class OpenTurn {
     const pinned: DisplacedRef[] = [];
     if (!site || !watched) return pinned;
     const { session, checkout } = site;
-    for (const each of await findDisplaced(openForReading(session, checkout), watched))
-      pinned.push(await pin(await openRefs(session, checkout), this.#run.id, each));
+    const displaced = await findDisplaced(openForReading(session, checkout), watched);
+    if (displaced.length === 0) return pinned;
+    const git = await openRefs(session, checkout);
+    for (const each of displaced) pinned.push(await pin(git, this.#run.id, each));
     return pinned;
   }
 

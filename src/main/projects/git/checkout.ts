@@ -2,7 +2,7 @@
 
 import { type Machine, readText } from '../../machines/machine.ts';
 import { isInside, lineage, pathStyle } from '../../machines/paths/folders.ts';
-import { type Checkout, type Facts, LIST_CONFIG, readFacts } from './facts.ts';
+import { type Checkout, callIn, type Facts, LIST_CONFIG, openForReading, readFacts } from './facts.ts';
 import { Git } from './git.ts';
 import type { GitSession } from './session.ts';
 
@@ -72,15 +72,14 @@ export async function findCheckout(session: GitSession, folder: string): Promise
 }
 
 /** For branches and commits, under the repository's own configuration. Never for a command that reads or writes files. */
-export async function openRefs(session: GitSession, { root, gitDir }: Checkout): Promise<Git> {
-  const call = { cwd: root, env: { GIT_DIR: gitDir, GIT_WORK_TREE: root } };
+export async function openRefs(session: GitSession, checkout: Checkout): Promise<Git> {
   // Newer versions of git also take hooks from the configuration.
-  const entries = await new Git(session, call).fields(LIST_CONFIG);
+  const entries = await openForReading(session, checkout).fields(LIST_CONFIG);
   const hooks = entries.flatMap((entry) => /^(hook\.[^\n]*)\.command\n/.exec(entry)?.[1] ?? []);
   const odd = hooks.find((hook) => /[=\ufffd]/.test(hook));
   if (odd) throw new Error(`Belay cannot switch off "${odd}" in the Git configuration. Rename or remove it.`);
   const settings = hooks.map((hook) => `${hook}.enabled=false`);
-  return new Git(session, call, settings);
+  return new Git(session, callIn(checkout), settings);
 }
 
 export interface FilesOptions {

@@ -1,7 +1,7 @@
 import { type Machine, readText } from '../../machines/machine.ts';
 import { pathStyle } from '../../machines/paths/folders.ts';
 import { Git } from './git.ts';
-import type { GitSession } from './session.ts';
+import type { GitCall, GitSession } from './session.ts';
 
 /** A folder of files, and the git folder that belongs to it. */
 export interface Checkout {
@@ -24,9 +24,13 @@ export interface Facts {
 export const LIST_CONFIG = ['config', '--list', '-z'];
 const ASK = ['rev-parse', '--path-format=absolute', '--git-common-dir', '--show-object-format', '--revs-only'];
 
+export function callIn({ root, gitDir }: Checkout): GitCall {
+  return { cwd: root, env: { GIT_DIR: gitDir, GIT_WORK_TREE: root } };
+}
+
 /** Under the repository's own configuration, so only for commands that read refs, commits or that configuration. */
-export function openForReading(session: GitSession, { root, gitDir }: Checkout, signal?: AbortSignal): Git {
-  return new Git(session, { cwd: root, env: { GIT_DIR: gitDir, GIT_WORK_TREE: root }, signal });
+export function openForReading(session: GitSession, checkout: Checkout, signal?: AbortSignal): Git {
+  return new Git(session, { ...callIn(checkout), signal });
 }
 
 export function readFacts(session: GitSession, checkout: Checkout, signal?: AbortSignal): Promise<Facts> {

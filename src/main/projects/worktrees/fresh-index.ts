@@ -28,9 +28,10 @@ export async function settleIndex(files: CheckoutFiles): Promise<void> {
 async function refresh({ git, gitDir }: CheckoutFiles): Promise<boolean> {
   const index = join(gitDir, 'index');
   const stamp = (): Promise<string> => git.session.machine.files.stampOf(index);
-  const [before, entry, env] = [await stamp(), await lstat(index), await emptyIndex(git)];
+  const [before, entry] = [await stamp(), await lstat(index)];
   if (!entry.isFile()) return true;
   if (secondOf(entry.mtimeMs) >= secondOf(Date.now() - TICK_MS)) return false;
+  const env = await emptyIndex(git);
   await copyFile(index, env.GIT_INDEX_FILE);
   // An index's own time tells Git which of its entries to doubt, so each copy keeps it.
   await utimes(env.GIT_INDEX_FILE, entry.atime, secondOf(entry.mtimeMs));
