@@ -14,6 +14,7 @@ const FASTER_STARTS = {
   // Node forks to start a program, which copies its page tables. With huge pages, a large worker does so five times faster.
   GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1',
 };
+const FAILURES_NAMED = 10;
 const HOST_TESTS = ['src/', 'test/host/', 'test/connect/', 'test/stored-data/'];
 
 async function step(name, work) {
@@ -78,8 +79,10 @@ await script(async () => {
   }
 
   console.log();
-  for (const { name, seconds, failed, skipped } of results) {
+  for (const { name, seconds, failed, skipped, failures = [] } of results) {
     console.log(`${failed ? 'FAIL' : 'ok  '} ${name} (${seconds} s${skipped ? `, ${skipped} skipped` : ''})`);
+    // A log's reader may get only its end.
+    for (const failure of failures.slice(0, FAILURES_NAMED)) console.log(`       ${failure}`);
   }
   const total = (key) => results.reduce((sum, result) => sum + result[key], 0);
   console.log(`${total('passed')} passed, ${total('failed')} failed`);

@@ -3,9 +3,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { makeWorld } from '../../test/support/world.ts';
 import { hasDisplay, signingCommands } from './electron.mjs';
 import { matchesLock } from './packages.mjs';
-import { withoutNpm } from './run.mjs';
+import { ROOT, withoutNpm } from './run.mjs';
 import { installCommand } from './system.mjs';
-import { judge } from './tally.mjs';
+import { judge, readPlaywright, readVitest } from './tally.mjs';
 
 test('the tests run on Node 24', () => {
   expect(process.versions.node).toMatch(/^24\./);
@@ -63,6 +63,25 @@ test('a runner that crashed or ran nothing counts as a failure', () => {
   expect(judge(1, { passed: 3, failed: 0, skipped: 0 }).failed).toBe(1);
   expect(judge(0, { passed: 0, failed: 0, skipped: 4 }).failed).toBe(1);
   expect(judge(0, undefined).failed).toBe(1);
+});
+
+test('a failure is named with its file and the first line of its cause', () => {
+  const assertionResults = [
+    { status: 'passed', fullName: 'holds', failureMessages: [] },
+    { status: 'failed', fullName: 'sums', failureMessages: ['\x1b[31mexpected 2\x1b[39m\n  at a.test.ts'] },
+  ];
+  const testResults = [
+    { name: join(ROOT, 'a.test.ts'), message: '', assertionResults },
+    { name: join(ROOT, 'b.test.ts'), message: 'Cannot find module', assertionResults: [] },
+  ];
+  expect(readVitest({ testResults }).failures).toEqual([
+    'a.test.ts › sums › expected 2',
+    'b.test.ts › Cannot find module',
+  ]);
+
+  const spec = (title, error) => ({ file: 'a.spec.ts', title, tests: [{ results: [{ error }] }] });
+  const suites = [{ specs: [spec('opens')], suites: [{ specs: [spec('closes', { message: 'Timeout\nCall log' })] }] }];
+  expect(readPlaywright({ stats: {}, suites }).failures).toEqual(['a.spec.ts › closes › Timeout']);
 });
 
 test("on macOS, Electron gets Belay's id and is signed after that", () => {
