@@ -1,8 +1,9 @@
 // The phone's app with nothing cached, over a link like 4G, against what that link needs for its bytes alone.
+
 import { chromium } from '@playwright/test';
 import which from 'which';
+import { reservePort } from '../src/main/machines/reserve-port.ts';
 import { serve } from '../test/support/belay.ts';
-import { freePort } from '../test/support/ports.ts';
 import { makeWorld } from '../test/support/world.ts';
 import { type Figure, interleavedMedians, ratioOf, timed } from './measure.ts';
 import { rounds } from './options.ts';
@@ -14,7 +15,7 @@ export default async function (): Promise<Figure[]> {
   const world = makeWorld();
   const browser = await chromium.launch({ executablePath: which.sync('chromium'), env: world.env });
   try {
-    const port = await freePort();
+    const port = await reservePort();
     const url = `http://localhost:${port}`;
     world.writeSettings({ remote: { port, url } });
     await serve(world);

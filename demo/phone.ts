@@ -1,14 +1,14 @@
 import { once } from 'node:events';
 import { relay } from '../scripts/setup/relay.mjs';
+import { reservePort } from '../src/main/machines/reserve-port.ts';
 import type { Call } from '../src/shared/api/index.ts';
 import { serve } from '../test/support/belay.ts';
-import { freePort } from '../test/support/ports.ts';
 import type { World } from '../test/support/world.ts';
 
 /** A windowless host whose port is reached through `socket`. Returns the window's way to call it. */
 export async function serveForPhone(world: World, url: string, socket: string): Promise<Call> {
   const { call } = await serve(world);
-  const port = await freePort();
+  const port = await reservePort();
   await call('settings.update', { remote: { port, url } });
   world.onDispose((await relay({ path: socket }, { host: '127.0.0.1', port })).close);
   return call;

@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
+import { reservePort } from '../src/main/machines/reserve-port.ts';
 import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';
-import { leftOnTarget, setTargets, splitWorld, startSshd, unusedPort } from '../test/targets/far-side.ts';
+import { leftOnTarget, setTargets, splitWorld, startSshd } from '../test/targets/far-side.ts';
 import { makeRepository } from '../test/worktrees/repository.ts';
 import { expect, test } from './support/app.ts';
 import { button, cardOf, expectAccessible, outputOf, paneOf, showOptions } from './support/window.ts';
@@ -12,7 +13,7 @@ test.skip(process.platform !== 'linux', 'The far side needs bubblewrap');
 test('a target is tested, inspected, and takes a run, a rule and a terminal', async ({ world, launch }) => {
   const side = splitWorld(world);
   const { target, relay, stop } = await startSshd(side);
-  const down = { ...target, args: [...target.args, '-p', String(await unusedPort())] };
+  const down = { ...target, args: [...target.args, '-p', String(await reservePort())] };
   installPuppet(world);
   setTargets(world, { far: target, down, any: ['down', 'far'] });
   mkdirSync(join(side.itsFiles, 'shop'));

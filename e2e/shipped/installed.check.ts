@@ -5,12 +5,12 @@ import { FuseState, getCurrentFuseWire } from '@electron/fuses';
 import { FUSES } from '../../packaging/config.mjs';
 import { connectToHost } from '../../src/client/connection.ts';
 import { launcherPath } from '../../src/main/machines/paths/home.ts';
+import { reservePort } from '../../src/main/machines/reserve-port.ts';
 import { VERSION } from '../../src/shared/version.ts';
 import { onTerminal } from '../../test/support/belay.ts';
 import { antigravityStreamFixture } from '../../test/support/fixtures/antigravity.ts';
 import { claudeFixture } from '../../test/support/fixtures/claude.ts';
 import { opencodeFixture } from '../../test/support/fixtures/opencode.ts';
-import { freePort } from '../../test/support/ports.ts';
 import { REPO, type World } from '../../test/support/world.ts';
 import { DISPLAY, expect, test } from '../support/app.ts';
 import { DEBUG_FLAG, debugApp } from '../support/debugging.ts';
@@ -77,7 +77,7 @@ function bringsItsParts(install: Install) {
   test("has the sandbox's programs, the phone's app and the hook that watches", async ({ world }) => {
     await claudeFixture.install(world);
     await opencodeFixture.install(world);
-    const port = await freePort();
+    const port = await reservePort();
     const remote = { port, url: `http://localhost:${port}` };
     world.writeSettings({ projects: { [world.project]: { access: AUTO } }, remote });
     moveIn(world, install);

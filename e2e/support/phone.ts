@@ -4,7 +4,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { chromium, type Page } from '@playwright/test';
 import which from 'which';
-import { freePort } from '../../test/support/ports.ts';
+import { reservePort } from '../../src/main/machines/reserve-port.ts';
 import { makeCertificate } from '../../test/support/push-service.ts';
 import { test as base, expect } from './app.ts';
 
@@ -25,7 +25,7 @@ interface Fixtures {
 
 export const test = base.extend<Fixtures>({
   front: async ({ world }, use) => {
-    const [tlsPort, port, certificate] = [await freePort(), await freePort(), makeCertificate(world)];
+    const [tlsPort, port, certificate] = [await reservePort(), await reservePort(), makeCertificate(world)];
     const config = `listen belay
       mode http
       timeout connect 5s

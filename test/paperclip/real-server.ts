@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { chmodSync, chownSync, cpSync, globSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect } from 'vitest';
+import { reservePort } from '../../src/main/machines/reserve-port.ts';
 import { quitOnDispose, windowless } from '../support/belay.ts';
 import { REPO, type World } from '../support/world.ts';
-import { unusedPort } from '../targets/far-side.ts';
 
 export const SLOWLY = { timeout: 120_000, interval: 250 };
 
@@ -17,7 +17,7 @@ function endWith(world: World, child: ChildProcess) {
 async function startPostgres(world: World) {
   const [bin] = globSync('/usr/lib/postgresql/*/bin');
   if (!bin) throw new Error("Install Debian's postgresql package.");
-  const [folder, port] = [world.folder('postgres'), String(await unusedPort())];
+  const [folder, port] = [world.folder('postgres'), String(await reservePort())];
   // PostgreSQL refuses to run as root.
   const nobody = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
   if (nobody) chownSync(folder, nobody.uid, nobody.gid);
@@ -32,7 +32,7 @@ async function startPostgres(world: World) {
 /** The Paperclip that npm installed in `prefix`, on loopback, with the built adapter and one company. */
 export async function startPaperclip(world: World, prefix: string, adapterType = 'belay') {
   const modules = resolve(prefix, 'node_modules');
-  const port = String(await unusedPort());
+  const port = String(await reservePort());
   const url = `http://127.0.0.1:${port}`;
   const env = {
     ...windowless(world),

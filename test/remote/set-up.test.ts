@@ -4,9 +4,9 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import pty from 'node-pty';
 import { expect, test } from 'vitest';
+import { reservePort } from '../../src/main/machines/reserve-port.ts';
 import { puppetHost, puppetWorld } from '../host/puppet-host.ts';
 import { BELAY, belay, inTerminal, serve, windowless } from '../support/belay.ts';
-import { freePort } from '../support/ports.ts';
 import type { World } from '../support/world.ts';
 import { knock, makeDevice, ORIGIN, offerLink, remoteHost } from './support.ts';
 
@@ -34,7 +34,7 @@ test('a person pairs at the terminal of a windowless host, and no script or agen
       .split('\n')
       .some((url) => url.endsWith('.cjs') && readFileSync(new URL(url), 'utf8').includes('/api/pair'));
   expect(hasServer()).toBe(false);
-  const port = await freePort();
+  const port = await reservePort();
   await call('settings.update', { remote: { port, url: ORIGIN } });
   await expect.poll(hasServer).toBe(true);
 
@@ -71,7 +71,7 @@ test('while the desktop app is the host, a terminal cannot pair', async () => {
 test("Tailscale is set up beside what it already serves, and only while the port is Belay's", async () => {
   const world = puppetWorld();
   const file = (name: string, value: unknown) => world.write(join(world.root, name), JSON.stringify(value));
-  const [name, port] = ['laptop.tail1234.ts.net', await freePort()];
+  const [name, port] = ['laptop.tail1234.ts.net', await reservePort()];
   const status = { BackendState: 'Running', Self: { DNSName: `${name}.` }, CertDomains: [name] };
   const theirs = { [`${name}:443`]: { Handlers: { '/': { Proxy: 'http://127.0.0.1:3000' } } } };
   const [pidFile, refusal] = [join(world.root, 'pid'), world.write(join(world.root, 'refusal'), 'Access denied')];

@@ -1,11 +1,11 @@
 import { generateKeyPairSync, randomUUID, sign } from 'node:crypto';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { reservePort } from '../../src/main/machines/reserve-port.ts';
 import type { Call } from '../../src/shared/api/index.ts';
 import type { Approval, Decision } from '../../src/shared/approval.ts';
 import { digestOfCard } from '../../src/shared/remote.ts';
 import { puppetHost, puppetWorld } from '../host/puppet-host.ts';
-import { freePort } from '../support/ports.ts';
 
 export const ORIGIN = 'https://laptop.example.test';
 
@@ -68,7 +68,7 @@ export async function offerLink(call: Call) {
 }
 
 export async function remoteHost(settings: object = {}) {
-  const port = await freePort();
+  const port = await reservePort();
   const host = await puppetHost(puppetWorld({ remote: { port, url: ORIGIN, pushAfterSec: 0 }, ...settings }));
   async function pair(name?: string, cardsOnly = false) {
     const device = makeDevice(port, name);

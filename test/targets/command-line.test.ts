@@ -1,13 +1,14 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { reservePort } from '../../src/main/machines/reserve-port.ts';
 import { belay, serve } from '../support/belay.ts';
 import { PUPPET } from '../support/fixtures/puppet.ts';
-import { setTargets, unusedPort } from './far-side.ts';
+import { setTargets } from './far-side.ts';
 import { useFarSide } from './puppet-target.ts';
 
 test.runIf(process.platform === 'linux')('belay run, ls and doctor know targets', async () => {
   const { world, target, onlyThere, itsFiles } = await useFarSide();
-  const down = { ...target, args: [...target.args, '-p', String(await unusedPort())] };
+  const down = { ...target, args: [...target.args, '-p', String(await reservePort())] };
   setTargets(world, { far: target, down, pool: ['down', 'far'] });
   world.write(join(itsFiles, 'orders.md'), 'Be brief.');
   const host = await serve(world);

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { readProcFile } from '../../src/main/machines/process/process-table.ts';
 import { shellQuote } from '../../src/main/machines/process/shell-quote.ts';
+import { reservePort } from '../../src/main/machines/reserve-port.ts';
 import type { Fixture } from '../support/fixture.ts';
 import { REPO, type World } from '../support/world.ts';
 
@@ -45,13 +46,6 @@ async function listen(server: ReturnType<typeof createServer>) {
   return (server.address() as AddressInfo).port;
 }
 
-export async function unusedPort() {
-  const server = createServer();
-  const port = await listen(server);
-  await once(server.close(), 'close');
-  return port;
-}
-
 /** The network between the two sides. New connections work again after a cut or a freeze. */
 async function startRelay(world: World, to: number) {
   const sockets: Socket[] = [];
@@ -87,7 +81,7 @@ async function startRelay(world: World, to: number) {
 export async function startSshd({ world, mounts }: FarSide) {
   const file = (name: string) => join(world.folder('ssh'), name);
   for (const key of ['host', 'user']) execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', file(key)]);
-  const port = await unusedPort();
+  const port = await reservePort();
   const config = [
     ...[`ListenAddress 127.0.0.1:${port}`, `HostKey ${file('host')}`, `AuthorizedKeysFile ${file('user.pub')}`],
     ...['StrictModes no', 'PidFile none', 'UsePAM no', 'AcceptEnv *', 'KexAlgorithms curve25519-sha256'],

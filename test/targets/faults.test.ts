@@ -1,12 +1,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { reservePort } from '../../src/main/machines/reserve-port.ts';
 import { serve } from '../support/belay.ts';
 import { claudeFixture } from '../support/fixtures/claude.ts';
 import { codexFixture } from '../support/fixtures/codex.ts';
 import { PUPPET } from '../support/fixtures/puppet.ts';
 import { startTestHost, useWorld } from '../support/host.ts';
-import { leftOnTarget, setTargets, splitWorld, startSshd, unusedPort } from './far-side.ts';
+import { leftOnTarget, setTargets, splitWorld, startSshd } from './far-side.ts';
 import { expectNothingLeft, hostOf, KINDS, stubbornTurn, useFarSide } from './puppet-target.ts';
 
 const LOST = { status: 'failed', error: { kind: 'network', message: expect.stringContaining('was lost') } };
@@ -107,7 +108,7 @@ describe.runIf(process.platform === 'linux')('faults on a target', () => {
     Object.assign(world.env, { SSH_ASKPASS: asked, SSH_ASKPASS_REQUIRE: 'force' });
     setTargets(world, {
       ...side.targets,
-      down: withOption(`Port=${await unusedPort()}`),
+      down: withOption(`Port=${await reservePort()}`),
       unknown: { ...withOption(`UserKnownHostsFile=${empty}`), passEnv: ['SSH_ASKPASS*'] },
       changed: withOption(`UserKnownHostsFile=${wrong}`),
       keyless: withOption('PubkeyAuthentication=no'),

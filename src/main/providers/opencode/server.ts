@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
-import { type AddressInfo, createServer } from 'node:net';
 import { FailureError } from '../../../shared/failure.ts';
 import type { Environment } from '../../machines/process/cli.ts';
+import { reservePort } from '../../machines/reserve-port.ts';
 
 const USER = 'belay';
 
@@ -26,11 +26,7 @@ export class Server {
 
   /** OpenCode does not tell which port it took, so it is given one. */
   static async reserve(): Promise<Server> {
-    const server = createServer().listen(0, '127.0.0.1');
-    await once(server, 'listening');
-    const { port } = server.address() as AddressInfo;
-    await once(server.close(), 'close');
-    return new Server(port);
+    return new Server(await reservePort());
   }
 
   /** A request about `directory`: POST with a `body`, and otherwise GET. */
