@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { Fixture } from '../support/fixture.ts';
 import { claudeFixture } from '../support/fixtures/claude.ts';
 import { codexFixture } from '../support/fixtures/codex.ts';
@@ -136,6 +136,9 @@ test('in the sandbox, the files that run code are listed while the checkpoint is
 });
 
 test("a worktree's turn with no tool takes one look, and still lists what the set-up changed", async () => {
+  // A turn that lasts is also looked at every few seconds.
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => void vi.useRealTimers());
   const { world, call, run, looks, listed } = await useRepository(claudeFixture);
   const first = await run({ prompt: 'say: one', isolation: 'worktree' });
   expect([await looks(first.id), await listed(first.id)]).toEqual([1, []]);
