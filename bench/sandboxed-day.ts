@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { startHost } from '../src/main/host/host.ts';
 import { type Access, ASK_FIRST, SANDBOXED } from '../src/shared/access.ts';
 import type { Call } from '../src/shared/api/index.ts';
-import { isResting } from '../src/shared/run.ts';
+import { isResting } from '../src/shared/run-status.ts';
 import type { Fixture } from '../test/support/fixture.ts';
 import { claudeFixture } from '../test/support/fixtures/claude.ts';
 import { codexFixture } from '../test/support/fixtures/codex.ts';

@@ -9,7 +9,7 @@ import type { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdi
 import fc from 'fast-check';
 import { readProcessTable, readProcFile } from '../src/main/machines/process/process-table.ts';
 import { signal } from '../src/main/machines/process/tree.ts';
-import { hasEnded, type RunStatus } from '../src/shared/run.ts';
+import { hasEnded, type RunStatus } from '../src/shared/run-status.ts';
 import { belay, mcpClient, pidIn } from '../test/support/belay.ts';
 import { codexFixture } from '../test/support/fixtures/codex.ts';
 import { installPuppet, PUPPET } from '../test/support/fixtures/puppet.ts';

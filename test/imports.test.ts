@@ -102,3 +102,18 @@ test.each([
 ])('%s may not import %s', (file, specifier) => {
   expect(objection(file, specifier)).toBeDefined();
 });
+
+/** The files and packages that load with `file`. */
+function loadedWith(file: string, loaded = new Set<string>()): Set<string> {
+  if (loaded.has(file)) return loaded;
+  loaded.add(file);
+  const source = file.endsWith('.ts') ? readFileSync(file, 'utf8') : '';
+  for (const [, specifier = ''] of source.matchAll(/^import (?!type )[^']*'([^']+)'/gm))
+    loadedWith(specifier.startsWith('.') ? posix.join(posix.dirname(file), specifier) : specifier, loaded);
+  return loaded;
+}
+
+test('the bridge, "belay send" and "belay wait" load no schema', () => {
+  const entries = ['src/cli/belay.ts', 'src/cli/program.ts', 'src/cli/commands/index.ts'];
+  expect(entries.map((entry) => loadedWith(entry).has('zod'))).toEqual([false, false, true]);
+});

@@ -1,6 +1,7 @@
 import type { Call } from '../shared/api/index.ts';
 import { unsentWarning } from '../shared/message.ts';
-import { hasEnded, isResting, type Run, type RunReport } from '../shared/run.ts';
+import type { Run, RunReport } from '../shared/run.ts';
+import { hasEnded, isResting } from '../shared/run-status.ts';
 import { joinLines, type OutputLine, OutputWriter } from '../shared/transcript/output.ts';
 import { print, printJson, warn } from './print.ts';
 

@@ -1,6 +1,7 @@
 import type { Call } from '../shared/api/index.ts';
 import { messageOf } from '../shared/failure.ts';
-import { hasEnded, type Run } from '../shared/run.ts';
+import type { Run } from '../shared/run.ts';
+import { hasEnded } from '../shared/run-status.ts';
 import type { RunLog } from './run-log.ts';
 
 /** Only a backstop: the longest grace that a CLI can be given, and then its kill. */

@@ -3,7 +3,8 @@ import type { Decider } from './caller.ts';
 import type { ForkPoint, Todo } from './conversation.ts';
 import type { Failure } from './failure.ts';
 import type { AttachmentInfo } from './message.ts';
-import type { RunStatus, SubAgentState } from './run.ts';
+import type { SubAgentState } from './run.ts';
+import type { RunStatus } from './run-status.ts';
 import type { Billing, Usage } from './usage.ts';
 
 export type ToolKind = 'run' | 'read' | 'edit' | 'search' | 'fetch' | 'agent' | 'tool';

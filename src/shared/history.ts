@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { RunStatus } from './run.ts';
+import { RUN_STATUSES, type RunStatus } from './run-status.ts';
 import type { Usage } from './usage.ts';
 
 /** What `runs.start` or a CLI's own terminal needs to continue a conversation, or why neither can. */
@@ -75,7 +75,7 @@ export const HistoryFilter = z.strictObject({
   provider: z.string().optional(),
   /** An absolute folder: conversations that began in it or under it. */
   project: z.string().optional(),
-  status: RunStatus.optional(),
+  status: z.enum(RUN_STATUSES).optional(),
   /** Epoch ms: last active at or after this. */
   since: z.number().optional(),
   /** Epoch ms: begun before this. */

@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { CallerRecord } from './caller.ts';
 
 /** `text` is any file that holds text, and every provider takes it. */
@@ -10,19 +9,6 @@ export const MAX_ATTACHMENTS = 20;
 export const MAX_ATTACHMENT_BYTES = 10 * MB;
 /** The models' APIs refuse a larger image, and more text would fill most of a context. */
 export const MAX_BYTES_OF: Record<AttachmentKind, number> = { image: 5 * MB, pdf: 10 * MB, text: MB / 4 };
-
-const Name = z.string().min(1).max(255);
-
-/** An absolute path, or what was pasted or dropped. */
-export const AttachmentSource = z.union([
-  z.string().min(1),
-  z.strictObject({ name: Name, base64: z.string() }),
-  z.strictObject({ name: Name, text: z.string() }),
-]);
-export type AttachmentSource = z.infer<typeof AttachmentSource>;
-export const AttachmentSources = z
-  .array(AttachmentSource)
-  .max(MAX_ATTACHMENTS, `A message takes at most ${MAX_ATTACHMENTS} attachments`);
 
 export interface AttachmentInfo {
   id: string;
@@ -104,11 +90,6 @@ export function attachmentsOf({ parts }: Pick<Message, 'parts'>): Attachment[] {
 
 export function infoOf({ id, kind, name, mediaType, size }: AttachmentInfo): AttachmentInfo {
   return { id, kind, name, mediaType, size };
-}
-
-/** For attaching it again. */
-export function sourceOf({ kind, name, content }: Attachment): AttachmentSource {
-  return kind === 'text' ? { name, text: content } : { name, base64: content };
 }
 
 /** A prompt's text with the names of its attachments, for a view that has only text. */

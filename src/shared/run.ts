@@ -1,38 +1,17 @@
 import { z } from 'zod';
 import { type Access, ApprovalMode, Sandbox } from './access.ts';
+import { AttachmentSources } from './attachment-source.ts';
 import type { CallerRecord } from './caller.ts';
 import type { ChangeTotals, DisplacedRef, Worktree } from './changes.ts';
 import type { Check } from './check.ts';
 import type { BackgroundCommand, ContextUse, ForkPoint, Todo } from './conversation.ts';
 import type { Failure } from './failure.ts';
 import { Identity } from './identity.ts';
-import { AttachmentSources, MAX_ATTACHMENTS, type UndeliveredMessage } from './message.ts';
+import { MAX_ATTACHMENTS, type UndeliveredMessage } from './message.ts';
 import { QuotaChoice } from './project.ts';
+import type { RunStatus } from './run-status.ts';
 import { TargetName } from './target.ts';
 import type { Usage } from './usage.ts';
-
-export const LIVE_STATUSES = ['queued', 'running', 'waiting', 'idle'] as const;
-export const ENDED_STATUSES = ['succeeded', 'blocked', 'failed', 'timed_out', 'cancelled', 'interrupted'] as const;
-export const RunStatus = z.enum([...LIVE_STATUSES, ...ENDED_STATUSES]);
-export type RunStatus = z.infer<typeof RunStatus>;
-export type EndedStatus = (typeof ENDED_STATUSES)[number];
-
-export function hasEnded(status: RunStatus): status is EndedStatus {
-  return (ENDED_STATUSES as readonly string[]).includes(status);
-}
-
-/** Whether no turn is under way or due. */
-export function isResting(status: RunStatus): boolean {
-  return hasEnded(status) || status === 'idle';
-}
-
-/** A status as a person reads it: a run that stays open says how its turn went. */
-export type ShownStatus = RunStatus | 'done';
-
-export function shownStatus({ status, interrupted }: Pick<Run, 'status' | 'interrupted'>): ShownStatus {
-  if (status !== 'idle') return status;
-  return interrupted ? 'cancelled' : 'done';
-}
 
 const MAX_PROMPT_BYTES = 2 * 1024 * 1024;
 export const MAX_INSTRUCTIONS_BYTES = 512 * 1024;

@@ -1,5 +1,6 @@
 import type { Approval } from './approval.ts';
-import type { RunStatus, RunSummary, SubAgent } from './run.ts';
+import type { RunSummary, SubAgent } from './run.ts';
+import type { RunStatus } from './run-status.ts';
 import { totalTokens } from './usage.ts';
 
 /** A run or a sub-agent, with the facts that the graph and MCP replies both show. */

@@ -6,7 +6,7 @@ import type { ConversationRef } from '../../shared/api/history.ts';
 import type { Call } from '../../shared/api/index.ts';
 import type { StoredEvent } from '../../shared/event.ts';
 import { type Conversation, ExportFormat, type IndexStatus } from '../../shared/history.ts';
-import { RunStatus } from '../../shared/run.ts';
+import { RUN_STATUSES, type RunStatus } from '../../shared/run-status.ts';
 import { joinLines, OutputWriter } from '../../shared/transcript/output.ts';
 import { describeCost, totalTokens } from '../../shared/usage.ts';
 import { type JsonOption, print, printJson, warn, wholeNumber } from '../print.ts';
@@ -50,7 +50,7 @@ export function addHistoryCommands(program: Command): void {
 
   command('search', 'find conversations, last active first')
     .argument('[query...]', 'words that are all in one message, or a "quoted phrase"; none lists the latest')
-    .addOption(new Option('--status <status>', 'only these').choices(RunStatus.options))
+    .addOption(new Option('--status <status>', 'only these').choices(RUN_STATUSES))
     .option('--since <day>', 'active on or after this day, as 2026-01-31', (day) => startOfDay(day, 0))
     .option('--until <day>', 'begun on or before this day', (day) => startOfDay(day, 1))
     .option('-n, --limit <count>', 'how many', wholeNumber, 20)

@@ -1,7 +1,5 @@
-import { fstatSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { text as readAll } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import { ApprovalMode, describeAccess, Sandbox } from '../../shared/access.ts';
 import type { Call, Input } from '../../shared/api/index.ts';
@@ -18,16 +16,9 @@ import { describeCost, totalTokens } from '../../shared/usage.ts';
 import { caveatsOf, printAsItGoes, waitFor } from '../follow.ts';
 import { flagsOf } from '../option-flags.ts';
 import { collect, type JsonOption, print, printJson, printTable, warn, wholeNumber } from '../print.ts';
+import { ATTACH, inputOnStdin, promptFrom } from '../prompt.ts';
 import { refOf, withHost, withRun } from '../with-host.ts';
-
-const TO_SEND_BOTH = 'To send both, pipe in both: { echo "PROMPT"; cat FILE; } |';
-
-const ATTACH = 'send an image, a PDF or a text file of this computer too; repeatable';
-
-interface SendFlags extends JsonOption, Pick<Input<'runs.send'>, 'resend' | 'model' | 'effort'> {
-  now?: boolean;
-  attach?: string[];
-}
+import { addTurnCommands } from './turns.ts';
 
 interface RunFlags extends JsonOption, Record<string, unknown> {
   cwd?: string;
@@ -80,25 +71,7 @@ export function addRunCommands(program: Command): void {
   const otherOptions = RequestedOptions.omit({ addDirs: true, instructionsFile: true, timeoutSec: true, check: true });
   for (const flag of flagsOf(otherOptions)) runCommand.addOption(flag);
 
-  program
-    .command('send')
-    .description('queue a message for a run, resuming it if it has ended')
-    .argument('<run>', 'an id or a name')
-    .argument('[text...]', 'the message; read from stdin if left out')
-    .option('--now', 'steer the running turn')
-    .option('--attach <file>', ATTACH, collect)
-    .option('--model <id>', 'another model, from the next turn on')
-    .option('--effort <level>', 'another reasoning effort, from the next turn on')
-    .option('--resend <id>', 'first send this unsent message again, or "all"; repeatable', collect)
-    .option('--json', 'print the run as JSON')
-    .action(send);
-
-  program
-    .command('wait')
-    .description('wait until these runs are idle or have ended; exits 0 only if the last turn of each succeeded')
-    .argument('<runs...>', 'ids or names')
-    .option('--json', 'print the runs as JSON')
-    .action(wait);
+  addTurnCommands(program);
 
   program
     .command('ls')
@@ -163,52 +136,6 @@ export function addRunCommands(program: Command): void {
         for (const caveat of caveatsOf(stopped)) warn(caveat);
       }),
     );
-}
-
-async function wait(given: string[], { json }: JsonOption): Promise<void> {
-  const runs = await withHost(async (call) => {
-    const found = await Promise.all(given.map((each) => call('runs.get', refOf(each))));
-    return Promise.all(found.map(({ id }) => waitFor(call, id, false)));
-  });
-  if (json) printJson(runs);
-  for (const each of runs) {
-    if (!json) print(`#${each.id} ${each.name}: ${each.status}${each.error ? `. ${each.error.message}` : ''}`);
-    for (const caveat of caveatsOf(each)) warn(`run ${each.id}: ${caveat}`);
-    if (each.interrupted || !['succeeded', 'idle'].includes(each.status)) process.exitCode = 1;
-  }
-}
-
-async function send(given: string, words: string[], flags: SendFlags): Promise<void> {
-  const prompt = words.length === 0 && flags.resend ? undefined : await promptFrom(words, `belay send ${given}`);
-  const sent = await withHost(async (call) => {
-    const { id, messages } = await call('runs.get', refOf(given));
-    const unsent = messages.filter(({ state }) => state === 'unsent').map((message) => message.id);
-    if (flags.resend && unsent.length === 0) throw new Error(`run ${id} has no unsent message.`);
-    const { model, effort, attach, now } = flags;
-    const resend = flags.resend?.includes('all') ? unsent : flags.resend;
-    const attachments = attach?.map((path) => resolve(path));
-    return call('runs.send', { id, prompt, resend, attachments, model, effort, when: now ? 'now' : 'next' });
-  });
-  if (flags.json) printJson(sent);
-  else print(`#${sent.id} ${sent.name}: ${sent.status}`);
-}
-
-async function promptFrom(words: string[], command: string): Promise<string> {
-  if (words.length === 0) {
-    if (process.stdin.isTTY) throw new Error('give a prompt, or pipe one in.');
-    return readAll(process.stdin);
-  }
-  // With a prompt given, stdin is left alone: reading it could take a calling script's own input, or wait for ever.
-  const ignored = inputOnStdin();
-  if (ignored) warn(`the ${ignored} is not sent, because a prompt was given. ${TO_SEND_BOTH} ${command}`);
-  return words.join(' ');
-}
-
-/** A here-document is a pipe or a file, as the shell pleases. Windows gives every child of a program a pipe. */
-function inputOnStdin(): string | null {
-  const input = fstatSync(0);
-  if (input.isFile()) return input.size > 0 ? 'file on stdin' : null;
-  return process.platform !== 'win32' && input.isFIFO() ? 'piped input' : null;
 }
 
 async function run(words: string[], flags: RunFlags): Promise<void> {

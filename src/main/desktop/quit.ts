@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { app, powerMonitor } from 'electron';
 import type { Call } from '../../shared/api/index.ts';
-import { hasEnded, isResting } from '../../shared/run.ts';
+import { hasEnded, isResting } from '../../shared/run-status.ts';
 import { logger } from '../storage/logger.ts';
 import type { HostLink } from './host-link.ts';
 import type { MainWindow } from './window.ts';

@@ -1,4 +1,4 @@
-import { hasEnded } from '../../shared/run.ts';
+import { hasEnded } from '../../shared/run-status.ts';
 import type { Overview } from '../host/notices/overview.ts';
 import { approvalLabel, runLabel, waitingLabel } from './wording.ts';
 

@@ -1,7 +1,7 @@
 import type { ConversationRef } from '../../shared/api/history.ts';
 import type { StoredEvent } from '../../shared/event.ts';
 import type { Conversation, ConversationDetail, Facet, Facets, Resume } from '../../shared/history.ts';
-import type { RunStatus } from '../../shared/run.ts';
+import type { RunStatus } from '../../shared/run-status.ts';
 import { NO_USAGE } from '../../shared/usage.ts';
 import { parseRows } from '../storage/database.ts';
 import { pageOf } from '../storage/run-store.ts';

@@ -1,4 +1,4 @@
-import { hasEnded, type RunStatus } from '../../shared/run.ts';
+import { hasEnded, type RunStatus } from '../../shared/run-status.ts';
 import type { Archive } from './archive.ts';
 import type { Db } from './db.ts';
 import { expiry, isExcluded, type Policy } from './policy.ts';

@@ -1,5 +1,5 @@
 import type { RunEvent } from '../../shared/event.ts';
-import { hasEnded, type RunStatus } from '../../shared/run.ts';
+import { hasEnded, type RunStatus } from '../../shared/run-status.ts';
 import { addUsage, NO_USAGE, type Usage } from '../../shared/usage.ts';
 import type { Db } from './db.ts';
 import { retitle } from './titles.ts';

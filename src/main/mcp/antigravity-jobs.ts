@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { hasEnded, Prompt, type Run, type RunRequest, type RunStatus } from '../../shared/run.ts';
+import { Prompt, type Run, type RunRequest } from '../../shared/run.ts';
+import { hasEnded, type RunStatus } from '../../shared/run-status.ts';
 import { clip } from '../../shared/text.ts';
 import { totalTokens } from '../../shared/usage.ts';
 import { realFolder } from '../machines/paths/folders.ts';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../../shared/failure.ts';
-import { hasEnded, Prompt, type Run } from '../../shared/run.ts';
+import { Prompt, type Run } from '../../shared/run.ts';
+import { hasEnded } from '../../shared/run-status.ts';
 import {
   defaultModel,
   defaultPermissionMode,

@@ -1,7 +1,8 @@
 import type { Call } from '../../shared/api/index.ts';
 import { type Approval, summarizeRequest } from '../../shared/approval.ts';
 import type { Check } from '../../shared/check.ts';
-import { hasEnded, type Run, type RunStatus, type RunSummary } from '../../shared/run.ts';
+import type { Run, RunSummary } from '../../shared/run.ts';
+import { hasEnded, type RunStatus } from '../../shared/run-status.ts';
 import { runMember, subAgentMembers, type TeamMember } from '../../shared/team.ts';
 import { clip } from '../../shared/text.ts';
 import { withWarning } from '../../shared/warnings.ts';

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { fileTypeFromBuffer } from 'file-type';
 import { abilitiesOf } from '../../shared/abilities.ts';
+import type { AttachmentSource } from '../../shared/attachment-source.ts';
 import {
   type Attachment,
   type AttachmentKind,
-  type AttachmentSource,
   MAX_ATTACHMENT_BYTES,
   MAX_BYTES_OF,
   type Message,

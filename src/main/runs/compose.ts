@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { abilitiesOf } from '../../shared/abilities.ts';
-import { type AttachmentSource, type Message, type MessagePart, parseCommand } from '../../shared/message.ts';
+import type { AttachmentSource } from '../../shared/attachment-source.ts';
+import { type Message, type MessagePart, parseCommand } from '../../shared/message.ts';
 import type { Run } from '../../shared/run.ts';
 import type { Caller } from '../callers/caller.ts';
 import type { Provider } from '../providers/provider.ts';

@@ -1,7 +1,7 @@
 import type { conversationApi } from '../../shared/api/conversation.ts';
 import { describeCaller } from '../../shared/caller.ts';
 import { attachmentsOf, infoOf } from '../../shared/message.ts';
-import { isResting } from '../../shared/run.ts';
+import { isResting } from '../../shared/run-status.ts';
 import type { Handlers } from '../callers/handlers.ts';
 import { realFolderOn } from '../machines/machine.ts';
 import { FileFinder } from '../projects/file-finder.ts';

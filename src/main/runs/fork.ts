@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Input } from '../../shared/api/index.ts';
 import type { Message, MessagePart } from '../../shared/message.ts';
-import { CliOptions, isResting, type Run } from '../../shared/run.ts';
+import { CliOptions, type Run } from '../../shared/run.ts';
+import { isResting } from '../../shared/run-status.ts';
 import type { Caller } from '../callers/caller.ts';
 import { findRole } from '../providers/roles.ts';
 import { requestFor } from './hand-off.ts';

@@ -1,6 +1,7 @@
 import { type Access, ASK_FIRST, describeAccess, isSameAccess, isSandboxed, narrowest } from '../../shared/access.ts';
 import type { ParsedInput } from '../../shared/api/index.ts';
-import { hasEnded, type Run } from '../../shared/run.ts';
+import type { Run } from '../../shared/run.ts';
+import { hasEnded } from '../../shared/run-status.ts';
 import type { Caller } from '../callers/caller.ts';
 import { SandboxProofs } from '../providers/sandbox-proofs.ts';
 import { checkAccess } from './draft.ts';

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { ASK_FIRST, READ_ONLY } from '../../shared/access.ts';
 import type { Decision } from '../../shared/approval.ts';
 import { type Message, textMessage, textOf } from '../../shared/message.ts';
-import { type EndedStatus, hasEnded } from '../../shared/run.ts';
+import { type EndedStatus, hasEnded } from '../../shared/run-status.ts';
 import { Settings } from '../../shared/settings.ts';
 import { Inbox } from '../approvals/inbox.ts';
 import { Topics } from '../callers/topics.ts';

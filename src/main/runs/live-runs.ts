@@ -1,4 +1,5 @@
-import { hasEnded, isResting, type Run, type RunRef } from '../../shared/run.ts';
+import type { Run, RunRef } from '../../shared/run.ts';
+import { hasEnded, isResting } from '../../shared/run-status.ts';
 import type { RunStore } from '../storage/run-store.ts';
 import { Budgets } from './budget.ts';
 import { IdleProcesses } from './idle-processes.ts';

@@ -1,4 +1,5 @@
-import { isResting, type Run, type RunReport } from '../../shared/run.ts';
+import type { Run, RunReport } from '../../shared/run.ts';
+import { isResting } from '../../shared/run-status.ts';
 import { clip } from '../../shared/text.ts';
 import { withWarning } from '../../shared/warnings.ts';
 import type { Caller } from '../callers/caller.ts';

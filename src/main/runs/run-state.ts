@@ -1,7 +1,7 @@
 import type { CallerRecord } from '../../shared/caller.ts';
 import type { Failure } from '../../shared/failure.ts';
 import type { Message } from '../../shared/message.ts';
-import type { EndedStatus, RunStatus } from '../../shared/run.ts';
+import type { EndedStatus, RunStatus } from '../../shared/run-status.ts';
 
 export interface Outcome {
   status: EndedStatus;

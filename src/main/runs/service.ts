@@ -1,15 +1,8 @@
 import type { ParsedInput } from '../../shared/api/index.ts';
 import { describeCaller } from '../../shared/caller.ts';
 import type { Failure } from '../../shared/failure.ts';
-import {
-  hasEnded,
-  isResting,
-  type Run,
-  type RunRef,
-  type RunReport,
-  type RunSummary,
-  type StartRequest,
-} from '../../shared/run.ts';
+import type { Run, RunRef, RunReport, RunSummary, StartRequest } from '../../shared/run.ts';
+import { hasEnded, isResting } from '../../shared/run-status.ts';
 import { oneLine } from '../../shared/text.ts';
 import type { Caller } from '../callers/caller.ts';
 import { absentCaller } from '../callers/identify.ts';

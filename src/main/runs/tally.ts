@@ -1,6 +1,7 @@
 import type { RunEvent } from '../../shared/event.ts';
 import type { Failure, FailureKind } from '../../shared/failure.ts';
-import type { EndedStatus, Progress, Run, SubAgent } from '../../shared/run.ts';
+import type { Progress, Run, SubAgent } from '../../shared/run.ts';
+import type { EndedStatus } from '../../shared/run-status.ts';
 import { oneLine } from '../../shared/text.ts';
 import { addUsage, totalTokens } from '../../shared/usage.ts';
 import { withWarning } from '../../shared/warnings.ts';

@@ -1,4 +1,5 @@
-import { type Run, shownStatus } from '../../shared/run.ts';
+import type { Run } from '../../shared/run.ts';
+import { shownStatus } from '../../shared/run-status.ts';
 
 /** Whether a person has yet to hear of the turn that just ended. Whoever stopped it knows, and a delegate reports to its parent. */
 export function isNews(run: Run): boolean {

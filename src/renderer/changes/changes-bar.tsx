@@ -1,7 +1,8 @@
 import { FileDiff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { REVIEW_CHANGES } from '../../shared/commands.ts';
-import { isResting, type RunSummary } from '../../shared/run.ts';
+import type { RunSummary } from '../../shared/run.ts';
+import { isResting } from '../../shared/run-status.ts';
 import { Button } from '../ui/button.tsx';
 import { shortcutLabel } from '../ui/shortcut.ts';
 import { showChanges } from './store.ts';

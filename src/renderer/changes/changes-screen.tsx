@@ -1,7 +1,8 @@
 import { Columns2, FileDiff } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { projectTop } from '../../shared/changes.ts';
-import { isResting, type RunSummary, shownStatus } from '../../shared/run.ts';
+import type { RunSummary } from '../../shared/run.ts';
+import { isResting, shownStatus } from '../../shared/run-status.ts';
 import { summarizeCheck } from '../scripts/check-result.tsx';
 import { useProviderLabel } from '../stores/providers.ts';
 import { useRuns } from '../stores/runs.ts';

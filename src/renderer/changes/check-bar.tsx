@@ -1,7 +1,8 @@
 import { CircleDashed } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { failurePrompt } from '../../shared/check.ts';
-import { isResting, type RunSummary } from '../../shared/run.ts';
+import type { RunSummary } from '../../shared/run.ts';
+import { isResting } from '../../shared/run-status.ts';
 import { call } from '../host/connection.ts';
 import { CheckResult } from '../scripts/check-result.tsx';
 import { useReadiness } from '../scripts/proposal.tsx';

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { countFiles, projectFolder } from '../../shared/changes.ts';
-import { type RunSummary, shownStatus } from '../../shared/run.ts';
+import type { RunSummary } from '../../shared/run.ts';
+import { shownStatus } from '../../shared/run-status.ts';
 import { describePlace } from '../../shared/target.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
 import { Card } from '../inbox/card.tsx';

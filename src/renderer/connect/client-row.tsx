@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { ClientStatus, ConnectAction, ConnectResult } from '../../shared/api/connect.ts';
-import type { RunStatus } from '../../shared/run.ts';
+import type { RunStatus } from '../../shared/run-status.ts';
 import { call } from '../host/connection.ts';
 import { useShortFolder } from '../stores/host.ts';
 import { Button } from '../ui/button.tsx';

@@ -1,7 +1,7 @@
 import { Handle, type Node, type NodeProps, Position } from '@xyflow/react';
 import { memo, type ReactNode } from 'react';
 import { shallow } from 'zustand/shallow';
-import { hasEnded } from '../../shared/run.ts';
+import { hasEnded } from '../../shared/run-status.ts';
 import { STATUS_LABELS, withoutFolder } from '../../shared/transcript/format.ts';
 import { useProviderLabel } from '../stores/providers.ts';
 import { dotted, formatTokens } from '../ui/format.ts';

@@ -1,5 +1,6 @@
 import type { Approval } from '../../shared/approval.ts';
-import { hasEnded, type RunStatus, type RunSummary, type ShownStatus, shownStatus } from '../../shared/run.ts';
+import type { RunSummary } from '../../shared/run.ts';
+import { hasEnded, type RunStatus, type ShownStatus, shownStatus } from '../../shared/run-status.ts';
 import { runMember, subAgentMembers, type TeamMember } from '../../shared/team.ts';
 
 export interface Agent extends TeamMember {

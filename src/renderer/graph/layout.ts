@@ -1,5 +1,5 @@
 import { Graph, layout } from '@dagrejs/dagre';
-import { hasEnded, type RunStatus } from '../../shared/run.ts';
+import { hasEnded, type RunStatus } from '../../shared/run-status.ts';
 
 export const NODE = { width: 240, height: 92 };
 const GAP = { x: 56, y: 14 };

@@ -1,7 +1,7 @@
 import type { Viewport } from '@xyflow/react';
 import { useLayoutEffect, useMemo } from 'react';
 import { create } from 'zustand';
-import { hasEnded } from '../../shared/run.ts';
+import { hasEnded } from '../../shared/run-status.ts';
 import { useApprovals } from '../stores/approvals.ts';
 import { useRuns } from '../stores/runs.ts';
 import { type Agent, agentsOf, type Filter, visibleAgents } from './agents.ts';

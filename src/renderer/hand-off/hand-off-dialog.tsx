@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { ASK_FIRST, describeAccess } from '../../shared/access.ts';
-import { hasEnded, type RunSummary } from '../../shared/run.ts';
+import type { RunSummary } from '../../shared/run.ts';
+import { hasEnded } from '../../shared/run-status.ts';
 import { ProviderNotes } from '../new-agent/agent-fields.tsx';
 import { draftKey } from '../stores/drafts.ts';
 import { markSent, messageDrafts } from '../stores/message-drafts.ts';

@@ -1,7 +1,7 @@
 import { Ellipsis, Forward, Search, SquareTerminal } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ConversationDetail, ExportFormat } from '../../shared/history.ts';
-import { hasEnded } from '../../shared/run.ts';
+import { hasEnded } from '../../shared/run-status.ts';
 import { HandOffDialog } from '../hand-off/hand-off-dialog.tsx';
 import { call } from '../host/connection.ts';
 import { showRun } from '../stores/panes.ts';

@@ -1,7 +1,7 @@
 import { CornerLeftUp } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ConversationDetail } from '../../shared/history.ts';
-import { hasEnded } from '../../shared/run.ts';
+import { hasEnded } from '../../shared/run-status.ts';
 import { oneLine } from '../../shared/text.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
 import { describeCost, totalTokens } from '../../shared/usage.ts';

@@ -1,5 +1,5 @@
 import type { Conversation } from '../../shared/history.ts';
-import { type ShownStatus, shownStatus } from '../../shared/run.ts';
+import { type ShownStatus, shownStatus } from '../../shared/run-status.ts';
 import { useRuns } from '../stores/runs.ts';
 
 /** As on the other screens. Only the run knows whether an idle turn is done or was interrupted. */

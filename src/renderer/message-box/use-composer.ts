@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from 'react';
+import type { AttachmentSource } from '../../shared/attachment-source.ts';
 import { messageOf } from '../../shared/failure.ts';
-import { type AttachmentSource, parseCommand } from '../../shared/message.ts';
+import { parseCommand } from '../../shared/message.ts';
 import { call } from '../host/connection.ts';
 import {
   addAttachments,

@@ -1,5 +1,5 @@
 import { ACTION_IDS, COMMANDS, type CommandId, SCREEN_IDS } from '../../shared/commands.ts';
-import { hasEnded, shownStatus } from '../../shared/run.ts';
+import { hasEnded, shownStatus } from '../../shared/run-status.ts';
 import { isAccountTerminal } from '../../shared/terminal.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
 import { pickedRuns } from '../agents/list/picks.ts';

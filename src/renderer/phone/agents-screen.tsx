@@ -1,6 +1,6 @@
 import { Bot, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { hasEnded } from '../../shared/run.ts';
+import { hasEnded } from '../../shared/run-status.ts';
 import { NEED_LABELS, NEEDS } from '../agents/attention/need.ts';
 import { RunRows } from '../agents/list/run-rows.tsx';
 import { familiesOf, listingOf, type RunNode } from '../agents/list/run-tree.ts';

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { ChangedFile, ChangeSet } from '../../shared/changes.ts';
-import { isResting, type RunSummary } from '../../shared/run.ts';
+import type { RunSummary } from '../../shared/run.ts';
+import { isResting } from '../../shared/run-status.ts';
 import { PlainDiff } from '../changes/plain-diff.tsx';
 import { call } from '../host/connection.ts';
 import { useFetched } from '../host/use-fetched.ts';

@@ -1,6 +1,7 @@
 import { ArrowUp } from 'lucide-react';
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
-import { isResting, type RunSummary, shownStatus } from '../../shared/run.ts';
+import type { RunSummary } from '../../shared/run.ts';
+import { isResting, shownStatus } from '../../shared/run-status.ts';
 import { isLeased } from '../../shared/target.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
 import { RunActivity } from '../agents/pane/run-activity.tsx';

@@ -1,7 +1,8 @@
 import { Code, GitBranchPlus, Play, RotateCw, SquareTerminal, Wrench } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Worktree } from '../../shared/changes.ts';
-import { isResting, type RunSummary } from '../../shared/run.ts';
+import type { RunSummary } from '../../shared/run.ts';
+import { isResting } from '../../shared/run-status.ts';
 import { call, IS_PHONE } from '../host/connection.ts';
 import { openInEditor } from '../stores/editor.ts';
 import { launchTerminal } from '../terminals/actions.ts';

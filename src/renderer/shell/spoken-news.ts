@@ -1,4 +1,5 @@
-import { isResting, type RunSummary, shownStatus } from '../../shared/run.ts';
+import type { RunSummary } from '../../shared/run.ts';
+import { isResting, shownStatus } from '../../shared/run-status.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';
 
 export interface News {

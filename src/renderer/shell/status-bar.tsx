@@ -3,7 +3,7 @@ import { type ReactNode, useEffect } from 'react';
 import { useShallow } from 'zustand/shallow';
 import { COMMANDS } from '../../shared/commands.ts';
 import { providerKey } from '../../shared/provider.ts';
-import { hasEnded } from '../../shared/run.ts';
+import { hasEnded } from '../../shared/run-status.ts';
 import { onMachine } from '../../shared/target.ts';
 import { openKeySheet } from '../palette/key-sheet.tsx';
 import { useHost } from '../stores/host.ts';

@@ -1,4 +1,6 @@
-import { type AttachmentSource, attachmentsOf, type Message, sourceOf, textOf } from '../../shared/message.ts';
+import type { AttachmentSource } from '../../shared/attachment-source.ts';
+import { sourceOf } from '../../shared/attachment-source.ts';
+import { attachmentsOf, type Message, textOf } from '../../shared/message.ts';
 import { type DraftKind, defineDrafts, draftKey } from './drafts.ts';
 
 export interface MessageDraft {

@@ -1,5 +1,6 @@
 import { create } from 'zustand';
-import { hasEnded, type RunSummary } from '../../shared/run.ts';
+import type { RunSummary } from '../../shared/run.ts';
+import { hasEnded } from '../../shared/run-status.ts';
 import { isAccountTerminal } from '../../shared/terminal.ts';
 import { NO_RUN } from '../../shared/watched.ts';
 import { call } from '../host/connection.ts';

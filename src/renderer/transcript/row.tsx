@@ -1,6 +1,6 @@
 import { Brain, GitFork, Info, Rewind, RotateCw, TriangleAlert } from 'lucide-react';
 import { type ReactNode, use } from 'react';
-import { hasEnded } from '../../shared/run.ts';
+import { hasEnded } from '../../shared/run-status.ts';
 import { isLeased } from '../../shared/target.ts';
 import { oneLine, stripControls } from '../../shared/text.ts';
 import { STATUS_LABELS } from '../../shared/transcript/format.ts';

@@ -1,5 +1,5 @@
 import { type ReactNode, Suspense } from 'react';
-import { hasEnded } from '../../shared/run.ts';
+import { hasEnded } from '../../shared/run-status.ts';
 import { call } from '../host/connection.ts';
 import { useLastSeq, useRuns } from '../stores/runs.ts';
 import { earlierTurns } from './earlier-turns.ts';

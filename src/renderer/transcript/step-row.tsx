@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RunStatus } from '../../shared/run.ts';
+import type { RunStatus } from '../../shared/run-status.ts';
 import { oneLine, stripControls } from '../../shared/text.ts';
 import { formatDuration } from '../../shared/transcript/format.ts';
 import type { ItemOf } from '../../shared/transcript/outline.ts';

@@ -1,6 +1,6 @@
 import { Ban, Check, Circle, CircleDot, Diamond, type LucideIcon, Square, TimerOff, Unplug, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { ShownStatus } from '../../shared/run.ts';
+import type { ShownStatus } from '../../shared/run-status.ts';
 
 /** Each state has a shape of its own, so that colour is never the only sign. */
 const MARKS: Record<ShownStatus, [LucideIcon, string]> = {

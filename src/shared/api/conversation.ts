@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { AttachmentSource, AttachmentSources } from '../attachment-source.ts';
 import type { AgentCommand } from '../conversation.ts';
-import { type AttachmentInfo, AttachmentSource, AttachmentSources, type Message } from '../message.ts';
+import type { AttachmentInfo, Message } from '../message.ts';
 import { CliOptions, Prompt, type Run } from '../run.ts';
 import { TargetName } from '../target.ts';
 import { returns } from './method.ts';

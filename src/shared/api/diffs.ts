@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ChangeSet } from '../changes.ts';
 import type { Finding } from '../findings.ts';
-import type { RunStatus } from '../run.ts';
+import type { RunStatus } from '../run-status.ts';
 import { returns } from './method.ts';
 
 export interface Patch {

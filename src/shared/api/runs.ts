@@ -1,17 +1,9 @@
 import { z } from 'zod';
+import { AttachmentSources } from '../attachment-source.ts';
 import type { StoredEvent } from '../event.ts';
-import { AttachmentSources } from '../message.ts';
 import { QuotaChoice } from '../project.ts';
-import {
-  CliOptions,
-  Prompt,
-  type Run,
-  RunRef,
-  type RunReport,
-  RunStatus,
-  type RunSummary,
-  StartRequest,
-} from '../run.ts';
+import { CliOptions, Prompt, type Run, RunRef, type RunReport, type RunSummary, StartRequest } from '../run.ts';
+import { RUN_STATUSES } from '../run-status.ts';
 import { conversationApi } from './conversation.ts';
 import { returns } from './method.ts';
 
@@ -20,7 +12,7 @@ const Limit = z.number().int().min(1).max(2000);
 
 const Ids = z.array(Id).max(10_000);
 
-export const StatusFilter = z.enum([...RunStatus.options, 'exited']);
+export const StatusFilter = z.enum([...RUN_STATUSES, 'exited']);
 
 export const runsApi = {
   ...conversationApi,

@@ -1,5 +1,5 @@
 import type { FileChange } from '../approval.ts';
-import type { ShownStatus } from '../run.ts';
+import type { ShownStatus } from '../run-status.ts';
 
 export const STATUS_LABELS: Record<ShownStatus, string> = {
   queued: 'Queued',

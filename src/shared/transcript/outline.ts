@@ -2,7 +2,7 @@ import type { FileChange } from '../approval.ts';
 import type { Todo } from '../conversation.ts';
 import type { RunEvent, StoredEvent } from '../event.ts';
 import type { AttachmentInfo } from '../message.ts';
-import { hasEnded, type RunStatus } from '../run.ts';
+import { hasEnded, type RunStatus } from '../run-status.ts';
 import { oneLine } from '../text.ts';
 import { addUsage, NO_USAGE, type Usage } from '../usage.ts';
 import { asideText } from './aside.ts';

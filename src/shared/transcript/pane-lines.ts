@@ -1,6 +1,6 @@
 import type { StoredEvent } from '../event.ts';
 import { withAttachmentNames } from '../message.ts';
-import { hasEnded } from '../run.ts';
+import { hasEnded } from '../run-status.ts';
 import { STATUS_LABELS } from './format.ts';
 import { type Line, paragraph, type Span, span, type Tone } from './line.ts';
 import { fenceAfter, markdownLines } from './markdown-lines.ts';

@@ -2,7 +2,8 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { HostStatus } from '../../../shared/api/host.ts';
 import type { Call } from '../../../shared/api/index.ts';
 import type { ApprovalSummary } from '../../../shared/approval.ts';
-import { hasEnded, type RunSummary } from '../../../shared/run.ts';
+import type { RunSummary } from '../../../shared/run.ts';
+import { hasEnded } from '../../../shared/run-status.ts';
 import type { SettingsState } from '../../../shared/settings.ts';
 
 /** What the tray, the notifications and the window's frame need to know of the host. */

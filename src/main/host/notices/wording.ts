@@ -1,6 +1,7 @@
 import type { ApprovalSummary } from '../../../shared/approval.ts';
 import { projectFolder } from '../../../shared/changes.ts';
-import type { RunStatus, RunSummary } from '../../../shared/run.ts';
+import type { RunSummary } from '../../../shared/run.ts';
+import type { RunStatus } from '../../../shared/run-status.ts';
 import { onMachine } from '../../../shared/target.ts';
 import { oneLine } from '../../../shared/text.ts';
 import { numbered } from '../../../shared/watched.ts';

@@ -1,6 +1,7 @@
 import type { ChangedFile, DisplacedRef, Worktree } from '../../../shared/changes.ts';
 import { messageOf } from '../../../shared/failure.ts';
-import { isResting, type Run, type RunSummary } from '../../../shared/run.ts';
+import type { Run, RunSummary } from '../../../shared/run.ts';
+import { isResting } from '../../../shared/run-status.ts';
 import { withDeadline } from '../../deadline.ts';
 import type { Machines } from '../../machines/machines.ts';
 import { overlap } from '../../machines/paths/folders.ts';

@@ -1,5 +1,6 @@
 import { nameFiles, type Worktree } from '../../../shared/changes.ts';
-import { hasEnded, type Run } from '../../../shared/run.ts';
+import type { Run } from '../../../shared/run.ts';
+import { hasEnded } from '../../../shared/run-status.ts';
 import { openRefs } from '../git/checkout.ts';
 import type { GitSession } from '../git/session.ts';
 import { discard, type Parts } from '../review/closing.ts';

@@ -1,7 +1,8 @@
 import type { Worktree } from '../../../shared/changes.ts';
 import { messageOf } from '../../../shared/failure.ts';
 import type { Act, ActPlan, LandingStatus, OpenUpdate, Wording } from '../../../shared/landing.ts';
-import { isResting, type Run } from '../../../shared/run.ts';
+import type { Run } from '../../../shared/run.ts';
+import { isResting } from '../../../shared/run-status.ts';
 import type { Caller } from '../../callers/caller.ts';
 import { logFailure } from '../../storage/logger.ts';
 import { openRefs } from '../git/checkout.ts';

@@ -1,6 +1,7 @@
 import type { ApplyResult, Worktree, WorktreeState } from '../../../shared/changes.ts';
 import { messageOf } from '../../../shared/failure.ts';
-import { isResting, type Run, type StartRequest } from '../../../shared/run.ts';
+import type { Run, StartRequest } from '../../../shared/run.ts';
+import { isResting } from '../../../shared/run-status.ts';
 import type { TerminalInfo } from '../../../shared/terminal.ts';
 import type { Caller } from '../../callers/caller.ts';
 import type { Machines } from '../../machines/machines.ts';

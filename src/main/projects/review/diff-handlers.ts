@@ -1,6 +1,7 @@
 import type { AgentReview } from '../../../shared/api/diffs.ts';
 import { parseFindings } from '../../../shared/findings.ts';
-import { isResting, type Run } from '../../../shared/run.ts';
+import type { Run } from '../../../shared/run.ts';
+import { isResting } from '../../../shared/run-status.ts';
 import type { HandlersOf } from '../../callers/handlers.ts';
 import type { SiteParts } from '../checkpoints/site.ts';
 import { readChangedFile } from './file-lines.ts';

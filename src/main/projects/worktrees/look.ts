@@ -1,5 +1,6 @@
 import type { Worktree } from '../../../shared/changes.ts';
-import { isResting, type RunSummary } from '../../../shared/run.ts';
+import type { RunSummary } from '../../../shared/run.ts';
+import { isResting } from '../../../shared/run-status.ts';
 import type { Checkpoints, Site } from '../checkpoints/checkpoints.ts';
 import { LOOK_MS } from '../checkpoints/open-turn.ts';
 import { openRefs } from '../git/checkout.ts';

@@ -1,4 +1,5 @@
-import { isResting, type Run } from '../../../shared/run.ts';
+import type { Run } from '../../../shared/run.ts';
+import { isResting } from '../../../shared/run-status.ts';
 import type { Environment } from '../../machines/process/environment.ts';
 import { portVariables } from '../../projects/worktrees/ready/ports.ts';
 import type { LiveRun } from '../live-run.ts';

@@ -1,6 +1,6 @@
 import type { WatchChange, WatchPreview } from '../../../shared/api/watch.ts';
 import { messageOf } from '../../../shared/failure.ts';
-import { hasEnded } from '../../../shared/run.ts';
+import { hasEnded } from '../../../shared/run-status.ts';
 import type { HandlersOf } from '../../callers/handlers.ts';
 import type { Topics } from '../../callers/topics.ts';
 import { launcherPath } from '../../machines/paths/home.ts';

@@ -1,7 +1,8 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { NEXT_NEED } from '../../../shared/commands.ts';
-import type { RunSummary, ShownStatus } from '../../../shared/run.ts';
+import type { RunSummary } from '../../../shared/run.ts';
+import type { ShownStatus } from '../../../shared/run-status.ts';
 import { formatDuration } from '../../../shared/transcript/format.ts';
 import { useApprovals } from '../../stores/approvals.ts';
 import { showRun } from '../../stores/panes.ts';

@@ -1,4 +1,5 @@
-import { isResting, type RunSummary, shownStatus } from '../../../shared/run.ts';
+import type { RunSummary } from '../../../shared/run.ts';
+import { isResting, shownStatus } from '../../../shared/run-status.ts';
 import { needsReview } from '../../changes/wording.ts';
 import type { Absence } from './presence.ts';
 

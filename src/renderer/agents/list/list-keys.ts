@@ -1,5 +1,5 @@
 import type { KeyboardEvent } from 'react';
-import { isResting } from '../../../shared/run.ts';
+import { isResting } from '../../../shared/run-status.ts';
 import { useRuns } from '../../stores/runs.ts';
 import { isShortcut } from '../../ui/shortcut.ts';
 import { attempt } from '../../ui/toasts.tsx';

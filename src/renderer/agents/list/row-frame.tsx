@@ -1,6 +1,7 @@
 import { Archive, Ellipsis } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { isResting, type RunSummary } from '../../../shared/run.ts';
+import type { RunSummary } from '../../../shared/run.ts';
+import { isResting } from '../../../shared/run-status.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { ContextMenu, Menu, type MenuItem } from '../../ui/menu.tsx';
 import { attempt } from '../../ui/toasts.tsx';

@@ -1,5 +1,6 @@
 import { create } from 'zustand';
-import { isResting, type RunSummary } from '../../../shared/run.ts';
+import type { RunSummary } from '../../../shared/run.ts';
+import { isResting } from '../../../shared/run-status.ts';
 import { call } from '../../host/connection.ts';
 import { deselectRuns } from '../../stores/panes.ts';
 import { useRuns } from '../../stores/runs.ts';

@@ -1,12 +1,6 @@
 import { type ComponentType, memo, type ReactNode } from 'react';
-import {
-  hasEnded,
-  isResting,
-  type RunStatus,
-  type RunSummary,
-  type SubAgent,
-  shownStatus,
-} from '../../../shared/run.ts';
+import type { RunSummary, SubAgent } from '../../../shared/run.ts';
+import { hasEnded, isResting, type RunStatus, shownStatus } from '../../../shared/run-status.ts';
 import { onMachine } from '../../../shared/target.ts';
 import { subAgentStatus } from '../../../shared/team.ts';
 import { formatDuration, STATUS_LABELS, withoutFolder } from '../../../shared/transcript/format.ts';

@@ -1,5 +1,6 @@
 import { projectTop } from '../../../shared/changes.ts';
-import { isResting, type RunSummary } from '../../../shared/run.ts';
+import type { RunSummary } from '../../../shared/run.ts';
+import { isResting } from '../../../shared/run-status.ts';
 import { describePlace } from '../../../shared/target.ts';
 import { NEEDS, type Need, needOf, wentWrong } from '../attention/need.ts';
 

@@ -2,7 +2,8 @@ import { Forward, MessageSquareText, PanelRight, SquareTerminal, X } from 'lucid
 import { type ReactNode, useState } from 'react';
 import { describeAccess } from '../../../shared/access.ts';
 import { describeCaller } from '../../../shared/caller.ts';
-import { hasEnded, type RunSummary, shownStatus } from '../../../shared/run.ts';
+import type { RunSummary } from '../../../shared/run.ts';
+import { hasEnded, shownStatus } from '../../../shared/run-status.ts';
 import { isLeased, LEASE_ENDED, onMachine } from '../../../shared/target.ts';
 import { STATUS_LABELS } from '../../../shared/transcript/format.ts';
 import { describeCost, totalTokens } from '../../../shared/usage.ts';

@@ -1,6 +1,7 @@
 import { ArrowDown, ArrowUp, Paperclip, Pencil, Trash2, Zap } from 'lucide-react';
 import { type ReactNode, useEffect, useEffectEvent } from 'react';
-import { attachmentsOf, sourceOf, textOf, type UndeliveredMessage } from '../../../shared/message.ts';
+import { sourceOf } from '../../../shared/attachment-source.ts';
+import { attachmentsOf, textOf, type UndeliveredMessage } from '../../../shared/message.ts';
 import type { RunSummary } from '../../../shared/run.ts';
 import { call } from '../../host/connection.ts';
 import { isWorking } from '../../message-box/run-tuning.ts';

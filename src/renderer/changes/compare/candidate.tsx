@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { countFiles } from '../../../shared/changes.ts';
-import { type RunSummary, shownStatus } from '../../../shared/run.ts';
+import type { RunSummary } from '../../../shared/run.ts';
+import { shownStatus } from '../../../shared/run-status.ts';
 import { formatDuration, STATUS_LABELS } from '../../../shared/transcript/format.ts';
 import { describeCost, totalTokens } from '../../../shared/usage.ts';
 import { call } from '../../host/connection.ts';

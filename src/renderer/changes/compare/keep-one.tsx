@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import { countFiles } from '../../../shared/changes.ts';
 import { ARCHIVE_DAYS } from '../../../shared/landing.ts';
-import { isResting, type RunSummary } from '../../../shared/run.ts';
+import type { RunSummary } from '../../../shared/run.ts';
+import { isResting } from '../../../shared/run-status.ts';
 import { call } from '../../host/connection.ts';
 import { useProviderLabel } from '../../stores/providers.ts';
 import { Button } from '../../ui/button.tsx';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Check } from '../../../shared/check.ts';
-import type { RunStatus } from '../../../shared/run.ts';
+import type { RunStatus } from '../../../shared/run-status.ts';
 import { ranked } from './ranking.ts';
 
 const PASSED: Check = {

@@ -1,5 +1,6 @@
 import type { CheckStatus } from '../../../shared/check.ts';
-import { isResting, type RunSummary } from '../../../shared/run.ts';
+import type { RunSummary } from '../../../shared/run.ts';
+import { isResting } from '../../../shared/run-status.ts';
 
 type Entrant = Pick<RunSummary, 'id' | 'status' | 'check' | 'changes'>;
 

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Wording } from '../../../shared/landing.ts';
-import { isResting, type RunSummary } from '../../../shared/run.ts';
+import type { RunSummary } from '../../../shared/run.ts';
+import { isResting } from '../../../shared/run-status.ts';
 import { call } from '../../host/connection.ts';
 import { type DraftKind, defineDrafts, draftKey } from '../../stores/drafts.ts';
 import { Button } from '../../ui/button.tsx';

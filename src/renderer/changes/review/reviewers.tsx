@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { isResting } from '../../../shared/run.ts';
+import { isResting } from '../../../shared/run-status.ts';
 import { STATUS_LABELS } from '../../../shared/transcript/format.ts';
 import { showRun } from '../../stores/panes.ts';
 import { Button } from '../../ui/button.tsx';

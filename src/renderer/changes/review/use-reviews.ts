@@ -1,5 +1,6 @@
 import { useMemo } from 'react';
-import { isResting, type RunSummary } from '../../../shared/run.ts';
+import type { RunSummary } from '../../../shared/run.ts';
+import { isResting } from '../../../shared/run-status.ts';
 import { call } from '../../host/connection.ts';
 import { useFetched } from '../../host/use-fetched.ts';
 import { useProviders } from '../../stores/providers.ts';

@@ -1,4 +1,5 @@
-import { isResting, type RunSummary } from '../../../shared/run.ts';
+import type { RunSummary } from '../../../shared/run.ts';
+import { isResting } from '../../../shared/run-status.ts';
 import type { UndoState } from '../../../shared/undo.ts';
 import { call } from '../../host/connection.ts';
 import { useFetched } from '../../host/use-fetched.ts';
