@@ -5,11 +5,16 @@ import { codex } from '../../src/main/providers/codex/index.ts';
 import type { Provider } from '../../src/main/providers/provider.ts';
 import { codexFixture, configureCodex } from '../support/fixtures/codex.ts';
 import { startTestHost, useWorld } from '../support/host.ts';
+import type { World } from '../support/world.ts';
 import { openShell, viewerOf } from '../terminals/support.ts';
 import { leftOnTarget, setTargets, splitWorld, startSshd } from './far-side.ts';
 import { hostOf, KINDS, useFarSide } from './puppet-target.ts';
 
-const STRAY = '(setsid sleep 603 >/dev/null 2>&1 &); echo started $((1 + 1))\r';
+/** The shell goes on before the process has left its session, so the shell's output says nothing of that. */
+async function startStray(shell: Awaited<ReturnType<typeof openShell>>, world: World) {
+  await shell.type('(setsid sleep 603 >/dev/null 2>&1 &)\r');
+  await expect.poll(() => leftOnTarget(world)).toContain('sleep 603 ');
+}
 
 describe.runIf(process.platform === 'linux')('terminals on a target', () => {
   test.each(KINDS)('a shell through %s is a terminal there, and leaves nothing when it ends', async (kind) => {
@@ -22,8 +27,8 @@ describe.runIf(process.platform === 'linux')('terminals on a target', () => {
     expect(await call('targets.folders', { name: kind, folder: onlyThere })).toEqual([name]);
 
     const shell = await openShell(call, join(onlyThere, name), kind);
-    await shell.type(`env >env; ${STRAY}`);
-    await shell.until(/started 2/);
+    await shell.type('env >env; ');
+    await startStray(shell, world);
     const variables = readFileSync(join(itsFiles, name, 'env'), 'utf8');
     expect(variables).toContain('FAR_ONLY=from the login');
     expect(variables).toContain('TERM=xterm-256color');
@@ -31,12 +36,12 @@ describe.runIf(process.platform === 'linux')('terminals on a target', () => {
     await call('terminals.resize', { id: shell.id, size: { cols: 71, rows: 19 } });
     await shell.type('until [ "$(stty size)" != "24 80" ]; do sleep 0.05; done; stty size\r');
     await shell.until(/^19 71$/m);
-    expect(leftOnTarget(world)).toContain('sleep 603 ');
     await call('terminals.close', { id: shell.id });
     expect(leftOnTarget(world).join()).not.toMatch(/sleep 603|\/bin\/bash|^\.belay-run/);
 
     const second = await openShell(call, '~', kind);
-    await second.type(`${STRAY}exit 7\r`);
+    await startStray(second, world);
+    await second.type('exit 7\r');
     await expect
       .poll(() => call('terminals.list'))
       .toMatchObject([{ title: `Shell on ${kind}`, target: kind, cwd: world.home, exit: { code: 7 } }]);
@@ -51,8 +56,7 @@ describe.runIf(process.platform === 'linux')('terminals on a target', () => {
     setTargets(side.world, { ssh: side.target, piped: { command: piped }, both, pool: ['ssh'] });
     const { call } = await hostOf(side);
     const shell = await openShell(call, '~', 'ssh');
-    await shell.type(STRAY);
-    await shell.until(/started 2/);
+    await startStray(shell, side.world);
     side.relay.cut();
     await expect.poll(() => call('terminals.list')).toMatchObject([{ exit: { lost: true } }]);
     await expect.poll(() => leftOnTarget(side.world)).toEqual([]);
