@@ -1,6 +1,13 @@
 import { Command } from 'commander';
 import { VERSION } from '../shared/version.ts';
-import { addTurnCommands, TURN_COMMANDS } from './commands/turns.ts';
+import { addTurnCommands } from './commands/turns.ts';
+
+/** Loading all the commands takes longer than a turn's overhead, so those that scripts call most come by themselves. */
+async function loadCommands(name: string | undefined): Promise<(program: Command) => void> {
+  if (name === 'send' || name === 'wait') return addTurnCommands;
+  if (name === 'run') return (await import('./commands/runs.ts')).addRunCommands;
+  return (await import('./commands/index.ts')).addAllCommands;
+}
 
 export async function main(): Promise<void> {
   // As when the output goes to `head`.
@@ -9,8 +16,8 @@ export async function main(): Promise<void> {
     .description('A control center for coding agents. With no command, opens the window.')
     .version(VERSION)
     .showHelpAfterError('Run "belay --help" for the commands.');
-  if (TURN_COMMANDS.includes(process.argv[2] ?? '')) addTurnCommands(program);
-  else (await import('./commands/index.ts')).addAllCommands(program);
+  const addCommands = await loadCommands(process.argv[2]);
+  addCommands(program);
   // Left to guess, commander would take Electron as Node for an app, and the script's path for a command.
   await program.parseAsync(process.argv, { from: 'node' });
 }

@@ -8,8 +8,6 @@ import { collect, type JsonOption, print, printJson, warn } from '../print.ts';
 import { ATTACH, promptFrom } from '../prompt.ts';
 import { refOf, withHost } from '../with-host.ts';
 
-export const TURN_COMMANDS = ['send', 'wait'];
-
 interface SendFlags extends JsonOption, Pick<Input<'runs.send'>, 'resend' | 'model' | 'effort'> {
   now?: boolean;
   attach?: string[];
