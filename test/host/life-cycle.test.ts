@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -53,7 +53,7 @@ test('one session lasts through a crash and a quit, repeats no call, and starts 
   const count = join(world.root, 'count');
   const task = { provider: 'puppet', cwd: world.project, prompt: `exec: echo x >> ${count}\nhang:`, waitMs: 100_000 };
   const cutOff = tool('run_agent', task);
-  await expect.poll(() => existsSync(count)).toBe(true);
+  await expect.poll(() => readFileSync(count, 'utf8')).toBe('x\n');
   process.kill(first, 'SIGKILL');
   expect(await cutOff).toMatchObject({ isError: true, error: expect.stringContaining('was not sent again') });
   expect((await tool('list_terminals')).runs).toMatchObject([{ id: 1, status: 'interrupted' }]);

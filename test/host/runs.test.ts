@@ -51,9 +51,11 @@ describe('the queue', () => {
   });
 
   test('one run that finds its provider signed out holds back the queued ones, which then go on', async () => {
-    const { start, settle, get, call, send } = await puppetHost();
-    const first = await start('fail: -32000 Authentication required');
+    const { world, start, settle, get, call, send } = await puppetHost();
+    const gate = join(world.root, 'gate');
+    const first = await start(`until: ${gate}\nfail: -32000 Authentication required`);
     const queued = await Promise.all([1, 2, 3, 4].map((n) => start(`say: ${n}`)));
+    world.write(gate, '');
     expect(await settle(first.id)).toMatchObject({ status: 'failed', error: { kind: 'signed-out' } });
     await call('runs.wait', { id: first.id, timeoutMs: 60_000, untilExit: true });
     for (const { id } of queued) {

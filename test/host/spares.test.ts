@@ -28,8 +28,9 @@ async function useSpares(fixture: Fixture, prepare?: (world: World) => unknown) 
   });
   const { world, start, decide, settle } = host;
   const known = new Set<number>();
-  function isNewSpare({ pid, parent }: ProcessRow) {
-    if (parent !== process.pid || known.has(pid)) return false;
+  function isNewSpare({ pid, parent, marker }: ProcessRow) {
+    // While a process changes to another program, its variables cannot be read.
+    if (parent !== process.pid || known.has(pid) || marker === null) return false;
     try {
       // A run's own process has its policy in a folder named after the run.
       if (fixture === geminiFixture) return /scope-\d+\/policy/.test(readFileSync(`/proc/${pid}/cmdline`, 'utf8'));
