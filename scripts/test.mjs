@@ -79,10 +79,11 @@ await script(async () => {
   }
 
   console.log();
-  for (const { name, seconds, failed, skipped, failures = [] } of results) {
+  for (const { name, seconds, failed, skipped, failures } of results) {
     console.log(`${failed ? 'FAIL' : 'ok  '} ${name} (${seconds} s${skipped ? `, ${skipped} skipped` : ''})`);
     // A log's reader may get only its end.
-    for (const failure of failures.slice(0, FAILURES_NAMED)) console.log(`       ${failure}`);
+    if (failed && failures?.length === 0) console.log('       An error outside the tests. See its output above.');
+    for (const failure of failures?.slice(0, FAILURES_NAMED) ?? []) console.log(`       ${failure}`);
   }
   const total = (key) => results.reduce((sum, result) => sum + result[key], 0);
   console.log(`${total('passed')} passed, ${total('failed')} failed`);

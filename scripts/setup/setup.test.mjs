@@ -71,8 +71,8 @@ test('a failure is named with its file and the first line of its cause', () => {
     { status: 'failed', fullName: 'sums', failureMessages: ['\x1b[31mexpected 2\x1b[39m\n  at a.test.ts'] },
   ];
   const testResults = [
-    { name: join(ROOT, 'a.test.ts'), message: '', assertionResults },
-    { name: join(ROOT, 'b.test.ts'), message: 'Cannot find module', assertionResults: [] },
+    { name: join(ROOT, 'a.test.ts'), status: 'failed', message: '', assertionResults },
+    { name: join(ROOT, 'b.test.ts'), status: 'failed', message: 'Cannot find module', assertionResults: [] },
   ];
   expect(readVitest({ testResults }).failures).toEqual([
     'a.test.ts › sums › expected 2',

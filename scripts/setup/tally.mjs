@@ -4,18 +4,20 @@ import { ROOT } from './run.mjs';
 
 const CAUSE_LENGTH = 300;
 
-function describeFailure(file, title, message = '') {
-  const cause = stripVTControlCharacters(message).split('\n', 1)[0].slice(0, CAUSE_LENGTH);
+function describeFailure(file, title, message) {
+  const cause = stripVTControlCharacters(message ?? '')
+    .split('\n', 1)[0]
+    .slice(0, CAUSE_LENGTH);
   return [file, title, cause].filter(Boolean).join(' › ');
 }
 
-function failuresOfFile({ name, message, assertionResults }) {
+function failuresOfFile({ name, status, message, assertionResults }) {
   const file = relative(ROOT, name);
   const tests = assertionResults
-    .filter(({ status }) => status === 'failed')
+    .filter((test) => test.status === 'failed')
     .map(({ fullName, failureMessages }) => describeFailure(file, fullName, failureMessages[0]));
-  // A file that does not load, or whose hook fails, has a message of its own.
-  return message ? [...tests, describeFailure(file, '', message)] : tests;
+  // A file also fails if it does not load, a hook fails or its worker dies.
+  return tests.length === 0 && status === 'failed' ? [describeFailure(file, '', message)] : tests;
 }
 
 export const readVitest = (report) => ({
