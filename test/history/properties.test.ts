@@ -67,6 +67,6 @@ test.each(samples)('%s with any value changed still gives events that can be sto
         expect(Number.isInteger(at)).toBe(true);
       }
     }),
-    { numRuns: 20 },
+    { numRuns: 20, examples: [[2, { toString: null }]] },
   );
 });

@@ -91,7 +91,8 @@ async function* read<State>(
     function take(text: string): boolean {
       const record = AnyObject.safeParse(parseJson(text)).data;
       if (!record) return false;
-      cursor.at = Date.parse(String(record[format.timeField])) || cursor.at;
+      const time = record[format.timeField];
+      if (typeof time === 'string') cursor.at = Date.parse(time) || cursor.at;
       const line = { at: cursor.at || Math.floor(stats.mtimeMs), hash: () => `${crc32(text)}.${text.length}` };
       try {
         for (const entry of parser.add(record, line)) entries.push(entry);
