@@ -9,7 +9,7 @@ export function run(world: World, file: string, args: string[], input = '') {
     const child = execFile(file, args, { env, cwd: world.project }, (_error, stdout, stderr) =>
       resolve({ code: child.exitCode, stdout, stderr }),
     );
-    child.stdin?.end(input);
+    child.stdin?.on('error', () => {}).end(input);
     world.onDispose(() => child.kill());
   });
 }

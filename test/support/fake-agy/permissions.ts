@@ -58,7 +58,9 @@ export async function runHooks(launch: Launch, call: ToolCall, payload: object):
           } catch {
             resolve({ decision: 'broken', reason: 'Hook error: command failed: exit status 1' });
           }
-        }).stdin?.end(JSON.stringify({ ...payload, toolCall: { name: call.name, args: call.args } }));
+        })
+          .stdin?.on('error', () => {})
+          .end(JSON.stringify({ ...payload, toolCall: { name: call.name, args: call.args } }));
       });
       if (answer.decision !== 'allow') return answer;
     }

@@ -8,7 +8,7 @@ function runHook(env: Record<string, string>, input: string) {
   const { promise, resolve } = Promise.withResolvers<{ failed: boolean; stdout: string }>();
   const script = join(import.meta.dirname, 'hook-entry.ts');
   const child = execFile(process.execPath, [script], { env }, (error, stdout) => resolve({ failed: !!error, stdout }));
-  child.stdin?.end(input);
+  child.stdin?.on('error', () => {}).end(input);
   return { child, done: promise };
 }
 

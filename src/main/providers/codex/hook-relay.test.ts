@@ -33,9 +33,9 @@ test.each(['darwin', 'win32'] as const)('%s: calls at once each get their own an
     const [program, ...words] =
       platform === 'win32' ? [process.execPath, join(scratch, 'hook.cjs')] : ['sh', '-c', command];
     const hook = promisify(execFile)(program ?? '', words);
-    hook.child.stdin?.end(
-      JSON.stringify({ hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_use_id: id, tool_input }),
-    );
+    hook.child.stdin
+      ?.on('error', () => {})
+      .end(JSON.stringify({ hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_use_id: id, tool_input }));
     const { stdout } = await hook;
     relay.onNotification('hook/completed', { run });
     return JSON.parse(stdout);
