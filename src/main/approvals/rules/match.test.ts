@@ -636,7 +636,7 @@ describe('offers', () => {
           ]).toEqual([[], 'allow']);
         }
       }),
-      { numRuns: 1000 },
+      { numRuns: 1000, examples: [[['a\\ ', ';'], 'linux']] },
     );
   });
 });

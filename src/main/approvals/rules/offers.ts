@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { ApprovalRequest, FileChange } from '../../../shared/approval.ts';
 import { projectFolder } from '../../../shared/changes.ts';
 import { type Offer, type RuleDraft, RuleMatch } from '../../../shared/rule.ts';
@@ -28,8 +29,9 @@ export function offersFor(rules: readonly RuleDraft[], request: ApprovalRequest,
     scope: { kind: 'run', runId: context.runId },
     expiresAt: null,
   });
+  // Saving a rule trims its text, which could make it a rule for something else.
   const canBeSaved = (match: RuleMatch): boolean =>
-    RuleMatch.safeParse(match).success && validateDraft(draftOf(match), context) === null;
+    isDeepStrictEqual(RuleMatch.safeParse(match).data, match) && validateDraft(draftOf(match), context) === null;
   return unique(candidates(request, uncovered.map(withoutGitOptions), context)).filter(
     (offer) =>
       offer.length > 0 &&
@@ -44,8 +46,7 @@ function candidates(request: ApprovalRequest, uncovered: CommandPart[], context:
   if (request.kind !== 'command') return [nameOf(request)].flatMap((match) => (match ? [[match]] : []));
   if (context.leavesSandbox) return [unique(uncovered.flatMap(leavingMatch))];
   const text = readCommand(request.command, context.platform, shellOf(request, context.platform))?.text;
-  // Saving a rule trims its text, which would make it another command.
-  if (!text || text !== text.trim()) return [];
+  if (!text) return [];
   return [[{ kind: 'exact', command: text }], unique(uncovered.map((part) => partMatch(part, context)))];
 }
 
