@@ -71,8 +71,20 @@ export function subscribeWith(phone: Page, subscription: object) {
   }, subscription);
 }
 
-/** Hands the app's service worker what the push service got. */
+const workerOf = (phone: Page) => phone.context().serviceWorkers().at(-1);
+
+/**
+ * Hands the app's service worker what the push service got, and waits until it has shown a notification.
+ * Chromium can drop one that is on its way to the screen when the list of them is read.
+ */
 export async function deliverPush(phone: Page, message: unknown) {
+  await workerOf(phone)?.evaluate(`void (self.shown = new Promise((resolve) => {
+    registration.showNotification = (...given) => {
+      const showing = ServiceWorkerRegistration.prototype.showNotification.apply(registration, given);
+      resolve(showing);
+      return showing;
+    };
+  }))`);
   const tools = await phone.context().newCDPSession(phone);
   const { promise, resolve } = Promise.withResolvers<string>();
   tools.on(
@@ -86,6 +98,7 @@ export async function deliverPush(phone: Page, message: unknown) {
     registrationId: await promise,
     data: JSON.stringify(message),
   });
+  await workerOf(phone)?.evaluate('self.shown');
 }
 
 export const notificationsOf = (phone: Page) =>
@@ -94,12 +107,11 @@ export const notificationsOf = (phone: Page) =>
   );
 
 export async function tapNotification(phone: Page) {
-  const [worker] = phone.context().serviceWorkers().slice(-1);
-  await worker?.evaluate(`registration.getNotifications().then(([notification]) =>
+  await workerOf(phone)?.evaluate(`registration.getNotifications().then(([notification]) =>
     dispatchEvent(Object.assign(new Event('notificationclick'), { notification, waitUntil: (work) => work.catch(() => {}) })))`);
 }
 
-/** As when the screen is locked, or another app comes to the tlsPort. */
+/** As when the screen is locked, or another app comes to the front. */
 export function setHidden(phone: Page, hidden: boolean) {
   return phone.evaluate((value) => {
     Object.defineProperty(document, 'hidden', { value, configurable: true });
