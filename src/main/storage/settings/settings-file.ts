@@ -12,6 +12,9 @@ import { defaultSlots } from './default-slots.ts';
 
 type FileState = Omit<SettingsState, 'warnings'>;
 
+/** How long an editor may take between emptying the file and writing it. */
+const SAVE_MS = 1000;
+
 const OnThisComputer = Settings.extend({ maxRuns: MaxRuns.default(defaultSlots()) });
 
 export function parseSettings(text: string): Settings {
@@ -41,6 +44,7 @@ export class SettingsFile {
   readonly #reload = (): void => void this.state;
   #state: FileState;
   #stamp = 'none';
+  #recheck: NodeJS.Timeout | undefined;
 
   constructor(dataFolder: string, changed: () => void) {
     this.#path = join(dataFolder, 'settings.json');
@@ -53,7 +57,11 @@ export class SettingsFile {
   get state(): FileState {
     const stat = statSync(this.#path, { throwIfNoEntry: false });
     const stamp = stat ? `${stat.ino} ${stat.ctimeMs} ${stat.size}` : 'none';
-    if (stamp !== this.#stamp) {
+    if (stat?.size === 0 && this.#stamp !== 'none' && Math.abs(Date.now() - stat.ctimeMs) < SAVE_MS) {
+      // The defaults must not replace the user's limits in the middle of a save.
+      clearTimeout(this.#recheck);
+      this.#recheck = setTimeout(this.#reload, SAVE_MS).unref();
+    } else if (stamp !== this.#stamp) {
       this.#stamp = stamp;
       try {
         this.#state = { path: this.#path, values: parseSettings(this.#read()), problem: null };
@@ -92,6 +100,7 @@ export class SettingsFile {
 
   close(): void {
     unwatchFile(this.#path, this.#reload);
+    clearTimeout(this.#recheck);
   }
 
   #read(): string {
